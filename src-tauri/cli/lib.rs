@@ -1,0 +1,46 @@
+//! The `status` command: each verb parses, calls the engine, and prints.
+
+mod args;
+mod output;
+mod table;
+mod verbs;
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use dotbar_engine::{Engine, clock, text};
+
+use verbs::Context;
+
+pub fn run() -> ExitCode {
+    // Before anything that can be slow, so that an older event never overtakes a newer one.
+    let at = clock::now();
+    let words: Vec<OsString> = std::env::args_os().collect();
+    // Before clap, whose exit code 2 would block the agent's prompt.
+    if verbs::hook::is_call(&words) {
+        verbs::hook::answer(&words[2..], at);
+        return ExitCode::SUCCESS;
+    }
+    let verb = args::parse(&words).unwrap_or_else(|usage| usage.exit());
+    let outcome = Engine::load().map_err(Into::into).and_then(|engine| {
+        let context = Context { engine, at };
+        let outcome = verb.run(&context);
+        verbs::tint::start(&context.engine, true);
+        outcome
+    });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            if !error.is::<output::AlreadyReported>() {
+                output::warn(&text::printable(&format!("{error:#}").replace('\n', " ")));
+            }
+            ExitCode::FAILURE
+        }
+    }
+}

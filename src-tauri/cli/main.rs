@@ -1,0 +1,5 @@
+//! The `status` program.
+
+fn main() -> std::process::ExitCode {
+    dotbar_cli::run()
+}

@@ -1,0 +1,58 @@
+//! Answers go to stdout and narration to stderr, and neither panics on a closed pipe.
+
+use std::fmt::{self, Display};
+use std::io::{self, IsTerminal, Write};
+
+use serde::Serialize;
+
+/// Fails the command without a further message: its output has said why.
+#[derive(Debug)]
+pub struct AlreadyReported;
+
+impl Display for AlreadyReported {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("see above")
+    }
+}
+
+impl std::error::Error for AlreadyReported {}
+
+pub fn fail_if(failed: bool) -> anyhow::Result<()> {
+    if failed { Err(AlreadyReported.into()) } else { Ok(()) }
+}
+
+pub fn say(line: impl Display) -> anyhow::Result<()> {
+    Ok(io::stdout().write_all(format!("{line}\n").as_bytes())?)
+}
+
+pub fn say_json(value: &impl Serialize) -> anyhow::Result<()> {
+    say(serde_json::to_string(value)?)
+}
+
+pub fn warn(message: &str) {
+    writeln!(io::stderr(), "status: {message}").ok();
+}
+
+pub fn wants_color() -> bool {
+    let variable = |name| std::env::var_os(name).unwrap_or_default();
+    io::stdout().is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
+}
+
+/// `None` when the output is no window, and so has no edge.
+pub fn window_width() -> Option<usize> {
+    let measured = rustix::termios::tcgetwinsize(io::stdout())
+        .ok()
+        .map(|size| usize::from(size.ws_col))
+        .filter(|&width| width > 0);
+    measured.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok())
+}
+
+/// The user's answer in lower case; empty at the end of input.
+pub fn ask(question: &str) -> anyhow::Result<String> {
+    write!(io::stderr(), "{question} ")?;
+    let mut answer = String::new();
+    if io::stdin().read_line(&mut answer)? == 0 || !io::stdin().is_terminal() {
+        writeln!(io::stderr())?;
+    }
+    Ok(answer.trim().to_lowercase())
+}

@@ -1,0 +1,28 @@
+use dotbar_engine::tabs::Heartbeat;
+
+use super::Context;
+use crate::output::{say, say_json};
+
+/// Repaint every live tab, and make one with no status green
+#[derive(clap::Args)]
+#[command(after_help = "The app and `status watch` do this on a timer.
+
+Examples:
+  status backfill --quiet")]
+pub struct Args {
+    /// Print no summary
+    #[arg(long)]
+    quiet: bool,
+    /// Print the heartbeat as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    let heartbeat @ Heartbeat { painted, floored, skipped, .. } = context.engine.backfill();
+    match args {
+        Args { json: true, .. } => say_json(&heartbeat.to_json()),
+        Args { quiet: true, .. } => Ok(()),
+        _ => say(format!("backfill: repainted {painted}, floored {floored}, skipped {skipped}")),
+    }
+}

@@ -1,0 +1,22 @@
+use dotbar_engine::tabs::{Order, Set};
+
+use super::{Common, Context};
+
+/// Take the colour and the title off this tab
+#[derive(clap::Args)]
+#[command(after_help = "The tab stays blank until `status set` or your next prompt. A dialog still shows.
+
+Examples:
+  status clear
+  status clear --tty pts/3")]
+pub struct Args {
+    /// Clear that tab, not this one
+    #[arg(long, default_value = "", hide_default_value = true)]
+    tty: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    context.declare(&context.target(&args.tty, &args.common)?, &Order::Set(Set::default()), &args.common)
+}

@@ -1,0 +1,23 @@
+use dotbar_engine::store::Owner;
+
+use super::{Common, Context};
+use crate::output::say_json;
+
+/// Print the agent that owns this tab, as JSON
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  status current
+  status current --paintable  exits 1 where `status set` would be refused")]
+pub struct Args {
+    /// Also apply the guard against subagents
+    #[arg(long)]
+    paintable: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    let tab = if args.paintable { context.target("", &args.common)?.0 } else { context.engine.own_tab()? };
+    // The record's own words, so that every caller gets the same ones whatever its time zone.
+    say_json(&context.engine.session(&tab, "").record.map_or_else(|| Owner::of(&tab), |record| record.owner))
+}

@@ -1,0 +1,20 @@
+use dotbar_engine::terminals::Jump;
+
+use super::Context;
+
+/// Bring a tab to the front
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  status focus pts/3
+  status focus ttys012")]
+pub struct Args {
+    /// As `status scan` lists it
+    tty: String,
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    if let Jump::Partial(why) = context.engine.focus(&context.engine.tab_named(&args.tty)?)? {
+        crate::output::warn(&why);
+    }
+    Ok(())
+}

@@ -1,0 +1,28 @@
+use serde_json::json;
+
+use super::{Common, Context, for_each_tab};
+use crate::output::{say, say_json};
+
+/// Show each agent's uptime in its tab's title
+#[derive(clap::Args)]
+#[command(after_help = "The uptime stays until the tab is next painted.
+
+Examples:
+  status headers")]
+pub struct Args {
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    let mut titles = Vec::new();
+    let outcome = for_each_tab(&context.engine.survey().tabs(), |tab| {
+        let title = dotbar_engine::text::printable(&context.engine.header(tab)?);
+        titles.push(json!({"tty": tab.tty, "title": title}));
+        if args.common.quiet || args.common.json { Ok(()) } else { say(format!("{} {title}", tab.tty)) }
+    });
+    if args.common.json {
+        say_json(&titles)?;
+    }
+    outcome
+}

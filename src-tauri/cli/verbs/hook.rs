@@ -1,0 +1,86 @@
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result};
+use dotbar_engine::Engine;
+use dotbar_engine::agents::{self, Agent, PAYLOAD_LIMIT, Payload};
+use dotbar_engine::status::Stamp;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::{Context, agent_parser, tint};
+
+/// With the waits for the lock and the terminal, this keeps a hook within a second.
+const STDIN_WAIT: Duration = Duration::from_millis(400);
+
+/// Take one event from an agent's hook, as JSON on stdin
+#[derive(clap::Args)]
+#[command(after_help = "`status install` wires this up. It prints nothing and exits 0 whatever happens; failures go to
+errors.log in the state folder.
+
+Examples:
+  status hook claude < event.json")]
+pub struct Args {
+    #[arg(value_parser = agent_parser())]
+    agent: &'static dyn Agent,
+}
+
+/// Everything after `hook` is a call, but for a request for help alone.
+pub fn is_call(words: &[OsString]) -> bool {
+    matches!(words, [_, verb, rest @ ..] if verb == "hook" && rest != ["--help"] && rest != ["-h"])
+}
+
+/// Only `status -- hook …` gets here through clap.
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    answer(&[args.agent.name().into()], context.at);
+    Ok(())
+}
+
+pub fn answer(words: &[OsString], at: Stamp) {
+    std::panic::set_hook(Box::new(|panic| {
+        drop(Engine::load().map(|engine| engine.store.log(&format!("hook: {panic}"))))
+    }));
+    let attempt = || {
+        let (bytes, is_whole) = read_stdin();
+        let Ok(engine) = Engine::load() else { return };
+        if !is_whole {
+            engine.store.log(&format!("hook: the payload is over the limit of {} MiB", PAYLOAD_LIMIT >> 20));
+        }
+        if let Err(error) = handle(&engine, words, &bytes, at) {
+            engine.store.log(&format!("hook: {error:#}"));
+        }
+        tint::start(&engine, false);
+    };
+    std::panic::catch_unwind(attempt).ok();
+}
+
+fn handle(engine: &Engine, words: &[OsString], bytes: &[u8], at: Stamp) -> Result<()> {
+    let agent = words
+        .first()
+        .and_then(|name| agents::named(name.to_str()?))
+        .with_context(|| format!("{words:?} names no agent"))?;
+    let (payload, fault) = Payload::parse(bytes);
+    fault.inspect(|fault| engine.store.log(&format!("hook {}: bad payload: {fault}", agent.name())));
+    Ok(engine.hook(agent, &payload, at)?)
+}
+
+/// Reads to the end, so that the agent never sees a broken pipe, but keeps only up to the limit.
+fn read_stdin() -> (Vec<u8>, bool) {
+    let (stdin, mut bytes, mut is_whole) = (io::stdin(), Vec::new(), true);
+    let (mut chunk, mut waited, began) = (vec![0; 64 * 1024], Duration::ZERO, Instant::now());
+    // Only time spent waiting counts: a large payload that keeps coming is read whole, an endless one is not.
+    while !stdin.is_terminal() && began.elapsed() < 20 * STDIN_WAIT {
+        let (left, asked) = (Timespec::try_from(STDIN_WAIT.saturating_sub(waited)).unwrap_or_default(), Instant::now());
+        if poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&left)) == Ok(0) {
+            break;
+        }
+        waited += asked.elapsed();
+        match rustix::io::read(&stdin, &mut chunk) {
+            Ok(count @ 1..) if (bytes.len() + count) as u64 > PAYLOAD_LIMIT || !is_whole => is_whole = false,
+            Ok(count @ 1..) => bytes.extend_from_slice(&chunk[..count]),
+            Err(rustix::io::Errno::INTR | rustix::io::Errno::AGAIN) => {}
+            Ok(0) | Err(_) => break,
+        }
+    }
+    (bytes, is_whole)
+}

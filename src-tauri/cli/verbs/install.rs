@@ -1,0 +1,123 @@
+use anyhow::{Result, bail};
+use dotbar_engine::agents::Agent;
+use dotbar_engine::install::{Connection, Options, Preview};
+
+use super::{Context, agent_parser};
+use crate::output::{ask, say, say_json};
+
+/// Connect your agents, after showing what will change
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  status install                       every agent that is found
+  status install claude --dry-run
+  status install --yes --titles-only   leaves the tabs' colours alone")]
+pub struct Args {
+    /// With none, every agent that is found
+    #[arg(value_name = "AGENT", value_parser = agent_parser())]
+    agents: Vec<&'static dyn Agent>,
+    #[command(flatten)]
+    consent: Consent,
+    /// Set titles, but no colours or badges
+    #[arg(long)]
+    titles_only: bool,
+    /// Leave out the skill that teaches the agent `status set`
+    #[arg(long)]
+    no_skill: bool,
+    /// Leave out the rule that allows `status set` without a dialog
+    #[arg(long)]
+    no_permission: bool,
+    /// Turn down a profile that is offered
+    #[arg(long)]
+    no_profile: bool,
+    /// Link `status` into ~/.local/bin
+    #[arg(long)]
+    link: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Consent {
+    /// Do not ask
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Only show what would change
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Print the preview as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+pub const DECLINED: &str = "nothing was changed; answer y, or pass --yes";
+
+impl Consent {
+    pub fn show(&self, preview: &Preview) -> Result<()> {
+        if self.json {
+            return say_json(preview);
+        }
+        let files = preview.files.iter().map(|file| {
+            let lines = file.reasons.iter().chain(&file.diff).map(|line| format!("  {line}\n"));
+            format!("{}\n{}\n", file.path, lines.collect::<String>())
+        });
+        let nothing = preview.files.is_empty().then(|| "No file needs changing.\n".to_owned());
+        say(files
+            .chain(nothing)
+            .chain(preview.notes.iter().map(|note| format!("{note}\n")))
+            .collect::<String>()
+            .trim_end())
+    }
+
+    pub fn conclude(&self, line: &str) -> Result<()> {
+        if self.json { Ok(()) } else { say(line) }
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let Args { consent, titles_only, link, .. } = &args;
+    let mut options = Options {
+        titles_only: *titles_only,
+        skill: !args.no_skill,
+        permission: !args.no_permission,
+        link: *link,
+        profile: !args.no_profile,
+    };
+    loop {
+        let connection = Connection::plan(&context.engine, &args.agents, &options)?;
+        let preview = connection.preview();
+        consent.show(&preview)?;
+        if consent.dry_run {
+            return Ok(());
+        }
+        let answer = if consent.yes || preview.files.is_empty() {
+            "y".to_owned()
+        } else {
+            ask("\nGo ahead? y: yes, t: yes with titles only, c: choose the parts, n: no [y/t/c/N]")?
+        };
+        match answer.as_str() {
+            "y" | "yes" => connection.apply()?,
+            "t" => {
+                Connection::plan(&context.engine, &args.agents, &Options { titles_only: true, ..options })?.apply()?
+            }
+            "c" => {
+                options = choose(&preview)?;
+                continue;
+            }
+            _ => bail!(DECLINED),
+        }
+        return consent
+            .conclude(&format!("\nConnected: {}. `status uninstall` undoes this.", preview.agents.join(", ")));
+    }
+}
+
+fn choose(preview: &Preview) -> Result<Options> {
+    let agrees = |question: &str| anyhow::Ok(!ask(&format!("{question} [Y/n]"))?.starts_with('n'));
+    Ok(Options {
+        titles_only: !agrees("Colour the tabs?")?,
+        skill: agrees("Add the skill that teaches the agent to say why it stops?")?,
+        permission: agrees("Allow `status set` and `status clear` without a dialog?")?,
+        link: agrees("Link `status` into ~/.local/bin?")?,
+        profile: preview
+            .offered_profile
+            .as_ref()
+            .map_or(Ok(false), |name| agrees(&format!("Use the profile \"{name}\"?")))?,
+    })
+}

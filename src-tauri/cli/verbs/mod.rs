@@ -1,0 +1,118 @@
+//! One file to a verb, and what several of them share.
+
+pub mod audit;
+pub mod auto_bind;
+pub mod backfill;
+pub mod clear;
+pub mod completions;
+pub mod config;
+pub mod current;
+pub mod focus;
+pub mod headers;
+pub mod hook;
+pub mod install;
+pub mod paint_legacy;
+pub mod repaint;
+pub mod scan;
+pub mod selftest;
+pub mod set;
+pub mod set_variant;
+pub mod start;
+pub mod status;
+pub mod ticket;
+pub mod tint;
+pub mod uninstall;
+pub mod watch;
+
+use anyhow::{Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dotbar_engine::agents::{self, Agent};
+use dotbar_engine::process::Tab;
+use dotbar_engine::status::Stamp;
+use dotbar_engine::store::Record;
+use dotbar_engine::tabs::{Guard, Order, Patience};
+use dotbar_engine::{Engine, text};
+
+use crate::output::{say, say_json};
+
+pub struct Context {
+    pub engine: Engine,
+    /// When the process started.
+    pub at: Stamp,
+}
+
+/// The flags that most of terminal_status.py's commands take.
+#[derive(clap::Args, Default)]
+pub struct Common {
+    /// Skip the guard against subagents, for a session that you know owns its tab
+    #[arg(long)]
+    force: bool,
+    /// The same, for a call from one of the session's own hooks
+    #[arg(long)]
+    boot: bool,
+    /// Print no confirmation
+    #[arg(long)]
+    quiet: bool,
+    /// Print the answer as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Common {
+    fn guard(&self) -> Guard {
+        Guard::from_environment(self.force || self.boot)
+    }
+
+    fn confirm(&self, context: &Context, tab: &Tab, record: &Record) -> Result<()> {
+        let title = if record.title.is_empty() { "CLEARED" } else { &record.title };
+        match self {
+            Self { json: true, .. } => context.say_row(tab),
+            Self { quiet: true, .. } => Ok(()),
+            _ => say(format!("/terminal-status → {} {}", tab.tty.device().display(), text::printable(title))),
+        }
+    }
+}
+
+impl Context {
+    /// The tab that `--tty` names, or else the caller's own.
+    fn target(&self, tty: &str, common: &Common) -> Result<(Tab, Patience)> {
+        Ok(match tty {
+            "" => (self.engine.declarable_tab(common.guard())?, Patience::own_tab()),
+            named => (self.engine.tab_named(named)?, Patience::other_tab()),
+        })
+    }
+
+    fn declare(&self, (tab, patience): &(Tab, Patience), order: &Order, common: &Common) -> Result<()> {
+        self.engine.declare(tab, order, self.at, *patience)?.map_or(Ok(()), |record| common.confirm(self, tab, &record))
+    }
+
+    fn say_row(&self, tab: &Tab) -> Result<()> {
+        say_json(&self.engine.row(&self.engine.session(tab, ""), None, dotbar_engine::clock::now().ms))
+    }
+}
+
+/// Does every tab, even after one has failed or the output has closed.
+fn for_each_tab(tabs: &[Tab], mut act: impl FnMut(&Tab) -> Result<()>) -> Result<()> {
+    let is_closed_pipe = |error: &anyhow::Error| error.is::<std::io::Error>();
+    let failures: Vec<_> = tabs
+        .iter()
+        .filter_map(|tab| Some(format!("{}: {}", tab.tty, act(tab).err().filter(|error| !is_closed_pipe(error))?)))
+        .collect();
+    if !failures.is_empty() {
+        bail!("{}", failures.join("; "));
+    }
+    Ok(())
+}
+
+/// Takes one of `choices`, each by its name.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let names = PossibleValuesParser::new(choices.iter().map(|&choice| name(choice)));
+    names.try_map(move |given| choices.iter().copied().find(|&choice| name(choice) == given).ok_or("not a choice"))
+}
+
+fn agent_parser() -> impl TypedValueParser<Value = &'static dyn Agent> {
+    one_of(agents::ALL, |agent| agent.name())
+}

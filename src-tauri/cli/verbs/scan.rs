@@ -1,0 +1,129 @@
+use anyhow::Result;
+use dotbar_engine::config::ScanFormat;
+use dotbar_engine::status::{Color, Group, Variant};
+use dotbar_engine::tabs::{Row, Source};
+use dotbar_engine::text::{dotted, printable};
+use dotbar_engine::{Engine, clock};
+
+use super::Context;
+use crate::output::{self, say, say_json};
+use crate::table::{self, Column};
+
+/// List every agent's tab, the most urgent first
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  status scan
+  status scan --json | jq '.[] | select(.activity == \"permission\")'")]
+pub struct Args {
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(clap::Args)]
+pub struct Format {
+    /// Print an array of rows
+    #[arg(long)]
+    json: bool,
+    /// Print tty, colour, live, pid, label and variant, with tabs between
+    #[arg(long)]
+    tsv: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    print(&context.engine.scan(), &args.format, &context.engine)
+}
+
+pub fn print(rows: &[Row], format: &Format, engine: &Engine) -> Result<()> {
+    let lines = match format {
+        Format { tsv: true, .. } => rows
+            .iter()
+            .map(|row| {
+                [&tty(row), row.color.name(), "true", &row.pid, &printable(&row.label), row.variant.name()].join("\t")
+            })
+            .collect(),
+        Format { json: true, .. } => return say_json(&rows),
+        _ if engine.config.scan.format == ScanFormat::Plain => rows.iter().map(plain_line).collect(),
+        _ => {
+            engine.mistakes.iter().for_each(|mistake| output::warn(&format!("config.toml, {mistake}")));
+            table_lines(rows)
+        }
+    };
+    if lines.is_empty() { Ok(()) } else { say(lines.join("\n")) }
+}
+
+fn tty(row: &Row) -> String {
+    row.tty.as_ref().map_or("-".to_owned(), ToString::to_string)
+}
+
+fn plain_line(row: &Row) -> String {
+    let source = serde_json::json!(row.status_source);
+    format!(
+        "{} {} [{}] {}",
+        tty(row),
+        printable(&row.label),
+        source.as_str().unwrap_or_default(),
+        row.warnings.join(", ")
+    )
+}
+
+fn table_lines(rows: &[Row]) -> Vec<String> {
+    if rows.is_empty() {
+        return vec!["No coding agent is running in a terminal.".to_owned()];
+    }
+    let mut rows: Vec<_> = rows.iter().collect();
+    rows.sort_by_key(|row| row.shown.urgency());
+    let now_ms = clock::now().ms;
+    let cells = |row: &&Row| {
+        let dot = if row.shown.group == Group::NotConnected { Color::None } else { row.color }.dot();
+        let stop = if row.variant == Variant::Stopped { Variant::STOP_MARK } else { "" };
+        let is_damaged = matches!(row.status_source, Source::Invalid | Source::LegacyConflict | Source::OwnerChanged);
+        let why = dotted(&[
+            &row.reason,
+            if is_damaged { row.status_source.explanation() } else { "" },
+            &row.warnings.join(", "),
+        ]);
+        let state = row.shown.state().to_lowercase();
+        [
+            format!("{dot}{stop}"),
+            tty(row),
+            row.name.clone(),
+            row.ticket.clone(),
+            state,
+            clock::age(now_ms - row.shown.since_ms),
+            why,
+        ]
+        .map(|cell| printable(&cell))
+    };
+    let columns = [
+        ("", None),
+        ("TTY", None),
+        ("NAME", Some(12)),
+        ("TICKET", Some(8)),
+        ("STATE", Some(10)),
+        ("FOR", None),
+        ("WHY", Some(16)),
+    ];
+    let lines = table::lines(
+        columns.map(|(heading, least)| Column { heading, least }),
+        &rows.iter().map(cells).collect::<Vec<_>>(),
+        output::window_width(),
+    );
+    if !output::wants_color() {
+        return lines;
+    }
+    let style = |row: &&Row| {
+        if row.shown.is_urgent() {
+            "1"
+        } else if row.shown.group > Group::Working {
+            "2"
+        } else {
+            "0"
+        }
+    };
+    ["2"]
+        .into_iter()
+        .chain(rows.iter().map(style))
+        .zip(lines)
+        .map(|(style, line)| format!("\x1b[{style}m{line}\x1b[0m"))
+        .collect()
+}

@@ -1,0 +1,95 @@
+use std::path::Path;
+
+use dotbar_engine::config::Config;
+use dotbar_engine::process::{self, Kernel, Scripted, Survey, Table};
+use dotbar_engine::status::{
+    Caller, Color, Declaration, Declared, Event, Facts, Fingerprint, Happening, Shown, Stamp, Variant,
+};
+use dotbar_engine::tabs::{Guard, Heartbeat};
+use serde_json::json;
+
+use super::Context;
+use crate::output::{fail_if, say, say_json};
+
+/// Check the ownership, guard and backfill rules; touches no tab
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  status selftest")]
+pub struct Args {
+    /// Print each check as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+const CALLER: i32 = 9;
+
+/// Whether a caller below these agents, the outermost first, may declare.
+fn may_declare(agents: &[(&str, &str)], guard: Guard, facts: &Facts) -> bool {
+    let mut table = Scripted::default();
+    for (parent, (tty, command)) in (1..).zip(agents) {
+        table.add(parent + 1, parent, tty, command);
+    }
+    table.add(CALLER, agents.len() as i32 + 1, "", "status set pink");
+    let caller = || Caller { command_lines: vec![table.arguments(CALLER)], ..Caller::default() };
+    Survey { table: &table, home: Path::new(Scripted::HOME) }.own_tab(CALLER).is_ok()
+        && guard.judge(&facts.hooks, caller).is_none()
+}
+
+fn calling_from(thread: &str) -> Facts {
+    let started = Happening::ToolStarted {
+        call: 0,
+        detail: String::new(),
+        command: Some(Fingerprint::new("status set pink", &[])),
+    };
+    let mut facts = Facts::default();
+    facts.hear(&Event { thread: thread.to_owned(), happening: Some(started), ..Event::default() }, Stamp::default());
+    facts
+}
+
+fn color_after_backfill(declared: Option<Color>) -> Color {
+    let (mut facts, at) = (Facts::default(), Stamp::default());
+    declared
+        .inspect(|&color| facts.declarations.add(at, Declaration::Set(Declared::new(color, "", Variant::Plain, at))));
+    facts.floor = true;
+    Shown::of(&facts, &Config::default(), 0).face.color
+}
+
+fn checks() -> Vec<(&'static str, bool)> {
+    let (tab, silent) = ([("pts/1", "claude")], Facts::default());
+    let child = Guard { child_session: true, ..Guard::default() };
+    let (forced, bridge) = (Guard { forced: true, ..child }, Guard { bridge: true, ..child });
+    let verdict = |painted, live_owners| Heartbeat { painted, live_owners, ..Heartbeat::default() }.verdict();
+    let own_pid = process::own_pid();
+    vec![
+        (
+            "the kernel names this process's parent",
+            Kernel.process(own_pid).is_some_and(|me| me.parent as u32 == std::os::unix::process::parent_id()),
+        ),
+        ("the kernel gives this process's arguments", Kernel.arguments(own_pid).iter().any(|word| word == "selftest")),
+        ("a top-level session may declare", may_declare(&tab, Guard::default(), &silent)),
+        ("with no hooks, a possible subagent may not", !may_declare(&tab, child, &silent)),
+        ("--force and --boot may", may_declare(&tab, forced, &silent)),
+        ("a Remote Control session may", may_declare(&tab, bridge, &silent)),
+        ("with hooks, the main agent may", may_declare(&tab, child, &calling_from(""))),
+        ("with hooks, a subagent may not", !may_declare(&tab, Guard::default(), &calling_from("a1"))),
+        ("a nested agent may not, even forced", !may_declare(&[tab[0], ("", "claude")], forced, &silent)),
+        ("a caller with no agent may not", !may_declare(&[], bridge, &silent)),
+        ("backfill keeps a declared colour", color_after_backfill(Some(Color::Purple)) == Color::Purple),
+        ("backfill makes a tab with no status green", color_after_backfill(None) == Color::Green),
+        ("the heartbeat warns when no live tab was painted", verdict(0, 3) == "WARN"),
+        ("the heartbeat passes when one was, or there is none", [verdict(1, 3), verdict(0, 0)] == ["PASS"; 2]),
+    ]
+}
+
+pub fn run(args: Args, _context: &Context) -> anyhow::Result<()> {
+    let checks = checks();
+    let passed = checks.iter().filter(|(_, ok)| *ok).count();
+    let word = |ok| if ok { "PASS" } else { "FAIL" };
+    if args.json {
+        say_json(&checks.iter().map(|(name, ok)| json!({"check": name, "ok": ok})).collect::<Vec<_>>())?;
+    } else {
+        checks.iter().try_for_each(|(name, ok)| say(format!(" {} {name}", word(*ok))))?;
+        say(format!("selftest: {} ({passed}/{})", word(passed == checks.len()), checks.len()))?;
+    }
+    fail_if(passed < checks.len())
+}

@@ -1,0 +1,27 @@
+use dotbar_engine::status::Variant;
+use dotbar_engine::tabs::Order;
+
+use super::{Common, Context, one_of};
+
+/// Change only the stop mark or the shade of green
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  status set-variant stopped --if-blocked
+  status set-variant                       takes the mark or the shade away")]
+pub struct Args {
+    #[arg(value_parser = one_of(&Variant::ALL, Variant::name))]
+    variant: Option<Variant>,
+    /// Do nothing unless the tab is declared yellow, purple or orange
+    #[arg(long)]
+    if_blocked: bool,
+    /// Change that tab, not this one
+    #[arg(long, default_value = "", hide_default_value = true)]
+    tty: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    let order = Order::Variant { variant: args.variant.unwrap_or_default(), if_blocked: args.if_blocked };
+    context.declare(&context.target(&args.tty, &args.common)?, &order, &args.common)
+}

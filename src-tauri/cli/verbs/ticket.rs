@@ -1,0 +1,49 @@
+use anyhow::{Context as _, Result};
+use dotbar_engine::config::Tickets;
+use dotbar_engine::tabs::Order;
+
+use super::{Common, Context};
+use crate::output::say;
+
+/// Bind a ticket to this tab
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  status ticket ENG-481
+  status ticket 1234     a bare number gets tickets.number_prefix
+  status ticket clear")]
+pub struct Args {
+    /// An id, a number, or `clear`
+    ticket: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Args {
+    fn id(&self, tickets: &Tickets) -> Result<String> {
+        if ["clear", "none"].iter().any(|word| word.eq_ignore_ascii_case(&self.ticket)) {
+            return Ok(String::new());
+        }
+        let expected = || {
+            format!(
+                "{:?} is not a ticket; give one that fits {}, a number, or `clear`",
+                self.ticket,
+                tickets.pattern.regex()
+            )
+        };
+        tickets.parse(&self.ticket).with_context(expected)
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let (engine, tickets) = (&context.engine, &context.engine.config.tickets);
+    let id = args.id(tickets)?;
+    let (tab, patience) = context.target("", &args.common)?;
+    engine.declare(&tab, &Order::Ticket(id.clone()), context.at, patience)?;
+    engine.header(&tab)?;
+    if args.common.json {
+        return context.say_row(&tab);
+    }
+    // Printed even with --quiet, as it always was.
+    let shown = [&id, &*tickets.placeholder].into_iter().find(|text| !text.is_empty()).unwrap_or("no ticket");
+    say(format!("/terminal-ticket → {} {shown}", tab.tty))
+}

@@ -1,0 +1,34 @@
+use anyhow::{Result, bail};
+use dotbar_engine::agents::Agent;
+use dotbar_engine::install::Disconnection;
+
+use super::install::{Consent, DECLINED};
+use super::{Context, agent_parser};
+use crate::output::{ask, warn};
+
+/// Take out what install put in
+#[derive(clap::Args)]
+#[command(after_help = "With no agent named it also resets the tabs, and removes the login item and the hook program.
+
+Examples:
+  status uninstall
+  status uninstall claude --yes")]
+pub struct Args {
+    #[arg(value_name = "AGENT", value_parser = agent_parser())]
+    agents: Vec<&'static dyn Agent>,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+pub fn run(Args { agents, consent }: Args, context: &Context) -> Result<()> {
+    let disconnection = Disconnection::plan(&context.engine, &agents)?;
+    consent.show(&disconnection.preview())?;
+    if consent.dry_run {
+        return Ok(());
+    }
+    if !consent.yes && !matches!(ask("\nGo ahead? [y/N]")?.as_str(), "y" | "yes") {
+        bail!(DECLINED);
+    }
+    disconnection.apply()?.iter().for_each(|failure| warn(&format!("a tab was not reset: {failure}")));
+    consent.conclude("\nDone.")
+}

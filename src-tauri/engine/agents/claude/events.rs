@@ -1,0 +1,77 @@
+//! Claude Code's hook payloads.
+
+use serde_json::Value;
+
+use crate::agents::Payload;
+use crate::agents::tools::{ToolCall, question};
+use crate::status::{Dialog, Event, Happening, Tasks};
+use crate::text;
+
+const TASKS_KEPT: usize = 64;
+
+pub fn decode(payload: &Payload) -> Event {
+    Event { thread: payload.id("/agent_id"), happening: happening(payload), about: payload.about() }
+}
+
+fn happening(payload: &Payload) -> Option<Happening> {
+    let tool = ToolCall::new(payload.text("/tool_name"), &payload.0["tool_input"], payload.text("/cwd"));
+    Some(match payload.event_name() {
+        // Compaction can happen in the middle of a turn.
+        "SessionStart" if payload.text("/source") == "compact" => return None,
+        "SessionStart" => Happening::Opened,
+        // The process lives on, and a new session starts at once.
+        "SessionEnd" if matches!(payload.text("/reason"), "clear" | "resume") => return None,
+        "SessionEnd" => Happening::Closed,
+        "SubagentStart" | "SubagentStop" if payload.text("/agent_id").is_empty() => return None,
+        "SubagentStart" => Happening::Opened,
+        "SubagentStop" => Happening::Closed,
+        "UserPromptSubmit" => {
+            let prompt = payload.text("/prompt");
+            Happening::prompted(prompt, !prompt.trim_start().starts_with("<task-notification>"))
+        }
+        "PreToolUse" => tool.started(),
+        "PostToolUse" | "PostToolUseFailure" | "PermissionDenied" => tool.ended(),
+        "PostToolBatch" | "ElicitationResult" => Happening::ToolsSettled,
+        "PermissionRequest" => Happening::Asked(match payload.text("/tool_name") {
+            "AskUserQuestion" => tool.question(),
+            "ExitPlanMode" => {
+                let asked = text::dotted(&["Review the plan", &payload.headline("/tool_input/plan")]);
+                Dialog { call: Some(tool.id()), ..question("Review plan", &asked) }
+            }
+            _ => tool.permission(),
+        }),
+        "Elicitation" => Happening::Asked(question("Question", payload.text("/message"))),
+        "Stop" => Happening::Finished { detail: payload.headline("/last_assistant_message"), tasks: tasks(payload) },
+        "StopFailure" => Happening::Failed { detail: failure(payload) },
+        "Interrupt" => Happening::Interrupted,
+        "PreCompact" => Happening::Busy { detail: "Compacting".to_owned() },
+        "PostCompact" if payload.text("/trigger") == "manual" => Happening::Interrupted,
+        "PostCompact" => Happening::Busy { detail: String::new() },
+        // A Notification only repeats a dialog or a stop, seconds later and without saying whose.
+        _ => return None,
+    })
+}
+
+fn tasks(payload: &Payload) -> Option<Tasks> {
+    let mut tasks = Tasks { others: payload.list("/session_crons").map_or(0, <[Value]>::len), ..Tasks::default() };
+    let is_over =
+        |task: &&Value| matches!(task["status"].as_str(), Some("completed" | "failed" | "killed" | "stopped"));
+    for task in payload.list("/background_tasks")?.iter().filter(|task| !is_over(task)).take(TASKS_KEPT) {
+        match task["type"].as_str() {
+            Some("subagent") => {
+                tasks.subagents.push(text::first_chars(task["id"].as_str().unwrap_or_default(), 128).to_owned())
+            }
+            Some("shell") => tasks.shells += 1,
+            _ => tasks.others += 1,
+        }
+    }
+    Some(tasks)
+}
+
+fn failure(payload: &Payload) -> String {
+    let kind = match payload.id("/error").as_str() {
+        "" | "unknown" => "API error".to_owned(),
+        kind => format!("API error: {}", kind.replace('_', " ")),
+    };
+    text::detail(&text::dotted(&[&kind, payload.headline("/last_assistant_message").trim_start_matches("API Error: ")]))
+}

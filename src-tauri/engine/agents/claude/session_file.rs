@@ -1,0 +1,58 @@
+//! `sessions/<pid>.json`, which follows approvals and Esc where no hook does. It is undocumented,
+//! so any part of it may be missing.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::agents::{Payload, Reading};
+use crate::process::ProcessId;
+use crate::status::{About, Need, Report, Reported};
+use crate::{clock, files};
+
+/// The kernel dates a start a little differently than the process does.
+const START_SKEW_MS: i64 = 2000;
+
+pub struct SessionFile {
+    fields: Payload,
+    written_ms: i64,
+}
+
+impl SessionFile {
+    /// `None` while it is half rewritten.
+    pub fn read(path: &Path) -> Option<Self> {
+        let fields = Payload(files::read_json::<Value>(path)?);
+        let written_ms = fields.0["statusUpdatedAt"]
+            .as_i64()
+            .or_else(|| Some(clock::unix_ms(path.metadata().ok()?.modified().ok()?)))?;
+        Some(Self { fields, written_ms })
+    }
+
+    /// The file outlives a `kill -9`, so it may be that of an earlier process with this pid.
+    pub fn of(path: &Path, process: ProcessId) -> Option<Self> {
+        Self::read(path).filter(|file| {
+            let same_ticks =
+                file.fields.text("/procStart").parse().ok().is_none_or(|ticks: u64| ticks == process.start);
+            same_ticks && file.written_ms >= process.started_ms() - START_SKEW_MS
+        })
+    }
+
+    pub fn reading(&self) -> Reading {
+        let fields = &self.fields;
+        let state = match (fields.text("/status"), fields.text("/waitingFor")) {
+            ("busy", _) => Some(Reported::Busy),
+            ("shell", _) => Some(Reported::Shell),
+            // A menu such as /model is open because the user is there, not because they are needed.
+            ("idle", _) | ("waiting", "dialog open") => Some(Reported::Idle),
+            ("waiting", "permission prompt") => Some(Reported::Waiting(Need::Permission)),
+            ("waiting", "input needed") => Some(Reported::Waiting(Need::Question)),
+            _ => None,
+        };
+        // A derived name is only the folder with a random ending.
+        let title = if fields.text("/nameSource") == "derived" { String::new() } else { fields.headline("/name") };
+        Reading {
+            about: About { session_id: fields.id("/sessionId"), title, ..fields.about() },
+            report: state.map(|state| Report { state, ms: self.written_ms }),
+        }
+    }
+}

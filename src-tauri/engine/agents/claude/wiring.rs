@@ -1,0 +1,52 @@
+//! What `install` adds to Claude Code's settings.
+
+use serde_json::json;
+
+use crate::agents::skill;
+use crate::install::{Edit, PROGRAM_UNDER_HOME, Site, Wire};
+
+/// An event name that a release does not know stops each of its sessions at a warning. So each group
+/// stands with the first release that is known to take it, which may be later than the true first.
+const EVENTS: [([u32; 3], &[&str]); 4] = [
+    (
+        [0, 0, 0],
+        &[
+            "SessionStart",
+            "UserPromptSubmit",
+            "PreToolUse",
+            "PostToolUse",
+            "Stop",
+            "SubagentStop",
+            "PreCompact",
+            "SessionEnd",
+        ],
+    ),
+    ([2, 1, 0], &["PermissionRequest", "PostToolUseFailure", "SubagentStart"]),
+    (
+        [2, 1, 292],
+        &["StopFailure", "PostToolBatch", "PostCompact", "PermissionDenied", "Elicitation", "ElicitationResult"],
+    ),
+    ([2, 1, 358], &["Interrupt"]),
+];
+/// Where no `claude` can be asked: the oldest release that Dotbar is tested with.
+const ASSUMED_RELEASE: [u32; 3] = [2, 1, 292];
+
+pub fn wires(site: &Site) -> Vec<Wire> {
+    let release = site.oldest_release().unwrap_or(ASSUMED_RELEASE);
+    let events = EVENTS.iter().filter(|(first, _)| release >= *first).flat_map(|(_, events)| *events);
+    // Synchronous, because the guard against subagents must know of a tool call before it runs.
+    let mut edits: Vec<_> = events.map(|event| site.hook(event, 5)).collect();
+    let why = "Stop Claude Code from setting the tab's title, which would overwrite ours.";
+    edits.push(Edit::set(&["env", "CLAUDE_CODE_DISABLE_TERMINAL_TITLE"], json!("1"), why));
+    if site.options.permission {
+        let why = "Allow `status set` and `status clear` without a dialog.";
+        let programs = ["status".to_owned(), format!("~/{PROGRAM_UNDER_HOME}")];
+        let rules =
+            programs.iter().flat_map(|program| [format!("Bash({program} set:*)"), format!("Bash({program} clear)")]);
+        let skill = site.options.skill.then(|| format!("Skill({})", skill::NAME));
+        edits.extend(rules.chain(skill).map(|rule| Edit::append(&["permissions", "allow"], json!(rule), why)));
+    }
+    let mut wires = vec![Wire::Json { path: site.folder.join("settings.json"), edits }];
+    wires.extend(site.options.skill.then(|| skill::wire(&site.folder.join("skills"))));
+    wires
+}

@@ -1,0 +1,123 @@
+//! A hook's JSON, read leniently: a field that is missing or of another type is empty.
+
+use serde_json::{Map, Value};
+
+use crate::status::About;
+use crate::{files, text};
+
+pub const PAYLOAD_LIMIT: u64 = 32 * files::MIB;
+const ID_CHARS: usize = 128;
+const PATH_CHARS: usize = 4096;
+
+pub struct Payload(pub Value);
+
+impl Payload {
+    /// With what is wrong, if the JSON is broken, cut off or too deep. The fields before the fault still count.
+    pub fn parse(bytes: &[u8]) -> (Self, Option<String>) {
+        let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+        match serde_json::from_slice(bytes) {
+            Ok(value) => (Self(value), None),
+            Err(error) => {
+                // A lone surrogate is fine in JavaScript, so agents do send them.
+                let repaired = without_surrogates(&String::from_utf8_lossy(bytes));
+                match serde_json::from_str(&repaired) {
+                    Ok(value) => (Self(value), None),
+                    Err(_) => (Self(leading_fields(&repaired)), Some(error.to_string())),
+                }
+            }
+        }
+    }
+
+    /// The text at a JSON pointer such as `/tool_input/command`.
+    pub fn text(&self, pointer: &str) -> &str {
+        self.0.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
+    }
+
+    pub fn list(&self, pointer: &str) -> Option<&[Value]> {
+        Some(self.0.pointer(pointer)?.as_array()?)
+    }
+
+    pub fn event_name(&self) -> &str {
+        self.text("/hook_event_name")
+    }
+
+    pub fn id(&self, pointer: &str) -> String {
+        text::printable(text::first_chars(self.text(pointer), ID_CHARS))
+    }
+
+    /// The first line of the text at `pointer`, fit to be shown.
+    pub fn headline(&self, pointer: &str) -> String {
+        text::detail(text::first_line(self.text(pointer)).trim_start_matches("# ").trim_start_matches("## "))
+    }
+
+    /// The fields that every agent has copied from Claude's hooks.
+    pub fn about(&self) -> About {
+        let path = |pointer| text::first_chars(self.text(pointer), PATH_CHARS).to_owned();
+        About {
+            session_id: self.id("/session_id"),
+            cwd: path("/cwd"),
+            transcript: path("/transcript_path"),
+            title: self.headline("/session_title"),
+        }
+    }
+}
+
+fn without_surrogates(json: &str) -> String {
+    let mut repaired = String::with_capacity(json.len());
+    let mut rest = json;
+    while let Some((before, escape)) = rest.split_once('\\') {
+        repaired.push_str(before);
+        let code = escape.strip_prefix('u').and_then(|digits| u32::from_str_radix(digits.get(..4)?, 16).ok());
+        if code.is_some_and(|code| (0xd800..0xe000).contains(&code)) {
+            rest = &escape[5..];
+        } else {
+            let escaped = text::first_chars(escape, 1);
+            repaired.extend(["\\", escaped]);
+            rest = &escape[escaped.len()..];
+        }
+    }
+    repaired + rest
+}
+
+fn leading_fields(json: &str) -> Value {
+    struct Collector<'a>(&'a mut Map<String, Value>);
+
+    impl<'de> serde::de::Visitor<'de> for Collector<'_> {
+        type Value = ();
+
+        fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+            out.write_str("an object")
+        }
+
+        fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+            while let Some((key, value)) = map.next_entry()? {
+                self.0.insert(key, value);
+            }
+            Ok(())
+        }
+    }
+
+    let mut fields = Map::new();
+    serde::Deserializer::deserialize_map(&mut serde_json::Deserializer::from_str(json), Collector(&mut fields)).ok();
+    Value::Object(fields)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Payload;
+
+    #[test]
+    fn the_event_is_told_from_a_payload_that_is_cut_off_or_too_deep() {
+        for tail in ["\"unfinished".to_owned(), "[".repeat(100_000)] {
+            let (payload, fault) = Payload::parse(format!(r#"{{"hook_event_name":"Stop","x":{tail}"#).as_bytes());
+            assert_eq!(payload.event_name(), "Stop");
+            assert!(fault.is_some());
+        }
+    }
+
+    #[test]
+    fn half_an_emoji_loses_nothing_else() {
+        let (payload, fault) = Payload::parse(br#"{"a":"x\ud83d \\ud83d","hook_event_name":"Stop"}"#);
+        assert_eq!((payload.text("/a"), payload.event_name(), fault), ("x \\ud83d", "Stop", None));
+    }
+}

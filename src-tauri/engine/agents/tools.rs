@@ -1,0 +1,104 @@
+//! Describes a tool call in one line. Agents name their tools differently but their inputs alike.
+
+use serde_json::Value;
+
+use super::shell;
+use crate::status::{CallId, Dialog, Fingerprint, Happening, Need};
+use crate::text;
+
+const TOOL_NAME_CHARS: usize = 40;
+
+pub struct ToolCall<'a> {
+    name: &'a str,
+    input: &'a Value,
+    cwd: &'a str,
+}
+
+impl<'a> ToolCall<'a> {
+    pub fn new(name: &'a str, input: &'a Value, cwd: &'a str) -> Self {
+        Self { name, input, cwd }
+    }
+
+    fn field(&self, pointers: &[&str]) -> Option<&'a str> {
+        pointers.iter().find_map(|pointer| self.input.pointer(pointer)?.as_str().filter(|value| !value.is_empty()))
+    }
+
+    pub fn command(&self) -> Option<&'a str> {
+        self.field(&["/command", "/cmd"]).filter(|_| self.name != "apply_patch")
+    }
+
+    /// What the call is about. A plan is left out: it is filled in between the call's start and its dialog.
+    fn subject(&self) -> &'a str {
+        let patched = || {
+            let mut lines = self.field(&["/command", "/patchText"])?.lines();
+            lines.find_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1))
+        };
+        let other = [
+            "/questions/0/question",
+            "/pattern",
+            "/file_path",
+            "/filePath",
+            "/filepath",
+            "/notebook_path",
+            "/path",
+            "/url",
+            "/query",
+            "/skill",
+            "/description",
+        ];
+        self.command().or_else(patched).or_else(|| self.field(&other)).unwrap_or_default()
+    }
+
+    /// A dialog carries no call id, so the tool and its subject stand in for one.
+    pub fn id(&self) -> CallId {
+        text::hash(self.name.bytes().chain(self.subject().bytes()))
+    }
+
+    /// `mcp__github__create_issue` reads better as `github create_issue`.
+    fn short_name(&self) -> String {
+        let name = text::first_chars(self.name.trim_start_matches("mcp__"), 2 * TOOL_NAME_CHARS).replace("__", " ");
+        text::shorten(&text::printable(if name.is_empty() { "a tool" } else { &name }), TOOL_NAME_CHARS)
+    }
+
+    fn line(&self, heading: &str) -> String {
+        let subject = self.subject();
+        let inside_cwd = subject.strip_prefix(self.cwd).and_then(|rest| rest.strip_prefix('/'));
+        match text::detail(inside_cwd.filter(|_| !self.cwd.is_empty()).unwrap_or(subject)) {
+            subject if subject.is_empty() => heading.to_owned(),
+            subject => format!("{heading}: {subject}"),
+        }
+    }
+
+    fn fingerprint(&self) -> Option<Fingerprint> {
+        self.command().map(|command| Fingerprint::new(command, &shell::status_calls(command)))
+    }
+
+    pub fn started(&self) -> Happening {
+        Happening::ToolStarted { call: self.id(), detail: self.line(&self.short_name()), command: self.fingerprint() }
+    }
+
+    pub fn ended(&self) -> Happening {
+        Happening::ToolEnded { call: self.id() }
+    }
+
+    pub fn permission(&self) -> Dialog {
+        let brief = format!("Allow {}", self.short_name());
+        Dialog {
+            need: Need::Permission,
+            call: Some(self.id()),
+            detail: self.line(&brief),
+            brief,
+            command: self.fingerprint(),
+        }
+    }
+
+    pub fn question(&self) -> Dialog {
+        Dialog { call: Some(self.id()), ..question("Question", self.subject()) }
+    }
+}
+
+/// A question that the end of any tool call closes.
+pub fn question(brief: &str, asked: &str) -> Dialog {
+    let detail = text::detail(if asked.is_empty() { "Has a question" } else { asked });
+    Dialog { need: Need::Question, call: None, brief: brief.to_owned(), detail, command: None }
+}

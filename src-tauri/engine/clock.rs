@@ -1,0 +1,40 @@
+//! The only place that asks what time it is.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use crate::process;
+use crate::status::Stamp;
+
+pub fn now() -> Stamp {
+    Stamp { ns: process::uptime_ns(), ms: unix_ms(SystemTime::now()) }
+}
+
+pub(crate) fn unix_ms(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
+}
+
+/// `2026-12-25T08:41:18.123000+00:00`, which every release of Python's `fromisoformat` reads.
+pub fn iso(ms: i64) -> String {
+    let time = jiff::Timestamp::from_millisecond(ms).unwrap_or_default();
+    time.strftime("%Y-%m-%dT%H:%M:%S.%6f+00:00").to_string()
+}
+
+pub(crate) fn parse_iso(text: &str) -> Option<i64> {
+    text.parse().ok().map(jiff::Timestamp::as_millisecond)
+}
+
+/// A length of time in its largest unit: `40s`, `12m`, `2h`, `1d`.
+pub fn age(ms: i64) -> String {
+    match ms.max(0) / 1000 {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3600 => format!("{}m", seconds / 60),
+        seconds @ ..86_400 => format!("{}h", seconds / 3600),
+        seconds => format!("{}d", seconds / 86_400),
+    }
+}
+
+/// The seconds that an environment variable holds, or else `default`.
+pub(crate) fn seconds_from_env(name: &str, default: f64) -> Duration {
+    let given = std::env::var(name).ok().and_then(|text| text.trim().parse::<f64>().ok());
+    Duration::from_secs_f64(given.filter(|seconds| !seconds.is_nan()).unwrap_or(default).clamp(0.0, 1e9))
+}

@@ -1,0 +1,246 @@
+//! Reads the config so that a mistake costs only the setting that it is in.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use toml_edit::{Document, DocumentMut, Item, TableLike};
+
+use super::Config;
+use crate::{Result, files, refusal};
+
+pub const CONFIG_LIMIT: u64 = files::MIB;
+/// A profile is nothing but settings that the user's own file can still override.
+pub const PROFILES: [(&str, &str); 1] = [("terminal-status", include_str!("terminal-status.toml"))];
+const BROKEN_LINES_SKIPPED: usize = 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Mistake {
+    /// `None` where the mistake is not in a line of the file.
+    pub line: Option<usize>,
+    pub key: String,
+    pub problem: String,
+}
+
+impl fmt::Display for Mistake {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let place = [self.line.map(|line| format!("line {line}")).unwrap_or_default(), self.key.clone()];
+        place.iter().filter(|part| !part.is_empty()).try_for_each(|part| write!(out, "{part}: "))?;
+        out.write_str(&self.problem)
+    }
+}
+
+struct Setting {
+    keys: Vec<String>,
+    value: Value,
+    line: Option<usize>,
+}
+
+/// `chosen` (from the environment) beats the file's profile, which beats the one that `install` `recorded`.
+pub fn load(path: &Path, chosen: Option<&str>, recorded: Option<&str>) -> (Config, Vec<Mistake>) {
+    let mut mistakes = Vec::new();
+    let text = files::read(path, CONFIG_LIMIT).unwrap_or_else(|error| {
+        mistakes.push(Mistake { line: None, key: String::new(), problem: error.to_string() });
+        None
+    });
+    let config = parse(&decode(&text.unwrap_or_default()), chosen, recorded, &mut mistakes);
+    (config, mistakes)
+}
+
+/// UTF-8, or the UTF-16 that some editors write.
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    }
+}
+
+fn parse(text: &str, chosen: Option<&str>, recorded: Option<&str>, mistakes: &mut Vec<Mistake>) -> Config {
+    let own = settings(text, mistakes);
+    let in_file = own
+        .iter()
+        .find(|setting| setting.keys == ["profile"])
+        .and_then(|setting| Some((setting.value.as_str()?, setting.line)));
+    let (mut profile, line) =
+        chosen.map(|name| (name, None)).or(in_file).unwrap_or((recorded.unwrap_or_default(), None));
+    let preset = PROFILES.iter().find(|(name, _)| *name == profile).map(|(_, preset)| settings(preset, mistakes));
+    if preset.is_none() && !std::mem::take(&mut profile).is_empty() {
+        let problem = format!("no such profile; the profiles are: {}", PROFILES.map(|(name, _)| name).join(", "));
+        mistakes.push(Mistake {
+            line,
+            key: if line.is_some() { "profile" } else { "DOTBAR_PROFILE" }.to_owned(),
+            problem,
+        });
+    }
+    let mut accepted = json!({});
+    for Setting { keys, value, line } in preset.iter().flatten().chain(&own) {
+        let alone = keys.iter().rfold(value.clone(), |inner, key| json!({ key: inner }));
+        let problem = match Config::deserialize(&alone) {
+            Ok(_) if value.to_string().contains('\u{fffd}') => {
+                "this is not UTF-8 text; save the file as UTF-8".to_owned()
+            }
+            // serde would take a list for a table, entry by entry.
+            Ok(_) if keys.len() == 1 && value.is_array() => "expected a table".to_owned(),
+            Ok(_) => {
+                *keys.iter().fold(&mut accepted, |table, key| &mut table[key]) = value.clone();
+                continue;
+            }
+            Err(error) => {
+                error.to_string().replace("unknown field", "unknown key").replace("unknown variant", "unknown value")
+            }
+        };
+        mistakes.push(Mistake { line: *line, key: keys.join("."), problem });
+    }
+    mistakes.sort_by_key(|mistake| mistake.line);
+    Config { profile: profile.to_owned(), ..Config::deserialize(&accepted).unwrap_or_default() }
+}
+
+/// Every key with its value. A line that is not TOML is reported and left out.
+fn settings(text: &str, mistakes: &mut Vec<Mistake>) -> Vec<Setting> {
+    let mut lines: Vec<_> = text.lines().collect();
+    for _ in 0..BROKEN_LINES_SKIPPED {
+        let text = lines.join("\n");
+        let starts: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+        let line_at = |offset: usize| 1 + starts.partition_point(|&newline| newline < offset);
+        match Document::parse(text.as_str()) {
+            Ok(document) => {
+                let mut found = Vec::new();
+                collect(document.as_table(), &[], &line_at, &mut found);
+                return found;
+            }
+            Err(error) => {
+                // An unclosed list is noticed lines after it began.
+                let noticed = line_at(error.span().map_or(0, |span| span.start));
+                let Some(index) = lines.iter().take(noticed).rposition(|line| !line.trim().is_empty()) else { break };
+                let key = std::mem::take(&mut lines[index]).split_once('=').map_or("", |(key, _)| key.trim());
+                let key = crate::text::shorten(&crate::text::printable(key), 60);
+                mistakes.push(Mistake {
+                    line: Some(index + 1),
+                    key,
+                    problem: error.message().trim().replace('\n', ": "),
+                });
+            }
+        }
+    }
+    Vec::new()
+}
+
+fn collect(table: &dyn TableLike, above: &[String], line_at: &dyn Fn(usize) -> usize, found: &mut Vec<Setting>) {
+    for (key, item) in table.iter() {
+        let keys = [above, &[key.to_owned()]].concat();
+        match item.as_table_like() {
+            Some(inner) => collect(inner, &keys, line_at, found),
+            None => {
+                let line = table.key(key).and_then(|key| key.span()).map(|span| line_at(span.start));
+                found.push(Setting { keys, value: item.as_value().map_or(Value::Null, from_toml), line });
+            }
+        }
+    }
+}
+
+fn from_toml(value: &toml_edit::Value) -> Value {
+    use toml_edit::Value as Toml;
+    match value {
+        Toml::String(text) => json!(text.value()),
+        Toml::Integer(number) => json!(number.value()),
+        Toml::Float(number) => json!(number.value()),
+        Toml::Boolean(flag) => json!(flag.value()),
+        Toml::Array(items) => items.iter().map(from_toml).collect(),
+        Toml::Datetime(_) | Toml::InlineTable(_) => Value::Null,
+    }
+}
+
+/// The settings in force, as a file that would give them.
+pub fn to_toml(config: &Config) -> String {
+    fn item(value: &Value) -> Item {
+        match value {
+            Value::Object(entries) => Item::Table(entries.iter().map(|(key, value)| (key, item(value))).collect()),
+            Value::Array(items) => {
+                toml_edit::value(items.iter().filter_map(Value::as_str).collect::<toml_edit::Array>())
+            }
+            Value::Bool(flag) => toml_edit::value(*flag),
+            Value::Number(number) => number
+                .as_f64()
+                .filter(|number| number.fract() != 0.0)
+                .map_or_else(|| toml_edit::value(number.as_f64().unwrap_or(0.0) as i64), toml_edit::value),
+            other => toml_edit::value(other.as_str().unwrap_or_default()),
+        }
+    }
+    DocumentMut::from(item(&json!(config)).into_table().unwrap_or_default()).to_string()
+}
+
+/// The config file's text with one setting changed. Comments and line endings stay.
+pub fn with_setting(text: &str, table: &str, key: &str, value: impl Into<toml_edit::Value>) -> Result<String> {
+    let body = text.trim_start_matches('\u{feff}');
+    let mut document: DocumentMut =
+        body.parse().map_err(|_| refusal!("the config is not valid TOML; run `status config check`"))?;
+    let entries = document.entry(table).or_insert_with(toml_edit::table).as_table_like_mut();
+    let slot = entries
+        .ok_or_else(|| refusal!("`{table}` in the config is not a table; run `status config check`"))?
+        .entry(key)
+        .or_insert(Item::None);
+    let mut value = value.into();
+    if let Some(old) = slot.as_value() {
+        *value.decor_mut() = old.decor().clone();
+    }
+    *slot = Item::Value(value);
+    let edited = document.to_string().replace("\r\n", "\n");
+    Ok(text[..text.len() - body.len()].to_owned()
+        + &if body.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::status::Rgb;
+
+    fn read(text: &str) -> (Config, Vec<String>) {
+        let mut mistakes = Vec::new();
+        let config = parse(&decode(text.as_bytes()), None, None, &mut mistakes);
+        (config, mistakes.iter().map(|mistake| format!("{}:{}", mistake.line.unwrap(), mistake.key)).collect())
+    }
+
+    #[test]
+    fn a_mistake_names_its_line_and_key_and_costs_nothing_else() {
+        let text = "\u{feff}profile = 'terminal-status'\r\n[colors]\r\ngreen = 'lime'\r\npink = '#010203'\r\nmauve = '#000000'\r\n\r\n[labels]\r\npink = oops\r\ngreen = 'GO'\r\n";
+        let (config, mistakes) = read(text);
+        assert_eq!(mistakes, ["3:colors.green", "5:colors.mauve", "8:pink"]);
+        assert_eq!((config.colors.green, config.colors.pink), (Rgb(0, 200, 83), Rgb(1, 2, 3)));
+        assert_eq!((&*config.labels.green, &*config.labels.lightblue), ("GO", "NEEDS STEVE"));
+    }
+
+    #[test]
+    fn each_kind_of_value_is_checked() {
+        for line in [
+            "profile = 'x'",
+            "tickets.pattern = '('",
+            "tickets.url = 'file:///{id}'",
+            "backfill.seconds = 0",
+            "paint.badge = 'no'",
+            "labels = []",
+            r#"labels.pink = "\u001b""#,
+        ] {
+            let key = line.split(' ').next().unwrap();
+            assert_eq!(read(line), (Config::default(), vec![format!("1:{key}")]));
+        }
+    }
+
+    #[test]
+    fn the_printed_settings_read_back_the_same() {
+        for text in ["", "profile = 'terminal-status'\nbackfill.seconds = 0.5"] {
+            let (config, _) = read(text);
+            assert_eq!(read(&to_toml(&config)), (config, vec![]));
+        }
+    }
+
+    #[test]
+    fn changing_a_setting_keeps_the_rest() {
+        let text = "# mine\r\n[paint]\r\ntitles_only = false # why\r\n";
+        assert_eq!(with_setting(text, "paint", "titles_only", true).unwrap(), text.replace("false", "true"));
+    }
+}

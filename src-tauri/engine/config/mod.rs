@@ -1,0 +1,145 @@
+//! The settings and their defaults. `docs/config.md` explains each.
+
+mod load;
+mod values;
+
+use serde::{Deserialize, Serialize};
+
+pub use load::{CONFIG_LIMIT, Mistake, PROFILES, load, to_toml, with_setting};
+pub use values::{Label, Pattern, Seconds, UrlTemplate, VariableName};
+
+use crate::status::{Color, Rgb, Variant, Wording};
+
+/// Declares a table of the config file, with the default of each key beside it.
+macro_rules! table {
+    ($name:ident { $($key:ident: $type:ty = $default:expr,)* }) => {
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name { $(pub $key: $type,)* }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+    };
+}
+
+table!(Config {
+    profile: String = String::new(),
+    labels: Labels = Labels::default(),
+    colors: Colors = Colors::default(),
+    paint: Paint = Paint::default(),
+    scan: Scan = Scan::default(),
+    store: Store = Store::default(),
+    backfill: Backfill = Backfill::default(),
+    tickets: Tickets = Tickets::default(),
+});
+
+table!(Labels {
+    lightblue: Label = Label::new("NEEDS YOU"),
+    orange: Label = Label::new("PASTE waiting"),
+    purple: Label = Label::new("GATED"),
+    yellow: Label = Label::new("DIRECTION?"),
+    green: Label = Label::new("WORKING"),
+    pink: Label = Label::new("PARKED"),
+});
+
+table!(Colors {
+    lightblue: Rgb = Rgb(0, 176, 240),
+    orange: Rgb = Rgb(255, 140, 0),
+    purple: Rgb = Rgb(148, 0, 211),
+    yellow: Rgb = Rgb(255, 204, 0),
+    green: Rgb = Rgb(0, 200, 83),
+    waiting: Rgb = Rgb(0, 255, 120),
+    monitoring: Rgb = Rgb(0, 150, 136),
+    pink: Rgb = Rgb(255, 105, 180),
+});
+
+table!(Paint {
+    titles_only: bool = false,
+    title: Title = Title::Name,
+    badge: Badge = Badge::Needs,
+    user_variable: VariableName = VariableName::default(),
+});
+
+table!(Scan { format: ScanFormat = ScanFormat::Table, ask_iterm: bool = false });
+
+table!(Store { folder: String = "dotbar".to_owned(), mirrors: bool = false });
+
+table!(Backfill { seconds: Seconds = Seconds(60.0), heartbeat: String = "heartbeat/latest.json".to_owned() });
+
+table!(Tickets {
+    pattern: Pattern = Pattern::new(r"[A-Z][A-Z0-9]{1,9}-\d+|#\d+"),
+    ignore: Vec<String> = NOT_TICKETS.split(' ').map(str::to_owned).collect(),
+    number_prefix: Label = Label::new("#"),
+    placeholder: Label = Label::new(""),
+    check_stored: bool = false,
+    url: UrlTemplate = UrlTemplate::default(),
+    lookup_command: Vec<String> = Vec::new(),
+    create_command: Vec<String> = Vec::new(),
+    command_environment: Vec<String> = Vec::new(),
+    command_folder: String = String::new(),
+    timeout_seconds: Seconds = Seconds(15.0),
+});
+
+/// Standards, and the words that branches commonly start with.
+const NOT_TICKETS: &str = "AES AGPL ARM BASE BSD COVID CRC CVE CWE ECMA ES GPL GPT HTTP IEEE ISO LGPL MD PEP RFC RSA SHA SHA3 TLS \
+    UCS UTC UTF X86 BUGFIX FEAT FEATURE FIX HOTFIX ISSUE NODE PART PATCH PHASE PYTHON RELEASE SPRINT STEP TEST WIP";
+
+/// What a title says when no label is declared.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Title {
+    Name,
+    Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Badge {
+    Needs,
+    Always,
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ScanFormat {
+    Table,
+    Plain,
+}
+
+impl Colors {
+    pub fn of(&self, color: Color, variant: Variant) -> Option<Rgb> {
+        Some(match (color, variant) {
+            (Color::Lightblue, _) => self.lightblue,
+            (Color::Orange, _) => self.orange,
+            (Color::Purple, _) => self.purple,
+            (Color::Yellow, _) => self.yellow,
+            (Color::Green, Variant::Waiting) => self.waiting,
+            (Color::Green, Variant::Monitoring) => self.monitoring,
+            (Color::Green, _) => self.green,
+            (Color::Pink, _) => self.pink,
+            (Color::None, _) => return None,
+        })
+    }
+}
+
+impl Wording for Config {
+    fn default_label(&self, color: Color) -> &str {
+        match color {
+            Color::Lightblue => &self.labels.lightblue,
+            Color::Orange => &self.labels.orange,
+            Color::Purple => &self.labels.purple,
+            Color::Yellow => &self.labels.yellow,
+            Color::Green => &self.labels.green,
+            Color::Pink => &self.labels.pink,
+            Color::None => "",
+        }
+    }
+
+    fn names_sessions(&self) -> bool {
+        self.paint.title == Title::Name
+    }
+}

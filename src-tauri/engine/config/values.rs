@@ -1,0 +1,114 @@
+//! Kinds of setting that are checked as they are read.
+
+use std::ops::Deref;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use regex_lite::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::status::LABEL_LIMIT;
+use crate::text;
+
+macro_rules! checked_text {
+    ($name:ident, $is_valid:expr, $rule:literal) => {
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(try_from = "String")]
+        pub struct $name(String);
+
+        impl TryFrom<String> for $name {
+            type Error = &'static str;
+
+            fn try_from(text: String) -> Result<Self, Self::Error> {
+                let is_valid: fn(&str) -> bool = $is_valid;
+                if is_valid(&text) { Ok(Self(text)) } else { Err($rule) }
+            }
+        }
+
+        impl Deref for $name {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+    };
+}
+
+checked_text!(
+    Label,
+    |text| text.len() <= LABEL_LIMIT && !text.contains(text::is_unsafe),
+    "a label has at most 512 bytes and no control characters"
+);
+checked_text!(
+    VariableName,
+    |text| text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_'),
+    "a variable's name has only letters, digits and _"
+);
+checked_text!(
+    UrlTemplate,
+    |text| text.is_empty()
+        || ((text.starts_with("https://") || text.starts_with("http://"))
+            && (text.contains("{id}") || text.contains("{number}"))),
+    "the URL must start with https:// or http:// and hold {id} or {number}"
+);
+
+impl Label {
+    pub(super) fn new(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Seconds(pub(super) f64);
+
+impl Seconds {
+    pub fn duration(self) -> Duration {
+        Duration::from_secs_f64(self.0)
+    }
+}
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        (0.1..=86_400.0).contains(&seconds).then_some(Self(seconds)).ok_or("give a number of seconds from 0.1 to 86400")
+    }
+}
+
+/// A regular expression. The default is compiled only if it is used.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Pattern(String, OnceLock<Regex>);
+
+impl Pattern {
+    pub(super) fn new(source: &str) -> Self {
+        Self(source.to_owned(), OnceLock::new())
+    }
+
+    pub fn regex(&self) -> &Regex {
+        self.1.get_or_init(|| Regex::new(&self.0).expect("only the default, which the tests compile, is not checked"))
+    }
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(source: String) -> Result<Self, String> {
+        let regex = Regex::new(&source).map_err(|error| format!("not a regular expression: {error}"))?;
+        Ok(Self(source, regex.into()))
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.0
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}

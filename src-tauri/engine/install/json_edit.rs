@@ -1,0 +1,333 @@
+//! Puts our entries into a settings file, and takes them out again.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::PROGRAM_UNDER_HOME;
+use super::json_text::{Fault, Json};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edit {
+    path: Vec<String>,
+    value: Value,
+    /// Whether `value` goes into a list at `path`, or is the value there.
+    appends: bool,
+    pub why: &'static str,
+}
+
+impl Edit {
+    pub fn set(path: &[&str], value: Value, why: &'static str) -> Self {
+        Self { path: path.iter().map(|&key| key.to_owned()).collect(), value, appends: false, why }
+    }
+
+    pub fn append(path: &[&str], value: Value, why: &'static str) -> Self {
+        Self { appends: true, ..Self::set(path, value, why) }
+    }
+}
+
+/// Hooks need no entry: they are known by their command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Undo {
+    /// The file held no JSON, and this text was added to it.
+    Began(String),
+    Created(Vec<String>),
+    Appended {
+        path: Vec<String>,
+        value: Value,
+    },
+    /// `before` is the source text of the user's own value.
+    Set {
+        path: Vec<String>,
+        value: Value,
+        before: Option<String>,
+    },
+}
+
+pub struct Settings {
+    bom: &'static str,
+    text: String,
+}
+
+fn with(path: &[String], step: impl ToString) -> Vec<String> {
+    [path, &[step.to_string()]].concat()
+}
+
+/// Ours by its whole path, never by a part of a name that another tool's hook could share.
+fn our_command(handler: &Value) -> Option<&str> {
+    handler["command"].as_str().filter(|command| command.starts_with(&format!(r#""$HOME/{PROGRAM_UNDER_HOME}" hook "#)))
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+impl Settings {
+    pub fn new(text: &str) -> Result<Self, Fault> {
+        let (bom, text) = text.strip_prefix('\u{feff}').map_or(("", text), |rest| ("\u{feff}", rest));
+        Json::parse(text)?;
+        Ok(Self { bom, text: text.to_owned() })
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}{}", self.bom, self.text)
+    }
+
+    fn value(&self, path: &[String]) -> Result<Option<Value>, Fault> {
+        Ok(Json::parse(&self.text)?.value(path))
+    }
+
+    fn change(&mut self, change: impl FnOnce(&Json) -> Option<String>) -> Result<(), Fault> {
+        let changed = change(&Json::parse(&self.text)?);
+        changed.into_iter().for_each(|text| self.text = text);
+        Ok(())
+    }
+
+    fn insert_member(&mut self, path: &[String], value: &Value) -> Result<(), Fault> {
+        self.change(|json| {
+            path.split_last().and_then(|(key, above)| json.insert(above, &format!("{}: {value}", json!(key))))
+        })
+    }
+
+    /// Makes the file hold exactly these edits of ours. Returns why each one that it lacked is there.
+    pub fn apply(&mut self, edits: &[Edit], undo: &mut Vec<Undo>) -> Result<Vec<&'static str>, Fault> {
+        self.withdraw(edits, undo)?;
+        let mut reasons = Vec::new();
+        for edit in edits {
+            if self.add(edit, undo)? && !reasons.contains(&edit.why) {
+                reasons.push(edit.why);
+            }
+        }
+        Json::parse(&self.text)?;
+        Ok(reasons)
+    }
+
+    fn add(&mut self, Edit { path, value, appends, .. }: &Edit, undo: &mut Vec<Undo>) -> Result<bool, Fault> {
+        for depth in 0..path.len() {
+            self.require(&path[..depth], json!({}), undo)?;
+        }
+        if !appends {
+            let before = Json::parse(&self.text)?.source(path).map(str::to_owned);
+            match self.value(path)? {
+                Some(present) if present == *value => return Ok(false),
+                Some(_) => self.change(|json| json.replace(path, &value.to_string()))?,
+                None => self.insert_member(path, value)?,
+            }
+            undo.retain(|step| !matches!(step, Undo::Set { path: earlier, .. } if earlier == path));
+            undo.push(Undo::Set { path: path.clone(), value: value.clone(), before });
+            return Ok(true);
+        }
+        self.require(path, json!([]), undo)?;
+        let command = our_command(&value["hooks"][0]);
+        let is_it = |present: &Value| {
+            present == value
+                || (command.is_some() && list(&present["hooks"]).iter().any(|handler| our_command(handler) == command))
+        };
+        if list(&self.value(path)?.unwrap_or_default()).iter().any(is_it) {
+            return Ok(false);
+        }
+        self.change(|json| json.insert(path, &value.to_string()))?;
+        let appended = Undo::Appended { path: path.clone(), value: value.clone() };
+        if command.is_none() && !undo.contains(&appended) {
+            undo.push(appended);
+        }
+        Ok(true)
+    }
+
+    /// Sees that there is a container like `empty` at `path`.
+    fn require(&mut self, path: &[String], empty: Value, undo: &mut Vec<Undo>) -> Result<(), Fault> {
+        let json = Json::parse(&self.text)?;
+        let step = match json.source(path) {
+            Some(source) if source.starts_with(if empty.is_array() { '[' } else { '{' }) => return Ok(()),
+            Some(_) => {
+                let name = if path.is_empty() { "the file".to_owned() } else { format!("`{}`", path.join(".")) };
+                return Err(format!(
+                    "line {}: {name} should be {}",
+                    json.line_of(path),
+                    if empty.is_array() { "a list" } else { "an object" }
+                ));
+            }
+            None if path.is_empty() => {
+                let newline = json.newline();
+                let added = format!(
+                    "{}{{}}{newline}",
+                    if self.text.is_empty() || self.text.ends_with(newline) { "" } else { newline }
+                );
+                self.text += &added;
+                Undo::Began(added)
+            }
+            None => {
+                self.insert_member(path, &empty)?;
+                Undo::Created(path.to_vec())
+            }
+        };
+        if !undo.contains(&step) {
+            undo.push(step);
+        }
+        Ok(())
+    }
+
+    /// Takes out all that we put in, other than `keep`. What the user has changed since is theirs, and stays.
+    fn withdraw(&mut self, keep: &[Edit], undo: &mut Vec<Undo>) -> Result<(), Fault> {
+        while let Some(path) = self.unwanted_hook(keep)? {
+            self.change(|json| json.remove(&path))?;
+        }
+        let is_kept = |step: &Undo| {
+            keep.iter().any(|edit| match step {
+                Undo::Began(_) => true,
+                Undo::Created(path) => edit.path.starts_with(path),
+                Undo::Appended { path, value } | Undo::Set { path, value, .. } => {
+                    edit.path == *path && edit.value == *value
+                }
+            })
+        };
+        for step in undo.extract_if(.., |step| !is_kept(step)).collect::<Vec<_>>().iter().rev() {
+            match step {
+                Undo::Began(added) => self.text.truncate(self.text.strip_suffix(added).unwrap_or(&self.text).len()),
+                Undo::Created(path) => {
+                    let is_empty = |source: &str| source[1..].trim_start().len() == 1 && source.starts_with(['{', '[']);
+                    self.change(|json| {
+                        json.source(path)
+                            .filter(|source| source.is_ascii() && is_empty(source))
+                            .and_then(|_| json.remove(path))
+                    })?;
+                }
+                Undo::Appended { path, value } => {
+                    let index =
+                        list(&self.value(path)?.unwrap_or_default()).iter().rposition(|present| present == value);
+                    self.change(|json| json.remove(&with(path, index?)))?;
+                }
+                Undo::Set { path, value, .. } if self.value(path)?.as_ref() != Some(value) => {}
+                Undo::Set { path, before: Some(source), .. } => self.change(|json| json.replace(path, source))?,
+                Undo::Set { path, before: None, .. } => self.change(|json| json.remove(path))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The path of a handler of ours that `keep` does not ask for, or of its group if it is alone there.
+    fn unwanted_hook(&self, keep: &[Edit]) -> Result<Option<Vec<String>>, Fault> {
+        let hooks = ["hooks".to_owned()];
+        for (event, groups) in self.value(&hooks)?.as_ref().and_then(Value::as_object).into_iter().flatten() {
+            let path = with(&hooks, event);
+            let wanted =
+                keep.iter().find(|edit| edit.path == path).and_then(|edit| our_command(&edit.value["hooks"][0]));
+            for (index, group) in list(groups).iter().enumerate() {
+                let handlers = list(&group["hooks"]);
+                if let Some(position) = handlers
+                    .iter()
+                    .position(|handler| our_command(handler).is_some_and(|command| Some(command) != wanted))
+                {
+                    let group = with(&path, index);
+                    return Ok(Some(if handlers.len() == 1 { group } else { with(&with(&group, "hooks"), position) }));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn edits() -> Vec<Edit> {
+        let hook =
+            json!({"hooks": [{"type": "command", "command": crate::install::hook_command(crate::agents::ALL[0])}]});
+        vec![
+            Edit::append(&["hooks", "Stop"], hook.clone(), "hooks"),
+            Edit::append(&["hooks", "PreToolUse"], hook, "hooks"),
+            Edit::set(&["env", "X"], json!("1"), "title"),
+            Edit::append(&["allow"], json!("a"), "rules"),
+            Edit::append(&["allow"], json!("b"), "rules"),
+        ]
+    }
+
+    fn edited(text: &str, edits: &[Edit], undo: &mut Vec<Undo>) -> String {
+        let mut settings = Settings::new(text).unwrap();
+        settings.apply(edits, undo).unwrap();
+        settings.text()
+    }
+
+    fn round_trip(text: &str) -> String {
+        let mut undo = Vec::new();
+        let installed = edited(text, &edits(), &mut undo);
+        let value = Settings::new(&installed).unwrap().value(&[]).unwrap().unwrap();
+        assert_eq!(
+            (&value["env"]["X"], list(&value["hooks"]["Stop"]).last()),
+            (&json!("1"), Some(&edits()[0].value)),
+            "{installed}"
+        );
+        assert_eq!(edited(&installed, &edits(), &mut undo), installed);
+        assert_eq!(edited(&installed, &[], &mut undo), text, "{installed}");
+        installed
+    }
+
+    #[test]
+    fn files_with_little_in_them_come_back_the_same() {
+        for text in [
+            "",
+            "\n",
+            "// only a note",
+            "{}",
+            "{\n}\n",
+            "\u{feff}{ }",
+            "{ // note\n}",
+            r#"{"env":{"X":0},"allow":["a"],"hooks":{}}"#,
+            r#"{"env":1,"env":{}}"#,
+        ] {
+            round_trip(text);
+        }
+    }
+
+    #[test]
+    fn a_comment_stays_beside_its_entry_and_the_files_style_is_followed() {
+        let installed = round_trip("{\r\n\t\"z\": 1, /* one */\r\n\t\"a\": 2 // two\r\n}\r\n");
+        assert!(
+            installed.starts_with(
+                "{\r\n\t\"z\": 1, /* one */\r\n\t\"a\": 2, // two\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n"
+            ),
+            "{installed}"
+        );
+        assert!(!installed.replace("\r\n", "").contains('\n'));
+    }
+
+    #[test]
+    fn the_users_later_changes_survive() {
+        let mut undo = Vec::new();
+        let installed = edited("{\n  \"a\": 1\n}\n", &edits(), &mut undo);
+        let changed =
+            installed.replace("\"a\": 1", "\"a\": 2").replace("\"X\": \"1\"", "\"X\": \"1\",\n    \"MINE\": true");
+        let changed = changed.replacen(r#"{"hooks":["#, r#"{"hooks":[{"command":"my-status hook claude"},"#, 1);
+        let expected = "{\n  \"a\": 2,\n  \"hooks\": {\n    \"Stop\": [\n      {\"hooks\":[{\"command\":\"my-status hook claude\"}]}\n    ]\n  },\n  \"env\": {\n    \"MINE\": true\n  }\n}\n";
+        assert_eq!(edited(&changed, &[], &mut undo), expected);
+    }
+
+    #[test]
+    fn a_fault_names_its_line() {
+        assert!(Settings::new("{\n\"a\": 1\n\"b\": 2}").err().unwrap().starts_with("line 2"));
+        assert_eq!(
+            Settings::new("{\n\"hooks\": []}").unwrap().apply(&edits(), &mut Vec::new()).unwrap_err(),
+            "line 2: `hooks` should be an object"
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn any_spacing_comes_back_byte_for_byte(
+            gaps in prop::collection::vec(prop::sample::select(vec!["", "", " ", "\n", "\n  ", " \n\t", " // c \n  ", "/* , */", "\n\n"]), 40),
+            shape in prop::sample::select(vec![
+                r#"{ "hooks" : { "Stop" : [ { "hooks" : [ ] } ] } , "allow" : [ "x" , "b" ] }"#,
+                r#"{ "hooks" : { "Stop" : [ ] , } , "env" : { "X" : null , } , "allow" : [ "x" , ] , }"#,
+                r#"{ "hooks" : { } , "env" : { "é" : 1.50 } }"#,
+            ]),
+            crlf: bool,
+        ) {
+            let text: String = shape.split(' ').zip(gaps).flat_map(|(token, gap)| [token, gap]).collect();
+            round_trip(&if crlf { text.replace('\n', "\r\n") } else { text });
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The login item. `status uninstall` removes it without the app.
+
+use std::path::{Path, PathBuf};
+
+use crate::{Result, files, refusal};
+
+/// The autostart plugin names its Linux entry after this.
+pub const NAME: &str = "dotbar";
+const LAUNCHD_LABEL: &str = "app.dotbar.login";
+
+pub fn path(home: &Path) -> PathBuf {
+    if cfg!(target_os = "macos") {
+        home.join(format!("Library/LaunchAgents/{LAUNCHD_LABEL}.plist"))
+    } else {
+        home.join(format!(".config/autostart/{NAME}.desktop"))
+    }
+}
+
+/// The autostart plugin's launch agent has no `KeepAlive`, so on macOS we write our own.
+pub fn write_launch_agent(home: &Path, app: &Path) -> Result<()> {
+    files::replace_durably(&path(home), launch_agent(&app.to_string_lossy())?.as_bytes(), 0o644)
+}
+
+/// launchd starts the app again unless it exited with 0, which is what Quit does.
+fn launch_agent(app: &str) -> Result<String> {
+    if app.contains("/AppTranslocation/") || app.starts_with("/Volumes/") {
+        return Err(refusal!(
+            "Dotbar is running from a temporary place; move it to Applications with Finder, then choose Start at login"
+        ));
+    }
+    let app = app.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    Ok(format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<plist version="1.0">
+<dict>
+  <key>Label</key><string>{LAUNCHD_LABEL}</string>
+  <key>ProgramArguments</key><array><string>{app}</string></array>
+  <key>RunAtLoad</key><true/>
+  <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+  <key>LimitLoadToSessionType</key><string>Aqua</string>
+  <key>ProcessType</key><string>Interactive</string>
+</dict>
+</plist>
+"#
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::launch_agent;
+
+    #[test]
+    fn the_launch_agent_restarts_after_a_crash_only_and_holds_the_path_as_text() {
+        let plist = launch_agent("/Apps/R&D <x>/dotbar").unwrap();
+        assert!(plist.contains("<key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>"));
+        assert!(plist.contains("<string>/Apps/R&amp;D &lt;x&gt;/dotbar</string>"));
+        assert!(launch_agent("/private/var/folders/x/AppTranslocation/1/d/Dotbar.app").is_err());
+    }
+}

@@ -1,0 +1,30 @@
+//! What is each tab's status? See `docs/architecture.md` for the map.
+
+pub mod agents;
+pub mod child;
+pub mod clock;
+pub mod config;
+mod error;
+pub mod files;
+mod git;
+pub mod install;
+pub mod paths;
+pub mod process;
+mod secrets;
+pub mod status;
+pub mod store;
+pub mod supervisor;
+pub mod tabs;
+pub mod terminals;
+pub mod text;
+pub mod tickets;
+
+pub use error::{Error, Result};
+pub use tabs::Engine;
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), cases: 512, failure_persistence: None, ..Config::default() }
+}

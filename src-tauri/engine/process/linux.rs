@@ -1,0 +1,112 @@
+//! Processes on Linux, from `/proc`.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::fd::OwnedFd;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use rustix::process::{PidfdFlags, pidfd_open};
+use rustix::time::{ClockId, clock_gettime};
+
+use super::{Pid, Process, ProcessId, Tty, split_words};
+
+/// `USER_HZ`, which is 100 on every architecture that Rust supports.
+const TICK_MS: i64 = 10;
+
+/// `/proc` gives no sizes, so `fs::read` would ask for one and then grow its buffer in small reads.
+fn read(pid: Pid, file: &str) -> Option<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(8192);
+    File::open(format!("/proc/{pid}/{file}")).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+pub fn process(pid: Pid) -> Option<Process> {
+    let mut buffer = [0; 1024];
+    let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut buffer).ok()?;
+    parse_stat(pid, &String::from_utf8_lossy(&buffer[..length]))
+}
+
+fn parse_stat(pid: Pid, stat: &str) -> Option<Process> {
+    // The name may hold spaces and brackets of its own.
+    let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
+    let fields: Vec<_> = rest.split(' ').take(20).collect();
+    let &[state, parent, group, session, device, foreground_group, .., start] = fields.as_slice() else { return None };
+    (!matches!(state, "Z" | "X")).then_some(Process {
+        id: ProcessId { pid, start: start.parse().ok()? },
+        parent: parent.parse().ok()?,
+        session: session.parse().ok()?,
+        tty: Tty::of_linux_device(device.parse::<i32>().ok()? as u32),
+        foreground: group == foreground_group,
+        suspended: state == "T",
+        name: name.to_owned(),
+    })
+}
+
+pub fn pids() -> Vec<Pid> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+/// Zero for a session that began outside this PID namespace, which rustix's wrapper cannot express.
+#[allow(unsafe_code)]
+pub fn session(pid: Pid) -> Option<Pid> {
+    // SAFETY: `getsid` takes a number and touches no memory.
+    Some(unsafe { libc::getsid(pid) }).filter(|&session| session >= 0)
+}
+
+pub fn session_may_have_tty(leader: Pid, member: Pid) -> bool {
+    process(leader).or_else(|| process(member)).is_none_or(|process| process.tty.is_some())
+}
+
+pub fn arguments(pid: Pid) -> Vec<String> {
+    read(pid, "cmdline").map(|bytes| split_words(&bytes)).unwrap_or_default()
+}
+
+pub fn environment(pid: Pid) -> Option<Vec<u8>> {
+    read(pid, "environ")
+}
+
+pub fn executable(pid: Pid) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/exe")).ok()
+}
+
+pub fn cwd(pid: Pid) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/cwd")).ok()
+}
+
+fn nanoseconds(clock: ClockId) -> i64 {
+    let time = clock_gettime(clock);
+    time.tv_sec * 1_000_000_000 + time.tv_nsec
+}
+
+pub fn uptime_ns() -> u64 {
+    nanoseconds(ClockId::MonotonicRaw) as u64
+}
+
+pub fn started_ms(start: u64) -> i64 {
+    (nanoseconds(ClockId::Realtime) - nanoseconds(ClockId::Boottime)) / 1_000_000 + start as i64 * TICK_MS
+}
+
+pub fn boot_id() -> &'static str {
+    static ID: OnceLock<String> = OnceLock::new();
+    ID.get_or_init(|| fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default()).trim()
+}
+
+/// A descriptor that turns readable when the process ends.
+pub fn exit_descriptor(pid: Pid) -> io::Result<OwnedFd> {
+    let pid = rustix::process::Pid::from_raw(pid).ok_or(io::ErrorKind::InvalidInput)?;
+    Ok(pidfd_open(pid, PidfdFlags::empty())?)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_cannot_pose_as_other_fields() {
+        let stat = "30 (a) T 9 (b) S 22 30 22 34820 30 0 0 0 0 0 0 0 0 0 20 0 1 0 141114 0 0";
+        let process = super::parse_stat(30, stat).unwrap();
+        assert_eq!((process.name.as_str(), process.parent, process.id.start), ("a) T 9 (b", 22, 141_114));
+        assert_eq!((process.tty.unwrap().as_str(), process.foreground, process.suspended), ("pts/4", true, false));
+        assert_eq!(super::parse_stat(30, &stat.replace(") S", ") Z")), None);
+    }
+}

@@ -1,0 +1,162 @@
+//! The process table, read from the kernel, and who owns a tty.
+
+#[cfg(any(target_os = "macos", test))]
+mod darwin;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod kernel;
+mod owner;
+mod scripted;
+mod tty;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use kernel::{boot_id, cwd, exit_descriptor, uptime_ns};
+pub use owner::{Running, Seat, Survey, Tab};
+pub use scripted::Scripted;
+pub use tty::Tty;
+
+pub type Pid = i32;
+
+/// Deeper than any real tree; it only guards against a loop made by a reused pid.
+const MAX_DEPTH: usize = 64;
+
+/// A pid with its start time, which together are never reused within a boot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ProcessId {
+    /// In the kernel's own unit.
+    pub start: u64,
+    pub pid: Pid,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Process {
+    pub id: ProcessId,
+    pub parent: Pid,
+    pub session: Pid,
+    pub tty: Option<Tty>,
+    pub foreground: bool,
+    pub suspended: bool,
+    /// The kernel's short name for it.
+    pub name: String,
+}
+
+impl ProcessId {
+    /// The process, if it is still the same one.
+    pub fn alive(self) -> Option<Process> {
+        kernel::process(self.pid).filter(|process| process.id == self)
+    }
+
+    pub fn started_ms(self) -> i64 {
+        kernel::started_ms(self.start)
+    }
+}
+
+/// A process's variables. They hold secrets, so they are never printed or stored whole.
+#[derive(Clone, Default)]
+pub struct Environment(Vec<u8>);
+
+impl Environment {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let mut entries = self.0.split(|&byte| byte == 0);
+        let value = entries.find_map(|entry| entry.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;
+        std::str::from_utf8(value).ok().filter(|value| !value.is_empty())
+    }
+
+    pub fn of(pairs: &[(&str, &str)]) -> Self {
+        Self(pairs.iter().flat_map(|(name, value)| format!("{name}={value}\0").into_bytes()).collect())
+    }
+}
+
+/// A process table: the kernel's, or a scripted one.
+pub trait Table {
+    /// `None` for a process that has ended, even if it is not yet reaped.
+    fn process(&self, pid: Pid) -> Option<Process>;
+    fn arguments(&self, pid: Pid) -> Vec<String>;
+    fn executable(&self, pid: Pid) -> Option<PathBuf>;
+    fn environment(&self, pid: Pid) -> Option<Environment>;
+    /// The processes that have a terminal, in one session or in all.
+    fn on_terminals(&self, session: Option<Pid>) -> Vec<Process>;
+
+    /// The process and its ancestors, nearest first.
+    fn ancestry(&self, pid: Pid) -> impl Iterator<Item = Process> {
+        let mut next = pid;
+        let step = move || {
+            let process = self.process(Some(next).filter(|&pid| pid > 0)?)?;
+            next = process.parent;
+            Some(process)
+        };
+        std::iter::from_fn(step).take(MAX_DEPTH)
+    }
+
+    /// A hardened process hides its variables; those of the nearest ancestor that does not will do.
+    fn inherited_environment(&self, pid: Pid) -> Environment {
+        let readable =
+            |pid| self.environment(pid).filter(|found| found.get("HOME").is_some() || found.get("PATH").is_some());
+        readable(pid)
+            .or_else(|| self.ancestry(pid).skip(1).find_map(|ancestor| readable(ancestor.id.pid)))
+            .unwrap_or_default()
+    }
+}
+
+pub struct Kernel;
+
+impl Table for Kernel {
+    fn process(&self, pid: Pid) -> Option<Process> {
+        kernel::process(pid)
+    }
+
+    fn arguments(&self, pid: Pid) -> Vec<String> {
+        kernel::arguments(pid)
+    }
+
+    fn executable(&self, pid: Pid) -> Option<PathBuf> {
+        kernel::executable(pid)
+    }
+
+    fn environment(&self, pid: Pid) -> Option<Environment> {
+        kernel::environment(pid).map(Environment)
+    }
+
+    /// Asking for a process's session costs a tenth of reading it, and most sessions have no terminal.
+    fn on_terminals(&self, only: Option<Pid>) -> Vec<Process> {
+        let mut has_terminal = HashMap::new();
+        let mut worth_reading = |pid: Pid| match (kernel::session(pid), only) {
+            (None, _) => false,
+            (Some(session), Some(only)) => session == only,
+            (Some(session), None) => {
+                *has_terminal.entry(session).or_insert_with(|| kernel::session_may_have_tty(session, pid))
+            }
+        };
+        let pids = kernel::pids().into_iter().filter(|&pid| worth_reading(pid));
+        pids.filter_map(kernel::process).filter(|process| process.tty.is_some()).collect()
+    }
+}
+
+pub fn own_pid() -> Pid {
+    std::process::id() as Pid
+}
+
+fn split_words(bytes: &[u8]) -> Vec<String> {
+    let words = bytes.strip_suffix(&[0]).unwrap_or(bytes).split(|&byte| byte == 0);
+    words.map(|word| String::from_utf8_lossy(word).into_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_kernel_describes_this_process() {
+        let me = Kernel.process(own_pid()).unwrap();
+        assert_eq!(me.parent as u32, std::os::unix::process::parent_id());
+        assert_eq!(Kernel.arguments(own_pid()), std::env::args().collect::<Vec<_>>());
+        assert_eq!(Kernel.environment(own_pid()).unwrap().get("PATH"), std::env::var("PATH").ok().as_deref());
+        assert_eq!(cwd(own_pid()), std::env::current_dir().ok());
+        assert!((0..3_600_000).contains(&(crate::clock::now().ms - me.id.started_ms())));
+        assert!(ProcessId { start: me.id.start + 1, ..me.id }.alive().is_none());
+    }
+}

@@ -1,0 +1,247 @@
+//! Which agent owns a tab.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::{Environment, Pid, Process, Table, Tty};
+use crate::agents::{self, Agent, Role};
+use crate::{Result, refusal};
+
+/// A process that is a coding agent.
+#[derive(Clone)]
+pub struct Running {
+    pub agent: &'static dyn Agent,
+    pub role: Role,
+    pub process: Process,
+    /// After the program or the script.
+    pub arguments: Vec<String>,
+    pub environment: Environment,
+}
+
+/// A tty and the agent that owns it.
+#[derive(Clone)]
+pub struct Tab {
+    pub tty: Tty,
+    pub owner: Running,
+}
+
+/// Where a caller stands, by its ancestry alone.
+pub enum Seat {
+    Tab(Tab),
+    /// Under a daemon that serves several tabs, whose ancestors say nothing about this session.
+    Hosted(Running),
+    Nowhere(&'static str),
+}
+
+/// The ownership rules, over one process table and for one HOME.
+pub struct Survey<'a, T> {
+    pub table: &'a T,
+    pub home: &'a Path,
+}
+
+impl<T: Table> Survey<'_, T> {
+    pub fn recognise(&self, process: Process) -> Option<Running> {
+        if !agents::could_be(&process.name) {
+            return None;
+        }
+        let (agent, role, arguments) = agents::recognise(self.table.arguments(process.id.pid))?;
+        Some(Running { agent, role, arguments, environment: self.table.inherited_environment(process.id.pid), process })
+    }
+
+    fn is_ours(&self, running: &Running) -> bool {
+        let Some(home) = running.environment.get("HOME").map(Path::new) else { return false };
+        home == self.home
+            || matches!((home.canonicalize(), self.home.canonicalize()), (Ok(theirs), Ok(ours)) if theirs == ours)
+    }
+
+    /// Node or a version manager's shim, which stays on as the parent of the real program.
+    fn launches(&self, parent: &Running, child: &Running) -> bool {
+        let program = |running: &Running| self.table.executable(running.process.id.pid);
+        parent.agent.name() == child.agent.name()
+            && child.process.parent == parent.process.id.pid
+            && child.process.tty == parent.process.tty
+            && child.process.session == parent.process.session
+            && program(parent)
+                .is_some_and(|path| agents::is_interpreter(&path) || Some(&path) != program(child).as_ref())
+    }
+
+    /// The nearest agent of ours above this one, not counting its own launchers.
+    fn enclosing(&self, running: &Running) -> Option<Running> {
+        let mut outermost = running.clone();
+        for above in self.table.ancestry(running.process.parent).filter_map(|ancestor| self.recognise(ancestor)) {
+            if self.launches(&above, &outermost) {
+                outermost = above;
+            } else if self.is_ours(&above) {
+                return Some(above);
+            }
+        }
+        None
+    }
+
+    fn seat_of(&self, running: Running) -> Seat {
+        if !self.is_ours(&running) {
+            return Seat::Nowhere("the agent above this process has another HOME, so it is not ours");
+        }
+        match (running.role, running.process.tty.clone()) {
+            (Role::Host, _) => Seat::Hosted(running),
+            (Role::Headless, _) | (_, None) => Seat::Nowhere("a headless agent owns no tab"),
+            _ if running.process.suspended => Seat::Nowhere("a suspended agent owns no tab"),
+            (_, Some(tty)) => match self.enclosing(&running) {
+                None => Seat::Tab(Tab { tty, owner: running }),
+                Some(host) if host.role == Role::Host && host.process.id.pid == running.process.parent => {
+                    Seat::Hosted(running)
+                }
+                Some(_) => Seat::Nowhere("an agent nested in another owns no tab"),
+            },
+        }
+    }
+
+    /// The nearest agent above `pid` decides.
+    pub fn seat(&self, pid: Pid) -> Seat {
+        let nearest = self.table.ancestry(pid).find_map(|ancestor| self.recognise(ancestor));
+        nearest.map_or(Seat::Nowhere("no coding agent is above this process"), |running| self.seat_of(running))
+    }
+
+    /// The caller's tab, provided that no second agent disputes it.
+    pub fn own_tab(&self, pid: Pid) -> Result<Tab> {
+        let why = match self.seat(pid) {
+            Seat::Tab(tab)
+                if self
+                    .tabs_in(Some(tab.owner.process.session))
+                    .iter()
+                    .any(|owned| owned.owner.process.id == tab.owner.process.id) =>
+            {
+                return Ok(tab);
+            }
+            Seat::Tab(_) => "another agent runs on this tty too",
+            Seat::Hosted(_) => "this session runs under a shared daemon and is not linked to a tab",
+            Seat::Nowhere(why) => why,
+        };
+        Err(refusal!(
+            "{why}; run this from the agent's own shell, or name a tab from `status scan` with `status set --tty`"
+        ))
+    }
+
+    /// Every owned tab, by tty.
+    pub fn tabs(&self) -> Vec<Tab> {
+        self.tabs_in(None)
+    }
+
+    fn tabs_in(&self, session: Option<Pid>) -> Vec<Tab> {
+        self.settle(self.agents_in(session))
+    }
+
+    /// Our agents that have a terminal, whether or not they own it.
+    pub fn agents_in(&self, session: Option<Pid>) -> Vec<Running> {
+        let agents = self.table.on_terminals(session).into_iter().filter_map(|process| self.recognise(process));
+        agents.filter(|running| self.is_ours(running)).collect()
+    }
+
+    pub fn settle(&self, agents: Vec<Running>) -> Vec<Tab> {
+        let is_launcher = |parent: &Running| {
+            agents.iter().any(|child| child.role == Role::Interactive && self.launches(parent, child))
+        };
+        let mut claims: BTreeMap<Tty, Vec<Tab>> = BTreeMap::new();
+        for running in agents.iter().filter(|running| !is_launcher(running)) {
+            if let Seat::Tab(tab) = self.seat_of(running.clone()) {
+                claims.entry(tab.tty.clone()).or_default().push(tab);
+            }
+        }
+        let sole = |mut rivals: Vec<Tab>| {
+            if rivals.len() > 1 {
+                rivals.retain(|tab| tab.owner.process.foreground);
+            }
+            rivals.pop().filter(|_| rivals.is_empty())
+        };
+        claims.into_values().filter_map(sole).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::Scripted;
+
+    fn owners(table: &Scripted) -> Vec<(Pid, &'static str)> {
+        let tabs = Survey { table, home: Path::new(Scripted::HOME) }.tabs();
+        tabs.iter().map(|tab| (tab.owner.process.id.pid, tab.owner.agent.name())).collect()
+    }
+
+    #[test]
+    fn each_way_of_installing_is_recognised() {
+        for command in [
+            "claude",
+            "/u/.local/share/claude/versions/2.0.53",
+            "node /u/node_modules/@anthropic-ai/claude-code/cli.js",
+            "node --no-warnings /u/bin/claude",
+        ] {
+            let mut table = Scripted::default();
+            table.add(2, 1, "pts/0", command);
+            assert_eq!(owners(&table), [(2, "claude")], "{command}");
+        }
+    }
+
+    #[test]
+    fn lookalikes_and_headless_runs_own_nothing() {
+        for command in [
+            "vim claude",
+            "node server.js claude",
+            "claude-monitor",
+            "claude -p hi",
+            "claude mcp serve",
+            "codex exec hi",
+            "codex -c a=b exec hi",
+        ] {
+            let mut table = Scripted::default();
+            table.add(2, 1, "pts/0", command);
+            assert_eq!(owners(&table), [], "{command}");
+        }
+    }
+
+    #[test]
+    fn a_launcher_and_its_child_are_one_agent() {
+        let mut table = Scripted::default();
+        table.add(2, 1, "pts/0", "node /u/.bin/codex");
+        table.add(3, 2, "pts/0", "/u/vendor/codex");
+        assert_eq!(owners(&table), [(3, "codex")]);
+    }
+
+    #[test]
+    fn a_nested_agent_leaves_the_tab_to_the_outer_one() {
+        let mut table = Scripted::default();
+        table.add(2, 1, "pts/0", "claude");
+        table.add(3, 2, "pts/0", "claude");
+        table.add(4, 2, "pts/7", "codex");
+        assert_eq!(owners(&table), [(2, "claude")]);
+    }
+
+    #[test]
+    fn the_foreground_settles_a_dispute_or_nobody_owns_the_tab() {
+        let mut table = Scripted::default();
+        table.add(2, 1, "pts/0", "claude").process.foreground = false;
+        table.add(3, 1, "pts/0", "codex");
+        table.add(4, 1, "pts/0", "claude").process.suspended = true;
+        assert_eq!(owners(&table), [(3, "codex")]);
+        table.add(5, 1, "pts/0", "claude");
+        assert_eq!(owners(&table), []);
+    }
+
+    #[test]
+    fn an_agent_with_another_home_neither_owns_nor_encloses() {
+        let mut table = Scripted::default();
+        table.add(2, 1, "pts/0", "claude").home = "/home/real".into();
+        table.add(3, 2, "pts/1", "codex");
+        table.add(4, 2, "", "status");
+        assert_eq!(owners(&table), [(3, "codex")]);
+        assert!(matches!(Survey { table: &table, home: Path::new(Scripted::HOME) }.seat(4), Seat::Nowhere(_)));
+    }
+
+    #[test]
+    fn a_daemon_hides_the_tab_that_started_it() {
+        let mut table = Scripted::default();
+        table.add(2, 1, "pts/0", "codex");
+        table.add(3, 2, "", "codex app-server --listen unix://");
+        table.add(4, 3, "", "status");
+        assert!(matches!(Survey { table: &table, home: Path::new(Scripted::HOME) }.seat(4), Seat::Hosted(_)));
+    }
+}

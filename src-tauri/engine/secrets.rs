@@ -1,0 +1,121 @@
+//! Masks credentials in a line of text.
+
+use std::sync::OnceLock;
+
+use regex_lite::Regex;
+
+struct Rule {
+    /// The pattern is compiled only for text that holds one of these, which keeps hooks quick.
+    hints: &'static [&'static str],
+    /// The first group stays; the rest of the match is the secret.
+    pattern: &'static str,
+}
+
+macro_rules! secret_name {
+    () => {
+        r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|cookie|authorization|(?:api|access|private|secret)[_-]?key|[_-](?:key|pass|pwd|auth))"
+    };
+}
+
+macro_rules! value {
+    () => {
+        r#"(?:\\"[^"]*"?|"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"'&;]+)"#
+    };
+}
+
+const NAMED: &[&str] = &["token", "secret", "pass", "credential", "cookie", "auth", "key", "pwd"];
+
+const RULES: [Rule; 8] = [
+    Rule { hints: &["private key"], pattern: r"(-----BEGIN [A-Z ]*PRIVATE KEY-----).*" },
+    Rule {
+        hints: &["bearer", "authorization"],
+        pattern: r#"(?i)(\bbearer |authorization\\?["']?: ?\\?["']?(?:basic|token) )[^\s"'\\]+"#,
+    },
+    Rule {
+        hints: NAMED,
+        pattern: concat!(
+            r"(?i)(",
+            secret_name!(),
+            r#"\\?["']? ?[:=] ?(?:\\?["']?(?:bearer|basic|token) )?)"#,
+            value!()
+        ),
+    },
+    Rule { hints: NAMED, pattern: concat!(r"(?i)((?:\s-[\w-]*|_)", secret_name!(), r" )", value!()) },
+    Rule { hints: &["://"], pattern: r"(://[^\s/:@]*:)[^\s/]+(@)" },
+    Rule { hints: &["curl"], pattern: r#"(\s(?:-u|--user)[ =]?["']?[^\s:"']+:)[^\s"']+"# },
+    Rule { hints: &["mysql", "sshpass"], pattern: concat!(r"(mysql\w*\b[^|;&]*? -p|sshpass -p ?)", value!()) },
+    Rule {
+        hints: &[
+            "sk-",
+            "k_live",
+            "k_test",
+            "ghp_",
+            "gho_",
+            "ghs_",
+            "ghu_",
+            "github_pat_",
+            "glpat-",
+            "xox",
+            "akia",
+            "asia",
+            "aiza",
+            "eyj",
+            "npm_",
+            "hf_",
+        ],
+        pattern: r"()\b(?:(?:sk-|[sr]k_(?:live|test)_|gh[posu]_|github_pat_|glpat-|xox[a-z]-|AIza)[\w-]{8,}|(?:npm|hf)_[A-Za-z0-9]{20,}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w.-]+)",
+    },
+];
+
+pub fn mask(text: &str) -> String {
+    static COMPILED: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
+    let lower = text.to_ascii_lowercase();
+    let mut masked = text.to_owned();
+    for (rule, compiled) in RULES.iter().zip(&COMPILED) {
+        if rule.hints.iter().any(|hint| lower.contains(hint)) {
+            let regex = compiled.get_or_init(|| Regex::new(rule.pattern).expect("the tests compile every rule"));
+            masked = regex.replace_all(&masked, "${1}•••${2}").into_owned();
+        }
+    }
+    masked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::mask;
+
+    #[test]
+    fn secrets_are_masked() {
+        for (text, masked) in [
+            ("curl -H 'Authorization: Bearer abc.def' x", "curl -H 'Authorization: Bearer •••' x"),
+            ("curl -H 'Authorization: Basic dXNlcg==' x", "curl -H 'Authorization: Basic •••' x"),
+            ("curl -H 'x-api-key: hunter2' x", "curl -H 'x-api-key: •••' x"),
+            (r#"{"api_key": "a b", "name": "x"}"#, r#"{"api_key": •••, "name": "x"}"#),
+            (r#"-d "{\"password\":\"hunter2\",\"a\":1}""#, r#"-d "{\"password\":•••,\"a\":1}""#),
+            ("DB_PASSWORD=hunter2 make", "DB_PASSWORD=••• make"),
+            ("AWS_SECRET_ACCESS_KEY='a b' aws s3 ls", "AWS_SECRET_ACCESS_KEY=••• aws s3 ls"),
+            ("login --password hunter2 --verbose", "login --password ••• --verbose"),
+            ("get https://x/?access_token=abc&page=2", "get https://x/?access_token=•••&page=2"),
+            ("psql postgres://me:p@ss@db/app", "psql postgres://me:•••@db/app"),
+            ("curl -u me:hunter2 x", "curl -u me:••• x"),
+            ("mysql -u root -phunter2 app", "mysql -u root -p••• app"),
+            ("echo sk-ant-api03-abcdefgh ghp_abcdefghijkl AKIAABCDEFGHIJKLMNOP", "echo ••• ••• •••"),
+            ("echo -----BEGIN RSA PRIVATE KEY----- MIIE", "echo -----BEGIN RSA PRIVATE KEY-----•••"),
+        ] {
+            assert_eq!(mask(text), masked);
+        }
+    }
+
+    #[test]
+    fn ordinary_text_is_left_alone() {
+        for text in [
+            "All 214 tests pass; PR is open",
+            "Paste the staging API token",
+            "git log --author=me",
+            "curl http://localhost:80/a@b",
+            "task-notification",
+        ] {
+            assert_eq!(mask(text), text);
+        }
+    }
+}

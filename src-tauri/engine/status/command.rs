@@ -1,0 +1,59 @@
+//! Recognising a tool call's shell command in the process table, without storing the command.
+//!
+//! Agents wrap and re-quote a command before they run it, so only its letters and digits count.
+
+use serde::{Deserialize, Serialize};
+
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    length: usize,
+    hash: u32,
+    /// The arguments of each `status` call that the command spells out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    status_calls: Vec<u32>,
+}
+
+/// A running `status`, as the process table shows it.
+#[derive(Debug, Default)]
+pub struct Caller {
+    /// Without the program's name.
+    pub arguments: Vec<String>,
+    /// The command lines from the caller up to its agent.
+    pub command_lines: Vec<Vec<String>>,
+}
+
+fn letters(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes().filter(u8::is_ascii_alphanumeric)
+}
+
+fn hash_words(words: &[String]) -> u32 {
+    text::hash(words.iter().flat_map(|word| letters(word)))
+}
+
+impl Fingerprint {
+    pub fn new(command: &str, status_calls: &[Vec<String>]) -> Self {
+        let status_calls = status_calls.iter().map(|arguments| hash_words(arguments)).collect();
+        Self { length: letters(command).count(), hash: text::hash(letters(command)), status_calls }
+    }
+
+    /// Whether this command line is the command, or a shell that was given it.
+    pub fn is_run_by(&self, command_line: &[String]) -> bool {
+        let is_whole = |text: &str| letters(text).count() == self.length && text::hash(letters(text)) == self.hash;
+        let is_evaluated = |text: &str| {
+            text.split_once("eval ").is_some_and(|(_, rest)| text::hash(letters(rest).take(self.length)) == self.hash)
+        };
+        self.length > 0
+            && (is_whole(&command_line.concat())
+                || command_line.iter().any(|word| is_whole(word) || is_evaluated(word)))
+    }
+
+    /// How strongly this command accounts for the caller; `None` if it does not.
+    pub(super) fn claim_on(&self, caller: &Caller) -> Option<usize> {
+        if caller.command_lines.iter().any(|line| self.is_run_by(line)) {
+            return Some(self.length);
+        }
+        self.status_calls.contains(&hash_words(&caller.arguments)).then_some(0)
+    }
+}

@@ -1,0 +1,160 @@
+//! Everything known about one session.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::declared::Declarations;
+use super::stamp::advance;
+use super::{About, Color, Declared, Event, Hooks, Latest, Report, Reported, Stamp};
+use crate::text;
+
+const NAME_CHARS: usize = 60;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    pub declarations: Declarations,
+    /// Backfill has given the tab a plain green for as long as nothing else is known.
+    pub floor: bool,
+    pub hooks: Hooks,
+    pub(super) report: Option<Report>,
+    /// When the agent's file last said that work began.
+    pub(super) busy_ms: Option<i64>,
+    /// When the process table showed an approved command running.
+    pub approved_ms: Option<i64>,
+    visited_at: Option<Stamp>,
+    session: Option<Latest<About>>,
+    /// The session's first folder names it: an agent's `cd` should not rename its tab.
+    folder: Option<First>,
+    /// What the process and its files say, for whatever hooks have not said.
+    pub found: About,
+    pub branch: String,
+    /// What tells this session from another of the same name.
+    pub name_suffix: String,
+    /// Given with `status ticket` or in a label. An empty id unbinds.
+    pub bound_ticket: Option<Latest<Ticket>>,
+    prompted_ticket: Option<First>,
+    /// From the agent's arguments or the branch.
+    pub found_ticket: Option<Ticket>,
+    pub started_ms: i64,
+    /// Whether the agent started with our hooks in place.
+    pub connected: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ticket {
+    pub id: String,
+    pub source: String,
+}
+
+impl Ticket {
+    pub fn new(id: &str, source: &str) -> Self {
+        Self { id: id.to_owned(), source: source.to_owned() }
+    }
+}
+
+/// The first value that the newest session gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct First {
+    session_id: String,
+    at: Stamp,
+    value: String,
+}
+
+impl First {
+    fn offer(slot: &mut Option<Self>, session_id: &str, at: Stamp, value: &str) {
+        if !value.is_empty() && slot.as_ref().is_none_or(|held| (held.session_id == session_id) == (at < held.at)) {
+            *slot = Some(Self { session_id: session_id.to_owned(), at, value: value.to_owned() });
+        }
+    }
+}
+
+impl Facts {
+    pub fn hear(&mut self, event: &Event, at: Stamp) {
+        advance(&mut self.hooks.heard_at, at);
+        if let Some(happening) = &event.happening {
+            self.hooks.hear(&event.thread, happening, at);
+        }
+        if event.thread.is_empty() && event.about != About::default() {
+            First::offer(&mut self.folder, &event.about.session_id, at, &event.about.cwd);
+            Latest::offer(&mut self.session, at, event.about.clone());
+        }
+    }
+
+    /// Takes what the agent's file says now.
+    pub fn read(&mut self, report: Report) {
+        if report.state == Reported::Busy {
+            self.busy_ms = Some(report.ms);
+        }
+        self.report = Some(report);
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        self.report.as_ref()
+    }
+
+    pub fn visit(&mut self, at: Stamp) {
+        advance(&mut self.visited_at, at);
+    }
+
+    pub(super) fn visited_since(&self, ms: i64) -> bool {
+        self.visited_at.is_some_and(|at| at.ms >= ms)
+    }
+
+    /// What is declared and still holds. Parking and clearing last until the user's next prompt.
+    pub fn declared(&self) -> Option<Declared> {
+        let lapsed = |declared: &Declared| {
+            matches!(declared.color, Color::Pink | Color::None) && self.hooks.prompt_at > Some(declared.at)
+        };
+        self.declarations.current().filter(|declared| !lapsed(declared))
+    }
+
+    pub fn mention_ticket(&mut self, session_id: &str, id: &str, at: Stamp) {
+        First::offer(&mut self.prompted_ticket, session_id, at, id);
+    }
+
+    pub fn ticket(&self) -> Ticket {
+        let prompted = self.prompted_ticket.as_ref().filter(|first| first.session_id == self.session_id());
+        (self.bound_ticket.as_ref().map(|bound| bound.value.clone()))
+            .or_else(|| prompted.map(|first| Ticket::new(&first.value, "prompt")))
+            .or_else(|| self.found_ticket.clone())
+            .unwrap_or_else(|| Ticket::new("", "unbound"))
+    }
+
+    /// The hooks' word first: some releases leave an old session id in their file.
+    fn about(&self, field: fn(&About) -> &String) -> &str {
+        self.session
+            .as_ref()
+            .map(|said| field(&said.value))
+            .filter(|value| !value.is_empty())
+            .unwrap_or(field(&self.found))
+    }
+
+    pub fn session_id(&self) -> &str {
+        self.about(|about| &about.session_id)
+    }
+
+    pub fn cwd(&self) -> &str {
+        self.about(|about| &about.cwd)
+    }
+
+    pub fn transcript(&self) -> &str {
+        self.about(|about| &about.transcript)
+    }
+
+    /// The agent's title for the session, else its folder.
+    pub fn plain_name(&self) -> String {
+        let folder = self.folder.as_ref().map_or(self.cwd(), |first| &first.value);
+        let folder = Path::new(folder).file_name().and_then(|name| name.to_str()).unwrap_or(folder);
+        let names = [&self.found.title, self.about(|about| &about.title), folder];
+        text::shorten(
+            &text::printable(names.into_iter().find(|name| !name.is_empty()).unwrap_or("session")),
+            NAME_CHARS,
+        )
+    }
+
+    pub fn name(&self) -> String {
+        self.plain_name() + &self.name_suffix
+    }
+}

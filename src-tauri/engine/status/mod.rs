@@ -1,0 +1,26 @@
+//! The status model: pure, with no I/O and no clock.
+//!
+//! [`Facts`] keep the newest thing that each source said, so the order in which events are
+//! delivered does not matter. [`Shown`] is computed from them.
+
+mod color;
+mod command;
+mod declared;
+mod event;
+mod facts;
+mod hooks;
+mod observed;
+mod shown;
+mod stamp;
+#[cfg(test)]
+mod tests;
+
+pub use color::{Color, Rgb, Variant};
+pub use command::{Caller, Fingerprint};
+pub use declared::{Declaration, Declared, LABEL_LIMIT};
+pub use event::{About, CallId, Dialog, Event, Happening, Need, Report, Reported, Tasks};
+pub use facts::{Facts, Ticket};
+pub use hooks::Hooks;
+pub use observed::{Activity, Evidence, Observed};
+pub use shown::{Face, Group, Shown, Wording};
+pub use stamp::{Latest, Stamp};

@@ -1,0 +1,157 @@
+//! What is shown: a pure function of the declared and the observed.
+
+use serde::Serialize;
+
+use super::{Activity, Color, Declared, Evidence, Facts, LABEL_LIMIT, Observed, Variant};
+use crate::text;
+
+/// The settings that decide a label.
+pub trait Wording {
+    fn default_label(&self, color: Color) -> &str;
+    /// Whether a tab with no declared label carries its session's name, or the default label.
+    fn names_sessions(&self) -> bool;
+}
+
+/// What a title is made of.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Face {
+    pub color: Color,
+    pub variant: Variant,
+    pub ticket: String,
+    pub label: String,
+}
+
+impl Face {
+    /// The stored title; empty for a cleared tab.
+    pub fn title(&self) -> String {
+        self.title_with("")
+    }
+
+    /// The title with `mark` after its dot.
+    pub fn title_with(&self, mark: &str) -> String {
+        if self.color == Color::None {
+            return String::new();
+        }
+        let stop = if self.variant == Variant::Stopped { Variant::STOP_MARK } else { "" };
+        format!("{}{stop}{mark} {}", self.color.dot(), text::dotted(&[&self.ticket, &self.label]))
+    }
+}
+
+/// The sections of a list by urgency.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Group {
+    Needs,
+    Finished,
+    Working,
+    Parked,
+    Idle,
+    NotConnected,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shown {
+    pub face: Face,
+    pub observed: Observed,
+    /// The declaration that holds, if any.
+    pub declared: Option<Declared>,
+    /// One line on why the tab is as it is.
+    pub reason: String,
+    pub since_ms: i64,
+    pub seen: bool,
+    pub group: Group,
+}
+
+impl Shown {
+    pub fn of(facts: &Facts, wording: &impl Wording, now_ms: i64) -> Self {
+        let observed = facts.observed(now_ms);
+        let in_dialog = observed.activity.is_dialog();
+        let declared = facts.declared().filter(|declared| !(in_dialog && declared.color > Color::Green));
+        // A declared green only gives its label; any other colour is shown as declared.
+        let ruling = declared.as_ref().filter(|declared| declared.color != Color::Green);
+        let (color, variant) = color_and_variant(declared.as_ref(), &observed, facts.floor);
+        let said = declared.as_ref().map_or("", |declared| &declared.label);
+        let default_label = wording.default_label(color);
+
+        let (label, reason) = match ruling {
+            _ if color == Color::None => (String::new(), ""),
+            Some(_) if !said.is_empty() => (said.to_owned(), said),
+            Some(_) => (text::dotted(&[&facts.name(), default_label]), default_label),
+            None if said.is_empty() => (text::dotted(&[&facts.name(), &observed.brief]), ""),
+            None => (text::dotted(&[said, &observed.brief]), said),
+        };
+        let plain = if said.is_empty() { default_label } else { said };
+        let label = if wording.names_sessions() && label.len() <= LABEL_LIMIT { label } else { plain.to_owned() };
+        let reason = match (ruling, observed.brief.is_empty()) {
+            (Some(_), true) => reason.to_owned(),
+            (None, false) => observed.detail.clone(),
+            _ => text::dotted(&[reason, &observed.detail]),
+        };
+
+        let seen = match ruling {
+            Some(need) if need.color.needs_user() => {
+                !in_dialog && facts.hooks.prompt_at > facts.hooks.asked_at.max(Some(need.at))
+            }
+            _ => observed.activity == Activity::Done && facts.visited_since(observed.since_ms),
+        };
+        let face = Face { color, variant, ticket: facts.ticket().id, label };
+        let group = group(&face, observed.activity, declared.is_some(), seen);
+        let since_ms = ruling.map_or(observed.since_ms, |declared| declared.at.ms);
+        Self { face, observed, declared, reason, since_ms, seen, group }
+    }
+
+    pub fn is_urgent(&self) -> bool {
+        self.group == Group::Needs && !self.seen
+    }
+
+    /// What stands after the dot in a painted title. A tab cannot blink, so the star changes with each revision.
+    pub fn mark(&self, revision: u64, wording: &impl Wording) -> &'static str {
+        if self.face.color.needs_user() && !self.seen {
+            if wording.names_sessions() || revision % 2 == 1 { "✦" } else { "✧" }
+        } else if self.group == Group::Finished && wording.names_sessions() {
+            "✓"
+        } else {
+            ""
+        }
+    }
+
+    /// Smaller is more urgent; among equals, the longest wait.
+    pub fn urgency(&self) -> impl Ord + use<> {
+        (self.group, self.seen, self.face.variant != Variant::Stopped, self.face.color, self.since_ms)
+    }
+}
+
+fn color_and_variant(declared: Option<&Declared>, observed: &Observed, floor: bool) -> (Color, Variant) {
+    let witnessed = matches!(observed.evidence, Evidence::Hook | Evidence::AgentFile);
+    let by_activity = match observed.activity {
+        Activity::Working => (Color::Green, Variant::Plain),
+        Activity::Idle | Activity::Done => (Color::Green, Variant::Waiting),
+        Activity::Background => (Color::Green, Variant::Monitoring),
+        Activity::Permission | Activity::Error => (Color::Lightblue, Variant::Plain),
+        Activity::Question => (Color::Yellow, Variant::Plain),
+        Activity::Unknown if floor || declared.is_some() => (Color::Green, Variant::Plain),
+        Activity::Unknown => (Color::None, Variant::Plain),
+    };
+    let Some(declared) = declared else { return by_activity };
+    // A declared variant describes the moment, so it gives way when the activity next changes.
+    let variant =
+        if witnessed && observed.since_ms > declared.variant_at.ms { Variant::Plain } else { declared.variant };
+    match declared.color {
+        Color::Green if by_activity.0.needs_user() || variant == Variant::Plain => by_activity,
+        need if need.needs_user() && witnessed && observed.activity != Activity::Working => (need, Variant::Stopped),
+        color => (color, variant),
+    }
+}
+
+fn group(face: &Face, activity: Activity, is_declared: bool, seen: bool) -> Group {
+    match (face.color, face.variant, activity) {
+        (Color::None, ..) if is_declared => Group::Idle,
+        (color, variant, _) if color.needs_user() || variant == Variant::Stopped => Group::Needs,
+        (Color::Pink, ..) => Group::Parked,
+        (.., Activity::Unknown) if !is_declared => Group::NotConnected,
+        (.., Activity::Done) if !seen => Group::Finished,
+        (_, Variant::Waiting, _) => Group::Idle,
+        _ => Group::Working,
+    }
+}

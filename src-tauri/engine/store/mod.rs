@@ -1,0 +1,152 @@
+//! Records, their locks, and the log of what went wrong.
+
+pub mod legacy;
+mod record;
+
+use std::fs::{self, File, OpenOptions};
+use std::io::Write;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use record::{APPLIED, Own, Owner, PENDING, Record};
+
+use crate::error::Doing;
+use crate::files::{self, Lock};
+use crate::process::{ProcessId, Tty};
+use crate::{Result, clock, refusal, text};
+
+const RECORD_LIMIT: u64 = files::MIB;
+const LOG_LIMIT: u64 = 64 * 1024;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Store {
+    pub folder: PathBuf,
+}
+
+/// What a record's file holds.
+pub enum Stored {
+    Missing,
+    Invalid,
+    Record(Box<Record>),
+}
+
+impl Stored {
+    pub fn record(self) -> Option<Record> {
+        if let Self::Record(record) = self { Some(*record) } else { None }
+    }
+}
+
+/// A record just saved as `pending`.
+pub struct Saved {
+    file: File,
+    status_offset: Option<usize>,
+}
+
+impl Saved {
+    /// The two words are equally long, so one small write does what would take a second save.
+    pub fn mark_applied(&self) -> bool {
+        const { assert!(PENDING.len() == APPLIED.len()) };
+        self.status_offset.is_some_and(|offset| self.file.write_all_at(APPLIED.as_bytes(), offset as u64).is_ok())
+    }
+}
+
+fn read(path: &Path) -> Stored {
+    match files::read(path, RECORD_LIMIT) {
+        Ok(None) => Stored::Missing,
+        Ok(Some(bytes)) => Record::parse(&bytes).map_or(Stored::Invalid, |record| Stored::Record(Box::new(record))),
+        Err(_) => Stored::Invalid,
+    }
+}
+
+impl Store {
+    pub fn record_path(&self, tty: &Tty) -> PathBuf {
+        self.folder.join(tty.file_name("json"))
+    }
+
+    pub fn lock_path(&self, name: &str) -> PathBuf {
+        self.folder.join(".locks").join(name)
+    }
+
+    pub fn lock(&self, tty: &Tty, wait: Duration) -> Result<Lock> {
+        Lock::take(&self.lock_path(&tty.file_name("lock")), wait)?.ok_or_else(|| {
+            refusal!("{tty} is busy: another writer held its lock for {:.1} s; try again", wait.as_secs_f32())
+        })
+    }
+
+    pub fn read(&self, tty: &Tty) -> Stored {
+        read(&self.record_path(tty))
+    }
+
+    /// The ttys that have a record.
+    pub fn ttys(&self) -> Vec<Tty> {
+        files::json_files(&self.folder).filter_map(|path| Tty::parse(path.file_stem()?.to_str()?)).collect()
+    }
+
+    /// Needs the tab's lock, which lets one draft name serve: a killed writer leaves no litter.
+    pub fn save(&self, record: &Record, _held: &Lock) -> Result<Saved> {
+        let (draft, path) = (self.lock_path(&record.owner.tty.file_name("new")), self.record_path(&record.owner.tty));
+        let json = serde_json::to_string(record).doing("write", &path)? + "\n";
+        if json.len() as u64 > RECORD_LIMIT {
+            return Err(refusal!(
+                "the record of {} would pass the limit of 1 MiB; delete {}",
+                record.owner.tty,
+                path.display()
+            ));
+        }
+        let mut file = files::open_private(&draft, OpenOptions::new().write(true).truncate(true))?;
+        file.write_all(json.as_bytes()).doing("write", &path)?;
+        fs::rename(&draft, &path).doing("write", &path)?;
+        let key = r#""render_status":""#;
+        Ok(Saved { file, status_offset: json.find(&format!("{key}{PENDING}")).map(|offset| offset + key.len()) })
+    }
+
+    fn aside_path(&self, process: ProcessId) -> PathBuf {
+        self.folder.join(format!("aside/{}-{}.json", process.pid, process.start))
+    }
+
+    /// Keeps a suspended agent's record while another uses its tab.
+    pub fn set_aside(&self, record: &Record, process: ProcessId) -> Result<()> {
+        let path = self.aside_path(process);
+        files::replace_quickly(&path, &serde_json::to_vec(record).doing("write", &path)?)
+    }
+
+    pub fn read_aside(&self, process: ProcessId) -> Option<Record> {
+        read(&self.aside_path(process)).record()
+    }
+
+    pub fn remove_aside(&self, process: ProcessId) -> Result<()> {
+        files::remove(&self.aside_path(process))
+    }
+
+    pub fn remove_ended_asides(&self) {
+        for path in files::json_files(&self.folder.join("aside")) {
+            if read(&path).record().is_none_or(|record| record.living_owner().is_none()) {
+                files::remove(&path).ok();
+            }
+        }
+    }
+
+    /// Moves an unreadable record out of the way: it may be a later release's.
+    pub fn keep_invalid(&self, tty: &Tty) {
+        let folder = self.folder.join("aside");
+        files::create_private_folder(&folder).ok();
+        fs::rename(self.record_path(tty), folder.join(tty.file_name("invalid"))).ok();
+    }
+
+    pub fn log_path(&self) -> PathBuf {
+        self.folder.join("errors.log")
+    }
+
+    /// For failures that nobody is there to read. Two files of 64 KiB at most.
+    pub fn log(&self, message: &str) {
+        let path = self.log_path();
+        if path.metadata().is_ok_and(|about| about.len() > LOG_LIMIT) {
+            fs::rename(&path, path.with_extension("log.1")).ok();
+        }
+        let line = format!("{} {}\n", clock::iso(clock::now().ms), text::shorten(&text::printable(message), 400));
+        if let Ok(mut file) = files::open_private(&path, OpenOptions::new().append(true)) {
+            file.write_all(line.as_bytes()).ok();
+        }
+    }
+}

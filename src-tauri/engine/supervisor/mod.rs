@@ -1,0 +1,86 @@
+//! The one loop that adds what hooks cannot see. The app hosts it, and so does `status watch`.
+//!
+//! One supervisor at a time writes and paints. Any other keeps its board up to date and waits to take over.
+
+mod desk;
+mod exits;
+mod slots;
+mod watches;
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+
+use tokio::sync::mpsc;
+
+use crate::tabs::Board;
+use crate::{Result, refusal};
+use desk::Desk;
+use exits::Exits;
+use watches::Watches;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Host {
+    /// Until the user connects, it paints only tabs that have called `status`.
+    App,
+    /// Running `status watch` is itself the request to paint every tab.
+    Watch,
+}
+
+enum Wake {
+    Changed(OsString),
+    /// An agent ended, or file events were lost.
+    Survey,
+}
+
+/// Why the loop woke, with repeats merged.
+#[derive(Default)]
+struct Work {
+    changed_files: BTreeSet<OsString>,
+    survey: bool,
+}
+
+impl Work {
+    fn add(&mut self, wake: Wake) {
+        match wake {
+            Wake::Changed(name) => drop(self.changed_files.insert(name)),
+            Wake::Survey => self.survey = true,
+        }
+    }
+}
+
+/// Runs until it is dropped, calling `publish` with the first board and with each one that differs.
+pub async fn supervise(host: Host, mut publish: impl FnMut(&Board)) -> Result<()> {
+    let (wakes, mut woken) = mpsc::unbounded_channel();
+    let mut desk = Desk::new(host)?;
+    let mut watches = Watches::new(wakes.clone());
+    let mut exits = Exits::new(wakes);
+    let mut published = None;
+    let mut work = Work { survey: true, ..Work::default() };
+    loop {
+        // A pass reads files and may wait for a lock or a terminal, so it stays off the host's threads.
+        let pass = tokio::task::spawn_blocking(move || {
+            let board = desk.pass(&work);
+            (desk, board)
+        });
+        let board;
+        (desk, board) = pass.await.map_err(|error| refusal!("the supervisor stopped: {error}"))?;
+        if let Some(board) = board.filter(|board| published.as_ref() != Some(board)) {
+            publish(&board);
+            published = Some(board);
+        }
+        exits.follow(desk.processes());
+        // Whatever happened in a folder before its watch began was missed.
+        work = Work { survey: watches.follow(desk.folders()), ..Work::default() };
+        if !work.survey {
+            tokio::time::timeout(desk.rest(), woken.recv())
+                .await
+                .ok()
+                .flatten()
+                .into_iter()
+                .for_each(|wake| work.add(wake));
+        }
+        while let Ok(wake) = woken.try_recv() {
+            work.add(wake);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Watches folders, through their being deleted and made again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use notify::event::RemoveKind;
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::Wake;
+
+pub struct Watches {
+    /// `None` if the system has no watch to spare, in which case the timers still run.
+    watcher: Option<RecommendedWatcher>,
+    /// Each folder with its inode.
+    watched: BTreeMap<PathBuf, u64>,
+    /// A folder that is made again can get its old inode, but not its old watch.
+    lost: Arc<AtomicBool>,
+}
+
+impl Watches {
+    pub fn new(wakes: UnboundedSender<Wake>) -> Self {
+        let lost = Arc::new(AtomicBool::new(false));
+        let report_lost = lost.clone();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| match event {
+            Ok(event) if event.kind.is_access() => {}
+            Ok(event) if !event.need_rescan() && event.kind != EventKind::Remove(RemoveKind::Folder) => {
+                for name in event.paths.iter().filter_map(|path| path.file_name()) {
+                    wakes.send(Wake::Changed(name.to_owned())).ok();
+                }
+            }
+            _ => {
+                report_lost.store(true, Ordering::Relaxed);
+                wakes.send(Wake::Survey).ok();
+            }
+        });
+        Self { watcher: watcher.ok(), watched: BTreeMap::new(), lost }
+    }
+
+    /// Watches those of the folders that exist. Returns whether a watch is new.
+    pub fn follow(&mut self, folders: BTreeSet<PathBuf>) -> bool {
+        let Some(watcher) = &mut self.watcher else { return false };
+        let mut present: BTreeMap<_, _> = folders
+            .into_iter()
+            .filter_map(|folder| Some((folder.metadata().ok()?.ino(), folder)))
+            .map(|(inode, folder)| (folder, inode))
+            .collect();
+        let lost = self.lost.swap(false, Ordering::Relaxed);
+        for (folder, _) in self.watched.extract_if(.., |folder, inode| lost || present.get(folder) != Some(inode)) {
+            watcher.unwatch(&folder).ok();
+        }
+        present.retain(|folder, _| {
+            !self.watched.contains_key(folder) && watcher.watch(folder, RecursiveMode::NonRecursive).is_ok()
+        });
+        let is_any_new = !present.is_empty();
+        self.watched.append(&mut present);
+        is_any_new
+    }
+}

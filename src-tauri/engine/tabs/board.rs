@@ -1,0 +1,148 @@
+//! All sessions as a bar shows them.
+
+use serde::Serialize;
+
+use super::{Engine, Session, Source};
+use crate::status::{Activity, Color, Group, Shown, Variant};
+use crate::text;
+
+/// The shape of a dot, so that no two states differ by colour alone.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    Attention,
+    Error,
+    Paste,
+    Gated,
+    Question,
+    Done,
+    Working,
+    Background,
+    Parked,
+    Idle,
+    Cleared,
+    NotConnected,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Tile {
+    /// The same for as long as the session lives.
+    pub key: String,
+    /// The dot's place on the bar.
+    pub slot: usize,
+    pub tty: Option<String>,
+    pub name: String,
+    pub ticket: String,
+    pub ticket_url: Option<String>,
+    /// The state in a word or two.
+    pub state: String,
+    pub reason: String,
+    #[cfg_attr(feature = "ts", ts(type = "number"))]
+    pub since_ms: i64,
+    pub group: Group,
+    pub mark: Mark,
+    /// As `#rrggbb`; `None` for a dot with no colour.
+    pub color: Option<String>,
+    /// The colour for a mark drawn on the dot.
+    pub ink: Option<String>,
+    pub emoji: String,
+    pub stopped: bool,
+    pub urgent: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Board {
+    /// By urgency.
+    pub tiles: Vec<Tile>,
+    /// Such as "4 need you · 1 finished".
+    pub summary: String,
+    /// The names of the agents on this machine, for as long as none is connected.
+    pub unconnected: Option<Vec<String>>,
+    /// What the user should know, such as a mistake in the config.
+    pub problem: Option<String>,
+}
+
+impl Board {
+    pub fn count(&self, group: Group) -> usize {
+        self.tiles.iter().filter(|tile| tile.group == group).count()
+    }
+
+    fn summarise(&self) -> String {
+        let part = |group, words: &str| {
+            Some(self.count(group)).filter(|&count| count > 0).map_or(String::new(), |count| format!("{count} {words}"))
+        };
+        let needs = part(Group::Needs, if self.count(Group::Needs) == 1 { "needs you" } else { "need you" });
+        let choices = [text::dotted(&[&needs, &part(Group::Finished, "finished")]), part(Group::Working, "working")];
+        let quiet =
+            if self.tiles.is_empty() { "No sessions".to_owned() } else { text::count(self.tiles.len(), "session") };
+        choices.into_iter().find(|summary| !summary.is_empty()).unwrap_or(quiet)
+    }
+}
+
+fn mark_and_state(shown: &Shown) -> (Mark, &'static str) {
+    match (shown.face.color, shown.group) {
+        (_, Group::NotConnected) => (Mark::NotConnected, "Not connected"),
+        (Color::None, _) => (Mark::Cleared, "Cleared"),
+        (Color::Lightblue, _) if shown.observed.activity == Activity::Error => (Mark::Error, "Error"),
+        (Color::Lightblue, _) if shown.observed.activity == Activity::Permission => (Mark::Attention, "Permission"),
+        (Color::Orange, _) => (Mark::Paste, "Paste or run"),
+        (Color::Purple, _) => (Mark::Gated, "Gated"),
+        (Color::Yellow, _) => (Mark::Question, "Question"),
+        (_, Group::Needs) => (Mark::Attention, "Needs you"),
+        (_, Group::Finished) => (Mark::Done, "Finished"),
+        (_, Group::Parked) => (Mark::Parked, "Parked"),
+        (_, Group::Idle) => (Mark::Idle, "Idle"),
+        _ if shown.face.variant == Variant::Monitoring => (Mark::Background, "Background"),
+        _ => (Mark::Working, "Working"),
+    }
+}
+
+impl Shown {
+    /// The state in a word or two.
+    pub fn state(&self) -> &'static str {
+        mark_and_state(self).1
+    }
+}
+
+impl Engine {
+    /// `sessions` come with their slots.
+    pub fn board<'a>(&self, sessions: impl IntoIterator<Item = (usize, &'a Session)>, now_ms: i64) -> Board {
+        let mut shown: Vec<_> =
+            sessions.into_iter().map(|(slot, session)| (slot, session, session.shown(self, now_ms))).collect();
+        shown.sort_by_key(|(slot, _, shown)| (shown.urgency(), *slot));
+        let tiles = shown.iter().map(|(slot, session, shown)| self.tile(*slot, session, shown)).collect();
+        let problem = self.mistakes.first().map(|mistake| format!("config.toml, {mistake}"));
+        let board = Board { tiles, problem, ..Board::default() };
+        Board { summary: board.summarise(), ..board }
+    }
+
+    fn tile(&self, slot: usize, session: &Session, shown: &Shown) -> Tile {
+        let (id, face) = (session.tab.owner.process.id, &shown.face);
+        let (mark, state) = mark_and_state(shown);
+        let color = self.config.colors.of(face.color, face.variant).filter(|_| mark != Mark::NotConnected);
+        let stopped = face.variant == Variant::Stopped;
+        let damage = if session.source == Source::Invalid { session.source.explanation() } else { "" };
+        Tile {
+            key: format!("{}-{}", id.pid, id.start),
+            slot,
+            tty: Some(session.tab.tty.to_string()),
+            name: session.facts.name(),
+            ticket: face.ticket.clone(),
+            ticket_url: self.config.tickets.link(&face.ticket),
+            state: if stopped { format!("{state}, stopped") } else { state.to_owned() },
+            reason: text::dotted(&[&shown.reason, damage]),
+            since_ms: shown.since_ms,
+            group: shown.group,
+            mark,
+            color: color.map(String::from),
+            ink: color.map(|color| color.ink().into()),
+            emoji: if color.is_some() { face.color } else { Color::None }.dot().to_owned()
+                + if stopped { Variant::STOP_MARK } else { "" },
+            stopped,
+            urgent: shown.is_urgent(),
+        }
+    }
+}

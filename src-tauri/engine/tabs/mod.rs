@@ -1,0 +1,92 @@
+//! What can be done to a tab: the model, the store and the terminals put together.
+
+mod auto_bind;
+mod backfill;
+mod board;
+mod commit;
+mod declare;
+mod guard;
+mod hook;
+mod look;
+mod release;
+mod row;
+mod session;
+mod tint;
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+pub use auto_bind::Binding;
+pub use backfill::Heartbeat;
+pub use board::{Board, Mark, Tile};
+pub use commit::{Patience, Write};
+pub use declare::{Order, Set};
+pub use guard::{Guard, Refusal};
+pub use row::Row;
+pub use session::{Session, Source, tell_apart};
+
+use crate::config::{self, Config, Mistake};
+use crate::install::Manifest;
+use crate::paths::{self, Paths};
+use crate::process::{self, Kernel, Survey, Tab, Tty};
+use crate::store::Store;
+use crate::terminals::{Identity, Jump};
+use crate::{Result, clock, refusal};
+
+/// The settings and folders of one user, as they were when it was loaded.
+pub struct Engine {
+    pub paths: Paths,
+    pub manifest: Manifest,
+    pub config: Config,
+    pub mistakes: Vec<Mistake>,
+    pub store: Store,
+    /// Off in the macOS app, where reading under Documents or Desktop raises a system prompt.
+    pub reads_projects: bool,
+    /// The terminal servers whose colours are out of date, by server.
+    untinted: Mutex<BTreeMap<String, Identity>>,
+}
+
+impl Engine {
+    pub fn load() -> Result<Self> {
+        let home = paths::home()?;
+        let manifest = Manifest::read(&home);
+        Ok(Self::with(Paths::resolve(home, &manifest), manifest))
+    }
+
+    pub(crate) fn with(paths: Paths, manifest: Manifest) -> Self {
+        let chosen = std::env::var("DOTBAR_PROFILE").ok().filter(|name| !name.is_empty());
+        let (config, mistakes) = config::load(&paths.config_file(), chosen.as_deref(), manifest.profile.as_deref());
+        let store = Store { folder: paths.expand(&config.store.folder, &paths.state_home) };
+        Self { paths, manifest, config, mistakes, store, reads_projects: true, untinted: Mutex::default() }
+    }
+
+    pub fn survey(&self) -> Survey<'_, Kernel> {
+        Survey { table: &Kernel, home: &self.paths.home }
+    }
+
+    /// The tab of the agent above this process.
+    pub fn own_tab(&self) -> Result<Tab> {
+        self.survey().own_tab(process::own_pid())
+    }
+
+    pub fn tab_named(&self, name: &str) -> Result<Tab> {
+        let tty = Tty::try_from(name.to_owned()).map_err(crate::Error::Refused)?;
+        let owned = self.survey().tabs().into_iter().find(|tab| tab.tty == tty);
+        owned.ok_or_else(|| refusal!("no single live agent owns {tty}; `status scan` lists the tabs"))
+    }
+
+    /// Goes to the tab, after which its finished turn counts as seen.
+    pub fn focus(&self, tab: &Tab) -> Result<Jump> {
+        let jump = Identity::of(&tab.owner.environment).terminal().focus(&tab.tty)?;
+        let visit = || {
+            let mut open = self.open(tab, Patience::other_tab())?;
+            open.session.facts.visit(clock::now());
+            if open.session.record.is_some() { open.commit(Write::Observation, clock::now()).map(drop) } else { Ok(()) }
+        };
+        // The user is there, whatever became of the record.
+        if let Err(error) = visit() {
+            self.store.log(&format!("focus {}: {error}", tab.tty));
+        }
+        Ok(jump)
+    }
+}

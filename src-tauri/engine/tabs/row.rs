@@ -1,0 +1,147 @@
+//! A tab as `status scan --json` reports it.
+
+use serde::Serialize;
+
+use super::{Engine, Session, Source, tell_apart};
+use crate::process::Tty;
+use crate::status::{Activity, Color, Face, Shown, Variant, Wording};
+use crate::store::{APPLIED, Owner, legacy};
+use crate::terminals::Identity;
+use crate::terminals::iterm_titles::Titles;
+use crate::{clock, text};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    pub tty: Option<Tty>,
+    /// Text, as terminal_status.py gave it.
+    pub pid: String,
+    pub runtime: &'static str,
+    pub live: bool,
+    pub ticket: String,
+    pub ticket_source: String,
+    pub status_source: Source,
+    pub owner: Option<Owner>,
+    pub color: Color,
+    pub label: String,
+    pub variant: Variant,
+    pub updated_at: Option<String>,
+    pub revision: Option<u64>,
+    pub warnings: Vec<String>,
+    pub terminal_visible: bool,
+    pub terminal_api: &'static str,
+    pub activity: Activity,
+    pub detail: String,
+    pub since: String,
+    pub seen: bool,
+    pub session_id: String,
+    pub cwd: String,
+    pub name: String,
+    pub terminal: String,
+    pub reason: String,
+    pub branch: String,
+    pub ticket_url: Option<String>,
+    #[serde(skip)]
+    pub shown: Shown,
+}
+
+impl Row {
+    /// What makes `status audit` fail.
+    pub fn is_suspect(&self) -> bool {
+        !self.warnings.is_empty()
+            || matches!(self.status_source, Source::Invalid | Source::OwnerChanged | Source::LegacyConflict)
+    }
+}
+
+impl Source {
+    /// Why a tab has no colour.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Canonical | Self::Legacy => "Status cleared",
+            Self::Invalid => "Invalid status record — refresh dot",
+            Self::OwnerChanged => "New session — status not set",
+            Self::LegacyConflict => "Conflicting old status — refresh dot",
+            Self::Missing | Self::LegacyStale | Self::LegacyEmpty => "Status not set",
+        }
+    }
+}
+
+impl Engine {
+    pub(super) fn live_titles(&self) -> Titles {
+        if self.config.scan.ask_iterm { Titles::get(&self.store.lock_path("iterm.titles")) } else { Titles::default() }
+    }
+
+    /// Every live tab: the stopped ones first, then by colour, then by tty.
+    pub fn scan(&self) -> Vec<Row> {
+        let titles = self.live_titles();
+        let mut sessions: Vec<_> =
+            self.survey().tabs().iter().map(|tab| self.session(tab, titles.of(&tab.tty))).collect();
+        tell_apart(&mut sessions);
+        let now_ms = clock::now().ms;
+        let mut rows: Vec<_> = sessions.iter().map(|session| self.row(session, Some(&titles), now_ms)).collect();
+        rows.sort_by_key(|row| (row.variant != Variant::Stopped, row.color));
+        rows
+    }
+
+    pub fn row(&self, session: &Session, titles: Option<&Titles>, now_ms: i64) -> Row {
+        let (tab, facts, record) = (&session.tab, &session.facts, session.record.as_ref());
+        let shown = session.shown(self, now_ms);
+        let ticket = facts.ticket();
+        Row {
+            tty: Some(tab.tty.clone()),
+            pid: tab.owner.process.id.pid.to_string(),
+            runtime: tab.owner.agent.name(),
+            live: true,
+            ticket_url: self.config.tickets.link(&ticket.id),
+            ticket: ticket.id,
+            ticket_source: ticket.source,
+            status_source: session.source,
+            owner: Some(record.map_or_else(|| Owner::of(tab), |record| record.owner.clone())),
+            color: shown.face.color,
+            label: self.row_label(session, &shown),
+            variant: shown.face.variant,
+            updated_at: record.map(|record| record.updated_at.clone()),
+            revision: record.map(|record| record.revision),
+            warnings: self.warnings(session, titles.map_or("", |titles| titles.of(&tab.tty))),
+            terminal_visible: titles.is_some_and(|titles| titles.by_tty.contains_key(&tab.tty)),
+            terminal_api: titles.map_or("unavailable", |titles| titles.api),
+            activity: shown.observed.activity,
+            detail: shown.observed.detail.clone(),
+            since: clock::iso(shown.since_ms),
+            seen: shown.seen,
+            session_id: facts.session_id().to_owned(),
+            cwd: facts.cwd().to_owned(),
+            name: facts.name(),
+            terminal: Identity::of(&tab.owner.environment).terminal().name(),
+            reason: shown.reason.clone(),
+            branch: facts.branch.clone(),
+            shown,
+        }
+    }
+
+    fn row_label(&self, session: &Session, shown: &Shown) -> String {
+        let ticket = if shown.face.ticket.is_empty() { &*self.config.tickets.placeholder } else { &shown.face.ticket };
+        if shown.face.color == Color::None {
+            let name = if self.config.names_sessions() { session.facts.name() } else { String::new() };
+            return format!("{} {}", Color::None.dot(), text::dotted(&[ticket, &name, session.source.explanation()]));
+        }
+        let revision = session.record.as_ref().map_or(0, |record| record.revision);
+        Face { ticket: ticket.to_owned(), ..shown.face.clone() }.title_with(shown.mark(revision, &self.config))
+    }
+
+    fn warnings(&self, session: &Session, live_title: &str) -> Vec<String> {
+        let Some(record) = &session.record else { return Vec::new() };
+        let mut warnings = Vec::new();
+        if ![Color::None, record.state].contains(&Color::of_title(live_title)) {
+            warnings.push("window_title_disagrees".to_owned());
+        }
+        if self.config.store.mirrors {
+            warnings.extend(legacy::mirror_warnings(&self.paths.home, &session.tab.tty, &record.title));
+        }
+        match record.render_status.as_str() {
+            APPLIED => {}
+            "" => warnings.push("display_update_unknown".to_owned()),
+            status => warnings.push(format!("display_update_{}", text::printable(status))),
+        }
+        warnings
+    }
+}

@@ -1,0 +1,129 @@
+//! iTerm2: escape codes for the paint, and a URL for the jump, which needs no consent.
+
+use std::process::Command;
+use std::time::Duration;
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+
+use super::{Identity, Indicator, Jump, Look, Terminal, osc};
+use crate::process::Tty;
+use crate::text::{self, printable};
+use crate::{Result, child, refusal};
+
+pub const VARIABLES: &[&str] = &["ITERM_SESSION_ID", "TERM_PROGRAM_VERSION", "STY", "ZELLIJ"];
+const FIRST_WITH_REVEAL: [u32; 3] = [3, 5, 0];
+const FIRST_WITH_STATUS: [u32; 3] = [3, 7, 0];
+
+struct Iterm {
+    session_id: String,
+    version: Option<[u32; 3]>,
+}
+
+pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+    let is_direct = identity.get("STY").is_empty() && identity.get("ZELLIJ").is_empty();
+    let iterm = Iterm {
+        session_id: identity.get("ITERM_SESSION_ID").to_owned(),
+        version: text::version(identity.get("TERM_PROGRAM_VERSION")),
+    };
+    (identity.get("TERM_PROGRAM") == "iTerm.app" && is_direct).then(|| Box::new(iterm) as _)
+}
+
+impl Terminal for Iterm {
+    fn name(&self) -> String {
+        "iterm2".to_owned()
+    }
+
+    fn codes(&self, look: &Look) -> String {
+        let title = printable(&look.title);
+        // Without `srgb:` iTerm2 reads the value as Display P3, and the tab would not match the bar.
+        let color =
+            look.color.map(|color| color.map_or("default".to_owned(), |rgb| format!("srgb:{:06x}", rgb.number())));
+        // A badge is an interpolated string, in which `\(…)` is evaluated.
+        let badge = look.badge.as_ref().map(|badge| BASE64_STANDARD.encode(printable(badge).replace('\\', r"\\")));
+        let value = if title.is_empty() { String::new() } else { format!("={}", BASE64_STANDARD.encode(&title)) };
+        let bodies = [
+            color.map(|color| format!("1337;SetColors=tab={color}")),
+            Some(format!("1;{title}")),
+            Some(format!("2;{title}")),
+            badge.map(|badge| format!("1337;SetBadgeFormat={badge}")),
+            look.variable.as_ref().map(|name| format!("1337;SetUserVar={}{value}", printable(name))),
+            look.indicator
+                .as_ref()
+                .filter(|_| self.version >= Some(FIRST_WITH_STATUS))
+                .map(|shown| status(shown.as_ref())),
+        ];
+        bodies.iter().flatten().map(|body| osc(body)).collect()
+    }
+
+    fn focus(&self, _tty: &Tty) -> Result<Jump> {
+        let url = self.reveal_url()?;
+        child::run(Command::new(child::find_system("open")?).arg(url), Duration::from_secs(5))?;
+        Ok(Jump::Exact)
+    }
+}
+
+impl Iterm {
+    /// The handler wants no slashes, and the position before the colon although it ignores it.
+    fn reveal_url(&self) -> Result<String> {
+        if self.version.is_some_and(|version| version < FIRST_WITH_REVEAL) {
+            return Err(refusal!("jumping to a tab needs iTerm2 3.5 or later; update iTerm2"));
+        }
+        let guid = self.session_id.split_once(':').map_or("", |(_, guid)| guid);
+        if guid.len() != 36 || !guid.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') {
+            return Err(refusal!(
+                "the agent was started without a valid ITERM_SESSION_ID; restart it from the tab's own shell"
+            ));
+        }
+        let position = self
+            .session_id
+            .split(':')
+            .next()
+            .filter(|position| position.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+        Ok(format!("iterm2:reveal?sessionid={}:{guid}", position.unwrap_or("w0t0p0")))
+    }
+}
+
+fn status(indicator: Option<&Indicator>) -> String {
+    let Some(Indicator { color, word, detail }) = indicator else {
+        return "21337;indicator=;status=;status-color=;detail=".to_owned();
+    };
+    let detail = printable(detail).replace('\\', r"\\").replace(';', r"\;");
+    format!("21337;indicator={color};status={word};status-color={color};detail={detail}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::status::Rgb;
+
+    const GUID: &str = "6F1C0A52-93D4-4B7E-8A10-2C5E7D9B3F64";
+
+    fn iterm(session_id: &str, version: &str) -> Iterm {
+        Iterm { session_id: session_id.to_owned(), version: text::version(version) }
+    }
+
+    #[test]
+    fn the_status_dot_goes_only_to_3_7_and_its_text_is_escaped() {
+        let indicator = Indicator { color: Rgb(0, 176, 240), word: "waiting", detail: r"a;status=b\".into() };
+        let look = Look { indicator: Some(Some(indicator)), ..Look::default() };
+        let expected = osc(r"21337;indicator=#00b0f0;status=waiting;status-color=#00b0f0;detail=a\;status=b\\");
+        assert!(iterm("", "3.7.0beta11").codes(&look).ends_with(&expected));
+        assert!(!iterm("", "3.6.11").codes(&look).contains("21337"));
+    }
+
+    #[test]
+    fn the_url_holds_nothing_but_a_session_id() {
+        assert_eq!(
+            iterm(&format!("w1t2p0:{GUID}"), "3.5.0").reveal_url().unwrap(),
+            format!("iterm2:reveal?sessionid=w1t2p0:{GUID}")
+        );
+        assert_eq!(
+            iterm(&format!("a&b=c:{GUID}"), "3.5.0").reveal_url().unwrap(),
+            format!("iterm2:reveal?sessionid=w0t0p0:{GUID}")
+        );
+        assert!(iterm(&format!("w0t0p0:{GUID}&x=1"), "3.6.0").reveal_url().is_err());
+        assert!(iterm(GUID, "3.6.0").reveal_url().is_err());
+        assert!(iterm(&format!("w0t0p0:{GUID}"), "3.4.23").reveal_url().unwrap_err().to_string().contains("3.5"));
+    }
+}

@@ -1,0 +1,147 @@
+//! kitty: the title through the tty, the tab's colour and the jump through its remote-control socket.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rustix::net::{AddressFamily, SocketAddrUnix, SocketType};
+use serde_json::{Value, json};
+
+use super::{Identity, Jump, Terminal, Tinting};
+use crate::process::{Kernel, Pid, Table, Tty};
+use crate::status::Rgb;
+use crate::{Result, child, files, refusal, text};
+
+pub const VARIABLES: &[&str] = &["KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "KITTY_PID"];
+const TIMEOUT: Duration = Duration::from_secs(3);
+const OPENING: &str = "\x1bP@kitty-cmd";
+const CLOSING: &str = "\x1b\\";
+
+struct Kitty {
+    /// `None` where remote control is off, or not on a Unix socket.
+    socket: Option<String>,
+    pid: String,
+}
+
+pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+    let socket = identity.get("KITTY_LISTEN_ON").strip_prefix("unix:").map(str::to_owned);
+    let is_kitty = !identity.get("KITTY_WINDOW_ID").is_empty() && identity.get("TERM") == "xterm-kitty";
+    is_kitty.then(|| Box::new(Kitty { socket, pid: identity.get("KITTY_PID").to_owned() }) as _)
+}
+
+/// A pane, in kitty's word a window.
+struct Pane {
+    tab: u64,
+    id: u64,
+    tty: Option<Tty>,
+}
+
+fn connect(socket: &str) -> io::Result<UnixStream> {
+    let address = match socket.strip_prefix('@') {
+        #[cfg(target_os = "linux")]
+        Some(name) => SocketAddrUnix::new_abstract_name(name.as_bytes())?,
+        _ => SocketAddrUnix::new(socket)?,
+    };
+    let stream = UnixStream::from(rustix::net::socket(AddressFamily::UNIX, SocketType::STREAM, None)?);
+    // Set first, since it also bounds connecting to a kitty that has hung.
+    stream.set_write_timeout(Some(TIMEOUT))?;
+    stream.set_read_timeout(Some(TIMEOUT))?;
+    rustix::net::connect(&stream, &address)?;
+    Ok(stream)
+}
+
+fn exchange(socket: &str, request: &Value) -> io::Result<Value> {
+    let mut stream = connect(socket)?;
+    stream.write_all(format!("{OPENING}{request}{CLOSING}").as_bytes())?;
+    let (began, mut answer, mut chunk) = (Instant::now(), Vec::new(), [0; 16 * 1024]);
+    while !answer.ends_with(CLOSING.as_bytes()) {
+        match stream.read(&mut chunk)? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            _ if began.elapsed() > TIMEOUT => return Err(io::ErrorKind::TimedOut.into()),
+            count => answer.extend_from_slice(&chunk[..count]),
+        }
+    }
+    Ok(serde_json::from_slice(answer.get(OPENING.len()..answer.len() - CLOSING.len()).unwrap_or_default())?)
+}
+
+impl Kitty {
+    fn ask(&self, command: &str, payload: Value) -> Result<Value> {
+        let socket = self.socket.as_ref().ok_or_else(|| {
+            refusal!("kitty's remote control is off; put `allow_remote_control socket-only` and `listen_on unix:/tmp/kitty` in kitty.conf and restart kitty")
+        })?;
+        let request = json!({"cmd": command, "version": [0, 14, 2], "payload": payload});
+        let mut answer =
+            exchange(socket, &request).map_err(|error| refusal!("kitty does not answer on {socket}: {error}"))?;
+        match answer["ok"].as_bool() {
+            Some(true) => Ok(answer["data"].take()),
+            _ => {
+                Err(refusal!("kitty refused {command}: {}", text::detail(answer["error"].as_str().unwrap_or_default())))
+            }
+        }
+    }
+
+    /// kitty does not tell a pane's tty, but it tells its processes.
+    fn panes(&self) -> Result<Vec<Pane>> {
+        let listing: Value =
+            serde_json::from_str(self.ask("ls", json!({}))?.as_str().unwrap_or_default()).unwrap_or_default();
+        fn items(list: &Value) -> impl Iterator<Item = &Value> {
+            list.as_array().into_iter().flatten()
+        }
+        let pane = |tab: &Value, pane: &Value| {
+            let mut processes = [pane].into_iter().chain(items(&pane["foreground_processes"]));
+            let tty = processes.find_map(|process| Kernel.process(process["pid"].as_i64()? as Pid)?.tty);
+            Some(Pane { tab: tab["id"].as_u64()?, id: pane["id"].as_u64()?, tty })
+        };
+        let tabs = items(&listing).flat_map(|window| items(&window["tabs"]));
+        Ok(tabs.flat_map(|tab| items(&tab["windows"]).filter_map(move |item| pane(tab, item))).collect())
+    }
+}
+
+impl Terminal for Kitty {
+    fn name(&self) -> String {
+        "kitty".to_owned()
+    }
+
+    fn server(&self) -> Option<String> {
+        Some(format!("kitty {} {}", self.pid, self.socket.as_ref()?))
+    }
+
+    fn tint(&self, tinting: &Tinting) -> Result<()> {
+        let mut tabs: BTreeMap<u64, Vec<Tty>> = BTreeMap::new();
+        for pane in self.panes()? {
+            tabs.entry(pane.tab).or_default().extend(pane.tty);
+        }
+        // kitty cannot be asked for a tab's colour, and one that the user set must be left alone.
+        let before: BTreeMap<u64, Rgb> = files::read_json(tinting.memory).unwrap_or_default();
+        let mut after = BTreeMap::new();
+        let mut outcome = Ok(());
+        for (tab, panes) in &tabs {
+            let color = tinting.color_of(panes);
+            after.extend(color.map(|color| (tab, color)));
+            if color != before.get(tab).copied() || (tinting.heal && color.is_some()) {
+                let (back, ink) = (color.map(Rgb::number), color.map(|color| color.ink().number()));
+                let colors = json!({"active_bg": back, "inactive_bg": back, "active_fg": ink, "inactive_fg": ink});
+                outcome = outcome
+                    .and(self.ask("set-tab-color", json!({"match": format!("id:{tab}"), "colors": colors})).map(drop));
+            }
+        }
+        match after.is_empty() {
+            true => files::remove(tinting.memory)?,
+            false => files::replace_quickly(tinting.memory, json!(after).to_string().as_bytes())?,
+        }
+        outcome
+    }
+
+    fn focus(&self, tty: &Tty) -> Result<Jump> {
+        let pane = self.panes()?.into_iter().find(|pane| pane.tty.as_ref() == Some(tty));
+        let pane =
+            pane.ok_or_else(|| refusal!("kitty has no window on {tty}; the agent only inherited kitty's variables"))?;
+        self.ask("focus-window", json!({"match": format!("id:{}", pane.id)}))?;
+        if cfg!(target_os = "macos") {
+            child::run(Command::new(child::find_system("open")?).args(["-b", "net.kovidgoyal.kitty"]), TIMEOUT)?;
+        }
+        Ok(Jump::Exact)
+    }
+}

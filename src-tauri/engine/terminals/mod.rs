@@ -1,0 +1,161 @@
+//! One module to a terminal: detect, paint, focus.
+
+mod iterm;
+pub mod iterm_titles;
+mod kitty;
+mod plain;
+mod tmux;
+mod write;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use write::write;
+
+use crate::Result;
+use crate::process::{Environment, Tty};
+use crate::status::Rgb;
+
+type Detect = fn(&Identity) -> Option<Box<dyn Terminal>>;
+
+/// Multiplexers come first: a pane inherits the variables of the terminal that started its server.
+const KINDS: [(&[&str], Detect); 3] =
+    [(tmux::VARIABLES, tmux::detect), (iterm::VARIABLES, iterm::detect), (kitty::VARIABLES, kitty::detect)];
+
+/// The few variables of an agent that say which terminal it runs in.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Identity(BTreeMap<String, String>);
+
+impl Identity {
+    pub fn of(environment: &Environment) -> Self {
+        let names = KINDS.iter().flat_map(|(names, _)| *names).chain(&["TERM", "TERM_PROGRAM"]);
+        Self(names.filter_map(|&name| Some((name.to_owned(), environment.get(name)?.to_owned()))).collect())
+    }
+
+    fn get(&self, name: &str) -> &str {
+        self.0.get(name).map_or("", String::as_str)
+    }
+
+    pub fn terminal(&self) -> Box<dyn Terminal> {
+        KINDS.iter().find_map(|(_, detect)| detect(self)).unwrap_or_else(|| plain::terminal(self))
+    }
+}
+
+/// How a tab should look. A part that is `None` is left as it is.
+#[derive(Clone, Debug, Default)]
+pub struct Look {
+    /// Empty for no title.
+    pub title: String,
+    /// `Some(None)` is the terminal's default colour.
+    pub color: Option<Option<Rgb>>,
+    pub badge: Option<String>,
+    /// The name of a terminal variable that holds the title.
+    pub variable: Option<String>,
+    /// `Some(None)` takes it away.
+    pub indicator: Option<Option<Indicator>>,
+}
+
+/// The terminal's own status dot.
+#[derive(Clone, Debug)]
+pub struct Indicator {
+    pub color: Rgb,
+    pub word: &'static str,
+    pub detail: String,
+}
+
+/// A pane's claim on the colour of the tab that it shares with others. The smallest rank wins.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tint {
+    pub rank: u8,
+    pub color: Rgb,
+}
+
+pub struct Tinting<'a> {
+    pub wanted: &'a dyn Fn(&Tty) -> Option<Tint>,
+    /// A file in which the terminal may remember what it has coloured.
+    pub memory: &'a Path,
+    /// Whether to set colours again that should already be there.
+    pub heal: bool,
+}
+
+impl Tinting<'_> {
+    fn color_of<'t>(&self, panes: impl IntoIterator<Item = &'t Tty>) -> Option<Rgb> {
+        panes.into_iter().filter_map(self.wanted).min_by_key(|tint| tint.rank).map(|tint| tint.color)
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Jump {
+    Exact,
+    /// The pane is selected, but its window could not be raised, for this reason.
+    Partial(String),
+}
+
+pub trait Terminal: Send {
+    fn name(&self) -> String;
+
+    /// What to write to the tty: only codes that this terminal understands.
+    fn codes(&self, look: &Look) -> String {
+        osc(&format!("2;{}", crate::text::printable(&look.title)))
+    }
+
+    /// For a terminal that is coloured by asking a server rather than through the tty: which server.
+    fn server(&self) -> Option<String> {
+        None
+    }
+
+    /// Brings every tab of that server to the colour that it should have. It may take seconds.
+    fn tint(&self, _tinting: &Tinting) -> Result<()> {
+        Ok(())
+    }
+
+    fn focus(&self, tty: &Tty) -> Result<Jump>;
+}
+
+fn osc(body: &str) -> String {
+    format!("\x1b]{body}\x07")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    pub fn terminal(variables: &[(&str, &str)]) -> Box<dyn Terminal> {
+        Identity::of(&Environment::of(variables)).terminal()
+    }
+
+    #[test]
+    fn inherited_variables_do_not_mislead() {
+        let (tmux, iterm) = (("TMUX", "/tmp/s,1,0"), ("ITERM_SESSION_ID", "w0t0p0:X"));
+        for (variables, name) in [
+            (vec![tmux, iterm, ("TERM_PROGRAM", "iTerm.app"), ("TERM", "screen")], "tmux"),
+            (vec![tmux, ("TERM_PROGRAM", "tmux"), ("TERM", "xterm-256color"), ("KITTY_WINDOW_ID", "1")], "tmux"),
+            (vec![tmux, ("TERM_PROGRAM", "tmux"), ("TERM", "xterm-kitty"), ("KITTY_WINDOW_ID", "1")], "kitty"),
+            (vec![iterm, ("TERM_PROGRAM", "vscode")], "vscode"),
+            (vec![iterm, ("TERM_PROGRAM", "iTerm.app"), ("STY", "1.x"), ("TERM", "screen")], "screen"),
+            (vec![("KITTY_WINDOW_ID", "1"), ("TERM", "xterm")], "xterm"),
+        ] {
+            assert_eq!(terminal(&variables).name(), name);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn no_text_yields_a_control_character(text in r"(\PC|[\x00-\x1f\x7f-\u{9f}\u{202a}-\u{202e}\u{2066}-\u{2069}]){0,40}") {
+            let indicator = Indicator { color: Rgb(1, 2, 3), word: "working", detail: text.clone() };
+            let look = Look { title: text.clone(), color: Some(None), badge: Some(text.clone()), variable: Some(text), indicator: Some(Some(indicator)) };
+            let iterm = [("TERM_PROGRAM", "iTerm.app"), ("TERM_PROGRAM_VERSION", "3.7.0")];
+            for (variables, count) in [(&iterm[..], 6), (&[], 1)] {
+                let codes = terminal(variables).codes(&look);
+                let bodies: Vec<_> = codes.split_terminator('\x07').map(|code| code.strip_prefix("\x1b]").unwrap()).collect();
+                prop_assert_eq!(bodies.len(), count);
+                prop_assert!(!bodies.concat().contains(|c: char| c.is_control() || ('\u{202a}'..='\u{202e}').contains(&c) || ('\u{2066}'..='\u{2069}').contains(&c)), "{:?}", codes);
+            }
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! Any terminal that we do not know. It gets the title and nothing else.
+
+use super::{Identity, Jump, Terminal};
+use crate::process::Tty;
+use crate::{Result, refusal, text};
+
+struct Plain {
+    name: String,
+}
+
+pub fn terminal(identity: &Identity) -> Box<dyn Terminal> {
+    let multiplexer =
+        [("STY", "screen"), ("ZELLIJ", "zellij")].into_iter().find(|(variable, _)| !identity.get(variable).is_empty());
+    let names = [multiplexer.map_or("", |(_, name)| name), identity.get("TERM_PROGRAM"), identity.get("TERM")];
+    let name = names.into_iter().find(|name| !name.is_empty()).unwrap_or("unknown");
+    Box::new(Plain { name: text::shorten(&text::printable(name), 40) })
+}
+
+impl Terminal for Plain {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    fn focus(&self, tty: &Tty) -> Result<Jump> {
+        Err(refusal!("Dotbar cannot bring this terminal ({}) to the front; look for {tty} by its title", self.name))
+    }
+}

@@ -1,0 +1,191 @@
+//! tmux: the pane's title through the tty, the window's colour and the jump through the server.
+//!
+//! A pane is always found by its tty. `TMUX_PANE` is inherited, so it can name another.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use super::{Identity, Jump, Terminal, Tinting};
+use crate::process::{Kernel, Pid, Table, Tty};
+use crate::status::Rgb;
+use crate::{Result, child, refusal};
+
+pub const VARIABLES: &[&str] = &["TMUX"];
+const TIMEOUT: Duration = Duration::from_secs(3);
+/// A command line is sent to the server in one message of at most 16 KiB.
+const COMMANDS_PER_CALL: usize = 40;
+/// Holds the window's colour for the user's own formats, and marks the window as painted by us.
+const COLOR_OPTION: &str = "@dotbar_color";
+/// Each style that we set, where its earlier value is kept, and what we add to the colour.
+const STYLES: [(&str, &str, &str); 2] = [
+    ("window-status-style", "@dotbar_was_style", ""),
+    ("window-status-current-style", "@dotbar_was_current_style", ",bold,underscore"),
+];
+
+struct Tmux {
+    socket: String,
+    server_pid: Pid,
+}
+
+pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+    // A terminal that was started from a pane has TMUX too, but says who it is.
+    let term = identity.get("TERM");
+    let is_another = term == "xterm-kitty" || !matches!(identity.get("TERM_PROGRAM"), "" | "tmux");
+    if is_another && !term.starts_with("screen") && !term.starts_with("tmux") {
+        return None;
+    }
+    let mut parts = identity.get("TMUX").rsplitn(3, ',').skip(1);
+    Some(Box::new(Tmux { server_pid: parts.next()?.parse().ok()?, socket: parts.next()?.to_owned() }))
+}
+
+struct Client {
+    tty: String,
+    pid: Pid,
+    session: String,
+    last_active: u64,
+    is_control: bool,
+}
+
+impl Tmux {
+    /// The server's own program, since a client of another release may not be able to talk to it.
+    fn program(&self) -> Result<PathBuf> {
+        let own = Kernel.executable(self.server_pid).filter(|path| path.ends_with("tmux") && path.is_file());
+        own.map_or_else(|| child::find("tmux"), Ok)
+    }
+
+    /// Without `-u`, a caller with no UTF-8 locale gets `_` in place of each tab.
+    fn run<S: AsRef<str>>(&self, arguments: &[S]) -> Result<String> {
+        let mut command = Command::new(self.program()?);
+        command.args(["-u", "-S", &self.socket]).args(arguments.iter().map(AsRef::as_ref));
+        child::run(command.env_remove("TMUX").env_remove("TMUX_PANE"), TIMEOUT)
+    }
+
+    fn list<const N: usize>(&self, command: &[&str], fields: [&str; N]) -> Result<Vec<[String; N]>> {
+        let format = fields.map(|field| format!("#{{{field}}}")).join("\t");
+        let output = self.run(&[command, &["-F", &format]].concat())?;
+        Ok(output
+            .lines()
+            .filter_map(|line| line.splitn(N, '\t').map(str::to_owned).collect::<Vec<_>>().try_into().ok())
+            .collect())
+    }
+
+    /// The window's own value, not one that it inherits.
+    fn own_option(&self, window: &str, name: &str) -> Result<Option<String>> {
+        Ok(Some(self.run(&["show-options", "-wqv", "-t", window, name])?.trim_end().to_owned())
+            .filter(|value| !value.is_empty()))
+    }
+
+    /// The options that give a window this colour, or give it back; `None` unsets one.
+    fn options(
+        &self,
+        window: &str,
+        color: Option<Rgb>,
+        is_painted: bool,
+    ) -> Result<Vec<(&'static str, Option<String>)>> {
+        let mut options = Vec::new();
+        for (style, was, _) in STYLES {
+            match color {
+                Some(_) if is_painted => {}
+                Some(_) => options.push((was, self.own_option(window, style)?)),
+                None => options.extend([(style, self.own_option(window, was)?), (was, None)]),
+            }
+        }
+        options.push((COLOR_OPTION, color.map(String::from)));
+        options.extend(
+            color.into_iter().flat_map(|color| STYLES.map(|(name, _, extra)| (name, Some(style(color) + extra)))),
+        );
+        Ok(options)
+    }
+
+    fn clients(&self) -> Result<Vec<Client>> {
+        let rows = self.list(
+            &["list-clients"],
+            ["client_tty", "client_pid", "session_id", "client_activity", "client_control_mode"],
+        )?;
+        let client = |[tty, pid, session, active, control]: [String; 5]| {
+            Some(Client {
+                tty,
+                pid: pid.parse().ok()?,
+                session,
+                last_active: active.parse().ok()?,
+                is_control: control == "1",
+            })
+        };
+        Ok(rows.into_iter().filter_map(client).collect())
+    }
+}
+
+fn style(color: Rgb) -> String {
+    format!("bg={color},fg={}", color.ink())
+}
+
+impl Terminal for Tmux {
+    fn name(&self) -> String {
+        "tmux".to_owned()
+    }
+
+    fn server(&self) -> Option<String> {
+        Some(format!("tmux {}", self.socket))
+    }
+
+    fn tint(&self, tinting: &Tinting) -> Result<()> {
+        let mut windows: BTreeMap<_, Vec<Tty>> = BTreeMap::new();
+        for [tty, window, painted, current] in
+            self.list(&["list-panes", "-a"], ["pane_tty", "window_id", COLOR_OPTION, STYLES[0].0])?
+        {
+            windows.entry((window, painted, current)).or_default().extend(Tty::parse(&tty));
+        }
+        let mut commands = Vec::new();
+        for ((window, painted, current), panes) in &windows {
+            let color = tinting.color_of(panes);
+            if color.map_or(painted.is_empty(), |color| *painted == color.to_string() && *current == style(color)) {
+                continue;
+            }
+            for (name, value) in self.options(window, color, !painted.is_empty())? {
+                // With `-q`, a window that has closed meanwhile does not stop the commands after it.
+                let flags = if value.is_some() { "-wq" } else { "-wqu" };
+                let value =
+                    value.map(|value| value.strip_suffix(';').map_or(value.clone(), |rest| format!(r"{rest}\;")));
+                commands.push(
+                    ["set-option", flags, "-t", window, name]
+                        .map(str::to_owned)
+                        .into_iter()
+                        .chain(value)
+                        .collect::<Vec<_>>(),
+                );
+            }
+        }
+        commands.chunks(COMMANDS_PER_CALL).try_for_each(|chunk| self.run(&chunk.join(&";".to_owned())).map(drop))
+    }
+
+    fn focus(&self, tty: &Tty) -> Result<Jump> {
+        let mut places = self.list(&["list-panes", "-a"], ["pane_tty", "session_id", "window_id", "pane_id"])?;
+        places.retain(|[pane_tty, ..]| Tty::parse(pane_tty).as_ref() == Some(tty));
+        let first = places
+            .first()
+            .ok_or_else(|| refusal!("tmux has no pane on {tty}; the agent only inherited its TMUX variable"))?;
+        // A window can be linked into several sessions, so each client may have its own way to it.
+        let place_for = |client: &Client| places.iter().find(|[_, session, ..]| *session == client.session);
+        let clients = self.clients()?;
+        let client = clients.iter().max_by_key(|client| (place_for(client).is_some(), client.last_active));
+        let [_, session, window, pane] = client.and_then(place_for).unwrap_or(first);
+        let target = format!("{session}:{window}.{pane}");
+        let Some(client) = client else {
+            self.run(&["select-window", "-t", &target, ";", "select-pane", "-t", &target])?;
+            let socket = shlex::try_quote(&self.socket).unwrap_or_default();
+            return Err(refusal!(
+                "no terminal is attached to this tmux server; run: tmux -S {socket} attach -t '{session}'"
+            ));
+        };
+        self.run(&["switch-client", "-c", &client.tty, "-t", &target])?;
+        let outer = Identity::of(&Kernel.inherited_environment(client.pid)).terminal();
+        let raised = match Tty::parse(&client.tty) {
+            _ if client.is_control => Err(refusal!("its client is in control mode, where Dotbar cannot raise the tab")),
+            Some(outer_tty) if outer.server() != self.server() => outer.focus(&outer_tty),
+            _ => Err(refusal!("its client's own terminal is unknown")),
+        };
+        Ok(raised.unwrap_or_else(|why| Jump::Partial(format!("The tmux pane is selected, but {why}"))))
+    }
+}

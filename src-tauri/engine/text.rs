@@ -1,0 +1,58 @@
+//! Making other people's text safe to store and to show.
+
+use crate::secrets;
+
+const DETAIL_CHARS: usize = 200;
+/// Enough for a secret that starts inside a detail to be recognised whole.
+const MASKED_CHARS: usize = 2000;
+
+/// Controls, line separators and the characters that reorder text.
+pub fn is_unsafe(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+pub fn printable(text: &str) -> String {
+    text.chars().filter(|&letter| !is_unsafe(letter)).collect()
+}
+
+pub fn first_chars(text: &str, count: usize) -> &str {
+    text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
+}
+
+pub fn shorten(text: &str, chars: usize) -> String {
+    if first_chars(text, chars).len() == text.len() {
+        return text.to_owned();
+    }
+    format!("{}…", first_chars(text, chars.saturating_sub(1)).trim_end())
+}
+
+/// One short printable line with its secrets masked.
+pub fn detail(text: &str) -> String {
+    let words: Vec<_> = first_chars(text.trim_start(), MASKED_CHARS).split_whitespace().collect();
+    shorten(&secrets::mask(&printable(&words.join(" "))), DETAIL_CHARS)
+}
+
+pub fn first_line(text: &str) -> &str {
+    text.trim_start().lines().next().unwrap_or_default()
+}
+
+/// The parts that are not empty, with ` · ` between them.
+pub fn dotted(parts: &[&str]) -> String {
+    parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// FNV-1a. Stored values need a hash that no Rust release changes, which rules out std's.
+pub fn hash(bytes: impl IntoIterator<Item = u8>) -> u32 {
+    bytes.into_iter().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+/// The numbers of `2.1.358` or `3.7.0beta2`, which compare as releases do.
+pub fn version(text: &str) -> Option<[u32; 3]> {
+    let mut numbers = text.trim().split('.').map(|part| part.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
+    Some([numbers.next()??, numbers.next()??, numbers.next().flatten().unwrap_or(0)])
+}
