@@ -1,1 +1,12 @@
-fn main() {}
+//! Declares the app's commands, so that each window can call only those that its capability lists.
+
+fn main() {
+    #[cfg(feature = "app")]
+    {
+        const COMMANDS: &[&str] =
+            &["board", "fit", "drag", "jump", "open_ticket", "open_connect", "preview", "connect"];
+        let attributes =
+            tauri_build::Attributes::new().app_manifest(tauri_build::AppManifest::new().commands(COMMANDS));
+        tauri_build::try_build(attributes).expect("tauri.conf.json and capabilities/ are valid");
+    }
+}

@@ -1,1 +1,85 @@
-fn main() {}
+//! The `dotbar` program: a floating bar and a menu-bar icon over the engine.
+
+mod bar;
+mod commands;
+mod connect;
+mod feed;
+mod placement;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod platform;
+mod tray;
+mod tray_icon;
+
+use std::process::ExitCode;
+
+use dotbar_engine::Engine;
+use dotbar_engine::install::{login, program};
+use tauri::{AppHandle, RunEvent};
+
+fn main() -> ExitCode {
+    // `status` is a builtin in fish, so `dotbar VERB` does the same.
+    if std::env::args_os().len() > 1 {
+        return dotbar_cli::run();
+    }
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("dotbar: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> anyhow::Result<()> {
+    let engine = Engine::load()?;
+    let mut context = tauri::generate_context!();
+    // The single-instance check ignores HOME, so the demo needs a name of its own to run beside the real bar.
+    if let Ok(name) = std::env::var("DOTBAR_INSTANCE") {
+        context.config_mut().identifier += &format!(".{name}");
+    }
+    let mut app = platform::builder()?
+        .plugin(tauri_plugin_single_instance::init(|app, _, _| report(bar::set_visible(app, true))))
+        .plugin(tauri_plugin_autostart::Builder::new().app_name(login::NAME).build())
+        .manage(bar::Bar::load(&engine))
+        .manage(feed::Feed::default())
+        .invoke_handler(tauri::generate_handler![
+            commands::board,
+            commands::fit,
+            commands::drag,
+            commands::jump,
+            commands::open_ticket,
+            commands::open_connect,
+            commands::preview,
+            commands::connect,
+        ])
+        .setup(move |app| Ok(start(app.handle(), engine)?))
+        .build(context)?;
+    platform::before_running(&mut app);
+    app.run(|_, event| {
+        // Only Quit ends the app, not the closing of its last window.
+        if let RunEvent::ExitRequested { code: None, api, .. } = event {
+            api.prevent_exit();
+        }
+    });
+    Ok(())
+}
+
+fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
+    bar::create(app)?;
+    tray::create(app)?;
+    feed::start(app.clone());
+    if !engine.manifest.connections.is_empty() {
+        tauri::async_runtime::spawn_blocking(move || report(program::refresh(&engine.paths)));
+    }
+    Ok(())
+}
+
+/// For a failure that the user did not cause and is not waiting on.
+fn report<E: Into<anyhow::Error>>(outcome: Result<(), E>) {
+    if let Err(error) = outcome
+        && let Ok(engine) = Engine::load()
+    {
+        engine.store.log(&format!("app: {:#}", error.into()));
+    }
+}

@@ -24,6 +24,9 @@ pub fn run() -> ExitCode {
     }
     let verb = args::parse(&words).unwrap_or_else(|usage| usage.exit());
     let outcome = Engine::load().map_err(Into::into).and_then(|engine| {
+        if std::env::var_os("TERMINAL_STATUS_DEBUG").is_some_and(|value| !value.is_empty()) {
+            output::warn(&format!("state in {}; processes are read from the kernel", engine.store.folder.display()));
+        }
         let context = Context { engine, at };
         let outcome = verb.run(&context);
         verbs::tint::start(&context.engine, true);

@@ -12,7 +12,7 @@ use crate::status::{Color, Rgb, Variant, Wording};
 
 /// Declares a table of the config file, with the default of each key beside it.
 macro_rules! table {
-    ($name:ident { $($key:ident: $type:ty = $default:expr,)* }) => {
+    ($name:ident { $($key:ident: $type:ty = $default:expr),* $(,)? }) => {
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub struct $name { $(pub $key: $type,)* }

@@ -53,9 +53,8 @@ pub struct Desk {
 }
 
 fn load_engine(host: Host) -> Result<Arc<Engine>> {
-    let mut engine = Engine::load()?;
-    engine.reads_projects = !(cfg!(target_os = "macos") && host == Host::App);
-    Ok(Arc::new(engine))
+    let engine = Engine::load()?;
+    Ok(Arc::new(if host == Host::App { engine.in_app() } else { engine }))
 }
 
 impl Desk {

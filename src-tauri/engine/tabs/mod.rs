@@ -40,8 +40,7 @@ pub struct Engine {
     pub config: Config,
     pub mistakes: Vec<Mistake>,
     pub store: Store,
-    /// Off in the macOS app, where reading under Documents or Desktop raises a system prompt.
-    pub reads_projects: bool,
+    reads_projects: bool,
     /// The terminal servers whose colours are out of date, by server.
     untinted: Mutex<BTreeMap<String, Identity>>,
 }
@@ -58,6 +57,12 @@ impl Engine {
         let (config, mistakes) = config::load(&paths.config_file(), chosen.as_deref(), manifest.profile.as_deref());
         let store = Store { folder: paths.expand(&config.store.folder, &paths.state_home) };
         Self { paths, manifest, config, mistakes, store, reads_projects: true, untinted: Mutex::default() }
+    }
+
+    /// In the macOS app, reading a project under Documents or Desktop would raise a system prompt,
+    /// so there the branch is left to the hooks.
+    pub fn in_app(self) -> Self {
+        Self { reads_projects: !cfg!(target_os = "macos"), ..self }
     }
 
     pub fn survey(&self) -> Survey<'_, Kernel> {

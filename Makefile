@@ -1,0 +1,47 @@
+# `make run` and `make test` install what they need first, and say so before they ask for sudo.
+
+# Each test program runs with a clean environment, and in namespaces of its own where it can.
+CARGO_TEST = cargo --config "target.'cfg(unix)'.runner=['$(CURDIR)/scripts/isolated']" test --workspace --locked
+
+# Homebrew is not yet on PATH in the run that installs it.
+ifeq ($(shell uname),Darwin)
+export PATH := $(PATH):/opt/homebrew/bin:/usr/local/bin
+endif
+
+.PHONY: run test demo lint lint-macos types
+
+run:
+	@scripts/setup app
+ifeq ($(shell uname),Darwin)
+	target/tools/bin/cargo-tauri build --bundles app -- --locked
+	open target/release/bundle/macos/Dotbar.app
+else
+	cargo build --release --locked
+	target/release/dotbar
+endif
+
+# `make test ONLY=tmux` runs the tests whose names hold that word.
+test:
+	@scripts/setup test
+	$(CARGO_TEST) --no-fail-fast $(ONLY)
+
+# `make demo SESSIONS=70` shows a crowded bar.
+demo:
+	@scripts/setup demo
+	cargo build --workspace --locked --bins --examples
+	target/debug/examples/demo $(SESSIONS)
+
+lint:
+	@scripts/setup lint
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	npx --no eslint .
+	npx --no -- tsc
+	shellcheck scripts/* .ci/run
+
+lint-macos:
+	scripts/lint-macos
+
+# Writes ui/types.d.ts from the engine's types.
+types:
+	UPDATE_TYPES=1 $(CARGO_TEST) the_pages_types_are_current

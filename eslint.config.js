@@ -1,0 +1,16 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+
+export default [
+  { ignores: ["target", "gen"] },
+  js.configs.recommended,
+  {
+    files: ["ui/**/*.js"],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      "no-restricted-properties": ["error", ...markup.map((property) => ({ property, message: "Text stays text." }))],
+    },
+  },
+];

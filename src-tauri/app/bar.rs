@@ -1,0 +1,172 @@
+//! The floating bar's window. Everything here runs on the main thread.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use dotbar_engine::{Engine, files};
+use serde::{Deserialize, Serialize};
+use tauri::{AppHandle, Emitter, LogicalPosition, LogicalSize, Manager, WebviewUrl, WebviewWindow, WindowEvent};
+
+use crate::placement::{Area, Content, Placement, Point, place};
+use crate::{platform, report};
+
+pub const LABEL: &str = "bar";
+/// Tauri has no event for a display that comes or goes.
+const DISPLAY_CHECK: Duration = Duration::from_secs(3);
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Remembered {
+    anchor: Option<Point>,
+    hidden: bool,
+}
+
+#[derive(Default)]
+struct State {
+    remembered: Remembered,
+    /// `None` until the page has measured itself.
+    content: Option<Content>,
+    applied: Option<(Placement, Content)>,
+    drag_origin: Option<Point>,
+}
+
+pub struct Bar {
+    file: PathBuf,
+    state: Mutex<State>,
+}
+
+impl Bar {
+    pub fn load(engine: &Engine) -> Self {
+        let file = engine.store.folder.join("app/bar.json");
+        let state = State { remembered: files::read_json(&file).unwrap_or_default(), ..State::default() };
+        Self { file, state: Mutex::new(state) }
+    }
+
+    pub fn is_visible(&self) -> bool {
+        !self.state().remembered.hidden
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn remember(&self) -> Result<()> {
+        Ok(files::replace_quickly(&self.file, &serde_json::to_vec(&self.state().remembered)?)?)
+    }
+}
+
+fn window(app: &AppHandle) -> Result<WebviewWindow> {
+    app.get_webview_window(LABEL).context("the bar's window has gone")
+}
+
+pub fn create(app: &AppHandle) -> Result<()> {
+    // It stays resizable, or GTK would not let it be less than 200 px tall.
+    let window = tauri::WebviewWindowBuilder::new(app, LABEL, WebviewUrl::App("bar.html".into()))
+        .title("Dotbar")
+        .inner_size(420.0, 40.0)
+        .decorations(false)
+        .transparent(true)
+        .shadow(false)
+        .always_on_top(true)
+        .visible_on_all_workspaces(true)
+        .skip_taskbar(true)
+        .focused(false)
+        .focusable(false)
+        .accept_first_mouse(true)
+        .visible(false)
+        .build()?;
+    platform::float(&window)?;
+    let handle = app.clone();
+    window.on_window_event(move |event| {
+        if let WindowEvent::CloseRequested { api, .. } = event {
+            api.prevent_close();
+            report(set_visible(&handle, false));
+        }
+    });
+    let handle = app.clone();
+    tauri::async_runtime::spawn(async move {
+        loop {
+            tokio::time::sleep(DISPLAY_CHECK).await;
+            let app = handle.clone();
+            report(handle.run_on_main_thread(move || report(settle(&app))));
+        }
+    });
+    Ok(())
+}
+
+fn areas(app: &AppHandle) -> Result<Vec<Area>> {
+    let monitors = app.primary_monitor()?.into_iter().chain(app.available_monitors()?);
+    let area = |monitor: tauri::Monitor| {
+        let (work, scale) = (monitor.work_area(), monitor.scale_factor());
+        let (corner, size) = (work.position.to_logical(scale), work.size.to_logical(scale));
+        Area { corner: Point { x: corner.x, y: corner.y }, width: size.width, height: size.height }
+    };
+    Ok(monitors.map(area).collect())
+}
+
+/// Moves and sizes the window, if it is not as it should be.
+fn settle(app: &AppHandle) -> Result<()> {
+    let (bar, areas) = (app.state::<Bar>(), areas(app)?);
+    let mut state = bar.state();
+    let Some(content) = state.content.filter(|_| !state.remembered.hidden) else { return Ok(()) };
+    let Some(placement) = place(state.remembered.anchor, content, &areas) else { return Ok(()) };
+    let before = state.applied.replace((placement, content));
+    drop(state);
+    if before == Some((placement, content)) {
+        return Ok(());
+    }
+    let window = window(app)?;
+    window.set_size(LogicalSize::new(content.width, content.height))?;
+    window.set_position(LogicalPosition::new(placement.corner.x, placement.corner.y))?;
+    if before.is_none() {
+        platform::show(&window)?;
+    }
+    Ok(window.emit("room", (placement.upward, placement.room))?)
+}
+
+pub fn fit(app: &AppHandle, content: Content) -> Result<()> {
+    app.state::<Bar>().state().content = Some(content);
+    settle(app)
+}
+
+/// `moved` is how far the pointer is from where the drag began.
+pub fn drag(app: &AppHandle, moved: Point, is_done: bool) -> Result<()> {
+    let bar = app.state::<Bar>();
+    {
+        let mut state = bar.state();
+        let origin = state.drag_origin.or(state.applied.map(|(placement, _)| placement.anchor)).unwrap_or_default();
+        state.drag_origin = (!is_done).then_some(origin);
+        state.remembered.anchor = Some(Point { x: origin.x + moved.x, y: origin.y + moved.y });
+    }
+    settle(app)?;
+    if is_done { bar.remember() } else { Ok(()) }
+}
+
+/// May be called from any thread.
+pub fn set_visible(app: &AppHandle, is_visible: bool) -> Result<()> {
+    let handle = app.clone();
+    let change = move || -> Result<()> {
+        let (bar, window) = (handle.state::<Bar>(), window(&handle)?);
+        bar.state().remembered.hidden = !is_visible;
+        bar.state().applied = None;
+        window.emit("visible", is_visible)?;
+        if is_visible {
+            settle(&handle)?
+        } else {
+            window.hide()?
+        }
+        crate::tray::refresh(&handle);
+        bar.remember()
+    };
+    Ok(app.run_on_main_thread(move || report(change()))?)
+}
+
+/// Says something that the user is waiting to hear, even if the bar was hidden.
+pub fn tell(app: &AppHandle, message: &str) {
+    if !app.state::<Bar>().is_visible() {
+        report(set_visible(app, true));
+    }
+    report(app.emit_to(LABEL, "notice", message));
+}

@@ -1,0 +1,42 @@
+//! What the app does differently on Linux.
+
+use std::os::unix::process::CommandExt;
+
+use anyhow::{Result, bail};
+use tauri::{App, AppHandle, Builder, WebviewWindow, Wry};
+use tauri_plugin_autostart::ManagerExt;
+
+pub const OPENER: &str = "xdg-open";
+/// Many trays show no text beside an icon.
+pub const TRAY_HAS_TITLE: bool = false;
+
+pub fn builder() -> Result<Builder<Wry>> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    match (is_set("DISPLAY"), is_set("WAYLAND_DISPLAY")) {
+        (false, false) => bail!("there is no display; `status watch` does the same work without a window"),
+        // Wayland lets no window place itself or stay on top, and XWayland does.
+        (true, true) if !is_set("GDK_BACKEND") => {
+            Err(std::process::Command::new(std::env::current_exe()?).env("GDK_BACKEND", "x11").exec().into())
+        }
+        _ => Ok(Builder::default()),
+    }
+}
+
+pub fn before_running(_app: &mut App) {}
+
+pub fn float(_window: &WebviewWindow) -> Result<()> {
+    Ok(())
+}
+
+pub fn show(window: &WebviewWindow) -> Result<()> {
+    window.show()?;
+    // A window manager forgets these when a window is hidden.
+    window.set_always_on_top(true)?;
+    Ok(window.set_visible_on_all_workspaces(true)?)
+}
+
+pub fn stay_awake(_app: &AppHandle, _is_needed: bool) {}
+
+pub fn add_login_item(app: &AppHandle) -> Result<()> {
+    Ok(app.autolaunch().enable()?)
+}

@@ -1,0 +1,102 @@
+//! What the app does differently on macOS.
+
+use std::cell::RefCell;
+
+use anyhow::{Result, anyhow};
+use dotbar_engine::install::login;
+use objc2_foundation::{NSActivityOptions, NSProcessInfo, NSString};
+use tauri::{ActivationPolicy, App, AppHandle, Builder, Emitter, Manager, WebviewWindow, Wry};
+use tauri_nspanel::objc2::rc::Retained;
+use tauri_nspanel::objc2::runtime::{NSObjectProtocol, ProtocolObject};
+use tauri_nspanel::{CollectionBehavior, ManagerExt, PanelLevel, StyleMask, WebviewWindowExt};
+
+use crate::report;
+
+pub const OPENER: &str = "/usr/bin/open";
+pub const TRAY_HAS_TITLE: bool = true;
+
+// The macro declares Objective-C classes.
+#[allow(unsafe_code, clippy::unused_unit)]
+mod classes {
+    use tauri::Manager;
+    use tauri_nspanel::{TrackingAreaOptions, tauri_panel};
+
+    tauri_panel! {
+        panel!(BarPanel {
+            config: {
+                can_become_key_window: false,
+                can_become_main_window: false,
+                is_floating_panel: true
+            }
+            with: {
+                tracking_area: {
+                    options: TrackingAreaOptions::new().active_always().mouse_entered_and_exited().mouse_moved(),
+                    auto_resize: true
+                }
+            }
+        })
+
+        panel_event!(BarEvents {})
+    }
+}
+
+pub fn builder() -> Result<Builder<Wry>> {
+    Ok(Builder::default().activate_ignoring_other_apps(false).plugin(tauri_nspanel::init()))
+}
+
+/// `LSUIElement` is not enough to stay out of the Dock: tao applies a policy of its own at launch.
+pub fn before_running(app: &mut App) {
+    app.set_activation_policy(ActivationPolicy::Accessory);
+}
+
+/// Only an NSPanel shows over another app's full-screen Space and takes a click without taking the keyboard.
+pub fn float(window: &WebviewWindow) -> Result<()> {
+    let panel = window.to_panel::<classes::BarPanel>()?;
+    panel.add_style_mask(StyleMask::empty().nonactivating_panel().into())?;
+    panel.set_level(PanelLevel::Status.value());
+    panel.set_collection_behavior(
+        CollectionBehavior::new().can_join_all_spaces().full_screen_auxiliary().stationary().ignores_cycle().into(),
+    );
+    panel.set_hides_on_deactivate(false);
+
+    // A web view in a window that is not key gets no hover, so the page is told where the pointer is.
+    // This delegate replaces tao's; the bar needs none of the window events that are lost with it.
+    let (events, moved, left) = (classes::BarEvents::new(), window.clone(), window.clone());
+    events.on_mouse_moved(move |event| {
+        let from_bottom_left = event.locationInWindow();
+        report(moved.emit("pointer", Some((from_bottom_left.x, from_bottom_left.y))));
+    });
+    events.on_mouse_exited(move |_| report(left.emit("pointer", None::<(f64, f64)>)));
+    panel.set_event_handler(Some(events.as_ref()));
+    Ok(())
+}
+
+/// Tauri's own `show` would make the window key.
+pub fn show(window: &WebviewWindow) -> Result<()> {
+    window
+        .app_handle()
+        .get_webview_panel(window.label())
+        .map_err(|error| anyhow!("{error:?}"))?
+        .order_front_regardless();
+    Ok(())
+}
+
+/// App Nap would slow the supervisor's timers. This kind of activity still lets the Mac sleep.
+pub fn stay_awake(app: &AppHandle, is_needed: bool) {
+    thread_local! {
+        static ACTIVITY: RefCell<Option<Retained<ProtocolObject<dyn NSObjectProtocol>>>> = const { RefCell::new(None) };
+    }
+    let begin = || {
+        let reason = NSString::from_str("Following coding agents");
+        NSProcessInfo::processInfo()
+            .beginActivityWithOptions_reason(NSActivityOptions::UserInitiatedAllowingIdleSystemSleep, &reason)
+    };
+    // An activity ends when its token is released.
+    report(app.run_on_main_thread(move || {
+        ACTIVITY.with_borrow_mut(|held| *held = is_needed.then(|| held.take().unwrap_or_else(begin)))
+    }));
+}
+
+pub fn add_login_item(_app: &AppHandle) -> Result<()> {
+    Ok(login::write_launch_agent(&dotbar_engine::paths::home()?, &std::env::current_exe()?)?)
+}

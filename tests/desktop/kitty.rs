@@ -1,0 +1,65 @@
+//! Painting and jumping in a real kitty.
+
+use std::process::Stdio;
+
+use dotbar_rig::events::*;
+use dotbar_rig::{Job, SOCKET_VARIABLE, Sandbox, StandIn, wait_eq, wait_until};
+use serde_json::Value;
+
+use crate::screen::Screen;
+
+#[test]
+fn a_tab_is_titled_coloured_focused_and_given_back() {
+    let screen = Screen::start();
+    let sandbox = &screen.sandbox;
+    let address = format!("unix:{}", sandbox.unique("kitty").display());
+    let mut kitty = sandbox.command("kitty");
+    kitty.args([
+        "--config",
+        "NONE",
+        "-o",
+        "allow_remote_control=socket-only",
+        "-o",
+        "tab_bar_style=separator",
+        "--title",
+        "kitty",
+        "--listen-on",
+        &address,
+        "cat",
+    ]);
+    let _kitty = sandbox.spawn(kitty.stderr(Stdio::null()));
+    let remote = |arguments: &[&str]| sandbox.run(Job::new(&[&["kitty", "@", "--to", &address], arguments].concat()));
+    wait_until("kitty to listen", || remote(&["ls"]).code == 0);
+    let shell = StandIn::launch(sandbox, "shell", |program, socket| {
+        remote(&[
+            "launch",
+            "--type",
+            "tab",
+            "--keep-focus",
+            "--env",
+            &format!("{SOCKET_VARIABLE}={}", socket.display()),
+            program.to_str().unwrap(),
+        ])
+        .ok();
+    });
+    let agent = shell.start(sandbox, Job::new(&["claude"]));
+    let second_tab = || -> Value { remote(&["ls"]).json()[0]["tabs"][1].take() };
+
+    agent.hook(permission("make"));
+    wait_eq(|| second_tab()["title"].take(), "🔵✦ demo-project · Allow Bash");
+    screen.see("kitty", 0x00b0f0);
+    assert_eq!(second_tab()["is_focused"], false);
+    sandbox.status(&["focus", &agent.tty]).silent();
+    wait_eq(|| second_tab()["is_focused"].take(), true);
+
+    let _watch = sandbox.watch();
+    agent.kill();
+    wait_until("the colour to go", || screen.find(screen.rect("kitty"), 0x00b0f0).is_none());
+}
+
+#[test]
+fn without_remote_control_the_jump_says_what_to_turn_on() {
+    let sandbox = Sandbox::default().with(&[("TERM", "xterm-kitty"), ("KITTY_WINDOW_ID", "1")]);
+    let (tab, _agent) = sandbox.agent("claude");
+    sandbox.status(&["focus", &tab.tty]).refused("allow_remote_control");
+}

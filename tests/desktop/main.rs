@@ -1,0 +1,6 @@
+//! The real app and real terminals on a virtual X display, driven with the pointer and judged by their pixels.
+#![cfg(target_os = "linux")]
+
+mod bar;
+mod kitty;
+mod screen;

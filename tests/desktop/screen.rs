@@ -1,0 +1,139 @@
+//! A display, a session bus and a window manager of the test's own.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use dotbar_rig::{Job, Sandbox, Started, wait_for, wait_until};
+
+pub const WIDTH: usize = 1280;
+pub const HEIGHT: usize = 800;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rect {
+    pub x: usize,
+    pub y: usize,
+    pub width: usize,
+    pub height: usize,
+}
+
+pub struct Screen {
+    _services: Vec<Started>,
+    pub sandbox: Sandbox,
+    /// Software rendering is slow enough with one display at a time.
+    _turn: MutexGuard<'static, ()>,
+}
+
+/// Starts a server and returns the address that it prints once it is ready.
+fn serve(sandbox: &Sandbox, command: &mut Command) -> (Started, String) {
+    let mut server = sandbox.spawn(command.stdout(Stdio::piped()).stderr(Stdio::null()));
+    let mut address = String::new();
+    BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut address).unwrap();
+    (server, address.trim().to_owned())
+}
+
+impl Screen {
+    pub fn start() -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let sandbox = Sandbox::default().with(&[
+            ("NO_AT_BRIDGE", "1"),
+            ("LIBGL_ALWAYS_SOFTWARE", "1"),
+            ("GTK_THEME", "Adwaita:dark"),
+        ]);
+        // With no socket file, it cannot replace that of the machine's own display.
+        let size = format!("{WIDTH}x{HEIGHT}x24");
+        let (display, number) = serve(
+            &sandbox,
+            sandbox.command("Xvfb").args(["-displayfd", "1", "-nolisten", "unix", "-noreset", "-screen", "0", &size]),
+        );
+        // A bus that starts no services, so that no portal or keyring comes up behind the test's back.
+        let policy = r#"<policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy>"#;
+        let config = format!(
+            "<busconfig><type>session</type><listen>unix:path={}</listen>{policy}</busconfig>",
+            sandbox.unique("bus").display()
+        );
+        let config = sandbox.write(sandbox.unique("bus-config"), config);
+        let (bus, address) = serve(
+            &sandbox,
+            sandbox.command("dbus-daemon").args(["--nofork", "--print-address", "--config-file"]).arg(config),
+        );
+        let runtime = sandbox.root.join("tmp").display().to_string();
+        let sandbox = sandbox.with(&[
+            ("DISPLAY", &format!(":{number}")),
+            ("DBUS_SESSION_BUS_ADDRESS", &address),
+            ("XDG_RUNTIME_DIR", &runtime),
+        ]);
+        let manager = sandbox.spawn(
+            sandbox
+                .command("openbox")
+                .args(["--startup", "sh -c 'touch ~/managed'"])
+                .stdout(Stdio::null())
+                .stderr(Stdio::null()),
+        );
+        wait_until("the window manager", || sandbox.home.join("managed").exists());
+        Self { _services: vec![manager, bus, display], sandbox, _turn: turn }
+    }
+
+    pub fn xdotool(&self, arguments: &str) -> String {
+        self.sandbox.run(Job::shell(&format!("xdotool {arguments}"))).stdout.trim().to_owned()
+    }
+
+    /// The id of the visible window with this title.
+    pub fn window(&self, title: &str) -> Option<String> {
+        self.xdotool(&format!("search --onlyvisible --name '^{title}$'")).lines().next().map(str::to_owned)
+    }
+
+    pub fn rect(&self, title: &str) -> Rect {
+        wait_for(title, || {
+            let about = self.sandbox.run(Job::new(&["xwininfo", "-id", &self.window(title)?])).stdout;
+            let number =
+                |name: &str| about.lines().find_map(|line| line.trim().strip_prefix(name)?.trim().parse().ok());
+            Some(Rect {
+                x: number("Absolute upper-left X:")?,
+                y: number("Absolute upper-left Y:")?,
+                width: number("Width:")?,
+                height: number("Height:")?,
+            })
+        })
+    }
+
+    pub fn pixels(&self, Rect { x, y, width, height }: Rect) -> Vec<u8> {
+        let crop = format!("{width}x{height}+{x}+{y}");
+        self.sandbox
+            .command("import")
+            .args(["-silent", "-window", "root", "-crop", &crop, "-depth", "8", "rgb:-"])
+            .output()
+            .unwrap()
+            .stdout
+    }
+
+    /// The middle of what has exactly this colour.
+    pub fn find(&self, within: Rect, color: u32) -> Option<(usize, usize)> {
+        let pixels = self.pixels(within);
+        let found: Vec<_> = pixels
+            .chunks(3)
+            .enumerate()
+            .filter(|(_, pixel)| *pixel == &color.to_be_bytes()[1..])
+            .map(|(index, _)| index)
+            .collect();
+        let middle = |of: &dyn Fn(usize) -> usize| found.iter().map(|&index| of(index)).sum::<usize>() / found.len();
+        (found.len() >= 8).then(|| {
+            (within.x + middle(&|index| index % within.width), within.y + middle(&|index| index / within.width))
+        })
+    }
+
+    #[track_caller]
+    pub fn see(&self, title: &str, color: u32) -> (usize, usize) {
+        wait_for(&format!("#{color:06x} in {title}"), || self.find(self.rect(title), color))
+    }
+
+    pub fn point(&self, (x, y): (usize, usize)) {
+        self.xdotool(&format!("mousemove {x} {y}"));
+    }
+
+    pub fn click(&self, at: (usize, usize)) {
+        self.point(at);
+        self.xdotool("click 1");
+    }
+}

@@ -1,0 +1,105 @@
+//! A command for a stand-in to run as its child.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Job {
+    pub words: Vec<String>,
+    /// Added to the runner's own.
+    pub variables: BTreeMap<String, String>,
+    pub stdin: String,
+    pub cwd: Option<PathBuf>,
+    /// Answer at once, and leave it running.
+    pub background: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+    /// False if it left some of its input unread.
+    pub took_stdin: bool,
+}
+
+impl Job {
+    pub fn new(words: &[&str]) -> Self {
+        Self { words: words.iter().map(|&word| word.to_owned()).collect(), ..Self::default() }
+    }
+
+    pub fn status(arguments: &[&str]) -> Self {
+        Self::new(&[&["status"], arguments].concat())
+    }
+
+    pub fn shell(script: &str) -> Self {
+        Self::new(&["sh", "-c", script])
+    }
+
+    pub fn with(mut self, name: &str, value: impl ToString) -> Self {
+        self.variables.insert(name.to_owned(), value.to_string());
+        self
+    }
+
+    pub fn stdin(self, stdin: impl ToString) -> Self {
+        Self { stdin: stdin.to_string(), ..self }
+    }
+
+    pub fn command(&self, base: impl FnOnce(&str) -> Command) -> Command {
+        let mut command = base(&self.words[0]);
+        command.args(&self.words[1..]).envs(&self.variables);
+        self.cwd.iter().for_each(|cwd| _ = command.current_dir(cwd));
+        command
+    }
+
+    /// Waits for its output to close, as an agent does.
+    pub fn finish(&self, mut command: Command) -> Outcome {
+        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child: Child = spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", self.words));
+        let mut stdin = child.stdin.take().unwrap();
+        std::thread::scope(|scope| {
+            let feeding = scope.spawn(move || stdin.write_all(self.stdin.as_bytes()).is_ok());
+            let output = child.wait_with_output().unwrap();
+            let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+            Outcome {
+                code: output.status.code().unwrap_or(-1),
+                stdout: text(&output.stdout),
+                stderr: text(&output.stderr),
+                took_stdin: feeding.join().unwrap(),
+            }
+        })
+    }
+}
+
+impl Outcome {
+    /// Its output, having checked that it succeeded.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.code, 0, "{self:#?}");
+        self.stdout
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.ok()).unwrap()
+    }
+
+    /// Checks for exit code 1 and one line that holds `cause`.
+    #[track_caller]
+    pub fn refused(self, cause: &str) {
+        assert!(
+            self.code == 1 && self.stderr.contains(cause) && self.stderr.trim().lines().count() == 1,
+            "wanted {cause:?}: {self:#?}"
+        );
+    }
+
+    #[track_caller]
+    pub fn silent(self) {
+        assert_eq!((self.code, &*self.stdout, &*self.stderr, self.took_stdin), (0, "", "", true));
+    }
+}

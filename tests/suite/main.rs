@@ -1,0 +1,32 @@
+//! The `status` program from outside, in real ptys and real tmux.
+
+mod commands;
+mod conformance;
+mod faults;
+mod guard;
+mod hook;
+mod install;
+mod races;
+mod supervisor;
+mod tickets;
+mod tmux;
+mod types;
+
+use dotbar_rig::{ITERM, Sandbox};
+
+fn iterm() -> Sandbox {
+    Sandbox::default().with(&ITERM)
+}
+
+/// As terminal_status.py's author has it.
+fn with_profile() -> Sandbox {
+    iterm().with(&[("DOTBAR_PROFILE", "terminal-status")])
+}
+
+/// Some of a row's fields, with `|` between them.
+fn fields(row: &serde_json::Value, keys: &str) -> String {
+    keys.split(' ')
+        .map(|key| row[key].as_str().map_or_else(|| row[key].to_string(), str::to_owned))
+        .collect::<Vec<_>>()
+        .join("|")
+}

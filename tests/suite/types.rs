@@ -1,0 +1,23 @@
+//! The page's types are generated from the engine's. `make types` writes them.
+
+use dotbar_engine::install::{Options, Preview, PreviewedFile};
+use dotbar_engine::status::Group;
+use dotbar_engine::tabs::{Board, Mark, Tile};
+use ts_rs::{Config, TS};
+
+#[test]
+fn the_pages_types_are_current() {
+    let declarations =
+        [Board::decl, Tile::decl, Group::decl, Mark::decl, Options::decl, Preview::decl, PreviewedFile::decl];
+    let body: String =
+        declarations.iter().map(|declare| format!("\nexport {}\n", declare(&Config::default()))).collect();
+    let generated: String = format!("// Generated from the engine by `make types`.\n{body}")
+        .lines()
+        .map(|line| line.trim_end().to_owned() + "\n")
+        .collect();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/types.d.ts");
+    if std::env::var("UPDATE_TYPES").is_ok_and(|value| value == "1") {
+        std::fs::write(path, &generated).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == generated, "ui/types.d.ts is stale; run `make types`");
+}

@@ -1,0 +1,69 @@
+// The Connect window: the preview that `status install` shows, with its choices.
+
+import { byId, element, listed, setText } from "./dom.js";
+
+/** @import { Options, PreviewedFile } from "./types" */
+
+const { invoke } = window.__TAURI__.core;
+const confirm = /** @type {HTMLButtonElement} */ (byId("connect"));
+const close = () => window.__TAURI__.window.getCurrentWindow().close();
+
+/** Only the answer to the latest choices counts. */
+let latestRequest = 0;
+
+/** @param {string} id */
+function isTicked(id) {
+  return /** @type {HTMLInputElement} */ (byId(id)).checked;
+}
+
+/** @returns {Options} */
+function options() {
+  return {
+    titles_only: isTicked("titles_only"),
+    skill: isTicked("skill"),
+    permission: isTicked("permission"),
+    link: isTicked("link"),
+    profile: isTicked("profile"),
+  };
+}
+
+/** @param {PreviewedFile} file */
+function describe({ path, reasons, diff }) {
+  const lines = diff.map((line) => element("div", line.startsWith("+") ? "added" : "removed", line));
+  const summary = element("summary", "", `Show the ${diff.length} changed lines`);
+  const details = diff.length ? [element("details", "", summary, element("pre", "", ...lines))] : [];
+  return element("section", "", element("h2", "", path), ...reasons.map((why) => element("p", "dim", why)), ...details);
+}
+
+async function showPreview() {
+  const request = ++latestRequest;
+  confirm.disabled = true;
+  try {
+    const { agents, files, notes, offered_profile } = await invoke("preview", { options: options() });
+    if (request !== latestRequest) return;
+    setText(byId("heading"), `Connect ${listed(agents)}`);
+    setText(byId("profile-text"), `Use the profile “${offered_profile}”`);
+    setText(byId("error"), "");
+    byId("profile-offer").hidden = !offered_profile;
+    byId("notes").replaceChildren(...notes.map((note) => element("p", "", note)));
+    byId("files").replaceChildren(...(files.length ? files.map(describe) : [element("h2", "", "No file needs changing.")]));
+    confirm.disabled = false;
+  } catch (error) {
+    if (request === latestRequest) setText(byId("error"), String(error));
+  }
+}
+
+confirm.addEventListener("click", async () => {
+  confirm.disabled = true;
+  try {
+    await invoke("connect", { options: options(), login: isTicked("login") });
+    await close();
+  } catch (error) {
+    setText(byId("error"), String(error));
+    confirm.disabled = false;
+  }
+});
+byId("cancel").addEventListener("click", close);
+byId("choices").addEventListener("change", showPreview);
+document.addEventListener("keydown", (event) => event.key === "Escape" && close());
+await showPreview();

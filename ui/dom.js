@@ -1,0 +1,62 @@
+// Small helpers for building pages. Text is only ever set as text.
+
+/**
+ * @param {string} id
+ * @returns {HTMLElement}
+ */
+export function byId(id) {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`the page has no #${id}`);
+  return found;
+}
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {...(Node | string)} children
+ * @returns {HTMLElement}
+ */
+export function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/**
+ * Touches the page only if the text differs.
+ * @param {Element} target
+ * @param {string} text
+ */
+export function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+/**
+ * Gives `parent` these children, leaving alone those that are in place: moving one would cancel a click on it.
+ * @param {Element} parent
+ * @param {Element[]} children
+ */
+export function setChildren(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  children.forEach((child, index) => {
+    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+  });
+}
+
+/**
+ * @param {...string} parts
+ * @returns {string}
+ */
+export function dotted(...parts) {
+  return parts.filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {string[]} names
+ * @returns {string}
+ */
+export function listed(names) {
+  return new Intl.ListFormat("en-GB").format(names);
+}

@@ -1,0 +1,96 @@
+// The rows, by urgency.
+
+import { byId, dotted, element, setChildren, setText } from "./dom.js";
+import { drawDot } from "./dot.js";
+
+/** @import { Group, Tile } from "./types" */
+
+/** @type {[Group, string][]} */
+const HEADINGS = [
+  ["needs", "Needs you"],
+  ["finished", "Finished"],
+  ["working", "Working"],
+  ["parked", "Parked"],
+  ["idle", "Idle"],
+  ["not_connected", "Not connected"],
+];
+/** @type {[number, string][]} */
+const UNITS = [[86400, "d"], [3600, "h"], [60, "m"]];
+/** A list this short has room for its idle rows. */
+const SHORT_LIST = 6;
+
+/** @type {Map<string, Row>} */
+let rows = new Map();
+/** @type {Map<Group, HTMLElement>} */
+const headings = new Map();
+/** @type {Map<Group, boolean>} The groups that the user has folded or unfolded. */
+const folded = new Map();
+const empty = element("p", "empty dim", "Start a coding agent in a terminal, and its dot appears here.");
+
+/** @param {number} sinceMs */
+function age(sinceMs) {
+  const seconds = (Date.now() - sinceMs) / 1000;
+  const unit = UNITS.find(([length]) => seconds >= length);
+  return unit ? `${Math.floor(seconds / unit[0])}${unit[1]}` : "now";
+}
+
+class Row {
+  dot = element("span", "");
+  name = element("span", "name");
+  ticket = element("span", "ticket");
+  age = element("span", "age");
+  reason = element("span", "reason");
+  root = element("div", "row", this.dot, element("span", "title", this.name, this.ticket), this.age, this.reason);
+
+  /** @param {Tile} tile */
+  draw(tile) {
+    this.root.dataset.key = tile.key;
+    this.root.setAttribute("role", "button");
+    this.root.setAttribute("aria-label", dotted(tile.name, tile.ticket, tile.state, tile.reason));
+    drawDot(this.dot, tile);
+    setText(this.name, tile.name);
+    setText(this.ticket, tile.ticket);
+    this.ticket.hidden = !tile.ticket;
+    this.ticket.toggleAttribute("data-link", Boolean(tile.ticket_url));
+    setText(this.age, age(tile.since_ms));
+    // Every row has two lines, so that a new reason never moves the rows below.
+    setText(this.reason, tile.reason || tile.state);
+    return this;
+  }
+}
+
+/**
+ * @param {Group} group
+ * @param {string} title
+ * @param {number} count
+ * @param {boolean} isFolded
+ */
+function heading(group, title, count, isFolded) {
+  const made = headings.get(group) ?? element("button", "group", element("span", ""), element("span", ""));
+  headings.set(group, made);
+  made.dataset.group = group;
+  made.setAttribute("aria-expanded", String(!isFolded));
+  setText(made.children[0], isFolded ? `▸ ${title}` : title);
+  setText(made.children[1], String(count));
+  return made;
+}
+
+/** @param {HTMLElement} clicked A group's heading. */
+export function toggleGroup(clicked) {
+  folded.set(/** @type {Group} */ (clicked.dataset.group), clicked.getAttribute("aria-expanded") === "true");
+}
+
+/**
+ * @param {Tile[]} tiles
+ * @param {boolean} holdOrder While the pointer is over the list, so that no row moves from under it.
+ */
+export function drawList(tiles, holdOrder) {
+  rows = new Map(tiles.map((tile) => [tile.key, (rows.get(tile.key) ?? new Row()).draw(tile)]));
+  if (holdOrder) return;
+  const sections = HEADINGS.flatMap(([group, title]) => {
+    const members = tiles.filter((tile) => tile.group === group).flatMap((tile) => rows.get(tile.key)?.root ?? []);
+    const isFolded = folded.get(group) ?? (group === "idle" && tiles.length > SHORT_LIST);
+    return members.length ? [heading(group, title, members.length, isFolded), ...(isFolded ? [] : members)] : [];
+  });
+  setChildren(byId("list"), sections.length ? sections : [empty]);
+}

@@ -1,0 +1,79 @@
+// Generated from the engine by `make types`.
+
+export type Board = {
+/**
+ * By urgency.
+ */
+tiles: Array<Tile>,
+/**
+ * Such as "4 need you · 1 finished".
+ */
+summary: string,
+/**
+ * The names of the agents on this machine, for as long as none is connected.
+ */
+unconnected: Array<string> | null,
+/**
+ * What the user should know, such as a mistake in the config.
+ */
+problem: string | null, };
+
+export type Tile = {
+/**
+ * The same for as long as the session lives.
+ */
+key: string,
+/**
+ * The dot's place on the bar.
+ */
+slot: number, tty: string | null, name: string, ticket: string, ticket_url: string | null,
+/**
+ * The state in a word or two.
+ */
+state: string, reason: string, since_ms: number, group: Group, mark: Mark,
+/**
+ * As `#rrggbb`; `None` for a dot with no colour.
+ */
+color: string | null,
+/**
+ * The colour for a mark drawn on the dot.
+ */
+ink: string | null, emoji: string, stopped: boolean, urgent: boolean, };
+
+export type Group = "needs" | "finished" | "working" | "parked" | "idle" | "not_connected";
+
+export type Mark = "attention" | "error" | "paste" | "gated" | "question" | "done" | "working" | "background" | "parked" | "idle" | "cleared" | "not_connected";
+
+export type Options = {
+/**
+ * Leave the tabs' colours and badges alone.
+ */
+titles_only: boolean,
+/**
+ * Teach the agent to declare why it stops.
+ */
+skill: boolean,
+/**
+ * Let it do so without a dialog.
+ */
+permission: boolean,
+/**
+ * Link `status` into `~/.local/bin`.
+ */
+link: boolean,
+/**
+ * Take the profile that [`offered_profile`] names.
+ */
+profile: boolean, };
+
+export type Preview = { agents: Array<string>, files: Array<PreviewedFile>, notes: Array<string>,
+/**
+ * A profile that suits this machine and is not yet in force.
+ */
+offered_profile: string | null, };
+
+export type PreviewedFile = { path: string, reasons: Array<string>,
+/**
+ * Lines that start with `+` or `-`.
+ */
+diff: Array<string>, };
