@@ -41,11 +41,9 @@ function showIfAny(id, text, textId = id) {
 /** @param {boolean} [reorder] Even if the pointer is over the list. */
 function draw(reorder = false) {
   if (!board) return;
-  const { tiles, summary, problem } = board;
+  const { tiles, problem } = board;
   const found = isOfferDeclined ? [] : (board.unconnected ?? []);
-  drawStrip(tiles);
-  setText(byId("count"), summary);
-  byId("count").classList.toggle("quiet", !tiles.some((tile) => tile.group === "needs" || tile.group === "finished"));
+  drawStrip(board);
   byId("count").setAttribute("aria-expanded", String(isOpen));
   byId("strip").hidden = found.length > 0 && tiles.length === 0;
   showIfAny("offer", found.length ? `${listed(found)} found` : "", "offer-text");

@@ -27,12 +27,20 @@ function options() {
   };
 }
 
+/**
+ * @param {string} sentence With commands between backticks.
+ * @returns {HTMLElement}
+ */
+function paragraph(sentence) {
+  return element("p", "dim", ...sentence.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part)));
+}
+
 /** @param {PreviewedFile} file */
 function describe({ path, reasons, diff }) {
   const lines = diff.map((line) => element("div", line.startsWith("+") ? "added" : "removed", line));
   const summary = element("summary", "", `Show the ${diff.length} changed lines`);
   const details = diff.length ? [element("details", "", summary, element("pre", "", ...lines))] : [];
-  return element("section", "", element("h2", "", path), ...reasons.map((why) => element("p", "dim", why)), ...details);
+  return element("section", "", element("h2", "", path), ...reasons.map(paragraph), ...details);
 }
 
 async function showPreview() {
@@ -45,7 +53,7 @@ async function showPreview() {
     setText(byId("profile-text"), `Use the profile “${offered_profile}”`);
     setText(byId("error"), "");
     byId("profile-offer").hidden = !offered_profile;
-    byId("notes").replaceChildren(...notes.map((note) => element("p", "", note)));
+    byId("notes").replaceChildren(...notes.map(paragraph));
     byId("files").replaceChildren(...(files.length ? files.map(describe) : [element("h2", "", "No file needs changing.")]));
     confirm.disabled = false;
   } catch (error) {

@@ -1,18 +1,21 @@
-// The dots, each in its own place.
+// The dots, each in its own place, and the count.
 
-import { byId, dotted, element, setChildren } from "./dom.js";
+import { byId, dotted, element, setChildren, setText } from "./dom.js";
 import { drawDot } from "./dot.js";
 
-/** @import { Tile } from "./types" */
+/** @import { Board } from "./types" */
 
 const MOST_COLUMNS = 18;
 
 /** @type {Map<string, HTMLElement>} */
 let dots = new Map();
 
-/** @param {Tile[]} tiles */
-export function drawStrip(tiles) {
-  const columns = Math.min(MOST_COLUMNS, Math.max(0, ...tiles.map((tile) => tile.slot + 1)));
+/** @param {Board} board */
+export function drawStrip({ tiles, summary }) {
+  const places = Math.max(0, ...tiles.map((tile) => tile.slot + 1));
+  const columns = Math.min(MOST_COLUMNS, places);
+  setText(byId("count"), places > columns ? summary.replace(" · ", "\n") : summary);
+  byId("count").classList.toggle("quiet", !tiles.some((tile) => tile.group === "needs" || tile.group === "finished"));
   const seated = [...tiles].sort((one, other) => one.slot - other.slot);
   dots = new Map(
     seated.map((tile) => {

@@ -7,7 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use dotbar_engine::{Engine, files};
 use serde::{Deserialize, Serialize};
-use tauri::{AppHandle, Emitter, LogicalPosition, LogicalSize, Manager, WebviewUrl, WebviewWindow, WindowEvent};
+use tauri::{
+    AppHandle, Emitter, LogicalPosition, LogicalSize, LogicalUnit, Manager, WebviewUrl, WebviewWindow, WindowEvent,
+    WindowSizeConstraints,
+};
 
 use crate::placement::{Area, Content, Placement, Point, place};
 use crate::{platform, report};
@@ -118,6 +121,14 @@ fn settle(app: &AppHandle) -> Result<()> {
         return Ok(());
     }
     let window = window(app)?;
+    // Equal limits keep the user from resizing it by an edge.
+    let (width, height) = (Some(LogicalUnit::new(content.width).into()), Some(LogicalUnit::new(content.height).into()));
+    window.set_size_constraints(WindowSizeConstraints {
+        min_width: width,
+        max_width: width,
+        min_height: height,
+        max_height: height,
+    })?;
     window.set_size(LogicalSize::new(content.width, content.height))?;
     window.set_position(LogicalPosition::new(placement.corner.x, placement.corner.y))?;
     if before.is_none() {

@@ -6,38 +6,31 @@ use anyhow::{Result, anyhow};
 use dotbar_engine::install::login;
 use objc2_foundation::{NSActivityOptions, NSProcessInfo, NSString};
 use tauri::{ActivationPolicy, App, AppHandle, Builder, Emitter, Manager, WebviewWindow, Wry};
-use tauri_nspanel::objc2::rc::Retained;
-use tauri_nspanel::objc2::runtime::{NSObjectProtocol, ProtocolObject};
-use tauri_nspanel::{CollectionBehavior, ManagerExt, PanelLevel, StyleMask, WebviewWindowExt};
+use tauri_nspanel::{
+    CollectionBehavior, ManagerExt, PanelLevel, StyleMask, TrackingAreaOptions, WebviewWindowExt, tauri_panel,
+};
 
 use crate::report;
 
 pub const OPENER: &str = "/usr/bin/open";
 pub const TRAY_HAS_TITLE: bool = true;
 
-// The macro declares Objective-C classes.
-#[allow(unsafe_code, clippy::unused_unit)]
-mod classes {
-    use tauri::Manager;
-    use tauri_nspanel::{TrackingAreaOptions, tauri_panel};
-
-    tauri_panel! {
-        panel!(BarPanel {
-            config: {
-                can_become_key_window: false,
-                can_become_main_window: false,
-                is_floating_panel: true
+tauri_panel! {
+    panel!(BarPanel {
+        config: {
+            can_become_key_window: false,
+            can_become_main_window: false,
+            is_floating_panel: true
+        }
+        with: {
+            tracking_area: {
+                options: TrackingAreaOptions::new().active_always().mouse_entered_and_exited().mouse_moved(),
+                auto_resize: true
             }
-            with: {
-                tracking_area: {
-                    options: TrackingAreaOptions::new().active_always().mouse_entered_and_exited().mouse_moved(),
-                    auto_resize: true
-                }
-            }
-        })
+        }
+    })
 
-        panel_event!(BarEvents {})
-    }
+    panel_event!(BarEvents {})
 }
 
 pub fn builder() -> Result<Builder<Wry>> {
@@ -51,7 +44,7 @@ pub fn before_running(app: &mut App) {
 
 /// Only an NSPanel shows over another app's full-screen Space and takes a click without taking the keyboard.
 pub fn float(window: &WebviewWindow) -> Result<()> {
-    let panel = window.to_panel::<classes::BarPanel>()?;
+    let panel = window.to_panel::<BarPanel>()?;
     panel.add_style_mask(StyleMask::empty().nonactivating_panel().into())?;
     panel.set_level(PanelLevel::Status.value());
     panel.set_collection_behavior(
@@ -61,7 +54,7 @@ pub fn float(window: &WebviewWindow) -> Result<()> {
 
     // A web view in a window that is not key gets no hover, so the page is told where the pointer is.
     // This delegate replaces tao's; the bar needs none of the window events that are lost with it.
-    let (events, moved, left) = (classes::BarEvents::new(), window.clone(), window.clone());
+    let (events, moved, left) = (BarEvents::new(), window.clone(), window.clone());
     events.on_mouse_moved(move |event| {
         let from_bottom_left = event.locationInWindow();
         report(moved.emit("pointer", Some((from_bottom_left.x, from_bottom_left.y))));

@@ -34,7 +34,7 @@ pub fn write(tty: &Tty, codes: &str, patience: Duration) -> Result<()> {
             }
             _ => {
                 if sent > 0 {
-                    device.write(CANCEL).ok();
+                    device.write_all(CANCEL).ok();
                 }
                 return Err(refusal!("{tty} is not taking output; if it was stopped with Ctrl-S, press Ctrl-Q"));
             }
