@@ -37,6 +37,7 @@ lint:
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	npx --no eslint .
 	npx --no -- tsc
+	npx --no -- tsc --project src-tauri/engine/agents/extensions
 	shellcheck scripts/* .ci/run
 
 lint-macos:

@@ -6,6 +6,7 @@ const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 export default [
   { ignores: ["target", "gen"] },
   js.configs.recommended,
+  { files: ["src-tauri/**/*.js"], languageOptions: { globals: globals.node } },
   {
     files: ["ui/**/*.js"],
     languageOptions: { globals: globals.browser },

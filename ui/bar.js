@@ -17,7 +17,8 @@ let board = null;
 /** @type {Element | null} What the pointer is over. */
 let hovered = null;
 let isOpen = false;
-let isOfferDeclined = false;
+/** The offer that the user said "not now" to. */
+let declined = "";
 let notice = "";
 let noticeTimer = 0;
 let agesTimer = 0;
@@ -42,11 +43,12 @@ function showIfAny(id, text, textId = id) {
 function draw(reorder = false) {
   if (!board) return;
   const { tiles, problem } = board;
-  const found = isOfferDeclined ? [] : (board.unconnected ?? []);
+  const offer = JSON.stringify(board.offer) === declined ? null : board.offer;
   drawStrip(board);
   byId("count").setAttribute("aria-expanded", String(isOpen));
-  byId("strip").hidden = found.length > 0 && tiles.length === 0;
-  showIfAny("offer", found.length ? `${listed(found)} found` : "", "offer-text");
+  byId("strip").hidden = offer !== null && tiles.length === 0;
+  showIfAny("offer", offer ? `${listed(offer.agents)} ${offer.is_repair ? "lost Dotbar's hooks" : "found"}` : "", "offer-text");
+  setText(byId("connect"), offer?.is_repair ? "Repair…" : "Connect…");
   showIfAny("notice", notice || (problem ?? ""));
   byId("card").classList.toggle("wide", isOpen || !byId("notice").hidden);
   byId("list").hidden = !isOpen;
@@ -97,7 +99,7 @@ byId("count").addEventListener("click", () => setOpen(!isOpen));
 byId("notice").addEventListener("click", () => tell(""));
 byId("connect").addEventListener("click", () => invoke("open_connect"));
 byId("later").addEventListener("click", () => {
-  isOfferDeclined = true;
+  declined = JSON.stringify(board?.offer);
   draw();
 });
 byId("card").addEventListener("click", (event) => {

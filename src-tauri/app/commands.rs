@@ -46,7 +46,11 @@ fn engine() -> Result<Engine> {
 pub fn jump(app: AppHandle, key: String) {
     attempt(app, "jump", move |app| {
         let (engine, tile) = (engine()?, app.state::<Feed>().tile(&key)?);
-        let tab = engine.tab_named(&tile.tty.context("this session has no tab")?)?;
+        let Some(tty) = tile.tty else {
+            engine.acknowledge_tabless(&key)?;
+            anyhow::bail!("this session runs in the background, or its tab cannot be told from another in its folder");
+        };
+        let tab = engine.tab_named(&tty)?;
         let jump = engine.focus(&tab)?;
         engine.tint_all(&engine.take_untinted(), false);
         if let Jump::Partial(why) = jump {

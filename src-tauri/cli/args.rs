@@ -30,9 +30,9 @@ macro_rules! verbs {
 }
 
 verbs! {
-    "See and jump": [Scan => scan, Focus => focus, Status => status, Current => current],
+    "See and jump": [Scan => scan, Focus => focus, Explain => explain, Status => status, Current => current],
     "Say why a tab stops": [Set => set, Clear => clear, SetVariant => set_variant, Ticket => ticket, AutoBind => auto_bind],
-    "Set up": [Install => install, Uninstall => uninstall, Config => config, Completions => completions, Watch => watch, Hook => hook],
+    "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Completions => completions, Watch => watch, Hook => hook],
     "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],
     "": [Tint => tint],
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod output;
+mod relay;
 mod table;
 mod verbs;
 
@@ -28,7 +29,9 @@ pub fn run() -> ExitCode {
             output::warn(&format!("state in {}; processes are read from the kernel", engine.store.folder.display()));
         }
         let context = Context { engine, at };
-        let outcome = verb.run(&context);
+        let outcome = verb.run(&context).or_else(|failure| {
+            relay::note(&words, &failure, &context.engine).map(|note| output::warn(&note)).ok_or(failure)
+        });
         verbs::tint::start(&context.engine, true);
         outcome
     });

@@ -4,6 +4,7 @@ pub mod agents;
 pub mod child;
 pub mod clock;
 pub mod config;
+pub mod doctor;
 mod error;
 pub mod files;
 mod git;

@@ -37,6 +37,12 @@ pub fn first_line(text: &str) -> &str {
     text.trim_start().lines().next().unwrap_or_default()
 }
 
+/// The first line as a detail, without a Markdown heading's marks.
+pub fn headline(text: &str) -> String {
+    let line = first_line(text);
+    detail(line.trim_start_matches('#').strip_prefix(' ').unwrap_or(line))
+}
+
 /// The parts that are not empty, with ` · ` between them.
 pub fn dotted(parts: &[&str]) -> String {
     parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")

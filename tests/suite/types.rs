@@ -2,13 +2,21 @@
 
 use dotbar_engine::install::{Options, Preview, PreviewedFile};
 use dotbar_engine::status::Group;
-use dotbar_engine::tabs::{Board, Mark, Tile};
+use dotbar_engine::tabs::{Board, Mark, Offer, Tile};
 use ts_rs::{Config, TS};
 
 #[test]
 fn the_pages_types_are_current() {
-    let declarations =
-        [Board::decl, Tile::decl, Group::decl, Mark::decl, Options::decl, Preview::decl, PreviewedFile::decl];
+    let declarations = [
+        Board::decl,
+        Tile::decl,
+        Offer::decl,
+        Group::decl,
+        Mark::decl,
+        Options::decl,
+        Preview::decl,
+        PreviewedFile::decl,
+    ];
     let body: String =
         declarations.iter().map(|declare| format!("\nexport {}\n", declare(&Config::default()))).collect();
     let generated: String = format!("// Generated from the engine by `make types`.\n{body}")

@@ -17,6 +17,12 @@ pub struct Args {
     common: Common,
 }
 
+impl Args {
+    pub fn own_order(&self) -> Option<Order> {
+        self.tty.is_empty().then(|| Order::Set(Set::default()))
+    }
+}
+
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     context.declare(&context.target(&args.tty, &args.common)?, &Order::Set(Set::default()), &args.common)
 }

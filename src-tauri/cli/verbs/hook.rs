@@ -61,7 +61,8 @@ fn handle(engine: &Engine, words: &[OsString], bytes: &[u8], at: Stamp) -> Resul
         .with_context(|| format!("{words:?} names no agent"))?;
     let (payload, fault) = Payload::parse(bytes);
     fault.inspect(|fault| engine.store.log(&format!("hook {}: bad payload: {fault}", agent.name())));
-    Ok(engine.hook(agent, &payload, at)?)
+    let tab = engine.hook(agent, &payload, at)?;
+    Ok(tab.map_or(Ok(()), |tab| crate::relay::declare(engine, agent, &payload, &tab, at))?)
 }
 
 /// Reads to the end, so that the agent never sees a broken pipe, but keeps only up to the limit.

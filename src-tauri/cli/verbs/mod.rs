@@ -7,6 +7,8 @@ pub mod clear;
 pub mod completions;
 pub mod config;
 pub mod current;
+pub mod doctor;
+pub mod explain;
 pub mod focus;
 pub mod headers;
 pub mod hook;
@@ -87,7 +89,7 @@ impl Context {
     }
 
     fn say_row(&self, tab: &Tab) -> Result<()> {
-        say_json(&self.engine.row(&self.engine.session(tab, ""), None, dotbar_engine::clock::now().ms))
+        say_json(&self.engine.row(self.engine.session(tab, "").view(), None, dotbar_engine::clock::now().ms))
     }
 }
 

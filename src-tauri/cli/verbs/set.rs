@@ -48,6 +48,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn own_order(&self) -> Option<Order> {
+        self.order().ok().filter(|_| self.tty.is_empty() && self.all.is_none())
+    }
+
     fn order(&self) -> Result<Order> {
         let by_rank = [
             (self.stopped, Variant::Stopped),

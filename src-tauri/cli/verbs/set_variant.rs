@@ -21,7 +21,16 @@ pub struct Args {
     common: Common,
 }
 
+impl Args {
+    fn order(&self) -> Order {
+        Order::Variant { variant: self.variant.unwrap_or_default(), if_blocked: self.if_blocked }
+    }
+
+    pub fn own_order(&self) -> Option<Order> {
+        self.tty.is_empty().then(|| self.order())
+    }
+}
+
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let order = Order::Variant { variant: args.variant.unwrap_or_default(), if_blocked: args.if_blocked };
-    context.declare(&context.target(&args.tty, &args.common)?, &order, &args.common)
+    context.declare(&context.target(&args.tty, &args.common)?, &args.order(), &args.common)
 }

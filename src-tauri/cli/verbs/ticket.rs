@@ -1,4 +1,5 @@
 use anyhow::{Context as _, Result};
+use dotbar_engine::Engine;
 use dotbar_engine::config::Tickets;
 use dotbar_engine::tabs::Order;
 
@@ -19,6 +20,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn own_order(&self, engine: &Engine) -> Option<Order> {
+        self.id(&engine.config.tickets).ok().map(Order::Ticket)
+    }
+
     fn id(&self, tickets: &Tickets) -> Result<String> {
         if ["clear", "none"].iter().any(|word| word.eq_ignore_ascii_case(&self.ticket)) {
             return Ok(String::new());

@@ -2,9 +2,15 @@
 
 mod claude;
 mod codex;
+mod extension;
+mod gemini;
+mod omp;
+mod opencode;
 mod payload;
+mod pi;
 pub mod shell;
 mod skill;
+mod tail;
 mod tools;
 
 use std::path::{Path, PathBuf};
@@ -14,8 +20,14 @@ pub use payload::{PAYLOAD_LIMIT, Payload};
 use crate::install::{Site, Wire};
 use crate::process::Running;
 use crate::status::{About, Event, Facts, Report};
+use crate::store::Guest;
+use crate::tabs::Session;
 
-pub static ALL: &[&dyn Agent] = &[&claude::Claude, &codex::Codex];
+pub static ALL: &[&dyn Agent] =
+    &[&claude::Claude, &codex::Codex, &gemini::Gemini, &opencode::Opencode, &pi::Pi, &omp::Omp];
+
+/// Reads an environment variable; an empty one is `None`.
+pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 pub trait Agent: Sync {
     /// As in `status hook NAME` and a row's `runtime`; also the name of its program.
@@ -29,15 +41,15 @@ pub trait Agent: Sync {
 
     fn role(&self, arguments: &[String]) -> Role;
 
-    /// The folder with its settings, given a way to read variables.
-    fn folder(&self, home: &Path, variable: &dyn Fn(&str) -> Option<String>) -> PathBuf;
+    /// The folder with its settings.
+    fn folder(&self, home: &Path, variable: Variables) -> PathBuf;
 
     /// An event, field or value that we do not know is left out.
     fn decode(&self, payload: &Payload) -> Event;
 
-    /// The file in which the agent keeps this session's state up to date.
-    fn state_file(&self, _folder: &Path, _running: &Running, _facts: &Facts) -> Option<PathBuf> {
-        None
+    /// What the agent's own files say of this session.
+    fn read(&self, _folder: &Path, _running: &Running, _facts: &Facts) -> Reading {
+        Reading::default()
     }
 
     /// The folder in which a file appears when the agent starts.
@@ -45,12 +57,66 @@ pub trait Agent: Sync {
         None
     }
 
-    fn read(&self, _state_file: &Path, _running: &Running) -> Option<Reading> {
+    /// For an agent that says nothing at an approval: how to know the process of an approved command.
+    fn tool_marker(&self) -> Option<ToolMarker> {
+        None
+    }
+
+    /// For an agent whose sessions can run outside their tab's process.
+    fn hosting(&self) -> Option<&dyn Hosting> {
         None
     }
 
     /// What `install` adds to its settings.
     fn wiring(&self, site: &Site) -> Vec<Wire>;
+
+    /// What keeps our hooks from running although they are in place.
+    fn obstacles(&self, _folder: &Path) -> Vec<Obstacle> {
+        Vec::new()
+    }
+
+    /// Whether a session that is already running takes up new hooks.
+    fn reloads_hooks(&self) -> bool {
+        false
+    }
+}
+
+/// A variable that the agent sets in its tools' shells, and not in its hooks or servers.
+#[derive(Clone, Copy)]
+pub enum ToolMarker {
+    Set(&'static str),
+    /// It holds the id of the session or the subagent.
+    HoldsThread(&'static str),
+}
+
+pub trait Hosting {
+    /// The variable that gives a tool's shell its session's id.
+    fn session_variable(&self) -> &'static str;
+
+    /// Whether a tool's shell may be unable to see its ancestors or to write to the store.
+    fn sandboxes_tools(&self) -> bool {
+        false
+    }
+
+    /// The one tab that shows this session, if the evidence leaves exactly one.
+    fn link<'t>(&self, hosted: &Hosted, tabs: &'t [Session]) -> Option<&'t Session>;
+
+    /// Whether the user would want to see it while it has no tab.
+    fn is_listed(&self, hosted: &Hosted) -> bool;
+}
+
+/// A session that runs in a daemon or a worker.
+pub struct Hosted<'a> {
+    pub folder: &'a Path,
+    pub host: &'a Running,
+    pub guest: &'a Guest,
+    pub now_ms: i64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Obstacle {
+    pub finding: String,
+    pub remedy: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +130,11 @@ pub enum Role {
 /// What an agent's own file says.
 #[derive(Debug, Default)]
 pub struct Reading {
-    pub about: About,
+    /// The file to watch, even if it does not exist yet.
+    pub file: Option<PathBuf>,
+    pub about: Option<About>,
+    /// The agent's files show that it runs without our hooks.
+    pub is_unhooked: bool,
     pub report: Option<Report>,
 }
 
@@ -128,4 +198,26 @@ fn subcommand<'a>(arguments: &'a [String], valued_flags: &[&str]) -> &'a str {
         .enumerate()
         .find(|&(index, word)| !word.starts_with('-') && !is_value(index))
         .map_or("", |(_, word)| word)
+}
+
+/// The role of an agent that has no daemon.
+fn plain_role(arguments: &[String], utilities: &str, headless_flags: &[&str]) -> Role {
+    let is_utility = arguments.first().is_some_and(|first| utilities.split(' ').any(|name| name == first));
+    let is_headless =
+        is_utility || has_any(arguments, headless_flags) || has_any(arguments, &["-v", "--version", "-h", "--help"]);
+    if is_headless { Role::Headless } else { Role::Interactive }
+}
+
+/// The only item, if there is exactly one.
+fn sole<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut items = items.into_iter();
+    items.next().filter(|_| items.next().is_none())
+}
+
+/// An obstacle if a JSON settings file has this value at this pointer.
+fn obstacle_if(path: &Path, pointer: &str, value: bool, remedy: &'static str) -> Vec<Obstacle> {
+    let is_so =
+        crate::install::read_settings(path).is_ok_and(|settings| settings.pointer(pointer) == Some(&value.into()));
+    let finding = format!("{} has {} set to {value}, so no hook runs", path.display(), pointer[1..].replace('/', "."));
+    is_so.then_some(Obstacle { finding, remedy }).into_iter().collect()
 }

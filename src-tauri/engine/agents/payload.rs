@@ -47,7 +47,7 @@ impl Payload {
 
     /// The first line of the text at `pointer`, fit to be shown.
     pub fn headline(&self, pointer: &str) -> String {
-        text::detail(text::first_line(self.text(pointer)).trim_start_matches("# ").trim_start_matches("## "))
+        text::headline(self.text(pointer))
     }
 
     /// The fields that every agent has copied from Claude's hooks.

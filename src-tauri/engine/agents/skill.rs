@@ -1,15 +1,13 @@
-//! The skill that teaches an agent to say why it stops.
+//! The skill that teaches an agent to say why it stops. Every agent reads the same format.
 
-use std::path::Path;
-
-use crate::install::{PROGRAM_UNDER_HOME, Wire};
+use crate::install::{PROGRAM_UNDER_HOME, Site, Wire};
 
 pub const NAME: &str = "dotbar-status";
 
-pub fn wire(skills_folder: &Path) -> Wire {
-    Wire::File {
-        path: skills_folder.join(NAME).join("SKILL.md"),
+pub fn wire(site: &Site) -> Option<Wire> {
+    site.options.skill.then(|| Wire::File {
+        path: site.folder.join("skills").join(NAME).join("SKILL.md"),
         text: include_str!("skill.md").replace("{program}", &format!("~/{PROGRAM_UNDER_HOME}")),
         why: "Add a short skill that teaches the agent to say why it stops.",
-    }
+    })
 }

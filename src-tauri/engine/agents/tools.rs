@@ -1,8 +1,8 @@
-//! Describes a tool call in one line. Agents name their tools differently but their inputs alike.
+//! Describes a tool call, a dialog or an error in one line. Agents name their tools differently but their inputs alike.
 
 use serde_json::Value;
 
-use super::shell;
+use super::{Payload, shell};
 use crate::status::{CallId, Dialog, Fingerprint, Happening, Need};
 use crate::text;
 
@@ -12,11 +12,22 @@ pub struct ToolCall<'a> {
     name: &'a str,
     input: &'a Value,
     cwd: &'a str,
+    /// For an agent that gives one with every event of the call.
+    given_id: &'a str,
 }
 
 impl<'a> ToolCall<'a> {
     pub fn new(name: &'a str, input: &'a Value, cwd: &'a str) -> Self {
-        Self { name, input, cwd }
+        Self { name, input, cwd, given_id: "" }
+    }
+
+    /// As Claude's hooks describe one, and those of the agents that copied them.
+    pub fn of_hook(payload: &'a Payload) -> Self {
+        Self::new(payload.text("/tool_name"), &payload.0["tool_input"], payload.text("/cwd"))
+    }
+
+    pub fn with_id(self, given_id: &'a str) -> Self {
+        Self { given_id, ..self }
     }
 
     fn field(&self, pointers: &[&str]) -> Option<&'a str> {
@@ -51,12 +62,16 @@ impl<'a> ToolCall<'a> {
 
     /// A dialog carries no call id, so the tool and its subject stand in for one.
     pub fn id(&self) -> CallId {
+        if !self.given_id.is_empty() {
+            return text::hash(self.given_id.bytes());
+        }
         text::hash(self.name.bytes().chain(self.subject().bytes()))
     }
 
     /// `mcp__github__create_issue` reads better as `github create_issue`.
     fn short_name(&self) -> String {
-        let name = text::first_chars(self.name.trim_start_matches("mcp__"), 2 * TOOL_NAME_CHARS).replace("__", " ");
+        let name = if self.name == "run_shell_command" { "Shell" } else { self.name };
+        let name = text::first_chars(name.trim_start_matches("mcp__"), 2 * TOOL_NAME_CHARS).replace("__", " ");
         text::shorten(&text::printable(if name.is_empty() { "a tool" } else { &name }), TOOL_NAME_CHARS)
     }
 
@@ -83,13 +98,7 @@ impl<'a> ToolCall<'a> {
 
     pub fn permission(&self) -> Dialog {
         let brief = format!("Allow {}", self.short_name());
-        Dialog {
-            need: Need::Permission,
-            call: Some(self.id()),
-            detail: self.line(&brief),
-            brief,
-            command: self.fingerprint(),
-        }
+        Dialog { need: Need::Permission, call: Some(self.id()), detail: self.line(&brief), brief }
     }
 
     pub fn question(&self) -> Dialog {
@@ -100,5 +109,19 @@ impl<'a> ToolCall<'a> {
 /// A question that the end of any tool call closes.
 pub fn question(brief: &str, asked: &str) -> Dialog {
     let detail = text::detail(if asked.is_empty() { "Has a question" } else { asked });
-    Dialog { need: Need::Question, call: None, brief: brief.to_owned(), detail, command: None }
+    Dialog { need: Need::Question, call: None, brief: brief.to_owned(), detail }
+}
+
+/// The kind of error and its first line. A JSON body is reduced to its message.
+pub fn api_error(kind: &str, message: &str) -> String {
+    let kind = match kind {
+        "" | "unknown" | "other" => "API error".to_owned(),
+        kind => format!("API error: {}", kind.replace('_', " ")),
+    };
+    let message = text::first_line(message).trim_start_matches('[').trim_start_matches("API Error: ");
+    let reduced = message.find('{').and_then(|start| {
+        let body: Value = serde_json::Deserializer::from_str(&message[start..]).into_iter().next()?.ok()?;
+        Some(format!("{}{}", &message[..start], body["error"]["message"].as_str()?))
+    });
+    text::detail(&text::dotted(&[&kind, reduced.as_deref().unwrap_or(message)]))
 }

@@ -1,5 +1,6 @@
 //! `status install`, and the app's Connect.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use super::manifest::Connected;
@@ -7,8 +8,9 @@ use super::plan::Plan;
 use super::{
     Manifest, Options, Preview, PreviewedFile, Site, default_folder, found, known_folders, program, uninstalled_marker,
 };
-use crate::agents::Agent;
+use crate::agents::{Agent, Obstacle};
 use crate::config::{self, CONFIG_LIMIT, PROFILES};
+use crate::process::{Running, Tab};
 use crate::{Engine, Result, child, clock, files, refusal};
 
 /// Everything that connecting will do.
@@ -61,15 +63,30 @@ impl<'a> Connection<'a> {
             }
             let mut no_longer_wanted = plan.recorded(agent.name());
             for folder in folders {
-                let wires = agent.wiring(&Site { agent, folder: folder.clone(), options, engine });
+                let site = Site { agent, folder: folder.clone(), options, engine, release: OnceCell::new() };
+                let wires = agent.wiring(&site);
                 wires.iter().try_for_each(|wire| plan.wire(agent.name(), wire))?;
                 no_longer_wanted.retain(|(path, _)| wires.iter().all(|wire| wire.path() != path));
-                if !wires.is_empty() && manifest.connected_ms(agent.name(), &folder).is_none() {
-                    manifest.connections.push(Connected { agent: agent.name().to_owned(), folder, since_ms: 0 });
+                let obstacles = agent.obstacles(&folder).into_iter();
+                plan.notes.extend(obstacles.map(|Obstacle { finding, remedy }| format!("{finding}: {remedy}.")));
+                let release = site.release.into_inner().flatten();
+                match manifest
+                    .connections
+                    .iter_mut()
+                    .find(|connected| connected.agent == agent.name() && connected.folder == folder)
+                {
+                    Some(connected) => connected.release = release,
+                    None => manifest.connections.push(Connected {
+                        agent: agent.name().to_owned(),
+                        folder,
+                        since_ms: 0,
+                        release,
+                    }),
                 }
             }
             no_longer_wanted.iter().try_for_each(|(path, is_settings)| plan.unwire(path, *is_settings))?;
         }
+        plan.notes.extend(tabs_to_restart(engine, &agents, running));
         plan_colors(engine, options, &mut plan)?;
         plan.notes.extend(offered.map(|name| format!("The profile \"{name}\" will be used, because its state folder is here: its records and habits carry over.")));
         let links = plan_link(engine, options, &mut plan);
@@ -123,6 +140,26 @@ impl<'a> Connection<'a> {
         files::remove(&uninstalled_marker(&Engine::with(paths.clone(), self.manifest.clone())))?;
         self.manifest.save(&paths.home)
     }
+}
+
+fn tabs_to_restart(engine: &Engine, agents: &[&dyn Agent], running: Vec<Running>) -> Option<String> {
+    let needs_restart = |tab: &Tab| {
+        !tab.owner.agent.reloads_hooks() && agents.iter().any(|agent| agent.name() == tab.owner.agent.name())
+    };
+    let sessions =
+        engine.survey().settle(running).into_iter().filter(needs_restart).map(|tab| engine.session(&tab, ""));
+    let unhooked = sessions.filter(|session| !session.facts.connected && session.facts.hooks.heard_at.is_none());
+    let tabs: Vec<_> = unhooked
+        .map(|session| {
+            format!("{} ({}, {})", session.tab.tty, session.tab.owner.agent.display_name(), session.facts.name())
+        })
+        .collect();
+    (!tabs.is_empty()).then(|| {
+        format!(
+            "These tabs need a restart to take up the hooks, and are \"not connected\" until then: {}.",
+            tabs.join(", ")
+        )
+    })
 }
 
 fn plan_colors(engine: &Engine, options: &Options, plan: &mut Plan) -> Result<()> {

@@ -23,9 +23,13 @@ impl<'a> Disconnection<'a> {
         let (mut plan, mut manifest) = (Plan::new(&engine.paths.home), engine.manifest.clone());
         for &agent in if named.is_empty() { agents::ALL } else { named } {
             // Settings copied from another machine hold our hooks with no entry in the ledger.
-            let wiring = |folder| agent.wiring(&Site { agent, folder, options: &Options::default(), engine });
+            let wiring = |folder| {
+                agent.wiring(&Site { agent, folder, options: &Options::default(), engine, release: None.into() })
+            };
             let usual = known_folders(engine, agent).into_iter().filter(|folder| folder.is_dir()).flat_map(wiring);
-            let usual = usual.map(|wire| (wire.path().to_owned(), matches!(wire, Wire::Json { .. })));
+            let usual = usual
+                .filter(|wire| !matches!(wire, Wire::Toml { .. }))
+                .map(|wire| (wire.path().to_owned(), matches!(wire, Wire::Json { .. })));
             let wired: BTreeSet<_> = usual.chain(plan.recorded(agent.name())).collect();
             wired.iter().try_for_each(|(path, is_settings)| plan.unwire(path, *is_settings))?;
             manifest.connections.retain(|connected| connected.agent != agent.name());

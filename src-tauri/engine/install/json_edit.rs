@@ -1,5 +1,7 @@
 //! Puts our entries into a settings file, and takes them out again.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -18,6 +20,11 @@ pub struct Edit {
 impl Edit {
     pub fn set(path: &[&str], value: Value, why: &'static str) -> Self {
         Self { path: path.iter().map(|&key| key.to_owned()).collect(), value, appends: false, why }
+    }
+
+    /// The event, if this adds a hook.
+    pub(super) fn hooked_event(&self) -> Option<&str> {
+        our_command(&self.value["hooks"][0]).and(self.path.last()).map(String::as_str)
     }
 
     pub fn append(path: &[&str], value: Value, why: &'static str) -> Self {
@@ -62,6 +69,20 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// The events for which these settings have a hook of ours.
+pub fn hooked_events(settings: &Value) -> BTreeSet<&str> {
+    let has_ours = |groups: &Value| {
+        list(groups).iter().flat_map(|group| list(&group["hooks"])).any(|handler| our_command(handler).is_some())
+    };
+    settings["hooks"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, groups)| has_ours(groups))
+        .map(|(event, _)| event.as_str())
+        .collect()
+}
+
 impl Settings {
     pub fn new(text: &str) -> Result<Self, Fault> {
         let (bom, text) = text.strip_prefix('\u{feff}').map_or(("", text), |rest| ("\u{feff}", rest));
@@ -73,7 +94,7 @@ impl Settings {
         format!("{}{}", self.bom, self.text)
     }
 
-    fn value(&self, path: &[String]) -> Result<Option<Value>, Fault> {
+    pub fn value(&self, path: &[String]) -> Result<Option<Value>, Fault> {
         Ok(Json::parse(&self.text)?.value(path))
     }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::DATA_UNDER_HOME;
 use super::json_edit::Undo;
+use super::toml_text::TomlUndo;
 use crate::error::Doing;
 use crate::{Result, files};
 
@@ -25,6 +26,8 @@ pub struct Connected {
     pub agent: String,
     pub folder: PathBuf,
     pub since_ms: i64,
+    /// The agent's release when it was connected, where its hooks depend on that.
+    pub release: Option<[u32; 3]>,
 }
 
 /// `changes.json`: how to take out what we put into each file.
@@ -39,6 +42,7 @@ pub(super) struct Entry {
     pub created: Vec<PathBuf>,
     /// For a settings file.
     pub undo: Vec<Undo>,
+    pub toml_undo: Option<TomlUndo>,
     /// For a file that is ours alone: a hash of what we wrote.
     pub written: Option<u32>,
 }

@@ -2,13 +2,16 @@
 
 mod connect;
 mod disconnect;
+mod health;
 mod json_edit;
 mod json_text;
 pub mod login;
 mod manifest;
 mod plan;
 pub mod program;
+mod toml_text;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
@@ -19,9 +22,11 @@ use serde_json::json;
 
 pub use connect::{Connection, offered_profile};
 pub use disconnect::Disconnection;
+pub use health::offer;
 pub use json_edit::Edit;
 pub use manifest::Manifest;
-pub use plan::{Preview, PreviewedFile};
+pub use plan::{Preview, PreviewedFile, read_settings};
+pub use toml_text::TomlEdit;
 
 use crate::agents::{self, Agent};
 use crate::process::Running;
@@ -59,6 +64,10 @@ pub enum Wire {
         path: PathBuf,
         edits: Vec<Edit>,
     },
+    Toml {
+        path: PathBuf,
+        edit: TomlEdit,
+    },
     /// A file that is ours alone.
     File {
         path: PathBuf,
@@ -73,6 +82,7 @@ pub struct Site<'a> {
     pub folder: PathBuf,
     pub options: &'a Options,
     engine: &'a Engine,
+    release: OnceCell<Option<[u32; 3]>>,
 }
 
 /// The same text on every machine and in every release. If the program is missing or cannot run here,
@@ -89,7 +99,11 @@ impl Site<'_> {
     }
 
     /// Of all the copies of the agent that could read this folder.
-    pub fn oldest_release(&self) -> Option<[u32; 3]> {
+    pub fn oldest_release(&self, otherwise_known: impl FnOnce() -> Option<[u32; 3]>) -> Option<[u32; 3]> {
+        *self.release.get_or_init(|| self.oldest_on_path().into_iter().chain(otherwise_known()).min())
+    }
+
+    fn oldest_on_path(&self) -> Option<[u32; 3]> {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute()).chain([self
             .engine

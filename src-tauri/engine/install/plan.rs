@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::json_edit::Settings;
+use super::json_text::Fault;
 use super::manifest::{Entry, Ledger};
 use super::{Edit, Wire};
 use crate::paths::Paths;
-use crate::{Result, files, refusal, secrets, text};
+use crate::{Error, Result, files, refusal, secrets, text};
 
 const SETTINGS_LIMIT: u64 = 16 * files::MIB;
 /// In every file that is ours alone.
@@ -54,6 +55,16 @@ fn read(path: &Path) -> Result<Option<String>> {
     files::read_text(path, SETTINGS_LIMIT)
 }
 
+fn unreadable(path: &Path) -> impl Fn(Fault) -> Error {
+    move |fault| refusal!("cannot use {}, {fault}; mend it and try again (nothing was changed)", path.display())
+}
+
+/// A JSON settings file as its agent would read it; null if there is none.
+pub fn read_settings(path: &Path) -> Result<serde_json::Value> {
+    let settings = Settings::new(&read(path)?.unwrap_or_default()).and_then(|settings| settings.value(&[]));
+    Ok(settings.map_err(unreadable(path))?.unwrap_or_default())
+}
+
 fn missing_from(path: &Path) -> Vec<PathBuf> {
     path.ancestors().take_while(|path| !path.exists()).map(Path::to_owned).collect()
 }
@@ -94,10 +105,8 @@ impl Plan {
         edits: &[Edit],
         entry: &mut Entry,
     ) -> Result<(String, Vec<&'static str>)> {
-        let unreadable =
-            |fault| refusal!("cannot edit {}, {fault}; mend it and try again (nothing was changed)", path.display());
-        let mut settings = Settings::new(before.unwrap_or_default()).map_err(unreadable)?;
-        let reasons = settings.apply(edits, &mut entry.undo).map_err(unreadable)?;
+        let mut settings = Settings::new(before.unwrap_or_default()).map_err(unreadable(path))?;
+        let reasons = settings.apply(edits, &mut entry.undo).map_err(unreadable(path))?;
         Ok((settings.text(), reasons))
     }
 
@@ -107,6 +116,14 @@ impl Plan {
             Wire::Json { path, edits } => {
                 let (after, reasons) = Self::edited(path, before.as_deref(), edits, self.entry(agent, path))?;
                 self.change(path, before, Some(after), reasons, true);
+            }
+            Wire::Toml { path, edit } => {
+                if let Some((after, undo)) =
+                    edit.apply(before.as_deref().unwrap_or_default()).map_err(unreadable(path))?
+                {
+                    self.entry(agent, path).toml_undo = Some(undo);
+                    self.change(path, before, Some(after), vec![edit.why], true);
+                }
             }
             Wire::File { path, .. } if before.as_ref().is_some_and(|before| !self.is_ours(path, before)) => {
                 self.notes.push(format!("{} is not as Dotbar wrote it, so it is left alone.", path.display()));
@@ -133,7 +150,10 @@ impl Plan {
         self.spare_folders.extend(entry.created.iter().filter(|created| *created != path).cloned());
         match &before {
             Some(text) if is_settings && (was_recorded || text.contains(super::PROGRAM_UNDER_HOME)) => {
-                let after = Self::edited(path, Some(text), &[], &mut entry)?.0;
+                let after = match &entry.toml_undo {
+                    Some(undo) => undo.revert(text).map_err(unreadable(path))?,
+                    None => Self::edited(path, Some(text), &[], &mut entry)?.0,
+                };
                 let after = Some(after).filter(|after| !after.is_empty() || entry.created.is_empty());
                 self.change(path, before, after, vec!["Take out what Dotbar put in."], true);
             }
@@ -198,7 +218,7 @@ impl Plan {
 
 impl Wire {
     pub fn path(&self) -> &Path {
-        let (Self::Json { path, .. } | Self::File { path, .. }) = self;
+        let (Self::Json { path, .. } | Self::Toml { path, .. } | Self::File { path, .. }) = self;
         path
     }
 }

@@ -48,6 +48,14 @@ pub fn pids() -> Vec<Pid> {
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
 
+pub fn pids_newest_first() -> Vec<Pid> {
+    let mut pids = pids();
+    let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    let last_given = load.split_whitespace().last().and_then(|pid| pid.parse().ok()).unwrap_or(Pid::MAX);
+    pids.sort_unstable_by_key(|&pid| (pid > last_given, std::cmp::Reverse(pid)));
+    pids
+}
+
 /// Zero for a session that began outside this PID namespace, which rustix's wrapper cannot express.
 #[allow(unsafe_code)]
 pub fn session(pid: Pid) -> Option<Pid> {

@@ -81,6 +81,11 @@ pub fn pids() -> Vec<Pid> {
     pids
 }
 
+/// The kernel puts each new process at the head of its list.
+pub fn pids_newest_first() -> Vec<Pid> {
+    pids()
+}
+
 pub fn session(pid: Pid) -> Option<Pid> {
     // SAFETY: `getsid` takes a number and touches no memory.
     Some(unsafe { libc::getsid(pid) }).filter(|&session| session >= 0)

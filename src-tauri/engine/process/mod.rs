@@ -55,6 +55,12 @@ impl ProcessId {
     }
 }
 
+impl std::fmt::Display for ProcessId {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}-{}", self.pid, self.start)
+    }
+}
+
 /// A process's variables. They hold secrets, so they are never printed or stored whole.
 #[derive(Clone, Default)]
 pub struct Environment(Vec<u8>);
@@ -134,6 +140,19 @@ impl Table for Kernel {
         let pids = kernel::pids().into_iter().filter(|&pid| worth_reading(pid));
         pids.filter_map(kernel::process).filter(|process| process.tty.is_some()).collect()
     }
+}
+
+/// The processes that have started since then, found without reading the older ones.
+pub(crate) fn started_since(ms: i64) -> Vec<Process> {
+    // Once pids have wrapped, a few old processes lie among the new.
+    const OLD_ONES_PASSED: usize = 16;
+    let mut old_ones = 0;
+    let newest_first = kernel::pids_newest_first().into_iter().filter_map(kernel::process);
+    let near = newest_first.take_while(|process| {
+        old_ones += usize::from(process.id.started_ms() < ms);
+        old_ones <= OLD_ONES_PASSED
+    });
+    near.filter(|process| process.id.started_ms() >= ms).collect()
 }
 
 pub fn own_pid() -> Pid {

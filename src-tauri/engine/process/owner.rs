@@ -31,6 +31,7 @@ pub enum Seat {
     /// Under a daemon that serves several tabs, whose ancestors say nothing about this session.
     Hosted(Running),
     Nowhere(&'static str),
+    NoAgent,
 }
 
 /// The ownership rules, over one process table and for one HOME.
@@ -99,7 +100,7 @@ impl<T: Table> Survey<'_, T> {
     /// The nearest agent above `pid` decides.
     pub fn seat(&self, pid: Pid) -> Seat {
         let nearest = self.table.ancestry(pid).find_map(|ancestor| self.recognise(ancestor));
-        nearest.map_or(Seat::Nowhere("no coding agent is above this process"), |running| self.seat_of(running))
+        nearest.map_or(Seat::NoAgent, |running| self.seat_of(running))
     }
 
     /// The caller's tab, provided that no second agent disputes it.
@@ -116,6 +117,7 @@ impl<T: Table> Survey<'_, T> {
             Seat::Tab(_) => "another agent runs on this tty too",
             Seat::Hosted(_) => "this session runs under a shared daemon and is not linked to a tab",
             Seat::Nowhere(why) => why,
+            Seat::NoAgent => "no coding agent is above this process",
         };
         Err(refusal!(
             "{why}; run this from the agent's own shell, or name a tab from `status scan` with `status set --tty`"

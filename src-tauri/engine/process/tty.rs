@@ -35,6 +35,11 @@ impl Tty {
         Path::new("/dev").join(&self.0)
     }
 
+    /// When a program last read the user's input from it. Linux moves this only every 8 seconds.
+    pub fn last_input_ms(&self) -> Option<i64> {
+        self.device().metadata().and_then(|about| about.accessed()).ok().map(crate::clock::unix_ms)
+    }
+
     pub fn file_name(&self, extension: &str) -> String {
         format!("{}.{extension}", self.0.replace('/', "-"))
     }

@@ -39,7 +39,7 @@ impl Fingerprint {
     }
 
     /// Whether this command line is the command, or a shell that was given it.
-    pub fn is_run_by(&self, command_line: &[String]) -> bool {
+    fn is_run_by(&self, command_line: &[String]) -> bool {
         let is_whole = |text: &str| letters(text).count() == self.length && text::hash(letters(text)) == self.hash;
         let is_evaluated = |text: &str| {
             text.split_once("eval ").is_some_and(|(_, rest)| text::hash(letters(rest).take(self.length)) == self.hash)

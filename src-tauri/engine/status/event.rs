@@ -35,10 +35,18 @@ pub enum Happening {
         by_user: bool,
         text: String,
     },
+    /// The user typed a prompt, which may or may not start a turn.
+    Typed {
+        text: String,
+    },
+    /// Only the session's title has changed.
+    Retitled,
     /// Work that no prompt announced, such as compaction.
     Busy {
         detail: String,
     },
+    /// Says again that work goes on, perhaps beside an open dialog.
+    StillBusy,
     ToolStarted {
         call: CallId,
         detail: String,
@@ -59,8 +67,21 @@ pub enum Happening {
     Failed {
         detail: String,
     },
+    /// How the turn ends if no more work follows, for an agent that may yet retry.
+    Ending(Ending),
+    /// The turn is over: as its last `Ending` said, or else finished with this detail.
+    Settled {
+        detail: String,
+    },
     /// The agent is exiting, or the subagent has ended.
     Closed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    Finished(String),
+    Interrupted,
+    Failed(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,9 +98,8 @@ pub struct Dialog {
     pub call: Option<CallId>,
     /// A few words for the tab's title.
     pub brief: String,
+    /// Empty if the tool call that raised it said it better.
     pub detail: String,
-    /// The command that will run once approved.
-    pub command: Option<Fingerprint>,
 }
 
 /// What goes on after a turn.
@@ -114,9 +134,17 @@ pub enum Reported {
     Failed(String),
 }
 
+/// A ticket is named near the start of a prompt, not in the log that is pasted below it.
+fn opening(prompt: &str) -> String {
+    crate::text::first_chars(prompt, 1000).to_owned()
+}
+
 impl Happening {
-    /// A ticket is named near the start of a prompt, not in the log that is pasted below it.
     pub fn prompted(prompt: &str, by_user: bool) -> Self {
-        Self::Prompted { by_user, text: crate::text::first_chars(prompt, 1000).to_owned() }
+        Self::Prompted { by_user, text: opening(prompt) }
+    }
+
+    pub fn typed(prompt: &str) -> Self {
+        Self::Typed { text: opening(prompt) }
     }
 }

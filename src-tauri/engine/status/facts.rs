@@ -82,6 +82,24 @@ impl Facts {
         }
     }
 
+    /// Makes this tab show a session that runs in another process.
+    pub fn take_session(&mut self, other: &Self) {
+        if self.session_id() != other.session_id() {
+            (self.report, self.busy_ms, self.approved_ms) = (None, None, None);
+            self.found.title.clear();
+        }
+        self.hooks = other.hooks.clone();
+        self.session.clone_from(&other.session);
+        self.folder.clone_from(&other.folder);
+        self.prompted_ticket.clone_from(&other.prompted_ticket);
+    }
+
+    /// Whether the agent has said that it is exiting, and nothing was declared since.
+    pub fn is_closed(&self) -> bool {
+        self.hooks.closed()
+            && self.declarations.current().is_none_or(|declared| Some(declared.variant_at) < self.hooks.heard_at)
+    }
+
     /// Takes what the agent's file says now.
     pub fn read(&mut self, report: Report) {
         if report.state == Reported::Busy {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::stamp::advance;
-use super::{CallId, Caller, Dialog, Fingerprint, Happening, Latest, Stamp, Tasks};
+use super::{CallId, Caller, Dialog, Ending, Fingerprint, Happening, Latest, Stamp, Tasks};
 
 /// Tool calls remembered for a thread. More than this many do not run side by side.
 const CALLS_KEPT: usize = 12;
@@ -36,6 +36,8 @@ pub(super) struct Thread {
     /// Calls and dialogs from before this are over.
     pub settled_at: Option<Stamp>,
     pub worked_at: Option<Stamp>,
+    began_at: Option<Stamp>,
+    ending: Option<Latest<Step>>,
     starts: Vec<Latest<Start>>,
     ends: Vec<Latest<CallId>>,
 }
@@ -48,6 +50,7 @@ pub(super) enum Step {
     Finished(String),
     Interrupted,
     Failed(String),
+    Settled(String),
     Closed,
 }
 
@@ -75,6 +78,7 @@ impl Hooks {
                 }
             }
             Happening::Finished { tasks: Some(tasks), .. } => Latest::offer(&mut self.tasks, at, tasks.clone()),
+            Happening::Typed { .. } => advance(&mut self.prompt_at, at),
             Happening::Interrupted => advance(&mut self.interrupted_at, at),
             _ => {}
         }
@@ -93,6 +97,11 @@ impl Hooks {
     /// Whether the agent has said that it is exiting.
     pub fn closed(&self) -> bool {
         self.main.step.as_ref().is_some_and(|step| step.value == Step::Closed)
+    }
+
+    /// When the main agent last ended a turn, or was last seen at work if it has not.
+    pub fn turn_ended_ms(&self) -> Option<i64> {
+        self.main.step.as_ref().filter(|step| step.value != Step::Opened).map(|step| step.at.ms)
     }
 
     pub(super) fn threads(&self) -> impl Iterator<Item = (&str, &Thread)> {
@@ -158,6 +167,17 @@ impl Thread {
             Happening::Interrupted => (Some(Step::Interrupted), true),
             Happening::Failed { detail } => (Some(Step::Failed(detail.clone())), true),
             Happening::Closed => (Some(Step::Closed), true),
+            Happening::Settled { detail } => (Some(Step::Settled(detail.clone())), true),
+            Happening::Typed { .. } | Happening::Retitled => return,
+            Happening::StillBusy => (Some(Step::Working(String::new())), false),
+            Happening::Ending(ending) => {
+                let step = match ending.clone() {
+                    Ending::Finished(detail) => Step::Finished(detail),
+                    Ending::Interrupted => Step::Interrupted,
+                    Ending::Failed(detail) => Step::Failed(detail),
+                };
+                return Latest::offer(&mut self.ending, at, step);
+            }
             // Agents run helpers of their own that use tools, so a call does not prove a subagent.
             Happening::ToolStarted { call, detail, command } => {
                 Latest::insert(&mut self.starts, at, Start { call: *call, command: command.clone() }, CALLS_KEPT);
@@ -166,7 +186,7 @@ impl Thread {
             Happening::Asked(dialog) => {
                 Latest::offer(&mut self.dialog, at, dialog.clone());
                 let approved = dialog.detail.strip_prefix("Allow ").unwrap_or_default();
-                (is_main.then(|| Step::Working(approved.to_owned())), false)
+                ((is_main && !dialog.detail.is_empty()).then(|| Step::Working(approved.to_owned())), false)
             }
             // An end can trail the end of its turn, so it starts nothing.
             Happening::ToolEnded { call } => {
@@ -175,6 +195,9 @@ impl Thread {
             }
             Happening::ToolsSettled => (None, true),
         };
+        if matches!(step, Some(Step::Opened | Step::Working(_))) {
+            advance(&mut self.began_at, at);
+        }
         match step {
             Some(step) => Latest::offer(&mut self.step, at, step),
             None => advance(&mut self.worked_at, at),
@@ -186,8 +209,13 @@ impl Thread {
         self.ends.retain(|end| Some(end.at) > self.settled_at);
     }
 
+    /// How a turn that has settled ended, if that was said after the last of its work began.
+    pub fn ending(&self) -> Option<&Step> {
+        self.ending.as_ref().filter(|ending| Some(ending.at) > self.began_at).map(|ending| &ending.value)
+    }
+
     fn heard_at(&self) -> Option<Stamp> {
-        self.worked_at.max(self.settled_at)
+        self.worked_at.max(self.settled_at).max(self.began_at)
     }
 
     fn running_since(&self) -> Option<Stamp> {

@@ -3,6 +3,7 @@
 //! [`Facts`] keep the newest thing that each source said, so the order in which events are
 //! delivered does not matter. [`Shown`] is computed from them.
 
+mod change;
 mod color;
 mod command;
 mod declared;
@@ -15,10 +16,11 @@ mod stamp;
 #[cfg(test)]
 mod tests;
 
+pub use change::Change;
 pub use color::{Color, Rgb, Variant};
 pub use command::{Caller, Fingerprint};
 pub use declared::{Declaration, Declared, LABEL_LIMIT};
-pub use event::{About, CallId, Dialog, Event, Happening, Need, Report, Reported, Tasks};
+pub use event::{About, CallId, Dialog, Ending, Event, Happening, Need, Report, Reported, Tasks};
 pub use facts::{Facts, Ticket};
 pub use hooks::Hooks;
 pub use observed::{Activity, Evidence, Observed};

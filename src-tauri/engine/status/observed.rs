@@ -1,6 +1,6 @@
 //! The observed half: one activity from the hooks and the agent's own file together.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::hooks::Step;
 use super::{Dialog, Facts, Need, Report, Reported};
@@ -13,7 +13,7 @@ const STOP_GRACE_MS: i64 = 3000;
 /// How far apart the hook and the file may date one dialog.
 const DIALOG_SKEW_MS: i64 = 2000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Activity {
     Working,
@@ -38,11 +38,13 @@ impl Activity {
 }
 
 /// Which source decided.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Evidence {
     Hook,
     AgentFile,
+    /// An approved command was seen to start.
+    ProcessTable,
     /// It started with our hooks in place and has sent nothing, so it is at its first prompt.
     Silence,
     #[default]
@@ -95,6 +97,12 @@ impl Facts {
         Observed { recheck_ms: recheck_ms.or(turn.recheck_ms), ..self.with_tasks(turn, report.as_ref()) }
     }
 
+    pub fn by_hooks_alone(&self, now_ms: i64) -> Activity {
+        let mut alone = Self::default();
+        alone.hooks = self.hooks.clone();
+        alone.observed(now_ms).activity
+    }
+
     fn dialog(&self) -> Option<Observed> {
         // No hook fires at an approval: the file leaving `waiting` is what tells of it.
         let left_at = self.report.as_ref().filter(|report| {
@@ -105,7 +113,13 @@ impl Facts {
         });
         let over_ms = left_at.map(|report| report.ms).max(self.busy_ms).max(self.approved_ms);
         if let Some((_, open)) = self.hooks.open_dialog().filter(|(_, open)| over_ms <= Some(open.at.ms)) {
-            return Some(Observed::dialog(open.value.need, Some(&open.value), open.at.ms, Evidence::Hook));
+            let mut observed = Observed::dialog(open.value.need, Some(&open.value), open.at.ms, Evidence::Hook);
+            if observed.detail.is_empty()
+                && let Some(Step::Working(call)) = self.hooks.main.step.as_ref().map(|step| &step.value)
+            {
+                observed.detail = call.split_once(": ").map_or("", |(_, subject)| subject).to_owned();
+            }
+            return Some(observed);
         }
         let Some(Report { state: Reported::Waiting(need), ms }) = self.report else { return None };
         let dialogs = self.hooks.threads().filter_map(|(_, thread)| Some((thread, thread.dialog.as_ref()?)));
@@ -133,6 +147,7 @@ impl Facts {
         };
         let file_is_later = filed.since_ms > at_ms;
         match (hooked.activity == Activity::Working, filed.activity == Activity::Working) {
+            (true, true) if file_is_later => Observed { detail: hooked.detail, ..filed },
             (true, true) => Observed { since_ms: hooked.since_ms.max(filed.since_ms), ..hooked },
             (true, false) if file_is_later => filed,
             (true, false) => hooked,
@@ -147,6 +162,9 @@ impl Facts {
             (false, false) if self.busy_ms > Some(at_ms) || (file_is_later && filed.activity == Activity::Error) => {
                 filed
             }
+            (false, false) if hooked.activity == filed.activity && hooked.detail.is_empty() => {
+                Observed { detail: filed.detail, ..hooked }
+            }
             (false, false) => hooked,
         }
     }
@@ -157,14 +175,17 @@ impl Facts {
         let says =
             |activity, detail: &str, at_ms| Some((at_ms, Observed::new(activity, detail, at_ms, Evidence::Hook)));
         let Some(step) = &main.step else { return says(Activity::Working, "", main.worked_at?.ms) };
-        match &step.value {
+        match main.ending().filter(|_| matches!(step.value, Step::Settled(_))).unwrap_or(&step.value) {
             Step::Opened if main.worked_at > Some(step.at) => says(Activity::Working, "", main.worked_at?.ms),
             Step::Opened | Step::Interrupted | Step::Closed => says(Activity::Idle, "", step.at.ms),
-            Step::Finished(detail) => says(Activity::Done, detail, step.at.ms),
+            Step::Finished(detail) | Step::Settled(detail) => says(Activity::Done, detail, step.at.ms),
             Step::Failed(detail) => says(Activity::Error, detail, step.at.ms),
             Step::Working(detail) => {
-                let since_ms = self.hooks.turn_at.or(main.settled_at).unwrap_or(step.at).ms;
-                Some((step.at.ms, Observed::new(Activity::Working, detail, since_ms, Evidence::Hook)))
+                let since_ms =
+                    self.hooks.turn_at.or(main.settled_at).unwrap_or(step.at).ms.max(self.approved_ms.unwrap_or(0));
+                let evidence =
+                    if self.approved_ms > Some(step.at.ms) { Evidence::ProcessTable } else { Evidence::Hook };
+                Some((step.at.ms, Observed::new(Activity::Working, detail, since_ms, evidence)))
             }
         }
     }

@@ -101,6 +101,13 @@ impl Shown {
         Self { face, observed, declared, reason, since_ms, seen, group }
     }
 
+    /// Whether the colour is a declared one, whatever the activity.
+    pub fn is_ruled_by_declaration(&self) -> bool {
+        self.declared
+            .as_ref()
+            .is_some_and(|declared| declared.color != Color::Green || self.observed.activity == Activity::Unknown)
+    }
+
     pub fn is_urgent(&self) -> bool {
         self.group == Group::Needs && !self.seen
     }
@@ -123,7 +130,7 @@ impl Shown {
 }
 
 fn color_and_variant(declared: Option<&Declared>, observed: &Observed, floor: bool) -> (Color, Variant) {
-    let witnessed = matches!(observed.evidence, Evidence::Hook | Evidence::AgentFile);
+    let witnessed = !matches!(observed.evidence, Evidence::Silence | Evidence::Nothing);
     let by_activity = match observed.activity {
         Activity::Working => (Color::Green, Variant::Plain),
         Activity::Idle | Activity::Done => (Color::Green, Variant::Waiting),

@@ -72,7 +72,6 @@ fn ask(thread: &'static str, call: CallId) -> Input {
         call: Some(call),
         brief: "Allow Bash".into(),
         detail: "Allow Bash: make".into(),
-        command: None,
     };
     Hook(thread, Happening::Asked(dialog))
 }
@@ -191,7 +190,7 @@ fn a_long_run_of_variants_keeps_the_declaration() {
 }
 
 fn any_hook() -> impl Strategy<Value = Input> {
-    (prop::sample::select(vec!["", "", "a", "b"]), 0..3u32, 0..13usize).prop_map(|(thread, call, kind)| match kind {
+    (prop::sample::select(vec!["", "", "a", "b"]), 0..3u32, 0..16usize).prop_map(|(thread, call, kind)| match kind {
         0 => Hook(thread, Happening::Opened),
         1 | 2 => Hook(thread, Happening::prompted("", kind == 1)),
         3 => Hook(
@@ -206,6 +205,9 @@ fn any_hook() -> impl Strategy<Value = Input> {
         9 => Hook(thread, Happening::Interrupted),
         10 => Hook(thread, Happening::Failed { detail: "500".into() }),
         11 => Hook(thread, Happening::Closed),
+        12 => Hook(thread, Happening::StillBusy),
+        13 => Hook(thread, Happening::Ending(Ending::Failed(format!("{call}")))),
+        14 => Hook(thread, Happening::Settled { detail: String::new() }),
         _ => Visit,
     })
 }

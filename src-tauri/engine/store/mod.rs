@@ -1,5 +1,6 @@
 //! Records, their locks, and the log of what went wrong.
 
+mod guest;
 pub mod legacy;
 mod record;
 
@@ -9,6 +10,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use guest::Guest;
 pub use record::{APPLIED, Own, Owner, PENDING, Record};
 
 use crate::error::Doing;
@@ -102,7 +104,7 @@ impl Store {
     }
 
     fn aside_path(&self, process: ProcessId) -> PathBuf {
-        self.folder.join(format!("aside/{}-{}.json", process.pid, process.start))
+        self.folder.join(format!("aside/{process}.json"))
     }
 
     /// Keeps a suspended agent's record while another uses its tab.

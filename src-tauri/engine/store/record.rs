@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value};
 
 use crate::process::{self, Pid, Process, ProcessId, Tab, Tty};
-use crate::status::{Color, Face, Facts, LABEL_LIMIT, Variant};
+use crate::status::{Change, Color, Face, Facts, LABEL_LIMIT, Variant};
 use crate::terminals::{Identity, Tint};
 
 pub const PENDING: &str = "pending";
@@ -72,6 +72,9 @@ pub struct Own {
     pub tint: Option<Tint>,
     /// The record's `issued_ns` as we left it. Another value shows that another program wrote since.
     pub issued_ns: u64,
+    /// The daemon or worker that runs the session, if the owner only shows it.
+    pub host: Option<ProcessId>,
+    pub changes: Vec<Change>,
     pub facts: Facts,
 }
 

@@ -1,30 +1,26 @@
 //! The supervisor's picture of every tab, and one pass of keeping it true.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
+use super::changes::{Files, Signature, signature};
 use super::slots::Slots;
-use super::{Host, Work};
+use super::{Host, LOCK_NAME, Work};
 use crate::files::{self, Lock};
 use crate::install::{self, Manifest};
 use crate::process::{Process, ProcessId, Tab, Tty};
 use crate::status::{Activity, Evidence};
-use crate::store::APPLIED;
-use crate::tabs::{Board, Heartbeat, Patience, Session, Source, Write, tell_apart};
+use crate::store::{APPLIED, Guest};
+use crate::tabs::{
+    APPROVAL_CHECK_MS, Board, Heartbeat, Offer, Patience, Session, Source, Tabless, Write, awaits_silent_approval,
+    tell_apart,
+};
 use crate::{Engine, Result, clock};
 
 /// For what no event announces: Ctrl-Z and `fg`, a changed config, a free supervisor's lock.
 const TICK: Duration = Duration::from_secs(1);
-const LOCK_NAME: &str = "supervisor.lock";
-
-/// Enough of a file to notice that it changed.
-type Signature = Option<(SystemTime, u64)>;
-
-fn signature(path: &Path) -> Signature {
-    path.metadata().ok().and_then(|about| Some((about.modified().ok()?, about.len())))
-}
 
 struct Followed {
     session: Session,
@@ -39,15 +35,17 @@ struct Followed {
 pub struct Desk {
     host: Host,
     engine: Arc<Engine>,
-    settings: [Signature; 2],
+    settings: Files,
+    hook_files: Files,
     job: Option<Lock>,
     /// Our agents on terminals, the suspended ones too.
     agents: Vec<Process>,
     tabs: BTreeMap<Tty, Followed>,
     /// Tabs whose reset did not get through.
     unreleased: BTreeSet<Tty>,
-    slots: Slots<ProcessId>,
-    unconnected: Option<Vec<String>>,
+    tabless: Vec<Tabless>,
+    slots: Slots<String>,
+    offer: Option<Offer>,
     next_tick: Instant,
     next_backfill: Instant,
 }
@@ -61,7 +59,8 @@ impl Desk {
     pub fn new(host: Host) -> Result<Self> {
         let engine = load_engine(host)?;
         let now = Instant::now();
-        let (settings, agents, tabs, unreleased, slots) = Default::default();
+        let settings = Files::new([engine.paths.config_file(), Manifest::path(&engine.paths.home)]);
+        let (hook_files, agents, tabs, unreleased, tabless, slots) = Default::default();
         Ok(Self {
             host,
             engine,
@@ -71,7 +70,9 @@ impl Desk {
             tabs,
             unreleased,
             slots,
-            unconnected: None,
+            hook_files,
+            tabless,
+            offer: None,
             next_tick: now,
             next_backfill: now,
         })
@@ -80,8 +81,9 @@ impl Desk {
     /// Returns the board, unless it cannot have changed.
     pub fn pass(&mut self, work: &Work) -> Option<Board> {
         let mut stale = BTreeSet::new();
-        let mut survey = work.survey | self.sort_changes(work, &mut stale);
+        let (mut survey, mut guests_changed) = self.sort_changes(work, &mut stale);
         if self.next_tick <= Instant::now() {
+            guests_changed |= !self.tabless.is_empty();
             self.next_tick = Instant::now() + TICK;
             survey |= self.tick(&mut stale);
         }
@@ -94,7 +96,7 @@ impl Desk {
         );
         let backfill = self.next_backfill <= Instant::now();
         if !(survey || backfill) {
-            if stale.is_empty() {
+            if stale.is_empty() && !guests_changed {
                 self.start_tinting(false);
                 return None;
             }
@@ -103,6 +105,9 @@ impl Desk {
         if survey || backfill {
             self.survey();
             stale = self.tabs.keys().cloned().collect();
+        }
+        if survey || backfill || guests_changed || !self.tabless.is_empty() {
+            self.tabless = self.engine.tabless(self.tabs.values().map(|tab| &tab.session));
         }
         stale.extend(self.rename());
         let mut heartbeat = Heartbeat::default();
@@ -113,38 +118,46 @@ impl Desk {
             self.next_backfill = Instant::now() + self.engine.config.backfill.seconds.duration();
             if self.job.is_some() {
                 self.engine.store.remove_ended_asides();
+                self.engine.store.remove_ended_guests();
                 self.engine.write_heartbeat(heartbeat);
             }
         }
         self.start_tinting(backfill);
+        self.seat();
         Some(self.board())
     }
 
-    /// Marks the tabs whose files changed. Returns whether a file hints at an agent that we do not know.
-    fn sort_changes(&self, work: &Work, stale: &mut BTreeSet<Tty>) -> bool {
-        let mut is_any_unknown = false;
+    /// Marks the tabs whose files changed. Returns whether a survey is needed, and whether a guest has changed.
+    fn sort_changes(&self, work: &Work, stale: &mut BTreeSet<Tty>) -> (bool, bool) {
+        let (mut survey, mut guests_changed) = (work.survey, false);
+        let is_called = |path: &Option<PathBuf>, name: &str| path.as_ref().is_some_and(|path| path.ends_with(name));
+        let is_guest = |name: &str| {
+            Guest::is_file_name(name) || self.tabless.iter().any(|tabless| is_called(&tabless.state_file, name))
+        };
         for name in &work.changed_files {
             let is_its_file = |(tty, tab): &(&Tty, &Followed)| {
-                *name == *tty.file_name("json")
-                    || tab.session.state_file.as_ref().and_then(|path| path.file_name()) == Some(name)
+                *name == *tty.file_name("json") || is_called(&tab.session.state_file, name)
             };
             match self.tabs.iter().find(is_its_file) {
                 Some((tty, _)) => drop(stale.insert(tty.clone())),
-                None => is_any_unknown |= name.as_encoded_bytes().ends_with(b".json"),
+                None if is_guest(name) => guests_changed = true,
+                // A record, or what an agent makes as it starts.
+                None => survey |= name.ends_with(".json") || name.ends_with(".lock"),
             }
         }
-        is_any_unknown
+        (survey, guests_changed)
     }
 
     /// Returns whether a survey is needed.
     fn tick(&mut self, stale: &mut BTreeSet<Tty>) -> bool {
-        let settings =
-            [self.engine.paths.config_file(), Manifest::path(&self.engine.paths.home)].map(|path| signature(&path));
-        let reconfigured = std::mem::replace(&mut self.settings, settings) != settings;
+        let reconfigured = self.settings.have_changed();
         if reconfigured && let Ok(engine) = load_engine(self.host) {
+            self.hook_files =
+                Files::new(engine.manifest.connections.iter().flat_map(|connected| connected.files(&engine)));
             self.engine = engine;
             self.next_backfill = Instant::now();
         }
+        let are_hooks_changed = self.hook_files.have_changed();
         let lock_path = self.engine.store.lock_path(LOCK_NAME);
         if !self.job.as_ref().is_some_and(|job| job.guards(&lock_path)) {
             self.job = Lock::take(&lock_path, Duration::ZERO).ok().flatten();
@@ -169,7 +182,7 @@ impl Desk {
                 (now.suspended, now.foreground, &now.tty) == (then.suspended, then.foreground, &then.tty)
             })
         };
-        !self.agents.iter().all(is_as_it_was)
+        are_hooks_changed || !self.agents.iter().all(is_as_it_was)
     }
 
     fn read(&self, tab: &Tab) -> Followed {
@@ -213,14 +226,29 @@ impl Desk {
         self.tabs = tabs.iter().map(|tab| (tab.tty.clone(), self.read(tab))).collect();
         self.unreleased.retain(|tty| self.tabs.get(tty).is_none_or(|tab| tab.session.record.is_none()));
 
+        self.offer = install::offer(&engine, &agents);
+    }
+
+    fn seat(&mut self) {
+        let mut owners: Vec<_> = self.sessions().map(|session| session.tab.owner.process.id).collect();
         // A suspended agent keeps its place for when it returns.
-        let suspended = self.agents.iter().filter(|process| process.suspended && self.slots.of(&process.id).is_some());
-        let mut seated: Vec<_> =
-            suspended.chain(tabs.iter().map(|tab| &tab.owner.process)).map(|process| process.id).collect();
-        seated.sort();
-        self.slots.seat(&seated);
-        let names = || install::found(&engine, &agents).iter().map(|agent| agent.display_name().to_owned()).collect();
-        self.unconnected = engine.manifest.connections.is_empty().then(names);
+        owners.extend(
+            self.agents
+                .iter()
+                .filter(|process| process.suspended && self.slots.of(&process.id.to_string()).is_some())
+                .map(|process| process.id),
+        );
+        owners.sort();
+        let keys: Vec<_> = owners
+            .iter()
+            .map(ProcessId::to_string)
+            .chain(self.tabless.iter().map(|tabless| tabless.view().key()))
+            .collect();
+        self.slots.seat(&keys);
+    }
+
+    fn sessions(&self) -> impl Iterator<Item = &Session> + Clone {
+        self.tabs.values().map(|tab| &tab.session).filter(|session| !session.facts.is_closed())
     }
 
     fn release(&mut self, ttys: BTreeSet<Tty>) {
@@ -270,8 +298,12 @@ impl Desk {
                 followed.session = open.session;
             }
         }
-        let observed = followed.session.facts.observed(clock::now().ms);
-        (followed.recheck_ms, followed.activity) = (observed.recheck_ms, observed.activity);
+        let now_ms = clock::now().ms;
+        let observed = followed.session.facts.observed(now_ms);
+        // On a shared beat, so that one look at the process table serves every such dialog.
+        let next_look = awaits_silent_approval(&followed.session.tab.owner, observed.activity)
+            .then(|| (now_ms / APPROVAL_CHECK_MS + 1) * APPROVAL_CHECK_MS);
+        (followed.recheck_ms, followed.activity) = (observed.recheck_ms.or(next_look), observed.activity);
         painted
     }
 
@@ -284,15 +316,17 @@ impl Desk {
     }
 
     fn board(&self) -> Board {
-        let seated = self
-            .tabs
-            .values()
-            .filter_map(|tab| Some((self.slots.of(&tab.session.tab.owner.process.id)?, &tab.session)));
-        Board { unconnected: self.unconnected.clone(), ..self.engine.board(seated, clock::now().ms) }
+        let views = self.sessions().map(Session::view).chain(self.tabless.iter().map(Tabless::view));
+        let seated = views.filter_map(|view| Some((self.slots.of(&view.key())?, view)));
+        Board { offer: self.offer.clone(), ..self.engine.board(seated, clock::now().ms) }
     }
 
     pub fn processes(&self) -> BTreeSet<ProcessId> {
-        self.agents.iter().map(|process| process.id).collect()
+        let hosts = self
+            .sessions()
+            .filter_map(|session| session.host)
+            .chain(self.tabless.iter().map(|tabless| tabless.host.process.id));
+        self.agents.iter().map(|process| process.id).chain(hosts).collect()
     }
 
     /// The folders in which a change means that a dot may have changed.
@@ -302,7 +336,7 @@ impl Desk {
         });
         let states =
             self.tabs.values().filter_map(|tab| Some(files::folder_of(tab.session.state_file.as_ref()?).to_owned()));
-        launches.chain(states).chain([self.engine.store.folder.clone()]).collect()
+        launches.chain(states).chain([self.engine.store.folder.clone(), self.engine.store.guests_folder()]).collect()
     }
 
     /// How long the loop may sleep if nothing happens.

@@ -2,13 +2,13 @@
 //!
 //! One supervisor at a time writes and paints. Any other keeps its board up to date and waits to take over.
 
+mod changes;
 mod desk;
 mod exits;
 mod slots;
 mod watches;
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 
 use tokio::sync::mpsc;
 
@@ -17,6 +17,8 @@ use crate::{Result, refusal};
 use desk::Desk;
 use exits::Exits;
 use watches::Watches;
+
+pub(crate) const LOCK_NAME: &str = "supervisor.lock";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Host {
@@ -27,7 +29,7 @@ pub enum Host {
 }
 
 enum Wake {
-    Changed(OsString),
+    Changed(String),
     /// An agent ended, or file events were lost.
     Survey,
 }
@@ -35,7 +37,7 @@ enum Wake {
 /// Why the loop woke, with repeats merged.
 #[derive(Default)]
 struct Work {
-    changed_files: BTreeSet<OsString>,
+    changed_files: BTreeSet<String>,
     survey: bool,
 }
 

@@ -28,7 +28,7 @@ impl Watches {
         let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| match event {
             Ok(event) if event.kind.is_access() => {}
             Ok(event) if !event.need_rescan() && event.kind != EventKind::Remove(RemoveKind::Folder) => {
-                for name in event.paths.iter().filter_map(|path| path.file_name()) {
+                for name in event.paths.iter().filter_map(|path| path.file_name()?.to_str()) {
                     wakes.send(Wake::Changed(name.to_owned())).ok();
                 }
             }

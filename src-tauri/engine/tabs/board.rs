@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Engine, Session, Source};
+use super::{Engine, Source, View};
 use crate::status::{Activity, Color, Group, Shown, Variant};
 use crate::text;
 
@@ -59,10 +59,18 @@ pub struct Board {
     pub tiles: Vec<Tile>,
     /// Such as "4 need you · 1 finished".
     pub summary: String,
-    /// The names of the agents on this machine, for as long as none is connected.
-    pub unconnected: Option<Vec<String>>,
+    pub offer: Option<Offer>,
     /// What the user should know, such as a mistake in the config.
     pub problem: Option<String>,
+}
+
+/// A reason to open the Connect window.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Offer {
+    /// Agents that were found, for as long as none is connected; or those whose hooks were lost.
+    pub agents: Vec<String>,
+    pub is_repair: bool,
 }
 
 impl Board {
@@ -109,31 +117,37 @@ impl Shown {
 
 impl Engine {
     /// `sessions` come with their slots.
-    pub fn board<'a>(&self, sessions: impl IntoIterator<Item = (usize, &'a Session)>, now_ms: i64) -> Board {
-        let mut shown: Vec<_> =
-            sessions.into_iter().map(|(slot, session)| (slot, session, session.shown(self, now_ms))).collect();
+    pub fn board<'a>(&self, sessions: impl IntoIterator<Item = (usize, View<'a>)>, now_ms: i64) -> Board {
+        let mut shown: Vec<_> = sessions
+            .into_iter()
+            .map(|(slot, view)| (slot, view, Shown::of(view.facts, &self.config, now_ms)))
+            .collect();
         shown.sort_by_key(|(slot, _, shown)| (shown.urgency(), *slot));
-        let tiles = shown.iter().map(|(slot, session, shown)| self.tile(*slot, session, shown)).collect();
+        let tiles = shown.iter().map(|(slot, view, shown)| self.tile(*slot, *view, shown)).collect();
         let problem = self.mistakes.first().map(|mistake| format!("config.toml, {mistake}"));
         let board = Board { tiles, problem, ..Board::default() };
         Board { summary: board.summarise(), ..board }
     }
 
-    fn tile(&self, slot: usize, session: &Session, shown: &Shown) -> Tile {
-        let (id, face) = (session.tab.owner.process.id, &shown.face);
+    fn tile(&self, slot: usize, view: View, shown: &Shown) -> Tile {
+        let face = &shown.face;
         let (mark, state) = mark_and_state(shown);
         let color = self.config.colors.of(face.color, face.variant).filter(|_| mark != Mark::NotConnected);
         let stopped = face.variant == Variant::Stopped;
-        let damage = if session.source == Source::Invalid { session.source.explanation() } else { "" };
+        let remark = match view.source() {
+            _ if view.in_tab.is_none() => "No tab",
+            Source::Invalid => Source::Invalid.explanation(),
+            _ => "",
+        };
         Tile {
-            key: format!("{}-{}", id.pid, id.start),
+            key: view.key(),
             slot,
-            tty: Some(session.tab.tty.to_string()),
-            name: session.facts.name(),
+            tty: view.in_tab.map(|session| session.tab.tty.to_string()),
+            name: view.facts.name(),
             ticket: face.ticket.clone(),
             ticket_url: self.config.tickets.link(&face.ticket),
             state: if stopped { format!("{state}, stopped") } else { state.to_owned() },
-            reason: text::dotted(&[&shown.reason, damage]),
+            reason: text::dotted(&[remark, &shown.reason]),
             since_ms: shown.since_ms,
             group: shown.group,
             mark,

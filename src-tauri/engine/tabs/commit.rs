@@ -6,7 +6,7 @@ use super::{Engine, Session, Source};
 use crate::clock::{self, seconds_from_env};
 use crate::files::Lock;
 use crate::process::{self, Tab};
-use crate::status::{Shown, Stamp};
+use crate::status::{Change, Shown, Stamp};
 use crate::store::{APPLIED, Own, Owner, PENDING, Record, legacy};
 use crate::terminals::{self, Identity};
 use crate::{Result, refusal, text};
@@ -20,6 +20,8 @@ pub struct Patience {
 
 impl Patience {
     pub const HOOK: Self = Self { lock: Duration::from_millis(500), terminal: Duration::from_millis(30) };
+    /// For what a hook does on top of its event.
+    pub const RELAY: Self = Self { lock: Duration::from_millis(40), terminal: Duration::ZERO };
     /// The supervisor has other tabs to see to, and comes back.
     pub const SUPERVISOR: Self = Self { lock: Duration::from_millis(30), terminal: Duration::from_millis(5) };
     const COMMAND_TERMINAL: Duration = Duration::from_millis(500);
@@ -92,7 +94,7 @@ impl Open<'_> {
         let on_tab = self.session.usurper.as_ref().or(before.as_ref()).and_then(|record| record.own.as_ref());
         let (was_painted, was_tint) = (on_tab.and_then(|own| own.painted), on_tab.and_then(|own| own.tint));
         let tab = &self.session.tab;
-        let (look, tint) = match self.session.facts.hooks.closed() && write != Write::Declaration {
+        let (look, tint) = match self.session.facts.is_closed() {
             true => (engine.blank_look(was_tint.is_some()), None),
             false => engine.look(tab, &shown, record.revision, was_tint.is_some()),
         };
@@ -112,6 +114,8 @@ impl Open<'_> {
             painted,
             tint,
             issued_ns: record.issued_ns,
+            host: self.session.host,
+            changes: Change::log(record.own.take().map(|own| own.changes).unwrap_or_default(), &shown, at.ms),
             facts: self.session.facts.clone(),
         });
 

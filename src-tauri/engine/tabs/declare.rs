@@ -129,7 +129,7 @@ impl Engine {
     pub fn header(&self, tab: &Tab) -> Result<String> {
         let open = self.open(tab, Patience::own_tab())?;
         let now_ms = clock::now().ms;
-        let row = self.row(&open.session, None, now_ms);
+        let row = self.row(open.session.view(), None, now_ms);
         let minutes = (now_ms - open.session.facts.started_ms).max(0) / 60_000;
         let title = format!("{} · up {}h {}m", row.label, minutes / 60, minutes % 60);
         let look = self.title_look(&title, row.shown.group == Group::Needs && !row.seen);

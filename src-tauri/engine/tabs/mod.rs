@@ -1,11 +1,14 @@
 //! What can be done to a tab: the model, the store and the terminals put together.
 
+mod approval;
 mod auto_bind;
 mod backfill;
 mod board;
 mod commit;
 mod declare;
+mod explain;
 mod guard;
+mod guests;
 mod hook;
 mod look;
 mod release;
@@ -16,19 +19,22 @@ mod tint;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
+pub(crate) use approval::{APPROVAL_CHECK_MS, awaits_silent_approval};
 pub use auto_bind::Binding;
 pub use backfill::Heartbeat;
-pub use board::{Board, Mark, Tile};
+pub use board::{Board, Mark, Offer, Tile};
 pub use commit::{Patience, Write};
 pub use declare::{Order, Set};
+pub use explain::{Exhibit, Explanation};
 pub use guard::{Guard, Refusal};
+pub use guests::Tabless;
 pub use row::Row;
-pub use session::{Session, Source, tell_apart};
+pub use session::{Session, Source, View, tell_apart};
 
 use crate::config::{self, Config, Mistake};
 use crate::install::Manifest;
 use crate::paths::{self, Paths};
-use crate::process::{self, Kernel, Survey, Tab, Tty};
+use crate::process::{self, Kernel, Seat, Survey, Tab, Tty};
 use crate::store::Store;
 use crate::terminals::{Identity, Jump};
 use crate::{Result, clock, refusal};
@@ -43,6 +49,7 @@ pub struct Engine {
     reads_projects: bool,
     /// The terminal servers whose colours are out of date, by server.
     untinted: Mutex<BTreeMap<String, Identity>>,
+    newcomers: Mutex<approval::Newcomers>,
 }
 
 impl Engine {
@@ -56,7 +63,16 @@ impl Engine {
         let chosen = std::env::var("DOTBAR_PROFILE").ok().filter(|name| !name.is_empty());
         let (config, mistakes) = config::load(&paths.config_file(), chosen.as_deref(), manifest.profile.as_deref());
         let store = Store { folder: paths.expand(&config.store.folder, &paths.state_home) };
-        Self { paths, manifest, config, mistakes, store, reads_projects: true, untinted: Mutex::default() }
+        Self {
+            paths,
+            manifest,
+            config,
+            mistakes,
+            store,
+            reads_projects: true,
+            untinted: Mutex::default(),
+            newcomers: Mutex::default(),
+        }
     }
 
     /// In the macOS app, reading a project under Documents or Desktop would raise a system prompt,
@@ -71,7 +87,10 @@ impl Engine {
 
     /// The tab of the agent above this process.
     pub fn own_tab(&self) -> Result<Tab> {
-        self.survey().own_tab(process::own_pid())
+        self.survey().own_tab(process::own_pid()).or_else(|refusal| match self.survey().seat(process::own_pid()) {
+            Seat::Hosted(host) => self.callers_linked_tab(&host).ok_or(refusal),
+            _ => Err(refusal),
+        })
     }
 
     pub fn tab_named(&self, name: &str) -> Result<Tab> {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Engine, Session, Source, tell_apart};
+use super::{Engine, Session, Source, Tabless, View, tell_apart};
 use crate::process::Tty;
 use crate::status::{Activity, Color, Face, Shown, Variant, Wording};
 use crate::store::{APPLIED, Owner, legacy};
@@ -70,39 +70,49 @@ impl Engine {
         if self.config.scan.ask_iterm { Titles::get(&self.store.lock_path("iterm.titles")) } else { Titles::default() }
     }
 
-    /// Every live tab: the stopped ones first, then by colour, then by tty.
+    /// Every live session: the stopped ones first, then by colour, then by tty.
     pub fn scan(&self) -> Vec<Row> {
         let titles = self.live_titles();
         let mut sessions: Vec<_> =
             self.survey().tabs().iter().map(|tab| self.session(tab, titles.of(&tab.tty))).collect();
         tell_apart(&mut sessions);
         let now_ms = clock::now().ms;
-        let mut rows: Vec<_> = sessions.iter().map(|session| self.row(session, Some(&titles), now_ms)).collect();
+        let tabless = self.tabless(sessions.iter());
+        let views = sessions
+            .iter()
+            .map(Session::view)
+            .chain(tabless.iter().map(Tabless::view))
+            .filter(|view| !view.facts.is_closed());
+        let mut rows: Vec<_> = views.map(|view| self.row(view, Some(&titles), now_ms)).collect();
         rows.sort_by_key(|row| (row.variant != Variant::Stopped, row.color));
         rows
     }
 
-    pub fn row(&self, session: &Session, titles: Option<&Titles>, now_ms: i64) -> Row {
-        let (tab, facts, record) = (&session.tab, &session.facts, session.record.as_ref());
-        let shown = session.shown(self, now_ms);
+    pub fn row(&self, view: View, titles: Option<&Titles>, now_ms: i64) -> Row {
+        let View { owner, facts, in_tab } = view;
+        let (tab, record) = (in_tab.map(|session| &session.tab), in_tab.and_then(|session| session.record.as_ref()));
+        let live_title = tab.zip(titles).and_then(|(tab, titles)| titles.by_tty.get(&tab.tty));
+        let shown = Shown::of(facts, &self.config, now_ms);
         let ticket = facts.ticket();
         Row {
-            tty: Some(tab.tty.clone()),
-            pid: tab.owner.process.id.pid.to_string(),
-            runtime: tab.owner.agent.name(),
+            tty: tab.map(|tab| tab.tty.clone()),
+            pid: owner.process.id.pid.to_string(),
+            runtime: owner.agent.name(),
             live: true,
             ticket_url: self.config.tickets.link(&ticket.id),
             ticket: ticket.id,
             ticket_source: ticket.source,
-            status_source: session.source,
-            owner: Some(record.map_or_else(|| Owner::of(tab), |record| record.owner.clone())),
+            status_source: view.source(),
+            owner: record.map(|record| record.owner.clone()).or_else(|| tab.map(Owner::of)),
             color: shown.face.color,
-            label: self.row_label(session, &shown),
+            label: self.row_label(view, &shown, record.map_or(0, |record| record.revision)),
             variant: shown.face.variant,
             updated_at: record.map(|record| record.updated_at.clone()),
             revision: record.map(|record| record.revision),
-            warnings: self.warnings(session, titles.map_or("", |titles| titles.of(&tab.tty))),
-            terminal_visible: titles.is_some_and(|titles| titles.by_tty.contains_key(&tab.tty)),
+            warnings: in_tab
+                .map(|session| self.warnings(session, live_title.map_or("", String::as_str)))
+                .unwrap_or_default(),
+            terminal_visible: live_title.is_some(),
             terminal_api: titles.map_or("unavailable", |titles| titles.api),
             activity: shown.observed.activity,
             detail: shown.observed.detail.clone(),
@@ -111,20 +121,19 @@ impl Engine {
             session_id: facts.session_id().to_owned(),
             cwd: facts.cwd().to_owned(),
             name: facts.name(),
-            terminal: Identity::of(&tab.owner.environment).terminal().name(),
+            terminal: tab.map(|_| Identity::of(&owner.environment).terminal().name()).unwrap_or_default(),
             reason: shown.reason.clone(),
             branch: facts.branch.clone(),
             shown,
         }
     }
 
-    fn row_label(&self, session: &Session, shown: &Shown) -> String {
+    fn row_label(&self, view: View, shown: &Shown, revision: u64) -> String {
         let ticket = if shown.face.ticket.is_empty() { &*self.config.tickets.placeholder } else { &shown.face.ticket };
         if shown.face.color == Color::None {
-            let name = if self.config.names_sessions() { session.facts.name() } else { String::new() };
-            return format!("{} {}", Color::None.dot(), text::dotted(&[ticket, &name, session.source.explanation()]));
+            let name = if self.config.names_sessions() { view.facts.name() } else { String::new() };
+            return format!("{} {}", Color::None.dot(), text::dotted(&[ticket, &name, view.source().explanation()]));
         }
-        let revision = session.record.as_ref().map_or(0, |record| record.revision);
         Face { ticket: ticket.to_owned(), ..shown.face.clone() }.title_with(shown.mark(revision, &self.config))
     }
 

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::Engine;
-use crate::process::{self, Tab};
+use super::{Engine, Tabless};
+use crate::agents::Reading;
+use crate::process::{self, ProcessId, Running, Tab};
 use crate::status::{
-    About, Color, Declaration, Declared, Facts, LABEL_LIMIT, Latest, Shown, Stamp, Ticket, Variant, Wording,
+    About, Activity, Color, Declaration, Declared, Event, Facts, Happening, LABEL_LIMIT, Latest, Shown, Stamp, Ticket,
+    Variant, Wording,
 };
 use crate::store::legacy::{self, Legacy};
-use crate::store::{Record, Stored};
+use crate::store::{Guest, Record, Stored};
 use crate::{clock, git, text};
 
 /// Where a tab's stored status came from, or why it has none.
@@ -39,9 +41,45 @@ pub struct Session {
     pub facts: Facts,
     /// The agent's own file, where it keeps one.
     pub state_file: Option<PathBuf>,
+    /// The daemon or worker that runs the session, if the owner only shows it.
+    pub host: Option<ProcessId>,
+}
+
+/// A session with a tab or without one, as a row or a dot needs it.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub owner: &'a Running,
+    pub facts: &'a Facts,
+    /// `None` if it has no tab.
+    pub in_tab: Option<&'a Session>,
+}
+
+impl View<'_> {
+    /// The same for as long as the session lives.
+    pub fn key(&self) -> String {
+        if self.in_tab.is_some() {
+            self.owner.process.id.to_string()
+        } else {
+            Guest::key(self.owner.agent.name(), self.facts.session_id())
+        }
+    }
+
+    pub fn source(&self) -> Source {
+        self.in_tab.map_or(Source::Canonical, |session| session.source)
+    }
+}
+
+impl Tabless {
+    pub fn view(&self) -> View<'_> {
+        View { owner: &self.host, facts: &self.facts, in_tab: None }
+    }
 }
 
 impl Session {
+    pub fn view(&self) -> View<'_> {
+        View { owner: &self.tab.owner, facts: &self.facts, in_tab: Some(self) }
+    }
+
     pub fn shown(&self, engine: &Engine, now_ms: i64) -> Shown {
         Shown::of(&self.facts, &engine.config, now_ms)
     }
@@ -80,7 +118,8 @@ impl Engine {
             }
         };
         let facts = self.facts_of(tab, record.as_ref());
-        let mut session = Session { tab: tab.clone(), source, record, usurper, facts, state_file: None };
+        let host = record.as_ref().and_then(|record| record.own.as_ref()?.host);
+        let mut session = Session { tab: tab.clone(), source, record, usurper, facts, state_file: None, host };
         if source == Source::Missing && self.config.store.mirrors {
             session.source = self.adopt_legacy(&mut session, live_title);
         }
@@ -138,19 +177,30 @@ impl Engine {
         }
     }
 
-    /// Adds what no event brings.
     pub(super) fn look_around(&self, session: &mut Session) {
-        let (owner, facts) = (&session.tab.owner, &mut session.facts);
-        let folder = owner.folder(&self.paths.home);
-        facts.connected =
-            self.manifest.connected_ms(owner.agent.name(), &folder).is_some_and(|ms| ms <= facts.started_ms + 10);
-        session.state_file = owner.agent.state_file(&folder, owner, facts);
-        if let Some(reading) = session.state_file.as_ref().and_then(|path| owner.agent.read(path, owner)) {
-            let cwd =
-                if reading.about.cwd.is_empty() { std::mem::take(&mut facts.found.cwd) } else { reading.about.cwd };
-            facts.found = About { cwd, ..reading.about };
-            reading.report.into_iter().for_each(|report| facts.read(report));
+        // A daemon that dies takes its turns with it, and says nothing.
+        if session.host.take_if(|host| host.alive().is_none()).is_some() {
+            let (now, activity) = (clock::now(), session.facts.observed(clock::now().ms).activity);
+            if activity == Activity::Working || activity.is_dialog() {
+                session.facts.hear(&Event { happening: Some(Happening::Interrupted), ..Event::default() }, now);
+            }
         }
+        session.state_file = self.read_evidence(&session.tab.owner, session.host, &mut session.facts);
+    }
+
+    /// Adds what no event brings. Returns the agent's own file.
+    pub(super) fn read_evidence(&self, owner: &Running, host: Option<ProcessId>, facts: &mut Facts) -> Option<PathBuf> {
+        let folder = owner.folder(&self.paths.home);
+        let Reading { file, about, report, is_unhooked } = owner.agent.read(&folder, owner, facts);
+        // The kernel dates a start to the hundredth of a second.
+        let connected_ms = self.manifest.connected_ms(owner.agent.name(), &folder);
+        facts.connected = !is_unhooked && connected_ms.is_some_and(|ms| ms <= facts.started_ms + 10);
+        if let Some(about) = about {
+            let cwd = if about.cwd.is_empty() { std::mem::take(&mut facts.found.cwd) } else { about.cwd };
+            facts.found = About { cwd, ..about };
+        }
+        report.into_iter().for_each(|report| facts.read(report));
+        self.notice_approval(owner, host, facts);
         if self.reads_projects && Path::new(facts.cwd()).is_absolute() {
             facts.branch = git::branch(Path::new(facts.cwd())).unwrap_or_default();
         }
@@ -158,6 +208,7 @@ impl Engine {
         let in_arguments = tickets.in_arguments(&owner.arguments).map(|id| Ticket::new(&id, "arguments"));
         let branch = Some(&facts.branch).filter(|branch| !branch.is_empty());
         facts.found_ticket = in_arguments.or_else(|| Some(Ticket::new(&tickets.in_branch(branch?)?, "branch")));
+        file
     }
 }
 

@@ -56,6 +56,10 @@ impl Terminal for Iterm {
         bodies.iter().flatten().map(|body| osc(body)).collect()
     }
 
+    fn check(&self, _tty: &Tty) -> Result<()> {
+        self.reveal_url().map(drop)
+    }
+
     fn focus(&self, _tty: &Tty) -> Result<Jump> {
         let url = self.reveal_url()?;
         child::run(Command::new(child::find_system("open")?).arg(url), Duration::from_secs(5))?;

@@ -82,6 +82,13 @@ impl Kitty {
         }
     }
 
+    fn pane_on(&self, tty: &Tty) -> Result<Pane> {
+        let pane = self.panes()?.into_iter().find(|pane| pane.tty.as_ref() == Some(tty));
+        pane.ok_or_else(|| {
+            refusal!("kitty has no window on {tty}; restart the agent without the KITTY variables that it inherited")
+        })
+    }
+
     /// kitty does not tell a pane's tty, but it tells its processes.
     fn panes(&self) -> Result<Vec<Pane>> {
         let listing: Value =
@@ -134,10 +141,12 @@ impl Terminal for Kitty {
         outcome
     }
 
+    fn check(&self, tty: &Tty) -> Result<()> {
+        self.pane_on(tty).map(drop)
+    }
+
     fn focus(&self, tty: &Tty) -> Result<Jump> {
-        let pane = self.panes()?.into_iter().find(|pane| pane.tty.as_ref() == Some(tty));
-        let pane =
-            pane.ok_or_else(|| refusal!("kitty has no window on {tty}; the agent only inherited kitty's variables"))?;
+        let pane = self.pane_on(tty)?;
         self.ask("focus-window", json!({"match": format!("id:{}", pane.id)}))?;
         if cfg!(target_os = "macos") {
             child::run(Command::new(child::find_system("open")?).args(["-b", "net.kovidgoyal.kitty"]), TIMEOUT)?;

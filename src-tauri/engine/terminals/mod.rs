@@ -112,6 +112,9 @@ pub trait Terminal: Send {
     }
 
     fn focus(&self, tty: &Tty) -> Result<Jump>;
+
+    /// What stands in the way of a jump, found without making one.
+    fn check(&self, tty: &Tty) -> Result<()>;
 }
 
 fn osc(body: &str) -> String {

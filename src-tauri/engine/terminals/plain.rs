@@ -21,6 +21,10 @@ impl Terminal for Plain {
         self.name.clone()
     }
 
+    fn check(&self, _tty: &Tty) -> Result<()> {
+        Err(refusal!("this terminal ({}) gets only titles; for colours and jumps use iTerm2, kitty or tmux", self.name))
+    }
+
     fn focus(&self, tty: &Tty) -> Result<Jump> {
         Err(refusal!("Dotbar cannot bring this terminal ({}) to the front; look for {tty} by its title", self.name))
     }

@@ -99,6 +99,15 @@ impl Tmux {
         Ok(options)
     }
 
+    /// The pane's tty, session, window and id, once for each session that has it. Never empty.
+    fn places_of(&self, tty: &Tty) -> Result<Vec<[String; 4]>> {
+        let mut places = self.list(&["list-panes", "-a"], ["pane_tty", "session_id", "window_id", "pane_id"])?;
+        places.retain(|[pane_tty, ..]| Tty::parse(pane_tty).as_ref() == Some(tty));
+        let inherited =
+            || refusal!("tmux has no pane on {tty}; restart the agent without the TMUX variable that it inherited");
+        Some(places).filter(|places| !places.is_empty()).ok_or_else(inherited)
+    }
+
     fn clients(&self) -> Result<Vec<Client>> {
         let rows = self.list(
             &["list-clients"],
@@ -160,17 +169,17 @@ impl Terminal for Tmux {
         commands.chunks(COMMANDS_PER_CALL).try_for_each(|chunk| self.run(&chunk.join(&";".to_owned())).map(drop))
     }
 
+    fn check(&self, tty: &Tty) -> Result<()> {
+        self.places_of(tty).map(drop)
+    }
+
     fn focus(&self, tty: &Tty) -> Result<Jump> {
-        let mut places = self.list(&["list-panes", "-a"], ["pane_tty", "session_id", "window_id", "pane_id"])?;
-        places.retain(|[pane_tty, ..]| Tty::parse(pane_tty).as_ref() == Some(tty));
-        let first = places
-            .first()
-            .ok_or_else(|| refusal!("tmux has no pane on {tty}; the agent only inherited its TMUX variable"))?;
+        let places = self.places_of(tty)?;
         // A window can be linked into several sessions, so each client may have its own way to it.
         let place_for = |client: &Client| places.iter().find(|[_, session, ..]| *session == client.session);
         let clients = self.clients()?;
         let client = clients.iter().max_by_key(|client| (place_for(client).is_some(), client.last_active));
-        let [_, session, window, pane] = client.and_then(place_for).unwrap_or(first);
+        let [_, session, window, pane] = client.and_then(place_for).unwrap_or(&places[0]);
         let target = format!("{session}:{window}.{pane}");
         let Some(client) = client else {
             self.run(&["select-window", "-t", &target, ";", "select-pane", "-t", &target])?;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::agents::Payload;
-use crate::agents::tools::{ToolCall, question};
+use crate::agents::tools::{ToolCall, api_error, question};
 use crate::status::{Dialog, Event, Happening, Tasks};
 use crate::text;
 
@@ -14,7 +14,7 @@ pub fn decode(payload: &Payload) -> Event {
 }
 
 fn happening(payload: &Payload) -> Option<Happening> {
-    let tool = ToolCall::new(payload.text("/tool_name"), &payload.0["tool_input"], payload.text("/cwd"));
+    let tool = ToolCall::of_hook(payload);
     Some(match payload.event_name() {
         // Compaction can happen in the middle of a turn.
         "SessionStart" if payload.text("/source") == "compact" => return None,
@@ -42,7 +42,9 @@ fn happening(payload: &Payload) -> Option<Happening> {
         }),
         "Elicitation" => Happening::Asked(question("Question", payload.text("/message"))),
         "Stop" => Happening::Finished { detail: payload.headline("/last_assistant_message"), tasks: tasks(payload) },
-        "StopFailure" => Happening::Failed { detail: failure(payload) },
+        "StopFailure" => {
+            Happening::Failed { detail: api_error(&payload.id("/error"), payload.text("/last_assistant_message")) }
+        }
         "Interrupt" => Happening::Interrupted,
         "PreCompact" => Happening::Busy { detail: "Compacting".to_owned() },
         "PostCompact" if payload.text("/trigger") == "manual" => Happening::Interrupted,
@@ -66,12 +68,4 @@ fn tasks(payload: &Payload) -> Option<Tasks> {
         }
     }
     Some(tasks)
-}
-
-fn failure(payload: &Payload) -> String {
-    let kind = match payload.id("/error").as_str() {
-        "" | "unknown" => "API error".to_owned(),
-        kind => format!("API error: {}", kind.replace('_', " ")),
-    };
-    text::detail(&text::dotted(&[&kind, payload.headline("/last_assistant_message").trim_start_matches("API Error: ")]))
 }

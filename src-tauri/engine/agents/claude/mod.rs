@@ -7,29 +7,20 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 pub(super) use events::decode;
+use session_file::SessionFile;
 
-use super::{Agent, Payload, Reading, Role, has_any};
+use super::{
+    Agent, Hosted, Hosting, Obstacle, Payload, Reading, Role, Variables, has_any, obstacle_if, plain_role, sole,
+};
 use crate::install::{Site, Wire};
 use crate::process::Running;
 use crate::status::{Event, Facts};
+use crate::tabs::Session;
 
 pub struct Claude;
 
-const UTILITIES: [&str; 13] = [
-    "auth",
-    "config",
-    "doctor",
-    "install",
-    "logs",
-    "mcp",
-    "migrate-installer",
-    "plugin",
-    "plugins",
-    "setup-token",
-    "stop",
-    "update",
-    "upgrade",
-];
+const UTILITIES: &str =
+    "auth config doctor install logs mcp migrate-installer plugin plugins setup-token stop update upgrade";
 
 impl Agent for Claude {
     fn name(&self) -> &'static str {
@@ -45,19 +36,15 @@ impl Agent for Claude {
     }
 
     fn role(&self, arguments: &[String]) -> Role {
-        let first = arguments.first().map_or("", String::as_str);
-        if first == "daemon" || has_any(arguments, &["--bg-pty-host", "--bg-spare"]) {
-            Role::Host
-        } else if UTILITIES.contains(&first)
-            || has_any(arguments, &["-p", "--print", "--bg", "--json", "-v", "--version", "-h", "--help"])
+        if arguments.first().is_some_and(|first| first == "daemon")
+            || has_any(arguments, &["--bg-pty-host", "--bg-spare"])
         {
-            Role::Headless
-        } else {
-            Role::Interactive
+            return Role::Host;
         }
+        plain_role(arguments, UTILITIES, &["-p", "--print", "--bg", "--json"])
     }
 
-    fn folder(&self, home: &Path, variable: &dyn Fn(&str) -> Option<String>) -> PathBuf {
+    fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
         home.join(variable("CLAUDE_CONFIG_DIR").as_deref().unwrap_or(".claude"))
     }
 
@@ -65,19 +52,62 @@ impl Agent for Claude {
         decode(payload)
     }
 
-    fn state_file(&self, folder: &Path, running: &Running, _facts: &Facts) -> Option<PathBuf> {
-        Some(self.launch_folder(folder)?.join(format!("{}.json", running.process.id.pid)))
+    /// A tab whose conversation has moved into a worker stays `idle` itself, so the worker's file counts.
+    fn read(&self, folder: &Path, running: &Running, _facts: &Facts) -> Reading {
+        let path = SessionFile::path(folder, running.process.id);
+        let own = SessionFile::of(&path, running.process.id);
+        let worker = shown_job(own.as_ref(), running)
+            .and_then(|job| SessionFile::all(folder).find(|(_, file)| file.job() == job));
+        let (path, file) = worker.map_or((path, own), |(path, file)| (path, Some(file)));
+        Reading { file: Some(path), ..file.map(|file| file.reading()).unwrap_or_default() }
     }
 
     fn launch_folder(&self, folder: &Path) -> Option<PathBuf> {
-        Some(folder.join("sessions"))
+        Some(folder.join(session_file::FOLDER))
     }
 
-    fn read(&self, state_file: &Path, running: &Running) -> Option<Reading> {
-        Some(session_file::SessionFile::of(state_file, running.process.id)?.reading())
+    fn hosting(&self) -> Option<&dyn Hosting> {
+        Some(self)
     }
 
     fn wiring(&self, site: &Site) -> Vec<Wire> {
         wiring::wires(site)
+    }
+
+    fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {
+        obstacle_if(&folder.join("settings.json"), "/disableAllHooks", true, "remove that setting")
+    }
+
+    fn reloads_hooks(&self) -> bool {
+        true
+    }
+}
+
+/// The background job that this process shows: after the left arrow, or as `claude attach JOB`.
+fn shown_job<'a>(own: Option<&'a SessionFile>, running: &'a Running) -> Option<&'a str> {
+    match running.arguments.as_slice() {
+        [verb, job, ..] if verb == "attach" => Some(job),
+        _ => own.map(SessionFile::parked_job).filter(|job| !job.is_empty()),
+    }
+}
+
+fn file_of(folder: &Path, running: &Running) -> Option<SessionFile> {
+    SessionFile::of(&SessionFile::path(folder, running.process.id), running.process.id)
+}
+
+impl Hosting for Claude {
+    fn session_variable(&self) -> &'static str {
+        "CLAUDE_CODE_SESSION_ID"
+    }
+
+    fn link<'t>(&self, hosted: &Hosted, tabs: &'t [Session]) -> Option<&'t Session> {
+        let worker = file_of(hosted.folder, hosted.host)?;
+        sole(tabs.iter().filter(|tab| {
+            shown_job(file_of(hosted.folder, &tab.tab.owner).as_ref(), &tab.tab.owner) == Some(worker.job())
+        }))
+    }
+
+    fn is_listed(&self, hosted: &Hosted) -> bool {
+        file_of(hosted.folder, hosted.host).is_some_and(|file| !file.is_spare())
     }
 }

@@ -1,15 +1,16 @@
 //! `sessions/<pid>.json`, which follows approvals and Esc where no hook does. It is undocumented,
 //! so any part of it may be missing.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::agents::{Payload, Reading};
 use crate::process::ProcessId;
 use crate::status::{About, Need, Report, Reported};
-use crate::{clock, files};
+use crate::{clock, files, text};
 
+pub const FOLDER: &str = "sessions";
 /// The kernel dates a start a little differently than the process does.
 const START_SKEW_MS: i64 = 2000;
 
@@ -37,6 +38,34 @@ impl SessionFile {
         })
     }
 
+    pub fn path(folder: &Path, process: ProcessId) -> PathBuf {
+        folder.join(format!("{FOLDER}/{}.json", process.pid))
+    }
+
+    /// Every session's file with its path, those of dead processes too.
+    pub fn all(folder: &Path) -> impl Iterator<Item = (PathBuf, Self)> {
+        files::json_files(&folder.join(FOLDER)).filter_map(|path| Some((path.clone(), Self::read(&path)?)))
+    }
+
+    /// The background job that a worker runs.
+    pub fn job(&self) -> &str {
+        self.fields.text("/jobId")
+    }
+
+    /// The background job that a tab's conversation has moved into.
+    pub fn parked_job(&self) -> &str {
+        self.fields.text("/parkedJobId")
+    }
+
+    /// A worker that is kept warm and has no conversation yet.
+    pub fn is_spare(&self) -> bool {
+        self.fields.0["spare"] == true
+    }
+
+    pub fn release(&self) -> Option<[u32; 3]> {
+        text::version(self.fields.text("/version"))
+    }
+
     pub fn reading(&self) -> Reading {
         let fields = &self.fields;
         let state = match (fields.text("/status"), fields.text("/waitingFor")) {
@@ -51,8 +80,9 @@ impl SessionFile {
         // A derived name is only the folder with a random ending.
         let title = if fields.text("/nameSource") == "derived" { String::new() } else { fields.headline("/name") };
         Reading {
-            about: About { session_id: fields.id("/sessionId"), title, ..fields.about() },
+            about: Some(About { session_id: fields.id("/sessionId"), title, ..fields.about() }),
             report: state.map(|state| Report { state, ms: self.written_ms }),
+            ..Reading::default()
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::session_file::SessionFile;
 use crate::agents::skill;
 use crate::install::{Edit, PROGRAM_UNDER_HOME, Site, Wire};
 
@@ -32,7 +33,9 @@ const EVENTS: [([u32; 3], &[&str]); 4] = [
 const ASSUMED_RELEASE: [u32; 3] = [2, 1, 292];
 
 pub fn wires(site: &Site) -> Vec<Wire> {
-    let release = site.oldest_release().unwrap_or(ASSUMED_RELEASE);
+    // An editor's copy of Claude Code is on no PATH, but its sessions say which release it is.
+    let in_sessions = || SessionFile::all(&site.folder).filter_map(|(_, file)| file.release()).min();
+    let release = site.oldest_release(in_sessions).unwrap_or(ASSUMED_RELEASE);
     let events = EVENTS.iter().filter(|(first, _)| release >= *first).flat_map(|(_, events)| *events);
     // Synchronous, because the guard against subagents must know of a tool call before it runs.
     let mut edits: Vec<_> = events.map(|event| site.hook(event, 5)).collect();
@@ -47,6 +50,6 @@ pub fn wires(site: &Site) -> Vec<Wire> {
         edits.extend(rules.chain(skill).map(|rule| Edit::append(&["permissions", "allow"], json!(rule), why)));
     }
     let mut wires = vec![Wire::Json { path: site.folder.join("settings.json"), edits }];
-    wires.extend(site.options.skill.then(|| skill::wire(&site.folder.join("skills"))));
+    wires.extend(skill::wire(site));
     wires
 }

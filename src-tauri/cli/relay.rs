@@ -1,0 +1,80 @@
+//! Declaring from a sandbox, which hides the store and the caller's ancestors. The agent's hook runs
+//! outside it and sees the tool call, so the hook declares instead.
+//!
+//! A command that begins with the call is relayed as it starts. Any other, such as a script, is
+//! relayed when it ends, by the note that the call left in its output.
+
+use std::ffi::OsString;
+
+use dotbar_engine::agents::{self, Agent, Payload, shell};
+use dotbar_engine::process::{self, Seat, Tab};
+use dotbar_engine::status::Stamp;
+use dotbar_engine::tabs::{Order, Patience};
+use dotbar_engine::{Engine, Error};
+
+use crate::args::{self, Verb};
+
+/// With the session's id in it, an old log that the agent reads declares nothing.
+fn note_for(session_id: &str) -> String {
+    format!("Dotbar's hook applies this for session {session_id}: ")
+}
+
+impl Verb {
+    /// What this call declares for the caller's own tab.
+    fn own_order(&self, engine: &Engine) -> Option<Order> {
+        match self {
+            Self::Set(args) => args.own_order(),
+            Self::Clear(args) => args.own_order(),
+            Self::SetVariant(args) => args.own_order(),
+            Self::Ticket(args) => args.own_order(engine),
+            _ => None,
+        }
+    }
+}
+
+fn order_of(words: &[OsString], engine: &Engine) -> Option<Order> {
+    args::parse(words).ok()?.own_order(engine)
+}
+
+/// The note to leave, if this call failed only because of such a sandbox.
+pub fn note(words: &[OsString], failure: &anyhow::Error, engine: &Engine) -> Option<String> {
+    let sandboxing = agents::ALL.iter().filter_map(|agent| agent.hosting()).filter(|hosting| hosting.sandboxes_tools());
+    let session_id = sandboxing.filter_map(|hosting| std::env::var(hosting.session_variable()).ok()).next()?;
+    let is_blind = matches!(engine.survey().seat(process::own_pid()), Seat::NoAgent);
+    let is_hindered = is_blind || matches!(failure.downcast_ref(), Some(Error::File { .. }));
+    order_of(words, engine).filter(|_| is_hindered)?;
+    let arguments: Vec<_> = words[1..].iter().map(|word| word.to_string_lossy()).collect();
+    Some(note_for(&session_id) + &serde_json::json!(arguments).to_string())
+}
+
+pub fn declare(
+    engine: &Engine,
+    agent: &dyn Agent,
+    payload: &Payload,
+    tab: &Tab,
+    at: Stamp,
+) -> dotbar_engine::Result<()> {
+    if !agent.hosting().is_some_and(|hosting| hosting.sandboxes_tools()) || !payload.text("/agent_id").is_empty() {
+        return Ok(());
+    }
+    let calls: Vec<Vec<String>> = match payload.event_name() {
+        "PreToolUse" => shell::leading_status_call(payload.text("/tool_input/command")).into_iter().collect(),
+        "PostToolUse" => {
+            let notes = payload
+                .text("/tool_response")
+                .split(&note_for(payload.text("/session_id")))
+                .skip(1)
+                .map(str::to_owned)
+                .collect::<Vec<_>>();
+            notes.iter().filter_map(|note| serde_json::from_str(note.lines().next()?).ok()).take(4).collect()
+        }
+        _ => Vec::new(),
+    };
+    for (ns, call) in (at.ns..).zip(calls) {
+        let words: Vec<_> = ["status".to_owned()].into_iter().chain(call).map(OsString::from).collect();
+        if let Some(order) = order_of(&words, engine) {
+            engine.declare(tab, &order, Stamp { ns, ..at }, Patience::RELAY)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+use dotbar_engine::clock::{self, age};
+use dotbar_engine::tabs::Explanation;
+use dotbar_engine::text::{dotted, printable};
+
+use super::Context;
+use crate::output::{say, say_json};
+
+const CHANGES_SHOWN: usize = 12;
+
+/// Say what a tab shows, and on what evidence
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  status explain pts/3
+  status explain --json  this tab, from the agent's own shell")]
+pub struct Args {
+    /// As `status scan` lists it; with none, this tab
+    tty: Option<String>,
+    /// Print the row, the evidence and the changes as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn in_words(source: &str) -> &str {
+    match source {
+        "declared" => "what was declared",
+        "hook" => "the agent's hooks",
+        "agent_file" => "the agent's own file",
+        "process_table" => "the process table",
+        "silence" => "silence: it started with our hooks in place and has sent nothing",
+        "nothing" => "nothing: its hooks do not run; `status doctor` says why",
+        other => other,
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    let engine = &context.engine;
+    let explanation = engine.explain(&args.tty.map_or_else(|| engine.own_tab(), |tty| engine.tab_named(&tty))?);
+    if args.json {
+        return say_json(&explanation);
+    }
+    let (Explanation { row, decided_by, evidence, changes }, now_ms) = (&explanation, clock::now().ms);
+    let mut lines = vec![
+        format!("Shown       {}", row.label),
+        format!("Activity    {}", dotted(&[row.activity.name(), &row.detail])),
+        format!("Decided by  {}, {} ago", in_words(decided_by), age(now_ms - row.shown.since_ms)),
+        String::new(),
+        "Evidence".to_owned(),
+    ];
+    lines.extend(
+        evidence
+            .iter()
+            .map(|exhibit| format!("  {:>4} ago  {:13}  {}", age(exhibit.age_ms), exhibit.source, exhibit.says)),
+    );
+    if !changes.is_empty() {
+        lines.extend([String::new(), "Recent changes".to_owned()]);
+    }
+    lines.extend(changes.iter().rev().take(CHANGES_SHOWN).map(|change| {
+        let source = if change.is_declared { "declared" } else { change.evidence.name() };
+        format!(
+            "  {:>4} ago  {source:13}  {} {}",
+            age(now_ms - change.ms),
+            change.color.dot(),
+            dotted(&[change.activity.name(), change.variant.name()])
+        )
+    }));
+    say(lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))
+}

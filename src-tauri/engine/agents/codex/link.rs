@@ -1,0 +1,176 @@
+//! Which tab shows a session of the shared daemon. No payload says, and no setting is changed for it.
+//!
+//! Each kind of evidence either names a tab or rules tabs out. A session stays without a tab until
+//! exactly one is left.
+
+use std::path::{Path, PathBuf};
+
+use super::{Codex, THREAD_VARIABLE, VALUED_FLAGS, rollout};
+use crate::agents::{Hosted, Hosting, has_any, sole, subcommand};
+use crate::process;
+use crate::status::Activity;
+use crate::tabs::Session;
+
+/// Codex leaves a file here, named by its id, for each session that a terminal makes.
+const TERMINAL_THREADS: &str = "tui-thread-reference-capabilities";
+/// A tty's time of last input is up to 8 s behind.
+const INPUT_WINDOW_MS: i64 = 12_000;
+/// A prompt that follows a turn this closely was queued, not typed just now.
+const QUEUED_WITHIN_MS: i64 = 2000;
+/// Where there is no list of sessions: how long a launch may take, and how far apart two must be.
+const LAUNCH_MS: i64 = 10_000;
+const LAUNCH_GAP_MS: i64 = 1000;
+
+impl Hosting for Codex {
+    fn session_variable(&self) -> &'static str {
+        THREAD_VARIABLE
+    }
+
+    fn sandboxes_tools(&self) -> bool {
+        true
+    }
+
+    fn link<'t>(&self, hosted: &Hosted, tabs: &'t [Session]) -> Option<&'t Session> {
+        let facts = &hosted.guest.facts;
+        let id = facts.session_id();
+        let current = tabs.iter().find(|tab| tab.host.is_some() && tab.facts.session_id() == id);
+        let was_typed = facts.hooks.turn_ended_ms().is_none_or(|ms| hosted.now_ms - ms > QUEUED_WITHIN_MS);
+        let has_input =
+            |tab: &Session| tab.tab.tty.last_input_ms().is_some_and(|ms| hosted.now_ms - ms < INPUT_WINDOW_MS);
+        if current.is_some_and(|tab| !was_typed || has_input(tab))
+            || (current.is_none() && !rollout::could_be_a_terminals(facts))
+        {
+            return current;
+        }
+
+        let is_client = |tab: &&Session| {
+            !has_any(&tab.tab.owner.arguments, &["--no-daemon"])
+                && (tab.host.is_some() || tab.facts.hooks.heard_at.is_none())
+        };
+        let is_fresh = |tab: &&Session| tab.facts.hooks.heard_at.is_none();
+        let is_in_folder = |tab: &&Session| {
+            working_folder(tab)
+                .is_some_and(|folder| Path::new(facts.cwd()).canonicalize().is_ok_and(|cwd| cwd == folder))
+        };
+        let resumed_it = || {
+            sole(
+                tabs.iter()
+                    .filter(is_client)
+                    .filter(is_fresh)
+                    .filter(|tab| tab.tab.owner.arguments.iter().any(|word| word == id)),
+            )
+        };
+        let launched_it = || {
+            sole(launching_when_made(hosted, tabs)?.into_iter().filter(is_client).filter(is_fresh).filter(is_in_folder))
+        };
+        // After /new or /resume. A tab that is in the middle of another turn took no such command.
+        let is_at_prompt = |tab: &&Session| {
+            !matches!(
+                tab.facts.observed(hosted.now_ms).activity,
+                Activity::Working | Activity::Permission | Activity::Question
+            )
+        };
+        let typed_it = || {
+            sole(
+                tabs.iter()
+                    .filter(is_client)
+                    .filter(is_in_folder)
+                    .filter(is_at_prompt)
+                    .filter(|tab| was_typed && has_input(tab)),
+            )
+        };
+        resumed_it().or_else(|| launched_it().filter(|_| hosted.guest.tab.is_none())).or_else(typed_it).or(current)
+    }
+
+    /// The daemon keeps a session for a minute after its tab has quit.
+    fn is_listed(&self, hosted: &Hosted) -> bool {
+        let activity = hosted.guest.facts.observed(hosted.now_ms).activity;
+        let is_left_behind = hosted.guest.tab.is_some() && activity != Activity::Working && !activity.is_dialog();
+        !is_left_behind && rollout::could_be_a_terminals(&hosted.guest.facts)
+    }
+}
+
+fn working_folder(tab: &Session) -> Option<PathBuf> {
+    let arguments = &tab.tab.owner.arguments;
+    let after_flag =
+        arguments.windows(2).find(|pair| pair[0] == "-C" || pair[0] == "--cd").map(|pair| pair[1].as_str());
+    let given = after_flag.or_else(|| arguments.iter().find_map(|word| word.strip_prefix("--cd=")));
+    let started_in = process::cwd(tab.tab.owner.process.id.pid)?;
+    started_in.join(given.unwrap_or(".")).canonicalize().ok()
+}
+
+/// A UUIDv7 begins with the millisecond at which it was made.
+fn made_ms(id: &str) -> Option<i64> {
+    let digits = id.get(..13).filter(|_| id.get(13..15) == Some("-7"))?.replace('-', "");
+    i64::from_str_radix(&digits, 16).ok()
+}
+
+/// The tabs that had started, and had no session yet, when this one was made.
+fn launching_when_made<'t>(hosted: &Hosted, tabs: &'t [Session]) -> Option<Vec<&'t Session>> {
+    let made = made_ms(hosted.guest.facts.session_id())?;
+    let makes_one = |tab: &&Session| {
+        subcommand(&tab.tab.owner.arguments, &VALUED_FLAGS) != "resume" && tab.facts.started_ms <= made
+    };
+    let mut launched: Vec<_> = tabs.iter().filter(makes_one).collect();
+    launched.sort_by_key(|tab| tab.facts.started_ms);
+    let starts: Vec<_> = launched.iter().map(|tab| tab.facts.started_ms).collect();
+    let listed = std::fs::read_dir(hosted.folder.join(TERMINAL_THREADS)).ok();
+    let first_waiting = match listed {
+        Some(entries) => first_waiting(
+            &starts,
+            entries
+                .flatten()
+                .filter_map(|entry| made_ms(entry.file_name().to_str()?))
+                .filter(|&ms| ms < made)
+                .collect(),
+        ),
+        // No session can be made before the daemon is up, so tabs that waited for it launched together.
+        None => {
+            let ready = |start: i64| start.max(hosted.host.process.id.started_ms().min(made));
+            let last = ready(*starts.last()?);
+            if made - last > LAUNCH_MS {
+                0
+            } else {
+                starts.partition_point(|&start| ready(start) < last - LAUNCH_GAP_MS)
+            }
+        }
+    };
+    Some(launched.split_off(first_waiting))
+}
+
+/// Each tab makes one session as it launches. Whenever as many sessions have been made as tabs were
+/// waiting, all of those have theirs. Returns the index of the first tab that may still be waiting.
+fn first_waiting(starts: &[i64], mut sessions: Vec<i64>) -> usize {
+    sessions.sort_unstable();
+    let (mut first, mut served) = (0, 0);
+    for made in sessions {
+        let started = starts.partition_point(|&start| start <= made);
+        served = started.min(served + 1);
+        if served == started {
+            first = started;
+        }
+    }
+    first
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_tells_when_it_was_made() {
+        assert_eq!(
+            made_ms("01a2ac9c-2b0f-7822-beb2-07986075edfe"),
+            crate::clock::parse_iso("2026-12-25T09:50:45.519Z")
+        );
+        assert_eq!(made_ms("101decb1-86c5-4104-92a7-9316733cba42"), None);
+    }
+
+    #[test]
+    fn tabs_that_launched_together_are_not_told_apart() {
+        assert_eq!(first_waiting(&[10, 20], vec![1, 2, 15]), 1);
+        assert_eq!(first_waiting(&[10, 20], vec![21]), 0);
+        assert_eq!(first_waiting(&[10, 20, 30], vec![21, 22]), 2);
+        assert_eq!(first_waiting(&[10, 30], vec![11, 12, 13]), 1);
+    }
+}

@@ -1,0 +1,72 @@
+import { send } from "./send.js";
+
+/**
+ * @typedef {{id: string, parentID?: string, title?: string, role?: string}} Info
+ * @typedef {{type: string, text?: string, synthetic?: boolean, sessionID?: string, time?: {end?: number}}} Part
+ * @typedef {{type: string, properties: {sessionID?: string, info?: Info, part?: Part}}} BusEvent
+ * @typedef {{tool: string, sessionID: string, callID: string}} Call
+ */
+
+const FORWARDED = /^(session\.(status|idle|error)|(permission|question)\.(asked|replied|rejected))$/;
+
+/** @param {{directory: string}} plugin */
+export const Dotbar = async ({ directory }) => {
+  /** @type {Map<string, Info>} */
+  const sessions = new Map();
+  /** @type {Map<string, string>} */
+  const answers = new Map();
+  /** The session that the user last prompted. Any other that runs counts as its subagent. */
+  let front = "";
+
+  /**
+   * @param {string} name
+   * @param {string | undefined} id
+   * @param {object} fields
+   */
+  function tell(name, id = front, fields = {}) {
+    front ||= sessions.get(id)?.parentID ?? id;
+    const session_title = sessions.get(front)?.title;
+    const agent_id = id === front ? undefined : id;
+    send(() => ({ ...fields, hook_event_name: name, sessionID: front, agent_id, session_title, cwd: directory }));
+  }
+
+  /** @param {BusEvent} event */
+  function hear({ type, properties }) {
+    const { info, part, sessionID = "" } = properties ?? {};
+    if (info && (type === "session.created" || type === "session.updated")) {
+      const isRetitled = info.id === front && info.title !== sessions.get(front)?.title;
+      sessions.set(info.id, { id: info.id, parentID: info.parentID, title: info.title });
+      if (isRetitled) tell("session.updated", front);
+    } else if (part?.type === "text" && part.time?.end && part.sessionID === front) {
+      answers.set(front, part.text ?? "");
+    } else if (FORWARDED.test(type)) {
+      const answer = answers.get(sessionID);
+      if (type === "session.idle") answers.delete(sessionID);
+      tell(type, sessionID || front, { ...properties, answer });
+    }
+  }
+
+  tell("launched");
+  return {
+    /** @param {{event: BusEvent}} input */
+    event: async ({ event }) => void send(() => void hear(event)),
+    /**
+     * @param {{sessionID: string}} input
+     * @param {{parts: Part[]}} output
+     */
+    "chat.message": async ({ sessionID }, output) =>
+      void send(() => {
+        if (!sessions.get(sessionID)?.parentID) front = sessionID;
+        const typed = output.parts.find((part) => part.type === "text" && !part.synthetic);
+        answers.delete(sessionID);
+        return void tell("chat.message", sessionID, { prompt: typed?.text });
+      }),
+    /**
+     * @param {Call} call
+     * @param {{args: object}} output
+     */
+    "tool.execute.before": async ({ tool, sessionID, callID }, output) => tell("tool.execute.before", sessionID, { tool, callID, args: output?.args }),
+    /** @param {Call} call */
+    "tool.execute.after": async ({ sessionID, callID }) => tell("tool.execute.after", sessionID, { callID }),
+  };
+};

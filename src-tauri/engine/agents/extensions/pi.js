@@ -1,0 +1,64 @@
+import { send } from "./send.js";
+
+/**
+ * @typedef {object} Context
+ * @property {boolean} hasUI
+ * @property {string} [mode]
+ * @property {string} cwd
+ * @property {() => boolean} isIdle
+ * @property {{getSessionId(): string, getSessionFile(): string | undefined, getSessionName?(): string | undefined}} sessionManager
+ *
+ * @typedef {{role: string, content?: unknown, stopReason?: string, errorMessage?: string}} Message
+ * @typedef {Record<string, unknown> & {messages?: Message[], toolCallId?: string, args?: unknown}} AgentEvent
+ */
+
+// pi and omp each ignore the names that only the other has.
+const EVENTS = `session_start session_switch session_shutdown session_info_changed input agent_start agent_end agent_settled
+  tool_execution_start tool_execution_end ui_prompt_start ui_prompt_end tool_approval_requested tool_approval_resolved
+  session_before_compact session_compact session_compact_failed`.split(/\s+/);
+const FIELDS = "reason source text kind title aborted willContinue toolCallId toolName".split(" ");
+/** omp loads this once more for each subagent, in the same process. */
+const HAS_TERMINAL = Symbol.for("dotbar.hasTerminal");
+
+/** @param {{on(name: string, handle: (event: AgentEvent, context: Context) => unknown): void}} agent */
+export default function (agent) {
+  /** @type {Map<unknown, unknown>} An approval names its call, but not what the call would do. */
+  const argumentsOf = new Map();
+
+  /**
+   * @param {string} name
+   * @param {AgentEvent} event
+   * @param {Context} context
+   */
+  function describe(name, event, { hasUI, mode = "tui", cwd, sessionManager, isIdle }) {
+    if (!hasUI || mode !== "tui") {
+      // A run with no terminal UI overwrites its own arguments, so only it can say that it owns no tab.
+      const isHeadless = name === "session_start" && !Reflect.get(globalThis, HAS_TERMINAL);
+      return isHeadless ? { hook_event_name: "session_shutdown", reason: "quit" } : undefined;
+    }
+    Reflect.set(globalThis, HAS_TERMINAL, true);
+    if (event.args) argumentsOf.set(event.toolCallId, event.args);
+    const args = argumentsOf.get(event.toolCallId);
+    if (name === "tool_execution_end") argumentsOf.delete(event.toolCallId);
+    const { content, stopReason, errorMessage } = event.messages?.findLast(({ role }) => role === "assistant") ?? {};
+    return {
+      ...Object.fromEntries(FIELDS.map((field) => [field, event[field]])),
+      hook_event_name: name,
+      session_id: sessionManager.getSessionId(),
+      transcript_path: sessionManager.getSessionFile(),
+      session_title: sessionManager.getSessionName?.(),
+      cwd,
+      args,
+      idle: isIdle(),
+      last_message: { content, stopReason, errorMessage },
+    };
+  }
+
+  for (const name of EVENTS) {
+    agent.on(name, (event, context) => {
+      const sent = send(() => describe(name, event, context));
+      // Only at the end is there reason to wait: the hook must still find the agent above it.
+      return name === "session_shutdown" ? sent : undefined;
+    });
+  }
+}

@@ -1,0 +1,50 @@
+import { spawn } from "node:child_process";
+import { homedir } from "node:os";
+
+const WAIT_MS = 1000;
+const TEXT_LIMIT = 4000;
+const QUEUE_LIMIT = 200;
+
+/** @type {Promise<void>} */
+let queue = Promise.resolve();
+let queued = 0;
+
+/**
+ * @param {string} _key
+ * @param {unknown} value
+ */
+function shortened(_key, value) {
+  return typeof value === "string" ? value.slice(0, TEXT_LIMIT) : value;
+}
+
+/**
+ * @param {string} json
+ * @returns {Promise<void>}
+ */
+function callHook(json) {
+  return new Promise((resolve) => {
+    const hook = spawn(`${homedir()}/{program}`, ["hook", "{agent}"], { stdio: ["pipe", "ignore", "ignore"] });
+    const timer = setTimeout(() => hook.kill("SIGKILL"), WAIT_MS);
+    const finish = () => resolve(clearTimeout(timer));
+    hook.on("error", finish).on("exit", finish);
+    hook.stdin.on("error", () => {}).end(json);
+  });
+}
+
+/**
+ * Events are dated when the hook starts, so they go one at a time. Nothing here can fail or hold the agent.
+ * @param {() => object | undefined} describe Gives the payload, or nothing to send none.
+ * @returns {Promise<void>} Resolves once it is sent, or after a second.
+ */
+export function send(describe) {
+  try {
+    const payload = describe();
+    if (!payload || queued >= QUEUE_LIMIT) return Promise.resolve();
+    const json = JSON.stringify(payload, shortened);
+    queued++;
+    queue = queue.then(() => callHook(json)).catch(() => {}).then(() => void queued--);
+    return Promise.race([queue, new Promise((resolve) => setTimeout(resolve, WAIT_MS).unref())]).then(() => {});
+  } catch {
+    return Promise.resolve();
+  }
+}

@@ -1,0 +1,130 @@
+//! Gemini CLI. Its hooks say nothing at Esc or an API error; its chat file does.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::tail::{self, Tail};
+use super::tools::{ToolCall, api_error, question};
+use super::{Agent, Obstacle, Payload, Reading, Role, ToolMarker, Variables, obstacle_if, plain_role, skill};
+use crate::install::{Edit, PROGRAM_UNDER_HOME, Site, Wire};
+use crate::process::Running;
+use crate::status::{Dialog, Event, Facts, Happening, Report, Reported};
+
+pub struct Gemini;
+
+/// Not PreCompress, which fires before every call of the model.
+const EVENTS: [&str; 7] =
+    ["SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent", "SessionEnd"];
+const TIMEOUT_MS: u32 = 5000;
+
+impl Agent for Gemini {
+    fn name(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn display_name(&self) -> &'static str {
+        "Gemini CLI"
+    }
+
+    fn is_installed_at(&self, path: &str) -> bool {
+        path.ends_with("/gemini-cli/dist/index.js")
+    }
+
+    fn role(&self, arguments: &[String]) -> Role {
+        plain_role(
+            arguments,
+            "mcp extensions skills hooks",
+            &["-p", "--prompt", "--acp", "--experimental-acp", "--list-sessions"],
+        )
+    }
+
+    fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
+        home.join(variable("GEMINI_CLI_HOME").unwrap_or_default()).join(".gemini")
+    }
+
+    fn decode(&self, payload: &Payload) -> Event {
+        Event { happening: happening(payload), about: payload.about(), ..Event::default() }
+    }
+
+    fn read(&self, _folder: &Path, _running: &Running, facts: &Facts) -> Reading {
+        let path = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute());
+        Reading { file: path.map(Path::to_owned), report: path.and_then(last_mishap), ..Reading::default() }
+    }
+
+    fn tool_marker(&self) -> Option<ToolMarker> {
+        Some(ToolMarker::Set("GEMINI_CLI_IN_SHELL"))
+    }
+
+    fn wiring(&self, site: &Site) -> Vec<Wire> {
+        let mut edits = Vec::from(EVENTS.map(|event| site.hook(event, TIMEOUT_MS)));
+        edits.push(Edit::set(
+            &["ui", "hideWindowTitle"],
+            json!(true),
+            "Stop Gemini CLI from setting the tab's title, which would overwrite ours.",
+        ));
+        let prefixes = ["status".to_owned(), format!("~/{PROGRAM_UNDER_HOME}")]
+            .map(|program| [format!("{program} set"), format!("{program} clear")]);
+        let rule = site.options.permission.then(|| Wire::File {
+            path: site.folder.join("policies/dotbar.toml"),
+            text: format!(
+                "# Added by Dotbar. `status uninstall` removes it.\n[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = {}\ndecision = \"allow\"\npriority = 100\n",
+                json!(prefixes.as_flattened())
+            ),
+            why: "Allow `status set` and `status clear` without a dialog.",
+        });
+        [Wire::Json { path: site.folder.join("settings.json"), edits }]
+            .into_iter()
+            .chain(rule)
+            .chain(skill::wire(site))
+            .collect()
+    }
+
+    fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {
+        obstacle_if(&folder.join("settings.json"), "/hooksConfig/enabled", false, "remove that setting")
+    }
+}
+
+fn happening(payload: &Payload) -> Option<Happening> {
+    let tool = ToolCall::of_hook(payload);
+    Some(match payload.event_name() {
+        "SessionStart" => Happening::Opened,
+        "SessionEnd" if payload.text("/reason") == "clear" => return None,
+        "SessionEnd" => Happening::Closed,
+        "BeforeAgent" => Happening::prompted(payload.text("/prompt"), true),
+
+        "BeforeTool" => tool.started(),
+        "AfterTool" => tool.ended(),
+        "Notification" if payload.text("/notification_type") == "ToolPermission" => {
+            Happening::Asked(match payload.text("/details/type") {
+                "ask_user" => Dialog { detail: String::new(), ..question("Question", "") },
+                "exit_plan_mode" => question("Review plan", "Review the plan"),
+                kind => {
+                    let name = [("exec", "Shell"), ("edit", "Edit"), ("mcp", payload.text("/details/toolName"))]
+                        .into_iter()
+                        .find(|(known, _)| *known == kind);
+                    let name = name.map_or(payload.text("/details/title"), |(_, name)| name);
+                    Dialog {
+                        call: None,
+                        ..ToolCall::new(name, &payload.0["details"], payload.text("/cwd")).permission()
+                    }
+                }
+            })
+        }
+        "AfterAgent" => Happening::Finished {
+            detail: payload.headline("/prompt_response").replace("[no response text]", ""),
+            tasks: None,
+        },
+        _ => return None,
+    })
+}
+
+fn last_mishap(path: &Path) -> Option<Report> {
+    Tail::of(path).lines(&["Request cancelled", "API Error"]).find_map(|line| {
+        match (line.text("/type"), line.text("/content")) {
+            ("info", said) if said.starts_with("Request cancelled") => tail::report(&line, Reported::Interrupted),
+            ("error", said) => tail::report(&line, Reported::Failed(api_error("", said))),
+            _ => None,
+        }
+    })
+}

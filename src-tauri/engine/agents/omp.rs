@@ -1,0 +1,62 @@
+//! omp (oh-my-pi), a fork of pi that takes the same extension.
+
+use std::path::{Path, PathBuf};
+
+use super::pi::{self, Pi};
+use super::{Agent, Payload, Role, Variables, extension, plain_role};
+use crate::install::{Site, Wire};
+use crate::status::{Ending, Event, Happening};
+
+pub struct Omp;
+
+const UTILITIES: &str = "acp auth-broker auth-gateway agents bench browser-relay commit completions config gc grep git install lsp models \
+    plugin ps read search setup shell ssh stats tiny token update usage worktree";
+
+impl Agent for Omp {
+    fn name(&self) -> &'static str {
+        "omp"
+    }
+
+    fn display_name(&self) -> &'static str {
+        "omp"
+    }
+
+    fn is_installed_at(&self, path: &str) -> bool {
+        path.contains("/@oh-my-pi/pi-coding-agent/") && (path.ends_with("/cli.js") || path.ends_with("/cli.ts"))
+    }
+
+    fn role(&self, arguments: &[String]) -> Role {
+        // It starts its helpers as `omp __omp_worker_…`.
+        if arguments.first().is_some_and(|first| first.starts_with("__")) {
+            return Role::Headless;
+        }
+        plain_role(arguments, UTILITIES, &["-p", "--print", "--mode", "--export"])
+    }
+
+    fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
+        let usual = || format!("{}/agent", variable("PI_CONFIG_DIR").as_deref().unwrap_or(".omp"));
+        home.join(variable("PI_CODING_AGENT_DIR").unwrap_or_else(usual))
+    }
+
+    /// It has no `agent_settled`: an `agent_end` says whether more will follow, as while subagents run.
+    fn decode(&self, payload: &Payload) -> Event {
+        let tool = pi::tool_call(payload);
+        let happening = match payload.event_name() {
+            "agent_end" if payload.0["willContinue"] == true => Happening::StillBusy,
+            "agent_end" => match pi::ending(payload) {
+                Ending::Finished(detail) => Happening::Finished { detail, tasks: None },
+                Ending::Interrupted => Happening::Interrupted,
+                Ending::Failed(detail) => Happening::Failed { detail },
+            },
+            "tool_execution_start" if payload.text("/toolName") == "ask" => Happening::Asked(tool.question()),
+            "tool_approval_requested" => Happening::Asked(tool.permission()),
+            "tool_approval_resolved" => tool.ended(),
+            _ => return Pi.decode(payload),
+        };
+        Event { happening: Some(happening), about: payload.about(), ..Event::default() }
+    }
+
+    fn wiring(&self, site: &Site) -> Vec<Wire> {
+        extension::wires(site, "extensions", pi::EXTENSION)
+    }
+}

@@ -1,0 +1,99 @@
+//! pi, through an extension.
+
+use std::path::{Path, PathBuf};
+
+use super::tools::{ToolCall, api_error, question};
+use super::{Agent, Payload, Role, Variables, extension, plain_role};
+use crate::install::{Site, Wire};
+use crate::status::{CallId, Dialog, Ending, Event, Happening, Need};
+use crate::text;
+
+pub struct Pi;
+
+pub(super) const EXTENSION: &str = include_str!("extensions/pi.js");
+/// An extension's dialog belongs to no tool call, and only one is open at a time.
+const PROMPT: CallId = 0;
+
+impl Agent for Pi {
+    fn name(&self) -> &'static str {
+        "pi"
+    }
+
+    fn display_name(&self) -> &'static str {
+        "pi"
+    }
+
+    fn is_installed_at(&self, path: &str) -> bool {
+        path.contains("/pi-coding-agent/dist/") && path.ends_with("/cli.js") && !path.contains("/@oh-my-pi/")
+    }
+
+    fn role(&self, arguments: &[String]) -> Role {
+        plain_role(arguments, "install remove uninstall update list config", &["-p", "--print", "--mode", "--export"])
+    }
+
+    fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
+        let given = variable("PI_CODING_AGENT_DIR");
+        home.join(given.as_deref().map_or(".pi/agent", |path| path.strip_prefix("~/").unwrap_or(path)))
+    }
+
+    fn decode(&self, payload: &Payload) -> Event {
+        Event { happening: happening(payload), about: payload.about(), ..Event::default() }
+    }
+
+    fn wiring(&self, site: &Site) -> Vec<Wire> {
+        extension::wires(site, "extensions", EXTENSION)
+    }
+}
+
+pub(super) fn tool_call(payload: &Payload) -> ToolCall<'_> {
+    ToolCall::new(payload.text("/toolName"), &payload.0["args"], payload.text("/cwd"))
+        .with_id(payload.text("/toolCallId"))
+}
+
+pub(super) fn ending(payload: &Payload) -> Ending {
+    match payload.text("/last_message/stopReason") {
+        "aborted" => Ending::Interrupted,
+        "error" => Ending::Failed(api_error("", payload.text("/last_message/errorMessage"))),
+        _ => {
+            let said =
+                payload.list("/last_message/content").into_iter().flatten().find_map(|part| part["text"].as_str());
+            Ending::Finished(text::headline(said.unwrap_or_default()))
+        }
+    }
+}
+
+fn happening(payload: &Payload) -> Option<Happening> {
+    let (is_idle, is_manual) = (payload.0["idle"] == true, payload.text("/reason") == "manual");
+    Some(match payload.event_name() {
+        "session_start" | "session_switch" => Happening::Opened,
+        "session_shutdown" if matches!(payload.text("/reason"), "" | "quit") => Happening::Closed,
+        "session_info_changed" => Happening::Retitled,
+        // A command or an extension may take the input, so only `agent_start` shows that a turn began.
+        "input" if payload.text("/source") != "extension" && !payload.text("/text").starts_with(['/', '!']) => {
+            Happening::typed(payload.text("/text"))
+        }
+        "agent_start" => Happening::prompted("", false),
+        "tool_execution_start" => tool_call(payload).started(),
+        "tool_execution_end" => tool_call(payload).ended(),
+        // A screen of an extension's own, at the prompt, is one that the user opened.
+        "ui_prompt_start" if is_idle && payload.text("/kind") == "custom" => return None,
+        "ui_prompt_start" => {
+            let is_permission = matches!(payload.text("/kind"), "confirm" | "select");
+            let asked = question(if is_permission { "Confirm" } else { "Question" }, payload.text("/title"));
+            Happening::Asked(Dialog {
+                need: if is_permission { Need::Permission } else { Need::Question },
+                call: Some(PROMPT),
+                ..asked
+            })
+        }
+        "ui_prompt_end" if is_idle => Happening::Interrupted,
+        "ui_prompt_end" => Happening::ToolEnded { call: PROMPT },
+        // It fires for each retry.
+        "agent_end" => Happening::Ending(ending(payload)),
+        "agent_settled" if payload.0["aborted"] == true => Happening::Interrupted,
+        "agent_settled" => Happening::Settled { detail: String::new() },
+        "session_before_compact" if is_manual => Happening::Busy { detail: "Compacting".to_owned() },
+        "session_compact" | "session_compact_failed" if is_manual => Happening::Interrupted,
+        _ => return None,
+    })
+}

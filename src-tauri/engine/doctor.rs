@@ -1,0 +1,194 @@
+//! Checks each link from an agent's settings to its tab, and gives the remedy for each that is broken.
+
+use std::process::Command;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::agents::Agent;
+use crate::files::{self, Lock};
+use crate::status::Evidence;
+use crate::store::APPLIED;
+use crate::tabs::Session;
+use crate::terminals::Identity;
+use crate::{Engine, child, clock, install, supervisor};
+
+const RECENT_MS: i64 = 3_600_000;
+const INSTALL: &str = "run `status install`";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Ok,
+    /// It works, but not as well as it could.
+    Warning,
+    Broken,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Check {
+    pub subject: String,
+    pub level: Level,
+    pub finding: String,
+    pub remedy: Option<String>,
+}
+
+#[derive(Default)]
+struct Report(Vec<Check>);
+
+impl Report {
+    fn ok(&mut self, subject: &str, finding: impl ToString) {
+        self.0.push(Check {
+            subject: subject.to_owned(),
+            level: Level::Ok,
+            finding: finding.to_string(),
+            remedy: None,
+        });
+    }
+
+    fn flag(&mut self, level: Level, subject: &str, finding: impl ToString, remedy: &str) {
+        self.0.push(Check {
+            subject: subject.to_owned(),
+            level,
+            finding: finding.to_string(),
+            remedy: Some(remedy.to_owned()),
+        });
+    }
+}
+
+pub fn examine(engine: &Engine) -> Vec<Check> {
+    let mut report = Report::default();
+    let running = engine.survey().agents_in(None);
+    own_files(engine, &mut report);
+    let found = install::found(engine, &running);
+    if found.is_empty() {
+        report.flag(Level::Warning, "agents", "no coding agent was found", "install one, then run `status install`");
+    }
+    found.into_iter().for_each(|agent| wiring(engine, agent, &mut report));
+    if !engine.manifest.connections.is_empty() {
+        program(engine, &mut report);
+    }
+    for tab in engine.survey().settle(running) {
+        let session = engine.session(&tab, "");
+        events(engine, &session, &mut report);
+        terminal(&session, &mut report);
+    }
+    recent_errors(engine, &mut report);
+    report.0
+}
+
+fn own_files(engine: &Engine, report: &mut Report) {
+    for mistake in &engine.mistakes {
+        report.flag(
+            Level::Broken,
+            "config",
+            mistake,
+            &format!("mend it in {}", engine.paths.abbreviate(&engine.paths.config_file())),
+        );
+    }
+    let (folder, probe) = (engine.paths.abbreviate(&engine.store.folder), engine.store.lock_path("doctor"));
+    let is_writable = |path: &std::path::Path| files::replace_quickly(path, b"x").and_then(|()| files::remove(path));
+    match is_writable(&probe).and_then(|()| is_writable(&engine.store.folder.join(".doctor"))) {
+        Ok(()) => report.ok("store", format!("{folder} can be written")),
+        Err(error) => report.flag(Level::Broken, "store", error, &format!("make {folder} writable, or free some disk")),
+    }
+    match Lock::take(&engine.store.lock_path(supervisor::LOCK_NAME), Duration::ZERO) {
+        Ok(None) => report.ok("supervisor", "the app or `status watch` is running"),
+        _ => report.flag(
+            Level::Warning,
+            "supervisor",
+            "none is running, so approvals and exits reach the tabs late",
+            "start Dotbar, or run `status watch`",
+        ),
+    }
+}
+
+fn wiring(engine: &Engine, agent: &dyn Agent, report: &mut Report) {
+    let name = agent.display_name();
+    let connections: Vec<_> =
+        engine.manifest.connections.iter().filter(|connected| connected.agent == agent.name()).collect();
+    if connections.is_empty() {
+        // One agent left out is a choice; none at all is why nothing works.
+        let level = if engine.manifest.connections.is_empty() { Level::Broken } else { Level::Warning };
+        report.flag(level, name, "it is not connected", &format!("run `status install {}`", agent.name()));
+    }
+    for connected in connections {
+        let (faults, obstacles) = (connected.faults(engine, true), agent.obstacles(&connected.folder));
+        faults.iter().for_each(|fault| report.flag(Level::Broken, name, fault, INSTALL));
+        obstacles.iter().for_each(|obstacle| report.flag(Level::Broken, name, &obstacle.finding, obstacle.remedy));
+        if faults.is_empty() && obstacles.is_empty() {
+            report.ok(name, format!("the hooks are in place in {}", engine.paths.abbreviate(&connected.folder)));
+        }
+    }
+}
+
+fn program(engine: &Engine, report: &mut Report) {
+    let (subject, path) = ("hook program", engine.paths.program());
+    let name = engine.paths.abbreviate(&path);
+    match child::run(Command::new(&path).arg("--version"), Duration::from_secs(5)) {
+        Ok(said) if said.trim() == concat!("status ", env!("CARGO_PKG_VERSION")) => {
+            report.ok(subject, format!("{name} runs"))
+        }
+        Ok(said) if said.starts_with("status ") => {
+            report.flag(Level::Warning, subject, format!("{name} is another release, {}", said.trim()), INSTALL)
+        }
+        Ok(_) => report.flag(Level::Broken, subject, format!("{name} is not Dotbar's"), INSTALL),
+        Err(error) => report.flag(Level::Broken, subject, error, INSTALL),
+    }
+}
+
+fn events(engine: &Engine, session: &Session, report: &mut Report) {
+    let (owner, facts, now_ms) = (&session.tab.owner, &session.facts, clock::now().ms);
+    let (subject, name) = (session.tab.tty.as_str(), format!("{} in {}", owner.agent.display_name(), facts.name()));
+    let folder = owner.folder(&engine.paths.home);
+    match facts.hooks.heard_at {
+        _ if session.is_ambiguous() => report.flag(
+            Level::Broken,
+            subject,
+            session.source.explanation(),
+            &format!("run `status set green --tty {subject}`"),
+        ),
+        Some(at) => report.ok(subject, format!("{name} sent its last event {} ago", clock::age(now_ms - at.ms))),
+        None if engine.manifest.connected_ms(owner.agent.name(), &folder).is_none() => {
+            report.flag(
+                Level::Warning,
+                subject,
+                format!("{name} uses {}, which is not connected", engine.paths.abbreviate(&folder)),
+                INSTALL,
+            );
+        }
+        None if facts.observed(now_ms).evidence == Evidence::Nothing && !owner.agent.reloads_hooks() => {
+            report.flag(Level::Warning, subject, format!("{name} runs without Dotbar's hooks"), "restart it");
+        }
+        None => report.ok(subject, format!("{name} has sent no event yet")),
+    }
+}
+
+fn terminal(session: &Session, report: &mut Report) {
+    let tty = &session.tab.tty;
+    if let Some(record) = session.record.as_ref().filter(|record| record.render_status != APPLIED) {
+        let why = record.render_error.as_deref().unwrap_or("the last paint was cut short");
+        report.flag(Level::Broken, tty.as_str(), why, "once the terminal takes output, run `status backfill`");
+    }
+    let terminal = Identity::of(&session.tab.owner.environment).terminal();
+    match terminal.check(tty).map_err(|error| error.to_string()) {
+        Ok(()) => report.ok(tty.as_str(), format!("{} can be painted and jumped to", terminal.name())),
+        Err(why) => {
+            let (finding, remedy) =
+                why.split_once("; ").unwrap_or((&why, "check that the terminal's server is running"));
+            report.flag(Level::Warning, tty.as_str(), finding, remedy);
+        }
+    }
+}
+
+fn recent_errors(engine: &Engine, report: &mut Report) {
+    let path = engine.store.log_path();
+    let log = files::read_text(&path, files::MIB).ok().flatten().unwrap_or_default();
+    let is_recent =
+        |(time, _): &(&str, &str)| clock::parse_iso(time).is_some_and(|ms| clock::now().ms - ms < RECENT_MS);
+    let recent: Vec<_> = log.lines().filter_map(|line| line.split_once(' ')).filter(is_recent).collect();
+    if let Some((_, last)) = recent.last() {
+        let finding = format!("{} in the last hour, the last: {last}", crate::text::count(recent.len(), "failure"));
+        report.flag(Level::Warning, "log", finding, &format!("read {}", engine.paths.abbreviate(&path)));
+    }
+}

@@ -1,0 +1,83 @@
+//! The facts of a session that runs in a daemon or a worker, and so may have no tab.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Store;
+use crate::error::Doing;
+use crate::files::{self, Lock};
+use crate::process::{self, ProcessId};
+use crate::status::Facts;
+use crate::{Result, refusal, text};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Guest {
+    pub agent: String,
+    pub boot: String,
+    pub host: ProcessId,
+    /// The owner of the tab that last showed it.
+    pub tab: Option<ProcessId>,
+    pub facts: Facts,
+}
+
+impl Guest {
+    fn is_alive(&self) -> bool {
+        self.boot == process::boot_id() && self.host.alive().is_some()
+    }
+
+    pub fn is_file_name(name: &str) -> bool {
+        name.ends_with(".json") && name.split_once('-').is_some_and(|(agent, _)| crate::agents::named(agent).is_some())
+    }
+
+    /// Safe in a file's name, whatever the id holds.
+    pub fn key(agent: &str, session_id: &str) -> String {
+        let plain: String = session_id.chars().filter(char::is_ascii_alphanumeric).take(40).collect();
+        format!("{agent}-{plain}-{:08x}", text::hash(session_id.bytes()))
+    }
+}
+
+fn read(path: &Path) -> Option<Guest> {
+    files::read_json(path).filter(Guest::is_alive)
+}
+
+impl Store {
+    pub fn guests_folder(&self) -> PathBuf {
+        self.folder.join("guests")
+    }
+
+    fn guest_path(&self, key: &str) -> PathBuf {
+        self.guests_folder().join(format!("{key}.json"))
+    }
+
+    /// Sessions share a few locks, so that none is left behind for each that ever ran. Take it before a tab's.
+    pub fn lock_guest(&self, key: &str, wait: Duration) -> Result<Lock> {
+        let path = self.lock_path(&format!("guests-{}.lock", text::hash(key.bytes()) % 16));
+        Lock::take(&path, wait)?.ok_or_else(|| refusal!("the session {key} is busy; try again"))
+    }
+
+    /// `None` once its host has ended.
+    pub fn guest(&self, key: &str) -> Option<Guest> {
+        read(&self.guest_path(key))
+    }
+
+    pub fn guests(&self) -> Vec<Guest> {
+        files::json_files(&self.guests_folder()).filter_map(|path| read(&path)).collect()
+    }
+
+    pub fn save_guest(&self, key: &str, guest: &Guest, _held: &Lock) -> Result<()> {
+        let path = self.guest_path(key);
+        match guest.facts.hooks.closed() {
+            true => files::remove(&path),
+            false => files::replace_quickly(&path, &serde_json::to_vec(guest).doing("write", &path)?),
+        }
+    }
+
+    pub fn remove_ended_guests(&self) {
+        files::json_files(&self.guests_folder())
+            .filter(|path| read(path).is_none())
+            .for_each(|path| drop(files::remove(&path)));
+    }
+}
