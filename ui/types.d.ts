@@ -8,11 +8,7 @@ tiles: Array<Tile>,
 /**
  * Such as "4 need you · 1 finished".
  */
-summary: string,
-/**
- * The names of the agents on this machine, for as long as none is connected.
- */
-unconnected: Array<string> | null,
+summary: string, offer: Offer | null,
 /**
  * What the user should know, such as a mistake in the config.
  */
@@ -39,6 +35,12 @@ color: string | null,
  * The colour for a mark drawn on the dot.
  */
 ink: string | null, emoji: string, stopped: boolean, urgent: boolean, };
+
+export type Offer = {
+/**
+ * Agents that were found, for as long as none is connected; or those whose hooks were lost.
+ */
+agents: Array<string>, is_repair: boolean, };
 
 export type Group = "needs" | "finished" | "working" | "parked" | "idle" | "not_connected";
 

@@ -144,6 +144,10 @@ fn the_first_run_paints_nothing_until_the_user_connects() {
     assert!(sandbox.home.join(".local/share/dotbar/bin/status").exists());
     wait_eq(|| tab.shows("window"), "🟢 demo-project");
     wait_until("the offer to go", || screen.find(screen.rect(BAR), BUTTON).is_none());
+
+    // Another program rewrites the settings, and the bar offers to put the hooks back.
+    sandbox.write(".claude/settings.json", "{}");
+    screen.see(BAR, BUTTON);
 }
 
 #[test]

@@ -45,15 +45,24 @@ pub fn from_subagent(mut payload: Value) -> Value {
     payload
 }
 
+/// As an agent's transcript dates a line, and after every hook that has run.
+pub fn timestamp() -> String {
+    jiff::Timestamp::from_millisecond(next_ms() as i64).unwrap().to_string()
+}
+
+/// Waits for the clock to move, since hooks and agents' files are compared to the millisecond.
+pub fn next_ms() -> u64 {
+    let before = now_ms();
+    std::iter::repeat_with(now_ms).find(|&ms| ms != before).unwrap()
+}
+
 pub fn now_ms() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64
 }
 
-/// Dated after every hook that has run: the two are compared to the millisecond.
 pub fn write_session_file(sandbox: &Sandbox, agent: &StandIn, mut fields: Value) {
-    let before = now_ms();
-    while now_ms() == before {}
     fields["pid"] = json!(agent.pid);
-    fields["statusUpdatedAt"] = json!(now_ms());
+    fields["statusUpdatedAt"] = json!(next_ms());
     sandbox.write(format!(".claude/sessions/{}.json", agent.pid), fields.to_string());
+    next_ms();
 }

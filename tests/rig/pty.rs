@@ -137,6 +137,11 @@ impl Tab {
         self.shown.borrow().get(key).unwrap_or("-").to_owned()
     }
 
+    /// Dates the last input that was read from the tty, which is all that Dotbar learns of typing.
+    pub fn set_last_input(&self, time: std::time::SystemTime) {
+        self.slave.set_times(std::fs::FileTimes::new().set_accessed(time)).unwrap();
+    }
+
     /// As Ctrl-S and Ctrl-Q.
     pub fn jam(&self, is_jammed: bool) {
         tcflow(&self.slave, if is_jammed { Action::OOff } else { Action::OOn }).unwrap();

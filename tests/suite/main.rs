@@ -1,7 +1,11 @@
 //! The `status` program from outside, in real ptys and real tmux.
 
+mod agents;
 mod commands;
 mod conformance;
+mod daemons;
+mod diagnosis;
+mod extensions;
 mod faults;
 mod guard;
 mod hook;

@@ -30,6 +30,10 @@ fn a_window_is_painted_and_its_own_options_come_back() {
     );
     assert!(!tmux.run(&["show-options", "-w", "-t", "main:shell"]).contains("status"));
 
+    agent.hook(stop("Done."));
+    agent.status(&["set", "pink", "later"]).ok();
+    wait_until("the pink title", || ["🩷 later", "🌸 later"].contains(&tmux.ask(&agent.tty, "#{pane_title}").as_str()));
+
     let (_watch, tty) = (sandbox.watch(), agent.tty.clone());
     agent.kill();
     wait_eq(options, before);

@@ -57,7 +57,9 @@ impl Agent for Gemini {
     }
 
     fn wiring(&self, site: &Site) -> Vec<Wire> {
-        let mut edits = Vec::from(EVENTS.map(|event| site.hook(event, TIMEOUT_MS)));
+        // Without a name, Gemini CLI shows the whole command while a hook runs.
+        let mut edits =
+            Vec::from(EVENTS.map(|event| site.hook_with(event, json!({"name": "dotbar", "timeout": TIMEOUT_MS}))));
         edits.push(Edit::set(
             &["ui", "hideWindowTitle"],
             json!(true),
@@ -120,11 +122,13 @@ fn happening(payload: &Payload) -> Option<Happening> {
 }
 
 fn last_mishap(path: &Path) -> Option<Report> {
-    Tail::of(path).lines(&["Request cancelled", "API Error"]).find_map(|line| {
-        match (line.text("/type"), line.text("/content")) {
-            ("info", said) if said.starts_with("Request cancelled") => tail::report(&line, Reported::Interrupted),
-            ("error", said) => tail::report(&line, Reported::Failed(api_error("", said))),
-            _ => None,
-        }
-    })
+    Tail::of(path).lines(&["Request cancelled", "API Error"]).find_map(|line| mishap(&line))
+}
+
+pub(super) fn mishap(line: &Payload) -> Option<Report> {
+    match (line.text("/type"), line.text("/content")) {
+        ("info", said) if said.starts_with("Request cancelled") => tail::report(line, Reported::Interrupted),
+        ("error", said) => tail::report(line, Reported::Failed(api_error("", said))),
+        _ => None,
+    }
 }

@@ -8,6 +8,8 @@ mod omp;
 mod opencode;
 mod payload;
 mod pi;
+#[cfg(test)]
+mod replay;
 pub mod shell;
 mod skill;
 mod tail;

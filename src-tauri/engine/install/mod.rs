@@ -92,10 +92,18 @@ pub fn hook_command(agent: &dyn Agent) -> String {
 }
 
 impl Site<'_> {
-    /// `timeout` is in the agent's own unit.
-    pub fn hook(&self, event: &str, timeout: u32) -> Edit {
-        let group = json!({"hooks": [{"type": "command", "command": hook_command(self.agent), "timeout": timeout}]});
-        Edit::append(&["hooks", event], group, "Add hooks that tell Dotbar what the agent is doing.")
+    pub fn hook(&self, event: &str, timeout_seconds: u32) -> Edit {
+        self.hook_with(event, json!({"timeout": timeout_seconds}))
+    }
+
+    /// `handler` has the keys that this agent takes besides the command.
+    pub fn hook_with(&self, event: &str, mut handler: serde_json::Value) -> Edit {
+        (handler["type"], handler["command"]) = (json!("command"), json!(hook_command(self.agent)));
+        Edit::append(
+            &["hooks", event],
+            json!({"hooks": [handler]}),
+            "Add hooks that tell Dotbar what the agent is doing.",
+        )
     }
 
     /// Of all the copies of the agent that could read this folder.

@@ -10,6 +10,8 @@ use crate::text;
 const IDLE_DEBOUNCE_MS: i64 = 120;
 /// A file that still says `busy` this long after a stop shows that another hook kept the turn going.
 const STOP_GRACE_MS: i64 = 3000;
+/// How long after the file a hook may tell of the same turn, and the file after the hook.
+const LATE_HOOK_MS: i64 = 1000;
 /// How far apart the hook and the file may date one dialog.
 const DIALOG_SKEW_MS: i64 = 2000;
 
@@ -146,10 +148,20 @@ impl Facts {
             (None, None) => return Observed::new(Activity::Unknown, "", self.started_ms, Evidence::Nothing),
         };
         let file_is_later = filed.since_ms > at_ms;
+        let is_of_this_turn = self.hooks.turn_at.is_some_and(|began| filed.since_ms > began.ms);
+        let is_wordless_finish = hooked.activity == Activity::Done && hooked.detail.is_empty();
         match (hooked.activity == Activity::Working, filed.activity == Activity::Working) {
             (true, true) if file_is_later => Observed { detail: hooked.detail, ..filed },
             (true, true) => Observed { since_ms: hooked.since_ms.max(filed.since_ms), ..hooked },
             (true, false) if file_is_later => filed,
+            // A turn that was cut short at once can be over before its hook has even started.
+            (true, false) if self.busy_ms.is_some_and(|ms| ms < filed.since_ms && at_ms - ms < LATE_HOOK_MS) => {
+                if now_ms >= at_ms + LATE_HOOK_MS {
+                    filed
+                } else {
+                    Observed { recheck_ms: Some(at_ms + LATE_HOOK_MS), ..hooked }
+                }
+            }
             (true, false) => hooked,
             (false, true) if file_is_later => filed,
             // A stale `waiting` proves nothing; only `busy` outlasts a stop.
@@ -159,10 +171,14 @@ impl Facts {
             (false, true) if now_ms >= at_ms + STOP_GRACE_MS => filed,
             (false, true) => Observed { recheck_ms: Some(at_ms + STOP_GRACE_MS), ..hooked },
             // The file says `idle` after every kind of end, so the hook's word stands unless work came between.
-            (false, false) if self.busy_ms > Some(at_ms) || (file_is_later && filed.activity == Activity::Error) => {
+            (false, false) if self.busy_ms > Some(at_ms) => filed,
+            // Gemini's hook reports a failed turn as one that finished with nothing to say.
+            (false, false)
+                if filed.activity == Activity::Error && (file_is_later || (is_wordless_finish && is_of_this_turn)) =>
+            {
                 filed
             }
-            (false, false) if hooked.activity == filed.activity && hooked.detail.is_empty() => {
+            (false, false) if is_wordless_finish && filed.activity == Activity::Done && is_of_this_turn => {
                 Observed { detail: filed.detail, ..hooked }
             }
             (false, false) => hooked,

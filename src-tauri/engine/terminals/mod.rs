@@ -98,7 +98,7 @@ pub trait Terminal: Send {
 
     /// What to write to the tty: only codes that this terminal understands.
     fn codes(&self, look: &Look) -> String {
-        osc(&format!("2;{}", crate::text::printable(&look.title)))
+        window_title(&look.title)
     }
 
     /// For a terminal that is coloured by asking a server rather than through the tty: which server.
@@ -115,6 +115,10 @@ pub trait Terminal: Send {
 
     /// What stands in the way of a jump, found without making one.
     fn check(&self, tty: &Tty) -> Result<()>;
+}
+
+fn window_title(title: &str) -> String {
+    osc(&format!("2;{}", crate::text::printable(title)))
 }
 
 fn osc(body: &str) -> String {

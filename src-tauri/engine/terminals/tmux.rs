@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Identity, Jump, Terminal, Tinting};
+use super::{Identity, Jump, Look, Terminal, Tinting, window_title};
 use crate::process::{Kernel, Pid, Table, Tty};
-use crate::status::Rgb;
+use crate::status::{Color, Rgb};
 use crate::{Result, child, refusal};
 
 pub const VARIABLES: &[&str] = &["TMUX"];
@@ -133,6 +133,15 @@ fn style(color: Rgb) -> String {
 impl Terminal for Tmux {
     fn name(&self) -> String {
         "tmux".to_owned()
+    }
+
+    /// tmux drops a title that holds a character which its C library does not know, as the pink heart
+    /// is for many. So one without the newest emoji goes first.
+    fn codes(&self, look: &Look) -> String {
+        let is_recent = |letter: char| ('\u{1fa70}'..='\u{1faff}').contains(&letter);
+        let fallback =
+            look.title.contains(is_recent).then(|| look.title.replace(Color::Pink.dot(), "🌸").replace(is_recent, ""));
+        fallback.iter().chain([&look.title]).map(|title| window_title(title)).collect()
     }
 
     fn server(&self) -> Option<String> {

@@ -7,7 +7,7 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 pub(super) use events::decode;
-use session_file::SessionFile;
+pub(super) use session_file::SessionFile;
 
 use super::{
     Agent, Hosted, Hosting, Obstacle, Payload, Reading, Role, Variables, has_any, obstacle_if, plain_role, sole,

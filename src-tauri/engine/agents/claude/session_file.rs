@@ -22,7 +22,10 @@ pub struct SessionFile {
 impl SessionFile {
     /// `None` while it is half rewritten.
     pub fn read(path: &Path) -> Option<Self> {
-        let fields = Payload(files::read_json::<Value>(path)?);
+        Self::new(Payload(files::read_json::<Value>(path)?), path)
+    }
+
+    pub fn new(fields: Payload, path: &Path) -> Option<Self> {
         let written_ms = fields.0["statusUpdatedAt"]
             .as_i64()
             .or_else(|| Some(clock::unix_ms(path.metadata().ok()?.modified().ok()?)))?;
