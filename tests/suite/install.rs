@@ -91,6 +91,17 @@ fn it_shows_what_it_will_do_and_changes_nothing_without_a_yes() {
 }
 
 #[test]
+fn any_line_ending_is_previewed_and_comes_back() {
+    for newline in ["\n", "\r\n", "\r"] {
+        let (sandbox, text) = (with_claude("2.1.358"), "{\n  \"a\": 1\n}\n".replace('\n', newline));
+        sandbox.write(SETTINGS, &text);
+        assert!(install(&sandbox, &[]).contains("\n  +   \"hooks\": {\n"));
+        sandbox.status(&["uninstall", "--yes"]).ok();
+        assert_eq!(sandbox.read(SETTINGS), text);
+    }
+}
+
+#[test]
 fn titles_only_leaves_the_colour_alone() {
     let sandbox = with_claude("2.1.358");
     sandbox.run(Job::status(&["install", "claude"]).stdin("t\n")).ok();

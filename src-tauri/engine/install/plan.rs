@@ -225,12 +225,11 @@ impl Wire {
 
 /// A line that only gains or loses its comma is left out. The user's own lines may hold keys, so they are masked.
 fn diff(before: &str, after: &str) -> Vec<String> {
-    let lines = |text: &str| {
-        text.lines().map(|line| line.trim_end().trim_end_matches(',').to_owned() + "\n").collect::<String>()
-    };
-    let (before, after, originals) =
-        (lines(before), lines(after), [before, after].map(|text| text.lines().collect::<Vec<_>>()));
-    let diff = similar::TextDiff::from_lines(&before, &after);
+    let originals = [before, after].map(|text| text.lines().flat_map(|line| line.split('\r')).collect::<Vec<_>>());
+    let [old, new] = originals
+        .each_ref()
+        .map(|lines| lines.iter().map(|line| line.trim_end().trim_end_matches(',')).collect::<Vec<_>>());
+    let diff = similar::TextDiff::from_slices(&old, &new);
     let line = |change: similar::Change<&str>| match (change.old_index(), change.new_index()) {
         (Some(old), None) => Some(('-', originals[0][old])),
         (None, Some(new)) => Some(('+', originals[1][new])),
