@@ -35,7 +35,7 @@ fn publish(app: &AppHandle, board: &Board) {
 
 pub fn start(app: AppHandle) {
     tauri::async_runtime::spawn(async move {
-        while let Err(error) = supervise(Host::App, |board| publish(&app, board)).await {
+        while let Err(error) = supervise(Host::App, Default::default(), |update| publish(&app, &update.board)).await {
             // Old dots would be a lie.
             publish(
                 &app,

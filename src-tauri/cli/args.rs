@@ -30,7 +30,8 @@ macro_rules! verbs {
 }
 
 verbs! {
-    "See and jump": [Scan => scan, Focus => focus, Explain => explain, Status => status, Current => current],
+    "See and jump": [Scan => scan, Next => next, Focus => focus, Line => line, Explain => explain, Status => status, Current => current],
+    "Deal with a session": [Snooze => snooze, Park => park, Rename => rename, OpenTicket => open_ticket, ResumeCommand => resume_command],
     "Say why a tab stops": [Set => set, Clear => clear, SetVariant => set_variant, Ticket => ticket, AutoBind => auto_bind],
     "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Completions => completions, Watch => watch, Hook => hook],
     "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],
@@ -53,7 +54,7 @@ fn with_grouped_help(command: Command) -> Command {
     for (heading, modules) in HEADINGS.iter().filter(|(heading, _)| !heading.is_empty()) {
         groups += &format!("{heading}:\n");
         for verb in modules.iter().filter_map(|module| command.find_subcommand(module.replace('_', "-"))) {
-            groups += &format!("  {:14}{}\n", verb.get_name(), verb.get_about().unwrap_or_default());
+            groups += &format!("  {:16}{}\n", verb.get_name(), verb.get_about().unwrap_or_default());
         }
         groups += "\n";
     }

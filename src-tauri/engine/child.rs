@@ -1,6 +1,6 @@
 //! Running other programs, always with a timeout.
 
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -30,13 +30,43 @@ pub fn find(name: &str) -> Result<PathBuf> {
 
 /// Returns what the program printed. On a timeout its whole process group is ended.
 pub fn run(command: &mut Command, timeout: Duration) -> Result<String> {
+    wait(command.stdin(Stdio::null()), timeout)
+}
+
+pub fn run_with_input(command: &mut Command, input: &str, timeout: Duration) -> Result<String> {
+    let stdin = tempfile::tempfile()
+        .and_then(|mut file| file.write_all(input.as_bytes()).and_then(|()| file.rewind()).map(|()| file));
+    let stdin = stdin.doing("give input to", Path::new(command.get_program()))?;
+    wait(command.stdin(stdin), timeout)
+}
+
+/// The opener may become the user's browser, so one that is still running after a moment is left to it.
+pub fn open_url(url: &str) -> Result<()> {
+    let opener = if cfg!(target_os = "macos") { find_system("open") } else { find("xdg-open") }?;
+    let mut command = Command::new(&opener);
+    let mut child = command
+        .arg(url)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(0)
+        .spawn()
+        .doing("run", &opener)?;
+    let (finished, ending) = mpsc::channel();
+    std::thread::spawn(move || finished.send(child.wait()));
+    match ending.recv_timeout(Duration::from_secs(2)) {
+        Ok(Ok(status)) if !status.success() => Err(refusal!("{} could not open {url} ({status})", opener.display())),
+        _ => Ok(()),
+    }
+}
+
+fn wait(command: &mut Command, timeout: Duration) -> Result<String> {
     let program = PathBuf::from(command.get_program());
     // Files, not pipes: a grandchild or a hung tmux server can hold a pipe open for ever.
     let capture =
         || tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file))).doing("capture the output of", &program);
     let ((stdout, output), (stderr, errors)) = (capture()?, capture()?);
-    let mut child =
-        command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).process_group(0).spawn().doing("run", &program)?;
+    let mut child = command.stdout(stdout).stderr(stderr).process_group(0).spawn().doing("run", &program)?;
     let group = Pid::from_child(&child);
     let (finished, ending) = mpsc::channel();
     std::thread::spawn(move || finished.send(child.wait()));

@@ -17,6 +17,7 @@ const RECENT_MS: i64 = 3_600_000;
 const INSTALL: &str = "run `status install`";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Ok,
@@ -26,6 +27,7 @@ pub enum Level {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct Check {
     pub subject: String,
     pub level: Level,
@@ -67,6 +69,10 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
     found.into_iter().for_each(|agent| wiring(engine, agent, &mut report));
     if !engine.manifest.connections.is_empty() {
         program(engine, &mut report);
+    }
+    let is_in_iterm = |running: &crate::process::Running| Identity::of(&running.environment).terminal().app().is_some();
+    if let Some((finding, remedy)) = engine.front_obstacle().filter(|_| running.iter().any(is_in_iterm)) {
+        report.flag(Level::Warning, "iTerm2", finding, remedy);
     }
     for tab in engine.survey().settle(running) {
         let session = engine.session(&tab, "");

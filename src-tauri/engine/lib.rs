@@ -1,6 +1,7 @@
 //! What is each tab's status? See `docs/architecture.md` for the map.
 
 pub mod agents;
+pub mod attention;
 pub mod child;
 pub mod clock;
 pub mod config;

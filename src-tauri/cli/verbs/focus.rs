@@ -12,9 +12,12 @@ pub struct Args {
     tty: String,
 }
 
-pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    if let Jump::Partial(why) = context.engine.focus(&context.engine.tab_named(&args.tty)?)? {
+pub fn report(jump: Jump) {
+    if let Jump::Partial(why) = jump {
         crate::output::warn(&why);
     }
-    Ok(())
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    Ok(context.engine.focus(&context.engine.tab_named(&args.tty)?).map(report)?)
 }

@@ -1,6 +1,8 @@
 use dotbar_engine::supervisor::{Host, supervise};
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::Context;
+use crate::output::say_json;
 
 /// Keep the tabs true without the app, until interrupted
 #[derive(clap::Args)]
@@ -8,15 +10,27 @@ use super::Context;
 doing that already, this one waits to take over.
 
 Examples:
-  status watch")]
-pub struct Args {}
+  status watch
+  status watch --json  also prints each row, and again whenever it changes")]
+pub struct Args {
+    /// Print a row on a line for each change; the last of a session has "live": false
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
+pub fn run(args: Args, _context: &Context) -> anyhow::Result<()> {
+    // A reader that stalls must not stall the painting, so a thread does the printing.
+    let (lines, to_print) = std::sync::mpsc::sync_channel(65_536);
+    let (stopped_printing, is_unread) = tokio::sync::oneshot::channel();
+    std::thread::spawn(move || stopped_printing.send(to_print.into_iter().try_for_each(|row| say_json(&row))));
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let publish = |update: dotbar_engine::supervisor::Update| {
+            update.changed.into_iter().filter(|_| args.json).for_each(|row| drop(lines.try_send(row)))
+        };
         tokio::select! {
-            stopped = supervise(Host::Watch, |_| {}) => Ok(stopped?),
+            stopped = supervise(Host::Watch, Default::default(), publish) => Ok(stopped?),
+            printed = is_unread => printed?,
             _ = interrupt.recv() => Ok(()),
             _ = terminate.recv() => Ok(()),
         }

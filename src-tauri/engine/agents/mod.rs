@@ -77,6 +77,11 @@ pub trait Agent: Sync {
         Vec::new()
     }
 
+    /// What stands between its name and a session's id to resume that session.
+    fn resume_word(&self) -> &'static str {
+        "--resume"
+    }
+
     /// Whether a session that is already running takes up new hooks.
     fn reloads_hooks(&self) -> bool {
         false

@@ -40,6 +40,10 @@ impl Agent for Opencode {
         Event { thread: payload.id("/agent_id"), happening: happening(payload), about }
     }
 
+    fn resume_word(&self) -> &'static str {
+        "--session"
+    }
+
     fn wiring(&self, site: &Site) -> Vec<Wire> {
         extension::wires(site, "plugins", include_str!("extensions/opencode.js"))
     }

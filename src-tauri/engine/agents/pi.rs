@@ -40,6 +40,10 @@ impl Agent for Pi {
         Event { happening: happening(payload), about: payload.about(), ..Event::default() }
     }
 
+    fn resume_word(&self) -> &'static str {
+        "--session"
+    }
+
     fn wiring(&self, site: &Site) -> Vec<Wire> {
         extension::wires(site, "extensions", EXTENSION)
     }

@@ -155,23 +155,30 @@ fn from_toml(value: &toml_edit::Value) -> Value {
     }
 }
 
+fn item(value: &Value) -> Item {
+    match value {
+        Value::Object(entries) => Item::Table(entries.iter().map(|(key, value)| (key, item(value))).collect()),
+        Value::Array(items) => toml_edit::value(items.iter().filter_map(Value::as_str).collect::<toml_edit::Array>()),
+        Value::Bool(flag) => toml_edit::value(*flag),
+        Value::Number(number) => number
+            .as_f64()
+            .filter(|number| number.fract() != 0.0)
+            .map_or_else(|| toml_edit::value(number.as_f64().unwrap_or(0.0) as i64), toml_edit::value),
+        other => toml_edit::value(other.as_str().unwrap_or_default()),
+    }
+}
+
 /// The settings in force, as a file that would give them.
 pub fn to_toml(config: &Config) -> String {
-    fn item(value: &Value) -> Item {
-        match value {
-            Value::Object(entries) => Item::Table(entries.iter().map(|(key, value)| (key, item(value))).collect()),
-            Value::Array(items) => {
-                toml_edit::value(items.iter().filter_map(Value::as_str).collect::<toml_edit::Array>())
-            }
-            Value::Bool(flag) => toml_edit::value(*flag),
-            Value::Number(number) => number
-                .as_f64()
-                .filter(|number| number.fract() != 0.0)
-                .map_or_else(|| toml_edit::value(number.as_f64().unwrap_or(0.0) as i64), toml_edit::value),
-            other => toml_edit::value(other.as_str().unwrap_or_default()),
-        }
-    }
     DocumentMut::from(item(&json!(config)).into_table().unwrap_or_default()).to_string()
+}
+
+/// Changes one setting in the file, unless the value is a mistake.
+pub fn save_setting(path: &Path, table: &str, key: &str, value: &Value) -> Result<()> {
+    Config::deserialize(&json!({table: {key: value}})).map_err(|error| refusal!("{table}.{key}: {error}"))?;
+    let value = item(value).into_value().map_err(|_| refusal!("{table}.{key} is not a single setting"))?;
+    let text = with_setting(&files::read_text(path, CONFIG_LIMIT)?.unwrap_or_default(), table, key, value)?;
+    files::replace_durably(path, text.as_bytes(), 0o600)
 }
 
 /// The config file's text with one setting changed. Comments and line endings stay.

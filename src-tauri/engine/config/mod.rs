@@ -5,7 +5,7 @@ mod values;
 
 use serde::{Deserialize, Serialize};
 
-pub use load::{CONFIG_LIMIT, Mistake, PROFILES, load, to_toml, with_setting};
+pub use load::{CONFIG_LIMIT, Mistake, PROFILES, load, save_setting, to_toml, with_setting};
 pub use values::{Label, Pattern, Seconds, UrlTemplate, VariableName};
 
 use crate::status::{Color, Rgb, Variant, Wording};
@@ -34,6 +34,10 @@ table!(Config {
     store: Store = Store::default(),
     backfill: Backfill = Backfill::default(),
     tickets: Tickets = Tickets::default(),
+    bar: Bar = Bar::default(),
+    front: Front = Front::default(),
+    shortcuts: Shortcuts = Shortcuts::default(),
+    notifications: Notifications = Notifications::default(),
 });
 
 table!(Labels {
@@ -82,6 +86,29 @@ table!(Tickets {
     command_folder: String = String::new(),
     timeout_seconds: Seconds = Seconds(15.0),
 });
+
+table!(Bar { pulse: bool = true });
+
+table!(Front { ask_iterm: Consent = Consent::Ask });
+
+table!(Shortcuts { next: Label = Label::new("Ctrl+Alt+N"), find: Label = Label::new("Ctrl+Alt+P") });
+
+table!(Notifications {
+    paused: bool = false,
+    delay_seconds: Seconds = Seconds(4.0),
+    finished: bool = false,
+    sound: bool = false,
+    remind_minutes: u32 = 0,
+    command: Vec<String> = Vec::new(),
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Consent {
+    Ask,
+    Yes,
+    No,
+}
 
 /// Standards, and the words that branches commonly start with.
 const NOT_TICKETS: &str = "AES AGPL ARM BASE BSD COVID CRC CVE CWE ECMA ES GPL GPT HTTP IEEE ISO LGPL MD PEP RFC RSA SHA SHA3 TLS \

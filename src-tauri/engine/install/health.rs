@@ -8,14 +8,16 @@ use super::json_edit::hooked_events;
 use super::manifest::Connected;
 use super::{Options, Site, Wire, read_settings};
 use crate::agents::{self, Agent};
+use crate::config::Consent;
 use crate::process::Running;
-use crate::tabs::Offer;
+use crate::tabs::{Offer, OfferKind};
+use crate::terminals::Identity;
 use crate::{Engine, files};
 
 /// The parts without which no event arrives.
 const BARE: Options = Options { titles_only: false, skill: false, permission: false, link: false, profile: false };
 
-/// What the app should offer to do: connect for the first time, or put lost hooks back.
+/// What the app should offer to do: connect for the first time, put lost hooks back, or follow iTerm2.
 pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
     let connections = &engine.manifest.connections;
     let is_lost = |agent: &&dyn Agent| {
@@ -29,7 +31,13 @@ pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
         agents::ALL.iter().copied().filter(is_lost).collect()
     };
     let agents: Vec<_> = agents.iter().map(|agent| agent.display_name().to_owned()).collect();
-    (!agents.is_empty()).then_some(Offer { agents, is_repair: !connections.is_empty() })
+    let kind = if connections.is_empty() { OfferKind::Connect } else { OfferKind::Repair };
+    let is_in_iterm = |running: &Running| Identity::of(&running.environment).terminal().app().is_some();
+    let needs_consent =
+        !connections.is_empty() && engine.config.front.ask_iterm == Consent::Ask && running.iter().any(is_in_iterm);
+    (!agents.is_empty())
+        .then_some(Offer { kind, agents })
+        .or(needs_consent.then(|| Offer { kind: OfferKind::AskIterm, agents: Vec::new() }))
 }
 
 impl Connected {

@@ -28,7 +28,7 @@ fn launch_agent(app: &str) -> Result<String> {
             "Dotbar is running from a temporary place; move it to Applications with Finder, then choose Start at login"
         ));
     }
-    let app = app.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let app = crate::text::escape_markup(app);
     Ok(format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <plist version="1.0">

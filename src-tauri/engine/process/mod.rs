@@ -155,6 +155,27 @@ pub(crate) fn started_since(ms: i64) -> Vec<Process> {
     near.filter(|process| process.id.started_ms() >= ms).collect()
 }
 
+/// The terminal or multiplexer that holds the other end of this tty: the first ancestor that is not on it.
+pub(crate) fn holder_of(tty: &Tty) -> Option<Process> {
+    let eldest = Kernel
+        .on_terminals(None)
+        .into_iter()
+        .filter(|process| process.tty.as_ref() == Some(tty))
+        .min_by_key(|process| process.id)?;
+    Kernel.ancestry(eldest.parent).find(|ancestor| ancestor.tty.as_ref() != Some(tty) && ancestor.name != "login")
+}
+
+/// A process and all below it.
+pub fn family(root: Pid) -> Vec<Pid> {
+    let everyone: Vec<_> = kernel::pids().into_iter().filter_map(kernel::process).collect();
+    let (mut family, mut next) = (vec![root], 0);
+    while let Some(&parent) = family.get(next).filter(|_| next <= everyone.len()) {
+        family.extend(everyone.iter().filter(|process| process.parent == parent).map(|process| process.id.pid));
+        next += 1;
+    }
+    family
+}
+
 pub fn own_pid() -> Pid {
     std::process::id() as Pid
 }

@@ -30,6 +30,9 @@ pub struct Facts {
     /// What the process and its files say, for whatever hooks have not said.
     pub found: About,
     pub branch: String,
+    /// The name that the user gave it.
+    pub renamed: String,
+    pub snooze: Option<Snooze>,
     /// What tells this session from another of the same name.
     pub name_suffix: String,
     /// Given with `status ticket` or in a label. An empty id unbinds.
@@ -46,6 +49,13 @@ pub struct Facts {
 pub struct Ticket {
     pub id: String,
     pub source: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snooze {
+    pub until_ms: i64,
+    /// What the session waited for. Another cause ends the snooze.
+    pub cause: u32,
 }
 
 impl Ticket {
@@ -161,11 +171,16 @@ impl Facts {
         self.about(|about| &about.transcript)
     }
 
-    /// The agent's title for the session, else its folder.
+    /// Where the session began, whatever it has changed to since.
+    pub fn first_folder(&self) -> &str {
+        self.folder.as_ref().map_or(self.cwd(), |first| &first.value)
+    }
+
+    /// The user's name for the session, else the agent's title, else its folder.
     pub fn plain_name(&self) -> String {
-        let folder = self.folder.as_ref().map_or(self.cwd(), |first| &first.value);
+        let folder = self.first_folder();
         let folder = Path::new(folder).file_name().and_then(|name| name.to_str()).unwrap_or(folder);
-        let names = [&self.found.title, self.about(|about| &about.title), folder];
+        let names = [&self.renamed, &self.found.title, self.about(|about| &about.title), folder];
         text::shorten(
             &text::printable(names.into_iter().find(|name| !name.is_empty()).unwrap_or("session")),
             NAME_CHARS,

@@ -21,7 +21,7 @@ pub use color::{Color, Rgb, Variant};
 pub use command::{Caller, Fingerprint};
 pub use declared::{Declaration, Declared, LABEL_LIMIT};
 pub use event::{About, CallId, Dialog, Ending, Event, Happening, Need, Report, Reported, Tasks};
-pub use facts::{Facts, Ticket};
+pub use facts::{Facts, Snooze, Ticket};
 pub use hooks::Hooks;
 pub use observed::{Activity, Evidence, Observed};
 pub use shown::{Face, Group, Shown, Wording};

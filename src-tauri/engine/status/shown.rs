@@ -45,6 +45,7 @@ pub enum Group {
     Needs,
     Finished,
     Working,
+    Snoozed,
     Parked,
     Idle,
     NotConnected,
@@ -61,6 +62,7 @@ pub struct Shown {
     pub since_ms: i64,
     pub seen: bool,
     pub group: Group,
+    pub snoozed_until_ms: Option<i64>,
 }
 
 impl Shown {
@@ -98,7 +100,21 @@ impl Shown {
         let face = Face { color, variant, ticket: facts.ticket().id, label };
         let group = group(&face, observed.activity, declared.is_some(), seen);
         let since_ms = ruling.map_or(observed.since_ms, |declared| declared.at.ms);
-        Self { face, observed, declared, reason, since_ms, seen, group }
+        let shown = Self { face, observed, declared, reason, since_ms, seen, group, snoozed_until_ms: None };
+        match facts.snooze.filter(|snooze| now_ms < snooze.until_ms && snooze.cause == shown.cause()) {
+            Some(snooze) => Self { group: Group::Snoozed, snoozed_until_ms: Some(snooze.until_ms), ..shown },
+            None => shown,
+        }
+    }
+
+    /// Stands for why the tab is as it is.
+    pub fn cause(&self) -> u32 {
+        text::hash([self.face.color as u8].into_iter().chain(self.reason.bytes()))
+    }
+
+    /// When the same facts will show something else.
+    pub fn recheck_ms(&self) -> Option<i64> {
+        self.observed.recheck_ms.into_iter().chain(self.snoozed_until_ms).min()
     }
 
     /// Whether the colour is a declared one, whatever the activity.
@@ -114,7 +130,7 @@ impl Shown {
 
     /// What stands after the dot in a painted title. A tab cannot blink, so the star changes with each revision.
     pub fn mark(&self, revision: u64, wording: &impl Wording) -> &'static str {
-        if self.face.color.needs_user() && !self.seen {
+        if self.face.color.needs_user() && self.is_urgent() {
             if wording.names_sessions() || revision % 2 == 1 { "✦" } else { "✧" }
         } else if self.group == Group::Finished && wording.names_sessions() {
             "✓"

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::changes::{Files, Signature, signature};
+use super::lookout::{Interest, Lookout};
+use super::reporter::Reporter;
 use super::slots::Slots;
-use super::{Host, LOCK_NAME, Work};
+use super::{Host, LOCK_NAME, Update, Work};
 use crate::files::{self, Lock};
 use crate::install::{self, Manifest};
 use crate::process::{Process, ProcessId, Tab, Tty};
-use crate::status::{Activity, Evidence};
+use crate::status::{Activity, Evidence, Group};
 use crate::store::{APPLIED, Guest};
 use crate::tabs::{
     APPROVAL_CHECK_MS, Board, Heartbeat, Offer, Patience, Session, Source, Tabless, Write, awaits_silent_approval,
@@ -28,6 +30,7 @@ struct Followed {
     /// When the same facts will give another answer.
     recheck_ms: Option<i64>,
     activity: Activity,
+    is_unseen: bool,
     /// A lock or a terminal was busy, so the next tick tries again.
     is_behind: bool,
 }
@@ -46,6 +49,10 @@ pub struct Desk {
     tabless: Vec<Tabless>,
     slots: Slots<String>,
     offer: Option<Offer>,
+    lookout: Lookout,
+    /// As the last board had it.
+    front: Option<Tty>,
+    reporter: Reporter,
     next_tick: Instant,
     next_backfill: Instant,
 }
@@ -56,7 +63,7 @@ fn load_engine(host: Host) -> Result<Arc<Engine>> {
 }
 
 impl Desk {
-    pub fn new(host: Host) -> Result<Self> {
+    pub fn new(host: Host, interest: Arc<Interest>) -> Result<Self> {
         let engine = load_engine(host)?;
         let now = Instant::now();
         let settings = Files::new([engine.paths.config_file(), Manifest::path(&engine.paths.home)]);
@@ -73,13 +80,16 @@ impl Desk {
             hook_files,
             tabless,
             offer: None,
+            lookout: Lookout::new(interest),
+            front: None,
+            reporter: Reporter::default(),
             next_tick: now,
             next_backfill: now,
         })
     }
 
-    /// Returns the board, unless it cannot have changed.
-    pub fn pass(&mut self, work: &Work) -> Option<Board> {
+    /// Returns nothing if nothing can have changed.
+    pub fn pass(&mut self, work: &Work) -> Option<Update> {
         let mut stale = BTreeSet::new();
         let (mut survey, mut guests_changed) = self.sort_changes(work, &mut stale);
         if self.next_tick <= Instant::now() {
@@ -96,7 +106,7 @@ impl Desk {
         );
         let backfill = self.next_backfill <= Instant::now();
         if !(survey || backfill) {
-            if stale.is_empty() && !guests_changed {
+            if stale.is_empty() && !guests_changed && self.front == self.lookout.front() {
                 self.start_tinting(false);
                 return None;
             }
@@ -124,7 +134,7 @@ impl Desk {
         }
         self.start_tinting(backfill);
         self.seat();
-        Some(self.board())
+        Some(self.update())
     }
 
     /// Marks the tabs whose files changed. Returns whether a survey is needed, and whether a guest has changed.
@@ -175,6 +185,8 @@ impl Desk {
                 .filter(|(_, tab)| tab.is_behind || (may_change(tab) && has_changed(tab)))
                 .map(|(tty, _)| tty.clone()),
         );
+        let is_ours = self.job.is_some();
+        self.lookout.look(&self.engine, self.tabs.values().map(|tab| (&tab.session.tab, is_ours && tab.is_unseen)));
         let unreleased = std::mem::take(&mut self.unreleased);
         self.release(unreleased);
         let is_as_it_was = |then: &Process| {
@@ -195,7 +207,14 @@ impl Desk {
         {
             session.facts.read(report.clone());
         }
-        Followed { session, state_file, recheck_ms: None, activity: Activity::Unknown, is_behind: false }
+        Followed {
+            session,
+            state_file,
+            recheck_ms: None,
+            activity: Activity::Unknown,
+            is_unseen: false,
+            is_behind: false,
+        }
     }
 
     /// Returns false if one of the tabs has changed hands.
@@ -299,11 +318,14 @@ impl Desk {
             }
         }
         let now_ms = clock::now().ms;
-        let observed = followed.session.facts.observed(now_ms);
+        let shown = followed.session.shown(engine, now_ms);
+        let observed = &shown.observed;
+        followed.is_unseen = shown.group == Group::Finished && followed.session.record.is_some();
         // On a shared beat, so that one look at the process table serves every such dialog.
         let next_look = awaits_silent_approval(&followed.session.tab.owner, observed.activity)
             .then(|| (now_ms / APPROVAL_CHECK_MS + 1) * APPROVAL_CHECK_MS);
-        (followed.recheck_ms, followed.activity) = (observed.recheck_ms.or(next_look), observed.activity);
+        (followed.recheck_ms, followed.activity) =
+            (shown.recheck_ms().into_iter().chain(next_look).min(), observed.activity);
         painted
     }
 
@@ -315,10 +337,16 @@ impl Desk {
         }
     }
 
-    fn board(&self) -> Board {
-        let views = self.sessions().map(Session::view).chain(self.tabless.iter().map(Tabless::view));
-        let seated = views.filter_map(|view| Some((self.slots.of(&view.key())?, view)));
-        Board { offer: self.offer.clone(), ..self.engine.board(seated, clock::now().ms) }
+    fn update(&mut self) -> Update {
+        self.front = self.lookout.front();
+        let mut reporter = std::mem::take(&mut self.reporter);
+        let views = || self.sessions().map(Session::view).chain(self.tabless.iter().map(Tabless::view));
+        let seated = views().filter_map(|view| Some((self.slots.of(&view.key())?, view)));
+        let front = self.front.as_ref().and_then(|tty| Some(self.tabs.get(tty)?.session.view().key()));
+        let board = Board { offer: self.offer.clone(), front, ..self.engine.board(seated, clock::now().ms) };
+        let changed = reporter.report(&self.engine, views(), self.job.is_some());
+        self.reporter = reporter;
+        Update { engine: self.engine.clone(), board, changed }
     }
 
     pub fn processes(&self) -> BTreeSet<ProcessId> {

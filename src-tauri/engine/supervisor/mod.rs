@@ -5,17 +5,21 @@
 mod changes;
 mod desk;
 mod exits;
+mod lookout;
+mod reporter;
 mod slots;
 mod watches;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use tokio::sync::mpsc;
 
-use crate::tabs::Board;
-use crate::{Result, refusal};
+use crate::tabs::{Board, Row};
+use crate::{Engine, Result, refusal};
 use desk::Desk;
 use exits::Exits;
+pub use lookout::Interest;
 use watches::Watches;
 
 pub(crate) const LOCK_NAME: &str = "supervisor.lock";
@@ -26,6 +30,13 @@ pub enum Host {
     App,
     /// Running `status watch` is itself the request to paint every tab.
     Watch,
+}
+
+pub struct Update {
+    /// With the settings as they are now.
+    pub engine: Arc<Engine>,
+    pub board: Board,
+    pub changed: Vec<Row>,
 }
 
 enum Wake {
@@ -50,25 +61,31 @@ impl Work {
     }
 }
 
-/// Runs until it is dropped, calling `publish` with the first board and with each one that differs.
-pub async fn supervise(host: Host, mut publish: impl FnMut(&Board)) -> Result<()> {
+/// Runs until it is dropped, calling `publish` at the start and whenever a dot, a row or a setting has changed.
+pub async fn supervise(host: Host, interest: Arc<Interest>, mut publish: impl FnMut(Update)) -> Result<()> {
     let (wakes, mut woken) = mpsc::unbounded_channel();
-    let mut desk = Desk::new(host)?;
+    let mut desk = Desk::new(host, interest)?;
     let mut watches = Watches::new(wakes.clone());
     let mut exits = Exits::new(wakes);
-    let mut published = None;
+    let mut published: Option<(Board, Arc<Engine>)> = None;
     let mut work = Work { survey: true, ..Work::default() };
     loop {
         // A pass reads files and may wait for a lock or a terminal, so it stays off the host's threads.
         let pass = tokio::task::spawn_blocking(move || {
-            let board = desk.pass(&work);
-            (desk, board)
+            let update = desk.pass(&work);
+            (desk, update)
         });
-        let board;
-        (desk, board) = pass.await.map_err(|error| refusal!("the supervisor stopped: {error}"))?;
-        if let Some(board) = board.filter(|board| published.as_ref() != Some(board)) {
-            publish(&board);
-            published = Some(board);
+        let update;
+        (desk, update) = pass.await.map_err(|error| refusal!("the supervisor stopped: {error}"))?;
+        let is_old = |update: &Update| {
+            update.changed.is_empty()
+                && published
+                    .as_ref()
+                    .is_some_and(|(board, engine)| *board == update.board && Arc::ptr_eq(engine, &update.engine))
+        };
+        if let Some(update) = update.filter(|update| !is_old(update)) {
+            published = Some((update.board.clone(), update.engine.clone()));
+            publish(update);
         }
         exits.follow(desk.processes());
         // Whatever happened in a folder before its watch began was missed.

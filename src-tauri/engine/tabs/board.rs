@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Engine, Source, View};
+use super::{Engine, Session, Source, Tabless, View, tell_apart};
 use crate::status::{Activity, Color, Group, Shown, Variant};
 use crate::text;
 
@@ -19,6 +19,7 @@ pub enum Mark {
     Done,
     Working,
     Background,
+    Snoozed,
     Parked,
     Idle,
     Cleared,
@@ -50,6 +51,8 @@ pub struct Tile {
     pub emoji: String,
     pub stopped: bool,
     pub urgent: bool,
+    pub folder: String,
+    pub branch: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -60,17 +63,31 @@ pub struct Board {
     /// Such as "4 need you · 1 finished".
     pub summary: String,
     pub offer: Option<Offer>,
+    /// The key of the session whose tab was last in front, for a host that asked.
+    pub front: Option<String>,
+    pub pulses: bool,
     /// What the user should know, such as a mistake in the config.
     pub problem: Option<String>,
 }
 
-/// A reason to open the Connect window.
+/// Something that the bar asks the user.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct Offer {
-    /// Agents that were found, for as long as none is connected; or those whose hooks were lost.
+    pub kind: OfferKind,
     pub agents: Vec<String>,
-    pub is_repair: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum OfferKind {
+    /// These agents were found, and none is connected.
+    Connect,
+    /// These have lost our hooks.
+    Repair,
+    /// May iTerm2 be asked which tab is in front?
+    AskIterm,
 }
 
 impl Board {
@@ -93,6 +110,7 @@ impl Board {
 fn mark_and_state(shown: &Shown) -> (Mark, &'static str) {
     match (shown.face.color, shown.group) {
         (_, Group::NotConnected) => (Mark::NotConnected, "Not connected"),
+        (_, Group::Snoozed) => (Mark::Snoozed, "Snoozed"),
         (Color::None, _) => (Mark::Cleared, "Cleared"),
         (Color::Lightblue, _) if shown.observed.activity == Activity::Error => (Mark::Error, "Error"),
         (Color::Lightblue, _) if shown.observed.activity == Activity::Permission => (Mark::Attention, "Permission"),
@@ -116,6 +134,15 @@ impl Shown {
 }
 
 impl Engine {
+    /// For a caller with no supervisor.
+    pub fn current_board(&self) -> Board {
+        let mut sessions: Vec<_> = self.survey().tabs().iter().map(|tab| self.session(tab, "")).collect();
+        tell_apart(&mut sessions);
+        let tabless = self.tabless(sessions.iter());
+        let views = sessions.iter().map(Session::view).chain(tabless.iter().map(Tabless::view));
+        self.board(views.filter(|view| !view.facts.is_closed()).enumerate(), crate::clock::now().ms)
+    }
+
     /// `sessions` come with their slots.
     pub fn board<'a>(&self, sessions: impl IntoIterator<Item = (usize, View<'a>)>, now_ms: i64) -> Board {
         let mut shown: Vec<_> = sessions
@@ -125,7 +152,7 @@ impl Engine {
         shown.sort_by_key(|(slot, _, shown)| (shown.urgency(), *slot));
         let tiles = shown.iter().map(|(slot, view, shown)| self.tile(*slot, *view, shown)).collect();
         let problem = self.mistakes.first().map(|mistake| format!("config.toml, {mistake}"));
-        let board = Board { tiles, problem, ..Board::default() };
+        let board = Board { tiles, problem, pulses: self.config.bar.pulse, ..Board::default() };
         Board { summary: board.summarise(), ..board }
     }
 
@@ -133,7 +160,7 @@ impl Engine {
         let face = &shown.face;
         let (mark, state) = mark_and_state(shown);
         let color = self.config.colors.of(face.color, face.variant).filter(|_| mark != Mark::NotConnected);
-        let stopped = face.variant == Variant::Stopped;
+        let stopped = face.variant == Variant::Stopped && mark != Mark::Snoozed;
         let remark = match view.source() {
             _ if view.in_tab.is_none() => "No tab",
             Source::Invalid => Source::Invalid.explanation(),
@@ -157,6 +184,8 @@ impl Engine {
                 + if stopped { Variant::STOP_MARK } else { "" },
             stopped,
             urgent: shown.is_urgent(),
+            folder: self.paths.abbreviate(std::path::Path::new(view.facts.cwd())),
+            branch: view.facts.branch.clone(),
         }
     }
 }

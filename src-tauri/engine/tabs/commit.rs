@@ -83,6 +83,7 @@ impl Open<'_> {
         let engine = self.engine;
         self.session.facts.floor = true;
         let shown = self.session.shown(engine, clock::now().ms);
+        self.session.facts.snooze.take_if(|_| shown.snoozed_until_ms.is_none());
         let before = self.session.record.take();
         let is_revision =
             write == Write::Declaration || before.as_ref().is_none_or(|before| before.face() != shown.face);

@@ -27,7 +27,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn observe(
+    pub(crate) fn observe(
         &self,
         tab: &Tab,
         patience: Patience,

@@ -42,7 +42,7 @@ impl Engine {
             Group::Needs => ("waiting", shown.reason.as_str()),
             Group::Working => ("working", ""),
             Group::Finished => ("idle", shown.reason.as_str()),
-            Group::Parked | Group::Idle | Group::NotConnected => ("idle", ""),
+            Group::Snoozed | Group::Parked | Group::Idle | Group::NotConnected => ("idle", ""),
         };
         let indicator =
             (!self.has_iterms_own_hook(tab)).then(|| Some(Indicator { color, word, detail: detail.to_owned() }));

@@ -22,7 +22,7 @@ use std::sync::Mutex;
 pub(crate) use approval::{APPROVAL_CHECK_MS, awaits_silent_approval};
 pub use auto_bind::Binding;
 pub use backfill::Heartbeat;
-pub use board::{Board, Mark, Offer, Tile};
+pub use board::{Board, Mark, Offer, OfferKind, Tile};
 pub use commit::{Patience, Write};
 pub use declare::{Order, Set};
 pub use explain::{Exhibit, Explanation};
@@ -35,6 +35,7 @@ use crate::config::{self, Config, Mistake};
 use crate::install::Manifest;
 use crate::paths::{self, Paths};
 use crate::process::{self, Kernel, Seat, Survey, Tab, Tty};
+use crate::status::Stamp;
 use crate::store::Store;
 use crate::terminals::{Identity, Jump};
 use crate::{Result, clock, refusal};
@@ -101,16 +102,28 @@ impl Engine {
 
     /// Goes to the tab, after which its finished turn counts as seen.
     pub fn focus(&self, tab: &Tab) -> Result<Jump> {
-        let jump = Identity::of(&tab.owner.environment).terminal().focus(&tab.tty)?;
+        let terminal = Identity::of(&tab.owner.environment).terminal();
+        let jump = terminal.focus(&tab.tty);
+        // A failed jump is no visit, which is what a time before everything says.
+        let at = if jump.is_ok() { clock::now() } else { Stamp::default() };
+        if jump.is_ok() || terminal.jump_takes_title() {
+            self.visit(tab, at, if terminal.jump_takes_title() { Write::Repaint } else { Write::Observation });
+        }
+        jump
+    }
+
+    /// The user was there, whatever becomes of the record, so a failure is only logged.
+    pub(crate) fn visit(&self, tab: &Tab, at: Stamp, write: Write) {
         let visit = || {
             let mut open = self.open(tab, Patience::other_tab())?;
-            open.session.facts.visit(clock::now());
-            if open.session.record.is_some() { open.commit(Write::Observation, clock::now()).map(drop) } else { Ok(()) }
+            open.session.facts.visit(at);
+            open.is_call = false;
+            let is_ours_to_paint =
+                open.session.has_called() || (open.session.record.is_some() && !crate::install::was_uninstalled(self));
+            if is_ours_to_paint { open.commit(write, clock::now()).map(drop) } else { Ok(()) }
         };
-        // The user is there, whatever became of the record.
         if let Err(error) = visit() {
-            self.store.log(&format!("focus {}: {error}", tab.tty));
+            self.store.log(&format!("visit {}: {error}", tab.tty));
         }
-        Ok(jump)
     }
 }

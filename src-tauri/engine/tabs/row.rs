@@ -40,6 +40,8 @@ pub struct Row {
     pub reason: String,
     pub branch: String,
     pub ticket_url: Option<String>,
+    pub snoozed_until: Option<String>,
+    pub resume_command: Option<String>,
     #[serde(skip)]
     pub shown: Shown,
 }
@@ -124,6 +126,8 @@ impl Engine {
             terminal: tab.map(|_| Identity::of(&owner.environment).terminal().name()).unwrap_or_default(),
             reason: shown.reason.clone(),
             branch: facts.branch.clone(),
+            snoozed_until: shown.snoozed_until_ms.map(clock::iso),
+            resume_command: view.resume_command().ok(),
             shown,
         }
     }

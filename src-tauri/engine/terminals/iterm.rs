@@ -1,17 +1,32 @@
 //! iTerm2: escape codes for the paint, and a URL for the jump, which needs no consent.
 
-use std::process::Command;
-use std::time::Duration;
-
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 
-use super::{Identity, Indicator, Jump, Look, Terminal, osc};
+use super::{Front, Identity, Indicator, Jump, Look, Terminal, macos, osc};
 use crate::process::Tty;
 use crate::text::{self, printable};
-use crate::{Result, child, refusal};
+use crate::{Result, refusal};
 
-pub const VARIABLES: &[&str] = &["ITERM_SESSION_ID", "TERM_PROGRAM_VERSION", "STY", "ZELLIJ"];
+pub const VARIABLES: &[&str] = &["ITERM_SESSION_ID"];
+const BUNDLE_ID: &str = "com.googlecode.iterm2";
+const CURRENT_TTY: &str =
+    r#"tell application id "com.googlecode.iterm2" to return tty of current session of current window"#;
+/// Prints the id of each session that shows a tmux pane with this number.
+const SESSIONS_OF_PANE: &str = r#"on run argv
+set found to ""
+tell application id "com.googlecode.iterm2"
+    repeat with w in windows
+        repeat with t in tabs of w
+            repeat with s in sessions of t
+                tell s to set pane to variable named "tmuxWindowPane"
+                if pane is not missing value and (pane as text) is item 1 of argv then set found to found & (id of s) & linefeed
+            end repeat
+        end repeat
+    end repeat
+end tell
+return found
+end run"#;
 const FIRST_WITH_REVEAL: [u32; 3] = [3, 5, 0];
 const FIRST_WITH_STATUS: [u32; 3] = [3, 7, 0];
 
@@ -21,12 +36,11 @@ struct Iterm {
 }
 
 pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    let is_direct = identity.get("STY").is_empty() && identity.get("ZELLIJ").is_empty();
     let iterm = Iterm {
         session_id: identity.get("ITERM_SESSION_ID").to_owned(),
         version: text::version(identity.get("TERM_PROGRAM_VERSION")),
     };
-    (identity.get("TERM_PROGRAM") == "iTerm.app" && is_direct).then(|| Box::new(iterm) as _)
+    (identity.get("TERM_PROGRAM") == "iTerm.app").then(|| Box::new(iterm) as _)
 }
 
 impl Terminal for Iterm {
@@ -61,9 +75,31 @@ impl Terminal for Iterm {
     }
 
     fn focus(&self, _tty: &Tty) -> Result<Jump> {
-        let url = self.reveal_url()?;
-        child::run(Command::new(child::find_system("open")?).arg(url), Duration::from_secs(5))?;
-        Ok(Jump::Exact)
+        macos::open(&[&self.reveal_url()?]).map(|()| Jump::Exact)
+    }
+
+    fn app(&self) -> Option<&'static str> {
+        Some(BUNDLE_ID)
+    }
+
+    fn front(&self, _ttys: &[Tty], may_script: bool) -> Result<Front> {
+        Ok(match macos::front_app() {
+            Some(app) if app != BUNDLE_ID => Front::Elsewhere,
+            Some(_) if may_script => {
+                Tty::parse(&macos::script("iTerm2", CURRENT_TTY, "")?).map_or(Front::Elsewhere, Front::Tab)
+            }
+            _ => Front::Unknown,
+        })
+    }
+}
+
+/// In tmux's control mode each pane is a session of iTerm2's own, with no tty. `pane` is as in `%7`.
+pub fn reveal_tmux_pane(pane: &str) -> Result<Jump> {
+    match macos::script("iTerm2", SESSIONS_OF_PANE, pane.trim_start_matches('%'))?.lines().collect::<Vec<_>>()[..] {
+        [guid] => macos::open(&[&Iterm { session_id: format!("w0t0p0:{guid}"), version: None }.reveal_url()?])
+            .map(|()| Jump::Exact),
+        [] => Err(refusal!("iTerm2 has no tab for it")),
+        _ => Err(refusal!("several tmux servers in iTerm2 have a pane {pane}")),
     }
 }
 

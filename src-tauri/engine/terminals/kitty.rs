@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketType};
 use serde_json::{Value, json};
 
-use super::{Identity, Jump, Terminal, Tinting};
+use super::{Front, Identity, Jump, Terminal, Tinting, macos};
 use crate::process::{Kernel, Pid, Table, Tty};
 use crate::status::Rgb;
-use crate::{Result, child, files, refusal, text};
+use crate::{Result, files, refusal, text};
 
 pub const VARIABLES: &[&str] = &["KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "KITTY_PID"];
 const TIMEOUT: Duration = Duration::from_secs(3);
@@ -36,6 +35,7 @@ struct Pane {
     tab: u64,
     id: u64,
     tty: Option<Tty>,
+    is_focused: bool,
 }
 
 fn connect(socket: &str) -> io::Result<UnixStream> {
@@ -96,13 +96,16 @@ impl Kitty {
         fn items(list: &Value) -> impl Iterator<Item = &Value> {
             list.as_array().into_iter().flatten()
         }
-        let pane = |tab: &Value, pane: &Value| {
+        let pane = |window: &Value, tab: &Value, pane: &Value| {
+            let is_focused = [window, tab, pane].iter().all(|level| level["is_focused"] == true);
             let mut processes = [pane].into_iter().chain(items(&pane["foreground_processes"]));
             let tty = processes.find_map(|process| Kernel.process(process["pid"].as_i64()? as Pid)?.tty);
-            Some(Pane { tab: tab["id"].as_u64()?, id: pane["id"].as_u64()?, tty })
+            Some(Pane { tab: tab["id"].as_u64()?, id: pane["id"].as_u64()?, tty, is_focused })
         };
-        let tabs = items(&listing).flat_map(|window| items(&window["tabs"]));
-        Ok(tabs.flat_map(|tab| items(&tab["windows"]).filter_map(move |item| pane(tab, item))).collect())
+        let tabs = items(&listing).flat_map(|window| items(&window["tabs"]).map(move |tab| (window, tab)));
+        Ok(tabs
+            .flat_map(|(window, tab)| items(&tab["windows"]).filter_map(move |item| pane(window, tab, item)))
+            .collect())
     }
 }
 
@@ -141,6 +144,15 @@ impl Terminal for Kitty {
         outcome
     }
 
+    fn front(&self, _ttys: &[Tty], _may_script: bool) -> Result<Front> {
+        Ok(self
+            .panes()?
+            .into_iter()
+            .find(|pane| pane.is_focused)
+            .and_then(|pane| pane.tty)
+            .map_or(Front::Elsewhere, Front::Tab))
+    }
+
     fn check(&self, tty: &Tty) -> Result<()> {
         self.pane_on(tty).map(drop)
     }
@@ -149,7 +161,7 @@ impl Terminal for Kitty {
         let pane = self.pane_on(tty)?;
         self.ask("focus-window", json!({"match": format!("id:{}", pane.id)}))?;
         if cfg!(target_os = "macos") {
-            child::run(Command::new(child::find_system("open")?).args(["-b", "net.kovidgoyal.kitty"]), TIMEOUT)?;
+            macos::activate("net.kovidgoyal.kitty")?;
         }
         Ok(Jump::Exact)
     }

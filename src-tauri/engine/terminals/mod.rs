@@ -1,11 +1,19 @@
 //! One module to a terminal: detect, paint, focus.
 
+mod apple;
+mod editor;
+mod ghostty;
 mod iterm;
 pub mod iterm_titles;
 mod kitty;
+pub mod macos;
 mod plain;
 mod tmux;
+mod warp;
+mod wezterm;
 mod write;
+mod x11;
+mod zellij;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -21,8 +29,19 @@ use crate::status::Rgb;
 type Detect = fn(&Identity) -> Option<Box<dyn Terminal>>;
 
 /// Multiplexers come first: a pane inherits the variables of the terminal that started its server.
-const KINDS: [(&[&str], Detect); 3] =
-    [(tmux::VARIABLES, tmux::detect), (iterm::VARIABLES, iterm::detect), (kitty::VARIABLES, kitty::detect)];
+const KINDS: [(&[&str], Detect); 11] = [
+    (tmux::VARIABLES, tmux::detect),
+    (zellij::VARIABLES, zellij::detect),
+    (plain::VARIABLES, plain::detect_multiplexer),
+    (kitty::VARIABLES, kitty::detect),
+    (&[], apple::detect),
+    (&[], ghostty::detect),
+    (iterm::VARIABLES, iterm::detect),
+    (wezterm::VARIABLES, wezterm::detect),
+    (warp::VARIABLES, warp::detect),
+    (editor::VARIABLES, editor::detect),
+    (x11::VARIABLES, x11::detect),
+];
 
 /// The few variables of an agent that say which terminal it runs in.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -30,7 +49,7 @@ pub struct Identity(BTreeMap<String, String>);
 
 impl Identity {
     pub fn of(environment: &Environment) -> Self {
-        let names = KINDS.iter().flat_map(|(names, _)| *names).chain(&["TERM", "TERM_PROGRAM"]);
+        let names = KINDS.iter().flat_map(|(names, _)| *names).chain(&["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION"]);
         Self(names.filter_map(|&name| Some((name.to_owned(), environment.get(name)?.to_owned()))).collect())
     }
 
@@ -93,6 +112,14 @@ pub enum Jump {
     Partial(String),
 }
 
+/// Where the user is, as far as one terminal can say.
+#[derive(Debug, PartialEq)]
+pub enum Front {
+    Tab(Tty),
+    Elsewhere,
+    Unknown,
+}
+
 pub trait Terminal: Send {
     fn name(&self) -> String;
 
@@ -114,7 +141,24 @@ pub trait Terminal: Send {
     fn focus(&self, tty: &Tty) -> Result<Jump>;
 
     /// What stands in the way of a jump, found without making one.
-    fn check(&self, tty: &Tty) -> Result<()>;
+    fn check(&self, _tty: &Tty) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether a jump uses the title, which must then be painted again.
+    fn jump_takes_title(&self) -> bool {
+        false
+    }
+
+    /// The bundle id, for a terminal that needs the user's consent to be asked what is in front.
+    fn app(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// `ttys` are those of ours in this terminal; `may_script` is that consent.
+    fn front(&self, _ttys: &[Tty], _may_script: bool) -> Result<Front> {
+        Ok(Front::Unknown)
+    }
 }
 
 fn window_title(title: &str) -> String {

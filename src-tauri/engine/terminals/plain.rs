@@ -8,11 +8,20 @@ struct Plain {
     name: String,
 }
 
+pub const VARIABLES: &[&str] = &["STY", "ZELLIJ"];
+
+/// One that we cannot drive still stands between us and the terminal whose variables it inherited.
+pub fn detect_multiplexer(identity: &Identity) -> Option<Box<dyn Terminal>> {
+    let (_, name) =
+        VARIABLES.iter().zip(["screen", "zellij"]).find(|(variable, _)| !identity.get(variable).is_empty())?;
+    Some(Box::new(Plain { name: name.to_owned() }))
+}
+
 pub fn terminal(identity: &Identity) -> Box<dyn Terminal> {
-    let multiplexer =
-        [("STY", "screen"), ("ZELLIJ", "zellij")].into_iter().find(|(variable, _)| !identity.get(variable).is_empty());
-    let names = [multiplexer.map_or("", |(_, name)| name), identity.get("TERM_PROGRAM"), identity.get("TERM")];
-    let name = names.into_iter().find(|name| !name.is_empty()).unwrap_or("unknown");
+    let name = [identity.get("TERM_PROGRAM"), identity.get("TERM")]
+        .into_iter()
+        .find(|name| !name.is_empty())
+        .unwrap_or("unknown");
     Box::new(Plain { name: text::shorten(&text::printable(name), 40) })
 }
 

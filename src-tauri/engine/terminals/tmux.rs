@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Identity, Jump, Look, Terminal, Tinting, window_title};
+use super::{Front, Identity, Jump, Look, Terminal, Tinting, iterm, window_title};
 use crate::process::{Kernel, Pid, Table, Tty};
 use crate::status::{Color, Rgb};
 use crate::{Result, child, refusal};
@@ -46,6 +46,16 @@ struct Client {
     session: String,
     last_active: u64,
     is_control: bool,
+    /// The pane that it shows.
+    pane_tty: String,
+    /// Only a client that is sent focus events ever loses this.
+    is_focused: bool,
+}
+
+impl Client {
+    fn outer(&self) -> Box<dyn Terminal> {
+        Identity::of(&Kernel.inherited_environment(self.pid)).terminal()
+    }
 }
 
 impl Tmux {
@@ -111,15 +121,25 @@ impl Tmux {
     fn clients(&self) -> Result<Vec<Client>> {
         let rows = self.list(
             &["list-clients"],
-            ["client_tty", "client_pid", "session_id", "client_activity", "client_control_mode"],
+            [
+                "client_tty",
+                "client_pid",
+                "session_id",
+                "client_activity",
+                "client_control_mode",
+                "pane_tty",
+                "client_flags",
+            ],
         )?;
-        let client = |[tty, pid, session, active, control]: [String; 5]| {
+        let client = |[tty, pid, session, active, control, pane_tty, flags]: [String; 7]| {
             Some(Client {
                 tty,
                 pid: pid.parse().ok()?,
                 session,
                 last_active: active.parse().ok()?,
                 is_control: control == "1",
+                pane_tty,
+                is_focused: flags.contains("focused"),
             })
         };
         Ok(rows.into_iter().filter_map(client).collect())
@@ -178,6 +198,29 @@ impl Terminal for Tmux {
         commands.chunks(COMMANDS_PER_CALL).try_for_each(|chunk| self.run(&chunk.join(&";".to_owned())).map(drop))
     }
 
+    /// The pane of the latest client that neither tmux nor the client's own terminal knows to be out of sight.
+    fn front(&self, ttys: &[Tty], may_script: bool) -> Result<Front> {
+        let mut clients = self.clients()?;
+        clients.sort_by_key(|client| std::cmp::Reverse(client.last_active));
+        let showing = |client: &Client| {
+            let pane = Tty::parse(&client.pane_tty).filter(|pane| ttys.contains(pane))?;
+            let (outer, own) = (client.outer(), Tty::parse(&client.tty)?);
+            let said = if outer.server() == self.server() {
+                Ok(Front::Unknown)
+            } else {
+                outer.front(std::slice::from_ref(&own), may_script)
+            };
+            let is_visible = match said.unwrap_or(Front::Unknown) {
+                Front::Tab(front) => front == own || client.is_control,
+                Front::Elsewhere => false,
+                // Where iTerm2 may not be asked, the client could be in any of its tabs.
+                Front::Unknown => client.is_focused && outer.app().is_none(),
+            };
+            is_visible.then_some(pane)
+        };
+        Ok(clients.iter().find_map(showing).map_or(Front::Elsewhere, Front::Tab))
+    }
+
     fn check(&self, tty: &Tty) -> Result<()> {
         self.places_of(tty).map(drop)
     }
@@ -198,9 +241,9 @@ impl Terminal for Tmux {
             ));
         };
         self.run(&["switch-client", "-c", &client.tty, "-t", &target])?;
-        let outer = Identity::of(&Kernel.inherited_environment(client.pid)).terminal();
+        let outer = client.outer();
         let raised = match Tty::parse(&client.tty) {
-            _ if client.is_control => Err(refusal!("its client is in control mode, where Dotbar cannot raise the tab")),
+            _ if client.is_control => iterm::reveal_tmux_pane(pane),
             Some(outer_tty) if outer.server() != self.server() => outer.focus(&outer_tty),
             _ => Err(refusal!("its client's own terminal is unknown")),
         };

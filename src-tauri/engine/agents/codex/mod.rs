@@ -96,6 +96,10 @@ impl Agent for Codex {
         Some(self)
     }
 
+    fn resume_word(&self) -> &'static str {
+        "resume"
+    }
+
     fn wiring(&self, site: &Site) -> Vec<Wire> {
         wiring::wires(site)
     }

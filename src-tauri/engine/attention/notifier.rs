@@ -1,0 +1,180 @@
+//! Decides when to notify. Pure: it is given each board and the time.
+
+use std::collections::BTreeMap;
+
+use crate::config::Notifications;
+use crate::status::Group;
+use crate::tabs::Tile;
+use crate::text;
+
+/// Waits that begin within this of one another are one burst.
+const BURST_GAP_MS: i64 = 2000;
+/// A steady trickle must not put the first one off for ever.
+const LONGEST_HOLD_MS: i64 = 20_000;
+const NAMES_LISTED: usize = 4;
+
+#[derive(Debug, PartialEq)]
+pub struct Notice {
+    pub title: String,
+    pub body: String,
+    /// Where a click goes; `None` for the next in the queue.
+    pub key: Option<String>,
+}
+
+struct Wait {
+    tile: Tile,
+    began_ms: i64,
+    told_ms: Option<i64>,
+    is_reminded: bool,
+}
+
+#[derive(Default)]
+pub struct Notifier {
+    waits: BTreeMap<String, Wait>,
+    has_started: bool,
+}
+
+impl Notifier {
+    pub fn see(&mut self, tiles: &[Tile], settings: &Notifications, now_ms: i64) {
+        let mut before = std::mem::take(&mut self.waits);
+        for tile in tiles.iter().filter(|tile| tile.urgent || (settings.finished && tile.group == Group::Finished)) {
+            // What was already waiting when Dotbar started is no news.
+            let new = Wait {
+                tile: tile.clone(),
+                began_ms: now_ms,
+                told_ms: (!self.has_started).then_some(now_ms),
+                is_reminded: false,
+            };
+            let same = before.remove(&tile.key).filter(|wait| {
+                wait.tile.mark == tile.mark && (wait.tile.reason == tile.reason || wait.told_ms.is_none())
+            });
+            self.waits.insert(tile.key.clone(), same.map_or(new, |wait| Wait { tile: tile.clone(), ..wait }));
+        }
+        self.has_started = true;
+    }
+
+    fn news_due_ms(&self, settings: &Notifications) -> Option<i64> {
+        let untold = self.waits.values().filter(|wait| wait.told_ms.is_none()).map(|wait| wait.began_ms);
+        let (first, last) = (untold.clone().min()?, untold.max()?);
+        let delay = settings.delay_seconds.duration().as_millis() as i64;
+        Some((first + delay).max((last + BURST_GAP_MS.min(delay)).min(first + LONGEST_HOLD_MS)))
+    }
+
+    fn reminder_ms(wait: &Wait, settings: &Notifications) -> Option<i64> {
+        let is_wanted = settings.remind_minutes > 0 && wait.tile.urgent && !wait.is_reminded;
+        wait.told_ms.filter(|_| is_wanted).map(|told| told + i64::from(settings.remind_minutes) * 60_000)
+    }
+
+    /// When [`Notifier::take_due`] will have something.
+    pub fn due_ms(&self, settings: &Notifications) -> Option<i64> {
+        self.waits.values().filter_map(|wait| Self::reminder_ms(wait, settings)).chain(self.news_due_ms(settings)).min()
+    }
+
+    /// The sessions to tell of now. A pause drops them rather than saving them up.
+    pub fn take_due(&mut self, settings: &Notifications, now_ms: i64) -> Vec<Tile> {
+        let has_news = self.news_due_ms(settings).is_some_and(|ms| ms <= now_ms);
+        let take = |wait: &mut Wait| {
+            let is_reminder = Self::reminder_ms(wait, settings).is_some_and(|ms| ms <= now_ms);
+            let is_due = is_reminder || (has_news && wait.told_ms.is_none());
+            wait.is_reminded |= is_reminder;
+            wait.told_ms = wait.told_ms.or(is_due.then_some(now_ms));
+            (is_due && !settings.paused).then(|| wait.tile.clone())
+        };
+        self.waits.values_mut().filter_map(take).collect()
+    }
+}
+
+impl Notice {
+    pub fn of(tiles: &[Tile]) -> Option<Self> {
+        if let [tile] = tiles {
+            let title = format!("{} {}", tile.emoji, text::dotted(&[&tile.name, &tile.ticket]));
+            return Some(Self {
+                title,
+                body: if tile.reason.is_empty() { &tile.state } else { &tile.reason }.clone(),
+                key: Some(tile.key.clone()),
+            });
+        }
+        let first = tiles.first()?;
+        let verb = if tiles.iter().any(|tile| tile.urgent) { "need you" } else { "finished" };
+        let names: Vec<_> = tiles.iter().take(NAMES_LISTED).map(|tile| tile.name.as_str()).collect();
+        let more = if tiles.len() > NAMES_LISTED {
+            format!(" and {} more", tiles.len() - NAMES_LISTED)
+        } else {
+            String::new()
+        };
+        let shared_reason = if tiles.iter().all(|tile| tile.reason == first.reason) { &first.reason } else { "" };
+        Some(Self {
+            title: format!("{} sessions {verb}", tiles.len()),
+            body: text::dotted(&[shared_reason, &(names.join(", ") + &more)]),
+            key: None,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tabs::Mark;
+
+    fn tile(name: usize, group: Group) -> Tile {
+        let (key, slot, tty, ticket, ticket_url, state, since_ms, color, ink, emoji, stopped, folder, branch) =
+            Default::default();
+        let blank = Tile {
+            key,
+            slot,
+            tty,
+            name: name.to_string(),
+            ticket,
+            ticket_url,
+            state,
+            reason: "rate limit".into(),
+            since_ms,
+            group,
+            mark: Mark::Error,
+            color,
+            ink,
+            emoji,
+            stopped,
+            urgent: group == Group::Needs,
+            folder,
+            branch,
+        };
+        Tile { key: name.to_string(), ..blank }
+    }
+
+    /// Each second's board is given by `needs`. Returns when it notified, and of how many.
+    fn notices(settings: &Notifications, group: Group, needs: impl Fn(i64) -> usize) -> Vec<(i64, usize)> {
+        let mut notifier = Notifier::default();
+        let each_second = (0..200).map(|second| {
+            notifier.see(
+                &(0..needs(second)).map(|name| tile(name, group)).collect::<Vec<_>>(),
+                settings,
+                second * 1000,
+            );
+            let is_due = notifier.due_ms(settings).is_some_and(|ms| ms <= second * 1000);
+            (second, if is_due { notifier.take_due(settings, second * 1000).len() } else { 0 })
+        });
+        each_second.filter(|(_, count)| *count > 0).collect()
+    }
+
+    #[test]
+    fn one_after_a_few_seconds_none_for_a_quick_answer_and_one_for_a_burst() {
+        let settings = Notifications::default();
+        assert_eq!(notices(&settings, Group::Needs, |second| usize::from(second >= 10)), [(14, 1)]);
+        assert_eq!(notices(&settings, Group::Needs, |second| usize::from((10..13).contains(&second))), []);
+        assert_eq!(notices(&settings, Group::Needs, |second| (3 * second as usize).min(30)), [(12, 30)]);
+        assert_eq!(notices(&settings, Group::Needs, |_| 5), []);
+    }
+
+    #[test]
+    fn finished_turns_reminders_and_a_pause_are_settings() {
+        let (usual, from_ten) = (Notifications::default(), |second| usize::from(second >= 10));
+        assert_eq!(notices(&usual, Group::Finished, from_ten), []);
+        assert_eq!(notices(&Notifications { finished: true, ..usual.clone() }, Group::Finished, from_ten), [(14, 1)]);
+        assert_eq!(
+            notices(&Notifications { remind_minutes: 1, ..usual.clone() }, Group::Needs, from_ten),
+            [(14, 1), (74, 1)]
+        );
+        assert_eq!(notices(&Notifications { paused: true, ..usual }, Group::Needs, from_ten), []);
+    }
+}

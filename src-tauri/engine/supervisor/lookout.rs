@@ -1,0 +1,55 @@
+//! Asks the terminals which tab is in front, but only while something depends on the answer.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::JoinHandle;
+
+use crate::process::{Tab, Tty};
+use crate::{Engine, clock};
+
+/// What a host can turn on while the loop runs.
+#[derive(Default)]
+pub struct Interest {
+    /// The board should say which tab is in front.
+    pub follows_front: AtomicBool,
+}
+
+pub struct Lookout {
+    interest: Arc<Interest>,
+    front: Arc<Mutex<Option<Tty>>>,
+    asking: Option<JoinHandle<()>>,
+}
+
+impl Lookout {
+    pub fn new(interest: Arc<Interest>) -> Self {
+        Self { interest, front: Arc::default(), asking: None }
+    }
+
+    /// The last of our tabs that was in front. It stays while the user is elsewhere, as in the panel.
+    pub fn front(&self) -> Option<Tty> {
+        self.front.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Each tab comes with whether a visit would mark it seen. It asks on a thread, one question at a time.
+    pub fn look<'a>(&mut self, engine: &Arc<Engine>, tabs: impl Iterator<Item = (&'a Tab, bool)>) {
+        let follows = self.interest.follows_front.load(Ordering::Relaxed);
+        let (tabs, unseen): (Vec<_>, Vec<_>) = tabs
+            .filter(|(_, is_unseen)| follows || *is_unseen)
+            .map(|(tab, is_unseen)| (tab.clone(), is_unseen))
+            .unzip();
+        if tabs.is_empty() || self.asking.as_ref().is_some_and(|asking| !asking.is_finished()) {
+            return;
+        }
+        let (engine, front, asked_at) = (engine.clone(), self.front.clone(), clock::now());
+        self.asking = Some(std::thread::spawn(move || {
+            let in_front = engine.in_front(&tabs);
+            for (tab, is_unseen) in tabs.iter().zip(unseen).filter(|(tab, _)| in_front.contains(&tab.tty)) {
+                *front.lock().unwrap_or_else(PoisonError::into_inner) = Some(tab.tty.clone());
+                if is_unseen {
+                    engine.visit(tab, asked_at, crate::tabs::Write::Observation);
+                }
+            }
+            engine.tint_all(&engine.take_untinted(), false);
+        }));
+    }
+}

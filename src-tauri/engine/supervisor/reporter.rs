@@ -1,0 +1,93 @@
+//! Tells of each row that changes: to the host, and to the user's own command.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use crate::status::Shown;
+use crate::tabs::{Row, View};
+use crate::{Engine, child, clock};
+
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(15);
+/// Changes that may wait for a slow command before more are dropped.
+const BACKLOG: usize = 512;
+
+#[derive(Default)]
+pub struct Reporter {
+    rows: BTreeMap<String, Row>,
+    has_started: bool,
+    /// To a thread that runs the command for one change at a time, in order.
+    runner: Option<mpsc::SyncSender<(Arc<Engine>, Row)>>,
+}
+
+/// Not the detail of a working session, which changes with every tool call.
+fn state(row: &Row) -> impl PartialEq {
+    (row.live, row.color, row.variant, row.activity, row.shown.group, row.shown.is_urgent().then_some(&row.reason))
+}
+
+impl Reporter {
+    /// Returns the rows that changed. One that has gone comes a last time, with `live` false.
+    pub fn report<'a>(
+        &mut self,
+        engine: &Arc<Engine>,
+        views: impl Iterator<Item = View<'a>>,
+        runs_command: bool,
+    ) -> Vec<Row> {
+        let (now_ms, mut before, mut changes) = (clock::now().ms, std::mem::take(&mut self.rows), Vec::new());
+        for view in views {
+            let (shown, known) = (Shown::of(view.facts, &engine.config, now_ms), before.remove(&view.key()));
+            let is_same = |row: &Row| {
+                (&row.shown.face, &row.reason, &row.detail, row.activity, row.shown.group, row.seen)
+                    == (
+                        &shown.face,
+                        &shown.reason,
+                        &shown.observed.detail,
+                        shown.observed.activity,
+                        shown.group,
+                        shown.seen,
+                    )
+                    && row.name == view.facts.name()
+            };
+            let row = match known {
+                Some(row) if is_same(&row) => row,
+                known => {
+                    let row = engine.row(view, None, now_ms);
+                    changes.push((known.is_none_or(|known| state(&known) != state(&row)), row.clone()));
+                    row
+                }
+            };
+            self.rows.insert(view.key(), row);
+        }
+        changes.extend(before.into_values().map(|row| (true, Row { live: false, ..row })));
+        if std::mem::replace(&mut self.has_started, true)
+            && runs_command
+            && !engine.config.notifications.command.is_empty()
+        {
+            changes.iter().filter(|(is_new_state, _)| *is_new_state).for_each(|(_, row)| self.run_command(engine, row));
+        }
+        changes.into_iter().map(|(_, row)| row).collect()
+    }
+
+    fn run_command(&mut self, engine: &Arc<Engine>, row: &Row) {
+        let runner = self.runner.get_or_insert_with(|| {
+            let (runner, changes) = mpsc::sync_channel::<(Arc<Engine>, Row)>(BACKLOG);
+            std::thread::spawn(move || changes.into_iter().for_each(|(engine, row)| run(&engine, &row)));
+            runner
+        });
+        if runner.try_send((engine.clone(), row.clone())).is_err() {
+            engine.store.log("notifications.command is too slow, so a change was dropped");
+        }
+    }
+}
+
+fn run(engine: &Engine, row: &Row) {
+    let Some((program, arguments)) = engine.config.notifications.command.split_first() else { return };
+    let mut command = Command::new(engine.paths.expand(program, Path::new("")));
+    if let Err(error) =
+        child::run_with_input(command.args(arguments), &format!("{}\n", serde_json::json!(row)), COMMAND_TIMEOUT)
+    {
+        engine.store.log(&format!("notifications.command: {error}"));
+    }
+}

@@ -1,0 +1,45 @@
+//! VS Code and Cursor: the title. Nothing outside an editor can pick one of its terminals.
+
+use super::{Identity, Jump, Terminal, macos};
+use crate::process::Tty;
+use crate::{Result, refusal};
+
+pub const VARIABLES: &[&str] = &["__CFBundleIdentifier", "CURSOR_TRACE_ID"];
+const CURSOR: &str = "com.todesktop.230313mzl4w4u92";
+
+struct Editor {
+    is_cursor: bool,
+    /// Only on macOS.
+    bundle_id: Option<String>,
+}
+
+pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+    let is_bundle_id = |id: &&str| {
+        id.starts_with(char::is_alphabetic)
+            && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
+    };
+    let bundle_id = Some(identity.get("__CFBundleIdentifier")).filter(is_bundle_id).map(str::to_owned);
+    let is_cursor = bundle_id.as_deref() == Some(CURSOR) || !identity.get("CURSOR_TRACE_ID").is_empty();
+    (identity.get("TERM_PROGRAM") == "vscode").then(|| Box::new(Editor { is_cursor, bundle_id }) as _)
+}
+
+impl Terminal for Editor {
+    fn name(&self) -> String {
+        if self.is_cursor { "cursor" } else { "vscode" }.to_owned()
+    }
+
+    fn check(&self, _tty: &Tty) -> Result<()> {
+        Err(refusal!(
+            "{} lets no other program pick one of its terminals; look for it by its title",
+            if self.is_cursor { "Cursor" } else { "VS Code" }
+        ))
+    }
+
+    /// Opening the agent's folder would raise the right window only if that is the workspace, and open a new one if not.
+    fn focus(&self, tty: &Tty) -> Result<Jump> {
+        let limit = self.check(tty).map(|()| Jump::Exact);
+        let (Some(bundle_id), Err(why)) = (&self.bundle_id, &limit) else { return limit };
+        macos::activate(bundle_id)?;
+        Ok(Jump::Partial(format!("The editor is in front, but {why}")))
+    }
+}

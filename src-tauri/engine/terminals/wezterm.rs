@@ -1,0 +1,60 @@
+//! WezTerm: the title, and a jump by its command line.
+
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::{Identity, Jump, Look, Terminal, macos, osc, window_title};
+use crate::process::Tty;
+use crate::{Result, child, refusal, text};
+
+pub const VARIABLES: &[&str] = &["WEZTERM_UNIX_SOCKET", "WEZTERM_EXECUTABLE_DIR"];
+
+struct WezTerm(Identity);
+
+pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+    (identity.get("TERM_PROGRAM") == "WezTerm").then(|| Box::new(WezTerm(identity.clone())) as _)
+}
+
+impl WezTerm {
+    fn cli(&self, arguments: &[&str]) -> Result<String> {
+        let own = std::path::Path::new(self.0.get("WEZTERM_EXECUTABLE_DIR")).join("wezterm");
+        let mut command = Command::new(if own.is_absolute() && own.is_file() { own } else { child::find("wezterm")? });
+        command
+            .args(["cli", "--no-auto-start"])
+            .args(arguments)
+            .env("WEZTERM_UNIX_SOCKET", self.0.get("WEZTERM_UNIX_SOCKET"));
+        child::run(&mut command, Duration::from_secs(3))
+    }
+
+    fn pane_on(&self, tty: &Tty) -> Result<u64> {
+        let panes: Vec<Value> = serde_json::from_str(&self.cli(&["list", "--format", "json"])?).unwrap_or_default();
+        let ours = panes.iter().find(|pane| pane["tty_name"].as_str().and_then(Tty::parse).as_ref() == Some(tty));
+        ours.and_then(|pane| pane["pane_id"].as_u64())
+            .ok_or_else(|| refusal!("WezTerm has no pane on {tty}; look for it by its title"))
+    }
+}
+
+impl Terminal for WezTerm {
+    fn name(&self) -> String {
+        "wezterm".to_owned()
+    }
+
+    /// An icon title outranks the window title there, so both are set.
+    fn codes(&self, look: &Look) -> String {
+        osc(&format!("1;{}", text::printable(&look.title))) + &window_title(&look.title)
+    }
+
+    fn check(&self, tty: &Tty) -> Result<()> {
+        self.pane_on(tty).map(drop)
+    }
+
+    fn focus(&self, tty: &Tty) -> Result<Jump> {
+        self.cli(&["activate-pane", "--pane-id", &self.pane_on(tty)?.to_string()])?;
+        if cfg!(target_os = "macos") {
+            return macos::activate("com.github.wez.wezterm").map(|()| Jump::Exact);
+        }
+        Ok(Jump::Partial("The WezTerm pane is selected, but Dotbar cannot raise its window".to_owned()))
+    }
+}

@@ -1,0 +1,129 @@
+//! A terminal that is an X11 window of its own, such as xterm or Alacritty: the title, and a jump
+//! through the window manager.
+
+use std::error::Error;
+use std::time::Duration;
+
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, EventMask};
+use x11rb::rust_connection::RustConnection;
+
+use super::{Front, Identity, Jump, Terminal};
+use crate::process::{Tty, holder_of};
+use crate::{Result, refusal};
+
+pub const VARIABLES: &[&str] = &["WINDOWID", "DISPLAY"];
+const TIMEOUT: Duration = Duration::from_secs(3);
+/// These have no tabs, so their window is the session.
+const ONE_TO_A_WINDOW: [&str; 6] = ["xterm", "alacritty", "st", "urxvt", "rxvt", "uxterm"];
+/// Window managers obey a pager, where they would only flag another program's window.
+const AS_A_PAGER: u32 = 2;
+
+struct X11 {
+    display: String,
+    window: u32,
+}
+
+pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+    // A display on another host is not this desktop.
+    let display = Some(identity.get("DISPLAY")).filter(|display| display.starts_with(':'))?.to_owned();
+    Some(Box::new(X11 { display, window: identity.get("WINDOWID").parse().ok()? }))
+}
+
+type Answer<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+struct Server {
+    connection: RustConnection,
+    root: u32,
+}
+
+impl Server {
+    fn atom(&self, name: &str) -> Answer<u32> {
+        Ok(self.connection.intern_atom(false, name.as_bytes())?.reply()?.atom)
+    }
+
+    fn number(&self, window: u32, property: &str) -> Answer<Option<u32>> {
+        let reply = self.connection.get_property(false, window, self.atom(property)?, AtomEnum::ANY, 0, 1)?.reply()?;
+        Ok(reply.value32().and_then(|mut numbers| numbers.next()))
+    }
+}
+
+impl X11 {
+    /// On a thread, since the X protocol has no timeouts.
+    fn ask<T: Send + 'static>(&self, question: impl FnOnce(&Server) -> Answer<T> + Send + 'static) -> Result<T> {
+        let (display, (answered, answer)) = (self.display.clone(), std::sync::mpsc::channel());
+        std::thread::spawn(move || {
+            let connected = RustConnection::connect(Some(&display)).map_err(Into::into);
+            answered.send(connected.and_then(|(connection, screen)| {
+                question(&Server { root: connection.setup().roots[screen].root, connection })
+            }))
+        });
+        let answer = answer.recv_timeout(TIMEOUT).unwrap_or_else(|timeout| Err(timeout.into()));
+        answer.map_err(|error| {
+            refusal!(
+                "cannot reach the terminal's window on display {} ({error}); look for it by its title",
+                self.display
+            )
+        })
+    }
+
+    /// Whether the window shows this tty alone. `WINDOWID` is inherited, so it may be another terminal's.
+    fn is_alone_in_window(&self, tty: &Tty) -> Result<bool> {
+        let (window, terminal) = (self.window, holder_of(tty));
+        let pid = self.ask(move |server| server.number(window, "_NET_WM_PID"))?;
+        match terminal.filter(|terminal| pid == Some(terminal.id.pid as u32)) {
+            Some(terminal) => Ok(ONE_TO_A_WINDOW.contains(&terminal.name.as_str())),
+            None => Err(refusal!(
+                "Dotbar cannot bring this terminal to the front, as its WINDOWID is another program's; look for {tty} by its title"
+            )),
+        }
+    }
+}
+
+impl Terminal for X11 {
+    fn name(&self) -> String {
+        "x11".to_owned()
+    }
+
+    fn check(&self, tty: &Tty) -> Result<()> {
+        self.is_alone_in_window(tty).map(drop)
+    }
+
+    fn focus(&self, tty: &Tty) -> Result<Jump> {
+        let (window, is_alone) = (self.window, self.is_alone_in_window(tty)?);
+        self.ask(move |server| {
+            let desktop = server.number(window, "_NET_WM_DESKTOP")?.filter(|&desktop| desktop != u32::MAX);
+            let requests = desktop.map(|desktop| (server.root, "_NET_CURRENT_DESKTOP", desktop)).into_iter().chain([(
+                window,
+                "_NET_ACTIVE_WINDOW",
+                AS_A_PAGER,
+            )]);
+            for (subject, request, value) in requests {
+                let message = ClientMessageEvent::new(32, subject, server.atom(request)?, [value, 0, 0, 0, 0]);
+                server
+                    .connection
+                    .send_event(
+                        false,
+                        server.root,
+                        EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY,
+                        message,
+                    )?
+                    .check()?;
+            }
+            Ok(())
+        })?;
+        Ok(if is_alone {
+            Jump::Exact
+        } else {
+            Jump::Partial("The terminal's window is in front, but Dotbar cannot pick a tab in it".to_owned())
+        })
+    }
+
+    fn front(&self, ttys: &[Tty], _may_script: bool) -> Result<Front> {
+        if self.ask(|server| server.number(server.root, "_NET_ACTIVE_WINDOW"))? != Some(self.window) {
+            return Ok(Front::Elsewhere);
+        }
+        let alone = ttys.iter().find(|tty| self.is_alone_in_window(tty).is_ok_and(|is_alone| is_alone));
+        Ok(alone.cloned().map_or(Front::Unknown, Front::Tab))
+    }
+}

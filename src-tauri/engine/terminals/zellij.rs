@@ -1,0 +1,58 @@
+//! Zellij: the pane's title, and from 0.44.1 a jump to the pane.
+
+use std::process::Command;
+use std::time::Duration;
+
+use super::{Identity, Jump, Terminal};
+use crate::process::{Kernel, Table, Tty, holder_of};
+use crate::{Result, child, refusal, text};
+
+pub const VARIABLES: &[&str] = &["ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID"];
+const FIRST_WITH_FOCUS: [u32; 3] = [0, 44, 1];
+
+struct Zellij {
+    session: String,
+    pane: u32,
+}
+
+pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+    let session = Some(identity.get("ZELLIJ_SESSION_NAME")).filter(|name| !name.is_empty())?.to_owned();
+    Some(Box::new(Zellij { session, pane: identity.get("ZELLIJ_PANE_ID").parse().ok()? }))
+}
+
+/// Runs the program of the server that holds the tty, which also shows that the variables are not inherited.
+fn run(tty: &Tty, arguments: &[&str]) -> Result<String> {
+    let server = holder_of(tty).filter(|server| server.name.starts_with("zellij"));
+    let server = server.ok_or_else(|| {
+        refusal!("{tty} is no Zellij pane; restart the agent without the ZELLIJ variables that it inherited")
+    })?;
+    let mut command = Command::new(
+        Kernel.executable(server.id.pid).filter(|path| path.is_file()).map_or_else(|| child::find("zellij"), Ok)?,
+    );
+    let environment = Kernel.inherited_environment(server.id.pid);
+    command.envs(
+        ["XDG_RUNTIME_DIR", "TMPDIR", "ZELLIJ_SOCKET_DIR"]
+            .into_iter()
+            .filter_map(|name| Some((name, environment.get(name)?))),
+    );
+    child::run(command.args(arguments), Duration::from_secs(3))
+}
+
+impl Terminal for Zellij {
+    fn name(&self) -> String {
+        "zellij".to_owned()
+    }
+
+    fn check(&self, tty: &Tty) -> Result<()> {
+        if run(tty, &["--version"])?.split_whitespace().find_map(text::version) < Some(FIRST_WITH_FOCUS) {
+            return Err(refusal!("jumping to a pane needs Zellij 0.44.1 or later; look for it by its title"));
+        }
+        Ok(())
+    }
+
+    fn focus(&self, tty: &Tty) -> Result<Jump> {
+        self.check(tty)?;
+        run(tty, &[&format!("--session={}", self.session), "action", "focus-pane-id", &self.pane.to_string()])?;
+        Ok(Jump::Partial("The Zellij pane is selected, but Zellij does not tell which window shows it".to_owned()))
+    }
+}
