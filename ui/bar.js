@@ -1,16 +1,26 @@
 // The bar. The app pushes each new board; the page never asks again.
 
-import { byId, dotted, listed, setText } from "./dom.js";
+import { byId, dotted, element, listed, setText } from "./dom.js";
 import { makeDraggable } from "./drag.js";
-import { drawList, toggleGroup } from "./list.js";
+import { SNOOZE_SECONDS, drawList, toggleGroup } from "./list.js";
 import { drawStrip } from "./strip.js";
 
-/** @import { Board } from "./types" */
+/** @import { Board, OfferKind } from "./types" */
+/** @import { Shortcuts } from "./tauri" */
 
 const { invoke } = window.__TAURI__.core;
 const { listen } = window.__TAURI__.event;
 const NOTICE_MS = 8000;
 const AGES_MS = 20000;
+/** @type {Record<OfferKind, [string, string]>} What follows the agents' names, and the button. */
+const OFFERS = {
+  connect: ["found", "Connect…"],
+  repair: ["lost Dotbar's hooks", "Repair…"],
+  ask_iterm: ["May Dotbar ask iTerm2 which tab is in front? Then a visit marks a turn seen, and that tab does not notify. macOS will ask you too.", "Allow"],
+};
+const [snooze, park, more] = ["", "Park", "More…"].map((text) => element("button", "button", text));
+/** One set of buttons, which goes to the row under the pointer. */
+const actions = Object.assign(element("span", "", snooze, park, more), { id: "row-actions" });
 
 /** @type {Board | null} */
 let board = null;
@@ -47,12 +57,18 @@ function draw(reorder = false) {
   drawStrip(board);
   byId("count").setAttribute("aria-expanded", String(isOpen));
   byId("strip").hidden = offer !== null && tiles.length === 0;
-  showIfAny("offer", offer ? `${listed(offer.agents)} ${offer.is_repair ? "lost Dotbar's hooks" : "found"}` : "", "offer-text");
-  setText(byId("connect"), offer?.is_repair ? "Repair…" : "Connect…");
+  showIfAny("offer", offer ? `${listed(offer.agents)} ${OFFERS[offer.kind][0]}`.trim() : "", "offer-text");
+  setText(byId("connect"), OFFERS[offer?.kind ?? "connect"][1]);
+  byId("offer").classList.toggle("explained", offer?.kind === "ask_iterm");
+  document.body.classList.toggle("still", !board.pulses);
   showIfAny("notice", notice || (problem ?? ""));
   byId("card").classList.toggle("wide", isOpen || !byId("notice").hidden);
-  byId("list").hidden = !isOpen;
+  byId("list").hidden = byId("footer").hidden = !isOpen;
   if (isOpen) drawList(tiles, !reorder && byId("list").contains(hovered));
+  const row = hovered?.matches(".row") ? tiles.find((tile) => tile.key === sessionAt(hovered)?.dataset.key) : undefined;
+  setText(snooze, row?.group === "snoozed" ? "Wake" : "Snooze 15m");
+  if (!row?.tty) actions.remove();
+  else if (actions.parentElement !== hovered) hovered?.append(actions);
 
   const key = byId("dots").contains(hovered) ? sessionAt(hovered)?.dataset.key : undefined;
   const named = tiles.find((tile) => tile.key === key);
@@ -95,10 +111,32 @@ function tell(message) {
   draw();
 }
 
+/**
+ * @param {"yes" | "no"} value
+ * @returns {boolean} Whether that is what the bar was asking.
+ */
+function answerIterm(value) {
+  const isAsked = board?.offer?.kind === "ask_iterm";
+  if (isAsked) invoke("save_setting", { name: "front.ask_iterm", value }).catch(tell);
+  return isAsked;
+}
+
+/** @param {Shortcuts} shortcuts */
+function showShortcuts({ next, find, problems }) {
+  setText(byId("next"), next ? `${next} next` : "Next");
+  setText(byId("find"), find ? `${find} find` : "Find");
+  if (problems.length) tell(problems.join(" "));
+}
+
 byId("count").addEventListener("click", () => setOpen(!isOpen));
 byId("notice").addEventListener("click", () => tell(""));
-byId("connect").addEventListener("click", () => invoke("open_connect"));
+byId("next").addEventListener("click", () => invoke("next"));
+byId("find").addEventListener("click", () => invoke("open_finder"));
+byId("panel").addEventListener("click", () => invoke("open_panel", { key: null }));
+byId("footer").addEventListener("click", () => setOpen(false));
+byId("connect").addEventListener("click", () => answerIterm("yes") || invoke("open_connect"));
 byId("later").addEventListener("click", () => {
+  answerIterm("no");
   declined = JSON.stringify(board?.offer);
   draw();
 });
@@ -109,8 +147,11 @@ byId("card").addEventListener("click", (event) => {
   if (heading instanceof HTMLElement) {
     toggleGroup(heading);
     draw(true);
+  } else if (key && (target === snooze || target === park)) {
+    const isSnoozed = board?.tiles.some((tile) => tile.key === key && tile.group === "snoozed");
+    invoke("act", { key, action: target === park ? "park" : { snooze: isSnoozed ? 0 : SNOOZE_SECONDS } }).catch(tell);
   } else if (key) {
-    invoke(target.closest("[data-link]") ? "open_ticket" : "jump", { key });
+    invoke(target === more ? "open_panel" : target.closest("[data-link]") ? "open_ticket" : "jump", { key });
     tell("");
     setOpen(false);
   }
@@ -127,6 +168,7 @@ await Promise.all([
     draw();
   }),
   listen("notice", ({ payload }) => tell(payload)),
+  listen("shortcuts", ({ payload }) => showShortcuts(payload)),
   listen("visible", ({ payload }) => document.body.classList.toggle("hidden", !payload)),
   listen("room", ({ payload: [upward, room] }) => {
     byId("card").classList.toggle("upward", upward);
@@ -138,3 +180,4 @@ const [first, isVisible] = await invoke("board");
 document.body.classList.toggle("hidden", !isVisible);
 board ??= first;
 draw();
+showShortcuts(await invoke("shortcuts"));

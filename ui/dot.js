@@ -18,6 +18,7 @@ const SHAPES = {
   working: [["solid", DISC]],
   background: [["ring", RING], ["solid", "M10 5a5 5 0 0 0 0 10z"]],
   parked: [["solid", "M6.5 8h7a2 2 0 0 1 0 4h-7a2 2 0 0 1 0-4"]],
+  snoozed: [["ring", "M6.5 6h7l-7 8h7"]],
   idle: [["ring", RING]],
   cleared: [["ring", "M9 10a1 1 0 1 0 2 0a1 1 0 1 0-2 0"]],
   not_connected: [["dashed", RING]],

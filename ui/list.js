@@ -4,12 +4,14 @@ import { byId, dotted, element, setChildren, setText } from "./dom.js";
 import { drawDot } from "./dot.js";
 
 /** @import { Group, Tile } from "./types" */
+/** @typedef {{ selected?: string, isFiltered: boolean }} Choice In a list that the user picks from. */
 
 /** @type {[Group, string][]} */
 const HEADINGS = [
   ["needs", "Needs you"],
   ["finished", "Finished"],
   ["working", "Working"],
+  ["snoozed", "Snoozed"],
   ["parked", "Parked"],
   ["idle", "Idle"],
   ["not_connected", "Not connected"],
@@ -18,6 +20,7 @@ const HEADINGS = [
 const UNITS = [[86400, "d"], [3600, "h"], [60, "m"]];
 /** A list this short has room for its idle rows. */
 const SHORT_LIST = 6;
+export const SNOOZE_SECONDS = 900;
 
 /** @type {Map<string, Row>} */
 let rows = new Map();
@@ -25,10 +28,10 @@ let rows = new Map();
 const headings = new Map();
 /** @type {Map<Group, boolean>} The groups that the user has folded or unfolded. */
 const folded = new Map();
-const empty = element("p", "empty dim", "Start a coding agent in a terminal, and its dot appears here.");
+const empty = element("p", "empty dim");
 
 /** @param {number} sinceMs */
-function age(sinceMs) {
+export function age(sinceMs) {
   const seconds = (Date.now() - sinceMs) / 1000;
   const unit = UNITS.find(([length]) => seconds >= length);
   return unit ? `${Math.floor(seconds / unit[0])}${unit[1]}` : "now";
@@ -42,10 +45,15 @@ class Row {
   reason = element("span", "reason");
   root = element("div", "row", this.dot, element("span", "title", this.name, this.ticket), this.age, this.reason);
 
-  /** @param {Tile} tile */
-  draw(tile) {
+  /**
+   * @param {Tile} tile
+   * @param {Choice} [choice]
+   */
+  draw(tile, choice) {
+    this.root.id = `row-${tile.key}`;
     this.root.dataset.key = tile.key;
-    this.root.setAttribute("role", "button");
+    this.root.setAttribute("role", choice ? "option" : "group");
+    if (choice) this.root.setAttribute("aria-selected", String(tile.key === choice.selected));
     this.root.setAttribute("aria-label", dotted(tile.name, tile.ticket, tile.state, tile.reason));
     drawDot(this.dot, tile);
     setText(this.name, tile.name);
@@ -69,6 +77,7 @@ function heading(group, title, count, isFolded) {
   const made = headings.get(group) ?? element("button", "group", element("span", ""), element("span", ""));
   headings.set(group, made);
   made.dataset.group = group;
+  made.tabIndex = -1;
   made.setAttribute("aria-expanded", String(!isFolded));
   setText(made.children[0], isFolded ? `▸ ${title}` : title);
   setText(made.children[1], String(count));
@@ -83,14 +92,21 @@ export function toggleGroup(clicked) {
 /**
  * @param {Tile[]} tiles
  * @param {boolean} holdOrder While the pointer is over the list, so that no row moves from under it.
+ * @param {Choice} [choice]
  */
-export function drawList(tiles, holdOrder) {
-  rows = new Map(tiles.map((tile) => [tile.key, (rows.get(tile.key) ?? new Row()).draw(tile)]));
-  if (holdOrder) return;
+export function drawList(tiles, holdOrder, choice) {
+  rows = new Map(tiles.map((tile) => [tile.key, (rows.get(tile.key) ?? new Row()).draw(tile, choice)]));
+  if (holdOrder && listedKeys().length) return;
   const sections = HEADINGS.flatMap(([group, title]) => {
     const members = tiles.filter((tile) => tile.group === group).flatMap((tile) => rows.get(tile.key)?.root ?? []);
-    const isFolded = folded.get(group) ?? (group === "idle" && tiles.length > SHORT_LIST);
+    const isFolded = !choice?.isFiltered && (folded.get(group) ?? (!choice && group === "idle" && tiles.length > SHORT_LIST));
     return members.length ? [heading(group, title, members.length, isFolded), ...(isFolded ? [] : members)] : [];
   });
+  setText(empty, choice?.isFiltered ? "No session matches. Try fewer words." : "Start a coding agent in a terminal, and its dot appears here.");
   setChildren(byId("list"), sections.length ? sections : [empty]);
+}
+
+/** @returns {string[]} The keys of the rows that show, from the top. */
+export function listedKeys() {
+  return [...byId("list").querySelectorAll(".row")].map((row) => row.getAttribute("data-key") ?? "");
 }

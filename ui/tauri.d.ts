@@ -1,6 +1,39 @@
-// What the app offers its pages: the commands in src-tauri/app/commands.rs, and the events that it pushes.
+// What the app offers its pages: the commands in src-tauri/app/, and the events that it pushes.
 
-import type { Board, Options, Preview } from "./types";
+import type { Action, Board, Check, Options, Preview } from "./types";
+
+export interface Shortcuts {
+  next: string;
+  find: string;
+  problems: string[];
+}
+
+export interface Detail {
+  agent: string;
+  terminal: string;
+  resume_command: string | null;
+  usage: string;
+  timeline: [number, "working" | "waiting" | "resting"][];
+  decided_by: string;
+  evidence: { source: string; says: string; age_ms: number }[];
+}
+
+export interface Health {
+  name: string;
+  display_name: string;
+  is_connected: boolean;
+  checks: Check[];
+}
+
+export interface Settings {
+  config: Record<string, Record<string, unknown>>;
+  config_file: string;
+  agents: Health[];
+  troubles: Check[];
+  shows_bar: boolean;
+  starts_at_login: boolean;
+  is_mac: boolean;
+}
 
 interface Commands {
   board: [void, [Board | null, boolean]];
@@ -8,6 +41,17 @@ interface Commands {
   drag: [{ moved: { x: number; y: number }; done: boolean }, void];
   jump: [{ key: string }, void];
   open_ticket: [{ key: string }, void];
+  next: [void, void];
+  act: [{ key: string; action: Action }, void];
+  open_finder: [void, void];
+  close_finder: [void, void];
+  open_panel: [{ key: string | null }, void];
+  wanted: [void, string | null];
+  detail: [{ key: string }, Detail];
+  settings: [void, Settings];
+  save_setting: [{ name: string; value: unknown }, void];
+  rewire: [{ agent: string | null; connect: boolean; apply: boolean }, Preview];
+  shortcuts: [void, Shortcuts];
   open_connect: [void, void];
   preview: [{ options: Options }, Preview];
   connect: [{ options: Options; login: boolean }, void];
@@ -17,6 +61,11 @@ interface Events {
   board: Board;
   notice: string;
   visible: boolean;
+  shortcuts: Shortcuts;
+  /** Whether the finder is open. */
+  finding: boolean;
+  /** The panel was asked for again. */
+  wanted: null;
   /** Whether the bar opens upward, and how tall it may be. */
   room: [boolean, number];
   /** From the window's bottom left corner. */

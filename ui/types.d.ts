@@ -10,6 +10,10 @@ tiles: Array<Tile>,
  */
 summary: string, offer: Offer | null,
 /**
+ * The key of the session whose tab was last in front, for a host that asked.
+ */
+front: string | null, pulses: boolean,
+/**
  * What the user should know, such as a mistake in the config.
  */
 problem: string | null, };
@@ -34,17 +38,21 @@ color: string | null,
 /**
  * The colour for a mark drawn on the dot.
  */
-ink: string | null, emoji: string, stopped: boolean, urgent: boolean, };
+ink: string | null, emoji: string, stopped: boolean, urgent: boolean, folder: string, branch: string, };
 
-export type Offer = {
-/**
- * Agents that were found, for as long as none is connected; or those whose hooks were lost.
- */
-agents: Array<string>, is_repair: boolean, };
+export type Offer = { kind: OfferKind, agents: Array<string>, };
 
-export type Group = "needs" | "finished" | "working" | "parked" | "idle" | "not_connected";
+export type OfferKind = "connect" | "repair" | "ask_iterm";
 
-export type Mark = "attention" | "error" | "paste" | "gated" | "question" | "done" | "working" | "background" | "parked" | "idle" | "cleared" | "not_connected";
+export type Action = { "snooze": number } | "park" | "clear" | { "rename": string };
+
+export type Check = { subject: string, level: Level, finding: string, remedy: string | null, };
+
+export type Level = "ok" | "warning" | "broken";
+
+export type Group = "needs" | "finished" | "working" | "snoozed" | "parked" | "idle" | "not_connected";
+
+export type Mark = "attention" | "error" | "paste" | "gated" | "question" | "done" | "working" | "background" | "snoozed" | "parked" | "idle" | "cleared" | "not_connected";
 
 export type Options = {
 /**

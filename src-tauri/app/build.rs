@@ -3,8 +3,27 @@
 fn main() {
     #[cfg(feature = "app")]
     {
-        const COMMANDS: &[&str] =
-            &["board", "fit", "drag", "jump", "open_ticket", "open_connect", "preview", "connect"];
+        const COMMANDS: &[&str] = &[
+            "board",
+            "fit",
+            "drag",
+            "jump",
+            "open_ticket",
+            "open_connect",
+            "preview",
+            "connect",
+            "next",
+            "act",
+            "open_finder",
+            "close_finder",
+            "open_panel",
+            "detail",
+            "wanted",
+            "settings",
+            "save_setting",
+            "rewire",
+            "shortcuts",
+        ];
         let attributes =
             tauri_build::Attributes::new().app_manifest(tauri_build::AppManifest::new().commands(COMMANDS));
         tauri_build::try_build(attributes).expect("tauri.conf.json and capabilities/ are valid");

@@ -1,17 +1,16 @@
 //! What the pages and the tray can ask for.
 
-use std::process::{Command, Stdio};
-
 use anyhow::{Context, Result};
-use dotbar_engine::Engine;
+use dotbar_engine::attention::Action;
 use dotbar_engine::install::{Connection, Options, Preview};
 use dotbar_engine::tabs::Board;
 use dotbar_engine::terminals::Jump;
+use dotbar_engine::{Engine, child};
 use tauri::{AppHandle, Manager, State};
 
 use crate::feed::Feed;
 use crate::placement::{Content, Point};
-use crate::{bar, platform, report};
+use crate::{bar, login, platform, report, windows};
 
 /// With whether the bar is showing. The page asks once, and is told of each change after that.
 #[tauri::command]
@@ -38,25 +37,73 @@ fn attempt(app: AppHandle, doing: &'static str, work: impl FnOnce(&AppHandle) ->
     });
 }
 
-fn engine() -> Result<Engine> {
+pub fn engine() -> Result<Engine> {
     Ok(Engine::load()?.in_app())
 }
 
 #[tauri::command]
 pub fn jump(app: AppHandle, key: String) {
     attempt(app, "jump", move |app| {
+        windows::hide_finder(app)?;
         let (engine, tile) = (engine()?, app.state::<Feed>().tile(&key)?);
         let Some(tty) = tile.tty else {
             engine.acknowledge_tabless(&key)?;
             anyhow::bail!("this session runs in the background, or its tab cannot be told from another in its folder");
         };
-        let tab = engine.tab_named(&tty)?;
-        let jump = engine.focus(&tab)?;
-        engine.tint_all(&engine.take_untinted(), false);
-        if let Jump::Partial(why) = jump {
-            bar::tell(app, &why);
+        arrive(app, &engine, engine.focus(&engine.tab_named(&tty)?)?);
+        Ok(())
+    });
+}
+
+fn arrive(app: &AppHandle, engine: &Engine, jump: Jump) {
+    engine.tint_all(&engine.take_untinted(), false);
+    if let Jump::Partial(why) = jump {
+        bar::tell(app, &why);
+    }
+}
+
+#[tauri::command]
+pub fn next(app: AppHandle) {
+    attempt(app, "jump", |app| {
+        windows::hide_finder(app)?;
+        let engine = engine()?;
+        match engine.next(false)? {
+            Some((_, jump)) => arrive(app, &engine, jump?),
+            None => bar::tell(app, "Nobody needs you."),
         }
         Ok(())
+    });
+}
+
+#[tauri::command]
+pub async fn act(app: AppHandle, key: String, action: Action) -> Result<(), String> {
+    blocking(move || {
+        let engine = engine()?;
+        engine.act(&app.state::<Feed>().tab(&engine, &key)?, &action)?;
+        engine.tint_all(&engine.take_untinted(), false);
+        Ok(())
+    })
+    .await
+}
+
+#[tauri::command]
+pub fn open_finder(app: AppHandle) {
+    attempt(app, "open the finder", windows::open_finder);
+}
+
+#[tauri::command]
+pub fn close_finder(app: AppHandle) {
+    attempt(app, "close the finder", |app| {
+        windows::hide_finder(app)?;
+        platform::return_to_front_app()
+    });
+}
+
+#[tauri::command]
+pub fn open_panel(app: AppHandle, key: Option<String>) {
+    attempt(app, "open the panel", |app| {
+        windows::hide_finder(app)?;
+        windows::open_panel(app, key)
     });
 }
 
@@ -65,19 +112,16 @@ pub fn jump(app: AppHandle, key: String) {
 pub fn open_ticket(app: AppHandle, key: String) {
     attempt(app, "open the ticket", move |app| {
         let url = app.state::<Feed>().tile(&key)?.ticket_url.context("tickets.url is not set")?;
-        // No timeout: the opener may become the user's browser.
-        let status = Command::new(platform::OPENER).arg(url).stdin(Stdio::null()).status().context(platform::OPENER)?;
-        anyhow::ensure!(status.success(), "{} failed ({status})", platform::OPENER);
-        Ok(())
+        Ok(child::open_url(&url)?)
     });
 }
 
 #[tauri::command]
 pub fn open_connect(app: AppHandle) {
-    attempt(app, "open the window", crate::connect::open);
+    attempt(app, "open the window", windows::open_connect);
 }
 
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T, String> {
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T, String> {
     let outcome = tauri::async_runtime::spawn_blocking(work).await.map_err(|error| error.to_string())?;
     outcome.map_err(|error| format!("{error:#}"))
 }
@@ -91,7 +135,7 @@ pub async fn preview(options: Options) -> Result<Preview, String> {
 pub async fn connect(app: AppHandle, options: Options, login: bool) -> Result<(), String> {
     blocking(move || {
         Connection::plan(&engine()?, &[], &options)?.apply()?;
-        crate::connect::set_login(&app, login).context("the agents are connected, but Start at login failed")
+        login::set(&app, login).context("the agents are connected, but Start at login failed")
     })
     .await
 }

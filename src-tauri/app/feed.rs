@@ -1,41 +1,59 @@
-//! Hosts the supervisor, and pushes each new board to the page and the tray.
+//! Hosts the supervisor, and pushes each new board to the pages, the tray and the notifier.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use dotbar_engine::supervisor::{Host, supervise};
+use dotbar_engine::Engine;
+use dotbar_engine::process::Tab;
+use dotbar_engine::supervisor::{Host, Interest, Update, supervise};
 use dotbar_engine::tabs::{Board, Tile};
 use tauri::{AppHandle, Emitter, Manager};
 
-use crate::{bar, platform, report, tray};
+use crate::notifications::Notifications;
+use crate::{platform, report, shortcuts, tray};
 
 const RESTART_DELAY: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
-pub struct Feed(Mutex<Option<Board>>);
+pub struct Feed {
+    board: Mutex<Option<Board>>,
+    pub interest: Arc<Interest>,
+}
 
 impl Feed {
     /// `None` until the first pass is done.
     pub fn board(&self) -> Option<Board> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.board.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn tile(&self, key: &str) -> anyhow::Result<Tile> {
         let tile = self.board().and_then(|board| board.tiles.into_iter().find(|tile| tile.key == key));
         tile.ok_or_else(|| anyhow::anyhow!("that session has ended"))
     }
+
+    pub fn tab(&self, engine: &Engine, key: &str) -> anyhow::Result<Tab> {
+        Ok(engine.tab_named(&self.tile(key)?.tty.ok_or_else(|| anyhow::anyhow!("this session has no tab"))?)?)
+    }
 }
 
 fn publish(app: &AppHandle, board: &Board) {
-    *app.state::<Feed>().0.lock().unwrap_or_else(PoisonError::into_inner) = Some(board.clone());
-    report(app.emit_to(bar::LABEL, "board", board));
+    *app.state::<Feed>().board.lock().unwrap_or_else(PoisonError::into_inner) = Some(board.clone());
+    report(app.emit("board", board));
     platform::stay_awake(app, !board.tiles.is_empty());
     tray::refresh(app);
 }
 
+fn pass_on(app: &AppHandle, Update { engine, board, .. }: Update) {
+    shortcuts::apply(app, &engine.config.shortcuts);
+    publish(app, &board);
+    app.state::<Notifications>().news.send((engine, board.tiles)).ok();
+}
+
 pub fn start(app: AppHandle) {
     tauri::async_runtime::spawn(async move {
-        while let Err(error) = supervise(Host::App, Default::default(), |update| publish(&app, &update.board)).await {
+        while let Err(error) =
+            supervise(Host::App, app.state::<Feed>().interest.clone(), |update| pass_on(&app, update)).await
+        {
             // Old dots would be a lie.
             publish(
                 &app,

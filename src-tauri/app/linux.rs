@@ -6,7 +6,9 @@ use anyhow::{Result, bail};
 use tauri::{App, AppHandle, Builder, WebviewWindow, Wry};
 use tauri_plugin_autostart::ManagerExt;
 
-pub const OPENER: &str = "xdg-open";
+pub const SOUND: &str = "message-new-instant";
+/// On X11 any keyboard grab, our own shortcut's too, looks like a loss of focus.
+pub const HIDES_FINDER_ON_BLUR: bool = false;
 /// Many trays show no text beside an icon.
 pub const TRAY_HAS_TITLE: bool = false;
 
@@ -15,9 +17,11 @@ pub fn builder() -> Result<Builder<Wry>> {
     match (is_set("DISPLAY"), is_set("WAYLAND_DISPLAY")) {
         (false, false) => bail!("there is no display; `status watch` does the same work without a window"),
         // Wayland lets no window place itself or stay on top, and XWayland does.
-        (true, true) if !is_set("GDK_BACKEND") => {
-            Err(std::process::Command::new(std::env::current_exe()?).env("GDK_BACKEND", "x11").exec().into())
-        }
+        (true, true) if !is_set("GDK_BACKEND") => Err(std::process::Command::new(std::env::current_exe()?)
+            .args(std::env::args_os().skip(1))
+            .env("GDK_BACKEND", "x11")
+            .exec()
+            .into()),
         _ => Ok(Builder::default()),
     }
 }
@@ -33,6 +37,18 @@ pub fn show(window: &WebviewWindow) -> Result<()> {
     // A window manager forgets these when a window is hidden.
     window.set_always_on_top(true)?;
     Ok(window.set_visible_on_all_workspaces(true)?)
+}
+
+/// The window manager gives the keyboard back by itself.
+pub fn remember_front_app() {}
+
+pub fn return_to_front_app() -> Result<()> {
+    Ok(())
+}
+
+/// Notification servers read markup in the body.
+pub fn notification_body(text: &str) -> String {
+    dotbar_engine::text::escape_markup(text)
 }
 
 pub fn stay_awake(_app: &AppHandle, _is_needed: bool) {}

@@ -1,9 +1,11 @@
 //! What the app does differently on macOS.
 
 use std::cell::RefCell;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow};
 use dotbar_engine::install::login;
+use dotbar_engine::terminals::macos;
 use objc2_foundation::{NSActivityOptions, NSProcessInfo, NSString};
 use tauri::{ActivationPolicy, App, AppHandle, Builder, Emitter, Manager, WebviewWindow, Wry};
 use tauri_nspanel::{
@@ -12,7 +14,8 @@ use tauri_nspanel::{
 
 use crate::report;
 
-pub const OPENER: &str = "/usr/bin/open";
+pub const SOUND: &str = "Glass";
+pub const HIDES_FINDER_ON_BLUR: bool = true;
 pub const TRAY_HAS_TITLE: bool = true;
 
 tauri_panel! {
@@ -72,6 +75,22 @@ pub fn show(window: &WebviewWindow) -> Result<()> {
         .map_err(|error| anyhow!("{error:?}"))?
         .order_front_regardless();
     Ok(())
+}
+
+/// The app that was in front when the finder opened. Hiding a window leaves ours the active app.
+static FRONT_APP: Mutex<Option<String>> = Mutex::new(None);
+
+pub fn remember_front_app() {
+    *FRONT_APP.lock().unwrap_or_else(PoisonError::into_inner) = macos::front_app();
+}
+
+pub fn return_to_front_app() -> Result<()> {
+    let app = FRONT_APP.lock().unwrap_or_else(PoisonError::into_inner).take();
+    Ok(app.map_or(Ok(()), |app| macos::activate(&app))?)
+}
+
+pub fn notification_body(text: &str) -> String {
+    text.to_owned()
 }
 
 /// App Nap would slow the supervisor's timers. This kind of activity still lets the Mac sleep.

@@ -2,24 +2,30 @@
 
 mod bar;
 mod commands;
-mod connect;
 mod feed;
+mod live;
+mod login;
+mod notifications;
 mod placement;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod platform;
+mod settings;
+mod shortcuts;
 mod tray;
 mod tray_icon;
+mod windows;
 
 use std::process::ExitCode;
 
 use dotbar_engine::Engine;
-use dotbar_engine::install::{login, program};
+use dotbar_engine::install::{self, program};
 use tauri::{AppHandle, RunEvent};
 
 fn main() -> ExitCode {
     // `status` is a builtin in fish, so `dotbar VERB` does the same.
-    if std::env::args_os().len() > 1 {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    if !(arguments.is_empty() || arguments == ["find"] || arguments == ["panel"]) {
         return dotbar_cli::run();
     }
     match run() {
@@ -39,10 +45,18 @@ fn run() -> anyhow::Result<()> {
         context.config_mut().identifier += &format!(".{name}");
     }
     let mut app = platform::builder()?
-        .plugin(tauri_plugin_single_instance::init(|app, _, _| report(bar::set_visible(app, true))))
-        .plugin(tauri_plugin_autostart::Builder::new().app_name(login::NAME).build())
+        .plugin(tauri_plugin_single_instance::init(|app, words, _| match words.get(1) {
+            Some(window) => open(app, window),
+            None => report(bar::set_visible(app, true)),
+        }))
+        .plugin(tauri_plugin_global_shortcut::Builder::new().build())
+        .plugin(tauri_plugin_notification::init())
+        .plugin(tauri_plugin_autostart::Builder::new().app_name(install::login::NAME).build())
         .manage(bar::Bar::load(&engine))
         .manage(feed::Feed::default())
+        .manage(live::Meter::default())
+        .manage(shortcuts::Keys::default())
+        .manage(windows::Wanted::default())
         .invoke_handler(tauri::generate_handler![
             commands::board,
             commands::fit,
@@ -52,6 +66,17 @@ fn run() -> anyhow::Result<()> {
             commands::open_connect,
             commands::preview,
             commands::connect,
+            commands::next,
+            commands::act,
+            commands::open_finder,
+            commands::close_finder,
+            commands::open_panel,
+            live::detail,
+            live::wanted,
+            settings::settings,
+            settings::save_setting,
+            settings::rewire,
+            shortcuts::shortcuts,
         ])
         .setup(move |app| Ok(start(app.handle(), engine)?))
         .build(context)?;
@@ -68,11 +93,20 @@ fn run() -> anyhow::Result<()> {
 fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
     bar::create(app)?;
     tray::create(app)?;
+    notifications::start(app)?;
     feed::start(app.clone());
+    if let Some(window) = std::env::args().nth(1) {
+        open(app, &window);
+    }
     if !engine.manifest.connections.is_empty() {
         tauri::async_runtime::spawn_blocking(move || report(program::refresh(&engine.paths)));
     }
     Ok(())
+}
+
+/// `dotbar find` and `dotbar panel`, for desktops where the user binds the keys.
+fn open(app: &AppHandle, window: &str) {
+    if window == "find" { commands::open_finder(app.clone()) } else { commands::open_panel(app.clone(), None) }
 }
 
 /// For a failure that the user did not cause and is not waiting on.

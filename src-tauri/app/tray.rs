@@ -12,7 +12,7 @@ use tauri::tray::TrayIconBuilder;
 use tauri::{AppHandle, Manager, Wry};
 
 use crate::feed::Feed;
-use crate::{bar, commands, connect, platform, report, tray_icon};
+use crate::{bar, commands, login, platform, report, tray_icon};
 
 const ID: &str = "dotbar";
 /// More sessions than this go into a submenu.
@@ -56,7 +56,7 @@ impl Face {
             summary: board.summary.clone(),
             sessions: board.tiles.iter().map(entry).collect(),
             bar_is_visible: app.state::<bar::Bar>().is_visible(),
-            starts_at_login: connect::starts_at_login(),
+            starts_at_login: login::is_on(),
         }
     }
 
@@ -70,6 +70,10 @@ impl Face {
             menu = menu.item(&rest.iter().fold(more, |more, (key, line)| more.text(key, line)).build()?);
         }
         menu.separator()
+            .text("next", "Next who needs you")
+            .text("find", "Find a session…")
+            .text("panel", "Panel and settings…")
+            .separator()
             .item(&CheckMenuItemBuilder::with_id("bar", "Show bar").checked(self.bar_is_visible).build(app)?)
             .item(&CheckMenuItemBuilder::with_id("login", "Start at login").checked(self.starts_at_login).build(app)?)
             .text("connect", "Connect agents…")
@@ -94,8 +98,10 @@ fn choose(app: &AppHandle, id: &str) {
     match id {
         "quit" => app.exit(0),
         "bar" => report(bar::set_visible(app, !app.state::<bar::Bar>().is_visible())),
-        "login" => connect::set_login(app, !connect::starts_at_login())
-            .unwrap_or_else(|error| bar::tell(app, &format!("{error:#}"))),
+        "login" => login::set(app, !login::is_on()).unwrap_or_else(|error| bar::tell(app, &format!("{error:#}"))),
+        "next" => commands::next(app.clone()),
+        "find" => commands::open_finder(app.clone()),
+        "panel" => commands::open_panel(app.clone(), None),
         "connect" => commands::open_connect(app.clone()),
         key => commands::jump(app.clone(), key.to_owned()),
     }

@@ -7,19 +7,19 @@ use dotbar_rig::{Started, wait_eq, wait_for, wait_until};
 
 use crate::screen::{HEIGHT, Rect, Screen};
 
-const BAR: &str = "Dotbar";
+pub const BAR: &str = "Dotbar";
 const CONNECT: &str = "Connect Dotbar";
-const GREEN: u32 = 0x00c853;
-const LIGHTBLUE: u32 = 0x00b0f0;
-const YELLOW: u32 = 0xffcc00;
-const BUTTON: u32 = 0x2f6fed;
-const WARNING: u32 = 0xffc073;
+pub const GREEN: u32 = 0x00c853;
+pub const LIGHTBLUE: u32 = 0x00b0f0;
+pub const YELLOW: u32 = 0xffcc00;
+pub const BUTTON: u32 = 0x2f6fed;
+pub const WARNING: u32 = 0xffc073;
 
-fn start_app(screen: &Screen) -> Started {
+pub fn start_app(screen: &Screen) -> Started {
     screen.sandbox.spawn(screen.sandbox.app().stderr(Stdio::null()))
 }
 
-fn connected() -> Screen {
+pub fn connected() -> Screen {
     let screen = Screen::start();
     screen.sandbox.status(&["install", "claude", "--yes"]).ok();
     screen
@@ -47,9 +47,12 @@ fn a_permission_pulses_the_dot_paints_the_window_and_a_click_goes_there() {
     assert!(dot.0.abs_diff(place.0) <= 2 && dot.1.abs_diff(place.1) <= 2, "the dot moved from {place:?} to {dot:?}");
     screen.see("terminal", LIGHTBLUE);
     let look = || screen.pixels(Rect { x: dot.0 - 12, y: dot.1 - 12, width: 24, height: 24 });
-    let first = look();
-    wait_until("the dot to pulse", || look() != first);
-    wait_until("it to pulse back", || look() == first);
+    let mut frames = Vec::new();
+    wait_until("the dot to pulse and pulse back", || {
+        frames.push(look());
+        frames.dedup();
+        matches!(&frames[..], [.., first, _, again] if first == again)
+    });
 
     let collapsed = screen.rect(BAR);
     screen.point(dot);
@@ -128,7 +131,11 @@ fn the_first_run_paints_nothing_until_the_user_connects() {
     let sandbox = &screen.sandbox;
     let (tab, _agent) = sandbox.agent("claude");
     let _app = start_app(&screen);
-    screen.click(screen.see(BAR, BUTTON));
+    // The bar may still be moving to its place, from under the click.
+    wait_until("the Connect window", || {
+        screen.click(screen.see(BAR, BUTTON));
+        screen.window(CONNECT).is_some()
+    });
     // The ticks have the button's colour too, so look only at the bottom edge.
     let button = wait_for("the preview", || {
         let window = screen.rect(CONNECT);

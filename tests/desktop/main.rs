@@ -2,5 +2,6 @@
 #![cfg(target_os = "linux")]
 
 mod bar;
+mod desk;
 mod kitty;
 mod screen;

@@ -137,3 +137,14 @@ impl Screen {
         self.xdotool("click 1");
     }
 }
+
+impl Screen {
+    /// Leaves a picture of a failure in `target/tmp`.
+    pub fn picture_failure(&self) {
+        if std::thread::panicking() {
+            let name = std::thread::current().name().unwrap_or("screen").replace("::", "-");
+            let path = format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR"));
+            self.sandbox.command("import").args(["-silent", "-window", "root", &path]).status().ok();
+        }
+    }
+}

@@ -1,8 +1,10 @@
 //! The page's types are generated from the engine's. `make types` writes them.
 
+use dotbar_engine::attention::Action;
+use dotbar_engine::doctor::{Check, Level};
 use dotbar_engine::install::{Options, Preview, PreviewedFile};
 use dotbar_engine::status::Group;
-use dotbar_engine::tabs::{Board, Mark, Offer, Tile};
+use dotbar_engine::tabs::{Board, Mark, Offer, OfferKind, Tile};
 use ts_rs::{Config, TS};
 
 #[test]
@@ -11,6 +13,10 @@ fn the_pages_types_are_current() {
         Board::decl,
         Tile::decl,
         Offer::decl,
+        OfferKind::decl,
+        Action::decl,
+        Check::decl,
+        Level::decl,
         Group::decl,
         Mark::decl,
         Options::decl,

@@ -1,0 +1,86 @@
+//! What the panel's Live page shows of one session.
+
+use std::sync::{Mutex, PoisonError};
+
+use dotbar_engine::status::{Activity, Change, Color};
+use dotbar_engine::tabs::Exhibit;
+use dotbar_engine::{process, text};
+use serde::Serialize;
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use tauri::{AppHandle, Manager, State};
+
+use crate::commands::{blocking, engine};
+use crate::feed::Feed;
+use crate::windows::Wanted;
+
+#[derive(Serialize)]
+pub struct Detail {
+    agent: &'static str,
+    terminal: String,
+    resume_command: Option<String>,
+    /// Such as "610 MB in 9 processes · 3% CPU".
+    usage: String,
+    /// When each stretch began, and whether it was `working`, `waiting` or `resting`.
+    timeline: Vec<(i64, &'static str)>,
+    decided_by: &'static str,
+    evidence: Vec<Exhibit>,
+}
+
+/// CPU use is a difference between two looks at the same processes, so the last look is kept.
+#[derive(Default)]
+pub struct Meter(Mutex<Option<(process::Pid, System)>>);
+
+impl Meter {
+    fn read(&self, root: process::Pid) -> String {
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = last.take().filter(|(pid, _)| *pid == root).map(|(_, system)| system);
+        let has_cpu = earlier.is_some();
+        let Some(mut system) = earlier.or_else(|| System::new().ok()) else { return String::new() };
+        let family: Vec<_> = process::family(root).into_iter().map(|pid| Pid::from(pid as usize)).collect();
+        let asked: Vec<_> =
+            system.processes().keys().filter(|pid| !family.contains(pid)).chain(&family).copied().collect();
+        let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory().with_cpu();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&asked), true, wanted);
+        let members: Vec<_> = family.iter().filter_map(|pid| system.process(*pid)).collect();
+        let megabytes = members.iter().map(|member| member.memory()).sum::<u64>() / 1_000_000;
+        let cpu = members.iter().map(|member| member.cpu_usage()).sum::<f32>().abs();
+        let memory =
+            format!("{megabytes} MB in {} {}", members.len(), if members.len() == 1 { "process" } else { "processes" });
+        *last = Some((root, system));
+        text::dotted(&[&memory, &if has_cpu { format!("{cpu:.0}% CPU") } else { String::new() }])
+    }
+}
+
+fn stretch(change: &Change) -> (i64, &'static str) {
+    let kind = match (change.color, change.activity) {
+        (Color::Green, Activity::Working | Activity::Background) => "working",
+        (Color::Green, Activity::Done) => "waiting",
+        (Color::Green | Color::Pink | Color::None, _) => "resting",
+        _ => "waiting",
+    };
+    (change.ms, kind)
+}
+
+#[tauri::command]
+pub async fn detail(app: AppHandle, key: String) -> Result<Detail, String> {
+    blocking(move || {
+        let engine = engine()?;
+        let tab = app.state::<Feed>().tab(&engine, &key)?;
+        let explanation = engine.explain(&tab);
+        Ok(Detail {
+            agent: tab.owner.agent.display_name(),
+            terminal: explanation.row.terminal,
+            resume_command: explanation.row.resume_command,
+            usage: app.state::<Meter>().read(tab.owner.process.id.pid),
+            timeline: explanation.changes.iter().map(stretch).collect(),
+            decided_by: explanation.decided_by,
+            evidence: explanation.evidence,
+        })
+    })
+    .await
+}
+
+#[tauri::command]
+pub fn wanted(wanted: State<Wanted>) -> Option<String> {
+    wanted.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+}

@@ -1,0 +1,97 @@
+//! What the panel's Settings page reads and changes.
+
+use anyhow::{Context, Result};
+use dotbar_engine::agents::{self, Agent};
+use dotbar_engine::config::{self, Config};
+use dotbar_engine::doctor::{self, Check};
+use dotbar_engine::install::{self, Connection, Disconnection, Options, Preview};
+use serde::Serialize;
+use tauri::{AppHandle, Manager};
+
+use crate::commands::{blocking, engine};
+use crate::{bar, login};
+
+#[derive(Serialize)]
+pub struct Settings {
+    config: Config,
+    config_file: String,
+    agents: Vec<Health>,
+    /// What `status doctor` has against anything but an agent's settings.
+    troubles: Vec<Check>,
+    shows_bar: bool,
+    starts_at_login: bool,
+    is_mac: bool,
+}
+
+#[derive(Serialize)]
+struct Health {
+    name: &'static str,
+    display_name: &'static str,
+    is_connected: bool,
+    checks: Vec<Check>,
+}
+
+#[tauri::command]
+pub async fn settings(app: AppHandle) -> Result<Settings, String> {
+    blocking(move || {
+        let engine = engine()?;
+        let mut checks = doctor::examine(&engine);
+        let health = |agent: &'static dyn Agent| Health {
+            name: agent.name(),
+            display_name: agent.display_name(),
+            is_connected: engine.manifest.connections.iter().any(|connected| connected.agent == agent.name()),
+            checks: checks.extract_if(.., |check| check.subject == agent.display_name()).collect(),
+        };
+        let agents = install::found(&engine, &engine.survey().agents_in(None)).into_iter().map(health).collect();
+        checks.retain(|check| check.remedy.is_some());
+        Ok(Settings {
+            config_file: engine.paths.abbreviate(&engine.paths.config_file()),
+            config: engine.config,
+            agents,
+            troubles: checks,
+            shows_bar: app.state::<bar::Bar>().is_visible(),
+            starts_at_login: login::is_on(),
+            is_mac: cfg!(target_os = "macos"),
+        })
+    })
+    .await
+}
+
+/// `name` is `table.key`. A page may not name a program to run, so `notifications.command` is for the file alone.
+#[tauri::command]
+pub async fn save_setting(app: AppHandle, name: String, value: serde_json::Value) -> Result<(), String> {
+    blocking(move || match name.split_once('.') {
+        Some(("app", "shows_bar")) => bar::set_visible(&app, value == true),
+        Some(("app", "starts_at_login")) => login::set(&app, value == true),
+        Some((table @ ("bar" | "paint" | "front" | "shortcuts" | "notifications"), key)) if key != "command" => {
+            Ok(config::save_setting(&engine()?.paths.config_file(), table, key, &value)?)
+        }
+        _ => anyhow::bail!("{name} is set in the config file"),
+    })
+    .await
+}
+
+/// Connects or disconnects one agent, or with none uninstalls and quits. Without `apply` it only previews.
+#[tauri::command]
+pub async fn rewire(app: AppHandle, agent: Option<String>, connect: bool, apply: bool) -> Result<Preview, String> {
+    blocking(move || {
+        let engine = engine()?;
+        let named = agent
+            .iter()
+            .map(|name| agents::named(name).context("there is no such agent"))
+            .collect::<Result<Vec<_>>>()?;
+        if connect {
+            let plan = Connection::plan(&engine, &named, &Options::default())?;
+            let preview = plan.preview();
+            apply.then(|| plan.apply()).transpose()?;
+            return Ok(preview);
+        }
+        let plan = Disconnection::plan(&engine, &named)?;
+        let preview = plan.preview();
+        if apply.then(|| plan.apply()).transpose()?.is_some() && named.is_empty() {
+            app.exit(0);
+        }
+        Ok(preview)
+    })
+    .await
+}

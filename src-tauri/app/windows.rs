@@ -1,0 +1,90 @@
+//! The windows that are made on demand. Call these off the main thread.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
+use tauri::{AppHandle, Emitter, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent, Wry};
+
+use crate::feed::Feed;
+use crate::{platform, report};
+
+const FINDER: &str = "finder";
+
+/// The session that the panel should show, until its page has asked.
+#[derive(Default)]
+pub struct Wanted(pub Mutex<Option<String>>);
+
+type Builder<'a> = WebviewWindowBuilder<'a, Wry, AppHandle>;
+
+fn raise(
+    app: &AppHandle,
+    label: &str,
+    make: impl FnOnce(Builder) -> tauri::Result<WebviewWindow>,
+) -> Result<WebviewWindow> {
+    // Two quick requests must not both make it.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let page = WebviewUrl::App(format!("{label}.html").into());
+    let window =
+        app.get_webview_window(label).map_or_else(|| make(WebviewWindowBuilder::new(app, label, page).center()), Ok)?;
+    window.unminimize()?;
+    window.show()?;
+    window.set_focus()?;
+    Ok(window)
+}
+
+pub fn open_connect(app: &AppHandle) -> Result<()> {
+    raise(app, "connect", |window| {
+        window.title("Connect Dotbar").inner_size(680.0, 620.0).min_inner_size(460.0, 420.0).build()
+    })
+    .map(drop)
+}
+
+pub fn open_panel(app: &AppHandle, key: Option<String>) -> Result<()> {
+    *app.state::<Wanted>().0.lock().unwrap_or_else(PoisonError::into_inner) = key;
+    let interest = app.state::<Feed>().interest.clone();
+    let window = raise(app, "panel", |window| {
+        let window = window.title("Dotbar Panel").inner_size(900.0, 620.0).min_inner_size(680.0, 420.0).build()?;
+        interest.follows_front.store(true, Ordering::Relaxed);
+        window.on_window_event(move |event| {
+            if matches!(event, WindowEvent::Destroyed) {
+                interest.follows_front.store(false, Ordering::Relaxed);
+            }
+        });
+        Ok(window)
+    })?;
+    Ok(window.emit("wanted", ())?)
+}
+
+/// It is kept once made, since keys that are typed while a page loads are lost.
+pub fn open_finder(app: &AppHandle) -> Result<()> {
+    platform::remember_front_app();
+    let window = raise(app, FINDER, |window| {
+        let window = window
+            .title("Dotbar Finder")
+            .inner_size(560.0, 440.0)
+            .decorations(false)
+            .always_on_top(true)
+            .visible_on_all_workspaces(true)
+            .skip_taskbar(true)
+            .build()?;
+        let finder = window.clone();
+        window.on_window_event(move |event| match event {
+            WindowEvent::CloseRequested { api, .. } => {
+                api.prevent_close();
+                report(hide_finder(finder.app_handle()));
+            }
+            WindowEvent::Focused(false) if platform::HIDES_FINDER_ON_BLUR => report(hide_finder(finder.app_handle())),
+            _ => {}
+        });
+        Ok(window)
+    })?;
+    Ok(window.emit("finding", true)?)
+}
+
+pub fn hide_finder(app: &AppHandle) -> Result<()> {
+    let Some(finder) = app.get_webview_window(FINDER) else { return Ok(()) };
+    finder.hide()?;
+    Ok(finder.emit("finding", false)?)
+}

@@ -1,0 +1,199 @@
+//! Working through many sessions by keyboard: the queue, the finder, notifications and the panel.
+
+use std::process::Stdio;
+
+use dotbar_rig::events::*;
+use dotbar_rig::{Job, StandIn, Started, Tmux, wait_eq, wait_for, wait_until};
+use serde_json::json;
+
+use crate::bar::{BAR, BUTTON, GREEN, LIGHTBLUE, WARNING, YELLOW, connected, start_app};
+use crate::screen::{Rect, Screen};
+
+const FINDER: &str = "Dotbar Finder";
+const PANEL: &str = "Dotbar Panel";
+/// As markup, this would draw a block of `MAGENTA`.
+const HOSTILE: &str = "<font color=#ff00ff size=7>███</font>&amp;";
+const MAGENTA: u32 = 0xff00ff;
+
+struct Desk<'a> {
+    screen: &'a Screen,
+    tmux: Tmux<'a>,
+    agents: Vec<StandIn>,
+    app: Started,
+    _running: (Vec<StandIn>, Started),
+}
+
+impl Drop for Desk<'_> {
+    fn drop(&mut self) {
+        self.screen.picture_failure();
+    }
+}
+
+impl<'a> Desk<'a> {
+    /// Working sessions, each in a window of a tmux that an xterm shows, and the app with its shortcuts taken.
+    fn with(screen: &'a Screen, count: usize) -> Self {
+        let (sandbox, tmux) = (&screen.sandbox, screen.sandbox.tmux());
+        let (agents, shells): (Vec<_>, _) = (0..count).map(|index| tmux.agent("claude", &format!("w{index}"))).unzip();
+        agents.iter().for_each(|agent| agent.hook(prompt("go")));
+        let mut xterm = sandbox.command("xterm");
+        xterm.args(["-T", "terminal", "-geometry", "80x8+0+660", "-e"]).args(tmux.job(&["attach"]).words);
+        let terminal = sandbox.spawn(xterm.stderr(Stdio::null()));
+        let desk = Self { screen, tmux, agents, app: start_app(screen), _running: (shells, terminal) };
+        screen.see(BAR, GREEN);
+        desk.has_keyboard("terminal");
+        desk
+    }
+
+    fn has_keyboard(&self, title: &str) {
+        let window = wait_for(title, || self.screen.window(title));
+        wait_eq(|| self.screen.xdotool("getactivewindow"), window.as_str());
+    }
+
+    #[track_caller]
+    fn is_in(&self, index: usize) {
+        wait_eq(
+            || self.tmux.run(&["display", "-p", "#{pane_tty}"]),
+            self.tmux.ask(&self.agents[index].tty, "#{pane_tty}"),
+        );
+    }
+
+    fn open_finder(&self) {
+        self.screen.xdotool("key ctrl+alt+p");
+        self.screen.see(FINDER, GREEN);
+        self.has_keyboard(FINDER);
+    }
+}
+
+#[test]
+fn seventy_sessions_are_worked_through_by_keyboard() {
+    let screen = connected();
+    let desk = Desk::with(&screen, 70);
+    let agents = &desk.agents;
+    agents[5].hook(stop("Done."));
+    agents[40].hook(question("Which?"));
+    agents[63].hook(permission("make"));
+    agents[20].status(&["set", "purple", HOSTILE]).ok();
+    agents[12].hook(permission("make test"));
+    for index in [63, 12, 20, 40, 5, 63] {
+        screen.xdotool("key ctrl+alt+n");
+        desk.is_in(index);
+    }
+    assert_eq!(agents[5].row()["seen"], true);
+
+    screen.sandbox.status(&["rename", &agents[33].tty, &format!("Émile {HOSTILE}")]).ok();
+    desk.open_finder();
+    screen.see(FINDER, LIGHTBLUE);
+    screen.xdotool("type '<font'");
+    wait_until("the list to be filtered", || screen.find(screen.rect(FINDER), LIGHTBLUE).is_none());
+    screen.see(FINDER, GREEN);
+    assert_eq!(screen.find(screen.rect(FINDER), MAGENTA), None, "a name or a label was read as markup");
+    screen.xdotool("type ' emile'");
+    screen.xdotool("key Return");
+    desk.is_in(33);
+    wait_eq(|| screen.window(FINDER), None);
+
+    // It opens empty, on the most urgent. Esc gives the keyboard back and goes nowhere.
+    desk.open_finder();
+    screen.see(FINDER, LIGHTBLUE);
+    screen.xdotool("key Down ctrl+s");
+    wait_until("the snooze", || agents[12].row()["snoozed_until"].is_string());
+    screen.xdotool("key Escape");
+    wait_eq(|| screen.window(FINDER), None);
+    desk.has_keyboard("terminal");
+    desk.is_in(33);
+}
+
+#[test]
+fn a_burst_is_one_notification_the_tab_in_front_gets_none_and_a_click_jumps() {
+    let screen = connected();
+    let sandbox = &screen.sandbox;
+    let _server = sandbox.spawn(sandbox.command("dunst").stderr(Stdio::null()));
+    let log = std::fs::File::create(sandbox.home.join("bus.log")).unwrap();
+    let _monitor = sandbox.spawn(sandbox.command("dbus-monitor").arg("member=Notify").stdout(log));
+    let dunstctl = |words: &str| sandbox.run(Job::shell(&format!("dunstctl {words}"))).stdout.trim().to_owned();
+    wait_eq(|| dunstctl("count displayed"), "0");
+    wait_until("the monitor", || sandbox.read("bus.log").contains("NameLost"));
+    let desk = Desk::with(&screen, 70);
+    let sent = || sandbox.read("bus.log").matches("member=Notify").count();
+
+    // However slowly this machine sends the hooks, the app learns of them together.
+    let app = desk.app.0.id();
+    sandbox.run(Job::shell(&format!("kill -STOP {app}"))).ok();
+    desk.agents[10..40].iter().for_each(|agent| agent.hook(event("StopFailure", json!({"error": "rate_limit"}))));
+    sandbox.run(Job::shell(&format!("kill -CONT {app}"))).ok();
+    wait_until("the burst's notification", || sandbox.read("bus.log").contains("30 sessions need you"));
+    wait_eq(|| dunstctl("count displayed"), "1");
+    dunstctl("action 0");
+    desk.is_in(10);
+    desk.agents[10..40].iter().for_each(|agent| agent.hook(prompt("again")));
+    wait_eq(|| dunstctl("count displayed"), "0");
+
+    // Told of together or in turn, the tab in front would have shown before the other.
+    desk.agents[10].hook(question("In front?"));
+    desk.agents[50].hook(question("<b>Which</b>?"));
+    wait_until("the second notification", || sandbox.read("bus.log").contains("&lt;b&gt;Which&lt;/b&gt;?"));
+    assert_eq!(sent(), 2);
+    wait_eq(|| dunstctl("count displayed"), "1");
+    dunstctl("action 0");
+    desk.is_in(50);
+    desk.agents[50].hook(prompt("that one"));
+    wait_eq(|| dunstctl("count displayed"), "0");
+}
+
+#[test]
+fn the_panel_follows_the_tab_in_front_acts_and_saves_settings_by_keyboard() {
+    let screen = connected();
+    let sandbox = &screen.sandbox;
+    sandbox.configure("# mine\n[bar]\npulse = true # why\n");
+    let desk = Desk::with(&screen, 3);
+    desk.agents[0].hook(permission("make"));
+    desk.agents[1].hook(question("Which?"));
+    assert!(sandbox.app().arg("panel").status().unwrap().success());
+    screen.see(PANEL, YELLOW);
+    desk.has_keyboard(PANEL);
+    // The selected row has a stripe of the buttons' colour, level with its dot.
+    let is_selected = |color| {
+        let list = Rect { width: 40, ..screen.rect(PANEL) };
+        let stripe = screen.find(Rect { width: 6, ..list }, BUTTON);
+        stripe.zip(screen.find(list, color)).is_some_and(|(stripe, dot)| stripe.1.abs_diff(dot.1) < 16)
+    };
+    desk.tmux.run(&["select-window", "-t", &desk.tmux.ask(&desk.agents[1].tty, "#{window_id}")]);
+    wait_until("the panel to follow", || is_selected(YELLOW));
+
+    // Past Jump, the two snoozes, Park and Clear.
+    screen.xdotool("key Tab Tab Tab Tab Tab Tab Return");
+    screen.xdotool("type 'new name'");
+    screen.xdotool("key Return");
+    wait_eq(|| desk.agents[1].row()["name"].clone(), "new name");
+    screen.xdotool("key Tab Tab Tab Tab Tab Tab Tab Return");
+    let clipboard = || sandbox.run(Job::shell("xclip -o -selection clipboard")).stdout;
+    wait_eq(clipboard, desk.agents[1].row()["resume_command"].as_str().unwrap());
+
+    screen.xdotool("key ctrl+2");
+    wait_until("the settings", || screen.find(screen.rect(PANEL), YELLOW).is_none());
+    screen.see(PANEL, BUTTON);
+    // Past the two pages, Disconnect and Show the bar.
+    screen.xdotool("key Tab Tab Tab space");
+    wait_eq(|| sandbox.read(".config/dotbar/config.toml"), "# mine\n[bar]\npulse = false # why\n");
+    screen.xdotool("key shift+Tab shift+Tab Return");
+    let panel = screen.rect(PANEL);
+    wait_until("the question", || screen.pixels(Rect { width: 1, height: 1, ..panel })[0] < 0x14);
+    screen.xdotool("key Tab Return");
+    wait_until("the hooks to go", || !sandbox.read(".claude/settings.json").contains("hook claude"));
+    screen.xdotool("key ctrl+w");
+    wait_eq(|| screen.window(PANEL), None);
+}
+
+#[test]
+fn a_shortcut_that_is_taken_is_said_and_another_can_be_set() {
+    let screen = connected();
+    let desk = Desk::with(&screen, 2);
+    // Openbox has this one for changing desktops.
+    screen.sandbox.configure("[shortcuts]\nnext = 'Ctrl+Alt+J'\nfind = 'Ctrl+Alt+Left'\n");
+    screen.see(BAR, WARNING);
+    desk.agents[0].hook(permission("make"));
+    screen.xdotool("key ctrl+alt+j");
+    desk.is_in(0);
+    assert!(screen.sandbox.app().arg("find").status().unwrap().success());
+    screen.see(FINDER, LIGHTBLUE);
+}

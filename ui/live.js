@@ -1,0 +1,155 @@
+// The panel's Live page: the list, and one session in full.
+
+import { byId, dotted, element, setText } from "./dom.js";
+import { SNOOZE_SECONDS, age } from "./list.js";
+import { Picker } from "./picker.js";
+
+/** @import { Action, Board } from "./types" */
+/** @import { Detail } from "./tauri" */
+
+const { invoke } = window.__TAURI__.core;
+const REFRESH_MS = 2000;
+const LONG_SNOOZE_SECONDS = 7200;
+/** @type {Record<string, string>} */
+const SOURCES = {
+  declared: "what was declared",
+  hook: "the agent's hooks",
+  agent_file: "the agent's own file",
+  process_table: "the process table",
+  silence: "its silence since it started",
+  nothing: "nothing, since its hooks do not run",
+  owner: "its process",
+};
+
+const newName = /** @type {HTMLInputElement} */ (byId("new-name"));
+export const picker = new Picker(draw, ({ key }) => invoke("jump", { key }));
+/** @type {Detail | null} */
+let detail = null;
+/** The session that the right side shows. */
+let shownKey = "";
+let timer = 0;
+
+/** @param {number} ms */
+function span(ms) {
+  if (ms < 60e3) return `${Math.round(ms / 1e3)} s`;
+  return ms < 120 * 60e3 ? `${Math.round(ms / 60e3)} min` : `${Math.round(ms / 3600e3)} h`;
+}
+
+/** @param {Detail["timeline"]} timeline */
+function drawTimeline(timeline) {
+  const totals = { working: 0, waiting: 0, resting: 0 };
+  const stretches = timeline.map(([began, kind], index) => {
+    const length = Math.max(1, (timeline[index + 1]?.[0] ?? Date.now()) - began);
+    totals[kind] += length;
+    const stretch = element("span", kind);
+    stretch.style.flexGrow = String(length);
+    return stretch;
+  });
+  byId("timeline").replaceChildren(...stretches);
+  const { working, waiting, resting } = totals;
+  const sentence = `Last ${span(working + waiting + resting)}: ${span(working)} working, ${span(waiting)} waiting for you`;
+  setText(byId("totals"), timeline.length ? sentence : "No changes yet");
+}
+
+function draw() {
+  const tile = picker.selected;
+  byId("detail").hidden = !tile;
+  byId("nothing").hidden = Boolean(tile);
+  if (!tile) return;
+  if (tile.key !== shownKey) {
+    [shownKey, detail, newName.hidden] = [tile.key, null, true];
+    refresh();
+  }
+  setText(byId("name"), tile.name);
+  setText(byId("where"), dotted(detail?.agent ?? "", tile.folder, tile.branch, detail?.terminal ?? ""));
+  setText(byId("usage"), detail?.usage ?? "");
+  setText(byId("state"), tile.state);
+  setText(byId("since"), `for ${span(Date.now() - tile.since_ms)}`);
+  setText(byId("reason"), tile.reason);
+  byId("need").style.setProperty("--color", tile.color);
+  byId("actions").hidden = !tile.tty;
+  setText(byId("snooze"), tile.group === "snoozed" ? "Wake" : "Snooze 15m");
+  setText(byId("ticket"), `Open ${tile.ticket}`);
+  byId("ticket").hidden = !tile.ticket_url;
+  byId("resume").toggleAttribute("disabled", !detail?.resume_command);
+  byId("follow").hidden = !picker.picked;
+  drawTimeline(detail?.timeline ?? []);
+  setText(byId("decided"), detail ? `Decided by ${SOURCES[detail.decided_by]}.` : tile.tty ? "" : "This session has no tab.");
+  drawEvidence(detail?.evidence ?? []);
+}
+
+/** @param {Detail["evidence"]} evidence Its cells are kept, so that text that is selected in one stays so. */
+function drawEvidence(evidence) {
+  const table = byId("evidence");
+  while (table.children.length > evidence.length) table.lastChild?.remove();
+  evidence.forEach(({ source, says, age_ms }, index) => {
+    const line = table.children[index] ?? table.appendChild(element("p", "", ...["dim", "dim", ""].map((name) => element("span", name))));
+    [age(Date.now() - age_ms), SOURCES[source], says].forEach((text, cell) => setText(line.children[cell], text));
+  });
+}
+
+async function refresh() {
+  const key = shownKey;
+  if (!key || document.hidden) return;
+  // It fails for a session that has no tab or has just ended, and the page says both already.
+  const answer = await invoke("detail", { key }).catch(() => null);
+  if (key !== shownKey) return;
+  detail = answer;
+  picker.draw();
+}
+
+/** @param {Action} action */
+async function act(action) {
+  setText(byId("message"), "");
+  await invoke("act", { key: shownKey, action });
+}
+
+/** @type {Record<string, () => unknown>} */
+const BUTTONS = {
+  jump: () => invoke("jump", { key: shownKey }),
+  snooze: () => act({ snooze: picker.selected?.group === "snoozed" ? 0 : SNOOZE_SECONDS }),
+  "snooze-long": () => act({ snooze: LONG_SNOOZE_SECONDS }),
+  park: () => act("park"),
+  clear: () => act("clear"),
+  ticket: () => invoke("open_ticket", { key: shownKey }),
+  follow: () => picker.startOver(null),
+  rename() {
+    // Or following the tab in front could change whose name this is.
+    picker.pick(shownKey);
+    Object.assign(newName, { hidden: false, value: picker.selected?.name ?? "" });
+    newName.focus();
+    newName.select();
+  },
+  async resume() {
+    const command = detail?.resume_command ?? "";
+    await navigator.clipboard.writeText(command);
+    setText(byId("message"), `Copied: ${command}`);
+  },
+};
+
+/** @param {boolean} isShown */
+export function setShown(isShown) {
+  clearInterval(timer);
+  if (!isShown) return;
+  timer = setInterval(refresh, REFRESH_MS);
+  byId("search").focus();
+}
+
+/** @param {Board | null} board */
+function take(board) {
+  [picker.tiles, picker.followed] = [board?.tiles ?? [], board?.front ?? null];
+  picker.draw();
+}
+
+export async function start() {
+  for (const [id, press] of Object.entries(BUTTONS)) byId(id).addEventListener("click", press);
+  byId("search").addEventListener("keydown", ({ key }) => key === "Escape" && picker.startOver(null));
+  newName.addEventListener("keydown", async ({ key, isComposing }) => {
+    if (isComposing || (key !== "Enter" && key !== "Escape")) return;
+    if (key === "Enter") await act({ rename: newName.value });
+    newName.hidden = true;
+    byId("search").focus();
+  });
+  await window.__TAURI__.event.listen("board", ({ payload }) => take(payload));
+  take((await invoke("board"))[0]);
+}

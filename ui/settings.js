@@ -1,0 +1,140 @@
+// The panel's Settings page. Each change is saved at once.
+
+import { byId, element, setText } from "./dom.js";
+
+/** @import { Check } from "./types" */
+/** @import { Health, Settings, Shortcuts } from "./tauri" */
+/** @typedef {{ name: string, label: string, help?: string, choices?: Record<string, string> }} Field */
+
+const { invoke } = window.__TAURI__.core;
+
+/** @type {Record<string, Field[]>} A name is `table.key` in the config file; `app` is the app's own. */
+const SECTIONS = {
+  Bar: [
+    { name: "app.shows_bar", label: "Show the bar" },
+    { name: "bar.pulse", label: "Pulse the dots that need you" },
+    { name: "app.starts_at_login", label: "Start at login" },
+  ],
+  Painting: [
+    { name: "paint.titles_only", label: "Titles only", help: "Keep the tabs' own colours." },
+    { name: "paint.title", label: "A title shows", choices: { name: "The session's name", label: "The colour's label" } },
+    { name: "paint.badge", label: "iTerm2's badge", choices: { needs: "When it needs you", always: "Always", never: "Never" } },
+    {
+      name: "front.ask_iterm",
+      label: "Ask iTerm2 which tab is in front",
+      help: "Then a visit marks a turn seen, the tab in front does not notify, and the panel follows. macOS asks for your consent once.",
+      choices: { ask: "Not decided", yes: "Yes", no: "No" },
+    },
+  ],
+  Notifications: [
+    { name: "notifications.paused", label: "Pause notifications" },
+    { name: "notifications.delay_seconds", label: "Seconds to wait before one" },
+    { name: "notifications.finished", label: "Also when a turn finishes" },
+    { name: "notifications.sound", label: "Play a sound" },
+    { name: "notifications.remind_minutes", label: "Remind after this many minutes", help: "0 is never." },
+  ],
+  Shortcuts: [
+    { name: "shortcuts.next", label: "Next who needs you", help: "Such as Ctrl+Alt+N. Empty turns it off." },
+    { name: "shortcuts.find", label: "Find a session" },
+  ],
+};
+
+/** @type {Map<string, HTMLInputElement | HTMLSelectElement>} */
+const controls = new Map();
+const shortcutTrouble = element("p", "trouble");
+
+/**
+ * @param {Field} field
+ * @param {unknown} value
+ */
+function makeField({ name, label, help, choices }, value) {
+  const control = document.createElement(choices ? "select" : "input");
+  if (control instanceof HTMLSelectElement) control.append(...Object.entries(choices ?? {}).map(([key, text]) => new Option(text, key)));
+  else control.type = typeof value === "boolean" ? "checkbox" : typeof value === "number" ? "number" : "text";
+  control.addEventListener("change", async () => {
+    const isTicked = control instanceof HTMLInputElement && control.checked;
+    const given = control.type === "checkbox" ? isTicked : control.type === "number" ? Number(control.value) : control.value;
+    setText(byId("message"), "");
+    await invoke("save_setting", { name, value: given });
+  });
+  controls.set(name, control);
+  return element("label", "line", element("span", "", label, ...(help ? [element("small", "", help)] : [])), control);
+}
+
+/** @param {Settings} settings */
+function drawFields({ config, shows_bar, starts_at_login, is_mac }) {
+  /** @type {Settings["config"]} */
+  const values = { ...config, app: { shows_bar, starts_at_login } };
+  const valueOf = (/** @type {string} */ name) => values[name.split(".")[0]][name.split(".")[1]];
+  for (const [title, fields] of controls.size ? [] : Object.entries(SECTIONS)) {
+    const here = fields.filter(({ label }) => is_mac || !label.includes("iTerm2"));
+    byId("fields").append(element("h2", "", title), ...here.map((field) => makeField(field, valueOf(field.name))), shortcutTrouble);
+  }
+  for (const [name, control] of controls) Object.assign(control, { [control.type === "checkbox" ? "checked" : "value"]: valueOf(name) });
+}
+
+/** @param {Check} check */
+function finding({ finding, remedy }) {
+  return element("small", remedy ? "trouble" : "", remedy ? `${finding}: ${remedy}` : finding);
+}
+
+/** @param {Health} agent */
+function agentLine({ name, display_name, is_connected, checks }) {
+  const verb = is_connected ? "Disconnect" : "Connect";
+  const isBroken = is_connected && checks.some((check) => check.level === "broken");
+  const buttons = [...(isBroken ? ["Repair"] : []), verb].map((doing) => {
+    const button = element("button", "button", `${doing}…`);
+    button.dataset.agent = name;
+    button.setAttribute("aria-label", `${doing} ${display_name}`);
+    button.addEventListener("click", () => rewire(doing, display_name, name));
+    return button;
+  });
+  const health = is_connected ? checks.map(finding) : [element("small", "", "not connected")];
+  return element("p", "line", element("span", "", display_name, ...health), element("span", "", ...buttons));
+}
+
+async function load() {
+  const settings = await invoke("settings");
+  const none = element("p", "dim", "No coding agent was found. Install one, then come back here.");
+  byId("agents").replaceChildren(...(settings.agents.length ? settings.agents.map(agentLine) : [none]));
+  byId("troubles").replaceChildren(...settings.troubles.map((check) => element("p", "line", element("span", "", check.subject, finding(check)))));
+  setText(byId("file"), `More, such as a command to run on each change, is set in ${settings.config_file}.`);
+  drawFields(settings);
+  drawShortcuts(await invoke("shortcuts"));
+}
+
+/** @param {Shortcuts} shortcuts */
+function drawShortcuts({ problems }) {
+  setText(shortcutTrouble, problems.join(" "));
+}
+
+/**
+ * Shows what would change, and does it if the user agrees.
+ * @param {string} doing
+ * @param {string} subject
+ * @param {string | null} agent
+ */
+async function rewire(doing, subject, agent) {
+  const request = { agent, connect: doing === "Connect" || doing === "Repair" };
+  const { files, notes } = await invoke("rewire", { ...request, apply: false });
+  const changes = files.flatMap(({ path, reasons }) => [element("h2", "", path), ...reasons.map((reason) => element("p", "dim", reason))]);
+  byId("changes").replaceChildren(...notes.map((note) => element("p", "", note)), ...changes);
+  setText(byId("question"), `${doing} ${subject}?`);
+  setText(byId("go"), doing);
+  const dialog = /** @type {HTMLDialogElement} */ (byId("confirm"));
+  dialog.returnValue = "";
+  dialog.showModal();
+  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+  if (!dialog.returnValue) return;
+  await invoke("rewire", { ...request, apply: true });
+  await load();
+  /** @type {HTMLElement | null} */ (document.querySelector(`[data-agent="${agent}"]`))?.focus();
+}
+
+/** @param {boolean} isShown */
+export function setShown(isShown) {
+  if (isShown) load();
+}
+
+byId("uninstall").addEventListener("click", () => rewire("Uninstall", "Dotbar", null));
+window.__TAURI__.event.listen("shortcuts", ({ payload }) => drawShortcuts(payload));
