@@ -70,7 +70,7 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
     if !engine.manifest.connections.is_empty() {
         program(engine, &mut report);
     }
-    let is_in_iterm = |running: &crate::process::Running| Identity::of(&running.environment).terminal().app().is_some();
+    let is_in_iterm = |running: &crate::process::Running| Identity::of(&running.environment).terminal().needs_consent();
     if let Some((finding, remedy)) = engine.front_obstacle().filter(|_| running.iter().any(is_in_iterm)) {
         report.flag(Level::Warning, "iTerm2", finding, remedy);
     }

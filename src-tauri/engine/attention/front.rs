@@ -27,7 +27,9 @@ impl Engine {
             .front(&ttys, may_script)
         {
             Ok(Front::Tab(tty)) => {
-                terminal.app().inspect(|_| drop(files::remove(&self.refusal_path())));
+                if self.refusal_path().exists() && terminal.needs_consent() {
+                    files::remove(&self.refusal_path()).ok();
+                }
                 ttys.contains(&tty).then_some(tty)
             }
             Err(error) if error.to_string().contains(macos::CONSENT_REMEDY) => {

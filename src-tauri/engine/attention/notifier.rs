@@ -117,10 +117,10 @@ mod tests {
     use crate::tabs::Mark;
 
     fn tile(name: usize, group: Group) -> Tile {
-        let (key, slot, tty, ticket, ticket_url, state, since_ms, color, ink, emoji, stopped, folder, branch) =
+        let (slot, tty, ticket, ticket_url, state, since_ms, color, ink, emoji, stopped, folder, branch) =
             Default::default();
-        let blank = Tile {
-            key,
+        Tile {
+            key: name.to_string(),
             slot,
             tty,
             name: name.to_string(),
@@ -138,8 +138,7 @@ mod tests {
             urgent: group == Group::Needs,
             folder,
             branch,
-        };
-        Tile { key: name.to_string(), ..blank }
+        }
     }
 
     /// Each second's board is given by `needs`. Returns when it notified, and of how many.

@@ -43,7 +43,10 @@ impl Engine {
         let mut sessions: Vec<_> = self.survey().tabs().iter().map(|tab| self.session(tab, "")).collect();
         tell_apart(&mut sessions);
         let now_ms = clock::now().ms;
-        let rows = sessions.iter().map(|session| (session, self.row(session.view(), None, now_ms)));
+        let rows = sessions
+            .iter()
+            .filter(|session| !session.facts.is_closed())
+            .map(|session| (session, self.row(session.view(), None, now_ms)));
         let mut queue: Vec<_> = rows
             .filter(|(_, row)| row.shown.group <= Group::Finished)
             .map(|(session, row)| {

@@ -43,4 +43,8 @@ impl Terminal for Apple {
             _ => Err(refusal!("Terminal has no tab on {tty}")),
         }
     }
+
+    fn is_behind(&self) -> bool {
+        macos::is_behind("com.apple.Terminal")
+    }
 }

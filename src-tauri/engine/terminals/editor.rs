@@ -42,4 +42,8 @@ impl Terminal for Editor {
         macos::activate(bundle_id)?;
         Ok(Jump::Partial(format!("The editor is in front, but {why}")))
     }
+
+    fn is_behind(&self) -> bool {
+        self.bundle_id.as_deref().is_some_and(macos::is_behind)
+    }
 }

@@ -62,4 +62,8 @@ impl Terminal for Ghostty {
     fn jump_takes_title(&self) -> bool {
         true
     }
+
+    fn is_behind(&self) -> bool {
+        macos::is_behind("com.mitchellh.ghostty")
+    }
 }

@@ -12,6 +12,7 @@ pub const VARIABLES: &[&str] = &["ITERM_SESSION_ID"];
 const BUNDLE_ID: &str = "com.googlecode.iterm2";
 const CURRENT_TTY: &str =
     r#"tell application id "com.googlecode.iterm2" to return tty of current session of current window"#;
+const CURRENT_PANE: &str = r#"tell application id "com.googlecode.iterm2" to tell current session of current window to return variable named "tmuxWindowPane""#;
 /// Prints the id of each session that shows a tmux pane with this number.
 const SESSIONS_OF_PANE: &str = r#"on run argv
 set found to ""
@@ -91,6 +92,13 @@ impl Terminal for Iterm {
             _ => Front::Unknown,
         })
     }
+}
+
+/// Whether the user is in the session that shows this pane of a tmux in control mode.
+pub fn shows_tmux_pane(pane: &str, may_script: bool) -> Result<bool> {
+    Ok(may_script
+        && macos::front_app().is_some_and(|app| app == BUNDLE_ID)
+        && macos::script("iTerm2", CURRENT_PANE, "")? == pane.trim_start_matches('%'))
 }
 
 /// In tmux's control mode each pane is a session of iTerm2's own, with no tty. `pane` is as in `%7`.

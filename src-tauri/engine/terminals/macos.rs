@@ -13,11 +13,11 @@ pub const CONSENT_REMEDY: &str = "allow it under System Settings → Privacy & S
 /// `osascript` words its errors in the user's language, so only their numbers count.
 fn explained(app: &str, error: Error) -> Error {
     match error.to_string() {
-        said if said.contains("-1743") || said.contains("-1744") => {
+        said if said.contains("(-1743)") || said.contains("(-1744)") => {
             refusal!("macOS does not let Dotbar control {app}; {CONSENT_REMEDY}")
         }
-        said if said.contains("-600") => refusal!("{app} is not running"),
-        said if said.contains("-1712") => refusal!("{app} did not answer; try again"),
+        said if said.contains("(-600)") => refusal!("{app} is not running"),
+        said if said.contains("(-1712)") => refusal!("{app} did not answer; try again"),
         _ => error,
     }
 }
@@ -45,4 +45,8 @@ pub fn front_app() -> Option<String> {
     };
     let about = ask(&["info", "-only", "bundleid", ask(&["front"])?.trim()])?;
     Some(about.split_once('=')?.1.split('"').nth(1)?.to_owned())
+}
+
+pub(super) fn is_behind(bundle_id: &str) -> bool {
+    front_app().is_some_and(|front| front != bundle_id)
 }

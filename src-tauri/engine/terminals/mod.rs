@@ -50,7 +50,13 @@ pub struct Identity(BTreeMap<String, String>);
 impl Identity {
     pub fn of(environment: &Environment) -> Self {
         let names = KINDS.iter().flat_map(|(names, _)| *names).chain(&["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION"]);
-        Self(names.filter_map(|&name| Some((name.to_owned(), environment.get(name)?.to_owned()))).collect())
+        let mut found: BTreeMap<_, _> =
+            names.filter_map(|&name| Some((name.to_owned(), environment.get(name)?.to_owned()))).collect();
+        // Alacritty sets no TERM_PROGRAM, so that is of the terminal which started it.
+        if environment.get("TERM") == Some("alacritty") && environment.get("TERM_PROGRAM") != Some("tmux") {
+            found.remove("TERM_PROGRAM");
+        }
+        Self(found)
     }
 
     fn get(&self, name: &str) -> &str {
@@ -150,9 +156,19 @@ pub trait Terminal: Send {
         false
     }
 
+    /// Whether macOS says that another app is in front, for a terminal that cannot be asked itself.
+    fn is_behind(&self) -> bool {
+        false
+    }
+
     /// The bundle id, for a terminal that needs the user's consent to be asked what is in front.
     fn app(&self) -> Option<&'static str> {
         None
+    }
+
+    /// Whether that consent matters here, as it does for a multiplexer shown in such an app. It may take seconds.
+    fn needs_consent(&self) -> bool {
+        self.app().is_some()
     }
 
     /// `ttys` are those of ours in this terminal; `may_script` is that consent.
@@ -187,6 +203,14 @@ mod tests {
             (vec![tmux, ("TERM_PROGRAM", "tmux"), ("TERM", "xterm-256color"), ("KITTY_WINDOW_ID", "1")], "tmux"),
             (vec![tmux, ("TERM_PROGRAM", "tmux"), ("TERM", "xterm-kitty"), ("KITTY_WINDOW_ID", "1")], "kitty"),
             (vec![iterm, ("TERM_PROGRAM", "vscode")], "vscode"),
+            (vec![iterm, ("TERM_PROGRAM", "iTerm.app"), ("TERM", "xterm-kitty"), ("KITTY_WINDOW_ID", "1")], "kitty"),
+            (vec![iterm, ("TERM_PROGRAM", "iTerm.app"), ("TERM", "alacritty")], "alacritty"),
+            (vec![("TERM_PROGRAM", "vscode"), ("TERM", "alacritty"), ("DISPLAY", ":0"), ("WINDOWID", "7")], "x11"),
+            (
+                vec![iterm, ("TERM_PROGRAM", "iTerm.app"), ("ZELLIJ_SESSION_NAME", "a"), ("ZELLIJ_PANE_ID", "0")],
+                "zellij",
+            ),
+            (vec![("TERM", "xterm"), ("DISPLAY", "far:10"), ("WINDOWID", "7")], "xterm"),
             (vec![iterm, ("TERM_PROGRAM", "iTerm.app"), ("STY", "1.x"), ("TERM", "screen")], "screen"),
             (vec![("KITTY_WINDOW_ID", "1"), ("TERM", "xterm")], "xterm"),
         ] {

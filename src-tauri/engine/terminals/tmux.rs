@@ -48,6 +48,7 @@ struct Client {
     is_control: bool,
     /// The pane that it shows.
     pane_tty: String,
+    pane: String,
     /// Only a client that is sent focus events ever loses this.
     is_focused: bool,
 }
@@ -128,10 +129,11 @@ impl Tmux {
                 "client_activity",
                 "client_control_mode",
                 "pane_tty",
+                "pane_id",
                 "client_flags",
             ],
         )?;
-        let client = |[tty, pid, session, active, control, pane_tty, flags]: [String; 7]| {
+        let client = |[tty, pid, session, active, control, pane_tty, pane, flags]: [String; 8]| {
             Some(Client {
                 tty,
                 pid: pid.parse().ok()?,
@@ -139,10 +141,33 @@ impl Tmux {
                 last_active: active.parse().ok()?,
                 is_control: control == "1",
                 pane_tty,
+                pane,
                 is_focused: flags.contains("focused"),
             })
         };
-        Ok(rows.into_iter().filter_map(client).collect())
+        // Outside iTerm2 a control client is a program, and shows the user nothing.
+        Ok(rows
+            .into_iter()
+            .filter_map(client)
+            .filter(|client| !client.is_control || client.outer().app().is_some())
+            .collect())
+    }
+
+    fn is_in_sight(&self, client: &Client, may_script: bool) -> Result<bool> {
+        if client.is_control {
+            return iterm::shows_tmux_pane(&client.pane, may_script);
+        }
+        let (outer, Some(own)) = (client.outer(), Tty::parse(&client.tty)) else { return Ok(false) };
+        if outer.server() == self.server() {
+            return Ok(client.is_focused);
+        }
+        match outer.front(std::slice::from_ref(&own), may_script) {
+            Ok(Front::Tab(front)) => Ok(front == own),
+            Ok(Front::Elsewhere) => Ok(false),
+            // Where iTerm2 does not say, the client could be in any of its tabs.
+            said if outer.app().is_some() => said.map(|_| false),
+            _ => Ok(client.is_focused && !outer.is_behind()),
+        }
     }
 }
 
@@ -202,23 +227,19 @@ impl Terminal for Tmux {
     fn front(&self, ttys: &[Tty], may_script: bool) -> Result<Front> {
         let mut clients = self.clients()?;
         clients.sort_by_key(|client| std::cmp::Reverse(client.last_active));
-        let showing = |client: &Client| {
-            let pane = Tty::parse(&client.pane_tty).filter(|pane| ttys.contains(pane))?;
-            let (outer, own) = (client.outer(), Tty::parse(&client.tty)?);
-            let said = if outer.server() == self.server() {
-                Ok(Front::Unknown)
-            } else {
-                outer.front(std::slice::from_ref(&own), may_script)
-            };
-            let is_visible = match said.unwrap_or(Front::Unknown) {
-                Front::Tab(front) => front == own || client.is_control,
-                Front::Elsewhere => false,
-                // Where iTerm2 may not be asked, the client could be in any of its tabs.
-                Front::Unknown => client.is_focused && outer.app().is_none(),
-            };
-            is_visible.then_some(pane)
-        };
-        Ok(clients.iter().find_map(showing).map_or(Front::Elsewhere, Front::Tab))
+        for client in &clients {
+            let pane = Tty::parse(&client.pane_tty).filter(|pane| ttys.contains(pane));
+            if let Some(pane) = pane
+                && self.is_in_sight(client, may_script)?
+            {
+                return Ok(Front::Tab(pane));
+            }
+        }
+        Ok(Front::Elsewhere)
+    }
+
+    fn needs_consent(&self) -> bool {
+        self.clients().is_ok_and(|clients| clients.iter().any(|client| client.outer().app().is_some()))
     }
 
     fn check(&self, tty: &Tty) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Warp: the title, and a jump by the URL that it gives each pane.
 
-use super::{Identity, Jump, Terminal};
+use super::{Identity, Jump, Terminal, macos};
 use crate::process::Tty;
 use crate::{Result, child, refusal};
 
@@ -32,5 +32,9 @@ impl Terminal for Warp {
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {
         self.check(tty).and_then(|()| child::open_url(&self.url)).map(|()| Jump::Exact)
+    }
+
+    fn is_behind(&self) -> bool {
+        macos::is_behind("dev.warp.Warp-Stable")
     }
 }

@@ -10,6 +10,7 @@ use crate::process::Tty;
 use crate::{Result, child, refusal, text};
 
 pub const VARIABLES: &[&str] = &["WEZTERM_UNIX_SOCKET", "WEZTERM_EXECUTABLE_DIR"];
+const BUNDLE_ID: &str = "com.github.wez.wezterm";
 
 struct WezTerm(Identity);
 
@@ -53,8 +54,12 @@ impl Terminal for WezTerm {
     fn focus(&self, tty: &Tty) -> Result<Jump> {
         self.cli(&["activate-pane", "--pane-id", &self.pane_on(tty)?.to_string()])?;
         if cfg!(target_os = "macos") {
-            return macos::activate("com.github.wez.wezterm").map(|()| Jump::Exact);
+            return macos::activate(BUNDLE_ID).map(|()| Jump::Exact);
         }
         Ok(Jump::Partial("The WezTerm pane is selected, but Dotbar cannot raise its window".to_owned()))
+    }
+
+    fn is_behind(&self) -> bool {
+        macos::is_behind(BUNDLE_ID)
     }
 }
