@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use dotbar_rig::events::*;
-use dotbar_rig::{Job, SOCKET_VARIABLE, Sandbox, StandIn, wait_eq, wait_until};
+use dotbar_rig::{ITERM, Job, SOCKET_VARIABLE, Sandbox, StandIn, wait_eq, wait_until};
 use serde_json::Value;
 
 use crate::screen::Screen;
@@ -27,7 +27,8 @@ fn a_tab_is_titled_coloured_focused_and_given_back() {
         &address,
         "cat",
     ]);
-    let _kitty = sandbox.spawn(kitty.stderr(Stdio::null()));
+    // As if started from a shell in iTerm2.
+    let _kitty = sandbox.spawn(kitty.envs(ITERM).stderr(Stdio::null()));
     let remote = |arguments: &[&str]| sandbox.run(Job::new(&[&["kitty", "@", "--to", &address], arguments].concat()));
     wait_until("kitty to listen", || remote(&["ls"]).code == 0);
     let shell = StandIn::launch(sandbox, "shell", |program, socket| {
@@ -52,7 +53,17 @@ fn a_tab_is_titled_coloured_focused_and_given_back() {
     sandbox.status(&["focus", &agent.tty]).silent();
     wait_eq(|| second_tab()["is_focused"].take(), true);
 
+    remote(&["focus-tab", "--match", "index:0"]).ok();
+    wait_eq(|| second_tab()["is_focused"].take(), false);
     let _watch = sandbox.watch();
+    agent.hook(stop("Done."));
+    assert_eq!(agent.row()["seen"], false);
+    remote(&["focus-tab", "--match", "index:1"]).ok();
+    wait_eq(|| agent.row()["seen"].take(), true);
+
+    agent.hook(prompt("go"));
+    agent.hook(permission("make"));
+    screen.see("kitty", 0x00b0f0);
     agent.kill();
     wait_until("the colour to go", || screen.find(screen.rect("kitty"), 0x00b0f0).is_none());
 }

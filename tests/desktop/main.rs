@@ -4,3 +4,4 @@
 mod bar;
 mod kitty;
 mod screen;
+mod xterm;

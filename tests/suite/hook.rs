@@ -50,11 +50,11 @@ fn nothing_is_painted_while_nothing_shown_changes() {
 
 #[test]
 fn an_unknown_terminal_gets_the_title_alone() {
-    let sandbox = Sandbox::default().with(&[("TERM_PROGRAM", "Apple_Terminal")]);
+    let sandbox = Sandbox::default().with(&[("TERM_PROGRAM", "Hyper")]);
     let (tab, agent) = sandbox.agent("claude");
     agent.hook(prompt("go"));
     assert_eq!(tab.read(), "\x1b]2;🟢 demo-project\x07");
-    sandbox.status(&["focus", &tab.tty]).refused("Apple_Terminal");
+    sandbox.status(&["focus", &tab.tty]).refused("Hyper");
 }
 
 #[test]

@@ -10,11 +10,14 @@ mod faults;
 mod guard;
 mod hook;
 mod install;
+mod queue;
 mod races;
 mod supervisor;
+mod terminals;
 mod tickets;
 mod tmux;
 mod types;
+mod zellij;
 
 use dotbar_rig::{ITERM, Sandbox};
 

@@ -5,7 +5,7 @@ use dotbar_rig::{Job, Sandbox, Tab, Tmux, wait_eq, wait_until};
 
 const STYLE: &str = "#{window-status-style}";
 
-fn attach(tmux: &Tmux, tab: &Tab, session: &str) {
+pub fn attach(tmux: &Tmux, tab: &Tab, session: &str) {
     tab.resize(80);
     tab.shell.spawn(tmux.job(&["attach", "-t", session]));
     wait_until("the client to attach", || {
