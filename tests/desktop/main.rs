@@ -5,3 +5,4 @@ mod bar;
 mod desk;
 mod kitty;
 mod screen;
+mod xterm;
