@@ -6,7 +6,7 @@ use dotbar_rig::events::*;
 use dotbar_rig::{Job, StandIn, Started, Tmux, wait_eq, wait_for, wait_until};
 use serde_json::json;
 
-use crate::bar::{BAR, BUTTON, GREEN, LIGHTBLUE, WARNING, YELLOW, connected, start_app};
+use crate::bar::{BAR, BUTTON, GREEN, LIGHTBLUE, YELLOW, connected, start_app};
 use crate::screen::{Rect, Screen};
 
 const FINDER: &str = "Dotbar Finder";
@@ -21,12 +21,6 @@ struct Desk<'a> {
     agents: Vec<StandIn>,
     app: Started,
     _running: (Vec<StandIn>, Started),
-}
-
-impl Drop for Desk<'_> {
-    fn drop(&mut self) {
-        self.screen.picture_failure();
-    }
 }
 
 impl<'a> Desk<'a> {
@@ -157,8 +151,11 @@ fn the_panel_follows_the_tab_in_front_acts_and_saves_settings_by_keyboard() {
         let stripe = screen.find(Rect { width: 6, ..list }, BUTTON);
         stripe.zip(screen.find(list, color)).is_some_and(|(stripe, dot)| stripe.1.abs_diff(dot.1) < 16)
     };
+    screen.activate("terminal");
     desk.tmux.run(&["select-window", "-t", &desk.tmux.ask(&desk.agents[1].tty, "#{window_id}")]);
     wait_until("the panel to follow", || is_selected(YELLOW));
+    screen.activate(PANEL);
+ desk.has_keyboard(PANEL);
 
     // Past Jump, the two snoozes, Park and Clear.
     screen.xdotool("key Tab Tab Tab Tab Tab Tab Return");
@@ -188,9 +185,10 @@ fn the_panel_follows_the_tab_in_front_acts_and_saves_settings_by_keyboard() {
 fn a_shortcut_that_is_taken_is_said_and_another_can_be_set() {
     let screen = connected();
     let desk = Desk::with(&screen, 2);
+    let quiet = screen.rect(BAR).height;
     // Openbox has this one for changing desktops.
     screen.sandbox.configure("[shortcuts]\nnext = 'Ctrl+Alt+J'\nfind = 'Ctrl+Alt+Left'\n");
-    screen.see(BAR, WARNING);
+    wait_until("the bar to say so", || screen.rect(BAR).height > quiet + 24);
     desk.agents[0].hook(permission("make"));
     screen.xdotool("key ctrl+alt+j");
     desk.is_in(0);

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use dotbar_rig::{Job, Sandbox, Started, wait_for, wait_until};
 
@@ -72,6 +72,7 @@ impl Screen {
                 .stderr(Stdio::null()),
         );
         wait_until("the window manager", || sandbox.home.join("managed").exists());
+        picture_failures(&sandbox);
         Self { _services: vec![manager, bus, display], sandbox, _turn: turn }
     }
 
@@ -82,6 +83,10 @@ impl Screen {
     /// The id of the visible window with this title.
     pub fn window(&self, title: &str) -> Option<String> {
         self.xdotool(&format!("search --onlyvisible --name '^{title}$'")).lines().next().map(str::to_owned)
+    }
+
+    pub fn activate(&self, title: &str) {
+        self.xdotool(&format!("windowactivate --sync {}", self.window(title).unwrap()));
     }
 
     pub fn rect(&self, title: &str) -> Rect {
@@ -138,13 +143,19 @@ impl Screen {
     }
 }
 
-impl Screen {
-    /// Leaves a picture of a failure in `target/tmp`.
-    pub fn picture_failure(&self) {
-        if std::thread::panicking() {
-            let name = std::thread::current().name().unwrap_or("screen").replace("::", "-");
-            let path = format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR"));
-            self.sandbox.command("import").args(["-silent", "-window", "root", &path]).status().ok();
-        }
-    }
+/// On a panic, while the test's windows are still there, saves the display in `target/tmp`.
+fn picture_failures(sandbox: &Sandbox) {
+    static CAMERA: Mutex<Option<Command>> = Mutex::new(None);
+    static HOOK: Once = Once::new();
+    *CAMERA.lock().unwrap() = Some(sandbox.command("import"));
+    HOOK.call_once(|| {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            let test = std::thread::current().name().unwrap_or_default().replace("::", "-");
+            let path = format!("{}/{test}.png", env!("CARGO_TARGET_TMPDIR"));
+            let camera = CAMERA.lock().unwrap().take();
+            camera.map(|mut import| import.args(["-silent", "-window", "root", &path]).status());
+            report(panic);
+        }));
+    });
 }
