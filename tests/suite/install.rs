@@ -194,3 +194,15 @@ fn uninstall_resets_the_tabs_and_a_running_supervisor_paints_no_more() {
     assert_eq!([tab.shows("colour"), tab.shows("tab")], ["default", ""]);
     assert!(!login_item.exists() && !sandbox.home.join(".local/share/dotbar").exists());
 }
+
+#[test]
+fn only_a_live_session_holds_the_hooks_to_its_release() {
+    let sandbox = with_claude("2.1.358");
+    let (_tab, agent) = sandbox.agent("claude");
+    write_session_file(&sandbox, &agent, serde_json::json!({"status": "idle", "version": "2.0.30"}));
+    install(&sandbox, &[]);
+    assert!(settings(&sandbox)["hooks"]["Interrupt"].is_null());
+    agent.kill();
+    install(&sandbox, &[]);
+    assert!(settings(&sandbox)["hooks"]["Interrupt"].is_array());
+}

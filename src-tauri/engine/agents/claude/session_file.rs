@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::agents::{Payload, Reading};
-use crate::process::ProcessId;
+use crate::process::{Kernel, ProcessId, Table};
 use crate::status::{About, Need, Report, Reported};
 use crate::{clock, files, text};
 
@@ -48,6 +48,12 @@ impl SessionFile {
     /// Every session's file with its path, those of dead processes too.
     pub fn all(folder: &Path) -> impl Iterator<Item = (PathBuf, Self)> {
         files::json_files(&folder.join(FOLDER)).filter_map(|path| Some((path.clone(), Self::read(&path)?)))
+    }
+
+    /// The files of the sessions that still run.
+    pub fn live(folder: &Path) -> impl Iterator<Item = Self> {
+        files::json_files(&folder.join(FOLDER))
+            .filter_map(|path| Self::of(&path, Kernel.process(path.file_stem()?.to_str()?.parse().ok()?)?.id))
     }
 
     /// The background job that a worker runs.

@@ -34,7 +34,7 @@ const ASSUMED_RELEASE: [u32; 3] = [2, 1, 292];
 
 pub fn wires(site: &Site) -> Vec<Wire> {
     // An editor's copy of Claude Code is on no PATH, but its sessions say which release it is.
-    let in_sessions = || SessionFile::all(&site.folder).filter_map(|(_, file)| file.release()).min();
+    let in_sessions = || SessionFile::live(&site.folder).filter_map(|file| file.release()).min();
     let release = site.oldest_release(in_sessions).unwrap_or(ASSUMED_RELEASE);
     let events = EVENTS.iter().filter(|(first, _)| release >= *first).flat_map(|(_, events)| *events);
     // Synchronous, because the guard against subagents must know of a tool call before it runs.
