@@ -206,3 +206,35 @@ fn only_a_live_session_holds_the_hooks_to_its_release() {
     install(&sandbox, &[]);
     assert!(settings(&sandbox)["hooks"]["Interrupt"].is_array());
 }
+
+#[test]
+fn a_file_that_was_wired_under_two_names_comes_back() {
+    for (real, linked) in [(".claude-work", ".claude"), (".claude", ".claude-work")] {
+        let sandbox = with_claude("2.1.358");
+        let install_in = |folder: &str| {
+            let job = Job::status(&["install", "claude", "--yes"]);
+            sandbox.run(job.with("CLAUDE_CONFIG_DIR", sandbox.home.join(folder).display())).ok()
+        };
+        let file = sandbox.write(format!("{real}/settings.json"), THEIRS);
+        install_in(real);
+        std::fs::create_dir_all(sandbox.home.join(linked)).unwrap();
+        symlink(&file, sandbox.home.join(linked).join("settings.json")).unwrap();
+        install_in(linked);
+        sandbox.status(&["uninstall", "--yes"]).ok();
+        assert_eq!(sandbox.read(&file), THEIRS);
+    }
+}
+
+#[test]
+fn an_unreadable_file_stops_uninstall_only_if_it_was_wired() {
+    let sandbox = with_claude("2.1.358");
+    install(&sandbox, &[]);
+    let wired = sandbox.read(SETTINGS);
+    sandbox.write(SETTINGS, b"\xff");
+    sandbox.status(&["uninstall", "--yes"]).refused("not UTF-8");
+    sandbox.write(SETTINGS, wired);
+    sandbox.write(".gemini/settings.json", b"\xff");
+    let said = sandbox.status(&["uninstall", "--yes"]).ok();
+    assert!(said.contains("skipped") && said.contains(".gemini/settings.json"), "{said}");
+    assert!(!sandbox.home.join(SETTINGS).exists());
+}

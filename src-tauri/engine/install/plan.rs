@@ -82,13 +82,15 @@ impl Plan {
         reasons: Vec<&'static str>,
         shows_diff: bool,
     ) {
-        // Two settings folders may link to one file.
-        let is_planned = self.changes.iter().any(|change| {
-            change.path.canonicalize().is_ok_and(|real| path.canonicalize().is_ok_and(|ours| ours == real))
-        });
-        if before != after && !is_planned {
+        if before != after && self.planned(path).is_none() {
             self.changes.push(Change { path: path.to_owned(), before, after, reasons, shows_diff });
         }
+    }
+
+    /// The index of the change to this file. Two settings folders may link to one.
+    fn planned(&self, path: &Path) -> Option<usize> {
+        let real = path.canonicalize().ok()?;
+        self.changes.iter().position(|change| change.path.canonicalize().is_ok_and(|theirs| theirs == real))
     }
 
     fn entry(&mut self, agent: &str, path: &Path) -> &mut Entry {
@@ -143,19 +145,33 @@ impl Plan {
 
     /// `is_settings` is false for a file that is ours alone.
     pub fn unwire(&mut self, path: &Path, is_settings: bool) -> Result<()> {
-        let before = read(path)?;
-        let is_ours = before.as_ref().is_some_and(|before| self.is_ours(path, before));
         let was_recorded = self.ledger.0.contains_key(path);
+        let before = match read(path) {
+            Err(error) if !was_recorded => {
+                self.notes.push(format!("A file with no record of a change by Dotbar is skipped: {error}."));
+                return Ok(());
+            }
+            read => read?,
+        };
+        let is_ours = before.as_ref().is_some_and(|before| self.is_ours(path, before));
         let mut entry = self.ledger.0.remove(path).unwrap_or_default();
         self.spare_folders.extend(entry.created.iter().filter(|created| *created != path).cloned());
         match &before {
             Some(text) if is_settings && (was_recorded || text.contains(super::PROGRAM_UNDER_HOME)) => {
+                // Each name of a linked file has its own undo, which goes on from where the last one left off.
+                let planned = self.planned(path);
+                let Some(text) = planned.map_or(Some(text), |index| self.changes[index].after.as_ref()) else {
+                    return Ok(());
+                };
                 let after = match &entry.toml_undo {
                     Some(undo) => undo.revert(text).map_err(unreadable(path))?,
                     None => Self::edited(path, Some(text), &[], &mut entry)?.0,
                 };
                 let after = Some(after).filter(|after| !after.is_empty() || entry.created.is_empty());
-                self.change(path, before, after, vec!["Take out what Dotbar put in."], true);
+                match planned {
+                    Some(index) => self.changes[index].after = after,
+                    None => self.change(path, before, after, vec!["Take out what Dotbar put in."], true),
+                }
             }
             Some(_) if !is_settings && is_ours => {
                 self.change(path, before, None, vec!["Remove this file of Dotbar's."], false)
