@@ -25,12 +25,13 @@ macro_rules! value {
 
 const NAMED: &[&str] = &["token", "secret", "pass", "credential", "cookie", "auth", "key", "pwd"];
 
-const RULES: [Rule; 8] = [
+const RULES: [Rule; 14] = [
     Rule { hints: &["private key"], pattern: r"(-----BEGIN [A-Z ]*PRIVATE KEY-----).*" },
     Rule {
         hints: &["bearer", "authorization"],
         pattern: r#"(?i)(\bbearer |authorization\\?["']?: ?\\?["']?(?:basic|token) )[^\s"'\\]+"#,
     },
+    Rule { hints: &["cookie"], pattern: r#"(?i)(\bcookie: ?)[^\s=;"']+=[^\s;"']*(?:; ?[^\s=;"']+=[^\s;"']*)*"# },
     Rule {
         hints: NAMED,
         pattern: concat!(
@@ -41,6 +42,26 @@ const RULES: [Rule; 8] = [
         ),
     },
     Rule { hints: NAMED, pattern: concat!(r"(?i)((?:\s-[\w-]*|_)", secret_name!(), r" )", value!()) },
+    // Only in capitals can the telling word stand anywhere in a name: `token_count=3` is no secret.
+    Rule {
+        hints: NAMED,
+        pattern: concat!(
+            r"((?:\b|_)(?:TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|CREDENTIALS?|(?:API)?KEY|AUTH)\d*(?:_[A-Z0-9]+)*",
+            r#"(?:=|\\?["']: ?))"#,
+            value!()
+        ),
+    },
+    // These words are too common to count outside a quoted member or a query.
+    Rule {
+        hints: NAMED,
+        pattern: r#"(?i)(["'](?:key|auth|pass|pwd)\\?["'] ?: ?)(?:\\"[^"]*"?|"(?:[^"\\]|\\.)*"?|'[^']*'?)"#,
+    },
+    Rule { hints: NAMED, pattern: r#"(?i)([?&](?:key|auth|pass|pwd)=)[^\s"'&;]+"# },
+    Rule { hints: &["://"], pattern: r#"(https?://)[^\s/:@?#"']+(@)"# },
+    Rule {
+        hints: &[" login"],
+        pattern: concat!(r"(\b(?:docker|podman|nerdctl|registry|az|oc) login\b[^|;&]*? -p[ =]?)", value!()),
+    },
     Rule { hints: &["://"], pattern: r"(://[^\s/:@]*:)[^\s/]+(@)" },
     Rule { hints: &["curl"], pattern: r#"(\s(?:-u|--user)[ =]?["']?[^\s:"']+:)[^\s"']+"# },
     Rule { hints: &["mysql", "sshpass"], pattern: concat!(r"(mysql\w*\b[^|;&]*? -p|sshpass -p ?)", value!()) },
@@ -97,6 +118,15 @@ mod tests {
             ("login --password hunter2 --verbose", "login --password ••• --verbose"),
             ("get https://x/?access_token=abc&page=2", "get https://x/?access_token=•••&page=2"),
             ("psql postgres://me:p@ss@db/app", "psql postgres://me:•••@db/app"),
+            ("SECRET_KEY_BASE=abc DB_PASSWORD_PROD='a b' rails s", "SECRET_KEY_BASE=••• DB_PASSWORD_PROD=••• rails s"),
+            ("API_KEY_2=abc PASS=abc make", "API_KEY_2=••• PASS=••• make"),
+            (r#"{"API_KEY_2": "abc"}"#, r#"{"API_KEY_2": •••}"#),
+            (r#"{"key":"abc","auth":"a b","n":1}"#, r#"{"key":•••,"auth":•••,"n":1}"#),
+            (r#"-d "{\"key\":\"abc\",\"n\":1}""#, r#"-d "{\"key\":•••,\"n\":1}""#),
+            ("get https://x/?key=abc&page=2", "get https://x/?key=•••&page=2"),
+            ("git clone https://abc123@github.com/a/b", "git clone https://•••@github.com/a/b"),
+            ("docker login -u me -p hunter2 ghcr.io", "docker login -u me -p ••• ghcr.io"),
+            ("curl -H 'Cookie: a=b; session=abc' x", "curl -H 'Cookie: •••' x"),
             ("curl -u me:hunter2 x", "curl -u me:••• x"),
             ("mysql -u root -phunter2 app", "mysql -u root -p••• app"),
             ("echo sk-ant-api03-abcdefgh ghp_abcdefghijkl AKIAABCDEFGHIJKLMNOP", "echo ••• ••• •••"),
@@ -114,6 +144,11 @@ mod tests {
             "git log --author=me",
             "curl http://localhost:80/a@b",
             "task-notification",
+            "The key: tests pass, and auth is next",
+            "PASS: 12, FAIL: 0",
+            "GIT_AUTHOR_NAME=me BYPASS=1 KEYMAP=us token_count=3 sorted(key=len)",
+            "git clone ssh://git@github.com/a/b",
+            "docker login ghcr.io && docker run -p 80:80 app",
         ] {
             assert_eq!(mask(text), text);
         }
