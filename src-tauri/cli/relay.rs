@@ -1,14 +1,14 @@
 //! Declaring from a sandbox, which hides the store and the caller's ancestors. The agent's hook runs
 //! outside it and sees the tool call, so the hook declares instead.
 //!
-//! A command that begins with the call is relayed as it starts. Any other, such as a script, is
-//! relayed when it ends, by the note that the call left in its output.
+//! A command that begins with the call is relayed as it is proposed, unless that could lower a need.
+//! Any other, such as a script, is relayed when it ends, by the note that the call left in its output.
 
 use std::ffi::OsString;
 
 use dotbar_engine::agents::{self, Agent, Payload, shell};
 use dotbar_engine::process::{self, Seat, Tab};
-use dotbar_engine::status::Stamp;
+use dotbar_engine::status::{Stamp, Variant};
 use dotbar_engine::tabs::{Order, Patience};
 use dotbar_engine::{Engine, Error};
 
@@ -34,6 +34,14 @@ impl Verb {
 
 fn order_of(words: &[OsString], engine: &Engine) -> Option<Order> {
     args::parse(words).ok()?.own_order(engine)
+}
+
+fn could_lower_a_need(order: &Order) -> bool {
+    match order {
+        Order::Set(set) => !set.color.needs_user(),
+        Order::Variant { variant, .. } => *variant != Variant::Stopped,
+        Order::Ticket(_) => false,
+    }
 }
 
 /// The note to leave, if this call failed only because of such a sandbox.
@@ -70,9 +78,11 @@ pub fn declare(
         }
         _ => Vec::new(),
     };
+    // The user may yet refuse the command.
+    let is_proposed = payload.event_name() == "PreToolUse";
     for (ns, call) in (at.ns..).zip(calls) {
         let words: Vec<_> = ["status".to_owned()].into_iter().chain(call).map(OsString::from).collect();
-        if let Some(order) = order_of(&words, engine) {
+        if let Some(order) = order_of(&words, engine).filter(|order| !(is_proposed && could_lower_a_need(order))) {
             engine.declare(tab, &order, Stamp { ns, ..at }, Patience::RELAY)?;
         }
     }

@@ -106,8 +106,12 @@ fn a_declaration_from_codexs_sandbox_is_made_by_the_hook() {
     let (tab, agent) = sandbox.agent("codex");
     agent.hook(bash("PreToolUse", "~/bin/status set purple 'ENG-4 memo' >/dev/null && make"));
     assert_eq!(tab.shows("tab"), "🟣✦ ENG-4 · memo");
-    agent.hook(bash("PreToolUse", "false && status set pink"));
-    agent.hook(from_subagent(bash("PreToolUse", "status set pink")));
+    agent.hook(bash("PreToolUse", "false && status set yellow"));
+    agent.hook(from_subagent(bash("PreToolUse", "status set yellow")));
+    for refused in ["status set green && deploy", "status clear", "status set pink"] {
+        agent.hook(bash("PreToolUse", refused));
+        assert_eq!(tab.shows("tab"), "🟣✦ ENG-4 · memo", "{refused}");
+    }
 
     // With no agent above it, as in the sandbox.
     let said = |session_id| {
@@ -123,6 +127,8 @@ fn a_declaration_from_codexs_sandbox_is_made_by_the_hook() {
     assert_eq!(tab.shows("tab"), "🟣✦ ENG-4 · memo");
     agent.hook(ended(said("session-1")));
     assert_eq!(tab.shows("tab"), "🟠✦ ENG-4 · paste");
+    agent.hook(ended(sandbox.run(Job::shell("status set green 2>&1").with("CODEX_THREAD_ID", "session-1")).ok()));
+    assert_eq!(tab.shows("colour"), "00c853");
     sandbox
         .run(Job::status(&["set", "pink", "a\nb"]).with("CODEX_THREAD_ID", "session-1"))
         .refused("control character");
