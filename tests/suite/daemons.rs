@@ -88,6 +88,27 @@ fn tabs_that_launched_together_get_no_session_until_typing_settles_it() {
 }
 
 #[test]
+fn a_codex_session_moves_only_between_turns_and_leaves_its_old_tab() {
+    let sandbox = iterm();
+    let ((first_tab, first), id) = (codex_tab(&sandbox), new_session(&sandbox));
+    let daemon = daemon_under(&sandbox, &first);
+    let (second_tab, _second) = codex_tab(&sandbox);
+    daemon.hook(of(&sandbox, &id, prompt("go")));
+    let prompted = now_ms();
+    second_tab.set_last_input(SystemTime::now() + Duration::from_secs(3600));
+    wait_until("a prompt not to count as queued", || now_ms() > prompted + 2100);
+    daemon.hook(of(&sandbox, &id, prompt("a follow-up")));
+    assert_eq!(rows(&sandbox), listing(&[(&first_tab.tty, "working"), (&second_tab.tty, "unknown")]));
+
+    daemon.hook(of(&sandbox, &id, stop("Done.")));
+    let stopped = now_ms();
+    wait_until("a prompt not to count as queued", || now_ms() > stopped + 2100);
+    daemon.hook(of(&sandbox, &id, prompt("resumed in the other tab")));
+    assert_eq!(rows(&sandbox), listing(&[(&first_tab.tty, "idle"), (&second_tab.tty, "working")]));
+    assert_eq!(sandbox.scan().iter().filter(|row| row["session_id"] == *id).count(), 1);
+}
+
+#[test]
 fn an_editors_codex_session_is_neither_linked_nor_listed() {
     let sandbox = iterm();
     let ((tab, agent), id) = (sandbox.agent("codex"), new_session(&sandbox));

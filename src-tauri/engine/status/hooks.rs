@@ -104,6 +104,11 @@ impl Hooks {
         self.main.step.as_ref().filter(|step| step.value != Step::Opened).map(|step| step.at.ms)
     }
 
+    /// Whether no hook has ended the main agent's turn.
+    pub fn is_mid_turn(&self) -> bool {
+        self.main.step.as_ref().is_some_and(|step| matches!(step.value, Step::Working(_)))
+    }
+
     pub(super) fn threads(&self) -> impl Iterator<Item = (&str, &Thread)> {
         std::iter::once(("", &self.main)).chain(self.subagents.iter().map(|(id, thread)| (id.as_str(), thread)))
     }

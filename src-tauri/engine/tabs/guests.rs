@@ -24,6 +24,10 @@ fn shows(session: &Session, agent: &str, session_id: &str) -> bool {
     session.tab.owner.agent.name() == agent && session.facts.session_id() == session_id
 }
 
+fn is_host_to(session: &Session, guest: &Guest) -> bool {
+    session.host.is_some() && shows(session, &guest.agent, guest.facts.session_id())
+}
+
 impl Engine {
     fn tab_of(&self, owner: ProcessId) -> Option<Tab> {
         match self.survey().seat(owner.pid) {
@@ -54,11 +58,12 @@ impl Engine {
 
         let is_from_user =
             event.thread.is_empty() && matches!(event.happening, Some(Happening::Opened | Happening::Prompted { .. }));
+        let mut tabs = Vec::new();
         let tab = if is_from_user {
             let folder = host.folder(&self.paths.home);
             let is_kin =
                 |tab: &&Tab| tab.owner.agent.name() == agent.name() && tab.owner.folder(&self.paths.home) == folder;
-            let tabs: Vec<_> = self.survey().tabs().iter().filter(is_kin).map(|tab| self.session(tab, "")).collect();
+            tabs = self.survey().tabs().iter().filter(is_kin).map(|tab| self.session(tab, "")).collect();
             hosting
                 .link(&Hosted { folder: &folder, host, guest: &guest, now_ms: at.ms }, &tabs)
                 .map(|session| session.tab.clone())
@@ -81,7 +86,20 @@ impl Engine {
                 );
             }
         })?;
+        let is_left = |other: &&Session| other.tab.tty != tab.tty && is_host_to(other, &guest);
+        tabs.iter().filter(is_left).try_for_each(|left| self.vacate(&left.tab, &guest, at))?;
         Ok(Some(tab))
+    }
+
+    /// Puts a tab back at an empty prompt after its session has moved to another.
+    fn vacate(&self, tab: &Tab, guest: &Guest, at: Stamp) -> Result<()> {
+        self.observe(tab, Patience::RELAY, at, |session| {
+            if is_host_to(session, guest) {
+                session.facts.take_session(&Facts::default());
+                session.facts.found.session_id.clear();
+                session.facts.hear(&Event { happening: Some(Happening::Opened), ..Event::default() }, at);
+            }
+        })
     }
 
     /// The tab of a caller that runs under `host`, by the session id in the caller's variables.

@@ -33,11 +33,13 @@ impl Hosting for Codex {
     fn link<'t>(&self, hosted: &Hosted, tabs: &'t [Session]) -> Option<&'t Session> {
         let facts = &hosted.guest.facts;
         let id = facts.session_id();
-        let current = tabs.iter().find(|tab| tab.host.is_some() && tab.facts.session_id() == id);
+        let showing = tabs.iter().filter(|tab| tab.host.is_some() && tab.facts.session_id() == id);
+        let current = showing.max_by_key(|tab| Some(tab.tab.owner.process.id) == hosted.guest.tab);
         let was_typed = facts.hooks.turn_ended_ms().is_none_or(|ms| hosted.now_ms - ms > QUEUED_WITHIN_MS);
         let has_input =
             |tab: &Session| tab.tab.tty.last_input_ms().is_some_and(|ms| hosted.now_ms - ms < INPUT_WINDOW_MS);
-        if current.is_some_and(|tab| !was_typed || has_input(tab))
+        // A follow-up waits for the running command, or for an API error, which sends no Stop.
+        if current.is_some_and(|tab| facts.hooks.is_mid_turn() || !was_typed || has_input(tab))
             || (current.is_none() && !rollout::could_be_a_terminals(facts))
         {
             return current;
