@@ -117,8 +117,8 @@ mod tests {
     use crate::tabs::Mark;
 
     fn tile(name: usize, group: Group) -> Tile {
-        let (key, slot, tty, ticket, ticket_url, state, since_ms, color, ink, emoji, stopped, folder, branch) =
-            Default::default();
+        let (key, slot, tty, ticket, ticket_url, state, since_ms, color, ink, emoji, stopped) = Default::default();
+        let (folder, branch) = Default::default();
         let blank = Tile {
             key,
             slot,
