@@ -100,6 +100,41 @@ fn a_codex_subagent_holds_the_turn_and_its_dialog_ends_with_it() {
 }
 
 #[test]
+fn a_silent_codex_subagent_runs_until_its_rollout_ends() {
+    for (name, last) in [("codex-interrupt", "\"turn_aborted\""), ("codex-api-errors", "high demand")] {
+        let sandbox = iterm();
+        let _watch = sandbox.watch();
+        let (tab, agent) = sandbox.agent("codex");
+        let rollout = sandbox.write(".codex/sessions/child.jsonl", transcript(name, "\"task_started\""));
+        agent.hook(from_subagent(event("SubagentStart", json!({"transcript_path": rollout}))));
+        agent.hook(prompt("and meanwhile"));
+        agent.hook(event("Stop", json!({"last_assistant_message": "Done."})));
+        assert_eq!(activity(&agent), "working|Waiting for 1 subagent");
+        sandbox.write(&rollout, transcript(name, last));
+        wait_eq(|| tab.shows("tab"), "🟢✓ demo-project");
+    }
+}
+
+#[test]
+fn a_codex_dialog_whose_call_sends_no_end_is_closed_by_the_next_reply() {
+    let sandbox = iterm();
+    let (_tab, agent) = sandbox.agent("codex");
+    let rollout = sandbox.write(".codex/sessions/rollout.jsonl", "");
+    let mut dialog = permission("make");
+    dialog["transcript_path"] = json!(rollout);
+    agent.hook(dialog);
+    let mut lines = String::new();
+    for (kind, wanted) in
+        [("function_call", "permission"), ("function_call_output", "permission"), ("custom_tool_call", "working")]
+    {
+        lines +=
+            &format!("{}\n", json!({"timestamp": timestamp(), "type": "response_item", "payload": {"type": kind}}));
+        sandbox.write(&rollout, &lines);
+        assert_eq!(agent.row()["activity"], wanted, "{kind}");
+    }
+}
+
+#[test]
 fn hooks_beat_an_old_session_id_in_claudes_file_and_an_unknown_status_is_ignored() {
     let sandbox = iterm();
     let (_tab, agent) = sandbox.agent("claude");

@@ -21,7 +21,7 @@ pub use payload::{PAYLOAD_LIMIT, Payload};
 
 use crate::install::{Site, Wire};
 use crate::process::Running;
-use crate::status::{About, Event, Facts, Report};
+use crate::status::{About, Event, Facts, Report, Trace};
 use crate::store::Guest;
 use crate::tabs::Session;
 
@@ -143,6 +143,8 @@ pub struct Reading {
     /// The agent's files show that it runs without our hooks.
     pub is_unhooked: bool,
     pub report: Option<Report>,
+    /// By thread.
+    pub traces: Vec<(String, Trace)>,
 }
 
 pub fn named(name: &str) -> Option<&'static dyn Agent> {

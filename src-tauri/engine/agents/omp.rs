@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::pi::{self, Pi};
 use super::{Agent, Payload, Role, Variables, extension, plain_role};
 use crate::install::{Site, Wire};
-use crate::status::{Ending, Event, Happening};
+use crate::status::{Ending, Event, Happening, Queue};
 
 pub struct Omp;
 
@@ -53,7 +53,7 @@ impl Agent for Omp {
             "tool_approval_resolved" => tool.ended(),
             _ => return Pi.decode(payload),
         };
-        Event { happening: Some(happening), about: payload.about(), ..Event::default() }
+        Event { happening: Some(happening), about: payload.about(), ..Event::default() }.with_queue(Queue::OldestNext)
     }
 
     fn wiring(&self, site: &Site) -> Vec<Wire> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::tools::{ToolCall, api_error};
 use super::{Agent, Payload, Role, Variables, extension, plain_role};
 use crate::install::{Site, Wire};
-use crate::status::{About, Ending, Event, Happening};
+use crate::status::{About, Ending, Event, Happening, Queue};
 
 pub struct Opencode;
 
@@ -37,7 +37,7 @@ impl Agent for Opencode {
         if about.title.starts_with("New session - ") {
             about.title.clear();
         }
-        Event { thread: payload.id("/agent_id"), happening: happening(payload), about }
+        Event { thread: payload.id("/agent_id"), happening: happening(payload), about }.with_queue(Queue::OldestNext)
     }
 
     fn resume_word(&self) -> &'static str {

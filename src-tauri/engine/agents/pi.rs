@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::tools::{ToolCall, api_error, question};
 use super::{Agent, Payload, Role, Variables, extension, plain_role};
 use crate::install::{Site, Wire};
-use crate::status::{CallId, Dialog, Ending, Event, Happening, Need};
+use crate::status::{CallId, Dialog, Ending, Event, Happening, Need, Queue};
 use crate::text;
 
 pub struct Pi;
@@ -87,6 +87,7 @@ fn happening(payload: &Payload) -> Option<Happening> {
             Happening::Asked(Dialog {
                 need: if is_permission { Need::Permission } else { Need::Question },
                 call: Some(PROMPT),
+                queue: Queue::OldestNext,
                 ..asked
             })
         }

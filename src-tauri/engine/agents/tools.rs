@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Payload, shell};
-use crate::status::{CallId, Dialog, Fingerprint, Happening, Need};
+use crate::status::{CallId, Dialog, Fingerprint, Happening, Need, Queue};
 use crate::text;
 
 const TOOL_NAME_CHARS: usize = 40;
@@ -98,7 +98,7 @@ impl<'a> ToolCall<'a> {
 
     pub fn permission(&self) -> Dialog {
         let brief = format!("Allow {}", self.short_name());
-        Dialog { need: Need::Permission, call: Some(self.id()), detail: self.line(&brief), brief }
+        Dialog { need: Need::Permission, call: Some(self.id()), detail: self.line(&brief), brief, queue: Queue::Never }
     }
 
     pub fn question(&self) -> Dialog {
@@ -109,7 +109,7 @@ impl<'a> ToolCall<'a> {
 /// A question that the end of any tool call closes.
 pub fn question(brief: &str, asked: &str) -> Dialog {
     let detail = text::detail(if asked.is_empty() { "Has a question" } else { asked });
-    Dialog { need: Need::Question, call: None, brief: brief.to_owned(), detail }
+    Dialog { need: Need::Question, call: None, brief: brief.to_owned(), detail, queue: Queue::Never }
 }
 
 /// The kind of error and its first line. A JSON body is reduced to its message.

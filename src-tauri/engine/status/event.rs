@@ -100,6 +100,26 @@ pub struct Dialog {
     pub brief: String,
     /// Empty if the tool call that raised it said it better.
     pub detail: String,
+    #[serde(default)]
+    pub queue: Queue,
+}
+
+/// What an agent does with a dialog that is raised while another is on the screen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Queue {
+    /// It starts nothing while it asks, so a later dialog or call shows that this one is over.
+    #[default]
+    Never,
+    OldestNext,
+    NewestNext,
+}
+
+/// What a thread's own file tells of the ends that no hook reports, in milliseconds since 1970.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    pub turn_ended_ms: Option<i64>,
+    pub calls_ended_ms: Option<i64>,
 }
 
 /// What goes on after a turn.
@@ -137,6 +157,15 @@ pub enum Reported {
 /// A ticket is named near the start of a prompt, not in the log that is pasted below it.
 fn opening(prompt: &str) -> String {
     crate::text::first_chars(prompt, 1000).to_owned()
+}
+
+impl Event {
+    pub fn with_queue(mut self, queue: Queue) -> Self {
+        if let Some(Happening::Asked(dialog)) = &mut self.happening {
+            dialog.queue = queue;
+        }
+        self
+    }
 }
 
 impl Happening {

@@ -1,12 +1,13 @@
 //! Everything known about one session.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::declared::Declarations;
 use super::stamp::advance;
-use super::{About, Color, Declared, Event, Hooks, Latest, Report, Reported, Stamp};
+use super::{About, Color, Declared, Event, Happening, Hooks, Latest, Report, Reported, Stamp, Trace};
 use crate::text;
 
 const NAME_CHARS: usize = 60;
@@ -23,6 +24,10 @@ pub struct Facts {
     pub(super) busy_ms: Option<i64>,
     /// When the process table showed an approved command running.
     pub approved_ms: Option<i64>,
+    /// The same for each dialog, under that dialog's stamp.
+    pub(super) approvals: Vec<Latest<i64>>,
+    /// By thread.
+    pub(super) traces: BTreeMap<String, Trace>,
     visited_at: Option<Stamp>,
     session: Option<Latest<About>>,
     /// The session's first folder names it: an agent's `cd` should not rename its tab.
@@ -86,6 +91,10 @@ impl Facts {
         if let Some(happening) = &event.happening {
             self.hooks.hear(&event.thread, happening, at);
         }
+        // At a subagent's end, the path is its parent's.
+        if event.happening.as_ref().is_some_and(|happening| *happening != Happening::Closed) {
+            self.hooks.note_transcript(&event.thread, &event.about.transcript, at);
+        }
         if event.thread.is_empty() && event.about != About::default() {
             First::offer(&mut self.folder, &event.about.session_id, at, &event.about.cwd);
             Latest::offer(&mut self.session, at, event.about.clone());
@@ -96,6 +105,8 @@ impl Facts {
     pub fn take_session(&mut self, other: &Self) {
         if self.session_id() != other.session_id() {
             (self.report, self.busy_ms, self.approved_ms) = (None, None, None);
+            self.approvals.clear();
+            self.traces.clear();
             self.found.title.clear();
         }
         self.hooks = other.hooks.clone();
@@ -116,6 +127,14 @@ impl Facts {
             self.busy_ms = Some(report.ms);
         }
         self.report = Some(report);
+    }
+
+    /// What a file once told stays true after it has left the file's tail.
+    pub fn trace(&mut self, thread: String, trace: Trace) {
+        let known = self.traces.entry(thread).or_default();
+        known.turn_ended_ms = known.turn_ended_ms.max(trace.turn_ended_ms);
+        known.calls_ended_ms = known.calls_ended_ms.max(trace.calls_ended_ms);
+        self.traces.retain(|id, _| id.is_empty() || self.hooks.subagents.contains_key(id));
     }
 
     pub fn report(&self) -> Option<&Report> {

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::stamp::advance;
-use super::{CallId, Caller, Dialog, Ending, Fingerprint, Happening, Latest, Stamp, Tasks};
+use super::{CallId, Caller, Dialog, Ending, Fingerprint, Happening, Latest, Queue, Stamp, Tasks};
 
 /// Tool calls remembered for a thread. More than this many do not run side by side.
-const CALLS_KEPT: usize = 12;
+pub(super) const CALLS_KEPT: usize = 12;
 const SUBAGENTS_KEPT: usize = 32;
-/// Calls of one batch start about together. One that starts later shows that the dialog is over.
+/// Where dialogs do not queue, calls of one batch start about together, and a later one shows that the dialog is over.
 const BATCH_SPREAD_NS: u64 = 2_000_000_000;
+/// A subagent that still runs calls a tool sooner than this.
+const LONGEST_SILENCE_NS: u64 = 30 * 60 * 1_000_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -25,6 +27,7 @@ pub struct Hooks {
     pub(super) prompt_at: Option<Stamp>,
     pub(super) asked_at: Option<Stamp>,
     pub(super) interrupted_at: Option<Stamp>,
+    opened_at: Option<Stamp>,
     pub heard_at: Option<Stamp>,
 }
 
@@ -32,7 +35,10 @@ pub struct Hooks {
 #[serde(default)]
 pub(super) struct Thread {
     pub step: Option<Latest<Step>>,
-    pub dialog: Option<Latest<Dialog>>,
+    /// The oldest first, closed ones too.
+    pub dialogs: Vec<Latest<Dialog>>,
+    /// A subagent's own.
+    pub transcript: Option<Latest<String>>,
     /// Calls and dialogs from before this are over.
     pub settled_at: Option<Stamp>,
     pub worked_at: Option<Stamp>,
@@ -78,9 +84,16 @@ impl Hooks {
                 }
             }
             Happening::Finished { tasks: Some(tasks), .. } => Latest::offer(&mut self.tasks, at, tasks.clone()),
+            Happening::Opened => advance(&mut self.opened_at, at),
             Happening::Typed { .. } => advance(&mut self.prompt_at, at),
             Happening::Interrupted => advance(&mut self.interrupted_at, at),
             _ => {}
+        }
+    }
+
+    pub(super) fn note_transcript(&mut self, thread: &str, path: &str, at: Stamp) {
+        if let Some(thread) = self.subagents.get_mut(thread).filter(|_| !path.is_empty()) {
+            Latest::offer(&mut thread.transcript, at, path.to_owned());
         }
     }
 
@@ -120,23 +133,23 @@ impl Hooks {
             .is_some_and(|tasks| tasks.at > at && !tasks.value.subagents.iter().any(|listed| listed == id))
     }
 
-    /// The newest dialog that no hook has closed, with the id of its thread.
-    pub fn open_dialog(&self) -> Option<(&str, &Latest<Dialog>)> {
-        let open = self.threads().filter_map(|(id, thread)| Some((id, thread.open_dialog()?)));
-        let user_moved_on = self.prompt_at.max(self.interrupted_at);
-        open.filter(|(id, dialog)| {
-            id.is_empty() || !(self.dropped_since(id, dialog.at) || user_moved_on > Some(dialog.at))
-        })
-        .max_by_key(|(_, dialog)| dialog.at)
+    /// Whether a subagent's dialog has gone without a word from that subagent.
+    pub(super) fn swept_away(&self, id: &str, at: Stamp) -> bool {
+        !id.is_empty() && (self.dropped_since(id, at) || self.prompt_at.max(self.interrupted_at) > Some(at))
+    }
+
+    /// With no list of tasks a kill may go unreported, so this is how a silent subagent comes to an end.
+    fn is_abandoned(&self, thread: &Thread) -> bool {
+        let heard_at = thread.heard_at().unwrap_or_default();
+        let is_long_silent = self.prompt_at.is_some_and(|at| at.ns > heard_at.ns.saturating_add(LONGEST_SILENCE_NS));
+        self.tasks.is_none() && (is_long_silent || self.opened_at > Some(heard_at))
     }
 
     /// For each subagent that still runs, when that was last known.
-    pub(super) fn running_subagents(&self) -> Vec<Stamp> {
+    pub(super) fn running_subagents(&self) -> BTreeMap<&String, Stamp> {
         let mut running = BTreeMap::new();
-        for (id, thread) in &self.subagents {
-            // An agent with no task list never reports a kill, so silence across a prompt counts as one.
-            let abandoned = self.tasks.is_none() && self.prompt_at > thread.heard_at();
-            if let Some(at) = thread.running_since().filter(|&at| !abandoned && !self.dropped_since(id, at)) {
+        for (id, thread) in self.subagents.iter().filter(|(_, thread)| !self.is_abandoned(thread)) {
+            if let Some(at) = thread.running_since().filter(|&at| !self.dropped_since(id, at)) {
                 running.insert(id, at);
             }
         }
@@ -148,15 +161,13 @@ impl Hooks {
                 running.entry(id).and_modify(|at| *at = tasks.at.max(*at)).or_insert(tasks.at);
             }
         }
-        running.into_values().collect()
+        running
     }
 
     /// Whether the tool call in flight that best accounts for this caller is a subagent's.
     pub fn is_subagent(&self, caller: &Caller) -> bool {
         let claims = self.threads().flat_map(|(id, thread)| {
-            let in_flight =
-                thread.starts.iter().filter(|start| thread.ended_at(Some(start.value.call), start.at).is_none());
-            in_flight.filter_map(move |start| Some((start.value.command.as_ref()?.claim_on(caller)?, start.at, id)))
+            thread.commands().filter_map(move |(at, _, command)| Some((command.claim_on(caller)?, at, id)))
         });
         claims.max().is_some_and(|(_, _, id)| !id.is_empty())
     }
@@ -189,13 +200,13 @@ impl Thread {
                 (is_main.then(|| Step::Working(detail.clone())), false)
             }
             Happening::Asked(dialog) => {
-                Latest::offer(&mut self.dialog, at, dialog.clone());
+                Latest::insert(&mut self.dialogs, at, dialog.clone(), CALLS_KEPT);
                 let approved = dialog.detail.strip_prefix("Allow ").unwrap_or_default();
                 ((is_main && !dialog.detail.is_empty()).then(|| Step::Working(approved.to_owned())), false)
             }
             // An end can trail the end of its turn, so it starts nothing.
             Happening::ToolEnded { call } => {
-                Latest::insert(&mut self.ends, at, *call, CALLS_KEPT);
+                Latest::insert(&mut self.ends, at, *call, usize::MAX);
                 (None, false)
             }
             Happening::ToolsSettled => (None, true),
@@ -210,8 +221,7 @@ impl Thread {
         if settles {
             advance(&mut self.settled_at, at);
         }
-        self.starts.retain(|start| Some(start.at) > self.settled_at);
-        self.ends.retain(|end| Some(end.at) > self.settled_at);
+        self.tidy();
     }
 
     /// How a turn that has settled ended, if that was said after the last of its work began.
@@ -227,18 +237,59 @@ impl Thread {
         self.step.as_ref().filter(|step| matches!(step.value, Step::Opened | Step::Working(_))).map(|step| step.at)
     }
 
-    /// When a call that was under way at `since` ended.
-    pub fn ended_at(&self, call: Option<CallId>, since: Stamp) -> Option<Stamp> {
-        let own_end = self.ends.iter().find(|end| end.at > since && call.is_none_or(|call| call == end.value));
-        // Its own end may have been pushed out by later ones.
-        let pushed_out = self.ends.first().filter(|oldest| self.ends.len() == CALLS_KEPT && oldest.at > since);
-        own_end.or(pushed_out).map(|end| end.at).or(self.settled_at.filter(|&settled| settled > since))
+    /// Drops what is settled or too old, but for the newest dialog and the end that closed each one.
+    fn tidy(&mut self) {
+        self.starts.retain(|start| Some(start.at) > self.settled_at);
+        let newest = self.dialogs.last().map(|dialog| dialog.at);
+        self.dialogs.retain(|dialog| Some(dialog.at) > self.settled_at || Some(dialog.at) == newest);
+        let closing: Vec<_> =
+            self.dialogs.iter().filter_map(|dialog| self.own_end(dialog.value.call, dialog.at)).collect();
+        let first_kept = self.oldest_recent_end();
+        self.ends
+            .retain(|end| Some(end.at) > self.settled_at && (Some(end.at) >= first_kept || closing.contains(&end.at)));
     }
 
-    fn open_dialog(&self) -> Option<&Latest<Dialog>> {
-        let dialog = self.dialog.as_ref()?;
-        let moved_on =
-            self.starts.last().is_some_and(|start| start.at.ns > dialog.at.ns.saturating_add(BATCH_SPREAD_NS));
-        (!moved_on && self.ended_at(dialog.value.call, dialog.at).is_none()).then_some(dialog)
+    /// Where ends from before this may have been dropped.
+    fn oldest_recent_end(&self) -> Option<Stamp> {
+        Some(self.ends[self.ends.len().checked_sub(CALLS_KEPT)?].at)
+    }
+
+    fn own_end(&self, call: Option<CallId>, since: Stamp) -> Option<Stamp> {
+        self.ends.iter().find(|end| end.at > since && call.is_none_or(|call| call == end.value)).map(|end| end.at)
+    }
+
+    /// When a call that was under way at `since` ended.
+    pub fn ended_at(&self, call: Option<CallId>, since: Stamp) -> Option<Stamp> {
+        let is_later = |at: &Stamp| *at > since;
+        // Its own end may have been pushed out by later ones.
+        self.own_end(call, since).or(self.oldest_recent_end().filter(is_later)).or(self.settled_at.filter(is_later))
+    }
+
+    /// When hooks showed that the dialog was over.
+    pub fn closed_at(&self, dialog: &Latest<Dialog>) -> Option<Stamp> {
+        let (call, is_later) = (dialog.value.call, |at: &Stamp| *at > dialog.at);
+        let is_alone = dialog.value.queue == Queue::Never;
+        let mut successors = self.dialogs.iter().filter(|other| is_alone || other.value.call == call);
+        let replaced = successors.find(|other| is_later(&other.at)).map(|other| other.at);
+        if is_alone {
+            let last_start = self.starts.last().map(|start| start.at);
+            let moved_on = last_start.filter(|at| at.ns > dialog.at.ns.saturating_add(BATCH_SPREAD_NS));
+            return self.ended_at(call, dialog.at).or(replaced).or(moved_on);
+        }
+        // opencode takes one refusal for all that wait, and may go on with the turn.
+        let refused = self.ending.as_ref().filter(|ending| ending.value == Step::Interrupted).map(|ending| ending.at);
+        self.own_end(call, dialog.at)
+            .into_iter()
+            .chain(replaced)
+            .chain(refused)
+            .chain(self.settled_at)
+            .filter(is_later)
+            .min()
+    }
+
+    /// The shell commands that have not ended, the oldest first.
+    pub fn commands(&self) -> impl Iterator<Item = (Stamp, CallId, &Fingerprint)> {
+        let in_flight = self.starts.iter().filter(|start| self.ended_at(Some(start.value.call), start.at).is_none());
+        in_flight.filter_map(|start| Some((start.at, start.value.call, start.value.command.as_ref()?)))
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::hooks::Step;
-use super::{Dialog, Facts, Need, Report, Reported};
+use super::{Dialog, Facts, Need, Report, Reported, Stamp};
 use crate::text;
 
 /// Claude's file says `idle` for up to 55 ms between two turns.
@@ -106,15 +106,7 @@ impl Facts {
     }
 
     fn dialog(&self) -> Option<Observed> {
-        // No hook fires at an approval: the file leaving `waiting` is what tells of it.
-        let left_at = self.report.as_ref().filter(|report| {
-            matches!(
-                report.state,
-                Reported::Busy | Reported::Idle | Reported::Shell | Reported::Interrupted | Reported::Failed(_)
-            )
-        });
-        let over_ms = left_at.map(|report| report.ms).max(self.busy_ms).max(self.approved_ms);
-        if let Some((_, open)) = self.hooks.open_dialog().filter(|(_, open)| over_ms <= Some(open.at.ms)) {
+        if let Some((_, open)) = self.open_dialog() {
             let mut observed = Observed::dialog(open.value.need, Some(&open.value), open.at.ms, Evidence::Hook);
             if observed.detail.is_empty()
                 && let Some(Step::Working(call)) = self.hooks.main.step.as_ref().map(|step| &step.value)
@@ -124,7 +116,7 @@ impl Facts {
             return Some(observed);
         }
         let Some(Report { state: Reported::Waiting(need), ms }) = self.report else { return None };
-        let dialogs = self.hooks.threads().filter_map(|(_, thread)| Some((thread, thread.dialog.as_ref()?)));
+        let dialogs = self.hooks.threads().filter_map(|(_, thread)| Some((thread, thread.dialogs.last()?)));
         let same_dialog =
             dialogs.filter(|(_, dialog)| dialog.at.ms >= ms - DIALOG_SKEW_MS).max_by_key(|(_, dialog)| dialog.at);
         let ended = same_dialog
@@ -206,14 +198,25 @@ impl Facts {
         }
     }
 
+    fn running_subagents(&self) -> impl Iterator<Item = (&String, Stamp)> {
+        let ended_ms = |id: &String| self.traces.get(id).and_then(|trace| trace.turn_ended_ms);
+        self.hooks.running_subagents().into_iter().filter(move |(id, at)| ended_ms(id) < Some(at.ms))
+    }
+
+    /// The id and the file of each subagent that is not known to have ended.
+    pub fn subagent_transcripts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.running_subagents().filter_map(|(id, _)| {
+            Some((id.as_str(), self.hooks.subagents.get(id)?.transcript.as_ref()?.value.as_str()))
+        })
+    }
+
     /// A turn that has ended is not the end while subagents or background tasks remain.
     fn with_tasks(&self, turn: Observed, report: Option<&Report>) -> Observed {
         if !matches!(turn.activity, Activity::Done | Activity::Idle) || self.hooks.closed() {
             return turn;
         }
         let at_rest = report.filter(|report| matches!(report.state, Reported::Idle | Reported::Shell));
-        let running =
-            self.hooks.running_subagents().into_iter().filter(|at| at_rest.is_none_or(|rest| rest.ms <= at.ms)).count();
+        let running = self.running_subagents().filter(|(_, at)| at_rest.is_none_or(|rest| rest.ms <= at.ms)).count();
         if running > 0 {
             let since_ms = self.hooks.turn_at.map_or(turn.since_ms, |at| at.ms);
             return Observed::new(

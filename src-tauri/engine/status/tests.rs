@@ -72,8 +72,23 @@ fn ask(thread: &'static str, call: CallId) -> Input {
         call: Some(call),
         brief: "Allow Bash".into(),
         detail: "Allow Bash: make".into(),
+        queue: Queue::Never,
     };
     Hook(thread, Happening::Asked(dialog))
+}
+
+fn ask_in(queue: Queue, thread: &'static str, call: CallId) -> Input {
+    let (brief, detail) = (String::new(), format!("make {call}"));
+    Hook(thread, Happening::Asked(Dialog { need: Need::Permission, call: Some(call), brief, detail, queue }))
+}
+
+fn start(call: CallId) -> Input {
+    let command = Some(Fingerprint::new(&format!("make {call}"), &[]));
+    Hook("", Happening::ToolStarted { call, detail: String::new(), command })
+}
+
+fn asked(facts: &Facts) -> Option<CallId> {
+    facts.open_dialog()?.1.value.call
 }
 
 fn end(thread: &'static str, call: CallId) -> Input {
@@ -163,6 +178,62 @@ fn only_its_own_call_closes_a_dialog() {
 }
 
 #[test]
+fn later_calls_close_a_dialog_only_where_none_can_start_beside_it() {
+    for (queue, open) in [(Queue::Never, None), (Queue::OldestNext, Some(1)), (Queue::NewestNext, Some(1))] {
+        let mut inputs = vec![prompt(), ask_in(queue, "", 1)];
+        let others = || (2..40).flat_map(|call| [start(call), end("", call)]);
+        inputs.extend(others());
+        assert_eq!(asked(&facts_after(&inputs)), open);
+        inputs.push(end("", 1));
+        inputs.extend(others());
+        assert_eq!(asked(&facts_after(&inputs)), None);
+    }
+}
+
+#[test]
+fn queued_dialogs_are_shown_in_their_agents_order() {
+    for (queue, order) in [(Queue::OldestNext, [1, 2, 3]), (Queue::NewestNext, [1, 3, 2])] {
+        let mut inputs = vec![prompt(), ask_in(queue, "", 1), ask_in(queue, "", 2), ask_in(queue, "", 3)];
+        let refused = [inputs.clone(), vec![Hook("", Happening::Ending(Ending::Interrupted))]].concat();
+        assert_eq!(activity(&refused), Activity::Working);
+        assert_eq!(asked(&facts_after(&[inputs.clone(), vec![end("", 3)]].concat())), Some(1));
+        for call in order {
+            assert_eq!(shown(&inputs).observed.detail, format!("make {call}"));
+            inputs.push(end("", call));
+        }
+        assert_eq!(activity(&inputs), Activity::Working);
+    }
+}
+
+#[test]
+fn a_process_approves_only_its_own_dialog() {
+    let ask = |call| ask_in(Queue::NewestNext, "", call);
+    let mut facts = facts_after(&[prompt(), start(1), ask(1), start(2), ask(2), start(3), ask(3), start(4)]);
+    for (command, step, open) in [
+        ("cc", 8, Some(1)),
+        ("make 4", 20, Some(1)),
+        ("make 3", 21, Some(1)),
+        ("cc", 22, Some(2)),
+        ("make 2", 23, None),
+    ] {
+        facts.notice_process("", vec!["sh".into(), "-c".into(), command.into()], stamp(step).ms);
+        assert_eq!(asked(&facts), open, "{command} at {step}");
+    }
+}
+
+#[test]
+fn a_silent_subagent_outlasts_a_prompt_but_not_a_new_session_or_a_long_wait() {
+    let stop = || Hook("", Happening::Finished { detail: String::new(), tasks: None });
+    let inputs = [prompt(), Hook("a", Happening::Opened), stop(), prompt(), stop()];
+    assert_eq!(activity(&inputs), Activity::Working);
+    assert_eq!(activity(&[&inputs[..], &[Hook("", Happening::Opened)]].concat()), Activity::Idle);
+    let mut facts = facts_after(&inputs);
+    deliver(&mut facts, &prompt(), stamp(4000));
+    deliver(&mut facts, &stop(), stamp(4001));
+    assert_eq!(facts.observed(stamp(4002).ms).activity, Activity::Done);
+}
+
+#[test]
 fn a_turn_is_not_done_while_something_that_it_started_runs() {
     let subagent = || stop_with(Tasks { subagents: vec!["a".into()], ..Tasks::default() });
     assert_eq!(activity(&[prompt(), subagent()]), Activity::Working);
@@ -190,7 +261,7 @@ fn a_long_run_of_variants_keeps_the_declaration() {
 }
 
 fn any_hook() -> impl Strategy<Value = Input> {
-    (prop::sample::select(vec!["", "", "a", "b"]), 0..3u32, 0..16usize).prop_map(|(thread, call, kind)| match kind {
+    (prop::sample::select(vec!["", "", "a", "b"]), 0..3u32, 0..18usize).prop_map(|(thread, call, kind)| match kind {
         0 => Hook(thread, Happening::Opened),
         1 | 2 => Hook(thread, Happening::prompted("", kind == 1)),
         3 => Hook(
@@ -208,6 +279,8 @@ fn any_hook() -> impl Strategy<Value = Input> {
         12 => Hook(thread, Happening::StillBusy),
         13 => Hook(thread, Happening::Ending(Ending::Failed(format!("{call}")))),
         14 => Hook(thread, Happening::Settled { detail: String::new() }),
+        15 => ask_in(Queue::OldestNext, thread, call),
+        16 => ask_in(Queue::NewestNext, thread, call),
         _ => Visit,
     })
 }

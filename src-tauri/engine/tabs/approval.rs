@@ -10,8 +10,6 @@ use crate::status::{Activity, Facts};
 
 /// How often the supervisor looks while such a dialog is open.
 pub const APPROVAL_CHECK_MS: i64 = 250;
-/// Nobody answers faster, so a process that starts sooner is another call of the same batch.
-const QUICKEST_ANSWER_MS: i64 = 150;
 /// One look at the process table serves every open dialog.
 const LOOK_LASTS_MS: i64 = 50;
 
@@ -30,10 +28,9 @@ pub fn awaits_silent_approval(owner: &Running, activity: Activity) -> bool {
 impl Engine {
     /// `host` is the process that runs the tools, if that is not the owner.
     pub(super) fn notice_approval(&self, owner: &Running, host: Option<ProcessId>, facts: &mut Facts) {
-        let (Some(marker), Some((thread, dialog))) = (owner.agent.tool_marker(), facts.hooks.open_dialog()) else {
-            return;
-        };
-        let (now_ms, since_ms) = (clock::now().ms, dialog.at.ms + QUICKEST_ANSWER_MS);
+        let (Some(marker), Some((thread, _))) = (owner.agent.tool_marker(), facts.open_dialog()) else { return };
+        let (thread, now_ms) = (thread.to_owned(), clock::now().ms);
+        let Some(since_ms) = facts.answerable_since_ms(&thread) else { return };
         if now_ms < since_ms || facts.observed(now_ms).activity != Activity::Permission {
             return;
         }
@@ -41,17 +38,19 @@ impl Engine {
         if !(0..LOOK_LASTS_MS).contains(&(now_ms - newcomers.taken_ms)) || since_ms < newcomers.since_ms {
             *newcomers = Newcomers { taken_ms: now_ms, since_ms, processes: process::started_since(since_ms) };
         }
-        let thread = if thread.is_empty() { facts.session_id() } else { thread };
+        let thread_id = if thread.is_empty() { facts.session_id() } else { &thread };
         let is_tool = |child: &&Process| {
             let variables = Kernel.environment(child.id.pid).unwrap_or_default();
             match marker {
                 ToolMarker::Set(name) => variables.get(name).is_some(),
-                ToolMarker::HoldsThread(name) => variables.get(name) == Some(thread),
+                ToolMarker::HoldsThread(name) => variables.get(name) == Some(thread_id),
             }
         };
         let children = newcomers.processes.iter().filter(|child| child.parent == host.unwrap_or(owner.process.id).pid);
-        let approved_ms =
-            children.filter(is_tool).map(|child| child.id.started_ms()).filter(|&ms| ms >= since_ms).min();
-        facts.approved_ms = approved_ms.or(facts.approved_ms);
+        let mut tools: Vec<_> = children.filter(is_tool).map(|child| child.id).collect();
+        tools.sort();
+        for tool in tools {
+            facts.notice_process(&thread, Kernel.arguments(tool.pid), tool.started_ms());
+        }
     }
 }

@@ -191,7 +191,7 @@ impl Engine {
     /// Adds what no event brings. Returns the agent's own file.
     pub(super) fn read_evidence(&self, owner: &Running, host: Option<ProcessId>, facts: &mut Facts) -> Option<PathBuf> {
         let folder = owner.folder(&self.paths.home);
-        let Reading { file, about, report, is_unhooked } = owner.agent.read(&folder, owner, facts);
+        let Reading { file, about, report, is_unhooked, traces } = owner.agent.read(&folder, owner, facts);
         // The kernel dates a start to the hundredth of a second.
         let connected_ms = self.manifest.connected_ms(owner.agent.name(), &folder);
         facts.connected = !is_unhooked && connected_ms.is_some_and(|ms| ms <= facts.started_ms + 10);
@@ -200,6 +200,7 @@ impl Engine {
             facts.found = About { cwd, ..about };
         }
         report.into_iter().for_each(|report| facts.read(report));
+        traces.into_iter().for_each(|(thread, trace)| facts.trace(thread, trace));
         self.notice_approval(owner, host, facts);
         if self.reads_projects && Path::new(facts.cwd()).is_absolute() {
             facts.branch = git::branch(Path::new(facts.cwd())).unwrap_or_default();

@@ -10,7 +10,7 @@ use super::tools::ToolCall;
 use super::{Agent, Hosting, Obstacle, Payload, Reading, Role, ToolMarker, Variables, claude, has_any, subcommand};
 use crate::install::{Site, Wire};
 use crate::process::Running;
-use crate::status::{Event, Facts, Happening};
+use crate::status::{Event, Facts, Happening, Queue};
 
 pub struct Codex;
 
@@ -66,11 +66,11 @@ impl Agent for Codex {
 
     /// Its hooks are Claude's, but a question raises no dialog event.
     fn decode(&self, payload: &Payload) -> Event {
-        let event = claude::decode(payload);
+        let mut event = claude::decode(payload);
         if payload.event_name() == "PreToolUse" && payload.text("/tool_name") == "request_user_input" {
-            return Event { happening: Some(Happening::Asked(ToolCall::of_hook(payload).question())), ..event };
+            event.happening = Some(Happening::Asked(ToolCall::of_hook(payload).question()));
         }
-        event
+        event.with_queue(Queue::NewestNext)
     }
 
     fn read(&self, folder: &Path, running: &Running, facts: &Facts) -> Reading {
