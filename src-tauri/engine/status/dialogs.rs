@@ -56,7 +56,9 @@ impl Facts {
     pub fn answerable_since_ms(&self, id: &str) -> Option<i64> {
         let thread = self.thread(id)?;
         let oldest = thread.dialogs.iter().find(|dialog| self.over_ms(id, thread, dialog).is_none())?;
-        let answered = thread.dialogs.iter().filter_map(|dialog| self.approval_ms(dialog));
+        // A process that outlives the call it was taken for belongs to another, so it is looked at again.
+        let running = thread.dialogs.iter().filter(|dialog| thread.closed_at(dialog).is_none());
+        let answered = running.filter_map(|dialog| self.approval_ms(dialog));
         Some(answered.fold(oldest.at.ms, i64::max) + QUICKEST_ANSWER_MS)
     }
 

@@ -222,6 +222,19 @@ fn a_process_approves_only_its_own_dialog() {
 }
 
 #[test]
+fn a_process_that_was_taken_for_an_unseen_approval_is_put_right() {
+    let ask = |call| ask_in(Queue::NewestNext, "", call);
+    let mut facts = facts_after(&[prompt(), start(1), ask(1), start(2), ask(2)]);
+    let look = |facts: &mut Facts| {
+        facts.notice_process("", vec!["cc".into()], stamp(20).ms);
+        asked(facts)
+    };
+    assert_eq!([look(&mut facts), look(&mut facts)], [Some(2); 2]);
+    deliver(&mut facts, &end("", 1), stamp(21));
+    assert_eq!(look(&mut facts), None);
+}
+
+#[test]
 fn a_silent_subagent_outlasts_a_prompt_but_not_a_new_session_or_a_long_wait() {
     let stop = || Hook("", Happening::Finished { detail: String::new(), tasks: None });
     let inputs = [prompt(), Hook("a", Happening::Opened), stop(), prompt(), stop()];
