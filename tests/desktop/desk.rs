@@ -155,7 +155,7 @@ fn the_panel_follows_the_tab_in_front_acts_and_saves_settings_by_keyboard() {
     desk.tmux.run(&["select-window", "-t", &desk.tmux.ask(&desk.agents[1].tty, "#{window_id}")]);
     wait_until("the panel to follow", || is_selected(YELLOW));
     screen.activate(PANEL);
- desk.has_keyboard(PANEL);
+    desk.has_keyboard(PANEL);
 
     // Past Jump, the two snoozes, Park and Clear.
     screen.xdotool("key Tab Tab Tab Tab Tab Tab Return");
