@@ -7,10 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use dotbar_engine::{Engine, files};
 use serde::{Deserialize, Serialize};
-use tauri::{
-    AppHandle, Emitter, LogicalPosition, LogicalSize, LogicalUnit, Manager, WebviewUrl, WebviewWindow, WindowEvent,
-    WindowSizeConstraints,
-};
+use tauri::{AppHandle, Emitter, LogicalPosition, Manager, WebviewUrl, WebviewWindow, WindowEvent};
 
 use crate::placement::{Area, Content, Placement, Point, place};
 use crate::{platform, report};
@@ -65,11 +62,12 @@ fn window(app: &AppHandle) -> Result<WebviewWindow> {
 }
 
 pub fn create(app: &AppHandle) -> Result<()> {
-    // It stays resizable, or GTK would not let it be less than 200 px tall.
     let window = tauri::WebviewWindowBuilder::new(app, LABEL, WebviewUrl::App("bar.html".into()))
         .title("Dotbar")
         .inner_size(420.0, 40.0)
         .decorations(false)
+        // With no frame, a resizable window takes a press for an edge whenever GDK is out of date on its place.
+        .resizable(false)
         .transparent(true)
         .shadow(false)
         .always_on_top(true)
@@ -121,15 +119,7 @@ fn settle(app: &AppHandle) -> Result<()> {
         return Ok(());
     }
     let window = window(app)?;
-    // Equal limits keep the user from resizing it by an edge.
-    let (width, height) = (Some(LogicalUnit::new(content.width).into()), Some(LogicalUnit::new(content.height).into()));
-    window.set_size_constraints(WindowSizeConstraints {
-        min_width: width,
-        max_width: width,
-        min_height: height,
-        max_height: height,
-    })?;
-    window.set_size(LogicalSize::new(content.width, content.height))?;
+    platform::resize(&window, content.width, content.height)?;
     window.set_position(LogicalPosition::new(placement.corner.x, placement.corner.y))?;
     if before.is_none() {
         platform::show(&window)?;

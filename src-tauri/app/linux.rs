@@ -3,6 +3,7 @@
 use std::os::unix::process::CommandExt;
 
 use anyhow::{Result, bail};
+use gtk::prelude::{GtkWindowExt, WidgetExt};
 use tauri::{App, AppHandle, Builder, WebviewWindow, Wry};
 use tauri_plugin_autostart::ManagerExt;
 
@@ -29,6 +30,15 @@ pub fn builder() -> Result<Builder<Wry>> {
 pub fn before_running(_app: &mut App) {}
 
 pub fn float(_window: &WebviewWindow) -> Result<()> {
+    Ok(())
+}
+
+/// GTK sizes a window that is not resizable by what it requests, and else makes it at least 200 px tall.
+pub fn resize(window: &WebviewWindow, width: f64, height: f64) -> Result<()> {
+    let (window, width, height) = (window.gtk_window()?, width as i32, height as i32);
+    window.set_default_size(width, height);
+    window.set_size_request(width, height);
+    window.resize(width, height);
     Ok(())
 }
 

@@ -67,6 +67,10 @@ pub fn float(window: &WebviewWindow) -> Result<()> {
     Ok(())
 }
 
+pub fn resize(window: &WebviewWindow, width: f64, height: f64) -> Result<()> {
+    Ok(window.set_size(tauri::LogicalSize::new(width, height))?)
+}
+
 /// Tauri's own `show` would make the window key.
 pub fn show(window: &WebviewWindow) -> Result<()> {
     window

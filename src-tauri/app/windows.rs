@@ -65,6 +65,7 @@ pub fn open_finder(app: &AppHandle) -> Result<()> {
             .title("Dotbar Finder")
             .inner_size(560.0, 440.0)
             .decorations(false)
+            .resizable(false)
             .always_on_top(true)
             .visible_on_all_workspaces(true)
             .skip_taskbar(true)

@@ -131,11 +131,7 @@ fn the_first_run_paints_nothing_until_the_user_connects() {
     let sandbox = &screen.sandbox;
     let (tab, _agent) = sandbox.agent("claude");
     let _app = start_app(&screen);
-    // The bar may still be moving to its place, from under the click.
-    wait_until("the Connect window", || {
-        screen.click(screen.see(BAR, BUTTON));
-        screen.window(CONNECT).is_some()
-    });
+    screen.click(screen.see(BAR, BUTTON));
     // The ticks have the button's colour too, so look only at the bottom edge.
     let button = wait_for("the preview", || {
         let window = screen.rect(CONNECT);
