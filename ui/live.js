@@ -64,7 +64,7 @@ function draw() {
   setText(byId("where"), dotted(detail?.agent ?? "", tile.folder, tile.branch, detail?.terminal ?? ""));
   setText(byId("usage"), detail?.usage ?? "");
   setText(byId("state"), tile.state);
-  setText(byId("since"), `for ${span(Date.now() - tile.since_ms)}`);
+  setText(byId("since"), `${tile.group === "snoozed" ? "· unchanged for" : "for"} ${span(Date.now() - tile.since_ms)}`);
   setText(byId("reason"), tile.reason);
   byId("need").style.setProperty("--color", tile.color);
   byId("actions").hidden = !tile.tty;

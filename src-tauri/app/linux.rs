@@ -8,8 +8,6 @@ use tauri::{App, AppHandle, Builder, WebviewWindow, Wry};
 use tauri_plugin_autostart::ManagerExt;
 
 pub const SOUND: &str = "message-new-instant";
-/// On X11 any keyboard grab, our own shortcut's too, looks like a loss of focus.
-pub const HIDES_FINDER_ON_BLUR: bool = false;
 /// Many trays show no text beside an icon.
 pub const TRAY_HAS_TITLE: bool = false;
 

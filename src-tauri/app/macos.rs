@@ -15,7 +15,6 @@ use tauri_nspanel::{
 use crate::report;
 
 pub const SOUND: &str = "Glass";
-pub const HIDES_FINDER_ON_BLUR: bool = true;
 pub const TRAY_HAS_TITLE: bool = true;
 
 tauri_panel! {

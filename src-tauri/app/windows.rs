@@ -1,7 +1,8 @@
 //! The windows that are made on demand. Call these off the main thread.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use anyhow::Result;
 use tauri::{AppHandle, Emitter, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent, Wry};
@@ -10,6 +11,11 @@ use crate::feed::Feed;
 use crate::{platform, report};
 
 const FINDER: &str = "finder";
+/// On X11 a key that anyone has grabbed looks like a loss of focus for as long as it is down.
+const BLUR_GRACE: Duration = Duration::from_millis(400);
+
+/// Tells a finder that was left from one that has been asked for again since.
+static OPENINGS: AtomicUsize = AtomicUsize::new(0);
 
 /// The session that the panel should show, until its page has asked.
 #[derive(Default)]
@@ -59,6 +65,9 @@ pub fn open_panel(app: &AppHandle, key: Option<String>) -> Result<()> {
 
 /// It is kept once made, since keys that are typed while a page loads are lost.
 pub fn open_finder(app: &AppHandle) -> Result<()> {
+    OPENINGS.fetch_add(1, Ordering::Relaxed);
+    // A window manager would place it anew each time that it shows.
+    app.get_webview_window(FINDER).map(|finder| finder.center()).transpose()?;
     platform::remember_front_app();
     let window = raise(app, FINDER, |window| {
         let window = window
@@ -76,12 +85,23 @@ pub fn open_finder(app: &AppHandle) -> Result<()> {
                 api.prevent_close();
                 report(hide_finder(finder.app_handle()));
             }
-            WindowEvent::Focused(false) if platform::HIDES_FINDER_ON_BLUR => report(hide_finder(finder.app_handle())),
+            WindowEvent::Focused(false) => drop(tauri::async_runtime::spawn(hide_if_left(finder.clone()))),
             _ => {}
         });
         Ok(window)
     })?;
     Ok(window.emit("finding", true)?)
+}
+
+async fn hide_if_left(finder: WebviewWindow) {
+    let openings = OPENINGS.load(Ordering::Relaxed);
+    tokio::time::sleep(BLUR_GRACE).await;
+    if finder.is_visible().unwrap_or(false)
+        && !finder.is_focused().unwrap_or(true)
+        && OPENINGS.load(Ordering::Relaxed) == openings
+    {
+        report(hide_finder(finder.app_handle()));
+    }
 }
 
 pub fn hide_finder(app: &AppHandle) -> Result<()> {

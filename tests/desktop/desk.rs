@@ -89,8 +89,10 @@ fn seventy_sessions_are_worked_through_by_keyboard() {
     // It opens empty, on the most urgent. Esc gives the keyboard back and goes nowhere.
     desk.open_finder();
     screen.see(FINDER, LIGHTBLUE);
-    screen.xdotool("key Down ctrl+s");
-    wait_until("the snooze", || agents[12].row()["snoozed_until"].is_string());
+    for (keys, snoozed) in [("Down ctrl+s", 12), ("ctrl+s", 20)] {
+        screen.xdotool(&format!("key {keys}"));
+        wait_until("the snooze", || agents[snoozed].row()["snoozed_until"].is_string());
+    }
     screen.xdotool("key Escape");
     wait_eq(|| screen.window(FINDER), None);
     desk.has_keyboard("terminal");
@@ -194,4 +196,7 @@ fn a_shortcut_that_is_taken_is_said_and_another_can_be_set() {
     desk.is_in(0);
     assert!(screen.sandbox.app().arg("find").status().unwrap().success());
     screen.see(FINDER, LIGHTBLUE);
+    desk.has_keyboard(FINDER);
+    screen.activate("terminal");
+    wait_eq(|| screen.window(FINDER), None);
 }
