@@ -65,8 +65,9 @@ pub fn declare(
     if !agent.hosting().is_some_and(|hosting| hosting.sandboxes_tools()) || !payload.text("/agent_id").is_empty() {
         return Ok(());
     }
+    let command = payload.text("/tool_input/command");
     let calls: Vec<Vec<String>> = match payload.event_name() {
-        "PreToolUse" => shell::leading_status_call(payload.text("/tool_input/command")).into_iter().collect(),
+        "PreToolUse" => shell::leading_status_call(command).into_iter().collect(),
         "PostToolUse" => {
             let notes = payload
                 .text("/tool_response")
@@ -74,7 +75,11 @@ pub fn declare(
                 .skip(1)
                 .map(str::to_owned)
                 .collect::<Vec<_>>();
-            notes.iter().filter_map(|note| serde_json::from_str(note.lines().next()?).ok()).take(4).collect()
+            let noted: Vec<_> =
+                notes.iter().filter_map(|note| serde_json::from_str(note.lines().next()?).ok()).take(4).collect();
+            // A lone call needs no note, which goes with stderr. In a longer command, a later call may have overruled it.
+            let is_lone = !command.replace(">&", "").replace("&>", "").contains([';', '&', '|', '\n']);
+            if noted.is_empty() && is_lone { shell::leading_status_call(command).into_iter().collect() } else { noted }
         }
         _ => Vec::new(),
     };

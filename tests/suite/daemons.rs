@@ -150,6 +150,10 @@ fn a_declaration_from_codexs_sandbox_is_made_by_the_hook() {
     assert_eq!(tab.shows("tab"), "🟠✦ ENG-4 · paste");
     agent.hook(ended(sandbox.run(Job::shell("status set green 2>&1").with("CODEX_THREAD_ID", "session-1")).ok()));
     assert_eq!(tab.shows("colour"), "00c853");
+    agent.hook(bash("PostToolUse", "status set pink && status set green"));
+    assert_eq!(tab.shows("colour"), "00c853");
+    agent.hook(bash("PostToolUse", "status set pink >/dev/null 2>&1"));
+    assert_eq!(tab.shows("colour"), "ff69b4");
     sandbox
         .run(Job::status(&["set", "pink", "a\nb"]).with("CODEX_THREAD_ID", "session-1"))
         .refused("control character");
