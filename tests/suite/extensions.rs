@@ -55,6 +55,11 @@ fn pi_reports_a_turn_only_once_it_has_settled() {
         after("fire('ui_prompt_end'); fire('agent_end', said('Built.')); fire('agent_settled')"),
         "done|Built.|app"
     );
+    // After `/new` pi loads the extension again, while the old one may still have events to send.
+    let reloaded = "for (let turn = 0; turn < 5; turn++) fire('agent_start');
+        (await import('./extension.mjs?again')).default({on: (name, handle) => handlers[name] = handle});
+        fire('session_start')";
+    assert_eq!(after(reloaded), "idle||app");
     assert_eq!(after("fire('session_start', {}, {hasUI: false})"), "");
 }
 

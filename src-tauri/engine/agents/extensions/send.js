@@ -5,9 +5,10 @@ const WAIT_MS = 1000;
 const TEXT_LIMIT = 4000;
 const QUEUE_LIMIT = 200;
 
-/** @type {Promise<void>} */
-let queue = Promise.resolve();
-let queued = 0;
+const QUEUE = Symbol.for("dotbar.queue");
+/** @type {{last: Promise<void>, length: number}} One for the process: pi loads this anew for each session. */
+const queue = Reflect.get(globalThis, QUEUE) ?? { last: Promise.resolve(), length: 0 };
+Reflect.set(globalThis, QUEUE, queue);
 
 /**
  * @param {string} _key
@@ -39,11 +40,11 @@ function callHook(json) {
 export function send(describe) {
   try {
     const payload = describe();
-    if (!payload || queued >= QUEUE_LIMIT) return Promise.resolve();
+    if (!payload || queue.length >= QUEUE_LIMIT) return Promise.resolve();
     const json = JSON.stringify(payload, shortened);
-    queued++;
-    queue = queue.then(() => callHook(json)).catch(() => {}).then(() => void queued--);
-    return Promise.race([queue, new Promise((resolve) => setTimeout(resolve, WAIT_MS).unref())]).then(() => {});
+    queue.length++;
+    queue.last = queue.last.then(() => callHook(json)).catch(() => {}).then(() => void queue.length--);
+    return Promise.race([queue.last, new Promise((resolve) => setTimeout(resolve, WAIT_MS).unref())]).then(() => {});
   } catch {
     return Promise.resolve();
   }
