@@ -52,7 +52,7 @@ pub fn apply(app: &AppHandle, wanted: &Shortcuts) {
     let mut problems = Vec::new();
     let mut take = |keys: &str, command: &str, press| match (!keys.is_empty()).then(|| bind(app, keys, press)) {
         Some(Err(why)) => {
-            problems.push(format!("{why}: change it in Settings, or bind “{command}” in your desktop."));
+            problems.push(format!("{why}. Bind “{command}” in your desktop, or see Settings."));
             String::new()
         }
         _ => keys.to_owned(),

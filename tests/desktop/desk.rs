@@ -19,8 +19,7 @@ struct Desk<'a> {
     screen: &'a Screen,
     tmux: Tmux<'a>,
     agents: Vec<StandIn>,
-    app: Started,
-    _running: (Vec<StandIn>, Started),
+    _running: (Vec<StandIn>, [Started; 2]),
 }
 
 impl<'a> Desk<'a> {
@@ -32,7 +31,7 @@ impl<'a> Desk<'a> {
         let mut xterm = sandbox.command("xterm");
         xterm.args(["-T", "terminal", "-geometry", "80x8+0+660", "-e"]).args(tmux.job(&["attach"]).words);
         let terminal = sandbox.spawn(xterm.stderr(Stdio::null()));
-        let desk = Self { screen, tmux, agents, app: start_app(screen), _running: (shells, terminal) };
+        let desk = Self { screen, tmux, agents, _running: (shells, [start_app(screen), terminal]) };
         screen.see(BAR, GREEN);
         desk.has_keyboard("terminal");
         desk
@@ -109,14 +108,13 @@ fn a_burst_is_one_notification_the_tab_in_front_gets_none_and_a_click_jumps() {
     let dunstctl = |words: &str| sandbox.run(Job::shell(&format!("dunstctl {words}"))).stdout.trim().to_owned();
     wait_eq(|| dunstctl("count displayed"), "0");
     wait_until("the monitor", || sandbox.read("bus.log").contains("NameLost"));
+    sandbox.configure("[notifications]\ndelay_seconds = 600\n");
     let desk = Desk::with(&screen, 70);
     let sent = || sandbox.read("bus.log").matches("member=Notify").count();
 
-    // However slowly this machine sends the hooks, the app learns of them together.
-    let app = desk.app.0.id();
-    sandbox.run(Job::shell(&format!("kill -STOP {app}"))).ok();
+    // The delay outlasts the hooks, however slowly this machine sends them.
     desk.agents[10..40].iter().for_each(|agent| agent.hook(event("StopFailure", json!({"error": "rate_limit"}))));
-    sandbox.run(Job::shell(&format!("kill -CONT {app}"))).ok();
+    sandbox.configure("");
     wait_until("the burst's notification", || sandbox.read("bus.log").contains("30 sessions need you"));
     wait_eq(|| dunstctl("count displayed"), "1");
     dunstctl("action 0");
@@ -170,12 +168,12 @@ fn the_panel_follows_the_tab_in_front_acts_and_saves_settings_by_keyboard() {
 
     screen.xdotool("key ctrl+2");
     wait_until("the settings", || screen.find(screen.rect(PANEL), YELLOW).is_none());
-    screen.see(PANEL, BUTTON);
-    // Past the two pages, Disconnect and Show the bar.
+    let panel = screen.rect(PANEL);
+    wait_for("a ticked box", || screen.find(Rect { y: panel.y + 100, height: 300, ..panel }, BUTTON));
+    // Past Disconnect and Show the bar.
     screen.xdotool("key Tab Tab Tab space");
     wait_eq(|| sandbox.read(".config/dotbar/config.toml"), "# mine\n[bar]\npulse = false # why\n");
     screen.xdotool("key shift+Tab shift+Tab Return");
-    let panel = screen.rect(PANEL);
     wait_until("the question", || screen.pixels(Rect { width: 1, height: 1, ..panel })[0] < 0x14);
     screen.xdotool("key Tab Return");
     wait_until("the hooks to go", || !sandbox.read(".claude/settings.json").contains("hook claude"));
