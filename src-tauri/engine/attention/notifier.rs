@@ -17,8 +17,6 @@ const NAMES_LISTED: usize = 4;
 pub struct Notice {
     pub title: String,
     pub body: String,
-    /// Where a click goes; `None` for the next in the queue.
-    pub key: Option<String>,
 }
 
 struct Wait {
@@ -88,11 +86,7 @@ impl Notice {
     pub fn of(tiles: &[Tile]) -> Option<Self> {
         if let [tile] = tiles {
             let title = format!("{} {}", tile.emoji, text::dotted(&[&tile.name, &tile.ticket]));
-            return Some(Self {
-                title,
-                body: if tile.reason.is_empty() { &tile.state } else { &tile.reason }.clone(),
-                key: Some(tile.key.clone()),
-            });
+            return Some(Self { title, body: if tile.reason.is_empty() { &tile.state } else { &tile.reason }.clone() });
         }
         let first = tiles.first()?;
         let verb = if tiles.iter().any(|tile| tile.urgent) { "need you" } else { "finished" };
@@ -106,7 +100,6 @@ impl Notice {
         Some(Self {
             title: format!("{} sessions {verb}", tiles.len()),
             body: text::dotted(&[shared_reason, &(names.join(", ") + &more)]),
-            key: None,
         })
     }
 }
