@@ -20,7 +20,7 @@ macro_rules! refusal {
 }
 
 /// Names the action and the path that an I/O error belongs to.
-pub(crate) trait Doing<T> {
+pub trait Doing<T> {
     fn doing(self, action: &'static str, path: &Path) -> Result<T>;
 }
 

@@ -12,7 +12,7 @@ mod git;
 pub mod install;
 pub mod paths;
 pub mod process;
-mod secrets;
+pub mod secrets;
 pub mod status;
 pub mod store;
 pub mod supervisor;
@@ -21,7 +21,7 @@ pub mod terminals;
 pub mod text;
 pub mod tickets;
 
-pub use error::{Error, Result};
+pub use error::{Doing, Error, Result};
 pub use tabs::Engine;
 
 /// Property tests try the same cases on every run.

@@ -4,5 +4,6 @@
 mod bar;
 mod desk;
 mod kitty;
+mod opening;
 mod screen;
 mod xterm;

@@ -38,6 +38,8 @@ table!(Config {
     front: Front = Front::default(),
     shortcuts: Shortcuts = Shortcuts::default(),
     notifications: Notifications = Notifications::default(),
+    launch: Launch = Launch::default(),
+    snapshots: Snapshots = Snapshots::default(),
 });
 
 table!(Labels {
@@ -101,6 +103,33 @@ table!(Notifications {
     remind_minutes: u32 = 0,
     command: Vec<String> = Vec::new(),
 });
+
+table!(Launch { terminal: LaunchTerminal = LaunchTerminal::Auto, open_in: OpenIn = OpenIn::Tab });
+
+table!(Snapshots {
+    autosave: bool = true,
+    autosave_seconds: Seconds = Seconds(300.0),
+    stagger_seconds: Seconds = Seconds(0.5),
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LaunchTerminal {
+    Auto,
+    Iterm2,
+    Terminal,
+    Ghostty,
+    Kitty,
+    Wezterm,
+    Tmux,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OpenIn {
+    Tab,
+    Window,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -14,7 +14,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use kernel::{boot_id, cwd, exit_descriptor, uptime_ns};
+pub use kernel::{boot_id, cwd};
+pub(crate) use kernel::{exit_descriptor, uptime_ns};
 pub use owner::{Running, Seat, Survey, Tab};
 pub use scripted::Scripted;
 pub use tty::Tty;

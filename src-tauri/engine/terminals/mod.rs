@@ -6,6 +6,7 @@ mod ghostty;
 mod iterm;
 pub mod iterm_titles;
 mod kitty;
+pub mod layout;
 pub mod macos;
 mod plain;
 mod tmux;

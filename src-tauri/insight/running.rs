@@ -1,0 +1,59 @@
+//! Which sessions run now.
+
+use std::path::PathBuf;
+
+use dotbar_engine::Engine;
+use dotbar_engine::agents::Agent;
+use dotbar_engine::process::{self, Running, Tab};
+use dotbar_engine::status::Facts;
+
+#[derive(Clone)]
+pub struct Live {
+    pub agent: &'static dyn Agent,
+    /// `None` until the agent has told it.
+    pub id: Option<String>,
+    /// Where it was started, which is where it can be resumed.
+    pub folder: PathBuf,
+    /// `None` for one that is suspended, or runs in the background.
+    pub tab: Option<Tab>,
+    pub facts: Facts,
+}
+
+/// What may stand in a command as a session's id.
+pub fn is_session_id(id: &str) -> bool {
+    let is_edge = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
+    id.len() <= 128
+        && is_edge(id.as_bytes().first())
+        && is_edge(id.as_bytes().last())
+        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._:-".contains(&byte))
+}
+
+/// A resumed Codex tells its id only at the next prompt, so until then its arguments do.
+fn id_in_arguments(owner: &Running) -> Option<&str> {
+    let is_resume = |word: &str| word == owner.agent.resume_word() || word == "-r";
+    let is_fork = owner.arguments.iter().any(|word| word.starts_with("--fork"));
+    owner.arguments.windows(2).find(|pair| is_resume(&pair[0]) && !is_fork).map(|pair| pair[1].as_str())
+}
+
+fn live(owner: &Running, tab: Option<Tab>, facts: Facts) -> Live {
+    let told = Some(facts.session_id()).filter(|id| !id.is_empty());
+    let id = told.or_else(|| id_in_arguments(owner)).filter(|id| is_session_id(id)).map(str::to_owned);
+    let folder = match facts.first_folder() {
+        "" => process::cwd(owner.process.id.pid).unwrap_or_default(),
+        known => known.into(),
+    };
+    Live { agent: owner.agent, id, folder, tab, facts }
+}
+
+pub fn all(engine: &Engine) -> Vec<Live> {
+    let agents = engine.survey().agents_in(None);
+    let sessions: Vec<_> = engine.survey().settle(agents.clone()).iter().map(|tab| engine.session(tab, "")).collect();
+    let tabless = engine.tabless(sessions.iter()).into_iter().map(|guest| live(&guest.host, None, guest.facts));
+    let suspended = agents.iter().filter(|owner| owner.process.suspended).filter_map(|owner| {
+        let tab = Tab { tty: owner.process.tty.clone()?, owner: owner.clone() };
+        Some(live(owner, None, engine.session(&tab, "").facts))
+    });
+    let in_tabs =
+        sessions.into_iter().map(|session| live(&session.tab.owner, Some(session.tab.clone()), session.facts));
+    in_tabs.chain(tabless).chain(suspended).filter(|live| !live.facts.is_closed()).collect()
+}

@@ -1,0 +1,1 @@
+//! Saving a desk, and getting it back.

@@ -1,0 +1,1 @@
+//! Opening tabs and reading layouts in the real kitty.

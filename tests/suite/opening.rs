@@ -1,0 +1,1 @@
+//! Opening tabs and reading layouts in each terminal.
