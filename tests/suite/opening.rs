@@ -1,1 +1,4 @@
 //! Opening tabs and reading layouts in each terminal.
+
+mod inside;
+mod tmux;

@@ -1,6 +1,7 @@
 //! One module to a terminal: detect, paint, focus.
 
 mod apple;
+pub mod desktop;
 mod editor;
 mod ghostty;
 mod iterm;

@@ -24,12 +24,17 @@ const STYLES: [(&str, &str, &str); 2] = [
     ("window-status-current-style", "@dotbar_was_current_style", ",bold,underscore"),
 ];
 
-struct Tmux {
-    socket: String,
-    server_pid: Pid,
+pub(super) struct Tmux {
+    pub socket: String,
+    /// 0 if it is not known.
+    pub server_pid: Pid,
 }
 
 pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+    Some(Box::new(server_of(identity)?))
+}
+
+pub(super) fn server_of(identity: &Identity) -> Option<Tmux> {
     // A terminal that was started from a pane has TMUX too, but says who it is.
     let term = identity.get("TERM");
     let is_another = term == "xterm-kitty" || !matches!(identity.get("TERM_PROGRAM"), "" | "tmux");
@@ -37,7 +42,7 @@ pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
         return None;
     }
     let mut parts = identity.get("TMUX").rsplitn(3, ',').skip(1);
-    Some(Box::new(Tmux { server_pid: parts.next()?.parse().ok()?, socket: parts.next()?.to_owned() }))
+    Some(Tmux { server_pid: parts.next()?.parse().ok()?, socket: parts.next()?.to_owned() })
 }
 
 struct Client {
@@ -67,13 +72,18 @@ impl Tmux {
     }
 
     /// Without `-u`, a caller with no UTF-8 locale gets `_` in place of each tab.
-    fn run<S: AsRef<str>>(&self, arguments: &[S]) -> Result<String> {
+    pub fn command<S: AsRef<str>>(&self, arguments: &[S]) -> Result<Command> {
         let mut command = Command::new(self.program()?);
         command.args(["-u", "-S", &self.socket]).args(arguments.iter().map(AsRef::as_ref));
-        child::run(command.env_remove("TMUX").env_remove("TMUX_PANE"), TIMEOUT)
+        command.env_remove("TMUX").env_remove("TMUX_PANE");
+        Ok(command)
     }
 
-    fn list<const N: usize>(&self, command: &[&str], fields: [&str; N]) -> Result<Vec<[String; N]>> {
+    pub fn run<S: AsRef<str>>(&self, arguments: &[S]) -> Result<String> {
+        child::run(&mut self.command(arguments)?, TIMEOUT)
+    }
+
+    pub fn list<const N: usize>(&self, command: &[&str], fields: [&str; N]) -> Result<Vec<[String; N]>> {
         let format = fields.map(|field| format!("#{{{field}}}")).join("\t");
         let output = self.run(&[command, &["-F", &format]].concat())?;
         Ok(output
