@@ -1,0 +1,129 @@
+//! A shallow view of a JSON line. Only what is asked for is decoded, so a line costs little more than its own size.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserializer;
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+/// Members or items past this many are left out.
+const WIDTH_LIMIT: usize = 100_000;
+
+/// A value that is not decoded yet. One that is absent or of another type reads as empty.
+#[derive(Clone, Copy, Default)]
+pub struct Json<'a>(&'a str);
+
+#[derive(Default)]
+pub struct Object<'a>(Vec<(&'a str, Json<'a>)>);
+
+/// `None` for a broken line. Bytes that are not UTF-8 become U+FFFD.
+pub fn with_record<T>(line: &[u8], read: impl FnOnce(&Object) -> T) -> Option<T> {
+    if !line.starts_with(b"{") || !line.ends_with(b"}") {
+        return None;
+    }
+    let text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
+    Json(&text).children().map(|record| read(&record))
+}
+
+impl<'a> Json<'a> {
+    fn children(self) -> Option<Object<'a>> {
+        serde_json::Deserializer::from_str(self.0).deserialize_any(Children).ok()
+    }
+
+    pub fn object(self) -> Object<'a> {
+        self.0.starts_with('{').then(|| self.children()).flatten().unwrap_or_default()
+    }
+
+    pub fn items(self) -> impl DoubleEndedIterator<Item = Self> {
+        let items = self.0.starts_with('[').then(|| self.children()).flatten().unwrap_or_default();
+        items.0.into_iter().map(|(_, item)| item)
+    }
+
+    /// Read as bytes, because JavaScript writes half of a surrogate pair when it cuts a string.
+    pub fn text(self) -> Cow<'a, str> {
+        match self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            None => Cow::Borrowed(""),
+            Some(plain) if !plain.contains('\\') => Cow::Borrowed(plain),
+            Some(_) => serde_json::Deserializer::from_str(self.0).deserialize_bytes(Lossy).unwrap_or_default().into(),
+        }
+    }
+}
+
+impl<'a> Object<'a> {
+    pub fn get(&self, key: &str) -> Json<'a> {
+        self.0.iter().find(|member| member.0 == key).map(|member| member.1).unwrap_or_default()
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        !matches!(self.get(key).0, "" | "null")
+    }
+
+    pub fn is_true(&self, key: &str) -> bool {
+        self.get(key).0 == "true"
+    }
+
+    pub fn text(&self, key: &str) -> Cow<'a, str> {
+        self.get(key).text()
+    }
+
+    pub fn object(&self, key: &str) -> Self {
+        self.get(key).object()
+    }
+}
+
+struct Children;
+
+impl<'a> Visitor<'a> for Children {
+    type Value = Object<'a>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("an object or an array")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut members: A) -> Result<Self::Value, A::Error> {
+        let mut kept = Vec::with_capacity(24);
+        while let Some((key, value)) = members.next_entry::<&RawValue, &RawValue>()? {
+            kept.extend((kept.len() < WIDTH_LIMIT).then(|| (key.get().trim_matches('"'), Json(value.get()))));
+        }
+        Ok(Object(kept))
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        let mut kept = Vec::new();
+        while let Some(item) = items.next_element::<&RawValue>()? {
+            kept.extend((kept.len() < WIDTH_LIMIT).then(|| ("", Json(item.get()))));
+        }
+        Ok(Object(kept))
+    }
+}
+
+struct Lossy;
+
+impl Visitor<'_> for Lossy {
+    type Value = String;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(String::from_utf8_lossy(bytes).into_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damage_costs_only_the_characters_that_it_touches() {
+        let text = |line: &[u8]| with_record(line, |record| record.object("a").text("b").replace('\u{fffd}', ""));
+        assert_eq!(text(b"{\"a\": {\"b\": \"caf\xe9 \\\"x\\\"\"}}").unwrap(), "caf \"x\"");
+        assert_eq!(text(br#"{"a":{"b":"cut \ud83d"}}"#).unwrap(), "cut ");
+        assert_eq!(text(br#"{"a":[1]}"#).unwrap(), "");
+        assert_eq!(text(br#"{"a":{"b":"x"}"#), None);
+        let deep = format!(r#"{{"z":{}{},"a":{{"b":"x"}}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+        assert_eq!(text(deep.as_bytes()).unwrap(), "x");
+    }
+}

@@ -1,0 +1,72 @@
+//! Finds the sessions' files, and looks nowhere but in the agents' own folders.
+
+use std::collections::HashSet;
+use std::fs::{self, DirEntry, Metadata};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use dotbar_engine::{Engine, agents, install};
+use serde::{Deserialize, Serialize};
+
+use super::formats::{self, Format};
+
+/// Changes whenever the file does.
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
+pub struct Version {
+    pub inode: u64,
+    pub size: u64,
+    pub modified_ms: i64,
+    changed: (i64, i64),
+}
+
+pub struct Source {
+    pub path: PathBuf,
+    pub version: Version,
+}
+
+/// One folder of one agent.
+pub struct Shelf {
+    pub format: &'static dyn Format,
+    pub folder: PathBuf,
+    pub sources: Vec<Source>,
+}
+
+impl Version {
+    fn of(about: &Metadata) -> Self {
+        let modified_ms = about.mtime().saturating_mul(1000).saturating_add(about.mtime_nsec() / 1_000_000);
+        Self { inode: about.ino(), size: about.len(), modified_ms, changed: (about.ctime(), about.ctime_nsec()) }
+    }
+}
+
+fn source(entry: &DirEntry) -> Option<Source> {
+    let (path, about) = (entry.path(), entry.metadata().ok()?);
+    let about = if about.is_symlink() { fs::metadata(&path).ok()? } else { about };
+    about.is_file().then(|| Source { path, version: Version::of(&about) })
+}
+
+fn walk(format: &dyn Format, folder: &Path, place: &[&str], found: &mut Vec<Source>) {
+    let entries = || fs::read_dir(folder).into_iter().flatten().flatten();
+    match place {
+        [] => {
+            let sessions = entries().filter(|entry| format.is_session(&entry.file_name().to_string_lossy()));
+            found.extend(sessions.filter_map(|entry| source(&entry)));
+        }
+        ["*", rest @ ..] => entries().for_each(|entry| walk(format, &entry.path(), rest, found)),
+        [name, rest @ ..] => walk(format, &folder.join(name), rest, found),
+    }
+}
+
+pub fn shelves(engine: &Engine) -> Vec<Shelf> {
+    let (mut shelves, mut seen) = (Vec::new(), HashSet::new());
+    for &format in formats::ALL {
+        for folder in agents::named(format.agent()).into_iter().flat_map(|agent| install::known_folders(engine, agent))
+        {
+            let mut sources = Vec::new();
+            if seen.insert((folder.clone(), format.place())) {
+                walk(format, &folder, format.place(), &mut sources);
+            }
+            shelves.extend((!sources.is_empty()).then_some(Shelf { format, folder, sources }));
+        }
+    }
+    shelves
+}

@@ -1,0 +1,46 @@
+//! A session's file, opened to read.
+
+use std::fs::File;
+use std::io;
+use std::ops::{ControlFlow, Range};
+use std::path::Path;
+
+use dotbar_engine::files;
+
+use super::lines;
+
+pub struct Transcript<'a> {
+    pub path: &'a Path,
+    pub file: File,
+    pub size: u64,
+}
+
+impl<'a> Transcript<'a> {
+    pub fn open(path: &'a Path) -> io::Result<Self> {
+        files::open(path).map(|(file, size)| Self { path, file, size })
+    }
+
+    fn is_one_document(&self) -> bool {
+        self.path.extension().is_some_and(|ending| ending == "json")
+    }
+
+    /// Returns the place to go on from.
+    pub fn forwards(&self, range: Range<u64>, visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<u64> {
+        if self.is_one_document() {
+            return lines::whole(&self.file, 0..self.size, visit).map(|_| 0);
+        }
+        lines::forwards(&self.file, range.start..range.end.min(self.size), visit)
+    }
+
+    /// Goes back no further than `reach` bytes.
+    pub fn backwards(&self, reach: u64, visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<()> {
+        if self.is_one_document() {
+            return self.forwards(0..self.size, visit).map(drop);
+        }
+        lines::backwards(&self.file, self.size.saturating_sub(reach)..self.size, visit)
+    }
+}
+
+pub fn stop_if(is_done: bool) -> ControlFlow<()> {
+    if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}

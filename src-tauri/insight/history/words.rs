@@ -1,0 +1,173 @@
+//! What was said, and how it is shown: as a title, a matching line or a preview.
+
+use std::borrow::Cow;
+
+use dotbar_engine::secrets::mask;
+use dotbar_engine::text::{first_chars, printable, shorten};
+
+use super::json::Json;
+
+const LINE_CHARS: usize = 200;
+const PREVIEW_CHARS: usize = 4000;
+/// Text is masked this far beyond what is shown, so that a cut does not part a secret from what gives it away.
+const MARGIN_CHARS: usize = 400;
+const CHARS_BEFORE_MATCH: usize = 24;
+/// The search for each tag that is never closed reads the rest of the text.
+const UNCLOSED_TAGS: usize = 16;
+
+/// How the text opens that agents write in the user's name.
+const INJECTED: [&str; 8] = [
+    "<command-",
+    "<local-command",
+    "Caveat:",
+    "[Request interrupted by user",
+    "<environment_context",
+    "<user_instructions",
+    "# AGENTS.md",
+    "<session_context",
+];
+
+pub struct Said {
+    pub is_user: bool,
+    pub text: String,
+}
+
+impl Said {
+    /// `content` is a string, or parts of which only the text counts: no tool call, result, image or thought.
+    pub fn new(role: &str, content: Json) -> Option<Self> {
+        let is_user = role == "user";
+        if !is_user && role != "assistant" {
+            return None;
+        }
+        let parts = content.items().map(Json::object).filter(|part| {
+            matches!(&*part.text("type"), "" | "text" | "input_text" | "output_text") && !part.is_true("thought")
+        });
+        let texts = parts.map(|part| part.text("text")).chain([content.text()]);
+        let mut texts = texts.map(|text| if is_user { typed(&text) } else { text.into_owned() });
+        let mut text = texts.find(|text| !text.trim().is_empty())?;
+        texts.filter(|more| !more.trim().is_empty()).for_each(|more| text.extend(["\n", &more]));
+        Some(Self { is_user, text })
+    }
+}
+
+/// Agents' own tags have compound names, such as `system-reminder`; the HTML that users paste does not.
+fn typed(text: &str) -> String {
+    let rest = without_spans(text, |name| name.contains(['-', '_']) && !name.starts_with("pasted"));
+    if INJECTED.iter().any(|opening| rest.trim_start().starts_with(opening)) { String::new() } else { rest }
+}
+
+fn without_spans(text: &str, is_dropped: impl Fn(&str) -> bool) -> String {
+    let (mut kept, mut rest, mut unclosed) = (String::new(), text, 0);
+    while let Some((before, tag)) = rest.split_once('<').filter(|_| unclosed < UNCLOSED_TAGS) {
+        kept.push_str(before);
+        let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
+        let (name, inside) = tag.split_at(tag.find(|letter| !is_in_name(letter)).unwrap_or(tag.len()));
+        let is_span = !name.is_empty() && inside.starts_with(['>', ' ']) && is_dropped(name);
+        if let Some((_, after)) = is_span.then(|| inside.split_once(&format!("</{name}>"))).flatten() {
+            kept.push(' ');
+            rest = after;
+        } else {
+            unclosed += usize::from(is_span);
+            kept.push('<');
+            rest = tag;
+        }
+    }
+    kept + rest
+}
+
+fn one_line(text: &str, chars: usize) -> String {
+    let spaced = text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
+    printable(spaced.take(chars).collect::<String>().trim_end())
+}
+
+pub fn title(text: &str) -> String {
+    shorten(&mask(&one_line(text, LINE_CHARS + MARGIN_CHARS)), LINE_CHARS)
+}
+
+pub fn title_of_prompt(text: &str) -> String {
+    let outside = without_spans(text, |_| true);
+    title(if outside.trim().is_empty() { text } else { &outside })
+}
+
+/// `mask` sees one line at a time, and a private key has many.
+fn without_private_keys(text: &str) -> Cow<'_, str> {
+    const EDGE: &str = "PRIVATE KEY-----";
+    if !text.contains(EDGE) {
+        return text.into();
+    }
+    let mut is_inside = false;
+    let outside = text.lines().filter(|line| {
+        let was_inside = is_inside;
+        is_inside = if line.contains(EDGE) { !line.contains("-----END") } else { is_inside };
+        !was_inside
+    });
+    outside.collect::<Vec<_>>().join("\n").into()
+}
+
+/// Keeps its line breaks.
+pub fn preview(text: &str) -> String {
+    let start = without_private_keys(first_chars(text.trim(), PREVIEW_CHARS + MARGIN_CHARS));
+    let lines: Vec<_> = start.lines().map(|line| mask(&printable(&line.replace('\t', "    ")))).collect();
+    shorten(&lines.join("\n"), PREVIEW_CHARS)
+}
+
+fn last_chars(text: &str, count: usize) -> &str {
+    &text[text.char_indices().rev().nth(count - 1).map_or(0, |(start, _)| start)..]
+}
+
+/// The line of `text` in which `find` finds something, cut so that the match shows.
+pub fn matching_line(text: &str, find: impl Fn(&str) -> Option<usize>) -> Option<String> {
+    find(text)?;
+    let text = without_private_keys(text);
+    let (before, after) = text.split_at(find(&text)?);
+    let before = last_chars(before, MARGIN_CHARS).rsplit('\n').next()?;
+    let after = first_chars(after, LINE_CHARS + MARGIN_CHARS).lines().next()?;
+    let line = mask(&one_line(&format!("{before}{after}"), usize::MAX));
+    // The match may itself have been masked.
+    let at = find(&line).unwrap_or_else(|| line.floor_char_boundary(mask(&one_line(before, usize::MAX)).len()));
+    let lead = last_chars(&line[..at], CHARS_BEFORE_MATCH);
+    let fits = lead.len() == at || (before.len() < MARGIN_CHARS && line.chars().count() <= LINE_CHARS);
+    Some(shorten(&if fits { line } else { format!("…{}", &line[at - lead.len()..]) }, LINE_CHARS))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn titles_lose_spans_spaces_controls_and_secrets() {
+        for (prompt, expected) in [
+            ("<file name=\"a\">x\ny</file> fix\n\tthis", "fix this"),
+            ("is a < b in Vec<T>?", "is a < b in Vec<T>?"),
+            ("<task>all of it</task>", "<task>all of it</task>"),
+            ("\u{1b}]0;x\u{7} \u{202e}use API_KEY=abc", "]0;x use API_KEY=•••"),
+        ] {
+            assert_eq!(title_of_prompt(prompt), expected);
+        }
+        assert_eq!(title(&"é".repeat(999)), "é".repeat(199) + "…");
+    }
+
+    #[test]
+    fn a_match_shows_in_a_long_line_and_a_secret_does_not() {
+        let line = |text: &str, word: &str| matching_line(text, |text| text.find(word));
+        let long = format!("first\n{} needle {}\nlast", "a".repeat(900), "b".repeat(900));
+        assert!(line(&long, "needle").unwrap().starts_with(&format!("…{} needle b", "a".repeat(23))));
+        assert_eq!(line("one\nuse password=hunter2 now", "hunter").unwrap(), "use password=••• now");
+        let key = "see\n-----BEGIN RSA PRIVATE KEY-----\nMIIabc\n-----END RSA PRIVATE KEY-----\nthanks";
+        assert_eq!(line(key, "MII"), None);
+        assert_eq!(preview(key), "see\n-----BEGIN RSA PRIVATE KEY-----•••\nthanks");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_text_becomes_a_printable_line(text in "(<a-b>|</a-b>|<|é|x|token=|[ \n\r\u{1b}]){0,300}") {
+            for line in [title_of_prompt(&typed(&text)), matching_line(&text, |text| text.find('x')).unwrap_or_default()] {
+                prop_assert!(line.chars().count() <= LINE_CHARS && printable(&line) == line);
+            }
+        }
+    }
+}
