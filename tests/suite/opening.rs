@@ -1,4 +1,5 @@
 //! Opening tabs and reading layouts in each terminal.
 
 mod inside;
+mod scripted;
 mod tmux;

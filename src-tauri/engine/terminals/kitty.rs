@@ -18,16 +18,21 @@ const TIMEOUT: Duration = Duration::from_secs(3);
 const OPENING: &str = "\x1bP@kitty-cmd";
 const CLOSING: &str = "\x1b\\";
 
-struct Kitty {
+#[derive(Clone, Default)]
+pub(super) struct Kitty {
     /// `None` where remote control is off, or not on a Unix socket.
-    socket: Option<String>,
+    pub socket: Option<String>,
     pid: String,
 }
 
 pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+    Some(Box::new(instance_of(identity)?))
+}
+
+pub(super) fn instance_of(identity: &Identity) -> Option<Kitty> {
     let socket = identity.get("KITTY_LISTEN_ON").strip_prefix("unix:").map(str::to_owned);
     let is_kitty = !identity.get("KITTY_WINDOW_ID").is_empty() && identity.get("TERM") == "xterm-kitty";
-    is_kitty.then(|| Box::new(Kitty { socket, pid: identity.get("KITTY_PID").to_owned() }) as _)
+    is_kitty.then(|| Kitty { socket, pid: identity.get("KITTY_PID").to_owned() })
 }
 
 /// A pane, in kitty's word a window.
@@ -36,6 +41,16 @@ struct Pane {
     id: u64,
     tty: Option<Tty>,
     is_focused: bool,
+}
+
+pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// kitty does not tell a pane's tty, but it tells its processes.
+pub(super) fn tty_of(pane: &Value) -> Option<Tty> {
+    let mut processes = [pane].into_iter().chain(items(&pane["foreground_processes"]));
+    processes.find_map(|process| Kernel.process(process["pid"].as_i64()? as Pid)?.tty)
 }
 
 fn connect(socket: &str) -> io::Result<UnixStream> {
@@ -67,7 +82,7 @@ fn exchange(socket: &str, request: &Value) -> io::Result<Value> {
 }
 
 impl Kitty {
-    fn ask(&self, command: &str, payload: Value) -> Result<Value> {
+    pub fn ask(&self, command: &str, payload: Value) -> Result<Value> {
         let socket = self.socket.as_ref().ok_or_else(|| {
             refusal!("kitty's remote control is off; put `allow_remote_control socket-only` and `listen_on unix:/tmp/kitty` in kitty.conf and restart kitty")
         })?;
@@ -89,18 +104,23 @@ impl Kitty {
         })
     }
 
-    /// kitty does not tell a pane's tty, but it tells its processes.
-    fn panes(&self) -> Result<Vec<Pane>> {
-        let listing: Value =
-            serde_json::from_str(self.ask("ls", json!({}))?.as_str().unwrap_or_default()).unwrap_or_default();
-        fn items(list: &Value) -> impl Iterator<Item = &Value> {
-            list.as_array().into_iter().flatten()
+    pub fn listing(&self) -> Result<Value> {
+        Ok(serde_json::from_str(self.ask("ls", json!({}))?.as_str().unwrap_or_default()).unwrap_or_default())
+    }
+
+    pub fn raise(&self, pane: u64) -> Result<Jump> {
+        self.ask("focus-window", json!({"match": format!("id:{pane}")}))?;
+        if cfg!(target_os = "macos") {
+            macos::activate("net.kovidgoyal.kitty")?;
         }
+        Ok(Jump::Exact)
+    }
+
+    fn panes(&self) -> Result<Vec<Pane>> {
+        let listing = self.listing()?;
         let pane = |window: &Value, tab: &Value, pane: &Value| {
             let is_focused = [window, tab, pane].iter().all(|level| level["is_focused"] == true);
-            let mut processes = [pane].into_iter().chain(items(&pane["foreground_processes"]));
-            let tty = processes.find_map(|process| Kernel.process(process["pid"].as_i64()? as Pid)?.tty);
-            Some(Pane { tab: tab["id"].as_u64()?, id: pane["id"].as_u64()?, tty, is_focused })
+            Some(Pane { tab: tab["id"].as_u64()?, id: pane["id"].as_u64()?, tty: tty_of(pane), is_focused })
         };
         let tabs = items(&listing).flat_map(|window| items(&window["tabs"]).map(move |tab| (window, tab)));
         Ok(tabs
@@ -158,11 +178,6 @@ impl Terminal for Kitty {
     }
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {
-        let pane = self.pane_on(tty)?;
-        self.ask("focus-window", json!({"match": format!("id:{}", pane.id)}))?;
-        if cfg!(target_os = "macos") {
-            macos::activate("net.kovidgoyal.kitty")?;
-        }
-        Ok(Jump::Exact)
+        self.raise(self.pane_on(tty)?.id)
     }
 }

@@ -24,8 +24,18 @@ fn explained(app: &str, error: Error) -> Error {
 
 /// `argument` must not start with a dash.
 pub fn script(app: &str, source: &str, argument: &str) -> Result<String> {
-    let answer =
-        child::run(Command::new(child::find_system("osascript")?).args(["-e", source, argument]), SCRIPT_TIMEOUT);
+    run_script(app, &mut osascript(source, &[argument])?)
+}
+
+/// The first of `arguments` must not start with a dash.
+pub(super) fn osascript(source: &str, arguments: &[&str]) -> Result<Command> {
+    let mut command = Command::new(child::find_system("osascript")?);
+    command.args(["-e", source]).args(arguments);
+    Ok(command)
+}
+
+pub(super) fn run_script(app: &str, osascript: &mut Command) -> Result<String> {
+    let answer = child::run(osascript, SCRIPT_TIMEOUT);
     Ok(answer.map_err(|error| explained(app, error))?.trim().to_owned())
 }
 

@@ -18,6 +18,14 @@ pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
     (identity.get("TERM_PROGRAM") == "WezTerm").then(|| Box::new(WezTerm(identity.clone())) as _)
 }
 
+/// Once a pane is selected.
+pub(super) fn raise() -> Result<Jump> {
+    if cfg!(target_os = "macos") {
+        return macos::activate(BUNDLE_ID).map(|()| Jump::Exact);
+    }
+    Ok(Jump::Partial("The WezTerm pane is selected, but Dotbar cannot raise its window".to_owned()))
+}
+
 impl WezTerm {
     fn cli(&self, arguments: &[&str]) -> Result<String> {
         let own = std::path::Path::new(self.0.get("WEZTERM_EXECUTABLE_DIR")).join("wezterm");
@@ -53,10 +61,7 @@ impl Terminal for WezTerm {
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {
         self.cli(&["activate-pane", "--pane-id", &self.pane_on(tty)?.to_string()])?;
-        if cfg!(target_os = "macos") {
-            return macos::activate(BUNDLE_ID).map(|()| Jump::Exact);
-        }
-        Ok(Jump::Partial("The WezTerm pane is selected, but Dotbar cannot raise its window".to_owned()))
+        raise()
     }
 
     fn is_behind(&self) -> bool {

@@ -2,10 +2,17 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use dotbar_rig::{Job, Sandbox, Tmux, wait_eq};
+use dotbar_rig::{Job, Sandbox, Tmux, find_program, wait_eq};
 use serde_json::{Value, json};
 
 use super::inside::{HOSTILE, ask, folders, job, reply, says, witness};
+
+/// Dotbar gets the same tmux as the test, whichever release that is.
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::default();
+    std::os::unix::fs::symlink(find_program("tmux"), sandbox.root.join("bin/tmux")).unwrap();
+    sandbox
+}
 
 fn socket(tmux: &Tmux) -> String {
     tmux.run(&["display-message", "-p", "#{socket_path}"])
@@ -26,13 +33,13 @@ impl Drop for Server<'_> {
 
 #[test]
 fn nested_splits_and_hostile_names_come_back_cell_for_cell() {
-    let sandbox = Sandbox::default();
+    let sandbox = sandbox();
     let tmux = sandbox.tmux();
     let socket = socket(&tmux);
     let [a, b, c, d, e] = folders(&sandbox, ["a", HOSTILE, "line\nbreak\ttab", "d", "e"]);
     let bottom = json!({"across": [[20, c], [69, d]]});
     let nested = json!({"across": [[30, a], [90, {"down": [[10, b], [39, bottom]]}], [58, e]]});
-    let tabs = json!([[HOSTILE.replace('\\', ""), nested], ["", b]]);
+    let tabs = json!([[HOSTILE, nested], ["", b]]);
     let restored = on(&sandbox, &socket, "restore", json!([HOSTILE, tabs]));
     assert_eq!(restored["failures"], json!([]));
     says(&restored["note"], &format!("tmux -S {socket} attach"));
@@ -47,7 +54,7 @@ fn nested_splits_and_hostile_names_come_back_cell_for_cell() {
 
 #[test]
 fn a_shared_window_counts_once_and_a_painted_name_is_no_title() {
-    let sandbox = Sandbox::default();
+    let sandbox = sandbox();
     let tmux = sandbox.tmux();
     tmux.run(&["new-window", "-d", "-n", "🟢✓ checkout", "cat"]);
     tmux.run(&["new-session", "-d", "-s", "a-twin", "-t", "main"]);
@@ -62,7 +69,7 @@ fn a_shared_window_counts_once_and_a_painted_name_is_no_title() {
 fn fifty_tabs_start_a_server_that_has_nothing_of_the_calling_agent() {
     let agents =
         [("CLAUDECODE", "1"), ("CLAUDE_CODE_SESSION_ID", "x"), ("CODEX_THREAD_ID", "x"), ("GIT_EDITOR", "true")];
-    let sandbox = Sandbox::default().with(&agents).with(&[("CODEX_HOME", "/kept")]);
+    let sandbox = sandbox().with(&agents).with(&[("CODEX_HOME", "/kept")]);
     let server = Server(&sandbox, sandbox.root.join("gone/default").display().to_string());
     says(&on(&sandbox, &server.1, "read", json!("all")), "no tmux session");
     assert!(!sandbox.root.join("gone").exists());
@@ -80,7 +87,7 @@ fn fifty_tabs_start_a_server_that_has_nothing_of_the_calling_agent() {
 
 #[test]
 fn a_pane_with_no_room_gets_a_tab_and_one_that_fails_costs_no_other() {
-    let sandbox = Sandbox::default();
+    let sandbox = sandbox();
     let tmux = sandbox.tmux();
     let [folder] = folders(&sandbox, ["a"]);
     let (good, bad) = (witness(&sandbox, &folder), json!([folder, "echo", "x".repeat(20_000)]));
@@ -89,14 +96,14 @@ fn a_pane_with_no_room_gets_a_tab_and_one_that_fails_costs_no_other() {
     let restored = on(&sandbox, &socket(&tmux), "restore", json!(["work", [["", mixed], ["", crowd]]]));
     let failed: Vec<_> = restored["failures"].as_array().unwrap().iter().map(|failure| &failure[0]).collect();
     assert_eq!(failed, [0, 2]);
-    says(&restored["note"], "more tabs");
+    says(&restored["note"], "opened on their own");
     wait_eq(|| sandbox.read("ran").lines().count(), 112);
     says(&on(&sandbox, &socket(&tmux), "restore", json!(["none", [["", bad]]]))["error"], "too long");
 }
 
 #[test]
 fn a_tab_opens_in_the_callers_session_and_its_client_goes_there() {
-    let sandbox = Sandbox::default();
+    let sandbox = sandbox();
     let tmux = sandbox.tmux();
     let (agent, _shell) = tmux.agent("claude", "work");
     tmux.run(&["new-session", "-d", "-s", "other", "cat"]);
@@ -119,7 +126,7 @@ fn a_tab_opens_in_the_callers_session_and_its_client_goes_there() {
 
 #[test]
 fn the_callers_server_comes_first_then_the_busiest_then_the_default() {
-    let sandbox = Sandbox::default();
+    let sandbox = sandbox();
     let sandbox = {
         let root = sandbox.root.display().to_string();
         sandbox.with(&[("TMUX_TMPDIR", &root)])
@@ -136,7 +143,7 @@ fn the_callers_server_comes_first_then_the_busiest_then_the_default() {
 
 #[test]
 fn a_place_that_is_no_safe_socket_is_refused_and_left_alone() {
-    let sandbox = Sandbox::default();
+    let sandbox = sandbox();
     let notes = sandbox.write("notes", "mine");
     let [open] = folders(&sandbox, ["open"]);
     std::fs::set_permissions(&open, std::fs::Permissions::from_mode(0o777)).unwrap();
@@ -149,4 +156,14 @@ fn a_place_that_is_no_safe_socket_is_refused_and_left_alone() {
         says(&on(&sandbox, &place, "tab", json!(open))["error"], why);
     }
     assert_eq!(sandbox.read("notes"), "mine");
+}
+
+#[test]
+fn a_server_with_no_session_gets_one() {
+    let sandbox = sandbox();
+    let tmux = sandbox.tmux();
+    let socket = socket(&tmux);
+    tmux.run(&["set-option", "-s", "exit-empty", "off", ";", "kill-session", "-t", "main"]);
+    says(&on(&sandbox, &socket, "tab", json!(sandbox.project)), "attach");
+    assert_eq!(tmux.run(&["list-sessions", "-F", "#{session_name}"]), "demo-project");
 }

@@ -1,11 +1,15 @@
 //! Makes a window pane by pane, in any terminal that can open a tab and split a pane.
 
 use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
 use super::Restored;
 use crate::terminals::Jump;
 use crate::terminals::layout::{Panes, Start, Window};
 use crate::{Result, refusal, text};
+
+/// A terminal that has opened nothing for this long has hung, and is not waited for again with each pane.
+const PATIENCE: Duration = Duration::from_secs(45);
 
 /// How to cut a pane in two. The new pane comes second.
 pub struct Cut {
@@ -34,6 +38,7 @@ type Numbered = Panes<(usize, Start)>;
 
 pub fn restore(builder: &mut impl Builder, window: &Window<Start>) -> Result<Restored> {
     let (mut numbers, mut failures, mut first, mut moved) = (0.., Vec::new(), None, 0);
+    let mut last_success = Instant::now();
     for tab in &window.tabs {
         let title = text::printable(&tab.title);
         let numbered = tab.panes.filter_map(&mut |start| Some((numbers.next()?, start.clone())));
@@ -41,12 +46,17 @@ pub fn restore(builder: &mut impl Builder, window: &Window<Start>) -> Result<Res
         let mut tabs_made = 0;
         while let Some(panes) = waiting.pop_front() {
             let (number, start) = panes.list()[0];
-            match builder.tab(&title, start) {
+            let made = match failures.last() {
+                Some((_, why)) if last_success.elapsed() > PATIENCE => Err(refusal!("{why}")),
+                _ => builder.tab(&title, start),
+            };
+            match made {
                 Ok(pane) => {
                     tabs_made += 1;
                     let left_over = divide(builder, &pane, &panes);
                     left_over.into_iter().rev().for_each(|part| waiting.push_front(part));
                     first.get_or_insert(pane);
+                    last_success = Instant::now();
                 }
                 Err(why) => {
                     failures.push((*number, why.to_string()));
@@ -63,7 +73,7 @@ pub fn restore(builder: &mut impl Builder, window: &Window<Start>) -> Result<Res
     };
     let mut notes = Vec::new();
     if moved > 0 {
-        notes.push(format!("Some panes could not be split off, and opened in {}", text::count(moved, "more tab")));
+        notes.push(format!("{} could not be made, so those panes opened on their own", text::count(moved, "split")));
     }
     if let Jump::Partial(why) = show(builder, &first) {
         notes.push(why);
@@ -71,8 +81,13 @@ pub fn restore(builder: &mut impl Builder, window: &Window<Start>) -> Result<Res
     Ok(Restored { failures, note: (!notes.is_empty()).then(|| notes.join(". ")) })
 }
 
+pub fn open(builder: &mut impl Builder, start: &Start) -> Result<Jump> {
+    let pane = builder.tab("", start)?;
+    Ok(show(builder, &pane))
+}
+
 /// The pane is open by now, so nothing here is an error.
-pub fn show<B: Builder>(builder: &mut B, pane: &B::Pane) -> Jump {
+fn show<B: Builder>(builder: &mut B, pane: &B::Pane) -> Jump {
     builder.show(pane).unwrap_or_else(|why| Jump::Partial(format!("It is open, but {why}")))
 }
 

@@ -1,19 +1,40 @@
 //! Which terminal to use.
 
-use super::{Desktop, tmux_socket};
+use super::apple::Apple;
+use super::ghostty::Ghostty;
+use super::iterm::Iterm;
+use super::wezterm::WezTerm;
+use super::{Desktop, kitty_session, spawn, tmux_socket};
 use crate::config::LaunchTerminal;
 use crate::process::{Kernel, Table, own_pid};
-use crate::terminals::{Identity, tmux};
+use crate::terminals::{Identity, kitty, tmux};
 use crate::{Engine, Result, child, refusal, text};
 
-fn of(identity: &Identity) -> Option<Box<dyn Desktop>> {
-    Some(Box::new(tmux::server_of(identity)?))
+fn is_mac() -> bool {
+    child::find_system("osascript").is_ok()
+}
+
+/// A Mac terminal's variables also reach machines that cannot script it.
+fn of(engine: &Engine, identity: &Identity) -> Option<Box<dyn Desktop>> {
+    Some(match identity.terminal().name().as_str() {
+        "tmux" => Box::new(tmux::server_of(identity)?),
+        "kitty" => Box::new(kitty::instance_of(identity)?),
+        "wezterm" => Box::new(WezTerm::of(identity)),
+        "ghostty" => Box::new(Ghostty),
+        "iterm2" if is_mac() => Box::new(Iterm::new(&engine.paths.home)),
+        "terminal.app" if is_mac() => Box::new(Apple),
+        _ => return None,
+    })
+}
+
+fn callers(engine: &Engine) -> Option<Box<dyn Desktop>> {
+    of(engine, &Identity::of(&Kernel.environment(own_pid())?))
 }
 
 /// Those that live agents run in, the busiest first.
 fn of_agents(engine: &Engine) -> Vec<Box<dyn Desktop>> {
     let mut counted: Vec<(usize, Box<dyn Desktop>)> = Vec::new();
-    for desktop in engine.survey().tabs().iter().filter_map(|tab| of(&Identity::of(&tab.owner.environment))) {
+    for desktop in engine.survey().tabs().iter().filter_map(|tab| of(engine, &Identity::of(&tab.owner.environment))) {
         match counted.iter_mut().find(|(_, other)| other.name() == desktop.name() && other.place() == desktop.place()) {
             Some((agents, _)) => *agents += 1,
             None => counted.push((1, desktop)),
@@ -27,20 +48,42 @@ fn of_agents(engine: &Engine) -> Vec<Box<dyn Desktop>> {
 pub fn choose(engine: &Engine, wanted: LaunchTerminal) -> Result<Box<dyn Desktop>> {
     let word = serde_json::json!(wanted);
     let fits = |desktop: &dyn Desktop| wanted == LaunchTerminal::Auto || word == desktop.name();
-    let callers = of(&Identity::of(&Kernel.environment(own_pid()).unwrap_or_default())).filter(|found| fits(&**found));
+    let callers = callers(engine).filter(|found| fits(&**found));
     match callers.or_else(|| of_agents(engine).into_iter().find(|found| fits(&**found))) {
         Some(running) => Ok(running),
+        None if wanted == LaunchTerminal::Auto => any_installed(engine),
+        None => installed(engine, word.as_str().unwrap_or_default()),
+    }
+}
+
+fn any_installed(engine: &Engine) -> Result<Box<dyn Desktop>> {
+    if is_mac() {
+        return installed(engine, if spawn::app("iTerm").is_some() { "iterm2" } else { "terminal" });
+    }
+    let names = ["kitty", "wezterm", "ghostty"].into_iter().filter(|_| spawn::has_display());
+    match names.chain(["tmux"]).find(|name| child::find(name).is_ok()) {
+        Some(name) => installed(engine, name),
         None => {
-            installed(engine, if wanted == LaunchTerminal::Auto { "tmux" } else { word.as_str().unwrap_or_default() })
+            Err(refusal!("found no terminal to open a tab in; install tmux, or kitty, WezTerm or Ghostty on a desktop"))
         }
     }
 }
 
-fn installed(_engine: &Engine, name: &str) -> Result<Box<dyn Desktop>> {
-    match name {
-        "tmux" => tmux_at(&tmux_socket::default()),
-        _ => Err(refusal!("Dotbar cannot open tabs in {}; choose tmux", text::detail(name))),
-    }
+fn installed(engine: &Engine, name: &str) -> Result<Box<dyn Desktop>> {
+    Ok(match name {
+        "tmux" => tmux_at(&tmux_socket::default())?,
+        "kitty" => kitty_session::program().map(|_| Box::new(kitty::Kitty::default()))?,
+        "wezterm" => {
+            let wezterm = WezTerm::of(&Identity::default());
+            wezterm.program().map(|_| Box::new(wezterm))?
+        }
+        "ghostty" if is_mac() => Box::new(Ghostty),
+        "ghostty" => child::find("ghostty").map(|_| Box::new(Ghostty))?,
+        "iterm2" if is_mac() => Box::new(Iterm::new(&engine.paths.home)),
+        "terminal" if is_mac() => Box::new(Apple),
+        "iterm2" | "terminal" => return Err(refusal!("{name} runs only on macOS; choose another terminal")),
+        _ => return Err(refusal!("Dotbar cannot open tabs in {}; choose another terminal", text::detail(name))),
+    })
 }
 
 fn tmux_at(socket: &str) -> Result<Box<dyn Desktop>> {
@@ -56,7 +99,7 @@ pub fn in_use(engine: &Engine) -> Vec<Box<dyn Desktop>> {
 
 /// The desktop that gave this name and place, whether or not it still runs.
 pub fn at(engine: &Engine, name: &str, place: &str) -> Result<Box<dyn Desktop>> {
-    let callers = of(&Identity::of(&Kernel.environment(own_pid()).unwrap_or_default()));
+    let callers = callers(engine);
     let mut running: Vec<_> =
         callers.into_iter().chain(of_agents(engine)).filter(|found| found.name() == name).collect();
     match running.iter().position(|found| found.place() == place) {

@@ -1,17 +1,28 @@
 //! Opening tabs and windows in a terminal, and reading how they are laid out.
 
+mod apple;
 mod build;
 mod choice;
+mod ghostty;
+mod iterm;
+mod iterm_scripts;
+mod kitty;
+mod kitty_layout;
+mod kitty_session;
+mod launcher;
+mod sizes;
 mod spawn;
 mod tmux;
 mod tmux_layout;
 mod tmux_socket;
+mod wezterm;
 
 pub use choice::{at, choose, in_use};
 
 use super::Jump;
 use super::layout::{Seen, Start, Window};
 use crate::config::OpenIn;
+use crate::process::{Kernel, Table, Tty, own_pid};
 use crate::status::Color;
 use crate::{Result, refusal};
 
@@ -28,6 +39,12 @@ pub struct Restored {
     pub failures: Vec<(usize, String)>,
     /// What the user should know, such as how to attach.
     pub note: Option<String>,
+}
+
+impl Restored {
+    fn noting(self, more: &str) -> Self {
+        Self { note: Some(self.note.map_or_else(|| more.to_owned(), |note| format!("{more}. {note}"))), ..self }
+    }
 }
 
 /// One server or running copy of a terminal.
@@ -59,6 +76,11 @@ pub trait Desktop: Send {
 
     /// Opens one new window. An error means that no pane was opened.
     fn restore(&self, window: &Window<Start>) -> Result<Restored>;
+}
+
+/// Nearest first. An agent may run its commands on no tty, or on one of their own.
+fn callers_ttys() -> Vec<Tty> {
+    Kernel.ancestry(own_pid()).filter_map(|process| process.tty).collect()
 }
 
 /// Empty for a title that Dotbar painted, whose dot would be untrue by the time it was restored.

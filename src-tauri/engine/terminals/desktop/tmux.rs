@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::build::{self, Builder, Cut};
-use super::{Desktop, Restored, Scope, own_title, spawn, tmux_layout, tmux_socket};
+use super::{Desktop, Restored, Scope, callers_ttys, own_title, spawn, tmux_layout, tmux_socket};
 use crate::config::OpenIn;
-use crate::process::{Kernel, Table, Tty, own_pid};
+use crate::process::Tty;
 use crate::terminals::layout::{Panes, Seen, Start, Tab, Window};
 use crate::terminals::tmux::Tmux;
 use crate::terminals::{Jump, Terminal};
@@ -56,13 +56,13 @@ impl Tmux {
 
     /// The caller's, else the one last used.
     fn current_session(&self) -> Result<Option<String>> {
-        let Some(sessions) = self.sessions()? else { return Ok(None) };
+        let Some(sessions) = self.sessions()?.filter(|all| !all.is_empty()) else { return Ok(None) };
         let panes = self.list(&["list-panes", "-a"], ["session_id", "pane_tty", "pane_id"])?;
         let holding = |is_it: &dyn Fn(&[String; 3]) -> bool| {
             Some(panes.iter().filter(|pane| is_it(pane)).map(|[session, ..]| session).collect::<Vec<_>>())
                 .filter(|found| !found.is_empty())
         };
-        let mut ttys = Kernel.ancestry(own_pid()).filter_map(|process| process.tty);
+        let mut ttys = callers_ttys().into_iter();
         let by_tty = ttys.find_map(|own| holding(&|[_, tty, _]| Tty::parse(tty).as_ref() == Some(&own)));
         let is_inside = std::env::var("TMUX").is_ok_and(|value| value.starts_with(&format!("{},", self.socket)));
         let named = std::env::var("TMUX_PANE").ok().filter(|_| is_inside);
@@ -230,9 +230,7 @@ impl Desktop for Tmux {
     fn open(&self, start: &Start, open_in: OpenIn) -> Result<Jump> {
         let id = if open_in == OpenIn::Tab { self.current_session()? } else { None };
         let name = start.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let mut session = Session { tmux: self, id, name, size: self.size_for(&[]) };
-        let pane = session.tab("", start)?;
-        Ok(build::show(&mut session, &pane))
+        build::open(&mut Session { tmux: self, id, name, size: self.size_for(&[]) }, start)
     }
 
     fn restore(&self, window: &Window<Start>) -> Result<Restored> {

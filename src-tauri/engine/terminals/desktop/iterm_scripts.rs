@@ -1,0 +1,97 @@
+//! What iTerm2 is asked. Its dictionary has words such as `tab`, `rows` and `contents`, so no variable has those names.
+
+/// Prints for each session: window, its width and height in points, tab, title, tty, columns, rows and folder, each
+/// followed by the argument. A variable that is not set is `missing value`.
+pub const READ: &str = r#"on run argv
+set gap to item 1 of argv
+if application id "com.googlecode.iterm2" is not running then return "closed"
+set answer to ""
+tell application id "com.googlecode.iterm2"
+    set windowIds to id of windows
+    repeat with w from 1 to length of windowIds
+        set windowId to item w of windowIds
+        set {x1, y1, x2, y2} to bounds of window id windowId
+        set allTtys to tty of sessions of tabs of window id windowId
+        set allWidths to columns of sessions of tabs of window id windowId
+        set allHeights to rows of sessions of tabs of window id windowId
+        repeat with t from 1 to length of allTtys
+            tell session 1 of tab t of window id windowId to set heading to variable named "tab.titleOverride"
+            if heading is missing value then set heading to ""
+            repeat with s from 1 to length of item t of allTtys
+                tell session s of tab t of window id windowId to set workingFolder to variable named "path"
+                if workingFolder is missing value then set workingFolder to ""
+                set answer to answer & windowId & gap & (x2 - x1) & gap & (y2 - y1) & gap & t & gap & heading & gap
+                set answer to answer & (item s of item t of allTtys) & gap & (item s of item t of allWidths) & gap
+                set answer to answer & (item s of item t of allHeights) & gap & workingFolder & gap
+            end repeat
+        end repeat
+    end repeat
+end tell
+return answer
+end run"#;
+/// Opens a `window`, a `tab`, or a pane `beside` or `below` the session with that id, or is told to `show` it. Prints
+/// the new session's id, and `untitled` if the tab took no title: iTerm2 3.6 raises an error there.
+pub const MAKE: &str = r#"on run argv
+set {how, nearId, profileName, launcher, heading} to argv
+tell application id "com.googlecode.iterm2"
+    set {theWindow, theTab, theSession} to {missing value, missing value, missing value}
+    if nearId is not "" then
+        set windowIds to id of windows
+        set sessionIds to id of sessions of tabs of windows
+        repeat with w from 1 to length of sessionIds
+            repeat with t from 1 to length of item w of sessionIds
+                repeat with s from 1 to length of item t of item w of sessionIds
+                    if item s of item t of item w of sessionIds is nearId then
+                        set theWindow to window id (item w of windowIds)
+                        set theTab to tab t of theWindow
+                        set theSession to session s of theTab
+                    end if
+                end repeat
+            end repeat
+        end repeat
+    end if
+    if how is "tab" and nearId is "" then set theWindow to current window
+    if how is "window" or (how is "tab" and theWindow is missing value) then
+        if profileName is "" then
+            set theWindow to (create window with default profile command launcher)
+        else
+            set theWindow to (create window with profile profileName command launcher)
+        end if
+        set theTab to current tab of theWindow
+        set fresh to current session of theTab
+    else if how is "tab" then
+        if profileName is "" then
+            tell theWindow to set theTab to (create tab with default profile command launcher)
+        else
+            tell theWindow to set theTab to (create tab with profile profileName command launcher)
+        end if
+        set fresh to current session of theTab
+    else if theSession is missing value then
+        return ""
+    else if how is "show" then
+        tell theSession to select
+        tell theTab to select
+        tell theWindow to select
+        activate
+        return nearId
+    else if how is "beside" and profileName is "" then
+        tell theSession to set fresh to (split vertically with default profile command launcher)
+    else if how is "beside" then
+        tell theSession to set fresh to (split vertically with profile profileName command launcher)
+    else if profileName is "" then
+        tell theSession to set fresh to (split horizontally with default profile command launcher)
+    else
+        tell theSession to set fresh to (split horizontally with profile profileName command launcher)
+    end if
+    set answer to id of fresh
+    if heading is not "" then
+        try
+            set name of fresh to heading
+            set title of theTab to heading
+        on error
+            set answer to answer & " untitled"
+        end try
+    end if
+    return answer
+end tell
+end run"#;

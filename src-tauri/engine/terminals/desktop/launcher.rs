@@ -1,0 +1,55 @@
+//! For a terminal that takes a command as one text and expands it by rules of its own: it is given only the path of a
+//! script, which deletes itself.
+
+use std::fs::Permissions;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use tempfile::TempPath;
+
+use crate::terminals::layout::Start;
+use crate::terminals::window_title;
+use crate::{Doing, Result, refusal};
+
+/// Deleted when dropped, unless a terminal has been given it.
+pub struct Launcher(TempPath);
+
+impl Launcher {
+    pub fn of(start: &Start, title: &str) -> Result<Self> {
+        let quoted = |words: &[&str]| {
+            shlex::try_join(words.iter().copied()).map_err(|_| refusal!("a folder or command holds a NUL; remove it"))
+        };
+        let mut script =
+            format!("#!/bin/sh\n/bin/rm -f -- \"$0\"\ncd -- {} || cd\n", quoted(&[&start.folder.to_string_lossy()])?);
+        if !title.is_empty() {
+            script += &format!("printf %s {}\n", quoted(&[&window_title(title)])?);
+        }
+        let command = match start.command.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            [] => r#""${SHELL:-/bin/sh}" -l"#.to_owned(),
+            ref words => quoted(words)?,
+        };
+        Self::holding(&format!("{script}exec {command}\n"))
+    }
+
+    /// In /tmp, since the user's own temporary folder may need quoting. Terminal.app goes by the suffix.
+    fn holding(script: &str) -> Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix("dotbar-").suffix(".command").permissions(Permissions::from_mode(0o700));
+        let file = builder.tempfile_in("/tmp").and_then(|mut file| file.write_all(script.as_bytes()).map(|()| file));
+        Ok(Self(file.doing("write a script in", Path::new("/tmp"))?.into_temp_path()))
+    }
+
+    /// Only letters, digits, `/`, `-` and `.`.
+    pub fn path(&self) -> String {
+        self.0.display().to_string()
+    }
+
+    pub fn command(&self) -> String {
+        format!("/bin/sh {}", self.path())
+    }
+
+    pub fn leave(mut self) {
+        self.0.disable_cleanup(true);
+    }
+}
