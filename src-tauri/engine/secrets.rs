@@ -88,6 +88,9 @@ const RULES: [Rule; 14] = [
     },
 ];
 
+/// What stands in place of a secret.
+pub const MASK: &str = "•••";
+
 pub fn mask(text: &str) -> String {
     static COMPILED: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
     let lower = text.to_ascii_lowercase();

@@ -11,6 +11,7 @@ mod guard;
 mod history;
 mod hook;
 mod install;
+mod launch;
 mod opening;
 mod queue;
 mod races;

@@ -90,14 +90,21 @@ fn parse(text: &str, chosen: Option<&str>, recorded: Option<&str>, mistakes: &mu
                 *keys.iter().fold(&mut accepted, |table, key| &mut table[key]) = value.clone();
                 continue;
             }
-            Err(error) => {
-                error.to_string().replace("unknown field", "unknown key").replace("unknown variant", "unknown value")
-            }
+            Err(error) => in_our_words(&error),
         };
         mistakes.push(Mistake { line: *line, key: keys.join("."), problem });
     }
     mistakes.sort_by_key(|mistake| mistake.line);
     Config { profile: profile.to_owned(), ..Config::deserialize(&accepted).unwrap_or_default() }
+}
+
+/// serde quotes a value of the wrong type, and that may be a password.
+fn in_our_words(error: &serde_json::Error) -> String {
+    let said = error.to_string();
+    match said.rsplit_once(", expected ").filter(|_| said.starts_with("invalid type: string")) {
+        Some((_, expected)) => format!("expected {expected}, not text"),
+        None => said.replace("unknown field", "unknown key").replace("unknown variant", "unknown value"),
+    }
 }
 
 /// Every key with its value. A line that is not TOML is reported and left out.
@@ -175,7 +182,8 @@ pub fn to_toml(config: &Config) -> String {
 
 /// Changes one setting in the file, unless the value is a mistake.
 pub fn save_setting(path: &Path, table: &str, key: &str, value: &Value) -> Result<()> {
-    Config::deserialize(&json!({table: {key: value}})).map_err(|error| refusal!("{table}.{key}: {error}"))?;
+    let alone = table.rsplit('.').fold(json!({key: value}), |inner, name| json!({name: inner}));
+    Config::deserialize(&alone).map_err(|error| refusal!("{table}.{key}: {}", in_our_words(&error)))?;
     let value = item(value).into_value().map_err(|_| refusal!("{table}.{key} is not a single setting"))?;
     let text = with_setting(&files::read_text(path, CONFIG_LIMIT)?.unwrap_or_default(), table, key, value)?;
     files::replace_durably(path, text.as_bytes(), 0o600)
@@ -186,11 +194,14 @@ pub fn with_setting(text: &str, table: &str, key: &str, value: impl Into<toml_ed
     let body = text.trim_start_matches('\u{feff}');
     let mut document: DocumentMut =
         body.parse().map_err(|_| refusal!("the config is not valid TOML; run `status config check`"))?;
-    let entries = document.entry(table).or_insert_with(toml_edit::table).as_table_like_mut();
-    let slot = entries
-        .ok_or_else(|| refusal!("`{table}` in the config is not a table; run `status config check`"))?
-        .entry(key)
-        .or_insert(Item::None);
+    let mut entries: &mut dyn TableLike = document.as_table_mut();
+    for name in table.split('.') {
+        let mut new = toml_edit::Table::new();
+        new.set_implicit(true);
+        let inner = entries.entry(name).or_insert(Item::Table(new)).as_table_like_mut();
+        entries = inner.ok_or_else(|| refusal!("`{table}` in the config is not a table; run `status config check`"))?;
+    }
+    let slot = entries.entry(key).or_insert(Item::None);
     let mut value = value.into();
     if let Some(old) = slot.as_value() {
         *value.decor_mut() = old.decor().clone();

@@ -1,10 +1,12 @@
 //! The settings and their defaults. `docs/config.md` explains each.
 
+mod launch_values;
 mod load;
 mod values;
 
 use serde::{Deserialize, Serialize};
 
+pub use launch_values::{Variable, Words};
 pub use load::{CONFIG_LIMIT, Mistake, PROFILES, load, save_setting, to_toml, with_setting};
 pub use values::{Label, Pattern, Seconds, UrlTemplate, VariableName};
 
@@ -39,6 +41,7 @@ table!(Config {
     shortcuts: Shortcuts = Shortcuts::default(),
     notifications: Notifications = Notifications::default(),
     launch: Launch = Launch::default(),
+    agents: Agents = Agents::default(),
     snapshots: Snapshots = Snapshots::default(),
 });
 
@@ -105,6 +108,37 @@ table!(Notifications {
 });
 
 table!(Launch { terminal: LaunchTerminal = LaunchTerminal::Auto, open_in: OpenIn = OpenIn::Tab });
+
+table!(Agents {
+    claude: AgentLaunch = AgentLaunch::default(),
+    codex: AgentLaunch = AgentLaunch::default(),
+    gemini: AgentLaunch = AgentLaunch::default(),
+    opencode: AgentLaunch = AgentLaunch::default(),
+    pi: AgentLaunch = AgentLaunch::default(),
+    omp: AgentLaunch = AgentLaunch::default(),
+});
+
+table!(AgentLaunch {
+    prefix: Words = Words::default(),
+    flags: Words = Words::default(),
+    environment: Vec<Variable> = Vec::new(),
+    skip_permissions: bool = false,
+});
+
+impl Agents {
+    pub fn of(&self, name: &str) -> Option<&AgentLaunch> {
+        let Self { claude, codex, gemini, opencode, pi, omp } = self;
+        let all = [
+            ("claude", claude),
+            ("codex", codex),
+            ("gemini", gemini),
+            ("opencode", opencode),
+            ("pi", pi),
+            ("omp", omp),
+        ];
+        all.into_iter().find_map(|(known, settings)| (known == name).then_some(settings))
+    }
+}
 
 table!(Snapshots {
     autosave: bool = true,

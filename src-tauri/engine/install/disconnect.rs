@@ -92,7 +92,7 @@ impl<'a> Disconnection<'a> {
             .iter()
             .filter_map(|tty| Some(engine.release_for_good(tty).err()?.to_string()))
             .collect();
-        engine.tint_all(&engine.take_untinted(), false);
+        engine.tint_changed();
         Ok(failures)
     }
 }

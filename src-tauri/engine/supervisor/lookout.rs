@@ -49,7 +49,7 @@ impl Lookout {
                     engine.visit(tab, asked_at, crate::tabs::Write::Observation);
                 }
             }
-            engine.tint_all(&engine.take_untinted(), false);
+            engine.tint_changed();
         }));
     }
 }

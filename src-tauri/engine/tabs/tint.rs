@@ -41,6 +41,11 @@ impl Engine {
         terminal.tint(&Tinting { wanted: &wanted, memory: &path("tabs"), heal })
     }
 
+    /// Colours the servers whose tabs this engine has changed. It may take seconds.
+    pub fn tint_changed(&self) {
+        self.tint_all(&self.take_untinted(), false);
+    }
+
     /// For a caller that may wait, and has nobody to tell of a failure.
     pub fn tint_all(&self, identities: &[Identity], heal: bool) {
         for error in identities.iter().filter_map(|identity| self.tint(identity, heal).err()) {

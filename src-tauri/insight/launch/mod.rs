@@ -1,1 +1,144 @@
 //! Starting and resuming agents.
+//!
+//! A terminal is only ever told to run `status launch TICKET`. The ticket is a private file, so ids, folders and
+//! secrets pass through no shell, and while it lasts it keeps the session from being opened again.
+
+mod command;
+mod marks;
+mod pane;
+mod ticket;
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use dotbar_engine::process::Tab;
+use dotbar_engine::terminals::{Jump, desktop};
+use dotbar_engine::{Engine, Result, refusal, text};
+use serde::{Deserialize, Serialize};
+
+pub use command::{AGENTS, shell_line, usual_agents, with_settings};
+pub use marks::Marks;
+pub use pane::{Step, run_in_pane};
+pub use ticket::Ticket;
+
+use crate::history::Past;
+use crate::running::{self, Live};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Request {
+    pub agent: String,
+    /// `None` starts a new session.
+    pub session_id: Option<String>,
+    pub folder: PathBuf,
+    pub marks: Marks,
+    /// How long the pane waits before it starts the agent.
+    pub delay_ms: u64,
+}
+
+impl Request {
+    pub fn resume(past: &Past) -> Self {
+        let session_id = Some(past.id.clone());
+        Self { agent: past.agent.to_string(), session_id, folder: past.cwd.clone().into(), ..Self::default() }
+    }
+}
+
+pub enum Readiness {
+    Ready,
+    /// With its tab, unless it is suspended or in the background.
+    Running(Option<Tab>),
+    Starting,
+}
+
+pub enum Reserved {
+    Ticket(Ticket),
+    Running(Option<Tab>),
+    Starting,
+}
+
+pub enum Launched {
+    Opened(Jump),
+    /// It was running already.
+    Found(Jump),
+    /// It was asked for a moment ago.
+    Starting,
+}
+
+pub fn check_folder(folder: &Path) -> Result<()> {
+    let name = text::printable(&folder.to_string_lossy());
+    match folder.metadata() {
+        _ if !folder.is_absolute() => Err(refusal!("the folder '{name}' is not an absolute path")),
+        Ok(about) if about.is_dir() => Ok(()),
+        Ok(_) => Err(refusal!("{name} is not a folder")),
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
+            Err(refusal!("the folder {name} is missing; bring it back first"))
+        }
+        Err(cause) => Err(refusal!("cannot enter the folder {name}: {cause}")),
+    }
+}
+
+fn is_same_folder(one: &Path, other: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().map(|about| (about.dev(), about.ino())).ok();
+    identity(one) == identity(other)
+}
+
+/// Whether this can be launched, found without changing anything.
+pub fn check(engine: &Engine, request: &Request, live: &[Live]) -> Result<Readiness> {
+    let agent = command::Program::named(&request.agent)?.name;
+    let of_agent = || live.iter().filter(|live| live.agent.name() == agent);
+    if let Some(id) = &request.session_id {
+        let same = of_agent().filter(|live| live.id.as_ref() == Some(id));
+        if let Some(live) = same.max_by_key(|live| (live.tab.is_some(), live.facts.started_ms)) {
+            return Ok(Readiness::Running(live.tab.clone()));
+        }
+        if let Some(held) = Ticket::holding(engine, agent, id) {
+            let tty = held.tty();
+            let tab = of_agent().filter_map(|live| live.tab.clone()).find(|tab| Some(&tab.tty) == tty.as_ref());
+            return Ok(tab.map_or(Readiness::Starting, |tab| Readiness::Running(Some(tab))));
+        }
+    }
+    check_folder(&request.folder)?;
+    command::words(engine, request)?;
+    // Two of pi on one session would both append to its file, and only our extension tells which one a pi has.
+    let may_have_it = |live: &Live| live.id.is_none() && is_same_folder(&live.folder, &request.folder);
+    if agent == "pi" && request.session_id.is_some() && of_agent().any(may_have_it) {
+        return Err(refusal!(
+            "a pi that has not told its session runs in {}, and may have this one; quit it, or run `status install pi`",
+            engine.paths.abbreviate(&request.folder)
+        ));
+    }
+    Ok(Readiness::Ready)
+}
+
+pub fn reserve(engine: &Engine, request: &Request, live: &[Live]) -> Result<Reserved> {
+    let _turn = Ticket::take_turn(engine)?;
+    Ok(match check(engine, request, live)? {
+        Readiness::Ready => Reserved::Ticket(Ticket::issue(engine, request)?),
+        Readiness::Running(tab) => Reserved::Running(tab),
+        Readiness::Starting => Reserved::Starting,
+    })
+}
+
+/// Where a launch goes.
+pub enum Place {
+    /// This process becomes the agent.
+    Here,
+    New(dotbar_engine::config::Launch),
+}
+
+pub fn launch(engine: &Engine, request: &Request, place: Place) -> Result<Launched> {
+    let ticket = match reserve(engine, request, &running::all(engine))? {
+        Reserved::Ticket(ticket) => ticket,
+        Reserved::Starting => return Ok(Launched::Starting),
+        Reserved::Running(Some(tab)) => return engine.focus(&tab).map(Launched::Found),
+        Reserved::Running(None) => {
+            return Err(refusal!("this session is running, but suspended or in the background; bring it back there"));
+        }
+    };
+    let opened = match place {
+        Place::Here => Err(pane::run_here(engine, &ticket)),
+        Place::New(settings) => desktop::choose(engine, settings.terminal)
+            .and_then(|desktop| desktop.open(&ticket.start(), settings.open_in)),
+    };
+    opened.map(Launched::Opened).inspect_err(|_| ticket.cancel())
+}

@@ -1,0 +1,73 @@
+use anyhow::Result;
+use dotbar_engine::config::{Launch, OpenIn};
+use dotbar_insight::history;
+use dotbar_insight::launch::{self, Launched, Place, Request};
+use serde_json::json;
+
+use super::{Context, focus};
+use crate::output::{say, say_json};
+
+/// Open a past session again, or go to it if it is running
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  status resume 4f1c
+  status resume 4f1c --here")]
+pub struct Args {
+    /// As `status sessions` lists it; a unique start of it will do
+    id: String,
+    #[command(flatten)]
+    opening: Opening,
+}
+
+#[derive(clap::Args)]
+pub struct Opening {
+    /// Run it in this terminal
+    #[arg(long, group = "place")]
+    here: bool,
+    /// Open a tab, whatever launch.open_in says
+    #[arg(long, group = "place")]
+    tab: bool,
+    /// Open a window
+    #[arg(long, group = "place")]
+    window: bool,
+    /// Only print the command
+    #[arg(long)]
+    print: bool,
+    /// Print the answer as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Opening {
+    pub fn open(&self, request: &Request, context: &Context) -> Result<()> {
+        let engine = &context.engine;
+        if self.print {
+            launch::check_folder(&request.folder)?;
+            let line = launch::shell_line(engine, request)?;
+            return if self.json { say_json(&json!({"command": line})) } else { say(line) };
+        }
+        let place = match self {
+            Self { here: true, .. } => Place::Here,
+            Self { tab: true, .. } => Place::New(Launch { open_in: OpenIn::Tab, ..engine.config.launch }),
+            Self { window: true, .. } => Place::New(Launch { open_in: OpenIn::Window, ..engine.config.launch }),
+            _ => Place::New(engine.config.launch.clone()),
+        };
+        let (outcome, sentence, jump) = match launch::launch(engine, request, place)? {
+            Launched::Opened(jump) => (
+                "opened",
+                format!("Opened {} in {}", request.agent, engine.paths.abbreviate(&request.folder)),
+                Some(jump),
+            ),
+            Launched::Found(jump) => ("running", "It is running already; went to its tab".to_owned(), Some(jump)),
+            Launched::Starting => ("starting", "It is being opened already".to_owned(), None),
+        };
+        jump.map(focus::report);
+        let answer =
+            json!({"outcome": outcome, "agent": request.agent, "id": request.session_id, "cwd": request.folder});
+        if self.json { say_json(&answer) } else { say(sentence) }
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    args.opening.open(&Request::resume(&history::find(&context.engine, &args.id)?), context)
+}

@@ -1,0 +1,137 @@
+//! What `status launch` does inside the new pane.
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use dotbar_engine::process::ProcessId;
+use dotbar_engine::{Doing, Engine, Error, Result, refusal, text};
+
+use super::ticket::{PATIENCE, Ticket};
+use super::{Marks, check_folder, command};
+
+const LOOK_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Runs the agent as a job, so that Ctrl-Z gives a shell instead of a dead pane, and leaves a shell after it.
+/// `$0` is the ticket.
+const RUN_AS_JOB: &str = r#"set -m; trap : INT
+"$@"; ended=$?
+while [ "$ended" -gt 128 ]; do
+  case $(kill -l "$ended" 2>/dev/null) in *STOP | *TSTP) ;; *) break ;; esac
+  echo 'Leave this shell to return to the agent.'
+  "$SHELL" -l
+  fg >/dev/null; ended=$?
+done
+rm -f -- "$0"; exec "$SHELL" -l"#;
+
+/// Each step but the last becomes the next, in the same process.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Step {
+    /// Wait for our turn, then pass through the user's shell, whose files set the PATH and keys that agents need.
+    Arrive,
+    Start,
+    /// Beside the agent, until it can be given its marks.
+    Mark,
+}
+
+fn user_shell() -> PathBuf {
+    std::env::var_os("SHELL").map(PathBuf::from).filter(|shell| shell.is_file()).unwrap_or_else(|| "/bin/sh".into())
+}
+
+fn replace_process(command: &mut Command) -> Error {
+    let cause = command.exec();
+    refusal!("cannot run {}: {cause}", command.get_program().display())
+}
+
+fn enter(folder: &Path) -> Result<()> {
+    check_folder(folder)?;
+    std::env::set_current_dir(folder).doing("enter", folder)
+}
+
+/// A pane that closed at once would take the reason with it, so a failure leaves a shell.
+pub fn run_in_pane(engine: &Engine, path: &Path, step: Step) -> Result<()> {
+    let failure = match (step, Ticket::read(path)) {
+        (Step::Mark, ticket) => return mark(engine, &ticket?),
+        (_, Err(failure)) => failure,
+        (Step::Arrive, Ok(ticket)) => ticket.claim().and_then(|ticket| arrive(engine, ticket)).unwrap_or_else(|e| e),
+        (Step::Start, Ok(ticket)) => start(engine, &ticket).unwrap_or_else(|failure| {
+            ticket.cancel();
+            failure
+        }),
+    };
+    eprintln!("status: {}", text::printable(&failure.to_string()));
+    Err(replace_process(Command::new(user_shell()).arg("-l")))
+}
+
+fn arrive(engine: &Engine, ticket: Ticket) -> Result<Error> {
+    std::thread::sleep(Duration::from_millis(ticket.request.delay_ms));
+    // Before the shell's files are read, since some of them go by the folder. `start` reports a failure.
+    enter(&ticket.request.folder).ok();
+    let shell = user_shell();
+    if !["sh", "bash", "dash", "fish", "ksh", "zsh"].iter().any(|name| shell.ends_with(name)) {
+        return start(engine, &ticket);
+    }
+    let mut login = Command::new(shell);
+    login.args(["-l", "-i", "-c", r#"exec "$DOTBAR_STATUS" launch --start "$DOTBAR_TICKET""#]);
+    Ok(replace_process(login.env("DOTBAR_STATUS", command::own_program()?).env("DOTBAR_TICKET", &ticket.path)))
+}
+
+fn search_path(ticket: &Ticket) -> OsString {
+    let own = std::env::var_os("PATH").unwrap_or_default();
+    let mut folders: Vec<_> = std::env::split_paths(&own).collect();
+    for folder in std::env::split_paths(&ticket.search_path) {
+        if folder.is_absolute() && !folders.contains(&folder) {
+            folders.push(folder);
+        }
+    }
+    std::env::join_paths(folders).unwrap_or(own)
+}
+
+fn start(engine: &Engine, ticket: &Ticket) -> Result<Error> {
+    let (request, status) = (&ticket.request, command::own_program()?);
+    enter(&request.folder)?;
+    let mut job = Command::new("/bin/sh");
+    job.args(["-c", RUN_AS_JOB]).arg(&ticket.path).arg(&status).args(command::through_status(engine, request)?);
+    if request.marks != Marks::default() {
+        let mut marker = Command::new(&status);
+        marker.args(["launch", "--mark"]).arg(&ticket.path).stdin(Stdio::null()).stdout(Stdio::null());
+        marker.stderr(Stdio::null()).process_group(0).spawn().doing("run", &status)?;
+    }
+    job.env("PATH", search_path(ticket)).env("SHELL", user_shell()).env("PWD", &request.folder);
+    Ok(replace_process(job.env_remove("DOTBAR_STATUS").env_remove("DOTBAR_TICKET")))
+}
+
+/// Returns only if it fails.
+pub(super) fn run_here(engine: &Engine, ticket: &Ticket) -> Error {
+    let request = &ticket.request;
+    let prepare = || {
+        ticket.clone().claim()?;
+        enter(&request.folder)?;
+        command::with_settings(engine, &request.agent, &command::words(engine, request)?)
+    };
+    prepare().map_or_else(|failure| failure, |mut agent| replace_process(agent.env("PWD", &request.folder)))
+}
+
+/// A launcher owns the tab until its child is there, so each owner is marked until one tells its session.
+fn mark(engine: &Engine, ticket: &Ticket) -> Result<()> {
+    let (began, mut marked) = (Instant::now(), None);
+    while began.elapsed() < PATIENCE && ticket.path.exists() {
+        let Some(holder) = ticket.holder.and_then(ProcessId::alive) else { break };
+        let survey = engine.survey();
+        if let Some(tab) = survey.settle(survey.agents_in(Some(holder.session))).pop() {
+            if marked.replace(tab.owner.process.id) != Some(tab.owner.process.id) {
+                if let Err(failure) = ticket.request.marks.apply(engine, &tab) {
+                    engine.store.log(&format!("restore {}: {failure}", tab.tty));
+                }
+                engine.tint_changed();
+            }
+            if !engine.session(&tab, "").facts.session_id().is_empty() {
+                break;
+            }
+        }
+        std::thread::sleep(LOOK_INTERVAL);
+    }
+    Ok(())
+}
