@@ -1,13 +1,14 @@
 use dotbar_engine::supervisor::{Host, supervise};
+use dotbar_insight::snapshots::Autosaver;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::Context;
-use crate::output::say_json;
+use crate::output::{say_json, warn};
 
 /// Keep the tabs true without the app, until interrupted
 #[derive(clap::Args)]
-#[command(after_help = "It sees what hooks cannot: approvals, Esc and exits. If the app or another `status watch` is
-doing that already, this one waits to take over.
+#[command(after_help = "It sees what hooks cannot: approvals, Esc and exits. It also autosaves the desk. If the
+app or another `status watch` is doing that already, this one waits to take over.
 
 Examples:
   status watch
@@ -23,9 +24,13 @@ pub fn run(args: Args, _context: &Context) -> anyhow::Result<()> {
     let (lines, to_print) = std::sync::mpsc::sync_channel(65_536);
     let (stopped_printing, is_unread) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || stopped_printing.send(to_print.into_iter().try_for_each(|row| say_json(&row))));
+    let autosaver = Autosaver::start(|standing| {
+        standing.problem.iter().for_each(|problem| warn(problem));
+    });
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         let publish = |update: dotbar_engine::supervisor::Update| {
+            autosaver.see(&update);
             update.changed.into_iter().filter(|_| args.json).for_each(|row| drop(lines.try_send(row)))
         };
         tokio::select! {

@@ -1,1 +1,106 @@
 //! Saving a desk, and getting it back.
+
+mod autosave;
+mod capture;
+mod desk;
+mod format;
+mod good_desk;
+mod last_desk;
+mod plan;
+mod restore;
+mod shelf;
+
+pub use dotbar_engine::terminals::desktop::Scope;
+use dotbar_engine::{Engine, Result, clock, refusal, text};
+use serde::Serialize;
+
+use crate::running;
+pub use autosave::{Autosaver, Standing};
+use desk::Desk;
+pub use last_desk::LastDesk;
+pub use plan::{Outcome, Plan, PlannedPane};
+pub use restore::{plan, restore};
+use shelf::Shelf;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Summary {
+    pub name: String,
+    #[cfg_attr(feature = "ts", ts(type = "number"))]
+    pub saved_ms: i64,
+    pub automatic: bool,
+    pub windows: usize,
+    pub tabs: usize,
+    pub sessions: usize,
+    /// Why it cannot be read; from [`save`], what it lacks.
+    pub problem: Option<String>,
+}
+
+fn summary(name: &str, saved_ms: i64, desk: Result<Desk>) -> Summary {
+    let problem = desk.as_ref().err().map(|error| text::printable(&error.to_string()));
+    let desk = desk.unwrap_or_default();
+    Summary {
+        name: name.to_owned(),
+        saved_ms,
+        automatic: shelf::is_automatic(name),
+        windows: desk.windows.len(),
+        tabs: desk.tabs().count(),
+        sessions: desk.sessions().count(),
+        problem,
+    }
+}
+
+/// Newest first.
+pub fn list(engine: &Engine) -> Vec<Summary> {
+    let shelf = Shelf::of(engine);
+    shelf.names().iter().map(|(name, saved_ms)| summary(name, *saved_ms, shelf.read(name))).collect()
+}
+
+/// A snapshot of the same name stays as the backup.
+pub fn save(engine: &Engine, name: &str, scope: Scope) -> Result<Summary> {
+    shelf::check_new_name(name)?;
+    let (mut desk, problem) = capture::asked(engine, scope, &capture::sessions(&running::all(engine)))?;
+    if desk.windows.is_empty() {
+        return Err(refusal!("nothing to save: no agent runs, and no window of iTerm2, tmux or kitty was found"));
+    }
+    let shelf = Shelf::of(engine);
+    if let Ok(old) = shelf.read(name) {
+        desk.inherit(&old);
+    }
+    shelf.back_up(name)?;
+    shelf.write(name, &desk)?;
+    Ok(Summary { problem, ..summary(name, clock::now().ms, Ok(desk)) })
+}
+
+/// The file stays, as `NAME.json.bak`.
+pub fn delete(engine: &Engine, name: &str) -> Result<()> {
+    if name == shelf::LAST_DESK {
+        dismiss(engine)?;
+    }
+    Shelf::of(engine).delete(name)
+}
+
+/// Ends the offer of the last desk, if there is one.
+pub fn dismiss(engine: &Engine) -> Result<()> {
+    notice_restart(engine);
+    last_desk::end_offer(engine)
+}
+
+/// What an [`Autosaver`] would tell, for a process that has none.
+pub fn standing(engine: &Engine) -> Standing {
+    if !engine.config.snapshots.autosave {
+        return Standing::default();
+    }
+    notice_restart(engine);
+    let running = if last_desk::is_offered(engine) { capture::sessions(&running::all(engine)) } else { Vec::new() };
+    Standing { offer: last_desk::offer(engine, &running), problem: autosave::problem(engine) }
+}
+
+/// After a reboot a command may come before any autosaver. It goes on whatever happens here.
+fn notice_restart(engine: &Engine) {
+    if engine.config.snapshots.autosave
+        && let Err(error) = last_desk::keep(engine, None)
+    {
+        engine.store.log(&format!("last desk: {error}"));
+    }
+}

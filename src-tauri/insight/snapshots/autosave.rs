@@ -1,0 +1,195 @@
+//! The thread that autosaves. It sleeps until the supervisor has news or a save is due.
+
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use dotbar_engine::files::{self, Lock};
+use dotbar_engine::supervisor::Update;
+use dotbar_engine::{Engine, Result, text};
+use serde::Serialize;
+
+use super::capture::{self, Layout};
+use super::desk::Pane;
+use super::last_desk::{self, LastDesk};
+use super::shelf::Shelf;
+use crate::running;
+
+const LOCK_NAME: &str = "autosave.lock";
+const FIRST_SAVE: Duration = Duration::from_secs(60);
+/// Between two looks at the sessions, however much news there is.
+const LOOK_GAP: Duration = Duration::from_secs(3);
+/// For what sends no news: a terminal's end, and what another process does.
+const RECHECK: Duration = Duration::from_secs(10);
+
+/// What the bar should say.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Standing {
+    pub offer: Option<LastDesk>,
+    pub problem: Option<String>,
+}
+
+#[derive(Default)]
+struct News {
+    engine: Option<Arc<Engine>>,
+    is_fresh: bool,
+    is_urgent: bool,
+}
+
+/// Its thread ends when this is dropped.
+pub struct Autosaver {
+    news: Arc<Mutex<News>>,
+    wake: SyncSender<()>,
+}
+
+impl Autosaver {
+    pub fn start(on_change: impl Fn(Standing) + Send + 'static) -> Self {
+        let ((wake, woken), news) = (sync_channel(1), Arc::<Mutex<News>>::default());
+        let shared = news.clone();
+        std::thread::spawn(move || run(&shared, &woken, on_change));
+        Self { news, wake }
+    }
+
+    pub fn see(&self, update: &Update) {
+        self.tell(|news| news.engine = Some(update.engine.clone()));
+    }
+
+    /// Looks again at once, as after a restore or a dismissal.
+    pub fn refresh(&self) {
+        self.tell(|news| news.is_urgent = true);
+    }
+
+    fn tell(&self, change: impl FnOnce(&mut News)) {
+        let mut news = self.news.lock().unwrap_or_else(PoisonError::into_inner);
+        change(&mut news);
+        news.is_fresh = true;
+        self.wake.try_send(()).ok();
+    }
+}
+
+fn run(news: &Mutex<News>, woken: &Receiver<()>, on_change: impl Fn(Standing)) {
+    let (mut saver, mut told) = (Saver::default(), Standing::default());
+    let (mut due, mut earliest) = (None::<Instant>, Instant::now());
+    loop {
+        let wait = due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
+        if woken.recv_timeout(wait) == Err(RecvTimeoutError::Disconnected) {
+            return;
+        }
+        let mut news = news.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(engine) = news.engine.clone() else { continue };
+        if news.is_fresh {
+            due = Some(if news.is_urgent { Instant::now() } else { due.map_or(earliest, |due| due.min(earliest)) });
+        }
+        if due.is_none_or(|due| Instant::now() < due) {
+            continue;
+        }
+        let has_news = std::mem::take(&mut news.is_fresh);
+        news.is_urgent = false;
+        drop(news);
+
+        let standing = saver.step(&engine, has_news);
+        let period = engine.config.snapshots.autosave_seconds.duration();
+        let is_unsettled = saver.is_waiting || saver.lock.is_none() || standing != Standing::default();
+        let recheck = (engine.config.snapshots.autosave && is_unsettled).then(|| Instant::now() + RECHECK.min(period));
+        due = saver.next_save.into_iter().chain(recheck).min();
+        earliest = Instant::now() + LOOK_GAP.min(period);
+        if standing != told {
+            told = standing.clone();
+            on_change(standing);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Saver {
+    lock: Option<Lock>,
+    /// `None` while no agent runs.
+    next_save: Option<Instant>,
+    sessions: Vec<Pane>,
+    /// The sessions when the good desk was last written.
+    kept: Option<Vec<Pane>>,
+    layouts: Vec<Layout>,
+    is_waiting: bool,
+    /// It stands until a save succeeds.
+    problem: Option<String>,
+}
+
+impl Saver {
+    fn step(&mut self, engine: &Engine, has_news: bool) -> Standing {
+        if !engine.config.snapshots.autosave {
+            *self = Self::default();
+            return Standing::default();
+        }
+        let is_due = self.next_save.is_some_and(|due| due <= Instant::now());
+        if has_news || is_due {
+            self.sessions = capture::sessions(&running::all(engine));
+        }
+        let period = engine.config.snapshots.autosave_seconds.duration();
+        let next = if is_due { None } else { Some(self.next_save.unwrap_or(Instant::now() + FIRST_SAVE.min(period))) };
+        self.next_save = next.or(Some(Instant::now() + period)).filter(|_| !self.sessions.is_empty());
+
+        let outcome = match self.take_job(engine) {
+            Ok(true) => self.save(engine, is_due),
+            Ok(false) => {
+                // So that a restart is offered whichever process comes up first.
+                if self.kept.replace(Vec::new()).is_none() {
+                    last_desk::keep(engine, None).ok();
+                }
+                return Standing { offer: last_desk::offer(engine, &self.sessions), problem: problem(engine) };
+            }
+            Err(error) => Err(error),
+        };
+        let failure = outcome.err().map(|error| text::printable(&format!("Autosave cannot run: {error}")));
+        if failure != self.problem {
+            failure.iter().for_each(|failure| engine.store.log(failure));
+            note_problem(engine, failure.as_deref());
+            self.problem = failure;
+        }
+        Standing { offer: last_desk::offer(engine, &self.sessions), problem: self.problem.clone() }
+    }
+
+    fn take_job(&mut self, engine: &Engine) -> Result<bool> {
+        let path = engine.store.lock_path(LOCK_NAME);
+        if !self.lock.as_ref().is_some_and(|lock| lock.guards(&path)) {
+            self.lock = Lock::take(&path, Duration::ZERO)?;
+            if self.lock.is_some() {
+                (self.kept, self.problem) = (None, None);
+                note_problem(engine, None);
+            }
+        }
+        Ok(self.lock.is_some())
+    }
+
+    fn save(&mut self, engine: &Engine, is_due: bool) -> Result<()> {
+        let is_retry = self.problem.is_some();
+        if !is_due && !is_retry && self.kept.as_ref() == Some(&self.sessions) {
+            if self.is_waiting {
+                self.is_waiting = last_desk::keep(engine, None)?;
+            }
+            return Ok(());
+        }
+        // Asking a terminal starts a program, and a new label has moved no tab.
+        let trails = |sessions: &[Pane]| sessions.iter().map(|pane| pane.trail.clone()).collect::<Vec<_>>();
+        if is_due || self.kept.as_deref().map(trails) != Some(trails(&self.sessions)) {
+            self.layouts = if self.sessions.is_empty() { Vec::new() } else { capture::unasked(engine) };
+        }
+        self.kept = Some(self.sessions.clone());
+        let open = capture::whole(&self.layouts, &self.sessions);
+        let kept = last_desk::keep(engine, Some(&open)).map(|is_waiting| self.is_waiting = is_waiting);
+        if (is_due || is_retry) && open.has_sessions() {
+            Shelf::of(engine).autosave(&open, &jiff::ZonedDateTime::now())?;
+        }
+        kept
+    }
+}
+
+/// For the processes that do not have the job.
+fn note_problem(engine: &Engine, problem: Option<&str>) {
+    let path = last_desk::state_file(engine, "problem");
+    problem.map_or_else(|| files::remove(&path), |problem| files::replace_quickly(&path, problem.as_bytes())).ok();
+}
+
+pub fn problem(engine: &Engine) -> Option<String> {
+    files::read_text(&last_desk::state_file(engine, "problem"), files::MIB).ok()?.map(|line| text::printable(&line))
+}

@@ -1,0 +1,278 @@
+//! TermDeck's file: a bare array of tabs. What it lacks stands under the key `dotbar` of a tab or a pane.
+//!
+//! A mistake in TermDeck's keys is an error. One under `dotbar` costs only that value, so a later release's file opens.
+
+use std::path::Path;
+
+use dotbar_engine::status::LABEL_LIMIT;
+use dotbar_engine::terminals::layout::Panes;
+use dotbar_engine::text;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::desk::{Desk, Foreign, Pane, Tab, Trail, Window};
+use crate::launch::Marks;
+
+pub const PANE_LIMIT: usize = 1000;
+/// Splits within splits.
+const DEPTH_LIMIT: usize = 32;
+const TERMDECK_TITLE_CHARS: usize = 60;
+const TEXT_CHARS: usize = 200;
+const LARGEST_SIZE: u32 = 100_000;
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "a tab")]
+pub struct SavedTab {
+    title: Option<String>,
+    split: Option<String>,
+    panes: Vec<SavedPane>,
+    #[serde(default)]
+    dotbar: Value,
+    #[serde(flatten)]
+    foreign: Foreign,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "a pane")]
+struct SavedPane {
+    cwd: Option<String>,
+    session_id: Option<String>,
+    agent: Option<String>,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    dotbar: Value,
+    #[serde(flatten)]
+    foreign: Foreign,
+}
+
+fn value<T: DeserializeOwned + Default>(ours: &Value, key: &str) -> T {
+    T::deserialize(&ours[key]).unwrap_or_default()
+}
+
+fn line(text: &str) -> String {
+    text::printable(text::first_chars(text, TEXT_CHARS))
+}
+
+/// Without the keys that say nothing.
+fn pruned(mut ours: Value) -> Value {
+    let Some(keys) = ours.as_object_mut() else { return ours };
+    keys.retain(|_, value| !value.is_null() && value != "" && value != false);
+    if keys.is_empty() { Value::Null } else { ours }
+}
+
+/// TermDeck wants a title for every tab.
+pub fn termdeck_title(title: &str, panes: &Panes<Pane>) -> String {
+    let folder = panes.list().first().and_then(|pane| Path::new(&pane.folder).file_name()?.to_str());
+    let title = if title.is_empty() { folder.unwrap_or("~") } else { title };
+    text::printable(text::first_chars(title, TERMDECK_TITLE_CHARS))
+}
+
+impl SavedPane {
+    fn of(pane: &Pane) -> Self {
+        let Marks { color, label, variant, ticket, name } = &pane.marks;
+        let trail = Some(&pane.trail).filter(|trail| **trail != Trail::default());
+        let dotbar = json!({
+            "color": color, "label": label, "variant": variant, "ticket": ticket, "name": name,
+            "has_transcript": pane.has_transcript, "trail": trail,
+        });
+        Self {
+            cwd: Some(pane.folder.clone()),
+            session_id: pane.session_id.clone(),
+            agent: Some(pane.agent.clone()),
+            dotbar: pruned(dotbar),
+            foreign: pane.foreign.clone(),
+        }
+    }
+
+    fn into_pane(self) -> Pane {
+        let (ours, session_id) = (&self.dotbar, self.session_id.filter(|id| !id.is_empty()));
+        let agent = self.agent.filter(|agent| !agent.is_empty());
+        let label = text::printable(&value::<String>(ours, "label"));
+        Pane {
+            folder: self.cwd.unwrap_or_default(),
+            agent: agent.or_else(|| session_id.as_ref().map(|_| "claude".to_owned())).unwrap_or_default(),
+            session_id,
+            marks: Marks {
+                color: value(ours, "color"),
+                label: label[..label.floor_char_boundary(LABEL_LIMIT)].to_owned(),
+                variant: value(ours, "variant"),
+                ticket: line(&value::<String>(ours, "ticket")),
+                name: line(&value::<String>(ours, "name")),
+            },
+            has_transcript: value(ours, "has_transcript"),
+            trail: value(ours, "trail"),
+            foreign: self.foreign,
+        }
+    }
+}
+
+/// The splits without the panes, which fill its leaves in order.
+fn shape(panes: &Panes<Pane>) -> Value {
+    let Panes::Split { stacked, parts } = panes else { return json!({}) };
+    let sized = |(size, part): &(u32, Panes<Pane>)| {
+        let mut part = shape(part);
+        part["size"] = json!(size);
+        part
+    };
+    json!({"stacked": stacked, "parts": parts.iter().map(sized).collect::<Vec<_>>()})
+}
+
+fn fill(shape: &Value, panes: &mut std::slice::Iter<Pane>, depth: usize) -> Option<Panes<Pane>> {
+    let Some(parts) = shape["parts"].as_array() else { return panes.next().cloned().map(Panes::One) };
+    if depth == DEPTH_LIMIT || parts.len() < 2 {
+        return None;
+    }
+    let sized = |part| Some((value::<u32>(part, "size").clamp(1, LARGEST_SIZE), fill(part, panes, depth + 1)?));
+    Some(Panes::Split { stacked: value(shape, "stacked"), parts: parts.iter().map(sized).collect::<Option<_>>()? })
+}
+
+impl SavedTab {
+    fn of(tab: &Tab, window: &Window, number: usize) -> Self {
+        let is_stacked = matches!(tab.panes, Panes::Split { stacked: true, .. });
+        let layout = matches!(tab.panes, Panes::Split { .. }).then(|| shape(&tab.panes));
+        let mut dotbar = pruned(json!({
+            "window": number, "window_name": window.name, "terminal": window.terminal, "place": window.place,
+            "layout": layout,
+        }));
+        dotbar["title"] = json!(tab.title);
+        Self {
+            title: Some(termdeck_title(&tab.title, &tab.panes)),
+            split: Some(if is_stacked { "horizontal" } else { "vertical" }.to_owned()),
+            panes: tab.panes.list().into_iter().map(SavedPane::of).collect(),
+            dotbar,
+            foreign: tab.foreign.clone(),
+        }
+    }
+
+    /// `None` for a tab without panes.
+    fn into_tab(self) -> Option<Tab> {
+        let list: Vec<_> = self.panes.into_iter().map(SavedPane::into_pane).collect();
+        let mut unplaced = list.iter();
+        // A layout no longer fits once another program has added or removed a pane.
+        let panes = fill(&self.dotbar["layout"], &mut unplaced, 0).filter(|_| unplaced.len() == 0).or_else(|| {
+            let parts = list.iter().map(|pane| (1, Panes::One(pane.clone()))).collect();
+            let stacked = self.split.as_deref() == Some("horizontal");
+            Panes::Split { stacked, parts }.filter_map(&mut |pane| Some(pane.clone()))
+        })?;
+        let theirs = self.title.unwrap_or_default();
+        let ours = self.dotbar["title"].as_str().filter(|ours| termdeck_title(ours, &panes) == theirs);
+        Some(Tab { title: line(ours.unwrap_or(&theirs)), panes, foreign: self.foreign })
+    }
+}
+
+pub fn to_tabs(desk: &Desk) -> Vec<SavedTab> {
+    let windows = desk.windows.iter().enumerate();
+    windows.flat_map(|(number, window)| window.tabs.iter().map(move |tab| SavedTab::of(tab, window, number))).collect()
+}
+
+pub fn from_tabs(tabs: Vec<SavedTab>) -> Desk {
+    let mut windows: Vec<(u64, Window)> = Vec::new();
+    for saved in tabs {
+        let (ours, number) = (&saved.dotbar, value(&saved.dotbar, "window"));
+        let window = Window {
+            terminal: line(&value::<String>(ours, "terminal")),
+            place: value(ours, "place"),
+            name: line(&value::<String>(ours, "window_name")),
+            tabs: Vec::new(),
+        };
+        let Some(tab) = saved.into_tab() else { continue };
+        match windows.iter_mut().find(|(known, _)| *known == number) {
+            Some((_, known)) => known.tabs.push(tab),
+            None => windows.push((number, Window { tabs: vec![tab], ..window })),
+        }
+    }
+    Desk { windows: windows.into_iter().map(|(_, window)| window).collect() }
+}
+
+pub fn write(desk: &Desk) -> String {
+    serde_json::to_string_pretty(&to_tabs(&desk.without_trails())).unwrap_or_default() + "\n"
+}
+
+/// The error says what is wrong, and where.
+pub fn read(file: &str) -> Result<Desk, String> {
+    let file = file.trim_start_matches('\u{feff}');
+    if !file.trim_start().starts_with('[') {
+        return Err("it is not a JSON array of tabs".to_owned());
+    }
+    let tabs: Vec<SavedTab> = serde_json::from_str(file).map_err(|error| {
+        // The message may quote a value of any length, and ends with the place.
+        let message = error.to_string();
+        let (what, _) = message.rsplit_once(" at line ").unwrap_or((&message, ""));
+        format!("line {}: {}", error.line(), text::shorten(&text::printable(what), 100))
+    })?;
+    if tabs.iter().map(|tab| tab.panes.len()).sum::<usize>() > PANE_LIMIT {
+        return Err(format!("it has more panes than the limit of {PANE_LIMIT}"));
+    }
+    Ok(from_tabs(tabs).without_trails())
+}
+
+#[cfg(test)]
+mod tests {
+    use dotbar_engine::status::{Color, Variant};
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn any_panes() -> impl Strategy<Value = Panes<Pane>> {
+        let pane = ("/[a-zé ]{0,70}", "(codex|pi)?", "[a-z'\"]{0,9}").prop_map(|(folder, agent, label)| {
+            let marks = Marks { color: Some(Color::Purple), label, variant: Variant::Stopped, ..Marks::default() };
+            let session_id = (!agent.is_empty()).then(|| "id-1".to_owned());
+            Panes::One(Pane { folder, agent, session_id, marks, ..Pane::default() })
+        });
+        pane.prop_recursive(4, 16, 3, |part| {
+            (any::<bool>(), prop::collection::vec((1..500u32, part), 2..4))
+                .prop_map(|(stacked, parts)| Panes::Split { stacked, parts })
+        })
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn windows_splits_and_marks_come_back(
+            windows in prop::collection::vec(prop::collection::vec(("[a-z日 ]{0,80}", any_panes()), 1..3), 0..3),
+        ) {
+            let window = |tabs: Vec<(String, _)>| Window {
+                terminal: "tmux".to_owned(),
+                tabs: tabs.into_iter().map(|(title, panes)| Tab::new(&title, panes)).collect(),
+                ..Window::default()
+            };
+            let desk = Desk { windows: windows.into_iter().map(window).collect() };
+            prop_assert_eq!(read(&write(&desk)), Ok(desk));
+        }
+
+        #[test]
+        fn a_damaged_file_is_read_or_refused_in_one_line(at in 0..1500usize, junk in "[\\[\\]{}\",:0-9e\\\\\n-]{0,4}") {
+            let mut file = include_str!("../../../tests/fixtures/snapshots/dotbar-0.1.json").to_owned();
+            file.replace_range(at..at + junk.len(), &junk);
+            match read(&file) {
+                Ok(desk) => prop_assert_eq!(read(&write(&desk)), Ok(desk)),
+                Err(why) => prop_assert!(why.len() < 200 && !why.contains('\n')),
+            }
+        }
+    }
+
+    fn tab(ours: Value) -> Tab {
+        let panes = json!([{"cwd": "/a", "dotbar": ours}, {"cwd": "/b"}]);
+        let file = json!([{"title": "theirs", "split": "horizontal", "panes": panes, "dotbar": ours}]);
+        read(&file.to_string()).unwrap().windows.remove(0).tabs.remove(0)
+    }
+
+    #[test]
+    fn what_is_wrong_under_our_key_costs_only_that() {
+        let deep = (0..40).fold(json!({}), |inner, _| json!({"parts": [inner, {}]}));
+        let layouts = [json!({"parts": [{}, {}, {}]}), json!({"parts": []}), json!({}), json!("wide"), deep];
+        let others = [json!(7), json!({"color": "mauve", "label": [], "window": -1, "title": "since renamed"})];
+        for ours in layouts.map(|layout| json!({"layout": layout})).into_iter().chain(others) {
+            assert_eq!(tab(ours), tab(Value::Null));
+        }
+        assert!(matches!(tab(Value::Null).panes, Panes::Split { stacked: true, .. }));
+    }
+
+    #[test]
+    fn text_is_cut_and_loses_its_controls() {
+        let tab = tab(json!({"label": format!("\x1b{}", "日".repeat(900)), "name": "a\x07\u{202e}b"}));
+        let marks = &tab.panes.list()[0].marks;
+        assert_eq!((marks.label.clone(), marks.name.as_str()), ("日".repeat(170), "ab"));
+    }
+}

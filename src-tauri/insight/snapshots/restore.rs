@@ -1,0 +1,183 @@
+//! Opening a snapshot's windows.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::time::Duration;
+
+use dotbar_engine::config::LaunchTerminal;
+use dotbar_engine::files::Lock;
+use dotbar_engine::terminals::desktop::{self, Desktop};
+use dotbar_engine::terminals::layout::{self, Start};
+use dotbar_engine::{Engine, Result, refusal, text};
+
+use super::desk::{Desk, Pane, Window};
+use super::last_desk;
+use super::plan::{self, Outcome, Plan, Step};
+use super::shelf::{LAST_DESK, Shelf};
+use crate::launch::{self, Reserved};
+use crate::running::{self, Live};
+
+struct Restore<'a> {
+    engine: &'a Engine,
+    desk: Desk,
+    /// Taken once, so that no pane is judged against those that this restore has started.
+    live: Vec<Live>,
+    /// One for each window.
+    desktops: Vec<Rc<dyn Desktop>>,
+    steps: Vec<Step>,
+    notes: Vec<String>,
+}
+
+/// A window goes back to its own terminal, unless the settings name another or it is not to be had.
+fn desktop_for(engine: &Engine, window: &Window, notes: &mut Vec<String>) -> Result<Box<dyn Desktop>> {
+    let wanted = engine.config.launch.terminal;
+    if window.terminal.is_empty() || (wanted != LaunchTerminal::Auto && serde_json::json!(wanted) != window.terminal) {
+        return desktop::choose(engine, wanted);
+    }
+    desktop::at(engine, &window.terminal, &window.place).or_else(|error| {
+        let other = desktop::choose(engine, wanted)?;
+        notes.push(format!("What was in {} goes to {}: {error}", window.terminal, other.name()));
+        Ok(other)
+    })
+}
+
+impl<'a> Restore<'a> {
+    fn prepare(engine: &'a Engine, name: &str) -> Result<Self> {
+        super::notice_restart(engine);
+        let (desk, live) = (Shelf::of(engine).read(name)?, running::all(engine));
+        let (mut found, mut desktops, mut notes) = (BTreeMap::<_, Rc<dyn Desktop>>::new(), Vec::new(), Vec::new());
+        for window in &desk.windows {
+            let key = (&window.terminal, &window.place);
+            let known = found.get(&key).cloned();
+            let desktop = known.map_or_else(|| desktop_for(engine, window, &mut notes).map(Rc::from), Ok)?;
+            found.insert(key, desktop.clone());
+            desktops.push(desktop);
+        }
+        let steps = plan::steps(engine, &desk, &live);
+        let mut restore = Self { engine, desk, live, desktops, steps, notes };
+        restore.skip_open_shells();
+        Ok(restore)
+    }
+
+    /// Where part of the desk still runs, so may its shells. A shell beside an agent that opens comes with it.
+    fn skip_open_shells(&mut self) {
+        if !self.steps.iter().any(|step| step.outcome == Outcome::Running) {
+            return;
+        }
+        let (mut open, mut steps) = (BTreeMap::new(), self.steps.iter_mut());
+        for (window, desktop) in self.desk.windows.iter().zip(&self.desktops) {
+            for tab in &window.tabs {
+                let mut steps: Vec<_> = steps.by_ref().take(tab.panes.list().len()).collect();
+                if steps.iter().any(|step| step.request.is_some()) {
+                    continue;
+                }
+                for step in steps.iter_mut().filter(|step| step.outcome == Outcome::Open) {
+                    let shells = open.entry((desktop.name(), desktop.place()));
+                    let shells = shells.or_insert_with(|| plan::open_shells(&**desktop, &self.live));
+                    if let Some(index) = shells.iter().position(|folder| *folder == step.folder) {
+                        shells.swap_remove(index);
+                        step.end(Outcome::Running, "a shell is open there");
+                    }
+                }
+            }
+        }
+    }
+
+    /// False if a terminal failed, after which another try may do better.
+    fn open(&mut self) -> bool {
+        let stagger_ms = self.engine.config.snapshots.stagger_seconds.duration().as_millis() as u64;
+        let (mut first, mut started, mut is_through) = (0, 0, true);
+        for (window, desktop) in self.desk.windows.iter().zip(&self.desktops) {
+            // For each pane that is handed to the terminal: its step, and its agent's reservation.
+            let mut handed = Vec::new();
+            let mut start = |_: &_| {
+                let (index, step) = (first, &mut self.steps[first]);
+                first += 1;
+                if step.outcome != Outcome::Open {
+                    return None;
+                }
+                let Some(request) = &mut step.request else {
+                    handed.push((index, None));
+                    return Some(Start { folder: step.folder.clone(), command: Vec::new() });
+                };
+                request.delay_ms = started * stagger_ms;
+                match launch::reserve(self.engine, request, &self.live) {
+                    Ok(Reserved::Ticket(ticket)) => {
+                        let start = ticket.start();
+                        started += 1;
+                        handed.push((index, Some(ticket)));
+                        return Some(start);
+                    }
+                    Ok(Reserved::Running(tab)) => step.runs_in(tab.as_ref()),
+                    Ok(Reserved::Starting) => step.is_starting(),
+                    Err(error) => step.end(Outcome::Cannot, &error.to_string()),
+                }
+                None
+            };
+            let tabs = window.tabs.iter();
+            let tabs: Vec<_> = tabs
+                .filter_map(|tab| {
+                    Some(layout::Tab { title: tab.title.clone(), panes: tab.panes.filter_map(&mut start)? })
+                })
+                .collect();
+            if tabs.is_empty() {
+                continue;
+            }
+            let failures: BTreeMap<_, _> = match desktop.restore(&layout::Window { name: window.name.clone(), tabs }) {
+                Ok(restored) => {
+                    self.notes.extend(restored.note.filter(|note| !self.notes.contains(note)));
+                    restored.failures.into_iter().collect()
+                }
+                Err(error) => (0..handed.len()).map(|number| (number, error.to_string())).collect(),
+            };
+            for (number, (index, ticket)) in handed.into_iter().enumerate() {
+                let Some(why) = failures.get(&number) else { continue };
+                self.steps[index].end(Outcome::Cannot, why);
+                ticket.into_iter().for_each(launch::Ticket::cancel);
+                is_through = false;
+            }
+        }
+        is_through
+    }
+
+    /// Not with no session back, as when a disk is not mounted yet. Another snapshot must bring back all that is offered.
+    fn takes_up_offer(&self, name: &str) -> bool {
+        let panes = self.desk.panes().zip(&self.steps).filter(|(_, step)| step.outcome != Outcome::Cannot);
+        let back: Vec<_> = panes.map(|(pane, _)| pane).filter(|pane| pane.is_session()).collect();
+        let is_back = |offered: &Pane| back.iter().any(|pane| offered.is_stood_for_by(pane));
+        let holds_all = || Shelf::of(self.engine).read(LAST_DESK).is_ok_and(|offered| offered.sessions().all(is_back));
+        if name == LAST_DESK { !back.is_empty() } else { last_desk::is_offered(self.engine) && holds_all() }
+    }
+
+    fn report(&self, name: &str) -> Plan {
+        let mut terminals: Vec<_> = self.desktops.iter().map(|desktop| desktop.name()).collect();
+        terminals.sort();
+        terminals.dedup();
+        Plan {
+            name: name.to_owned(),
+            terminal: terminals.join(", "),
+            panes: plan::report(&self.desk, &self.steps),
+            notes: self.notes.iter().map(|note| text::shorten(&text::printable(note), 500)).collect(),
+        }
+    }
+}
+
+/// What [`restore`] would do now.
+pub fn plan(engine: &Engine, name: &str) -> Result<Plan> {
+    Ok(Restore::prepare(engine, name)?.report(name))
+}
+
+/// Returns once the panes are open. Each then waits its turn to start its agent.
+pub fn restore(engine: &Engine, name: &str) -> Result<Plan> {
+    let lock = Lock::take(&engine.store.lock_path("restore.lock"), Duration::ZERO)?;
+    let _lock = lock.ok_or_else(|| refusal!("another restore is under way; wait for it to end"))?;
+    let mut restore = Restore::prepare(engine, name)?;
+    let is_through = restore.open();
+    if is_through
+        && restore.takes_up_offer(name)
+        && let Err(error) = last_desk::end_offer(engine)
+    {
+        restore.notes.push(format!("The last desk is still offered: {error}"));
+    }
+    Ok(restore.report(name))
+}

@@ -1,0 +1,147 @@
+//! The folder of snapshots, which TermDeck shares.
+
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use dotbar_engine::{Doing, Engine, Result, files, refusal, text};
+
+use super::desk::Desk;
+use super::format;
+
+/// Not named `auto-…`, so that no program counts it among the autosaves.
+pub const LAST_DESK: &str = "last-desk";
+pub const SIZE_LIMIT: u64 = 2 * files::MIB;
+const NAME_CHARS: usize = 60;
+const AUTOSAVES_KEPT: usize = 20;
+
+pub struct Shelf(PathBuf);
+
+pub fn is_automatic(name: &str) -> bool {
+    name == LAST_DESK || name.starts_with("auto-") || name.starts_with("autosave")
+}
+
+/// `auto-YYYYMMDD-HHMM`. Only these are ever removed: `auto-parts` is somebody's own.
+fn is_autosave(name: &str) -> bool {
+    let digits = |text: &str, count| text.len() == count && text.bytes().all(|byte| byte.is_ascii_digit());
+    let stamp = name.strip_prefix("auto-").and_then(|stamp| stamp.split_once('-'));
+    stamp.is_some_and(|(day, time)| digits(day, 8) && digits(time, 4))
+}
+
+/// TermDeck's rule, without the names that autosave would write over.
+pub fn check_new_name(name: &str) -> Result<()> {
+    let is_allowed = |letter: char| letter.is_alphanumeric() || "_ .:-".contains(letter);
+    if name.trim().is_empty() || name.chars().count() > NAME_CHARS || !name.chars().all(is_allowed) {
+        return Err(refusal!(
+            "a snapshot's name is 1 to {NAME_CHARS} letters, digits, spaces and _ . : -; choose another"
+        ));
+    }
+    if name.eq_ignore_ascii_case(LAST_DESK) || is_autosave(&name.to_ascii_lowercase()) {
+        return Err(refusal!("the name {name} belongs to autosave; choose another"));
+    }
+    Ok(())
+}
+
+fn backup_of(path: &Path) -> PathBuf {
+    path.with_extension("json.bak")
+}
+
+impl Shelf {
+    pub fn of(engine: &Engine) -> Self {
+        let given = std::env::var("ITERMSNAP_HOME").ok().filter(|folder| !folder.is_empty());
+        let home = &engine.paths.home;
+        Self(engine.paths.expand(given.as_deref().unwrap_or(".config/itermsnap"), home).join("snaps"))
+    }
+
+    fn path(&self, name: &str) -> Result<PathBuf> {
+        if name.is_empty() || name.contains(['/', '\0']) {
+            Err(missing(name))
+        } else {
+            Ok(self.0.join(format!("{name}.json")))
+        }
+    }
+
+    /// Each name with the time at which it was saved, newest first.
+    pub fn names(&self) -> Vec<(String, i64)> {
+        let entry = |path: PathBuf| {
+            let saved = path.metadata().and_then(|about| about.modified()).unwrap_or(UNIX_EPOCH);
+            Some((saved, path.file_stem()?.to_str()?.to_owned()))
+        };
+        let mut entries: Vec<_> = files::json_files(&self.0).filter_map(entry).collect();
+        entries.sort_by(|a, b| b.cmp(a));
+        let ms = |time: SystemTime| time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64);
+        entries.into_iter().map(|(saved, name)| (name, ms(saved))).collect()
+    }
+
+    pub fn read(&self, name: &str) -> Result<Desk> {
+        let path = self.path(name)?;
+        let file = files::read_text(&path, SIZE_LIMIT)?.ok_or_else(|| missing(name))?;
+        format::read(&file).map_err(|why| {
+            let backup = if backup_of(&path).exists() { ", or use the .bak file beside it" } else { "" };
+            refusal!("cannot read {}: {why}; mend it{backup}", path.display())
+        })
+    }
+
+    /// Leaves no backup.
+    pub fn write(&self, name: &str, desk: &Desk) -> Result<()> {
+        let file = format::write(desk);
+        if desk.panes().count() > format::PANE_LIMIT || file.len() as u64 > SIZE_LIMIT {
+            return Err(refusal!("the desk is past a snapshot's limit of {} panes and 2 MiB", format::PANE_LIMIT));
+        }
+        files::replace_durably(&self.path(name)?, file.as_bytes(), 0o600)
+    }
+
+    /// A copy, so that the snapshot is still there if writing the next one fails.
+    pub fn back_up(&self, name: &str) -> Result<()> {
+        let path = self.path(name)?;
+        let Some(bytes) = files::read(&path, SIZE_LIMIT)? else { return Ok(()) };
+        files::replace_durably(&backup_of(&path), &bytes, 0o600)
+    }
+
+    /// It becomes its own backup.
+    pub fn delete(&self, name: &str) -> Result<()> {
+        let path = self.path(name)?;
+        path.symlink_metadata().map_err(|_| missing(name))?;
+        std::fs::rename(&path, backup_of(&path)).doing("remove", &path)
+    }
+
+    /// Does nothing if the newest autosave holds this very desk.
+    pub fn autosave(&self, desk: &Desk, at: &jiff::ZonedDateTime) -> Result<()> {
+        let older: Vec<_> = self.names().into_iter().map(|(name, _)| name).filter(|name| is_autosave(name)).collect();
+        let is_same = |name: &String| self.read(name).is_ok_and(|saved| format::write(&saved) == format::write(desk));
+        if older.first().is_some_and(is_same) {
+            return Ok(());
+        }
+        let name = at.strftime("auto-%Y%m%d-%H%M").to_string();
+        self.write(&name, desk)?;
+        // The new one stays even if the clock went back.
+        let mut surplus = older.iter().filter(|old| **old != name).skip(AUTOSAVES_KEPT - 1);
+        surplus.try_for_each(|old| files::remove(&self.path(old)?))
+    }
+}
+
+fn missing(name: &str) -> dotbar_engine::Error {
+    refusal!("there is no snapshot {:?}; `status snapshot list` names them", text::shorten(name, NAME_CHARS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn twenty_autosaves_stay_and_nothing_else_is_touched() {
+        let folder = tempfile::tempdir().unwrap();
+        let shelf = Shelf(folder.path().to_owned());
+        let desk = |number: i64| format::read(&format!(r#"[{{"panes": [{{"session_id": "s{number}"}}]}}]"#)).unwrap();
+        let at = |minute| jiff::Timestamp::from_second(60 * minute).unwrap().to_zoned_datetime(jiff::tz::TimeZone::UTC);
+        for name in [LAST_DESK, "auto-parts", "autosave"] {
+            shelf.write(name, &desk(0)).unwrap();
+        }
+        for minute in 0..30 {
+            shelf.autosave(&desk(minute.min(24)), &at(minute)).unwrap();
+        }
+        let mut names: Vec<_> = shelf.names().into_iter().map(|(name, _)| name).collect();
+        names.sort();
+        let kept = (5..25).map(|minute| format!("auto-19700101-00{minute:02}"));
+        assert_eq!(names, kept.chain(["auto-parts", "autosave", LAST_DESK].map(str::to_owned)).collect::<Vec<_>>());
+    }
+}
