@@ -1,11 +1,11 @@
 // The bar. The app pushes each new board; the page never asks again.
 
-import { byId, dotted, element, listed, setText } from "./dom.js";
+import { byId, counted, dotted, element, listed, setText } from "./dom.js";
 import { makeDraggable } from "./drag.js";
 import { SNOOZE_SECONDS, drawList, toggleGroup } from "./list.js";
 import { drawStrip } from "./strip.js";
 
-/** @import { Board, OfferKind } from "./types" */
+/** @import { Board, OfferKind, Standing } from "./types" */
 /** @import { Shortcuts } from "./tauri" */
 
 const { invoke } = window.__TAURI__.core;
@@ -26,6 +26,8 @@ const actions = Object.assign(element("span", "", snooze, park, more), { id: "ro
 let board = null;
 /** @type {Element | null} What the pointer is over. */
 let hovered = null;
+/** @type {Standing} What autosave has to say. */
+let standing = { offer: null, problem: null };
 let isOpen = false;
 /** The offer that the user said "not now" to. */
 let declined = "";
@@ -61,7 +63,8 @@ function draw(reorder = false) {
   setText(byId("connect"), OFFERS[offer?.kind ?? "connect"][1]);
   byId("offer").classList.toggle("explained", offer?.kind === "ask_iterm");
   document.body.classList.toggle("still", !board.pulses);
-  showIfAny("notice", notice || (problem ?? ""));
+  showIfAny("notice", notice || (problem ?? standing.problem ?? ""));
+  showIfAny("desk", standing.offer ? `Restore ${counted(standing.offer.sessions, "session")}` : "", "restore");
   byId("card").classList.toggle("wide", isOpen || !byId("notice").hidden);
   byId("list").hidden = byId("footer").hidden = !isOpen;
   if (isOpen) drawList(tiles, !reorder && byId("list").contains(hovered));
@@ -135,6 +138,8 @@ byId("find").addEventListener("click", () => invoke("open_finder"));
 byId("panel").addEventListener("click", () => invoke("open_panel", { key: null }));
 byId("footer").addEventListener("click", () => setOpen(false));
 byId("connect").addEventListener("click", () => answerIterm("yes") || invoke("open_connect"));
+byId("restore").addEventListener("click", () => invoke("open_panel", { page: "snapshots", key: standing.offer?.name ?? null }));
+byId("dismiss").addEventListener("click", () => invoke("dismiss_desk").catch(tell));
 byId("later").addEventListener("click", () => {
   answerIterm("no");
   declined = JSON.stringify(board?.offer);
@@ -167,6 +172,10 @@ await Promise.all([
     board = payload;
     draw();
   }),
+  listen("standing", ({ payload }) => {
+    standing = payload;
+    draw();
+  }),
   listen("notice", ({ payload }) => tell(payload)),
   listen("shortcuts", ({ payload }) => showShortcuts(payload)),
   listen("visible", ({ payload }) => document.body.classList.toggle("hidden", !payload)),
@@ -179,5 +188,6 @@ await Promise.all([
 const [first, isVisible] = await invoke("board");
 document.body.classList.toggle("hidden", !isVisible);
 board ??= first;
+standing = await invoke("standing");
 draw();
 showShortcuts(await invoke("shortcuts"));

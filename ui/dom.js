@@ -11,6 +11,14 @@ export function byId(id) {
 }
 
 /**
+ * @param {string} id
+ * @returns {HTMLInputElement}
+ */
+export function input(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
+}
+
+/**
  * @param {string} tag
  * @param {string} className
  * @param {...(Node | string)} children
@@ -59,4 +67,36 @@ export function dotted(...parts) {
  */
 export function listed(names) {
   return new Intl.ListFormat("en-GB").format(names);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ * @returns {string}
+ */
+export function counted(count, noun) {
+  return `${count.toLocaleString("en-GB")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * For searching, where case and accents do not count.
+ * @param {string} text
+ * @returns {string}
+ */
+export function plain(text) {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+}
+
+/**
+ * Puts a line at the foot of the panel; an empty one takes it away.
+ * @param {string} message
+ */
+export function say(message) {
+  setText(byId("message"), message);
+}
+
+/** @param {string} text */
+export async function copy(text) {
+  await navigator.clipboard.writeText(text);
+  say(`Copied: ${text}`);
 }

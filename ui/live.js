@@ -1,6 +1,6 @@
 // The panel's Live page: the list, and one session in full.
 
-import { byId, dotted, element, setText } from "./dom.js";
+import { byId, copy, dotted, element, input, say, setText } from "./dom.js";
 import { SNOOZE_SECONDS, age } from "./list.js";
 import { Picker } from "./picker.js";
 
@@ -21,7 +21,7 @@ const SOURCES = {
   owner: "its process",
 };
 
-const newName = /** @type {HTMLInputElement} */ (byId("new-name"));
+const newName = input("new-name");
 export const picker = new Picker(draw, ({ key }) => invoke("jump", { key }));
 /** @type {Detail | null} */
 let detail = null;
@@ -100,7 +100,7 @@ async function refresh() {
 
 /** @param {Action} action */
 async function act(action) {
-  setText(byId("message"), "");
+  say("");
   await invoke("act", { key: shownKey, action });
 }
 
@@ -120,11 +120,7 @@ const BUTTONS = {
     newName.focus();
     newName.select();
   },
-  async resume() {
-    const command = detail?.resume_command ?? "";
-    await navigator.clipboard.writeText(command);
-    setText(byId("message"), `Copied: ${command}`);
-  },
+  resume: () => copy(detail?.resume_command ?? ""),
 };
 
 /** @param {boolean} isShown */

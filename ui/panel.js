@@ -1,18 +1,22 @@
 // The panel's frame. A page is an element of panel.html, and a module that is told when it shows.
 
-import { byId, element, setText } from "./dom.js";
+import { byId, element, say } from "./dom.js";
+import * as history from "./history.js";
 import * as live from "./live.js";
 import * as settings from "./settings.js";
+import * as snapshots from "./snapshots.js";
 
 const PAGES = [
-  { id: "live", title: "Live", setShown: live.setShown },
+  { id: "live", title: "Live", setShown: live.setShown, select: (/** @type {string} */ key) => live.picker.startOver(key) },
+  { id: "history", title: "History", setShown: history.setShown },
+  { id: "snapshots", title: "Snapshots", setShown: snapshots.setShown, select: snapshots.load },
   { id: "settings", title: "Settings", setShown: settings.setShown },
 ];
 const tabs = PAGES.map(({ title }) => element("button", "", title));
 
 /** @param {number} chosen */
 function show(chosen) {
-  setText(byId("message"), "");
+  say("");
   PAGES.forEach(({ id, setShown }, index) => {
     byId(id).hidden = index !== chosen;
     tabs[index].setAttribute("aria-current", String(index === chosen));
@@ -22,10 +26,11 @@ function show(chosen) {
 }
 
 async function showWanted() {
-  const key = await window.__TAURI__.core.invoke("wanted");
-  if (!key) return;
-  show(0);
-  live.picker.startOver(key);
+  const [page, key] = await window.__TAURI__.core.invoke("wanted");
+  if (!page && !key) return;
+  const index = PAGES.findIndex(({ id }) => id === (page ?? "live"));
+  show(index);
+  if (key) PAGES[index].select?.(key);
 }
 
 tabs.forEach((tab, index) => tab.addEventListener("click", () => show(index)));
@@ -36,7 +41,7 @@ document.addEventListener("keydown", (event) => {
   if (PAGES[Number(event.key) - 1]) show(Number(event.key) - 1);
 });
 // Whatever fails is said, not lost.
-window.addEventListener("unhandledrejection", ({ reason }) => setText(byId("message"), String(reason)));
+window.addEventListener("unhandledrejection", ({ reason }) => say(String(reason)));
 show(0);
 await window.__TAURI__.event.listen("wanted", showWanted);
 await live.start();

@@ -1,19 +1,13 @@
 // The list with a search field and a selection, for the finder and the panel.
 
-import { byId } from "./dom.js";
+import { byId, input, plain } from "./dom.js";
 import { drawList, listedKeys, toggleGroup } from "./list.js";
+import { STEPS } from "./scroller.js";
 
 /** @import { Tile } from "./types" */
 
-const search = /** @type {HTMLInputElement} */ (byId("search"));
+const search = input("search");
 const list = byId("list");
-/** @type {Record<string, number>} */
-const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8 };
-
-/** @param {string} text Case and accents do not count. */
-function plain(text) {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-}
 
 /**
  * @param {Tile[]} tiles

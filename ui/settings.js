@@ -1,6 +1,7 @@
 // The panel's Settings page. Each change is saved at once.
 
-import { byId, element, setText } from "./dom.js";
+import { ask } from "./confirm.js";
+import { byId, element, say, setText } from "./dom.js";
 
 /** @import { Check } from "./types" */
 /** @import { Health, Settings, Shortcuts } from "./tauri" */
@@ -33,6 +34,16 @@ const SECTIONS = {
     { name: "notifications.sound", label: "Play a sound" },
     { name: "notifications.remind_minutes", label: "Remind after this many minutes", help: "0 is never." },
   ],
+  "Resuming and snapshots": [
+    {
+      name: "launch.terminal",
+      label: "Open sessions in",
+      choices: { auto: "The terminal in use", iterm2: "iTerm2", terminal: "Terminal.app", ghostty: "Ghostty", kitty: "kitty", wezterm: "WezTerm", tmux: "tmux" },
+    },
+    { name: "launch.open_in", label: "Each in", choices: { tab: "A new tab", window: "A new window" } },
+    { name: "agents.claude.skip_permissions", label: "Start Claude Code without permission prompts", help: "It then runs any command without asking you." },
+    { name: "snapshots.autosave", label: "Save the desk automatically" },
+  ],
   Shortcuts: [
     { name: "shortcuts.next", label: "Next who needs you", help: "Such as Ctrl+Alt+N. Empty turns it off." },
     { name: "shortcuts.find", label: "Find a session" },
@@ -54,7 +65,7 @@ function makeField({ name, label, help, choices }, value) {
   control.addEventListener("change", async () => {
     const isTicked = control instanceof HTMLInputElement && control.checked;
     const given = control.type === "checkbox" ? isTicked : control.type === "number" ? Number(control.value) : control.value;
-    setText(byId("message"), "");
+    say("");
     await invoke("save_setting", { name, value: given });
   });
   controls.set(name, control);
@@ -63,9 +74,8 @@ function makeField({ name, label, help, choices }, value) {
 
 /** @param {Settings} settings */
 function drawFields({ config, shows_bar, starts_at_login, is_mac }) {
-  /** @type {Settings["config"]} */
   const values = { ...config, app: { shows_bar, starts_at_login } };
-  const valueOf = (/** @type {string} */ name) => values[name.split(".")[0]][name.split(".")[1]];
+  const valueOf = (/** @type {string} */ name) => name.split(".").reduce((table, key) => Object(table)[key], /** @type {unknown} */ (values));
   for (const [title, fields] of controls.size ? [] : Object.entries(SECTIONS)) {
     const here = fields.filter(({ label }) => is_mac || !label.includes("iTerm2"));
     byId("fields").append(element("h2", "", title), ...here.map((field) => makeField(field, valueOf(field.name))), shortcutTrouble);
@@ -98,7 +108,7 @@ async function load() {
   const none = element("p", "dim", "No coding agent was found. Install one, then come back here.");
   byId("agents").replaceChildren(...(settings.agents.length ? settings.agents.map(agentLine) : [none]));
   byId("troubles").replaceChildren(...settings.troubles.map((check) => element("p", "line", element("span", "", check.subject, finding(check)))));
-  setText(byId("file"), `More, such as a command to run on each change, is set in ${settings.config_file}.`);
+  setText(byId("file"), `More, such as each agent's flags and variables, is set in ${settings.config_file}.`);
   drawFields(settings);
   drawShortcuts(await invoke("shortcuts"));
 }
@@ -118,14 +128,7 @@ async function rewire(doing, subject, agent) {
   const request = { agent, connect: doing === "Connect" || doing === "Repair" };
   const { files, notes } = await invoke("rewire", { ...request, apply: false });
   const changes = files.flatMap(({ path, reasons }) => [element("h2", "", path), ...reasons.map((reason) => element("p", "dim", reason))]);
-  byId("changes").replaceChildren(...notes.map((note) => element("p", "", note)), ...changes);
-  setText(byId("question"), `${doing} ${subject}?`);
-  setText(byId("go"), doing);
-  const dialog = /** @type {HTMLDialogElement} */ (byId("confirm"));
-  dialog.returnValue = "";
-  dialog.showModal();
-  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
-  if (!dialog.returnValue) return;
+  if (!(await ask(doing, subject, [...notes.map((note) => element("p", "", note)), ...changes]))) return;
   await invoke("rewire", { ...request, apply: true });
   await load();
   /** @type {HTMLElement | null} */ (document.querySelector(`[data-agent="${agent}"]`))?.focus();

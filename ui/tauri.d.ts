@@ -1,6 +1,6 @@
 // What the app offers its pages: the commands in src-tauri/app/, and the events that it pushes.
 
-import type { Action, Board, Check, Options, Preview } from "./types";
+import type { Action, Board, Check, Exchange, Options, Past, Plan, Preview, Standing, Summary } from "./types";
 
 export interface Shortcuts {
   next: string;
@@ -45,8 +45,18 @@ interface Commands {
   act: [{ key: string; action: Action }, void];
   open_finder: [void, void];
   close_finder: [void, void];
-  open_panel: [{ key: string | null }, void];
-  wanted: [void, string | null];
+  open_panel: [{ page?: string; key: string | null }, void];
+  wanted: [void, [page: string | null, key: string | null]];
+  history: [{ grep: string }, [Past[], agents: string[]]];
+  exchange: [{ id: string }, Exchange];
+  resume: [{ id: string; agent: string | null }, string];
+  resume_command: [{ id: string }, string];
+  standing: [void, Standing];
+  dismiss_desk: [void, void];
+  snapshots: [void, Summary[]];
+  save_snapshot: [{ name: string; all: boolean }, Summary];
+  delete_snapshot: [{ name: string }, void];
+  restore_snapshot: [{ name: string; apply: boolean }, Plan];
   detail: [{ key: string }, Detail];
   settings: [void, Settings];
   save_setting: [{ name: string; value: unknown }, void];
@@ -59,6 +69,8 @@ interface Commands {
 
 interface Events {
   board: Board;
+  standing: Standing;
+  searched: [done: number, total: number];
   notice: string;
   visible: boolean;
   shortcuts: Shortcuts;

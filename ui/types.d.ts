@@ -87,3 +87,51 @@ export type PreviewedFile = { path: string, reasons: Array<string>,
  * Lines that start with `+` or `-`.
  */
 diff: Array<string>, };
+
+export type Past = { id: string, agent: string,
+/**
+ * As the agent wrote it, so not safe to print. Empty if Gemini CLI kept no note of it.
+ */
+cwd: string,
+/**
+ * Empty if nothing was asked.
+ */
+title: string, updated: string, updated_ms: number, live: boolean, tty: string | null, path: string,
+/**
+ * The line that `grep` found.
+ */
+match: string | null, };
+
+export type Exchange = { user: string, agent: string, };
+
+export type Summary = { name: string, saved_ms: number, automatic: boolean, windows: number, tabs: number, sessions: number,
+/**
+ * Why it cannot be read; from [`save`], what it lacks.
+ */
+problem: string | null, };
+
+export type Plan = { name: string,
+/**
+ * Where the panes open; several are joined by commas.
+ */
+terminal: string, panes: Array<PlannedPane>, notes: Array<string>, };
+
+export type PlannedPane = { window: string, tab: string,
+/**
+ * Empty for a shell.
+ */
+agent: string, session_id: string | null, folder: string, outcome: Outcome, why: string, };
+
+export type Outcome = "open" | "running" | "cannot";
+
+export type Standing = { offer: LastDesk | null, problem: string | null, };
+
+export type LastDesk = {
+/**
+ * The snapshot to restore.
+ */
+name: string,
+/**
+ * Those that do not run again yet.
+ */
+sessions: number, };

@@ -56,7 +56,7 @@ pub fn jump(app: AppHandle, key: String) {
 }
 
 fn arrive(app: &AppHandle, engine: &Engine, jump: Jump) {
-    engine.tint_all(&engine.take_untinted(), false);
+    engine.tint_changed();
     if let Jump::Partial(why) = jump {
         bar::tell(app, &why);
     }
@@ -80,7 +80,7 @@ pub async fn act(app: AppHandle, key: String, action: Action) -> Result<(), Stri
     blocking(move || {
         let engine = engine()?;
         engine.act(&app.state::<Feed>().tab(&engine, &key)?, &action)?;
-        engine.tint_all(&engine.take_untinted(), false);
+        engine.tint_changed();
         Ok(())
     })
     .await
@@ -99,11 +99,12 @@ pub fn close_finder(app: AppHandle) {
     });
 }
 
+/// `key` is what to select on that `page`.
 #[tauri::command]
-pub fn open_panel(app: AppHandle, key: Option<String>) {
+pub fn open_panel(app: AppHandle, page: Option<String>, key: Option<String>) {
     attempt(app, "open the panel", |app| {
         windows::hide_finder(app)?;
-        windows::open_panel(app, key)
+        windows::open_panel(app, (page, key))
     });
 }
 

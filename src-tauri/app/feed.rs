@@ -10,6 +10,7 @@ use dotbar_engine::tabs::{Board, Tile};
 use tauri::{AppHandle, Emitter, Manager};
 
 use crate::notifications::Notifications;
+use crate::snapshots::Autosave;
 use crate::{platform, report, shortcuts, tray};
 
 const RESTART_DELAY: Duration = Duration::from_secs(2);
@@ -43,7 +44,9 @@ fn publish(app: &AppHandle, board: &Board) {
     tray::refresh(app);
 }
 
-fn pass_on(app: &AppHandle, Update { engine, board, .. }: Update) {
+fn pass_on(app: &AppHandle, update: Update) {
+    app.state::<Autosave>().saver.see(&update);
+    let Update { engine, board, .. } = update;
     shortcuts::apply(app, &engine.config.shortcuts);
     publish(app, &board);
     app.state::<Notifications>().news.send((engine, board.tiles)).ok();

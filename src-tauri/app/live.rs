@@ -11,7 +11,7 @@ use tauri::{AppHandle, Manager, State};
 
 use crate::commands::{blocking, engine};
 use crate::feed::Feed;
-use crate::windows::Wanted;
+use crate::windows::{View, Wanted};
 
 #[derive(Serialize)]
 pub struct Detail {
@@ -81,6 +81,6 @@ pub async fn detail(app: AppHandle, key: String) -> Result<Detail, String> {
 }
 
 #[tauri::command]
-pub fn wanted(wanted: State<Wanted>) -> Option<String> {
-    wanted.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+pub fn wanted(wanted: State<Wanted>) -> View {
+    std::mem::take(&mut wanted.0.lock().unwrap_or_else(PoisonError::into_inner))
 }

@@ -3,6 +3,7 @@
 mod bar;
 mod commands;
 mod feed;
+mod history;
 mod live;
 mod login;
 mod notifications;
@@ -12,6 +13,7 @@ mod placement;
 mod platform;
 mod settings;
 mod shortcuts;
+mod snapshots;
 mod tray;
 mod tray_icon;
 mod windows;
@@ -20,7 +22,7 @@ use std::process::ExitCode;
 
 use dotbar_engine::Engine;
 use dotbar_engine::install::{self, program};
-use tauri::{AppHandle, RunEvent};
+use tauri::{AppHandle, Manager, RunEvent};
 
 fn main() -> ExitCode {
     // `status` is a builtin in fish, so `dotbar VERB` does the same.
@@ -73,6 +75,16 @@ fn run() -> anyhow::Result<()> {
             commands::open_panel,
             live::detail,
             live::wanted,
+            history::history,
+            history::exchange,
+            history::resume,
+            history::resume_command,
+            snapshots::standing,
+            snapshots::dismiss_desk,
+            snapshots::snapshots,
+            snapshots::save_snapshot,
+            snapshots::delete_snapshot,
+            snapshots::restore_snapshot,
             settings::settings,
             settings::save_setting,
             settings::rewire,
@@ -91,6 +103,7 @@ fn run() -> anyhow::Result<()> {
 }
 
 fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
+    app.manage(snapshots::Autosave::start(app.clone()));
     bar::create(app)?;
     tray::create(app)?;
     notifications::start(app)?;
@@ -106,7 +119,7 @@ fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
 
 /// `dotbar find` and `dotbar panel`, for desktops where the user binds the keys.
 fn open(app: &AppHandle, window: &str) {
-    if window == "find" { commands::open_finder(app.clone()) } else { commands::open_panel(app.clone(), None) }
+    if window == "find" { commands::open_finder(app.clone()) } else { commands::open_panel(app.clone(), None, None) }
 }
 
 /// For a failure that the user did not cause and is not waiting on.

@@ -57,13 +57,23 @@ pub async fn settings(app: AppHandle) -> Result<Settings, String> {
     .await
 }
 
-/// `name` is `table.key`. A page may not name a program to run, so `notifications.command` is for the file alone.
+/// A page may not name a program to run, so commands, flags and variables are for the file alone.
+fn is_for_the_page(table: &str, key: &str) -> bool {
+    match table {
+        "bar" | "paint" | "front" | "shortcuts" | "launch" | "snapshots" => true,
+        "notifications" => key != "command",
+        "agents.claude" => key == "skip_permissions",
+        _ => false,
+    }
+}
+
+/// `name` is `table.key`.
 #[tauri::command]
 pub async fn save_setting(app: AppHandle, name: String, value: serde_json::Value) -> Result<(), String> {
-    blocking(move || match name.split_once('.') {
+    blocking(move || match name.rsplit_once('.') {
         Some(("app", "shows_bar")) => bar::set_visible(&app, value == true),
         Some(("app", "starts_at_login")) => login::set(&app, value == true),
-        Some((table @ ("bar" | "paint" | "front" | "shortcuts" | "notifications"), key)) if key != "command" => {
+        Some((table, key)) if is_for_the_page(table, key) => {
             Ok(config::save_setting(&engine()?.paths.config_file(), table, key, &value)?)
         }
         _ => anyhow::bail!("{name} is set in the config file"),

@@ -101,7 +101,7 @@ fn choose(app: &AppHandle, id: &str) {
         "login" => login::set(app, !login::is_on()).unwrap_or_else(|error| bar::tell(app, &format!("{error:#}"))),
         "next" => commands::next(app.clone()),
         "find" => commands::open_finder(app.clone()),
-        "panel" => commands::open_panel(app.clone(), None),
+        "panel" => commands::open_panel(app.clone(), None, None),
         "connect" => commands::open_connect(app.clone()),
         key => commands::jump(app.clone(), key.to_owned()),
     }

@@ -17,9 +17,12 @@ const BLUR_GRACE: Duration = Duration::from_millis(400);
 /// Tells a finder that was left from one that has been asked for again since.
 static OPENINGS: AtomicUsize = AtomicUsize::new(0);
 
-/// The session that the panel should show, until its page has asked.
+/// A page of the panel, and what to select on it.
+pub type View = (Option<String>, Option<String>);
+
+/// What the panel should show, until it has asked.
 #[derive(Default)]
-pub struct Wanted(pub Mutex<Option<String>>);
+pub struct Wanted(pub Mutex<View>);
 
 type Builder<'a> = WebviewWindowBuilder<'a, Wry, AppHandle>;
 
@@ -47,8 +50,8 @@ pub fn open_connect(app: &AppHandle) -> Result<()> {
     .map(drop)
 }
 
-pub fn open_panel(app: &AppHandle, key: Option<String>) -> Result<()> {
-    *app.state::<Wanted>().0.lock().unwrap_or_else(PoisonError::into_inner) = key;
+pub fn open_panel(app: &AppHandle, view: View) -> Result<()> {
+    *app.state::<Wanted>().0.lock().unwrap_or_else(PoisonError::into_inner) = view;
     let interest = app.state::<Feed>().interest.clone();
     let window = raise(app, "panel", |window| {
         let window = window.title("Dotbar Panel").inner_size(900.0, 620.0).min_inner_size(680.0, 420.0).build()?;

@@ -10,21 +10,21 @@ use crate::bar::{BAR, BUTTON, GREEN, LIGHTBLUE, YELLOW, connected, start_app};
 use crate::screen::{Rect, Screen};
 
 const FINDER: &str = "Dotbar Finder";
-const PANEL: &str = "Dotbar Panel";
+pub const PANEL: &str = "Dotbar Panel";
 /// As markup, this would draw a block of `MAGENTA`.
-const HOSTILE: &str = "<font color=#ff00ff size=7>███</font>&amp;";
-const MAGENTA: u32 = 0xff00ff;
+pub const HOSTILE: &str = "<font color=#ff00ff size=7>███</font>&amp;";
+pub const MAGENTA: u32 = 0xff00ff;
 
-struct Desk<'a> {
+pub struct Desk<'a> {
     screen: &'a Screen,
-    tmux: Tmux<'a>,
-    agents: Vec<StandIn>,
+    pub tmux: Tmux<'a>,
+    pub agents: Vec<StandIn>,
     _running: (Vec<StandIn>, [Started; 2]),
 }
 
 impl<'a> Desk<'a> {
     /// Working sessions, each in a window of a tmux that an xterm shows, and the app with its shortcuts taken.
-    fn with(screen: &'a Screen, count: usize) -> Self {
+    pub fn with(screen: &'a Screen, count: usize) -> Self {
         let (sandbox, tmux) = (&screen.sandbox, screen.sandbox.tmux());
         let (agents, shells): (Vec<_>, _) = (0..count).map(|index| tmux.agent("claude", &format!("w{index}"))).unzip();
         agents.iter().for_each(|agent| agent.hook(prompt("go")));
@@ -48,6 +48,12 @@ impl<'a> Desk<'a> {
             || self.tmux.run(&["display", "-p", "#{pane_tty}"]),
             self.tmux.ask(&self.agents[index].tty, "#{pane_tty}"),
         );
+    }
+
+    pub fn open_panel(&self) {
+        assert!(self.screen.sandbox.app().arg("panel").status().unwrap().success());
+        self.screen.see(PANEL, BUTTON);
+        self.has_keyboard(PANEL);
     }
 
     fn open_finder(&self) {
@@ -142,9 +148,8 @@ fn the_panel_follows_the_tab_in_front_acts_and_saves_settings_by_keyboard() {
     let desk = Desk::with(&screen, 3);
     desk.agents[0].hook(permission("make"));
     desk.agents[1].hook(question("Which?"));
-    assert!(sandbox.app().arg("panel").status().unwrap().success());
+    desk.open_panel();
     screen.see(PANEL, YELLOW);
-    desk.has_keyboard(PANEL);
     // The selected row has a stripe of the buttons' colour, level with its dot.
     let is_selected = |color| {
         let list = Rect { width: 40, ..screen.rect(PANEL) };
@@ -166,7 +171,7 @@ fn the_panel_follows_the_tab_in_front_acts_and_saves_settings_by_keyboard() {
     let clipboard = || sandbox.run(Job::shell("xclip -o -selection clipboard")).stdout;
     wait_eq(clipboard, desk.agents[1].row()["resume_command"].as_str().unwrap());
 
-    screen.xdotool("key ctrl+2");
+    screen.xdotool("key ctrl+4");
     wait_until("the settings", || screen.find(screen.rect(PANEL), YELLOW).is_none());
     let panel = screen.rect(PANEL);
     wait_for("a ticked box", || screen.find(Rect { y: panel.y + 100, height: 300, ..panel }, BUTTON));

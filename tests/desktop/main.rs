@@ -3,6 +3,7 @@
 
 mod bar;
 mod desk;
+mod history;
 mod kitty;
 mod opening;
 mod screen;

@@ -5,6 +5,8 @@ use dotbar_engine::doctor::{Check, Level};
 use dotbar_engine::install::{Options, Preview, PreviewedFile};
 use dotbar_engine::status::Group;
 use dotbar_engine::tabs::{Board, Mark, Offer, OfferKind, Tile};
+use dotbar_insight::history::{Exchange, Past};
+use dotbar_insight::snapshots::{LastDesk, Outcome, Plan, PlannedPane, Standing, Summary};
 use ts_rs::{Config, TS};
 
 #[test]
@@ -22,6 +24,14 @@ fn the_pages_types_are_current() {
         Options::decl,
         Preview::decl,
         PreviewedFile::decl,
+        Past::decl,
+        Exchange::decl,
+        Summary::decl,
+        Plan::decl,
+        PlannedPane::decl,
+        Outcome::decl,
+        Standing::decl,
+        LastDesk::decl,
     ];
     let body: String =
         declarations.iter().map(|declare| format!("\nexport {}\n", declare(&Config::default()))).collect();
