@@ -103,6 +103,17 @@ fn each_shell_passes_its_variables_on_and_stays_after_the_agent() {
 }
 
 #[test]
+fn an_agent_that_the_login_shell_cannot_find_runs_with_the_callers_path() {
+    let sandbox = Sandbox::default();
+    sandbox.write(".profile", "PATH=/usr/bin:/bin");
+    sandbox.program("pi", "uname > ~/started");
+    sandbox.program("uname", "echo ours");
+    let tmux = sandbox.tmux();
+    caller(&tmux).status(&["new", "pi"]).ok();
+    wait_eq(|| sandbox.read("started"), "ours\n");
+}
+
+#[test]
 fn a_running_session_is_not_opened_again() {
     let sandbox = Sandbox::default();
     let tmux = sandbox.tmux();

@@ -61,7 +61,7 @@ impl Opening {
             Launched::Found(jump) => ("running", "It is running already; went to its tab".to_owned(), Some(jump)),
             Launched::Starting => ("starting", "It is being opened already".to_owned(), None),
         };
-        jump.map(focus::report);
+        jump.into_iter().for_each(focus::report);
         let answer =
             json!({"outcome": outcome, "agent": request.agent, "id": request.session_id, "cwd": request.folder});
         if self.json { say_json(&answer) } else { say(sentence) }

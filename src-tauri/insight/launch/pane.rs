@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use dotbar_engine::process::ProcessId;
-use dotbar_engine::{Doing, Engine, Error, Result, refusal, text};
+use dotbar_engine::{Doing, Engine, Error, Result, child, refusal, text};
 
 use super::ticket::{PATIENCE, Ticket};
 use super::{Marks, check_folder, command};
@@ -78,11 +78,16 @@ fn arrive(engine: &Engine, ticket: Ticket) -> Result<Error> {
     Ok(replace_process(login.env("DOTBAR_STATUS", command::own_program()?).env("DOTBAR_TICKET", &ticket.path)))
 }
 
+/// The PATH in which the agent is found goes first, since that one also has the Node that it needs.
 fn search_path(ticket: &Ticket) -> OsString {
     let own = std::env::var_os("PATH").unwrap_or_default();
-    let mut folders: Vec<_> = std::env::split_paths(&own).collect();
-    for folder in std::env::split_paths(&ticket.search_path) {
-        if folder.is_absolute() && !folders.contains(&folder) {
+    let mut both = [own.as_os_str(), ticket.search_path.as_ref()];
+    if child::on_path(&ticket.request.agent).is_none() {
+        both.reverse();
+    }
+    let mut folders = Vec::new();
+    for folder in both.iter().flat_map(std::env::split_paths) {
+        if !folders.contains(&folder) && !folder.as_os_str().is_empty() {
             folders.push(folder);
         }
     }
