@@ -11,6 +11,8 @@ const LINE_CHARS: usize = 200;
 const PREVIEW_CHARS: usize = 4000;
 /// Text is masked this far beyond what is shown, so that a cut does not part a secret from what gives it away.
 const MARGIN_CHARS: usize = 400;
+/// A title is made from no more of a prompt, which spares a huge one another copy.
+const PROMPT_CHARS: usize = 1 << 20;
 const CHARS_BEFORE_MATCH: usize = 24;
 /// The search for each tag that is never closed reads the rest of the text.
 const UNCLOSED_TAGS: usize = 16;
@@ -85,7 +87,7 @@ pub fn title(text: &str) -> String {
 }
 
 pub fn title_of_prompt(text: &str) -> String {
-    let outside = without_spans(text, |_| true);
+    let outside = without_spans(first_chars(text, PROMPT_CHARS), |_| true);
     title(if outside.trim().is_empty() { text } else { &outside })
 }
 
