@@ -33,6 +33,7 @@ verbs! {
     "See and jump": [Scan => scan, Next => next, Focus => focus, Line => line, Explain => explain, Status => status, Current => current],
     "Deal with a session": [Snooze => snooze, Park => park, Rename => rename, OpenTicket => open_ticket, ResumeCommand => resume_command],
     "Find and bring back": [Sessions => sessions, Resume => resume, New => new, Snapshot => snapshot],
+    "Look around": [Feed => feed, Git => git, Net => net],
     "Say why a tab stops": [Set => set, Clear => clear, SetVariant => set_variant, Ticket => ticket, AutoBind => auto_bind],
     "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Completions => completions, Watch => watch, Hook => hook],
     "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],

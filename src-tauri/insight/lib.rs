@@ -1,7 +1,10 @@
 //! What is around a session? See `docs/architecture.md` for the map.
 
+pub mod feed;
+pub mod git;
 pub mod history;
 pub mod launch;
+pub mod net;
 pub mod running;
 pub mod snapshots;
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -85,17 +86,32 @@ fn parse(text: &str, chosen: Option<&str>, recorded: Option<&str>, mistakes: &mu
                 "this is not UTF-8 text; save the file as UTF-8".to_owned()
             }
             // serde would take a list for a table, entry by entry.
-            Ok(_) if keys.len() == 1 && value.is_array() => "expected a table".to_owned(),
-            Ok(_) => {
-                *keys.iter().fold(&mut accepted, |table, key| &mut table[key]) = value.clone();
-                continue;
-            }
+            Ok(_) if value.is_array() && is_table(keys) => "expected a table".to_owned(),
+            Ok(_) => match (keys.iter().fold(&mut accepted, |table, key| &mut table[key]), value) {
+                (Value::Array(earlier), Value::Array(entry)) if entry.first().is_some_and(Value::is_object) => {
+                    let name = &entry[0]["name"];
+                    if keys[..] != ["network", "proxies"] || earlier.iter().all(|other| other["name"] != *name) {
+                        earlier.push(entry[0].clone());
+                        continue;
+                    }
+                    format!("another proxy is called {name}")
+                }
+                (slot, _) => {
+                    *slot = value.clone();
+                    continue;
+                }
+            },
             Err(error) => in_our_words(&error),
         };
         mistakes.push(Mistake { line: *line, key: keys.join("."), problem });
     }
     mistakes.sort_by_key(|mistake| mistake.line);
     Config { profile: profile.to_owned(), ..Config::deserialize(&accepted).unwrap_or_default() }
+}
+
+fn is_table(keys: &[String]) -> bool {
+    static DEFAULTS: LazyLock<Value> = LazyLock::new(|| json!(Config::default()));
+    keys.iter().fold(&*DEFAULTS, |table, key| &table[key]).is_object()
 }
 
 /// serde quotes a value of the wrong type, and that may be a password.
@@ -140,14 +156,31 @@ fn settings(text: &str, mistakes: &mut Vec<Mistake>) -> Vec<Setting> {
 fn collect(table: &dyn TableLike, above: &[String], line_at: &dyn Fn(usize) -> usize, found: &mut Vec<Setting>) {
     for (key, item) in table.iter() {
         let keys = [above, &[key.to_owned()]].concat();
+        let line = table.key(key).and_then(|key| key.span()).map(|span| line_at(span.start));
+        let entries: Vec<_> = match item {
+            Item::ArrayOfTables(tables) => tables.iter().map(|table| (table.span(), from_table(table))).collect(),
+            Item::Value(toml_edit::Value::Array(items)) if items.iter().all(|item| item.is_inline_table()) => {
+                items.iter().map(|item| (item.span(), from_toml(item))).collect()
+            }
+            _ => Vec::new(),
+        };
         match item.as_table_like() {
             Some(inner) => collect(inner, &keys, line_at, found),
-            None => {
-                let line = table.key(key).and_then(|key| key.span()).map(|span| line_at(span.start));
-                found.push(Setting { keys, value: item.as_value().map_or(Value::Null, from_toml), line });
+            None if entries.is_empty() => {
+                found.push(Setting { keys, value: item.as_value().map_or(Value::Null, from_toml), line })
             }
+            // Each entry of a list of tables stands or falls alone.
+            None => found.extend(entries.into_iter().map(|(span, entry)| Setting {
+                keys: keys.clone(),
+                value: json!([entry]),
+                line: span.map(|span| line_at(span.start)).or(line),
+            })),
         }
     }
+}
+
+fn from_table(table: &dyn TableLike) -> Value {
+    table.iter().map(|(key, item)| (key, item.as_value().map_or(Value::Null, from_toml))).collect()
 }
 
 fn from_toml(value: &toml_edit::Value) -> Value {
@@ -158,13 +191,17 @@ fn from_toml(value: &toml_edit::Value) -> Value {
         Toml::Float(number) => json!(number.value()),
         Toml::Boolean(flag) => json!(flag.value()),
         Toml::Array(items) => items.iter().map(from_toml).collect(),
-        Toml::Datetime(_) | Toml::InlineTable(_) => Value::Null,
+        Toml::InlineTable(table) => from_table(table),
+        Toml::Datetime(_) => Value::Null,
     }
 }
 
 fn item(value: &Value) -> Item {
     match value {
         Value::Object(entries) => Item::Table(entries.iter().map(|(key, value)| (key, item(value))).collect()),
+        Value::Array(items) if items.first().is_some_and(Value::is_object) => {
+            Item::ArrayOfTables(items.iter().filter_map(|entry| item(entry).into_table().ok()).collect())
+        }
         Value::Array(items) => toml_edit::value(items.iter().filter_map(Value::as_str).collect::<toml_edit::Array>()),
         Value::Bool(flag) => toml_edit::value(*flag),
         Value::Number(number) => number

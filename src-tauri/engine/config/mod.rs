@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 pub use launch_values::{Variable, Words};
 pub use load::{CONFIG_LIMIT, Mistake, PROFILES, load, save_setting, to_toml, with_setting};
-pub use values::{Label, Pattern, Seconds, UrlTemplate, VariableName};
+pub use network::{Apis, Network, Password, Proxy, ProxyUrl, Router, Server};
+pub use values::{Host, Label, Pattern, ProxyName, Seconds, UrlTemplate, VariableName, WebUrl};
 
 use crate::status::{Color, Rgb, Variant, Wording};
 
@@ -27,6 +28,9 @@ macro_rules! table {
     };
 }
 
+// After the macro, which it uses.
+mod network;
+
 table!(Config {
     profile: String = String::new(),
     labels: Labels = Labels::default(),
@@ -42,6 +46,9 @@ table!(Config {
     notifications: Notifications = Notifications::default(),
     launch: Launch = Launch::default(),
     agents: Agents = Agents::default(),
+    git: Git = Git::default(),
+    repo_checks: Vec<RepoCheck> = Vec::new(),
+    network: Network = Network::default(),
     snapshots: Snapshots = Snapshots::default(),
 });
 
@@ -122,6 +129,7 @@ table!(AgentLaunch {
     prefix: Words = Words::default(),
     flags: Words = Words::default(),
     environment: Vec<Variable> = Vec::new(),
+    proxy: Label = Label::new(""),
     skip_permissions: bool = false,
 });
 
@@ -139,6 +147,16 @@ impl Agents {
         all.into_iter().find_map(|(known, settings)| (known == name).then_some(settings))
     }
 }
+
+table!(Git { fetch: bool = false, fetch_seconds: Seconds = Seconds(300.0), pull_requests: bool = true });
+
+table!(RepoCheck {
+    name: Label = Label::new(""),
+    file: String = String::new(),
+    command: Words = Words::default(),
+    timeout_seconds: Seconds = Seconds(25.0),
+    max_lines: usize = 6,
+});
 
 table!(Snapshots {
     autosave: bool = true,

@@ -53,11 +53,36 @@ checked_text!(
     "the URL must start with https:// or http:// and hold {id} or {number}"
 );
 
-impl Label {
-    pub(super) fn new(text: &str) -> Self {
-        Self(text.to_owned())
-    }
+checked_text!(
+    WebUrl,
+    |text| text.is_empty()
+        || ((text.starts_with("https://") || text.starts_with("http://")) && !text.contains(['@', ' ', '\n'])),
+    "the URL must start with https:// or http:// and hold no password"
+);
+checked_text!(
+    Host,
+    |text| (1..=255).contains(&text.len())
+        && !text.starts_with('-')
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-:[]".contains(letter)),
+    "give a host's name or address"
+);
+checked_text!(
+    ProxyName,
+    |text| !["", "direct", "best"].contains(&text.trim()) && text.len() <= 60 && !text.contains(text::is_unsafe),
+    "a proxy needs a name of up to 60 bytes, other than `direct` and `best`"
+);
+
+macro_rules! with_defaults {
+    ($($name:ident),*) => {$(
+        impl $name {
+            pub(super) fn new(text: &str) -> Self {
+                Self(text.to_owned())
+            }
+        }
+    )*};
 }
+
+with_defaults!(Label, WebUrl, Host);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "f64")]

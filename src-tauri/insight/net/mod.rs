@@ -1,0 +1,1 @@
+//! Whether proxies, servers and the router work.
