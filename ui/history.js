@@ -22,6 +22,8 @@ let sessions = [];
 let selected;
 /** @type {Set<string>} */
 const unfolded = new Set();
+/** Writes the home folder as `~`. */
+let short = (/** @type {string} */ folder) => folder;
 let searches = 0;
 let isSearching = false;
 let typingTimer = 0;
@@ -33,7 +35,7 @@ let typingTimer = 0;
 function makeRow(item, index) {
   if ("project" in item) {
     const name = element("b", "", item.project.split("/").pop() || item.project);
-    return element("div", "project", name, element("span", "reason", item.project), String(item.count));
+    return element("div", "project", name, element("span", "reason", short(item.project)), String(item.count));
   }
   if ("unfold" in item) {
     const more = element("button", "more dim", `${item.count} older…`);
@@ -79,7 +81,7 @@ async function select(past) {
   [byId("past").hidden, byId("past-nothing").hidden] = [!past, Boolean(past)];
   if (!past) return;
   setText(byId("past-title"), past.title || past.id);
-  setText(byId("past-where"), dotted(past.agent, past.cwd, new Date(past.updated_ms).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" })));
+  setText(byId("past-where"), dotted(past.agent, short(past.cwd), new Date(past.updated_ms).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" })));
   setText(byId("past-id"), past.id);
   setText(byId("past-resume"), past.live ? "Jump to tab" : "Resume");
   byId("past-found").hidden = !past.match;
@@ -95,10 +97,11 @@ async function select(past) {
 async function load() {
   const ours = ++searches;
   isSearching = true;
-  const [found, agents] = await invoke("history", { grep: inText.checked ? query.value.trim() : "" });
+  const asked = invoke("history", { grep: inText.checked ? query.value.trim() : "" });
+  const [found, agents, home] = await asked.finally(() => (isSearching &&= ours !== searches));
   if (ours !== searches) return;
-  isSearching = false;
-  sessions = found.map((past) => ({ past, text: plain([past.title, past.cwd, past.id].join("\n")) }));
+  short = (folder) => (`${folder}/`.startsWith(`${home}/`) ? `~${folder.slice(home.length)}` : folder);
+  sessions = found.map((past) => ({ past, text: plain([past.title, past.cwd, short(past.cwd), past.id].join("\n")) }));
   byId("past-new").replaceChildren(...agents.map(newButton));
   draw();
 }

@@ -47,7 +47,7 @@ interface Commands {
   close_finder: [void, void];
   open_panel: [{ page?: string; key: string | null }, void];
   wanted: [void, [page: string | null, key: string | null]];
-  history: [{ grep: string }, [Past[], agents: string[]]];
+  history: [{ grep: string }, [Past[], agents: string[], home: string]];
   exchange: [{ id: string }, Exchange];
   resume: [{ id: string; agent: string | null }, string];
   resume_command: [{ id: string }, string];

@@ -1,5 +1,6 @@
 //! What the panel's History page asks for. It names a past session, never a folder or a command.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
@@ -14,9 +15,9 @@ use crate::commands::{blocking, engine};
 /// Progress is sent after this many files.
 const STRIDE: usize = 100;
 
-/// With the agents that can be started. A search ends early once there is a newer one, or no panel.
+/// With the agents that can be started, and HOME. A search ends early once there is a newer one, or no panel.
 #[tauri::command]
-pub async fn history(app: AppHandle, grep: String) -> Result<(Vec<Past>, Vec<&'static str>), String> {
+pub async fn history(app: AppHandle, grep: String) -> Result<(Vec<Past>, Vec<&'static str>, PathBuf), String> {
     static SEARCHES: AtomicUsize = AtomicUsize::new(0);
     let ours = SEARCHES.fetch_add(1, Ordering::Relaxed) + 1;
     blocking(move || {
@@ -25,7 +26,11 @@ pub async fn history(app: AppHandle, grep: String) -> Result<(Vec<Past>, Vec<&'s
             SEARCHES.load(Ordering::Relaxed) == ours && (!done.is_multiple_of(STRIDE) || is_heard())
         };
         let engine = engine()?;
-        Ok((history::list(&engine, &Search { grep, ..Search::default() }, &progress), launch::usual_agents(&engine)))
+        Ok((
+            history::list(&engine, &Search { grep, ..Search::default() }, &progress),
+            launch::usual_agents(&engine),
+            engine.paths.home,
+        ))
     })
     .await
 }
@@ -39,7 +44,7 @@ pub async fn exchange(id: String) -> Result<Exchange, String> {
 fn request(engine: &Engine, id: &str, agent: Option<String>) -> Result<Request> {
     let resume = Request::resume(&history::find(engine, id)?);
     Ok(match agent {
-        Some(agent) => Request { agent, session_id: None, ..resume },
+        Some(agent) => Request { agent, folder: resume.folder, ..Request::default() },
         None => resume,
     })
 }

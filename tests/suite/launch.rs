@@ -179,6 +179,13 @@ fn a_session_of_a_second_account_resumes_in_it() {
         printed(&sandbox, &["resume", ID]),
         format!("env 'CLAUDE_CONFIG_DIR={}' claude --resume {ID}", work.display())
     );
+
+    past_claude(&sandbox, "usual", &sandbox.project);
+    sandbox.program("claude", r#"echo "$2 ${CLAUDE_CONFIG_DIR-unset}" >> ~/started"#);
+    sandbox.configure(&format!("agents.claude.environment = ['CLAUDE_CONFIG_DIR={}']", work.display()));
+    let tmux = sandbox.tmux();
+    caller(&tmux).status(&["resume", "usual"]).ok();
+    wait_eq(|| sandbox.read("started"), "usual unset\n");
 }
 
 #[test]
@@ -191,9 +198,12 @@ fn what_cannot_be_launched_says_why() {
     }
     sandbox.status(&["new", "clod"]).refused("'clod' is no agent");
     sandbox.status(&["new", "omp", "--here"]).refused("cannot run omp");
-    for setting in
-        ["prefix = 'HTTPS_PROXY=http://me:hunter2@host:1'", "flags = '--api-key hunter2'", "environment = 'A=hunter2'"]
-    {
+    for setting in [
+        "prefix = 'HTTPS_PROXY=http://me:hunter2@host:1'",
+        "flags = '--api-key hunter2'",
+        "prefix = 'cd /x && nice'",
+        "environment = 'A=hunter2'",
+    ] {
         sandbox.configure(&format!("[agents.claude]\n{setting}"));
         let outcome = sandbox.status(&["new", "claude", "--print"]);
         assert!(!outcome.stderr.contains("hunter2"));

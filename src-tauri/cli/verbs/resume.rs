@@ -5,7 +5,7 @@ use dotbar_insight::launch::{self, Launched, Place, Request};
 use serde_json::json;
 
 use super::{Context, focus};
-use crate::output::{say, say_json};
+use crate::output::{say, say_json, warn};
 
 /// Open a past session again, or go to it if it is running
 #[derive(clap::Args)]
@@ -62,6 +62,7 @@ impl Opening {
             Launched::Starting => ("starting", "It is being opened already".to_owned(), None),
         };
         jump.into_iter().for_each(focus::report);
+        launch::doubt(engine, request).filter(|_| outcome == "opened").inspect(|doubt| warn(doubt));
         let answer =
             json!({"outcome": outcome, "agent": request.agent, "id": request.session_id, "cwd": request.folder});
         if self.json { say_json(&answer) } else { say(sentence) }

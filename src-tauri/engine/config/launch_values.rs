@@ -27,6 +27,9 @@ impl TryFrom<Value> for Words {
 
     fn try_from(given: Value) -> Result<Self, Self::Error> {
         let words = Self::split(given)?;
+        if words.iter().any(|word| ["&&", "||", ";", "|", "&", ">", "<"].contains(&word.as_str())) {
+            return Err("no shell runs this, so it cannot hold &&, ; or |; put those in a script and name that");
+        }
         // Such as `--max-token 4000` or `cache_key=true`.
         let is_harmless = |word: &str| {
             let value = word.rsplit('=').next().unwrap_or(word);

@@ -58,9 +58,11 @@ fn walk(format: &dyn Format, folder: &Path, place: &[&str], found: &mut Vec<Sour
 
 pub fn shelves(engine: &Engine) -> Vec<Shelf> {
     let (mut shelves, mut seen) = (Vec::new(), HashSet::new());
+    let folders = |agent| {
+        install::known_folders(engine, agent).into_iter().chain(crate::launch::configured_folder(engine, agent))
+    };
     for &format in formats::ALL {
-        for folder in agents::named(format.agent()).into_iter().flat_map(|agent| install::known_folders(engine, agent))
-        {
+        for folder in agents::named(format.agent()).into_iter().flat_map(folders) {
             let mut sources = Vec::new();
             if seen.insert((folder.clone(), format.place())) {
                 walk(format, &folder, format.place(), &mut sources);

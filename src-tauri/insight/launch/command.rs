@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use dotbar_engine::config::AgentLaunch;
-use dotbar_engine::{Engine, Result, agents, files, install, refusal, text};
+use dotbar_engine::agents::Agent;
+use dotbar_engine::config::{AgentLaunch, Variable};
+use dotbar_engine::{Engine, Result, agents, child, files, install, refusal, text};
 
 use super::Request;
-use crate::{history, running};
+use crate::running;
 
 pub(super) struct Program {
     pub name: &'static str,
@@ -53,14 +54,34 @@ impl Program {
         }
     }
 
-    /// For a session of a second account: the variable that leads the agent to it.
-    fn account(&self, engine: &Engine, id: &str) -> Option<String> {
+    /// With two accounts: the variable that leads the agent to the one that has this session.
+    fn account(&self, engine: &Engine, folder: &Path) -> Option<String> {
         let (agent, variable) = (agents::named(self.name)?, self.folder_variable?);
-        let mut others = install::known_folders(engine, agent);
-        others.remove(&agent.folder(&engine.paths.home, &|_| None));
-        let path = (!others.is_empty()).then(|| history::find(engine, id).ok())??.path;
-        Some(format!("{variable}={}", others.iter().find(|folder| path.starts_with(folder))?.to_str()?))
+        let is_usual = |other: &Path| other == agent.folder(&engine.paths.home, &|_| None);
+        let others =
+            [configured_folder(engine, agent)].into_iter().flatten().chain(install::known_folders(engine, agent));
+        match is_usual(folder) {
+            // Claude looks for its login elsewhere once the variable is set, even to the usual folder.
+            true => others.into_iter().any(|other| !is_usual(&other)).then(|| format!("-u{variable}")),
+            false => Some(format!("{variable}={}", folder.to_str()?)),
+        }
     }
+}
+
+/// The settings folder that the agent's launch settings give it.
+pub fn configured_folder(engine: &Engine, agent: &dyn Agent) -> Option<PathBuf> {
+    let variables = &engine.config.agents.of(agent.name())?.environment;
+    let value = |name: &str| variables.iter().map(Variable::name_and_value).rfind(|(its, _)| *its == name);
+    let folder = agent.folder(&engine.paths.home, &|name| Some(value(name)?.1.to_owned()));
+    (folder != agent.folder(&engine.paths.home, &|_| None)).then_some(folder)
+}
+
+/// Only a warning, since the pane's login shell may find what we cannot. The app's PATH says nothing at all.
+pub fn doubt(engine: &Engine, request: &Request) -> Option<String> {
+    let program = Program::named(&request.agent).ok()?;
+    let is_plain = program.settings(engine).ok()?.prefix.is_empty() && std::env::var_os("TERM").is_some();
+    (is_plain && child::find(program.name).is_err())
+        .then(|| format!("{} is not on PATH, so it may not start", program.name))
 }
 
 /// Those of [`AGENTS`] that the user has, or all if none is found.
@@ -83,17 +104,16 @@ pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
     words.push(program.name.to_owned());
     match &request.session_id {
         Some(id) if !running::is_session_id(id) => return Err(refusal!("'{}' is not a session id", text::detail(id))),
-        Some(id) => {
-            words.extend([program.resume_word.to_owned(), id.clone()]);
-            words.splice(..0, program.account(engine, id));
-        }
+        Some(id) => words.extend([program.resume_word.to_owned(), id.clone()]),
         None if program.name == "omp" => words.extend(["--config".to_owned(), omp_overlay(engine)?]),
         None => {}
     }
     let is_claude = program.name == "claude";
     words.extend(settings.flags.iter().filter(|flag| !is_claude || *flag != SKIP_PERMISSIONS).cloned());
     words.extend((is_claude && settings.skip_permissions).then(|| SKIP_PERMISSIONS.to_owned()));
-    if words[0].contains('=') {
+    let account = request.agent_folder.as_ref().and_then(|folder| program.account(engine, folder));
+    if account.is_some() || words[0].contains('=') {
+        words.splice(..0, account);
         words.insert(0, "env".to_owned());
     }
     let home = |word: String| match word.starts_with("~/") {

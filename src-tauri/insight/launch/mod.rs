@@ -16,7 +16,7 @@ use dotbar_engine::terminals::{Jump, desktop};
 use dotbar_engine::{Engine, Result, refusal, text};
 use serde::{Deserialize, Serialize};
 
-pub use command::{AGENTS, shell_line, usual_agents, with_settings};
+pub use command::{AGENTS, configured_folder, doubt, shell_line, usual_agents, with_settings};
 pub use marks::Marks;
 pub use pane::{Step, run_in_pane};
 pub use ticket::Ticket;
@@ -31,6 +31,8 @@ pub struct Request {
     /// `None` starts a new session.
     pub session_id: Option<String>,
     pub folder: PathBuf,
+    /// The agent's settings folder that holds the session, where that is known.
+    pub agent_folder: Option<PathBuf>,
     pub marks: Marks,
     /// How long the pane waits before it starts the agent.
     pub delay_ms: u64,
@@ -39,7 +41,13 @@ pub struct Request {
 impl Request {
     pub fn resume(past: &Past) -> Self {
         let session_id = Some(past.id.clone());
-        Self { agent: past.agent.to_string(), session_id, folder: past.cwd.clone().into(), ..Self::default() }
+        Self {
+            agent: past.agent.to_string(),
+            session_id,
+            folder: past.cwd.clone().into(),
+            agent_folder: Some(past.agent_folder.clone()),
+            ..Self::default()
+        }
     }
 }
 
