@@ -3,9 +3,9 @@
 use std::io::{Read, Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
@@ -14,6 +14,14 @@ use crate::{files, refusal, text};
 
 /// An app started from the desktop does not have the shell's PATH.
 const USUAL_FOLDERS: [&str; 4] = ["/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin", "/usr/bin"];
+/// How often a program's output is measured, so that one that never stops cannot fill the disk.
+const SIZE_CHECK: Duration = Duration::from_millis(50);
+
+/// The absolute folders of PATH, then the usual ones: a PATH for a child that runs in someone else's folder.
+pub fn search_folders() -> Vec<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).filter(|folder| folder.is_absolute()).chain(USUAL_FOLDERS.map(PathBuf::from)).collect()
+}
 
 pub fn on_path(name: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH")?;
@@ -60,31 +68,61 @@ pub fn open_url(url: &str) -> Result<()> {
     }
 }
 
+/// What a program left behind, whether it succeeded or not.
+pub struct Captured {
+    pub status: ExitStatus,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+    /// It printed more than the limit, and may have been ended for that.
+    pub is_cut: bool,
+}
+
+/// Keeps `limit` bytes of each stream. Only a timeout and a program that cannot start are errors.
+pub fn capture(command: &mut Command, timeout: Duration, limit: u64) -> Result<Captured> {
+    collect(command.stdin(Stdio::null()), timeout, limit)
+}
+
 fn wait(command: &mut Command, timeout: Duration) -> Result<String> {
+    let Captured { status, stdout, stderr, .. } = collect(command, timeout, 16 * files::MIB)?;
+    let output = String::from_utf8_lossy(&stdout).into_owned();
+    if status.success() {
+        return Ok(output);
+    }
+    let program = Path::new(command.get_program()).display();
+    Err(refusal!("{program} failed ({status}): {}", text::detail(&(stderr + " " + &output))))
+}
+
+fn collect(command: &mut Command, timeout: Duration, limit: u64) -> Result<Captured> {
     let program = PathBuf::from(command.get_program());
     // Files, not pipes: a grandchild or a hung tmux server can hold a pipe open for ever.
-    let capture =
+    let file =
         || tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file))).doing("capture the output of", &program);
-    let ((stdout, output), (stderr, errors)) = (capture()?, capture()?);
+    let ((stdout, output), (stderr, errors)) = (file()?, file()?);
     let mut child = command.stdout(stdout).stderr(stderr).process_group(0).spawn().doing("run", &program)?;
     let group = Pid::from_child(&child);
     let (finished, ending) = mpsc::channel();
     std::thread::spawn(move || finished.send(child.wait()));
-    let Ok(status) = ending.recv_timeout(timeout) else {
-        kill_process_group(group, Signal::KILL).ok();
-        return Err(refusal!("{} did not finish within {} s", program.display(), timeout.as_secs_f32()));
+    let is_too_long = || [&output, &errors].iter().any(|file| file.metadata().is_ok_and(|about| about.len() > limit));
+    let deadline = Instant::now() + timeout;
+    let status = loop {
+        if let Ok(status) = ending.recv_timeout(SIZE_CHECK.min(deadline.saturating_duration_since(Instant::now()))) {
+            break status.doing("wait for", &program)?;
+        }
+        let is_late = Instant::now() >= deadline;
+        if is_late || is_too_long() {
+            kill_process_group(group, Signal::KILL).ok();
+        }
+        if is_late {
+            return Err(refusal!("{} did not finish within {} s", program.display(), timeout.as_secs_f32()));
+        }
     };
-    let status = status.doing("wait for", &program)?;
-    let contents = |mut file: std::fs::File| {
+    let contents = |mut file: &std::fs::File| {
         let mut bytes = Vec::new();
-        file.rewind().and_then(|()| file.take(16 * files::MIB).read_to_end(&mut bytes)).ok();
-        String::from_utf8_lossy(&bytes).into_owned()
+        file.rewind().and_then(|()| file.take(limit).read_to_end(&mut bytes)).ok();
+        bytes
     };
-    if status.success() {
-        return Ok(contents(output));
-    }
-    let said = contents(errors) + " " + &contents(output);
-    Err(refusal!("{} failed ({status}): {}", program.display(), text::detail(&said)))
+    let stderr = String::from_utf8_lossy(&contents(&errors)).into_owned();
+    Ok(Captured { status, stdout: contents(&output), stderr, is_cut: is_too_long() })
 }
 
 /// One of macOS's own programs, which a namesake earlier on PATH must not replace there.
