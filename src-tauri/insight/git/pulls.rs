@@ -1,0 +1,134 @@
+//! Pull requests, from `gh`.
+
+use dotbar_engine::{Engine, Result, child, files, refusal, text};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Repository;
+use super::program::{Git, TIMEOUT};
+
+const FIELDS: &str = "number,title,state,isDraft,url,headRefName,mergeable,statusCheckRollup";
+const NEEDS_LOGIN: i32 = 4;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Pulls {
+    /// The branch's own.
+    pub pr: Option<Pull>,
+    /// The user's open ones, up to 15.
+    pub mine: Vec<Pull>,
+    /// Why some are not known, as a sentence.
+    pub problem: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Pull {
+    pub number: u32,
+    pub title: String,
+    /// `open`, `closed` or `merged`.
+    pub state: String,
+    pub is_draft: bool,
+    /// Only http or https.
+    pub url: Option<String>,
+    pub branch: String,
+    pub conflicts: bool,
+    pub passed: u32,
+    pub failed: u32,
+    pub pending: u32,
+    /// The names of the checks that failed.
+    pub failing: Vec<String>,
+}
+
+/// Empty when `git.pull_requests` is off.
+pub fn pulls(engine: &Engine, repository: &Repository) -> Pulls {
+    if !engine.config.git.pull_requests {
+        return Pulls::default();
+    }
+    ask(repository).unwrap_or_else(|error| Pulls { problem: Some(error.to_string()), ..Pulls::default() })
+}
+
+fn ask(repository: &Repository) -> Result<Pulls> {
+    let git = Git::reopen(&repository.folder)?;
+    let remotes = git.remotes(repository.branch.as_deref());
+    if remotes.is_empty() {
+        return Err(refusal!("This repository has no remote."));
+    }
+    let is_default = |branch: &String| {
+        let names: Vec<_> = remotes.iter().map(|remote| format!("{remote}/{branch}")).collect();
+        repository.base.as_ref().is_some_and(|base| names.contains(&base.name))
+    };
+    let may_have_one = repository.branch.as_ref().is_some_and(|branch| !is_default(branch));
+    let (own, mine) = std::thread::scope(|scope| {
+        // With no argument gh follows the branch to a fork, and does not take a branch called 12 for a number.
+        let own = scope.spawn(|| if may_have_one { gh(&git, &["view"]) } else { Ok(Value::Null) });
+        let mine = gh(&git, &["list", "--author", "@me", "--state", "open", "--limit", "15"]);
+        (own.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), mine)
+    });
+    Ok(Pulls {
+        problem: own.as_ref().err().or(mine.as_ref().err()).map(ToString::to_string),
+        pr: own.ok().as_ref().and_then(pull),
+        mine: mine.iter().filter_map(Value::as_array).flatten().filter_map(pull).collect(),
+    })
+}
+
+/// Null for a branch that has no pull request.
+fn gh(git: &Git, arguments: &[&str]) -> Result<Value> {
+    let program =
+        child::find("gh").map_err(|_| refusal!("gh is not installed; get it from https://cli.github.com."))?;
+    let mut command = git.guarded(&program);
+    for name in ["GH_REPO", "GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG"] {
+        command.env_remove(name);
+    }
+    command.envs([("GH_NO_UPDATE_NOTIFIER", "1"), ("GH_PAGER", "cat"), ("NO_COLOR", "1")]);
+    let answer = child::capture(command.arg("pr").args(arguments).args(["--json", FIELDS]), TIMEOUT, 16 * files::MIB)?;
+    let says = |words| answer.stderr.contains(words);
+    if answer.status.success() {
+        serde_json::from_slice(&answer.stdout).map_err(|_| refusal!("gh did not answer in JSON; update it."))
+    } else if says("no pull requests found") {
+        Ok(Value::Null)
+    } else if says("none of the git remotes") {
+        Err(refusal!("No remote is on a GitHub host that gh is logged in to."))
+    } else if answer.status.code() == Some(NEEDS_LOGIN) || says("gh auth login") || says("HTTP 401") {
+        Err(refusal!("gh is not logged in; run `gh auth login`."))
+    } else {
+        Err(refusal!("gh failed ({}): {}", answer.status, text::detail(&answer.stderr)))
+    }
+}
+
+/// The first of these fields that is not empty. gh writes a missing one as an empty text.
+fn first<'a>(object: &'a Value, keys: &[&str]) -> &'a str {
+    keys.iter().filter_map(|&key| object[key].as_str()).find(|text| !text.is_empty()).unwrap_or_default()
+}
+
+fn is_web_link(url: &str) -> bool {
+    (url.starts_with("https://") || url.starts_with("http://"))
+        && !url.contains(|letter: char| letter.is_whitespace() || text::is_unsafe(letter))
+}
+
+fn pull(given: &Value) -> Option<Pull> {
+    let field = |key| first(given, &[key]);
+    let mut pull = Pull {
+        number: given["number"].as_u64()?.try_into().ok()?,
+        title: text::detail(field("title")),
+        state: text::printable(field("state")).to_lowercase(),
+        is_draft: given["isDraft"] == true,
+        url: Some(field("url")).filter(|url| is_web_link(url)).map(str::to_owned),
+        branch: text::printable(field("headRefName")),
+        conflicts: field("mergeable") == "CONFLICTING",
+        ..Pull::default()
+    };
+    for check in given["statusCheckRollup"].as_array().into_iter().flatten() {
+        // A check that runs again may still carry its last conclusion.
+        let is_over = matches!(first(check, &["status"]), "" | "COMPLETED");
+        match if is_over { first(check, &["conclusion", "state"]) } else { "" } {
+            "SUCCESS" | "NEUTRAL" | "SKIPPED" => pull.passed += 1,
+            "FAILURE" | "ERROR" | "CANCELLED" | "TIMED_OUT" | "ACTION_REQUIRED" | "STARTUP_FAILURE" => {
+                pull.failed += 1;
+                pull.failing.push(text::detail(first(check, &["name", "context"])));
+            }
+            _ => pull.pending += 1,
+        }
+    }
+    Some(pull)
+}

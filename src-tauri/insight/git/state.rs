@@ -1,0 +1,184 @@
+//! Where a working tree stands.
+
+use std::path::{Path, PathBuf};
+
+use dotbar_engine::{Engine, Result, files, text};
+use serde::Serialize;
+
+use super::changes::{Entry, FileChange, Status};
+use super::diff::DIFF;
+use super::program::Git;
+use super::worktrees::{self, Worktree};
+
+/// Counting lines reads every changed file.
+const COUNTED_FILES: usize = 1000;
+/// For a remote that has not told its default branch, as after `git remote add`.
+const USUAL_DEFAULTS: [&str; 4] = ["main", "master", "trunk", "develop"];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Repository {
+    /// `root` as the system has it, which need not be UTF-8.
+    #[serde(skip)]
+    pub folder: PathBuf,
+    pub root: String,
+    /// The same in all its worktrees.
+    pub name: String,
+    /// `None` when HEAD is detached, as it is during a rebase.
+    pub branch: Option<String>,
+    /// `None` before the first commit.
+    pub head: Option<Commit>,
+    /// `rebase`, `am`, `merge`, `cherry-pick`, `revert` or `bisect`.
+    pub operation: Option<String>,
+    /// The branch that is being rebased.
+    pub rebasing: Option<String>,
+    pub upstream: Option<String>,
+    pub ahead: Option<u32>,
+    pub behind: Option<u32>,
+    /// Against the default branch.
+    pub base: Option<Distance>,
+    /// Whole sentences.
+    pub warnings: Vec<String>,
+    /// Conflicts first, untracked files last.
+    pub changes: Vec<FileChange>,
+    pub change_count: usize,
+    /// In tracked files; `None` if none has changed, or over a thousand.
+    pub lines: Option<LineCounts>,
+    pub worktrees: Vec<Worktree>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Commit {
+    /// Abbreviated.
+    pub hash: String,
+    pub subject: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Distance {
+    /// Such as `origin/trunk`.
+    pub name: String,
+    pub ahead: u32,
+    pub behind: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct LineCounts {
+    pub added: u32,
+    pub removed: u32,
+}
+
+/// `None` outside a working tree.
+pub fn state(engine: &Engine, folder: &Path) -> Result<Option<Repository>> {
+    let Some(git) = Git::open(folder)? else { return Ok(None) };
+    let status = Status::read(&git)?;
+    let git_folder = git.folder("--git-dir")?;
+    let worktrees = worktrees::all(engine, &git, &git_folder)?;
+    let (commit, remotes) = (status.commit.as_deref(), git.remotes(status.branch.as_deref()));
+    let operation = operation(&git_folder);
+    let unpushed = commit.filter(|_| !remotes.is_empty() && operation != Some("rebase"));
+    let unpushed = unpushed.map(|commit| unpushed_work(&git, &status, commit)).transpose()?.flatten();
+    Ok(Some(Repository {
+        root: git.root.to_string_lossy().into_owned(),
+        name: name(&git.folder("--git-common-dir")?),
+        head: commit.map(|commit| head(&git, commit)).transpose()?,
+        operation: operation.map(str::to_owned),
+        rebasing: rebasing(&git_folder),
+        ahead: status.ahead_behind.map(|counts| counts.0),
+        behind: status.ahead_behind.map(|counts| counts.1),
+        base: commit.and_then(|commit| distance(&git, commit, &default_branch(&git, &remotes)?)),
+        warnings: worktrees.iter().filter_map(shared_tree).chain(unpushed).collect(),
+        changes: status.entries.iter().map(Entry::change).collect(),
+        change_count: status.entries.len(),
+        lines: line_counts(&git, &status),
+        worktrees,
+        branch: status.branch,
+        upstream: status.upstream,
+        folder: git.root,
+    }))
+}
+
+fn name(common_folder: &Path) -> String {
+    let mut names = common_folder.iter().rev().map(|name| name.to_string_lossy());
+    let name = names.find(|name| !matches!(&**name, ".git" | ".bare")).unwrap_or_default();
+    text::printable(name.strip_suffix(".git").unwrap_or(&name))
+}
+
+fn head(git: &Git, commit: &str) -> Result<Commit> {
+    let line = git.text(&["log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%h %s", commit, "--"])?;
+    let (hash, subject) = line.split_once(' ').unwrap_or((&line, ""));
+    Ok(Commit { hash: hash.to_owned(), subject: text::detail(subject) })
+}
+
+fn operation(git_folder: &Path) -> Option<&'static str> {
+    let marks = [
+        ("rebase-apply/applying", "am"),
+        ("rebase-apply", "rebase"),
+        ("rebase-merge", "rebase"),
+        ("MERGE_HEAD", "merge"),
+        ("CHERRY_PICK_HEAD", "cherry-pick"),
+        ("REVERT_HEAD", "revert"),
+        ("BISECT_LOG", "bisect"),
+    ];
+    marks.into_iter().find(|(mark, _)| git_folder.join(mark).exists()).map(|(_, name)| name)
+}
+
+fn rebasing(git_folder: &Path) -> Option<String> {
+    let read = |file| files::read_text(&git_folder.join(file), 4096).ok().flatten();
+    let name = read("rebase-merge/head-name").or_else(|| read("rebase-apply/head-name"))?;
+    name.trim().strip_prefix("refs/heads/").map(text::printable)
+}
+
+/// Its full name. What a remote has told beats a guess.
+fn default_branch(git: &Git, remotes: &[String]) -> Option<String> {
+    let places: Vec<_> = remotes.iter().map(|remote| format!("refs/remotes/{remote}/")).collect();
+    let names: Vec<_> = git.value("init.defaultbranch").into_iter().chain(USUAL_DEFAULTS).collect();
+    let guesses = places.iter().map(String::as_str).chain(["refs/heads/"]);
+    let guesses = guesses.flat_map(|place| names.iter().map(move |name| format!("{place}{name}")));
+    let wanted: Vec<_> = places.iter().map(|place| format!("{place}HEAD")).chain(guesses).collect();
+    let mut arguments = vec!["for-each-ref", "--format=%(refname) %(symref)"];
+    arguments.extend(wanted.iter().map(String::as_str));
+    let listing = git.text(&arguments).ok()?;
+    let found = |name: &String| listing.lines().filter_map(|line| line.split_once(' ')).find(|(own, _)| own == name);
+    wanted.iter().find_map(found).map(|(own, target)| if target.is_empty() { own } else { target }.to_owned())
+}
+
+fn distance(git: &Git, commit: &str, reference: &str) -> Option<Distance> {
+    let counts = git.text(&["rev-list", "--left-right", "--count", &format!("{commit}...{reference}"), "--"]).ok()?;
+    let (ahead, behind) = counts.split_once('\t')?;
+    let name = reference.splitn(3, '/').last()?.to_owned();
+    Some(Distance { name, ahead: ahead.parse().ok()?, behind: behind.parse().ok()? })
+}
+
+fn unpushed_work(git: &Git, status: &Status, commit: &str) -> Result<Option<String>> {
+    let count = git.text(&["rev-list", "--count", commit, "--not", "--remotes", "--"])?.parse().unwrap_or(0);
+    let commits = format!("{} {}", text::count(count, "commit"), if count == 1 { "is" } else { "are" });
+    Ok(match (&status.branch, &status.upstream) {
+        (_, Some(upstream)) if status.ahead_behind.is_none() => {
+            let rest = if count > 0 { format!(", and {commits} on no remote") } else { String::new() };
+            Some(format!("The upstream {} is gone{rest}.", text::printable(upstream)))
+        }
+        _ if count == 0 => None,
+        (Some(_), None) => Some(format!("This branch has no upstream, and {commits} not pushed.")),
+        _ => Some(format!("{commits} not pushed.")),
+    })
+}
+
+fn shared_tree(tree: &Worktree) -> Option<String> {
+    let place = if tree.is_current { "this working tree".to_owned() } else { text::printable(&tree.path) };
+    let count = tree.sessions.len();
+    (count > 1).then(|| format!("{count} live sessions share {place}: {}.", tree.sessions.join(", ")))
+}
+
+fn line_counts(git: &Git, status: &Status) -> Option<LineCounts> {
+    let tracked = status.entries.iter().filter(|entry| entry.status != "untracked").count();
+    if !(1..=COUNTED_FILES).contains(&tracked) {
+        return None;
+    }
+    let summary = git.text(&[&DIFF[..], &["--shortstat", &status.baseline(git).ok()?, "--"]].concat()).ok()?;
+    let number = |sign| summary.split(',').find(|part| part.ends_with(sign))?.split_whitespace().next()?.parse().ok();
+    Some(LineCounts { added: number("(+)").unwrap_or(0), removed: number("(-)").unwrap_or(0) })
+}
