@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod attention;
 pub mod child;
+pub mod clipboard;
 pub mod clock;
 pub mod config;
 pub mod doctor;

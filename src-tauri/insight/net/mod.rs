@@ -1,1 +1,31 @@
-//! Whether proxies, servers and the router work.
+//! Whether proxies, servers and the router work. Nothing here runs until it is called.
+
+mod curl;
+mod in_use;
+mod rci;
+mod router;
+mod routes;
+mod servers;
+mod variables;
+mod verdict;
+
+pub use in_use::{AgentRoute, in_use};
+pub use router::{RouteGroup, RouterHealth, Tunnel, router};
+pub use routes::{Probe, ProbeState, Route, best, routes};
+pub use servers::{ServerHealth, ServerState, servers};
+pub use variables::{export_line, masked_export_line, variables};
+
+/// The name of the route through no proxy.
+pub const DIRECT: &str = "direct";
+
+fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    std::thread::scope(|scope| {
+        let running: Vec<_> = items.iter().map(|item| scope.spawn(|| work(item))).collect();
+        running.into_iter().map(|one| one.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    })
+}
+
+/// A host as it stands before a port: an IPv6 address in brackets.
+fn bracketed(host: &str) -> String {
+    if host.parse::<std::net::Ipv6Addr>().is_ok() { format!("[{host}]") } else { host.to_owned() }
+}

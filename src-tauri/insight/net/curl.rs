@@ -1,0 +1,142 @@
+//! One HTTP request through the system's curl, so that the hook's program links no TLS library.
+
+use std::process::Command;
+use std::time::Duration;
+
+use dotbar_engine::config::ProxyUrl;
+use dotbar_engine::{Doing, Result, child, refusal};
+
+use super::variables;
+
+/// Marks the line of figures among curl's complaints.
+const FIGURES: &str = "figures:";
+
+/// Lets curl report its own timeout before it is killed.
+const GRACE: Duration = Duration::from_secs(4);
+
+pub struct Request {
+    /// A curl config, which goes by stdin since it can hold a password.
+    config: String,
+    timeout: Duration,
+}
+
+#[derive(Default)]
+pub struct Reply {
+    /// 0 when there was no answer.
+    pub status: u16,
+    /// A proxy's own answer to CONNECT, or 0.
+    pub proxy_status: u16,
+    pub ms: u32,
+    pub head: String,
+    pub body: String,
+    pub failure: Option<Failure>,
+}
+
+/// Curl's own words are only searched, never shown: they can quote what it was given.
+pub struct Failure {
+    pub exit_code: u8,
+    pub words: String,
+}
+
+impl Request {
+    pub fn direct(url: &str, timeout: Duration) -> Self {
+        Self::to(url, timeout).with("noproxy", "*")
+    }
+
+    pub fn through(proxy: &ProxyUrl, url: &str, timeout: Duration) -> Self {
+        let place = format!("{}://{}:{}", proxy.scheme, proxy.host, proxy.port);
+        let request = Self::to(url, timeout).with("proxy", &place);
+        match variables::login(proxy) {
+            // Without the colon curl would ask for a password.
+            Some((user, password)) => request.with("proxy-user", &format!("{user}:{}", password.unwrap_or_default())),
+            None => request,
+        }
+    }
+
+    fn to(url: &str, timeout: Duration) -> Self {
+        let config = "silent\nshow-error\ngloboff\ninclude\nsuppress-connect-headers\n".to_owned();
+        Self { config, timeout }
+            .with("url", url)
+            .with("proto", "=http,https")
+            .with("max-time", &format!("{:.3}", timeout.as_secs_f64().max(0.001)))
+            .with("max-filesize", "8388608")
+            .with("write-out", &format!("%{{stderr}}\n{FIGURES} %{{http_code}} %{{http_connect}} %{{time_total}}\n"))
+    }
+
+    pub fn with(mut self, option: &str, value: &str) -> Self {
+        let quoted = value.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n").replace('\r', r"\r");
+        self.config += &format!("{option} = \"{quoted}\"\n");
+        self
+    }
+
+    pub fn tunnelled(mut self) -> Self {
+        self.config += "proxytunnel\n";
+        self
+    }
+
+    /// Fails only if curl could not try.
+    pub fn send(self) -> Result<Reply> {
+        let curl =
+            child::find("curl").map_err(|_| refusal!("cannot find curl, which makes the requests; install it"))?;
+        let notes = tempfile::NamedTempFile::new().doing("make a file in", &std::env::temp_dir())?;
+        let mut command = Command::new(&curl);
+        // `-q` skips ~/.curlrc only as the first argument.
+        command.args(["-q", "--stderr"]).arg(notes.path()).args(["--config", "-"]).env("LC_ALL", "C");
+        for (name, _) in std::env::vars_os() {
+            if name.to_string_lossy().to_ascii_lowercase().ends_with("_proxy") {
+                command.env_remove(name);
+            }
+        }
+        let output = child::run_with_input(&mut command, &self.config, self.timeout + GRACE);
+        let notes = std::fs::read(notes.path()).doing("read", notes.path())?;
+        Reply::read(output.ok().as_deref(), &String::from_utf8_lossy(&notes))
+            .ok_or_else(|| refusal!("{} did not make the request; it must be curl 7.63 or later", curl.display()))
+    }
+}
+
+impl Reply {
+    fn read(output: Option<&str>, notes: &str) -> Option<Self> {
+        let mut figures = notes.lines().rev().find_map(|line| line.strip_prefix(FIGURES))?.split_whitespace();
+        let (status, proxy_status) = (figures.next()?.parse().ok()?, figures.next()?.parse().ok()?);
+        let ms = (figures.next()?.parse::<f64>().ok()? * 1000.0).ceil() as u32;
+        let failure = output.is_none().then(|| {
+            let code = notes.split_once("curl: (").and_then(|(_, rest)| rest.split_once(')')?.0.parse().ok());
+            Failure { exit_code: code.unwrap_or_default(), words: notes.to_lowercase() }
+        });
+        let (mut head, mut body) = ("", output.unwrap_or_default());
+        // Interim answers, such as 103, come before the real one.
+        while let Some(parts) = body.split_once("\r\n\r\n").or_else(|| body.split_once("\n\n")) {
+            (head, body) = parts;
+            if !head.split(' ').nth(1).is_some_and(|code| code.starts_with('1')) {
+                break;
+            }
+        }
+        Some(Self { status, proxy_status, ms, head: head.to_owned(), body: body.to_owned(), failure })
+    }
+
+    pub fn headers(&self, wanted: &str) -> impl Iterator<Item = &str> {
+        let all = self.head.lines().filter_map(|line| line.split_once(':'));
+        all.filter(move |(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.trim())
+    }
+}
+
+impl Failure {
+    pub fn explanation(&self) -> String {
+        let known = match self.exit_code {
+            1 | 8 => "the answer is not HTTP",
+            3 => "the URL is malformed",
+            4 => "this curl was built without support for it",
+            5 => "cannot resolve the proxy's name",
+            6 => "cannot resolve the host's name",
+            7 => "cannot connect",
+            18 | 52 | 55 | 56 => "the connection was cut",
+            28 => "no answer in time",
+            35 => "the TLS handshake failed",
+            51 | 60 => "the certificate is not trusted",
+            63 => "the answer is too large",
+            97 => "the SOCKS proxy did not make the connection",
+            code => return format!("curl failed with code {code}"),
+        };
+        known.to_owned()
+    }
+}

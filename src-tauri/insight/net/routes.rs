@@ -1,0 +1,149 @@
+//! Each proxy, and the direct route, against each API.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use dotbar_engine::config::{Network, ProxyUrl};
+use dotbar_engine::{Engine, Result, refusal};
+use serde::Serialize;
+
+use super::curl::Request;
+use super::verdict::judge;
+use super::{DIRECT, in_parallel};
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Route {
+    pub name: String,
+    /// With its password masked; empty for the direct route.
+    pub url: String,
+    pub probes: Vec<Probe>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Probe {
+    pub api: String,
+    pub state: ProbeState,
+    /// Only when it is ok.
+    pub ms: Option<u32>,
+    /// Why it is not.
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum ProbeState {
+    Ok,
+    Blocked,
+    Auth,
+    Error,
+    Down,
+}
+
+impl ProbeState {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Blocked => "blocked",
+            Self::Auth => "auth",
+            Self::Error => "error",
+            Self::Down => "down",
+        }
+    }
+}
+
+/// A name and a URL.
+type Api<'a> = (&'static str, &'a str);
+
+fn apis(network: &Network) -> Vec<Api<'_>> {
+    let all = [("claude", &*network.apis.claude), ("codex", &*network.apis.codex), ("openai", &*network.apis.openai)];
+    all.into_iter().filter(|(_, url)| !url.is_empty()).collect()
+}
+
+fn ask(proxy: Option<&ProxyUrl>, url: &str, timeout: Duration) -> Result<(ProbeState, String, u32)> {
+    let reply = match proxy {
+        None => Request::direct(url, timeout).send()?,
+        Some(proxy) => {
+            // In a tunnel the proxy's own 401 or 403 cannot be taken for the API's.
+            let reply = Request::through(proxy, url, timeout).tunnelled().send()?;
+            // Many proxies tunnel only to port 443, and would still forward plain HTTP.
+            let may_forward = url.starts_with("http://") && matches!(reply.proxy_status, 403 | 405 | 501);
+            let forwarded = may_forward.then(|| Request::through(proxy, url, timeout).send()).transpose()?;
+            forwarded.filter(|forwarded| judge(forwarded).0 != ProbeState::Error).unwrap_or(reply)
+        }
+    };
+    let (state, detail) = judge(&reply);
+    Ok((state, detail, reply.ms))
+}
+
+fn probe_all(network: &Network, apis: &[Api]) -> Vec<Route> {
+    let proxies = network.proxies.iter().map(|proxy| (&*proxy.name, Some(&proxy.url)));
+    let routes: Vec<_> = proxies.chain([(DIRECT, None)]).collect();
+    in_parallel(&routes, |&(name, proxy)| Route {
+        name: name.to_owned(),
+        url: proxy.cloned().map(String::from).unwrap_or_default(),
+        probes: in_parallel(apis, |&(api, url)| {
+            let (state, detail, ms) = ask(proxy, url, network.timeout_seconds.duration())
+                .unwrap_or_else(|error| (ProbeState::Error, error.to_string(), 0));
+            Probe { api: api.to_owned(), state, ms: (state == ProbeState::Ok).then_some(ms), detail }
+        }),
+    })
+}
+
+/// The proxies in the config's order, and then the direct route.
+pub fn routes(engine: &Engine) -> Vec<Route> {
+    probe_all(&engine.config.network, &apis(&engine.config.network))
+}
+
+/// The quickest route to the agent's API. One that has no API of its own gets the route that reaches the most.
+pub fn best(engine: &Engine, agent: &str) -> Result<String> {
+    let mut apis = apis(&engine.config.network);
+    let own = match agent {
+        "claude" => Some("claude"),
+        "codex" => Some(if engine.config.network.apis.codex.is_empty() { "openai" } else { "codex" }),
+        _ => None,
+    };
+    apis.retain(|&(api, _)| own.is_none_or(|own| own == api));
+    if apis.is_empty() {
+        return Err(refusal!("cannot choose a route for {agent}: its URL in [network.apis] is empty; name a proxy"));
+    }
+    let routes = probe_all(&engine.config.network, &apis);
+    quickest(&routes).map(|route| route.name.clone()).ok_or_else(|| {
+        let why = |route: &Route| format!("{}: {}", route.name, route.probes[0].detail);
+        let reasons: Vec<_> = routes.iter().map(why).collect();
+        refusal!("no route works for {agent} ({}); see `status net`", reasons.join("; "))
+    })
+}
+
+fn quickest(routes: &[Route]) -> Option<&Route> {
+    let times = |route: &Route| route.probes.iter().filter_map(|probe| probe.ms).collect::<Vec<_>>();
+    let working = routes.iter().map(|route| (route, times(route))).filter(|(_, times)| !times.is_empty());
+    working.min_by_key(|(_, times)| (Reverse(times.len()), times.iter().sum::<u32>())).map(|(route, _)| route)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn route(name: &str, times: [Option<u32>; 2]) -> Route {
+        let probe = |ms: Option<u32>| {
+            let state = ms.map_or(ProbeState::Down, |_| ProbeState::Ok);
+            Probe { api: String::new(), state, ms, detail: String::new() }
+        };
+        Route { name: name.to_owned(), url: String::new(), probes: times.map(probe).into() }
+    }
+
+    #[test]
+    fn the_best_route_reaches_the_most_and_then_is_the_quickest() {
+        let routes = [
+            route("dead", [None, None]),
+            route("half", [Some(1), None]),
+            route("slow", [Some(90), Some(90)]),
+            route("quick", [Some(20), Some(30)]),
+        ];
+        let best = |count: usize| quickest(&routes[..count]).map(|route| route.name.as_str());
+        assert_eq!([1, 2, 3, 4].map(best), [None, Some("half"), Some("slow"), Some("quick")]);
+    }
+}
