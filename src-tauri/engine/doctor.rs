@@ -1,5 +1,6 @@
 //! Checks each link from an agent's settings to its tab, and gives the remedy for each that is broken.
 
+use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 use std::time::Duration;
 
@@ -91,6 +92,13 @@ fn own_files(engine: &Engine, report: &mut Report) {
             mistake,
             &format!("mend it in {}", engine.paths.abbreviate(&engine.paths.config_file())),
         );
+    }
+    let config = engine.paths.config_file();
+    if config.metadata().is_ok_and(|about| about.mode() & 0o044 != 0)
+        && crate::config::to_toml(&engine.config).contains(crate::secrets::MASK)
+    {
+        let remedy = format!("run `chmod 600 {}`", engine.paths.abbreviate(&config));
+        report.flag(Level::Warning, "config", "it holds secrets, and others can read it", &remedy);
     }
     let (folder, probe) = (engine.paths.abbreviate(&engine.store.folder), engine.store.lock_path("doctor"));
     let is_writable = |path: &std::path::Path| files::replace_quickly(path, b"x").and_then(|()| files::remove(path));

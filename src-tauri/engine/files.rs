@@ -126,7 +126,17 @@ pub struct Lock(File);
 impl Lock {
     /// `None` if someone else still holds it after `wait`.
     pub fn take(path: &Path, wait: Duration) -> Result<Option<Self>> {
-        let file = open_private(path, OpenOptions::new().append(true))?;
+        Self::wait_for(open_private(path, OpenOptions::new().append(true))?, path, wait)
+    }
+
+    /// For a folder of the user's, in which a lock file would be litter.
+    pub fn on_folder(path: &Path, wait: Duration) -> Result<Self> {
+        create_private_folder(path)?;
+        let held = Self::wait_for(File::open(path).doing("lock", path)?, path, wait)?;
+        held.ok_or_else(|| crate::refusal!("another program is changing {}; try again", path.display()))
+    }
+
+    fn wait_for(file: File, path: &Path, wait: Duration) -> Result<Option<Self>> {
         let deadline = Instant::now() + wait;
         let mut pause = Duration::from_micros(200);
         loop {

@@ -1,5 +1,6 @@
 //! What is around a session? See `docs/architecture.md` for the map.
 
+pub mod agentbelt;
 pub mod feed;
 pub mod git;
 pub mod history;

@@ -1,7 +1,7 @@
 //! `status explain` and `status doctor`.
 
-use dotbar_rig::Sandbox;
 use dotbar_rig::events::*;
+use dotbar_rig::{Job, Sandbox};
 use serde_json::{Value, json};
 
 use crate::{fields, iterm};
@@ -124,4 +124,31 @@ fn codex_is_broken_and_not_connected_until_it_trusts_the_hooks() {
         ["user_prompt_submit", "pre_tool_use", "post_tool_use", "stop"].map(trust).concat(),
     );
     assert_eq!((broken(&sandbox).as_str(), agent.row()["activity"].as_str()), ("", Some("idle")));
+}
+
+#[test]
+fn a_connection_error_leads_to_the_network_and_another_error_does_not() {
+    let sandbox = Sandbox::default();
+    let (_tab, agent) = sandbox.agent("claude");
+    for (said, leads) in
+        [("API Error: Unable to connect to API (ECONNREFUSED)", true), ("API Error: 529 Overloaded", false)]
+    {
+        agent.hook(prompt("go"));
+        agent.hook(event("StopFailure", json!({"error": "unknown", "last_assistant_message": said})));
+        assert_eq!(["explain", "scan"].map(|verb| agent.status(&[verb]).ok().contains("`status net`")), [leads; 2]);
+    }
+}
+
+#[test]
+fn doctor_warns_of_secrets_that_others_can_read() {
+    let sandbox = Sandbox::default();
+    for (setting, mode, warns) in [
+        ("network.router.password = 'x'", "644", true),
+        ("network.router.password = 'x'", "600", false),
+        ("", "644", false),
+    ] {
+        sandbox.configure(setting);
+        sandbox.run(Job::shell(&format!("chmod {mode} ~/.config/dotbar/config.toml"))).ok();
+        assert_eq!(sandbox.status(&["doctor"]).stdout.contains("chmod 600"), warns);
+    }
 }

@@ -12,6 +12,7 @@ mod git;
 mod guard;
 mod history;
 mod hook;
+mod import;
 mod install;
 mod launch;
 mod net;

@@ -1,5 +1,7 @@
 use anyhow::Result;
-use dotbar_engine::config;
+use dotbar_engine::text::printable;
+use dotbar_engine::{Engine, config};
+use dotbar_insight::agentbelt;
 use serde_json::json;
 
 use super::Context;
@@ -9,7 +11,8 @@ use crate::output::{fail_if, say, say_json, warn};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   status config
-  status config check  names the line and key of each mistake")]
+  status config check  names the line and key of each mistake
+  status config import agentbelt")]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
@@ -22,9 +25,36 @@ pub struct Args {
 enum Action {
     /// Exit 1 if the config has a mistake, and say where
     Check,
+    /// Add another program's settings to the config; yours are never replaced
+    Import {
+        #[arg(value_parser = ["agentbelt"])]
+        program: String,
+        /// Only say what would be brought over
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
+
+fn import(engine: &Engine, dry_run: bool, json: bool) -> Result<()> {
+    let report = agentbelt::import(engine, dry_run)?;
+    if json {
+        return say_json(&report);
+    }
+    let (from, to) = (engine.paths.abbreviate(&report.source), engine.paths.abbreviate(&engine.paths.config_file()));
+    let heading = match (report.imported.is_empty(), dry_run) {
+        (true, _) => format!("Nothing new in {from}"),
+        (_, true) => format!("Would bring from {from} to {to}:"),
+        (_, false) => format!("Brought from {from} to {to}:"),
+    };
+    let lines = |lines: &[String]| lines.iter().map(|line| format!("\n  {}", printable(line))).collect::<String>();
+    let rest = if report.left_out.is_empty() { "" } else { "\nLeft out:" };
+    say(heading + &lines(&report.imported) + rest + &lines(&report.left_out))
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
+    if let Some(Action::Import { dry_run, .. }) = args.action {
+        return import(&context.engine, dry_run, args.json);
+    }
     let (engine, path) = (&context.engine, context.engine.paths.config_file());
     let (state, is_check) = (engine.store.folder.display(), args.action.is_some());
     if args.json {
@@ -32,10 +62,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             &json!({"path": path, "state_folder": engine.store.folder, "settings": engine.config, "mistakes": engine.mistakes}),
         )?;
     } else {
-        engine
-            .mistakes
-            .iter()
-            .for_each(|mistake| warn(&dotbar_engine::text::printable(&format!("{}, {mistake}", path.display()))));
+        engine.mistakes.iter().for_each(|mistake| warn(&printable(&format!("{}, {mistake}", path.display()))));
         let place = format!(
             "{}{}",
             path.display(),

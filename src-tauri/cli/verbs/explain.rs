@@ -46,6 +46,9 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         String::new(),
         "Evidence".to_owned(),
     ];
+    if row.shown.is_cut_off() {
+        lines.insert(2, "Next        `status net` says whether the network is the problem".to_owned());
+    }
     lines.extend(
         evidence
             .iter()

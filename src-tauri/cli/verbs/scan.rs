@@ -34,7 +34,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 pub fn print(rows: &[Row], format: &Format, engine: &Engine) -> Result<()> {
-    let lines = match format {
+    let lines: Vec<_> = match format {
         Format { tsv: true, .. } => rows
             .iter()
             .map(|row| {
@@ -45,7 +45,8 @@ pub fn print(rows: &[Row], format: &Format, engine: &Engine) -> Result<()> {
         _ if engine.config.scan.format == ScanFormat::Plain => rows.iter().map(plain_line).collect(),
         _ => {
             engine.mistakes.iter().for_each(|mistake| output::warn(&format!("config.toml, {mistake}")));
-            table_lines(rows)
+            let hint = "A session could not connect; `status net` checks the network.".to_owned();
+            table_lines(rows).into_iter().chain(rows.iter().any(|row| row.shown.is_cut_off()).then_some(hint)).collect()
         }
     };
     if lines.is_empty() { Ok(()) } else { say(lines.join("\n")) }

@@ -129,6 +129,7 @@ mod tests {
             emoji,
             stopped,
             urgent: group == Group::Needs,
+            cut_off: false,
             folder,
             branch,
         }

@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use toml_edit::{Document, DocumentMut, Item, TableLike};
+use toml_edit::{Document, Item, TableLike};
 
 use super::Config;
-use crate::{Result, files, refusal};
+use crate::files;
 
 pub const CONFIG_LIMIT: u64 = files::MIB;
 /// A profile is nothing but settings that the user's own file can still override.
@@ -50,7 +50,7 @@ pub fn load(path: &Path, chosen: Option<&str>, recorded: Option<&str>) -> (Confi
 }
 
 /// UTF-8, or the UTF-16 that some editors write.
-fn decode(bytes: &[u8]) -> String {
+pub fn decode(bytes: &[u8]) -> String {
     let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
     };
@@ -115,7 +115,7 @@ fn is_table(keys: &[String]) -> bool {
 }
 
 /// serde quotes a value of the wrong type, and that may be a password.
-fn in_our_words(error: &serde_json::Error) -> String {
+pub(super) fn in_our_words(error: &serde_json::Error) -> String {
     let said = error.to_string();
     match said.rsplit_once(", expected ").filter(|_| said.starts_with("invalid type: string")) {
         Some((_, expected)) => format!("expected {expected}, not text"),
@@ -179,7 +179,7 @@ fn collect(table: &dyn TableLike, above: &[String], line_at: &dyn Fn(usize) -> u
     }
 }
 
-fn from_table(table: &dyn TableLike) -> Value {
+pub(super) fn from_table(table: &dyn TableLike) -> Value {
     table.iter().map(|(key, item)| (key, item.as_value().map_or(Value::Null, from_toml))).collect()
 }
 
@@ -196,62 +196,10 @@ fn from_toml(value: &toml_edit::Value) -> Value {
     }
 }
 
-fn item(value: &Value) -> Item {
-    match value {
-        Value::Object(entries) => Item::Table(entries.iter().map(|(key, value)| (key, item(value))).collect()),
-        Value::Array(items) if items.first().is_some_and(Value::is_object) => {
-            Item::ArrayOfTables(items.iter().filter_map(|entry| item(entry).into_table().ok()).collect())
-        }
-        Value::Array(items) => toml_edit::value(items.iter().filter_map(Value::as_str).collect::<toml_edit::Array>()),
-        Value::Bool(flag) => toml_edit::value(*flag),
-        Value::Number(number) => number
-            .as_f64()
-            .filter(|number| number.fract() != 0.0)
-            .map_or_else(|| toml_edit::value(number.as_f64().unwrap_or(0.0) as i64), toml_edit::value),
-        other => toml_edit::value(other.as_str().unwrap_or_default()),
-    }
-}
-
-/// The settings in force, as a file that would give them.
-pub fn to_toml(config: &Config) -> String {
-    DocumentMut::from(item(&json!(config)).into_table().unwrap_or_default()).to_string()
-}
-
-/// Changes one setting in the file, unless the value is a mistake.
-pub fn save_setting(path: &Path, table: &str, key: &str, value: &Value) -> Result<()> {
-    let alone = table.rsplit('.').fold(json!({key: value}), |inner, name| json!({name: inner}));
-    Config::deserialize(&alone).map_err(|error| refusal!("{table}.{key}: {}", in_our_words(&error)))?;
-    let value = item(value).into_value().map_err(|_| refusal!("{table}.{key} is not a single setting"))?;
-    let text = with_setting(&files::read_text(path, CONFIG_LIMIT)?.unwrap_or_default(), table, key, value)?;
-    files::replace_durably(path, text.as_bytes(), 0o600)
-}
-
-/// The config file's text with one setting changed. Comments and line endings stay.
-pub fn with_setting(text: &str, table: &str, key: &str, value: impl Into<toml_edit::Value>) -> Result<String> {
-    let body = text.trim_start_matches('\u{feff}');
-    let mut document: DocumentMut =
-        body.parse().map_err(|_| refusal!("the config is not valid TOML; run `status config check`"))?;
-    let mut entries: &mut dyn TableLike = document.as_table_mut();
-    for name in table.split('.') {
-        let mut new = toml_edit::Table::new();
-        new.set_implicit(true);
-        let inner = entries.entry(name).or_insert(Item::Table(new)).as_table_like_mut();
-        entries = inner.ok_or_else(|| refusal!("`{table}` in the config is not a table; run `status config check`"))?;
-    }
-    let slot = entries.entry(key).or_insert(Item::None);
-    let mut value = value.into();
-    if let Some(old) = slot.as_value() {
-        *value.decor_mut() = old.decor().clone();
-    }
-    *slot = Item::Value(value);
-    let edited = document.to_string().replace("\r\n", "\n");
-    Ok(text[..text.len() - body.len()].to_owned()
-        + &if body.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::to_toml;
     use crate::status::Rgb;
 
     fn read(text: &str) -> (Config, Vec<String>) {
@@ -294,8 +242,29 @@ mod tests {
     }
 
     #[test]
-    fn changing_a_setting_keeps_the_rest() {
-        let text = "# mine\r\n[paint]\r\ntitles_only = false # why\r\n";
-        assert_eq!(with_setting(text, "paint", "titles_only", true).unwrap(), text.replace("false", "true"));
+    fn an_entry_of_a_list_stands_or_falls_alone_and_no_password_is_repeated() {
+        let proxy = |name: &str, url: &str| format!("[[network.proxies]]\nname = '{name}'\nurl = '{url}'\n");
+        let text = [
+            ("a", "socks5h://me:hunter2@[::1]:9/"),
+            ("b", "http://me:hunter2@no-port"),
+            ("a", "http://h:1"),
+            ("c", "https://hunter2@h:2"),
+        ]
+        .map(|(name, url)| proxy(name, url))
+        .concat()
+            + "[network]\nservers = [{host = 'h'}, {host = '-oops'}]\nrouter.password = 22222\n";
+        let mut mistakes = Vec::new();
+        let config = parse(&text, None, None, &mut mistakes);
+        assert_eq!(
+            read(&text).1,
+            ["4:network.proxies", "7:network.proxies", "14:network.servers", "15:network.router.password"]
+        );
+        let urls: Vec<_> = config.network.proxies.iter().map(|proxy| proxy.url.reveal()).collect();
+        assert_eq!(
+            (urls, config.network.servers.len()),
+            (vec!["socks5h://me:hunter2@[::1]:9".to_owned(), "https://hunter2@h:2".to_owned()], 1)
+        );
+        let said = format!("{config:?} {mistakes:?} {}", to_toml(&config));
+        assert!(!said.contains("hunter2") && !said.contains("22222"), "{said}");
     }
 }

@@ -1,14 +1,18 @@
 //! The settings and their defaults. `docs/config.md` explains each.
 
+mod draft;
 mod launch_values;
 mod load;
+mod network_edit;
 mod values;
 
 use serde::{Deserialize, Serialize};
 
+pub use draft::{Draft, save_setting, to_toml, with_setting};
 pub use launch_values::{Variable, Words};
-pub use load::{CONFIG_LIMIT, Mistake, PROFILES, load, save_setting, to_toml, with_setting};
+pub use load::{CONFIG_LIMIT, Mistake, PROFILES, decode, load};
 pub use network::{Apis, Network, Password, Proxy, ProxyUrl, Router, Server};
+pub use network_edit::NetworkEdit;
 pub use values::{Host, Label, Pattern, ProxyName, Seconds, UrlTemplate, VariableName, WebUrl};
 
 use crate::status::{Color, Rgb, Variant, Wording};

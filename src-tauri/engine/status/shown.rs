@@ -65,7 +65,33 @@ pub struct Shown {
     pub snoozed_until_ms: Option<i64>,
 }
 
+/// In what agents say when they could not reach their API, or it turned their region away.
+const CUT_OFF: [&str; 14] = [
+    "connect",
+    "econn",
+    "enotfound",
+    "etimedout",
+    "eai_again",
+    "timed out",
+    "network",
+    "fetch failed",
+    "socket",
+    "proxy",
+    "certificate",
+    "error sending request",
+    "request not allowed",
+    "country",
+];
+
 impl Shown {
+    /// Whether the turn ended on an error that the network may be the cause of.
+    pub fn is_cut_off(&self) -> bool {
+        self.observed.activity == Activity::Error && {
+            let detail = self.observed.detail.to_lowercase();
+            CUT_OFF.iter().any(|sign| detail.contains(sign))
+        }
+    }
+
     pub fn of(facts: &Facts, wording: &impl Wording, now_ms: i64) -> Self {
         let observed = facts.observed(now_ms);
         let in_dialog = observed.activity.is_dialog();

@@ -51,6 +51,8 @@ pub struct Tile {
     pub emoji: String,
     pub stopped: bool,
     pub urgent: bool,
+    /// Its reason leads to the Network page.
+    pub cut_off: bool,
     pub folder: String,
     pub branch: String,
 }
@@ -184,6 +186,7 @@ impl Engine {
                 + if stopped { Variant::STOP_MARK } else { "" },
             stopped,
             urgent: shown.is_urgent(),
+            cut_off: shown.is_cut_off(),
             folder: self.paths.abbreviate(std::path::Path::new(view.facts.cwd())),
             branch: view.facts.branch.clone(),
         }

@@ -1,0 +1,180 @@
+//! Changes the config file. Comments, order and line endings stay, and a value that is a mistake is refused.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
+
+use super::load::{from_table, in_our_words};
+use super::{CONFIG_LIMIT, Config};
+use crate::error::Doing;
+use crate::{Result, files, refusal};
+
+fn item(value: &Value) -> Item {
+    match value {
+        Value::Object(entries) => Item::Table(entries.iter().map(|(key, value)| (key, item(value))).collect()),
+        Value::Array(items) if items.first().is_some_and(Value::is_object) => {
+            Item::ArrayOfTables(items.iter().filter_map(|entry| item(entry).into_table().ok()).collect())
+        }
+        Value::Array(items) => toml_edit::value(items.iter().filter_map(Value::as_str).collect::<toml_edit::Array>()),
+        Value::Bool(flag) => toml_edit::value(*flag),
+        Value::Number(number) => number
+            .as_f64()
+            .filter(|number| number.fract() != 0.0)
+            .map_or_else(|| toml_edit::value(number.as_f64().unwrap_or(0.0) as i64), toml_edit::value),
+        other => toml_edit::value(other.as_str().unwrap_or_default()),
+    }
+}
+
+/// The settings in force, as a file that would give them.
+pub fn to_toml(config: &Config) -> String {
+    DocumentMut::from(item(&json!(config)).into_table().unwrap_or_default()).to_string()
+}
+
+pub struct Draft {
+    document: DocumentMut,
+    has_bom: bool,
+    has_crlf: bool,
+}
+
+fn check(table: &str, key: &str, value: &Value) -> Result<()> {
+    let names = || table.split('.').filter(|name| !name.is_empty()).chain([key]);
+    let alone = names().rfold(value.clone(), |inner, name| json!({name: inner}));
+    let name = names().collect::<Vec<_>>().join(".");
+    Config::deserialize(&alone).map(drop).map_err(|error| refusal!("{name}: {}", in_our_words(&error)))
+}
+
+fn put(table: &mut dyn TableLike, key: &str, mut value: toml_edit::Value) {
+    let slot = table.entry(key).or_insert(Item::None);
+    if let Some(old) = slot.as_value() {
+        *value.decor_mut() = old.decor().clone();
+    }
+    *slot = Item::Value(value);
+}
+
+fn single(key: &str, value: &Value) -> Result<toml_edit::Value> {
+    item(value).into_value().map_err(|_| refusal!("{key} is not a single setting"))
+}
+
+impl Draft {
+    pub fn parse(text: &str) -> Result<Self> {
+        let body = text.trim_start_matches('\u{feff}');
+        let document = body.parse().map_err(|_| refusal!("the config is not valid TOML; run `status config check`"))?;
+        Ok(Self { document, has_bom: body.len() < text.len(), has_crlf: body.contains("\r\n") })
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(&files::read_text(path, CONFIG_LIMIT)?.unwrap_or_default())
+    }
+
+    /// Reads the file, changes it and saves it. It may now hold a password, so only its owner can read it.
+    pub fn edit<T>(path: &Path, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let _turn = files::Lock::on_folder(files::folder_of(path), Duration::from_secs(5))?;
+        let mut draft = Self::read(path)?;
+        let before = draft.text();
+        let outcome = change(&mut draft)?;
+        if draft.text() != before {
+            if path.exists() {
+                fs::set_permissions(path, Permissions::from_mode(0o600)).doing("write", path)?;
+            }
+            files::replace_durably(path, draft.text().as_bytes(), 0o600)?;
+        }
+        Ok(outcome)
+    }
+
+    fn text(&self) -> String {
+        let text = self.document.to_string().replace("\r\n", "\n");
+        let text = if self.has_crlf { text.replace('\n', "\r\n") } else { text };
+        if self.has_bom { format!("\u{feff}{text}") } else { text }
+    }
+
+    /// `path` has dots between its names, and is empty for the top.
+    fn table(&mut self, path: &str) -> Result<&mut dyn TableLike> {
+        let mut table: &mut dyn TableLike = self.document.as_table_mut();
+        for name in path.split('.').filter(|name| !name.is_empty()) {
+            let mut new = Table::new();
+            new.set_implicit(true);
+            let inner = table.entry(name).or_insert(Item::Table(new)).as_table_like_mut();
+            table =
+                inner.ok_or_else(|| refusal!("`{path}` in the config is not a table; run `status config check`"))?;
+        }
+        Ok(table)
+    }
+
+    /// As it stands in the file, with no secret masked; null if it is not there.
+    pub fn get(&self, table: &str, key: &str) -> Value {
+        let found = table.split('.').try_fold(self.document.as_item(), |item, name| item.get(name));
+        found.and_then(Item::as_table_like).map_or(Value::Null, |table| from_table(table)[key].clone())
+    }
+
+    pub fn set(&mut self, table: &str, key: &str, value: &Value) -> Result<()> {
+        check(table, key, value)?;
+        put(self.table(table)?, key, single(key, value)?);
+        Ok(())
+    }
+
+    fn list(&mut self, table: &str, key: &str) -> Result<&mut ArrayOfTables> {
+        let parent = self.table(table)?;
+        let slot = parent.entry(key).or_insert(Item::None);
+        if slot.is_none() || slot.as_array().is_some_and(|list| list.is_empty()) {
+            *slot = Item::ArrayOfTables(ArrayOfTables::new());
+        }
+        *slot = std::mem::take(slot).into_array_of_tables().map_or_else(|other| other, Item::ArrayOfTables);
+        slot.as_array_of_tables_mut().ok_or_else(|| refusal!("`{key}` in the config is not a list of tables"))
+    }
+
+    /// Those of a list of tables, as they stand in the file.
+    pub fn entries(&mut self, table: &str, key: &str) -> Result<Vec<Value>> {
+        Ok(self.list(table, key)?.iter().map(|entry| from_table(entry)).collect())
+    }
+
+    /// Changes the entry at `index`, or with none adds one.
+    pub fn set_entry(&mut self, table: &str, key: &str, index: Option<usize>, entry: &Value) -> Result<()> {
+        check(table, key, &json!([entry]))?;
+        let list = self.list(table, key)?;
+        if index.is_none() {
+            list.push(Table::new());
+        }
+        let at = index.unwrap_or(list.len().saturating_sub(1));
+        let target = list.get_mut(at).ok_or_else(|| refusal!("that entry of `{key}` is no longer in the config"))?;
+        let mut fields: Vec<_> = entry.as_object().into_iter().flatten().collect();
+        fields.sort_by_key(|(name, _)| *name != "name");
+        for (name, value) in fields {
+            put(target, name, single(name, value)?);
+        }
+        Ok(())
+    }
+
+    pub fn remove_entry(&mut self, table: &str, key: &str, index: usize) -> Result<()> {
+        let mut places = 0..;
+        self.list(table, key)?.retain(|_| places.next() != Some(index));
+        Ok(())
+    }
+}
+
+/// Changes one setting in the file, unless the value is a mistake.
+pub fn save_setting(path: &Path, table: &str, key: &str, value: &Value) -> Result<()> {
+    Draft::edit(path, |draft| draft.set(table, key, value))
+}
+
+/// The config file's text with one setting changed.
+pub fn with_setting(text: &str, table: &str, key: &str, value: impl Into<toml_edit::Value>) -> Result<String> {
+    let mut draft = Draft::parse(text)?;
+    put(draft.table(table)?, key, value.into());
+    Ok(draft.text())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn changing_a_setting_keeps_the_rest() {
+        let text = "# mine\r\n[paint]\r\ntitles_only = false # why\r\n";
+        assert_eq!(with_setting(text, "paint", "titles_only", true).unwrap(), text.replace("false", "true"));
+    }
+}

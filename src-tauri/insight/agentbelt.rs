@@ -1,0 +1,207 @@
+//! Brings agentbelt's settings into ours. Its file is only read, and a setting that we already have stays.
+
+use std::path::PathBuf;
+
+use dotbar_engine::config::{self, CONFIG_LIMIT, Draft, Variable, Words};
+use dotbar_engine::{Engine, Result, files, refusal, text};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+/// It names settings and never their values, some of which are passwords.
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub source: PathBuf,
+    pub imported: Vec<String>,
+    pub left_out: Vec<String>,
+}
+
+struct Import<'a> {
+    draft: &'a mut Draft,
+    report: Report,
+}
+
+/// Each of their keys with ours.
+type Keys = &'static [(&'static str, &'static str)];
+
+const PROXY: Keys = &[("name", "name"), ("url", "url"), ("no_proxy", "no_proxy")];
+const SERVER: Keys = &[("name", "name"), ("host", "host"), ("port", "port"), ("banner", "banner")];
+const CHECK: Keys = &[
+    ("name", "name"),
+    ("file", "file"),
+    ("cmd", "command"),
+    ("timeout", "timeout_seconds"),
+    ("max_lines", "max_lines"),
+];
+const NO_SUCH_SETTING: &str = "Dotbar has no such setting";
+
+fn is_unset(value: &Value) -> bool {
+    value.is_null() || *value == "" || *value == json!([]) || *value == json!({})
+}
+
+fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten().filter(|(_, value)| !is_unset(value))
+}
+
+/// agentbelt gave this text to a shell, and we never do.
+fn shell_words(text: &Value) -> Result<Vec<String>, &'static str> {
+    let unquoted = text.as_str().unwrap_or_default().split('\'').step_by(2);
+    if unquoted.into_iter().any(|part| part.contains(['$', '`'])) {
+        return Err("it needs a shell to expand it; put it in a script, and name that as the prefix");
+    }
+    Words::split(text.clone())
+}
+
+impl Import<'_> {
+    fn leave(&mut self, theirs: &str, why: impl std::fmt::Display) {
+        self.report.left_out.push(format!("{theirs}: {why}"));
+    }
+
+    fn note(&mut self, theirs: &str, outcome: Result<()>) {
+        match outcome {
+            Ok(()) => self.report.imported.push(theirs.to_owned()),
+            Err(why) => self.leave(theirs, why),
+        }
+    }
+
+    fn setting(&mut self, theirs: &str, table: &str, key: &str, value: &Value) {
+        match self.draft.get(table, key) {
+            _ if is_unset(value) => {}
+            Value::Null => {
+                let outcome = self.draft.set(table, key, value);
+                self.note(theirs, outcome);
+            }
+            ours if ours == *value => {}
+            _ => self.leave(theirs, format!("you have set {table}.{key} already")),
+        }
+    }
+
+    fn prefix(&mut self, table: &str, given: &Value) {
+        let theirs = format!("{table}.prefix");
+        let mut words = match shell_words(given) {
+            Ok(words) => words,
+            Err(why) => return self.leave(&theirs, why),
+        };
+        let is_variable = |word: &String| Variable::try_from(word.clone()).is_ok();
+        if matches!(&words[..], [first, second, ..] if (first == "env" || first == "export") && is_variable(second)) {
+            words.remove(0);
+        }
+        let mut rest = words.split_off(words.iter().take_while(|word| is_variable(word)).count());
+        if rest.first().is_some_and(|word| word == "&&") && !words.is_empty() {
+            rest.remove(0);
+        } else if let Some(last) = words.last_mut().filter(|last| last.ends_with(';')) {
+            last.pop();
+        }
+        self.setting(&format!("{theirs} (its variables, as `environment`)"), table, "environment", &json!(words));
+        self.setting(&theirs, table, "prefix", &json!(rest));
+    }
+
+    fn agent(&mut self, name: &str, settings: &Value) {
+        let table = format!("agents.{name}");
+        if dotbar_engine::agents::named(name).is_none() {
+            return self.leave(&table, "Dotbar does not launch this agent");
+        }
+        for (key, value) in fields(settings) {
+            let theirs = format!("{table}.{key}");
+            match key.as_str() {
+                "prefix" if !is_unset(&settings["proxy"]) => {
+                    self.leave(&theirs, "its proxy replaces it, as in agentbelt")
+                }
+                "prefix" => self.prefix(&table, value),
+                "flags" => match shell_words(value) {
+                    Ok(words) => self.setting(&theirs, &table, key, &json!(words)),
+                    Err(why) => self.leave(&theirs, why),
+                },
+                "proxy" | "skip_permissions" => self.setting(&theirs, &table, key, value),
+                _ => self.leave(&theirs, NO_SUCH_SETTING),
+            }
+        }
+    }
+
+    fn list(&mut self, theirs: &str, table: &str, keys: Keys, given: &[Value]) -> Result<()> {
+        for (index, given) in given.iter().enumerate() {
+            let label = given["name"].as_str().or(given["host"].as_str()).filter(|name| !name.is_empty());
+            let label = format!("{theirs} {}", label.map_or_else(|| (index + 1).to_string(), text::detail));
+            let mut entry = Map::new();
+            for (key, value) in fields(given) {
+                let Some((_, ours)) = keys.iter().find(|(known, _)| known == key) else {
+                    self.leave(&format!("{label}, {key}"), NO_SUCH_SETTING);
+                    continue;
+                };
+                let number = value.as_str().filter(|_| key == "port").and_then(|port| port.parse::<u16>().ok());
+                entry.insert((*ours).to_owned(), number.map_or_else(|| value.clone(), Value::from));
+            }
+            let (entry, ours) = (Value::Object(entry), self.draft.entries(table, theirs)?);
+            if is_unset(&entry) || (keys == CHECK && entry["command"].is_null()) {
+                self.leave(&label, "it is incomplete");
+            } else if ours.contains(&entry) {
+            } else if !entry["name"].is_null() && ours.iter().any(|other| other["name"] == entry["name"]) {
+                self.leave(&label, "you have one of that name already");
+            } else {
+                let outcome = self.draft.set_entry(table, theirs, None, &entry);
+                self.note(&label, outcome);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whole or not at all: one router's password must not go to another.
+    fn router(&mut self, given: &Value) {
+        let keys = ["host", "login", "password"];
+        if keys.iter().any(|key| ![&Value::Null, &given[key]].contains(&&self.draft.get("network.router", key))) {
+            return self.leave("keenetic", "you have set network.router already");
+        }
+        let mut fields: Vec<_> = fields(given).collect();
+        fields.sort_by_key(|(key, _)| *key == "password");
+        for (key, value) in fields {
+            let theirs = format!("keenetic.{key}");
+            match key.as_str() {
+                "password" if !is_unset(&given["host"]) && self.draft.get("network.router", "host").is_null() => {
+                    self.leave(&theirs, "its host was left out");
+                }
+                known if keys.contains(&known) => self.setting(&theirs, "network.router", key, value),
+                _ => self.leave(&theirs, NO_SUCH_SETTING),
+            }
+        }
+    }
+
+    fn all(mut self, settings: &Value) -> Result<Report> {
+        for (key, value) in fields(settings) {
+            match (key.as_str(), value) {
+                ("agents", Value::Object(agents)) => agents.iter().for_each(|(name, its)| self.agent(name, its)),
+                ("proxies", Value::Array(list)) => self.list(key, "network", PROXY, list)?,
+                ("servers", Value::Array(list)) => self.list(key, "network", SERVER, list)?,
+                ("repo_checks", Value::Array(list)) => self.list(key, "", CHECK, list)?,
+                ("keenetic", Value::Object(_)) => self.router(value),
+                ("agents" | "proxies" | "servers" | "repo_checks" | "keenetic", _) => {
+                    self.leave(key, "it is not in agentbelt's format");
+                }
+                ("open_in", _) => self.setting(key, "launch", key, value),
+                ("autosave", _) => self.setting(key, "snapshots", key, value),
+                _ => self.leave(key, NO_SUCH_SETTING),
+            }
+        }
+        Ok(self.report)
+    }
+}
+
+pub fn import(engine: &Engine, dry_run: bool) -> Result<Report> {
+    let given = ["AGENTBELT_HOME", "ITERM_TOOLBELT_HOME"]
+        .iter()
+        .find_map(|name| std::env::var(name).ok().filter(|folder| !folder.is_empty()));
+    let source =
+        engine.paths.expand(given.as_deref().unwrap_or("~/.config/agentbelt"), "".as_ref()).join("config.json");
+    let bytes = files::read(&source, CONFIG_LIMIT)?
+        .ok_or_else(|| refusal!("there is no {}; set AGENTBELT_HOME to agentbelt's folder", source.display()))?;
+    let text = config::decode(&bytes);
+    if text.contains('\u{fffd}') {
+        return Err(refusal!("{} is not UTF-8 text; save it as UTF-8", source.display()));
+    }
+    let settings: Value =
+        serde_json::from_str(&text).map_err(|error| refusal!("{} is not JSON: {error}", source.display()))?;
+    if !settings.is_object() {
+        return Err(refusal!("{} does not hold agentbelt's settings", source.display()));
+    }
+    let all = |draft: &mut Draft| Import { draft, report: Report { source, ..Report::default() } }.all(&settings);
+    let path = engine.paths.config_file();
+    if dry_run { all(&mut Draft::read(&path)?) } else { Draft::edit(&path, all) }
+}
