@@ -97,7 +97,7 @@ fn diff_line(line: &str) -> String {
 fn describe(engine: &Engine, report: &Report) -> Vec<String> {
     let repository = &report.repository;
     let mut lines: Vec<_> = header(repository).iter().map(|line| text::printable(line)).collect();
-    lines.extend(repository.warnings.iter().map(|warning| paint(YELLOW, &format!("! {warning}"))));
+    lines.extend(repository.warnings.iter().map(|warning| paint(YELLOW, &format!("! {}", text::printable(warning)))));
     let mut section = |title: &str, rows: Vec<String>| {
         if !rows.is_empty() {
             lines.push(format!("\n{title}"));

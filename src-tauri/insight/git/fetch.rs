@@ -7,7 +7,7 @@ use dotbar_engine::files::{self, Lock};
 use dotbar_engine::{Engine, Result, child, clock, refusal, text};
 
 use super::Repository;
-use super::program::Git;
+use super::program::{Git, Setting};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const OPTIONS: [&str; 8] = [
@@ -54,7 +54,15 @@ fn keep_to_users_helpers(git: &mut Git) {
     git.set("credential.interactive", "false");
     // An empty one clears the list.
     git.set("credential.helper", "");
-    helpers.into_iter().for_each(|(key, value)| git.set(key, &value));
+    if !git.settings.iter().any(changes_trust) {
+        helpers.into_iter().for_each(|(key, value)| git.set(key, &value));
+    }
+}
+
+/// A repository that chooses which certificates pass could have the user's password sent to a server of its own.
+fn changes_trust(setting: &Setting) -> bool {
+    let names: [&[u8]; 3] = [b".sslverify", b".sslcainfo", b".sslcapath"];
+    !setting.is_users && setting.key.starts_with(b"http.") && names.iter().any(|name| setting.key.ends_with(name))
 }
 
 fn fetch(git: &Git, remote: &str) -> Result<bool> {

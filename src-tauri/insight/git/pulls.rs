@@ -1,5 +1,7 @@
 //! Pull requests, from `gh`.
 
+use std::path::Path;
+
 use dotbar_engine::{Engine, Result, child, files, refusal, text};
 use serde::Serialize;
 use serde_json::Value;
@@ -45,10 +47,16 @@ pub fn pulls(engine: &Engine, repository: &Repository) -> Pulls {
     if !engine.config.git.pull_requests {
         return Pulls::default();
     }
-    ask(repository).unwrap_or_else(|error| Pulls { problem: Some(error.to_string()), ..Pulls::default() })
+    with_program(child::find("gh").ok().as_deref(), repository)
 }
 
-fn ask(repository: &Repository) -> Result<Pulls> {
+fn with_program(program: Option<&Path>, repository: &Repository) -> Pulls {
+    let program = program.ok_or_else(|| refusal!("gh is not installed; get it from https://cli.github.com."));
+    let answer = program.and_then(|program| ask(program, repository));
+    answer.unwrap_or_else(|error| Pulls { problem: Some(error.to_string()), ..Pulls::default() })
+}
+
+fn ask(program: &Path, repository: &Repository) -> Result<Pulls> {
     let git = Git::reopen(&repository.folder)?;
     let remotes = git.remotes(repository.branch.as_deref());
     if remotes.is_empty() {
@@ -61,8 +69,8 @@ fn ask(repository: &Repository) -> Result<Pulls> {
     let may_have_one = repository.branch.as_ref().is_some_and(|branch| !is_default(branch));
     let (own, mine) = std::thread::scope(|scope| {
         // With no argument gh follows the branch to a fork, and does not take a branch called 12 for a number.
-        let own = scope.spawn(|| if may_have_one { gh(&git, &["view"]) } else { Ok(Value::Null) });
-        let mine = gh(&git, &["list", "--author", "@me", "--state", "open", "--limit", "15"]);
+        let own = scope.spawn(|| if may_have_one { gh(&git, program, &["view"]) } else { Ok(Value::Null) });
+        let mine = gh(&git, program, &["list", "--author", "@me", "--state", "open", "--limit", "15"]);
         (own.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), mine)
     });
     Ok(Pulls {
@@ -73,10 +81,8 @@ fn ask(repository: &Repository) -> Result<Pulls> {
 }
 
 /// Null for a branch that has no pull request.
-fn gh(git: &Git, arguments: &[&str]) -> Result<Value> {
-    let program =
-        child::find("gh").map_err(|_| refusal!("gh is not installed; get it from https://cli.github.com."))?;
-    let mut command = git.guarded(&program);
+fn gh(git: &Git, program: &Path, arguments: &[&str]) -> Result<Value> {
+    let mut command = git.guarded(program);
     for name in ["GH_REPO", "GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG"] {
         command.env_remove(name);
     }
@@ -131,4 +137,14 @@ fn pull(given: &Value) -> Option<Pull> {
         }
     }
     Some(pull)
+}
+
+#[cfg(test)]
+mod tests {
+    /// Not in the suite, where gh is found in its usual folders whatever PATH says.
+    #[test]
+    fn a_missing_gh_is_a_plain_answer() {
+        let pulls = super::with_program(None, &super::Repository::default());
+        assert!(pulls.pr.is_none() && pulls.problem.unwrap().starts_with("gh is not installed"));
+    }
 }

@@ -59,3 +59,13 @@ pub fn output_lines(output: &str, count: usize) -> Vec<String> {
     let lines = output.lines().map(|line| COLOR.replace_all(line.trim_end().rsplit('\r').next().unwrap_or(line), ""));
     lines.filter(|line| !line.trim().is_empty()).take(count).map(|line| masker.line(&line)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_hunk_that_starts_inside_a_key_is_masked_and_a_checksum_is_not() {
+        let (key, checksum) = ("MIIEvgQ1".repeat(8), "0123abcd".repeat(8));
+        let lines = super::diff_lines(&format!("@@ -5 +5 @@ {key}\n-{key}\n+{checksum}\n"));
+        assert_eq!(lines, ["@@ -5 +5 @@ •••", "-•••", &format!("+{checksum}")]);
+    }
+}
