@@ -2,6 +2,7 @@
 
 mod autosave;
 mod files;
+mod offer;
 
 use std::fs;
 use std::path::PathBuf;
@@ -197,4 +198,32 @@ fn two_pi_sessions_of_one_folder_both_come_back() {
     sandbox.write(format!("{SNAPS}/two.json"), json!([{"panes": [pane("one"), pane("two")]}]).to_string());
     tmux.shell(&["new-window", "-t", "main:"]).status(&["snapshot", "restore", "two", "--yes"]).ok();
     wait_eq(|| commands(&sandbox, "blog"), ["pi --session one", "pi --session two"]);
+}
+
+#[test]
+fn a_session_comes_back_in_its_own_account() {
+    let sandbox = sandbox();
+    sandbox.program("claude", r#"echo "$2 ${CLAUDE_CONFIG_DIR#$HOME/}" >> commands"#);
+    let (tmux, cwd, work) = (sandbox.tmux(), folder(&sandbox, "shop"), folder(&sandbox, "work"));
+    let shell = tmux.shell(&["new-window", "-t", "main:", "-c", cwd.to_str().unwrap()]);
+    let agent =
+        shell.start(&sandbox, Job::new(&["claude", "--resume", "saved"]).with("CLAUDE_CONFIG_DIR", work.display()));
+    snapshot(&sandbox, &["save", "desk"]).ok();
+    agent.kill();
+    let mut pane = saved(&sandbox, "desk")[1]["panes"][0].clone();
+    assert_eq!(pane["dotbar"]["agent_folder"], json!(work));
+    pane["dotbar"]["has_transcript"] = json!(true);
+
+    // History finds this one in the account that the launch settings give, which is not the usual one.
+    let record = json!({"type": "user", "cwd": cwd, "message": {"content": "hello"}});
+    sandbox.write("second/projects/p/found.jsonl", format!("{record}\n"));
+    write_transcript(&sandbox, "claude", "usual", &cwd);
+    let second = sandbox.home.join("second");
+    sandbox.configure(&format!("agents.claude.environment = [\"CLAUDE_CONFIG_DIR={}\"]", second.display()));
+    let other = |id, folder| json!({"cwd": cwd, "session_id": id, "dotbar": {"agent_folder": folder}});
+    let file = json!([{"panes": [pane, other("found", "."), other("usual", "/no/such/folder")]}]);
+    sandbox.write(format!("{SNAPS}/desk.json"), file.to_string());
+    let restored = shell.status(&["snapshot", "restore", "desk", "--yes", "--json"]).ok();
+    assert!(panes(&restored, "why")[0].ends_with("with the settings in ~/work"), "{restored}");
+    wait_eq(|| commands(&sandbox, "shop"), ["found second", "saved work", "usual "]);
 }

@@ -97,6 +97,7 @@ fn list(engine: &Engine, json: bool) -> Result<()> {
         _ => say(table::lines(columns, &all.iter().map(row).collect::<Vec<_>>(), None).join("\n"))?,
     }
     standing.problem.iter().for_each(|problem| warn(problem));
+    snapshots::advice(engine).into_iter().for_each(warn);
     let Some(offer) = standing.offer.filter(|_| !json) else { return Ok(()) };
     say(format!(
         "\nA restart ended {}: `status snapshot restore {}`, or `status snapshot dismiss`",

@@ -9,9 +9,10 @@ use dotbar_engine::supervisor::Update;
 use dotbar_engine::{Engine, Result, text};
 use serde::Serialize;
 
-use super::capture::{self, Layout};
+use super::capture::{self, Layout, Refusals};
 use super::desk::Pane;
 use super::last_desk::{self, LastDesk};
+use super::offer;
 use super::shelf::Shelf;
 use crate::running;
 
@@ -90,7 +91,8 @@ fn run(news: &Mutex<News>, woken: &Receiver<()>, on_change: impl Fn(Standing)) {
 
         let standing = saver.step(&engine, has_news);
         let period = engine.config.snapshots.autosave_seconds.duration();
-        let is_unsettled = saver.is_waiting || saver.lock.is_none() || standing != Standing::default();
+        let is_unsettled =
+            saver.is_waiting || saver.lock.is_none() || offer::is_made(&engine) || standing != Standing::default();
         let recheck = (engine.config.snapshots.autosave && is_unsettled).then(|| Instant::now() + RECHECK.min(period));
         due = saver.next_save.into_iter().chain(recheck).min();
         earliest = Instant::now() + LOOK_GAP.min(period);
@@ -104,14 +106,18 @@ fn run(news: &Mutex<News>, woken: &Receiver<()>, on_change: impl Fn(Standing)) {
 #[derive(Default)]
 struct Saver {
     lock: Option<Lock>,
-    /// `None` while no agent runs.
+    /// Also while no agent is known, since one without hooks sends no news.
     next_save: Option<Instant>,
     sessions: Vec<Pane>,
     /// The sessions when the good desk was last written.
     kept: Option<Vec<Pane>>,
     layouts: Vec<Layout>,
     is_waiting: bool,
-    /// It stands until a save succeeds.
+    /// At the last time of asking.
+    refusals: Refusals,
+    /// About a terminal that has refused twice running.
+    lost_layout: Option<String>,
+    has_failed: bool,
     problem: Option<String>,
 }
 
@@ -122,12 +128,13 @@ impl Saver {
             return Standing::default();
         }
         let is_due = self.next_save.is_some_and(|due| due <= Instant::now());
+        let was_idle = self.sessions.is_empty();
         if has_news || is_due {
-            self.sessions = capture::sessions(&running::all(engine));
+            self.sessions = capture::sessions(engine, &running::all(engine));
         }
         let period = engine.config.snapshots.autosave_seconds.duration();
-        let next = if is_due { None } else { Some(self.next_save.unwrap_or(Instant::now() + FIRST_SAVE.min(period))) };
-        self.next_save = next.or(Some(Instant::now() + period)).filter(|_| !self.sessions.is_empty());
+        let wait = if was_idle && !self.sessions.is_empty() { FIRST_SAVE.min(period) } else { period };
+        self.next_save = self.next_save.filter(|_| !is_due).into_iter().chain([Instant::now() + wait]).min();
 
         let outcome = match self.take_job(engine) {
             Ok(true) => self.save(engine, is_due),
@@ -136,17 +143,19 @@ impl Saver {
                 if self.kept.replace(Vec::new()).is_none() {
                     last_desk::keep(engine, None).ok();
                 }
-                return Standing { offer: last_desk::offer(engine, &self.sessions), problem: problem(engine) };
+                return Standing { offer: offer::review(engine), problem: problem(engine) };
             }
             Err(error) => Err(error),
         };
-        let failure = outcome.err().map(|error| text::printable(&format!("Autosave cannot run: {error}")));
+        self.has_failed = outcome.is_err();
+        let failure = outcome.err().map(|error| format!("Autosave cannot run: {error}"));
+        let failure = failure.or_else(|| self.lost_layout.clone()).map(|failure| text::printable(&failure));
         if failure != self.problem {
             failure.iter().for_each(|failure| engine.store.log(failure));
             note_problem(engine, failure.as_deref());
             self.problem = failure;
         }
-        Standing { offer: last_desk::offer(engine, &self.sessions), problem: self.problem.clone() }
+        Standing { offer: offer::review(engine), problem: self.problem.clone() }
     }
 
     fn take_job(&mut self, engine: &Engine) -> Result<bool> {
@@ -161,8 +170,15 @@ impl Saver {
         Ok(self.lock.is_some())
     }
 
+    fn note_refusals(&mut self, refusals: Refusals) {
+        let again = refusals.iter().find(|(terminal, _)| self.refusals.contains_key(terminal));
+        self.lost_layout =
+            again.map(|((name, _), why)| format!("Autosave keeps the sessions in {name} one to a tab: {why}"));
+        self.refusals = refusals;
+    }
+
     fn save(&mut self, engine: &Engine, is_due: bool) -> Result<()> {
-        let is_retry = self.problem.is_some();
+        let is_retry = self.has_failed;
         if !is_due && !is_retry && self.kept.as_ref() == Some(&self.sessions) {
             if self.is_waiting {
                 self.is_waiting = last_desk::keep(engine, None)?;
@@ -172,7 +188,10 @@ impl Saver {
         // Asking a terminal starts a program, and a new label has moved no tab.
         let trails = |sessions: &[Pane]| sessions.iter().map(|pane| pane.trail.clone()).collect::<Vec<_>>();
         if is_due || self.kept.as_deref().map(trails) != Some(trails(&self.sessions)) {
-            self.layouts = if self.sessions.is_empty() { Vec::new() } else { capture::unasked(engine) };
+            let (layouts, refusals) =
+                if self.sessions.is_empty() { Default::default() } else { capture::unasked(engine) };
+            self.layouts = layouts;
+            self.note_refusals(refusals);
         }
         self.kept = Some(self.sessions.clone());
         let open = capture::whole(&self.layouts, &self.sessions);
@@ -192,4 +211,27 @@ fn note_problem(engine: &Engine, problem: Option<&str>) {
 
 pub fn problem(engine: &Engine) -> Option<String> {
     files::read_text(&last_desk::state_file(engine, "problem"), files::MIB).ok()?.map(|line| text::printable(&line))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_terminal_that_refuses_twice_running_is_a_problem() {
+        let mut saver = Saver::default();
+        for (place, is_said) in [
+            (Some("a"), false),
+            (None, false),
+            (Some("a"), false),
+            (Some("b"), false),
+            (Some("b"), true),
+            (None, false),
+        ] {
+            saver.note_refusals(
+                place.map(|place| (("tmux".to_owned(), place.to_owned()), "hung".to_owned())).into_iter().collect(),
+            );
+            assert_eq!(saver.lost_layout.is_some(), is_said);
+        }
+    }
 }

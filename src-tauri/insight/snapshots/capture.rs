@@ -25,11 +25,32 @@ fn read(desktop: &dyn Desktop, scope: Scope) -> Result<Layout> {
     Ok(Layout { terminal: desktop.name(), place: desktop.place(), windows: desktop.read(scope)? })
 }
 
-/// Every terminal with an agent that answers without raising a system prompt.
-pub fn unasked(engine: &Engine) -> Vec<Layout> {
-    let may_script = engine.config.front.ask_iterm == Consent::Yes;
-    let desktops = desktop::in_use(engine).into_iter().filter(|desktop| may_script || !desktop.needs_consent());
-    desktops.filter_map(|desktop| read(&*desktop, Scope::All).ok()).collect()
+/// Why terminals did not give their layouts, by name and place.
+pub type Refusals = BTreeMap<(String, String), String>;
+
+fn may_ask(engine: &Engine, desktop: &dyn Desktop) -> bool {
+    engine.config.front.ask_iterm == Consent::Yes || !desktop.needs_consent()
+}
+
+pub fn lacks_consent(engine: &Engine) -> bool {
+    desktop::in_use(engine).iter().any(|desktop| !may_ask(engine, &**desktop))
+}
+
+/// Every terminal with an agent that can be asked without raising a system prompt.
+pub fn unasked(engine: &Engine) -> (Vec<Layout>, Refusals) {
+    let (mut layouts, mut refusals) = (Vec::new(), Refusals::new());
+    for desktop in desktop::in_use(engine).iter().filter(|desktop| may_ask(engine, &***desktop)) {
+        match read(&**desktop, Scope::All) {
+            Ok(layout) => layouts.push(layout),
+            Err(error) => drop(refusals.insert((desktop.name(), desktop.place()), error.to_string())),
+        }
+    }
+    if !refusals.is_empty() {
+        // One that has just ended has taken its agents' tabs with it.
+        let left: Vec<_> = desktop::in_use(engine).iter().map(|desktop| (desktop.name(), desktop.place())).collect();
+        refusals.retain(|terminal, _| left.contains(terminal));
+    }
+    (layouts, refusals)
 }
 
 /// What the user asks to save, and why a terminal's layout is missing from it.
@@ -68,14 +89,20 @@ fn terminal_name(tab: &Owned) -> String {
 }
 
 /// A session without a tab, such as a suspended one, counts if it can be resumed.
-pub fn sessions(live: &[Live]) -> Vec<Pane> {
+pub fn sessions(engine: &Engine, live: &[Live]) -> Vec<Pane> {
+    let home = &engine.paths.home;
+    let other_account = |tab: &Owned| {
+        let folder = tab.owner.folder(home);
+        (folder != tab.owner.agent.folder(home, &|_| None)).then(|| folder.to_string_lossy().into_owned())
+    };
     let has_tab = |id: &Option<String>| live.iter().any(|other| other.tab.is_some() && other.id == *id);
     let pane = |live: &Live| Pane {
         folder: live.folder.to_string_lossy().into_owned(),
         agent: live.agent.name().to_owned(),
         session_id: live.id.clone(),
         marks: Marks::of(&live.facts),
-        has_transcript: Path::new(live.facts.transcript()).is_file(),
+        agent_folder: live.tab.as_ref().and_then(other_account),
+        has_transcript: Some(Path::new(live.facts.transcript()).is_file()),
         trail: Trail {
             tty: live.tab.as_ref().map(|tab| tab.tty.clone()),
             agent: live.tab.as_ref().map(|tab| tab.owner.process.id),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::launch::Marks;
 
-/// Keys that another program wrote.
+/// Keys that another program wrote. Those of a later release are an object under `dotbar`.
 pub type Foreign = serde_json::Map<String, serde_json::Value>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,8 +39,10 @@ pub struct Pane {
     pub agent: String,
     pub session_id: Option<String>,
     pub marks: Marks,
-    /// Whether the session's file was seen to exist.
-    pub has_transcript: bool,
+    /// The agent's settings folder, if it is not the usual one.
+    pub agent_folder: Option<String>,
+    /// Whether the session's file existed. Other programs do not say.
+    pub has_transcript: Option<bool>,
     pub trail: Trail,
     pub foreign: Foreign,
 }

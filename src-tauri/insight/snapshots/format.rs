@@ -20,6 +20,10 @@ const DEPTH_LIMIT: usize = 32;
 const TERMDECK_TITLE_CHARS: usize = 60;
 const TEXT_CHARS: usize = 200;
 const LARGEST_SIZE: u32 = 100_000;
+const OURS: &str = "dotbar";
+/// All that this release writes under [`OURS`], for a tab or a pane.
+const OWN_KEYS: &str = "window window_name terminal place title layout \
+    color label variant ticket name agent_folder has_transcript trail";
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "a tab")]
@@ -56,8 +60,25 @@ fn line(text: &str) -> String {
 /// Without the keys that say nothing.
 fn pruned(mut ours: Value) -> Value {
     let Some(keys) = ours.as_object_mut() else { return ours };
-    keys.retain(|_, value| !value.is_null() && value != "" && value != false);
+    keys.retain(|_, value| !value.is_null() && value != "");
     if keys.is_empty() { Value::Null } else { ours }
+}
+
+/// `foreign`, with the keys of `ours` that this release does not know.
+fn with_unknown(mut foreign: Foreign, ours: &Value) -> Foreign {
+    let mut unknown = ours.as_object().cloned().unwrap_or_default();
+    unknown.retain(|key, _| !OWN_KEYS.split(' ').any(|own| own == key));
+    foreign.extend((!unknown.is_empty()).then(|| (OURS.to_owned(), unknown.into())));
+    foreign
+}
+
+/// Undoes [`with_unknown`].
+fn put_back_unknown(mut ours: Value, foreign: &Foreign) -> (Value, Foreign) {
+    let mut foreign = foreign.clone();
+    if let Some(Value::Object(unknown)) = foreign.remove(OURS) {
+        unknown.into_iter().for_each(|(key, value)| ours[key] = value);
+    }
+    (ours, foreign)
 }
 
 /// TermDeck wants a title for every tab.
@@ -73,14 +94,15 @@ impl SavedPane {
         let trail = Some(&pane.trail).filter(|trail| **trail != Trail::default());
         let dotbar = json!({
             "color": color, "label": label, "variant": variant, "ticket": ticket, "name": name,
-            "has_transcript": pane.has_transcript, "trail": trail,
+            "agent_folder": pane.agent_folder, "has_transcript": pane.has_transcript, "trail": trail,
         });
+        let (dotbar, foreign) = put_back_unknown(pruned(dotbar), &pane.foreign);
         Self {
             cwd: Some(pane.folder.clone()),
             session_id: pane.session_id.clone(),
             agent: Some(pane.agent.clone()),
-            dotbar: pruned(dotbar),
-            foreign: pane.foreign.clone(),
+            dotbar,
+            foreign,
         }
     }
 
@@ -99,9 +121,10 @@ impl SavedPane {
                 ticket: line(&value::<String>(ours, "ticket")),
                 name: line(&value::<String>(ours, "name")),
             },
+            agent_folder: value::<Option<String>>(ours, "agent_folder").filter(|folder| !folder.is_empty()),
             has_transcript: value(ours, "has_transcript"),
             trail: value(ours, "trail"),
-            foreign: self.foreign,
+            foreign: with_unknown(self.foreign, ours),
         }
     }
 }
@@ -135,12 +158,13 @@ impl SavedTab {
             "layout": layout,
         }));
         dotbar["title"] = json!(tab.title);
+        let (dotbar, foreign) = put_back_unknown(dotbar, &tab.foreign);
         Self {
             title: Some(termdeck_title(&tab.title, &tab.panes)),
             split: Some(if is_stacked { "horizontal" } else { "vertical" }.to_owned()),
             panes: tab.panes.list().into_iter().map(SavedPane::of).collect(),
             dotbar,
-            foreign: tab.foreign.clone(),
+            foreign,
         }
     }
 
@@ -156,7 +180,7 @@ impl SavedTab {
         })?;
         let theirs = self.title.unwrap_or_default();
         let ours = self.dotbar["title"].as_str().filter(|ours| termdeck_title(ours, &panes) == theirs);
-        Some(Tab { title: line(ours.unwrap_or(&theirs)), panes, foreign: self.foreign })
+        Some(Tab { title: line(ours.unwrap_or(&theirs)), panes, foreign: with_unknown(self.foreign, &self.dotbar) })
     }
 }
 

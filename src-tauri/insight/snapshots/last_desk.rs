@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::desk::{Desk, Pane};
 use super::format::{self, SavedTab};
 use super::good_desk::{self, GoodDesk};
+use super::offer;
 use super::shelf::{LAST_DESK, SIZE_LIMIT, Shelf};
 
 const LOCK_WAIT: Duration = Duration::from_secs(10);
@@ -36,11 +37,7 @@ pub fn state_file(engine: &Engine, name: &str) -> PathBuf {
     engine.store.folder.join("snapshots").join(name)
 }
 
-pub fn is_offered(engine: &Engine) -> bool {
-    state_file(engine, "offered").exists()
-}
-
-fn lock(engine: &Engine) -> Result<Lock> {
+pub fn lock(engine: &Engine) -> Result<Lock> {
     let lock = Lock::take(&engine.store.lock_path("last-desk.lock"), LOCK_WAIT)?;
     lock.ok_or_else(|| refusal!("another process is writing the last desk; try again"))
 }
@@ -59,15 +56,15 @@ pub fn keep(engine: &Engine, open: Option<&Desk>) -> Result<bool> {
     }
     let (_lock, shelf, now_ms) = (lock(engine)?, Shelf::of(engine), clock::now().ns / 1_000_000);
     let before = recall(engine);
-    if before.is_none() && !is_offered(engine) {
+    if before.is_none() && !offer::is_made(engine) {
         // Whether that desk was lost is forgotten, so it is not simply written over.
         shelf.back_up(LAST_DESK)?;
     }
     let mut good = before.clone().unwrap_or_default();
     if let Some(lost) = good.take_lost(process::boot_id(), now_ms, |process| process.alive().is_some()) {
-        let offered = is_offered(engine).then(|| shelf.read(LAST_DESK).ok()).flatten();
+        let offered = offer::is_made(engine).then(|| shelf.read(LAST_DESK).ok()).flatten();
         shelf.write(LAST_DESK, &offered.map_or(lost.clone(), |offered| good_desk::joined(&offered, &lost)))?;
-        files::replace_durably(&state_file(engine, "offered"), b"", 0o600)?;
+        offer::make(engine, &lost)?;
     }
     if let Some(open) = open {
         // A terminal may have ended since it was read, and its panes must not be lost a second time.
@@ -83,28 +80,8 @@ pub fn keep(engine: &Engine, open: Option<&Desk>) -> Result<bool> {
         )?;
     }
     let is_current = || shelf.read(LAST_DESK).is_ok_and(|saved| format::write(&saved) == format::write(&good.desk));
-    if open.is_some() && good.desk.has_sessions() && !is_offered(engine) && !is_current() {
+    if open.is_some() && good.desk.has_sessions() && !offer::is_made(engine) && !is_current() {
         shelf.write(LAST_DESK, &good.desk)?;
     }
     Ok(good.is_waiting(now_ms))
-}
-
-/// An offer ends by itself once all of its sessions run again.
-pub fn offer(engine: &Engine, running: &[Pane]) -> Option<LastDesk> {
-    let desk = is_offered(engine).then(|| Shelf::of(engine).read(LAST_DESK).ok())??;
-    let sessions = desk.sessions().filter(|saved| !running.iter().any(|pane| saved.is_stood_for_by(pane))).count();
-    if sessions == 0 {
-        end_offer(engine).ok();
-    }
-    (sessions > 0).then(|| LastDesk { name: LAST_DESK.to_owned(), sessions })
-}
-
-/// The desk that was offered stays as the backup of `last-desk`.
-pub fn end_offer(engine: &Engine) -> Result<()> {
-    if !is_offered(engine) {
-        return Ok(());
-    }
-    let _lock = lock(engine)?;
-    Shelf::of(engine).back_up(LAST_DESK)?;
-    files::remove(&state_file(engine, "offered"))
 }

@@ -6,6 +6,7 @@ mod desk;
 mod format;
 mod good_desk;
 mod last_desk;
+mod offer;
 mod plan;
 mod restore;
 mod shelf;
@@ -59,7 +60,7 @@ pub fn list(engine: &Engine) -> Vec<Summary> {
 /// A snapshot of the same name stays as the backup.
 pub fn save(engine: &Engine, name: &str, scope: Scope) -> Result<Summary> {
     shelf::check_new_name(name)?;
-    let (mut desk, problem) = capture::asked(engine, scope, &capture::sessions(&running::all(engine)))?;
+    let (mut desk, problem) = capture::asked(engine, scope, &capture::sessions(engine, &running::all(engine)))?;
     if desk.windows.is_empty() {
         return Err(refusal!("nothing to save: no agent runs, and no window of iTerm2, tmux or kitty was found"));
     }
@@ -83,7 +84,7 @@ pub fn delete(engine: &Engine, name: &str) -> Result<()> {
 /// Ends the offer of the last desk, if there is one.
 pub fn dismiss(engine: &Engine) -> Result<()> {
     notice_restart(engine);
-    last_desk::end_offer(engine)
+    offer::end(engine)
 }
 
 /// What an [`Autosaver`] would tell, for a process that has none.
@@ -92,8 +93,14 @@ pub fn standing(engine: &Engine) -> Standing {
         return Standing::default();
     }
     notice_restart(engine);
-    let running = if last_desk::is_offered(engine) { capture::sessions(&running::all(engine)) } else { Vec::new() };
-    Standing { offer: last_desk::offer(engine, &running), problem: autosave::problem(engine) }
+    Standing { offer: offer::review(engine), problem: autosave::problem(engine) }
+}
+
+/// How autosave could save more than it does.
+pub fn advice(engine: &Engine) -> Option<&'static str> {
+    (engine.config.snapshots.autosave && capture::lacks_consent(engine)).then_some(
+        "Autosave keeps iTerm2's sessions one to a tab; for windows and splits, set front.ask_iterm = \"yes\"",
+    )
 }
 
 /// After a reboot a command may come before any autosaver. It goes on whatever happens here.

@@ -14,6 +14,8 @@ use crate::running::{Live, is_session_id};
 
 /// Those whose session files `history` reads, so that a missing one means something.
 const WITH_HISTORY: [&str; 5] = ["claude", "codex", "gemini", "omp", "pi"];
+/// Those that a launch can lead to another settings folder.
+const WITH_ACCOUNTS: [&str; 4] = ["claude", "codex", "omp", "pi"];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -75,15 +77,41 @@ impl Step {
         self.end(Outcome::Running, "is already starting");
     }
 
+    fn note(&mut self, more: &str) {
+        let gap = if self.why.is_empty() || more.is_empty() { "" } else { "; " };
+        self.why.extend([gap, more]);
+    }
+
     pub fn end(&mut self, outcome: Outcome, why: &str) {
         (self.outcome, self.why) = (outcome, why.to_owned());
     }
 }
 
+pub fn folder(engine: &Engine, pane: &Pane) -> PathBuf {
+    match pane.folder.as_str() {
+        "~" => engine.paths.home.clone(),
+        "" if !pane.is_session() => engine.paths.home.clone(),
+        given => engine.paths.expand(given, Path::new("")),
+    }
+}
+
+/// Running sessions that the snapshot does not name. Each can stand for one pane that has nothing to resume.
+pub fn unnamed<'a>(desk: &Desk, live: &'a [Live]) -> Vec<&'a Live> {
+    live.iter().filter(|live| live.id.is_none() || !desk.panes().any(|pane| pane.session_id == live.id)).collect()
+}
+
+fn is_unwritten(pane: &Pane, past: &[Past]) -> bool {
+    WITH_HISTORY.contains(&pane.agent.as_str()) && !past.iter().any(|past| Some(&past.id) == pane.session_id.as_ref())
+}
+
+/// Not finding its file is not enough: that may be in a folder which only the agent's launch settings name.
+pub fn starts_afresh<'a>(pane: &Pane, past: impl FnOnce() -> &'a Vec<Past>) -> bool {
+    pane.session_id.is_none() || (pane.has_transcript == Some(false) && is_unwritten(pane, past()))
+}
+
 struct Judge<'a> {
     engine: &'a Engine,
     live: &'a [Live],
-    /// Running sessions that the snapshot does not name. Each can stand for one pane that has nothing to resume.
     unnamed: Vec<&'a Live>,
     past: Vec<Past>,
     named: Vec<&'a str>,
@@ -91,17 +119,26 @@ struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     fn step(&mut self, pane: &'a Pane) -> Step {
-        let home = &self.engine.paths.home;
-        let folder = match pane.folder.as_str() {
-            "~" => home.clone(),
-            "" if !pane.is_session() => home.clone(),
-            given => self.engine.paths.expand(given, Path::new("")),
-        };
+        let folder = folder(self.engine, pane);
         let mut step = Step { outcome: Outcome::Open, why: String::new(), folder, request: None };
         if let Err(why) = self.judge(pane, &mut step) {
             step.end(Outcome::Cannot, &why);
         }
         step
+    }
+
+    /// Settings can name commands, so a folder that the file gives is shown before it is used.
+    fn account(&self, pane: &Pane, step: &mut Step) -> Option<PathBuf> {
+        if let Some(saved) = pane.agent_folder.as_ref().filter(|_| WITH_ACCOUNTS.contains(&pane.agent.as_str())) {
+            let (saved, shown) = (Path::new(saved), self.engine.paths.abbreviate(Path::new(saved)));
+            if saved.is_absolute() && saved.is_dir() {
+                step.note(&format!("with the settings in {shown}"));
+                return Some(saved.to_owned());
+            }
+            step.note(&format!("its settings folder {shown} was not found"));
+        }
+        let past = self.past.iter().find(|past| past.agent == pane.agent && Some(&past.id) == pane.session_id.as_ref());
+        past.map(|past| past.agent_folder.clone())
     }
 
     fn judge(&mut self, pane: &'a Pane, step: &mut Step) -> Result<(), String> {
@@ -128,19 +165,15 @@ impl<'a> Judge<'a> {
         }
         self.named.extend(id);
 
-        let is_unwritten =
-            |id| WITH_HISTORY.contains(&pane.agent.as_str()) && !self.past.iter().any(|past| past.id == id);
-        step.why = match id {
+        step.note(match id {
             None => "starts afresh: its session was not known",
-            Some(id) if !is_unwritten(id) => "",
-            // It may be in a folder that only the agent's launch settings name.
-            Some(_) if pane.has_transcript => "its session file was not found, so the agent may refuse it",
-            Some(_) => {
+            Some(_) if starts_afresh(pane, || &self.past) => {
                 id = None;
                 "starts afresh: it has no conversation to resume"
             }
-        }
-        .to_owned();
+            Some(_) if is_unwritten(pane, &self.past) => "its session file was not found, so the agent may refuse it",
+            Some(_) => "",
+        });
         let is_alike = |live: &&Live| id.is_none() && live.agent.name() == pane.agent && live.folder == step.folder;
         if let Some(index) = self.unnamed.iter().position(is_alike) {
             step.runs_in(self.unnamed.remove(index).tab.as_ref());
@@ -150,9 +183,11 @@ impl<'a> Judge<'a> {
             agent: pane.agent.clone(),
             session_id: id.map(str::to_owned),
             folder: step.folder.clone(),
+            agent_folder: self.account(pane, step),
             marks: pane.marks.clone(),
             ..Request::default()
         };
+        step.note(&launch::doubt(self.engine, &request).unwrap_or_default());
         match launch::check(self.engine, &request, self.live).map_err(|error| error.to_string())? {
             Readiness::Ready => step.request = Some(request),
             Readiness::Running(tab) => step.runs_in(tab.as_ref()),
@@ -164,11 +199,9 @@ impl<'a> Judge<'a> {
 
 /// A step for each pane, in order.
 pub fn steps(engine: &Engine, desk: &Desk, live: &[Live]) -> Vec<Step> {
-    let is_named = |live: &Live| live.id.is_some() && desk.panes().any(|pane| pane.session_id == live.id);
     let has_ids = desk.panes().any(|pane| pane.session_id.is_some());
     let past = if has_ids { history::list(engine, &Search::default(), &|_, _| true) } else { Vec::new() };
-    let unnamed = live.iter().filter(|live| !is_named(live)).collect();
-    let mut judge = Judge { engine, live, unnamed, past, named: Vec::new() };
+    let mut judge = Judge { engine, live, unnamed: unnamed(desk, live), past, named: Vec::new() };
     desk.panes().map(|pane| judge.step(pane)).collect()
 }
 

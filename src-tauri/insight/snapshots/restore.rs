@@ -10,10 +10,10 @@ use dotbar_engine::terminals::desktop::{self, Desktop};
 use dotbar_engine::terminals::layout::{self, Start};
 use dotbar_engine::{Engine, Result, refusal, text};
 
-use super::desk::{Desk, Pane, Window};
-use super::last_desk;
+use super::desk::{Desk, Window};
+use super::offer;
 use super::plan::{self, Outcome, Plan, Step};
-use super::shelf::{LAST_DESK, Shelf};
+use super::shelf::Shelf;
 use crate::launch::{self, Reserved};
 use crate::running::{self, Live};
 
@@ -83,10 +83,9 @@ impl<'a> Restore<'a> {
         }
     }
 
-    /// False if a terminal failed, after which another try may do better.
-    fn open(&mut self) -> bool {
+    fn open(&mut self) {
         let stagger_ms = self.engine.config.snapshots.stagger_seconds.duration().as_millis() as u64;
-        let (mut first, mut started, mut is_through) = (0, 0, true);
+        let (mut first, mut started) = (0, 0);
         for (window, desktop) in self.desk.windows.iter().zip(&self.desktops) {
             // For each pane that is handed to the terminal: its step, and its agent's reservation.
             let mut handed = Vec::new();
@@ -134,19 +133,8 @@ impl<'a> Restore<'a> {
                 let Some(why) = failures.get(&number) else { continue };
                 self.steps[index].end(Outcome::Cannot, why);
                 ticket.into_iter().for_each(launch::Ticket::cancel);
-                is_through = false;
             }
         }
-        is_through
-    }
-
-    /// Not with no session back, as when a disk is not mounted yet. Another snapshot must bring back all that is offered.
-    fn takes_up_offer(&self, name: &str) -> bool {
-        let panes = self.desk.panes().zip(&self.steps).filter(|(_, step)| step.outcome != Outcome::Cannot);
-        let back: Vec<_> = panes.map(|(pane, _)| pane).filter(|pane| pane.is_session()).collect();
-        let is_back = |offered: &Pane| back.iter().any(|pane| offered.is_stood_for_by(pane));
-        let holds_all = || Shelf::of(self.engine).read(LAST_DESK).is_ok_and(|offered| offered.sessions().all(is_back));
-        if name == LAST_DESK { !back.is_empty() } else { last_desk::is_offered(self.engine) && holds_all() }
     }
 
     fn report(&self, name: &str) -> Plan {
@@ -172,12 +160,9 @@ pub fn restore(engine: &Engine, name: &str) -> Result<Plan> {
     let lock = Lock::take(&engine.store.lock_path("restore.lock"), Duration::ZERO)?;
     let _lock = lock.ok_or_else(|| refusal!("another restore is under way; wait for it to end"))?;
     let mut restore = Restore::prepare(engine, name)?;
-    let is_through = restore.open();
-    if is_through
-        && restore.takes_up_offer(name)
-        && let Err(error) = last_desk::end_offer(engine)
-    {
-        restore.notes.push(format!("The last desk is still offered: {error}"));
+    restore.open();
+    if let Err(error) = offer::note_restore(engine, &restore.desk, &restore.steps) {
+        restore.notes.push(format!("The last desk may still be offered: {error}"));
     }
     Ok(restore.report(name))
 }

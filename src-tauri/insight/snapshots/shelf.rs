@@ -10,6 +10,8 @@ use super::format;
 
 /// Not named `auto-…`, so that no program counts it among the autosaves.
 pub const LAST_DESK: &str = "last-desk";
+/// The last desk that was offered, once that offer has ended.
+pub const PREVIOUS_DESK: &str = "previous-desk";
 pub const SIZE_LIMIT: u64 = 2 * files::MIB;
 const NAME_CHARS: usize = 60;
 const AUTOSAVES_KEPT: usize = 20;
@@ -17,7 +19,7 @@ const AUTOSAVES_KEPT: usize = 20;
 pub struct Shelf(PathBuf);
 
 pub fn is_automatic(name: &str) -> bool {
-    name == LAST_DESK || name.starts_with("auto-") || name.starts_with("autosave")
+    [LAST_DESK, PREVIOUS_DESK].contains(&name) || name.starts_with("auto-") || name.starts_with("autosave")
 }
 
 /// `auto-YYYYMMDD-HHMM`. Only these are ever removed: `auto-parts` is somebody's own.
@@ -35,7 +37,8 @@ pub fn check_new_name(name: &str) -> Result<()> {
             "a snapshot's name is 1 to {NAME_CHARS} letters, digits, spaces and _ . : -; choose another"
         ));
     }
-    if name.eq_ignore_ascii_case(LAST_DESK) || is_autosave(&name.to_ascii_lowercase()) {
+    let lower = name.to_ascii_lowercase();
+    if [LAST_DESK, PREVIOUS_DESK].contains(&lower.as_str()) || is_autosave(&lower) {
         return Err(refusal!("the name {name} belongs to autosave; choose another"));
     }
     Ok(())
@@ -95,6 +98,13 @@ impl Shelf {
         let path = self.path(name)?;
         let Some(bytes) = files::read(&path, SIZE_LIMIT)? else { return Ok(()) };
         files::replace_durably(&backup_of(&path), &bytes, 0o600)
+    }
+
+    /// What `to` held stays as its backup.
+    pub fn copy(&self, from: &str, to: &str) -> Result<()> {
+        let Some(bytes) = files::read(&self.path(from)?, SIZE_LIMIT)? else { return Ok(()) };
+        self.back_up(to)?;
+        files::replace_durably(&self.path(to)?, &bytes, 0o600)
     }
 
     /// It becomes its own backup.

@@ -4,7 +4,7 @@ use super::*;
 
 const OFTEN: &str = "snapshots.autosave_seconds = 0.1";
 
-fn ids(sandbox: &Sandbox, name: &str) -> String {
+pub fn ids(sandbox: &Sandbox, name: &str) -> String {
     let tabs = saved(sandbox, name);
     let panes = tabs.as_array().into_iter().flatten().flat_map(|tab| tab["panes"].as_array().unwrap());
     panes.filter_map(|pane| pane["session_id"].as_str()).collect::<Vec<_>>().join(" ")
@@ -16,7 +16,7 @@ fn newest_autosave(sandbox: &Sandbox) -> String {
     names.find(|name| name.starts_with("auto-")).map(|name| ids(sandbox, name)).unwrap_or_default()
 }
 
-fn offer(sandbox: &Sandbox) -> String {
+pub fn offer(sandbox: &Sandbox) -> String {
     let list = snapshot(sandbox, &["list"]).ok();
     list.split_once("A restart ended ").and_then(|(_, rest)| rest.split_once(':')).unwrap_or_default().0.to_owned()
 }
@@ -110,4 +110,46 @@ fn a_folder_that_cannot_be_written_is_reported_until_it_can() {
     wait_until("the complaint", || complaint().contains("Autosave cannot run: cannot create"));
     fs::remove_file(in_the_way).unwrap();
     wait_eq(|| [newest_autosave(&sandbox), ids(&sandbox, "last-desk"), complaint()], ["session-1", "session-1", ""]);
+}
+
+#[test]
+fn a_terminal_that_keeps_refusing_is_reported_and_its_sessions_are_saved() {
+    let sandbox = sandbox();
+    sandbox.configure(OFTEN);
+    let tmux = sandbox.tmux();
+    let _a = session(&sandbox, &tmux, &["new-window", "-t", "main:"], "claude", "a");
+    // The server lives on, out of reach.
+    let (socket, aside) = (tmux.run(&["display", "-p", "#{socket_path}"]), sandbox.unique("aside"));
+    fs::rename(&socket, &aside).unwrap();
+    let _watch = sandbox.watch();
+    let complaint = || snapshot(&sandbox, &["list"]).stderr;
+    wait_until("the complaint", || complaint().contains("Autosave keeps the sessions in tmux one to a tab: "));
+    wait_eq(|| newest_autosave(&sandbox), "id-a");
+    fs::rename(aside, socket).unwrap();
+    wait_eq(complaint, "");
+}
+
+#[test]
+#[cfg(not(target_os = "macos"))]
+fn the_list_says_how_to_allow_asking_iterm() {
+    let sandbox = sandbox().with(&dotbar_rig::ITERM);
+    sandbox.program("osascript", "exit 1");
+    let is_advised = || snapshot(&sandbox, &["list"]).stderr.contains("set front.ask_iterm = \"yes\"");
+    assert!(!is_advised());
+    let _agent = sandbox.agent("claude");
+    assert!(is_advised());
+    sandbox.configure("front.ask_iterm = \"yes\"");
+    assert!(!is_advised());
+}
+
+#[test]
+fn an_agent_without_hooks_is_found_by_autosave_itself() {
+    let sandbox = sandbox();
+    sandbox.configure(OFTEN);
+    // Autosave clears this at its first look.
+    let stale = sandbox.write(sandbox.state().join("snapshots/problem"), "stale");
+    let _watch = sandbox.watch();
+    wait_until("the first look", || !stale.exists());
+    let _agent = sandbox.agent("gemini");
+    wait_eq(|| saved(&sandbox, "last-desk")[0]["panes"][0]["agent"].clone(), json!("gemini"));
 }

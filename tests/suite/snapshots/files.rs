@@ -102,7 +102,7 @@ fn hostile_values_start_nothing_and_reach_no_terminal() {
 #[test]
 fn a_bad_name_or_an_empty_desk_saves_nothing() {
     let sandbox = sandbox();
-    for name in ["", "../up", "a\nb", &"x".repeat(61), "last-desk", "auto-20260102-0304"] {
+    for name in ["", "../up", "a\nb", &"x".repeat(61), "last-desk", "previous-desk", "auto-20260102-0304"] {
         snapshot(&sandbox, &["save", name]).refused("choose another");
     }
     snapshot(&sandbox, &["save", "empty"]).refused("nothing to save");
@@ -111,4 +111,28 @@ fn a_bad_name_or_an_empty_desk_saves_nothing() {
         snapshot(&sandbox, &[verb, "../up"]).refused("there is no snapshot");
     }
     assert!(!sandbox.home.join(SNAPS).exists());
+}
+
+#[test]
+fn only_a_session_known_to_have_no_file_starts_afresh() {
+    let sandbox = sandbox();
+    let tmux = sandbox.tmux();
+    let cwd = folder(&sandbox, "shop");
+    let unused = json!({"cwd": cwd, "session_id": "unused", "dotbar": {"has_transcript": false}});
+    put(&sandbox, "two", &json!([{"panes": [{"cwd": cwd, "session_id": "theirs"}, unused]}]).to_string());
+    tmux.shell(&["new-window", "-t", "main:"]).status(&["snapshot", "restore", "two", "--yes"]).ok();
+    wait_eq(|| commands(&sandbox, "shop"), ["claude", "claude --resume theirs"]);
+}
+
+#[test]
+fn overwriting_keeps_a_later_releases_keys_but_not_our_own_old_values() {
+    let sandbox = sandbox();
+    let tmux = sandbox.tmux();
+    let _shop = session(&sandbox, &tmux, &["new-window", "-t", "main:"], "claude", "shop");
+    let pane = json!({"session_id": "id-shop", "dotbar": {"muted": false, "label": "old"}});
+    put(&sandbox, "desk", &json!([{"panes": [pane], "dotbar": {"zoom": [1], "window": 7}}]).to_string());
+    snapshot(&sandbox, &["save", "desk"]).ok();
+    let tab = &saved(&sandbox, "desk")[1];
+    assert_eq!(fields(&tab["dotbar"], "zoom window"), "[1]|0");
+    assert_eq!(fields(&tab["panes"][0]["dotbar"], "muted label"), "false|null");
 }

@@ -1,0 +1,139 @@
+//! How much of the offered desk has come back. The offer ends only once all of it has been seen running.
+
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use dotbar_engine::process::ProcessId;
+use dotbar_engine::{Engine, Result, agents, clock, files};
+use serde::{Deserialize, Serialize};
+
+use super::desk::{Desk, Pane};
+use super::last_desk::{self, LastDesk};
+use super::plan::{self, Outcome, Step};
+use super::shelf::{LAST_DESK, PREVIOUS_DESK, Shelf};
+use crate::history::{self, Search};
+use crate::launch::{self, Readiness, Request};
+use crate::running::{self, Live};
+
+/// A launch is found by its session's id, so one that has none is given this long instead.
+const FRESH_START_MS: u64 = 60_000;
+
+/// Its file exists while the desk is offered. Sessions are counted from 0 through that desk.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Progress {
+    /// The lost desk's agents, which may outlive their terminal by a moment.
+    ending: Vec<ProcessId>,
+    /// These stay back when the user closes them again.
+    back: BTreeSet<usize>,
+    /// Those that start afresh, and until when by the boot clock.
+    fresh: BTreeMap<usize, u64>,
+}
+
+fn path(engine: &Engine) -> std::path::PathBuf {
+    last_desk::state_file(engine, "offered")
+}
+
+fn now_ms() -> u64 {
+    clock::now().ns / 1_000_000
+}
+
+impl Progress {
+    fn read(engine: &Engine) -> Self {
+        files::read_json(&path(engine)).unwrap_or_default()
+    }
+
+    fn write(&self, engine: &Engine) -> Result<()> {
+        files::replace_durably(&path(engine), &serde_json::to_vec(self).unwrap_or_default(), 0o600)
+    }
+
+    /// Notes which sessions run again, and counts those that neither do nor are about to.
+    fn count_missing(&mut self, engine: &Engine, desk: &Desk, live: &[Live]) -> usize {
+        let past = LazyCell::new(|| history::list(engine, &Search::default(), &|_, _| true));
+        let (mut unnamed, mut missing) = (plan::unnamed(desk, live), 0);
+        for (number, pane) in desk.sessions().enumerate() {
+            let folder = plan::folder(engine, pane);
+            let is_alike = |live: &&Live| live.agent.name() == pane.agent && live.folder == folder;
+            let same = live.iter().find(|live| live.id.is_some() && live.id == pane.session_id);
+            let heir = same.or_else(|| {
+                let index = unnamed.iter().position(is_alike).filter(|_| plan::starts_afresh(pane, || &past))?;
+                Some(unnamed.remove(index))
+            });
+            if heir.and_then(|live| live.tab.as_ref()).is_some_and(|tab| !self.ending.contains(&tab.owner.process.id)) {
+                self.back.insert(number);
+            }
+            let is_starting = || {
+                let (agent, session_id) = (pane.agent.clone(), pane.session_id.clone());
+                let request = Request { agent, session_id, ..Request::default() };
+                self.fresh.get(&number).is_some_and(|&until| now_ms() < until)
+                    || matches!(launch::check(engine, &request, live), Ok(Readiness::Starting | Readiness::Running(_)))
+            };
+            missing += usize::from(heir.is_none() && !self.back.contains(&number) && !is_starting());
+        }
+        missing
+    }
+}
+
+pub fn is_made(engine: &Engine) -> bool {
+    path(engine).exists()
+}
+
+/// Under the last desk's lock, once that snapshot holds what was `lost`.
+pub fn make(engine: &Engine, lost: &Desk) -> Result<()> {
+    Progress { ending: lost.panes().filter_map(|pane| pane.trail.agent).collect(), ..Progress::default() }.write(engine)
+}
+
+/// `None` also while all that is missing is starting, after which it may be offered again.
+pub fn review(engine: &Engine) -> Option<LastDesk> {
+    let lock = is_made(engine).then(|| last_desk::lock(engine))?;
+    let desk = is_made(engine).then(|| Shelf::of(engine).read(LAST_DESK).ok())??;
+    let before = Progress::read(engine);
+    let mut progress = before.clone();
+    let sessions = progress.count_missing(engine, &desk, &running::all(engine));
+    let noted =
+        lock.and_then(|_lock| match (0..desk.sessions().count()).all(|number| progress.back.contains(&number)) {
+            true => close(engine),
+            false if progress != before => progress.write(engine),
+            false => Ok(()),
+        });
+    if let Err(error) = noted {
+        engine.store.log(&format!("last desk: {error}"));
+    }
+    (sessions > 0).then(|| LastDesk { name: LAST_DESK.to_owned(), sessions })
+}
+
+/// Takes in what only a restore, of any snapshot, can know of the offered sessions.
+pub fn note_restore(engine: &Engine, restored: &Desk, steps: &[Step]) -> Result<()> {
+    let Some(_lock) = is_made(engine).then(|| last_desk::lock(engine)).transpose()? else { return Ok(()) };
+    let Some(desk) = Shelf::of(engine).read(LAST_DESK).ok().filter(|_| is_made(engine)) else { return Ok(()) };
+    let (mut progress, mut offered) = (Progress::read(engine), desk.sessions().enumerate().collect::<Vec<_>>());
+    for (pane, step) in restored.panes().zip(steps) {
+        let is_it = |old: &Pane| pane.is_stood_for_by(old) && pane.session_id == old.session_id;
+        let Some(index) = offered.iter().position(|(_, old)| is_it(old)) else { continue };
+        let (number, _) = offered.remove(index);
+        let opened = step.request.as_ref().filter(|_| step.outcome == Outcome::Open);
+        let opened = opened.filter(|request| launch::doubt(engine, request).is_none());
+        if agents::named(&pane.agent).is_none() {
+            // It will never be seen running, so it is enough that another try could do no better.
+            progress
+                .back
+                .extend((opened.is_some() || (step.request.is_none() && step.folder.is_dir())).then_some(number));
+        } else if let Some(request) = opened.filter(|request| request.session_id.is_none()) {
+            progress.fresh.insert(number, now_ms() + request.delay_ms + FRESH_START_MS);
+        }
+    }
+    progress.write(engine)
+}
+
+pub fn end(engine: &Engine) -> Result<()> {
+    let _lock = is_made(engine).then(|| last_desk::lock(engine)).transpose()?;
+    if is_made(engine) { close(engine) } else { Ok(()) }
+}
+
+/// `last-desk` follows what is open from now on, so the desk that was offered gets a name of its own.
+fn close(engine: &Engine) -> Result<()> {
+    let shelf = Shelf::of(engine);
+    shelf.back_up(LAST_DESK)?;
+    shelf.copy(LAST_DESK, PREVIOUS_DESK)?;
+    files::remove(&path(engine))
+}
