@@ -2,6 +2,8 @@
 """Times `status sessions` beside ripgrep, on generated sessions in a scratch HOME.
 
     scripts/isolated python3 benches/history.py target/release/status
+
+With --huge it measures memory on a 1 GB session and two with a 30 MB prompt, and fails at 100 MB.
 """
 
 import argparse
@@ -20,6 +22,7 @@ from pathlib import Path
 WORDS = "the a to fix test build error file value return index server request cache user order total queue".split()
 RARE = "zeppelin"
 AGENTS = ["claude"] * 6 + ["codex", "codex", "pi", "omp", "gemini"]
+PEAK_LIMIT_MB = 100
 DICE = random.Random(1)
 
 
@@ -86,22 +89,34 @@ def generate(home: Path, count: int, size: int) -> None:
         (home / name).write_text(text)
 
 
+def generate_huge(home: Path) -> None:
+    """Written in pieces, since this script's own size counts in a child's peak."""
+    folder = home / ".claude/projects/-huge"
+    folder.mkdir(parents=True)
+    body = "".join(turn("claude", "/huge", prose(30)) for _ in range(100))
+    with (folder / "long.jsonl").open("w") as file:
+        file.writelines(body for _ in range(10**9 // len(body)))
+    before, after = turn("claude", "/huge", f"@ {RARE}").split("@")
+    for name, piece in [("plain", "word " * 200), ("escaped", "word " * 197 + "<a-b>x</a-b> \\n")]:
+        with (folder / f"{name}.jsonl").open("w") as file:
+            file.writelines([before, *[piece] * (30 * 10**6 // len(piece)), after])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("status", type=Path, help="a release build")
     parser.add_argument("--sessions", type=int, default=2000)
     parser.add_argument("--kilobytes", type=int, default=250)
     parser.add_argument("--runs", type=int, default=9)
+    parser.add_argument("--huge", action="store_true")
     options = parser.parse_args()
     sessions = [str(options.status.resolve()), "sessions"]
-    ripgrep = shutil.which("rg") or parser.error("ripgrep is not installed")
 
     with tempfile.TemporaryDirectory(prefix="dotbar-bench-") as scratch:
         home = Path(scratch)
         environment = {"HOME": scratch, "PATH": "/usr/bin:/bin"}
-        generate(home, options.sessions, options.kilobytes * 1000)
 
-        def measure(name: str, command: list[str], prepare: Callable[[], None] = lambda: None) -> None:
+        def measure(name: str, command: list[str], prepare: Callable[[], None] = lambda: None) -> float:
             walls, cpus, peak = [], [], 0
             for _ in range(options.runs):
                 prepare()
@@ -117,10 +132,23 @@ def main() -> None:
             megabytes = peak / (1e6 if os.uname().sysname == "Darwin" else 1e3)
             wall, cpu = (1000 * statistics.median(times) for times in (walls, cpus))
             print(f"{name:34}{wall:8.0f}{cpu:8.0f}{megabytes:10.0f}", flush=True)
+            return megabytes
+
+        def forget() -> None:
+            shutil.rmtree(home / ".cache", ignore_errors=True)
 
         # A child's peak counts from the fork, so it is never below this script's own size.
         print(f"{'median':34}{'ms':>8}{'CPU ms':>8}{'MB, max':>10}")
-        measure("first listing", [*sessions, "--json"], lambda: shutil.rmtree(home / ".cache", ignore_errors=True))
+        if options.huge:
+            generate_huge(home)
+            listing = measure("first listing", [*sessions, "--json"], forget)
+            search = measure("--grep, a rare word", [*sessions, "--json", "--grep", RARE], forget)
+            assert max(listing, search) < PEAK_LIMIT_MB, f"the peak is not under {PEAK_LIMIT_MB} MB"
+            return
+
+        ripgrep = shutil.which("rg") or parser.error("ripgrep is not installed")
+        generate(home, options.sessions, options.kilobytes * 1000)
+        measure("first listing", [*sessions, "--json"], forget)
         measure("later listing", [*sessions, "--json"])
         measure("later listing, as a table", sessions)
         for kind, word in [("rare", RARE), ("common", "server")]:

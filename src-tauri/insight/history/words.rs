@@ -16,6 +16,8 @@ const PROMPT_CHARS: usize = 1 << 20;
 const CHARS_BEFORE_MATCH: usize = 24;
 /// The search for each tag that is never closed reads the rest of the text.
 const UNCLOSED_TAGS: usize = 16;
+/// Bounds the list of spans in one text. Any more stay in it.
+const SPAN_LIMIT: usize = 100_000;
 
 /// How the text opens that agents write in the user's name.
 const INJECTED: [&str; 8] = [
@@ -45,7 +47,7 @@ impl Said {
             matches!(&*part.text("type"), "" | "text" | "input_text" | "output_text") && !part.is_true("thought")
         });
         let texts = parts.map(|part| part.text("text")).chain([content.text()]);
-        let mut texts = texts.map(|text| if is_user { typed(&text) } else { text.into_owned() });
+        let mut texts = texts.map(|text| if is_user { typed(text.into_owned()) } else { text.into_owned() });
         let mut text = texts.find(|text| !text.trim().is_empty())?;
         texts.filter(|more| !more.trim().is_empty()).for_each(|more| text.extend(["\n", &more]));
         Some(Self { is_user, text })
@@ -53,28 +55,36 @@ impl Said {
 }
 
 /// Agents' own tags have compound names, such as `system-reminder`; the HTML that users paste does not.
-fn typed(text: &str) -> String {
+fn typed(text: String) -> String {
     let rest = without_spans(text, |name| name.contains(['-', '_']) && !name.starts_with("pasted"));
     if INJECTED.iter().any(|opening| rest.trim_start().starts_with(opening)) { String::new() } else { rest }
 }
 
-fn without_spans(text: &str, is_dropped: impl Fn(&str) -> bool) -> String {
-    let (mut kept, mut rest, mut unclosed) = (String::new(), text, 0);
-    while let Some((before, tag)) = rest.split_once('<').filter(|_| unclosed < UNCLOSED_TAGS) {
-        kept.push_str(before);
+/// In place, since a prompt can be as long as its line.
+fn without_spans(text: String, is_dropped: impl Fn(&str) -> bool) -> String {
+    let (mut spans, mut rest, mut unclosed) = (Vec::new(), text.as_str(), 0);
+    while let Some((_, tag)) = rest.split_once('<').filter(|_| unclosed < UNCLOSED_TAGS && spans.len() < SPAN_LIMIT) {
         let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
         let (name, inside) = tag.split_at(tag.find(|letter| !is_in_name(letter)).unwrap_or(tag.len()));
         let is_span = !name.is_empty() && inside.starts_with(['>', ' ']) && is_dropped(name);
         if let Some((_, after)) = is_span.then(|| inside.split_once(&format!("</{name}>"))).flatten() {
-            kept.push(' ');
+            spans.push(text.len() - tag.len() - 1..text.len() - after.len());
             rest = after;
         } else {
             unclosed += usize::from(is_span);
-            kept.push('<');
             rest = tag;
         }
     }
-    kept + rest
+    let (mut bytes, mut kept, mut next) = (text.into_bytes(), 0, 0);
+    for span in spans {
+        bytes.copy_within(next..span.start, kept);
+        kept += span.start - next;
+        bytes[kept] = b' ';
+        (kept, next) = (kept + 1, span.end);
+    }
+    bytes.drain(kept..next);
+    // Every cut is beside an ASCII character.
+    String::from_utf8(bytes).unwrap_or_default()
 }
 
 fn one_line(text: &str, chars: usize) -> String {
@@ -87,7 +97,7 @@ pub fn title(text: &str) -> String {
 }
 
 pub fn title_of_prompt(text: &str) -> String {
-    let outside = without_spans(first_chars(text, PROMPT_CHARS), |_| true);
+    let outside = without_spans(first_chars(text, PROMPT_CHARS).to_owned(), |_| true);
     title(if outside.trim().is_empty() { text } else { &outside })
 }
 
@@ -152,6 +162,14 @@ mod tests {
     }
 
     #[test]
+    fn a_prompt_loses_its_spans_without_being_copied() {
+        let prompt = "<a-b>x</a-b>é <b>1</b><c_d e>日</c_d> <f-g> end".to_owned();
+        let place = prompt.as_ptr();
+        let rest = typed(prompt);
+        assert_eq!((rest.as_str(), rest.as_ptr()), (" é <b>1</b>  <f-g> end", place));
+    }
+
+    #[test]
     fn a_match_shows_in_a_long_line_and_a_secret_does_not() {
         let line = |text: &str, word: &str| matching_line(text, |text| text.find(word));
         let long = format!("first\n{} needle {}\nlast", "a".repeat(900), "b".repeat(900));
@@ -167,7 +185,7 @@ mod tests {
 
         #[test]
         fn any_text_becomes_a_printable_line(text in "(<a-b>|</a-b>|<|é|x|token=|[ \n\r\u{1b}]){0,300}") {
-            for line in [title_of_prompt(&typed(&text)), matching_line(&text, |text| text.find('x')).unwrap_or_default()] {
+            for line in [title_of_prompt(&typed(text.clone())), matching_line(&text, |text| text.find('x')).unwrap_or_default()] {
                 prop_assert!(line.chars().count() <= LINE_CHARS && printable(&line) == line);
             }
         }
