@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 /// Members or items past this many are left out.
 const WIDTH_LIMIT: usize = 100_000;
+const PIECE: usize = 64 << 10;
 
 /// A value that is not decoded yet. One that is absent or of another type reads as empty.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +25,22 @@ pub fn with_record<T>(line: &[u8], read: impl FnOnce(&Object) -> T) -> Option<T>
     }
     let text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
     Json(&text).children().map(|record| read(&record))
+}
+
+/// In pieces, because serde decodes into a buffer of its own, which would be one more copy of a huge text.
+fn unescaped(mut rest: &str) -> String {
+    let mut text = String::with_capacity(super::lines::room_for(rest.len()));
+    while !rest.is_empty() {
+        let is_between_escapes = |&at: &usize| match &rest.as_bytes()[at - 1..] {
+            [before, b'\\', letter, ..] if *before != b'\\' && *letter != b'u' => true,
+            _ => rest.is_char_boundary(at) && !rest.as_bytes()[at - 6..at].contains(&b'\\'),
+        };
+        let (piece, after) = rest.split_at((PIECE..rest.len()).find(is_between_escapes).unwrap_or(rest.len()));
+        let quoted = format!("\"{piece}\"");
+        text += &serde_json::Deserializer::from_str(&quoted).deserialize_bytes(Lossy).unwrap_or_default();
+        rest = after;
+    }
+    text
 }
 
 impl<'a> Json<'a> {
@@ -45,7 +62,7 @@ impl<'a> Json<'a> {
         match self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
             None => Cow::Borrowed(""),
             Some(plain) if !plain.contains('\\') => Cow::Borrowed(plain),
-            Some(_) => serde_json::Deserializer::from_str(self.0).deserialize_bytes(Lossy).unwrap_or_default().into(),
+            Some(escaped) => unescaped(escaped).into(),
         }
     }
 }
@@ -115,6 +132,15 @@ impl Visitor<'_> for Lossy {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_text_is_the_same_wherever_its_pieces_end() {
+        let tail = r#"\\\\n\"\ud83d\ude00\u00e9日本語 plain\n"#;
+        for lead in PIECE - tail.len()..=PIECE {
+            let quoted = format!("\"{}{tail}\"", "x".repeat(lead));
+            assert!(Json(&quoted).text() == serde_json::from_str::<String>(&quoted).unwrap(), "{lead}");
+        }
+    }
 
     #[test]
     fn damage_costs_only_the_characters_that_it_touches() {

@@ -26,6 +26,12 @@ static LONG_LINE: Mutex<()> = Mutex::new(());
 
 thread_local!(static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
 
+/// How much to allocate for `length` bytes. glibc keeps a freed block of up to 32 MiB for the thread that had it, but
+/// returns a larger one, whose untouched pages cost nothing.
+pub fn room_for(length: usize) -> usize {
+    if length > MIB as usize { length.max(33 * MIB as usize) } else { length }
+}
+
 /// Short only at the file's end.
 fn fill<'a>(file: &File, buffer: &'a mut [u8], offset: u64) -> io::Result<&'a [u8]> {
     let mut filled = 0;
@@ -59,7 +65,8 @@ pub fn whole(
         return Ok(ControlFlow::Continue(()));
     }
     let _alone = LONG_LINE.lock().unwrap_or_else(PoisonError::into_inner);
-    let mut line = vec![0; length as usize];
+    let mut line = vec![0; room_for(length as usize)];
+    line.truncate(length as usize);
     let filled = fill(file, &mut line, range.start)?.len();
     line.iter_mut().for_each(|byte| *byte = if *byte == b'\n' { b' ' } else { *byte });
     Ok(visit(&line[..filled]))

@@ -47,10 +47,17 @@ impl Said {
             matches!(&*part.text("type"), "" | "text" | "input_text" | "output_text") && !part.is_true("thought")
         });
         let texts = parts.map(|part| part.text("text")).chain([content.text()]);
-        let mut texts = texts.map(|text| if is_user { typed(text.into_owned()) } else { text.into_owned() });
+        let mut texts = texts.map(|text| if is_user { typed(owned(text)) } else { owned(text) });
         let mut text = texts.find(|text| !text.trim().is_empty())?;
         texts.filter(|more| !more.trim().is_empty()).for_each(|more| text.extend(["\n", &more]));
         Some(Self { is_user, text })
+    }
+}
+
+fn owned(text: Cow<str>) -> String {
+    match text {
+        Cow::Borrowed(text) => String::with_capacity(super::lines::room_for(text.len())) + text,
+        Cow::Owned(text) => text,
     }
 }
 
