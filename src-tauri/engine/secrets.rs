@@ -1,4 +1,4 @@
-//! Masks credentials in a line of text.
+//! Masks credentials in text.
 
 use std::sync::OnceLock;
 
@@ -13,7 +13,7 @@ struct Rule {
 
 macro_rules! secret_name {
     () => {
-        r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|cookie|authorization|(?:api|access|private|secret)[_-]?key|[_-](?:key|pass|pwd|auth))"
+        r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|cookie|authorization|api key|(?:api|access|private|secret)[_-]?key|[_-](?:key|pass|pwd?|auth))"
     };
 }
 
@@ -23,13 +23,13 @@ macro_rules! value {
     };
 }
 
-const NAMED: &[&str] = &["token", "secret", "pass", "credential", "cookie", "auth", "key", "pwd"];
+const NAMED: &[&str] = &["token", "secret", "pass", "credential", "cookie", "auth", "key", "pw"];
 
-const RULES: [Rule; 14] = [
+const RULES: [Rule; 15] = [
     Rule { hints: &["private key"], pattern: r"(-----BEGIN [A-Z ]*PRIVATE KEY-----).*" },
     Rule {
         hints: &["bearer", "authorization"],
-        pattern: r#"(?i)(\bbearer |authorization\\?["']?: ?\\?["']?(?:basic|token) )[^\s"'\\]+"#,
+        pattern: r#"(?i)(\bbearer +|authorization\\?["']?: *\\?["']?(?:basic|token) +)[^\s"'\\]+"#,
     },
     Rule { hints: &["cookie"], pattern: r#"(?i)(\bcookie: ?)[^\s=;"']+=[^\s;"']*(?:; ?[^\s=;"']+=[^\s;"']*)*"# },
     Rule {
@@ -37,7 +37,7 @@ const RULES: [Rule; 14] = [
         pattern: concat!(
             r"(?i)(",
             secret_name!(),
-            r#"\\?["']? ?[:=] ?(?:\\?["']?(?:bearer|basic|token) )?)"#,
+            r#"\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:\\?["']?(?:bearer|basic|token) +)?)"#,
             value!()
         ),
     },
@@ -54,9 +54,10 @@ const RULES: [Rule; 14] = [
     // These words are too common to count outside a quoted member or a query.
     Rule {
         hints: NAMED,
-        pattern: r#"(?i)(["'](?:key|auth|pass|pwd)\\?["'] ?: ?)(?:\\"[^"]*"?|"(?:[^"\\]|\\.)*"?|'[^']*'?)"#,
+        pattern: r#"(?i)(["'](?:key|auth|pass|pwd?)\\?["'] *: *)(?:\\"[^"]*"?|"(?:[^"\\]|\\.)*"?|'[^']*'?)"#,
     },
     Rule { hints: NAMED, pattern: r#"(?i)([?&](?:key|auth|pass|pwd)=)[^\s"'&;]+"# },
+    Rule { hints: &["pw", "pass"], pattern: concat!(r"(\b(?i:pw ?[:=] ?|pass=)|^\s*pass ?[:=] ?)", value!()) },
     Rule { hints: &["://"], pattern: r#"(https?://)[^\s/:@?#"']+(@)"# },
     Rule {
         hints: &[" login"],
@@ -74,6 +75,7 @@ const RULES: [Rule; 14] = [
             "gho_",
             "ghs_",
             "ghu_",
+            "ghr_",
             "github_pat_",
             "glpat-",
             "xox",
@@ -84,13 +86,14 @@ const RULES: [Rule; 14] = [
             "npm_",
             "hf_",
         ],
-        pattern: r"()\b(?:(?:sk-|[sr]k_(?:live|test)_|gh[posu]_|github_pat_|glpat-|xox[a-z]-|AIza)[\w-]{8,}|(?:npm|hf)_[A-Za-z0-9]{20,}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w.-]+)",
+        pattern: r"()\b(?:(?:sk-|[sr]k_(?:live|test)_|gh[posur]_|github_pat_|glpat-|xox[a-z]-|AIza)[\w-]{8,}|(?:npm|hf)_[A-Za-z0-9]{20,}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w.-]+)",
     },
 ];
 
 /// What stands in place of a secret.
 pub const MASK: &str = "•••";
 
+/// For one line; see [`mask_lines`].
 pub fn mask(text: &str) -> String {
     static COMPILED: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
     let lower = text.to_ascii_lowercase();
@@ -104,9 +107,65 @@ pub fn mask(text: &str) -> String {
     masked
 }
 
+fn is_base64(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+}
+
+/// A full line of a PEM or OpenSSH key, which an excerpt may show without its heading. A digest has only one case.
+fn is_key_line(word: &str) -> bool {
+    let has = |class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
+    matches!(word.len(), 64 | 70)
+        && is_base64(word)
+        && word.matches('/').count() < 6
+        && [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit].into_iter().all(has)
+}
+
+/// Gives a line for each line, so that an open quote hides no more than its own.
+pub fn mask_lines(lines: &[&str]) -> Vec<String> {
+    let (mut masked, mut is_in_key) = (Vec::with_capacity(lines.len()), false);
+    // A command that goes on after a backslash is judged whole.
+    for continued in lines.chunk_by(|line, _| line.ends_with('\\')) {
+        let whole = mask(&continued.join("\n"));
+        let mut parts = whole.split('\n');
+        for line in continued {
+            let part = parts.next().unwrap_or_default();
+            // A listing may put a number before the line, and source code quotes around it.
+            let last = line.split_whitespace().next_back().unwrap_or_default();
+            let word = last.trim_end_matches(['"', '\'', ',', '\\']).trim_end_matches("\\n");
+            let word = word.rsplit(['"', '\'', ':', '→']).next().unwrap_or_default();
+            let is_key = is_key_line(word) || (is_in_key && is_base64(word));
+            masked.push(if is_key { part.replace(word, MASK) } else { part.to_owned() });
+            let opens = line.contains("-----BEGIN ") && line.contains("PRIVATE KEY");
+            is_in_key = !line.contains("-----END ") && (opens || is_key || (is_in_key && word.is_empty()));
+        }
+    }
+    masked
+}
+
 #[cfg(test)]
 mod tests {
-    use super::mask;
+    use super::{mask, mask_lines};
+
+    #[test]
+    fn lines_are_masked_one_for_one() {
+        let body = "Ab1+".repeat(16);
+        let (numbered, digest) = (format!("  7\t{body}"), "ab12".repeat(16));
+        let (lines, masked): (Vec<_>, Vec<_>) = [
+            ("ask(\"token: \")", "ask(\"token: •••"),
+            ("-----BEGIN PRIVATE KEY-----", "-----BEGIN PRIVATE KEY-----•••"),
+            ("MIIEvQ", "•••"),
+            ("-----END PRIVATE KEY-----", "-----END PRIVATE KEY-----"),
+            ("done", "done"),
+            (&numbered, "  7\t•••"),
+            ("  8\tQQ==", "  8\t•••"),
+            ("curl x \\", "curl x \\"),
+            ("  -u me:hunter2", "  -u me:•••"),
+            (&digest, &digest),
+        ]
+        .into_iter()
+        .unzip();
+        assert_eq!(mask_lines(&lines), masked);
+    }
 
     #[test]
     fn secrets_are_masked() {
@@ -130,6 +189,10 @@ mod tests {
             ("git clone https://abc123@github.com/a/b", "git clone https://•••@github.com/a/b"),
             ("docker login -u me -p hunter2 ghcr.io", "docker login -u me -p ••• ghcr.io"),
             ("curl -H 'Cookie: a=b; session=abc' x", "curl -H 'Cookie: •••' x"),
+            ("run pw=abc pass=abc ghr_abcdefghijkl", "run pw=••• pass=••• •••"),
+            ("  pass: abc", "  pass: •••"),
+            ("password   = abc, API key:\tabc", "password   = ••• API key:\t•••"),
+            ("{'secret' => 'a b'}", "{'secret' => •••}"),
             ("curl -u me:hunter2 x", "curl -u me:••• x"),
             ("mysql -u root -phunter2 app", "mysql -u root -p••• app"),
             ("echo sk-ant-api03-abcdefgh ghp_abcdefghijkl AKIAABCDEFGHIJKLMNOP", "echo ••• ••• •••"),

@@ -1,9 +1,198 @@
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::{anyhow, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dotbar_engine::Engine;
+use dotbar_engine::process::{Tab, Tty};
+use dotbar_engine::text::shorten;
+use dotbar_insight::feed::{self, Call, CallDetail, CallKind, CallResult, Reader, Source, Wanted};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
 use super::Context;
+use crate::output::{say, say_json, wants_color, warn, window_width};
 
-/// Tool calls
+const PAUSE: Duration = Duration::from_millis(250);
+/// Looking at the tab costs more than looking at its file.
+const PAUSES_PER_LOOK: usize = 4;
+const RED: &str = "31";
+const GREEN: &str = "32";
+const YELLOW: &str = "33";
+const CYAN: &str = "36";
+
+/// List a session's tool calls, with how each went
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  status feed pts/3 --follow
+  status feed 1e335c92 --kind edit,bash -n 20
+  status feed --show 1  the last call, with its output or its diff")]
+pub struct Args {
+    /// A tab, or the start of a session's id; with none, this tab, the one in front, or the only one
+    #[arg(value_name = "TTY|ID")]
+    session: Option<String>,
+    /// Go on printing calls as they are made, and again when their results change
+    #[arg(long, short)]
+    follow: bool,
+    /// Only calls of these kinds
+    #[arg(long, value_delimiter = ',', value_parser = kinds())]
+    kind: Vec<CallKind>,
+    /// The newest N calls, instead of 400
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    /// Print one call in full: its id from --json, or its place from the end, where 1 is the last
+    #[arg(long, value_name = "CALL", conflicts_with = "follow")]
+    show: Option<String>,
+    /// Print an array, oldest first; with --follow, a call on each line
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+#[derive(serde::Serialize)]
+struct InFull<'a> {
+    #[serde(flatten)]
+    call: &'a Call,
+    #[serde(flatten)]
+    detail: &'a CallDetail,
+}
+
+fn kinds() -> impl TypedValueParser<Value = CallKind> {
+    let named = |name: String| CallKind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no such kind");
+    PossibleValuesParser::new(CallKind::ALL.map(CallKind::name)).try_map(named)
+}
+
+fn default_tab(engine: &Engine) -> anyhow::Result<Tab> {
+    if let Ok(own) = engine.own_tab() {
+        return Ok(own);
+    }
+    let mut tabs = engine.survey().tabs();
+    let names: Vec<_> = tabs.iter().map(|tab| tab.tty.to_string()).collect();
+    if tabs.len() > 1 {
+        let in_front = engine.in_front(&tabs);
+        tabs.retain(|tab| in_front.contains(&tab.tty));
+    }
+    match <[Tab; 1]>::try_from(tabs) {
+        Ok([tab]) => Ok(tab),
+        Err(_) if names.is_empty() => {
+            bail!("no agent runs in a tab; give a session's id, as `status sessions` lists them")
+        }
+        Err(_) => {
+            bail!("several tabs have an agent ({}); name one, as in `status feed {}`", names.join(", "), names[0])
+        }
+    }
+}
+
+fn colored(text: &str, color: &str) -> String {
+    if wants_color() { format!("\x1b[{color}m{text}\x1b[0m") } else { text.to_owned() }
+}
+
+fn line(call: &Call) -> String {
+    let color = match call.result {
+        CallResult::Pending => YELLOW,
+        CallResult::Ok => GREEN,
+        CallResult::Failed => RED,
+    };
+    let (time, result) = (call.time_of_day(), format!("{:7}", call.result.name()));
+    let indent =
+        if call.depth == 0 { String::new() } else { format!("{}↳ ", "  ".repeat(usize::from(call.depth) - 1)) };
+    let kind = format!("{:6}  {indent}", call.kind.name());
+    let size =
+        if call.added + call.removed > 0 { format!("  +{} -{}", call.added, call.removed) } else { String::new() };
+    let used = format!("{time}  {result}  {kind}{size}").chars().count();
+    let room = window_width().map_or(usize::MAX, |width| width.saturating_sub(used).max(20));
+    format!("{time}  {}  {kind}{}{size}", colored(&result, color), shorten(&call.summary, room))
+}
+
+fn show(reader: &Reader, which: &str, as_json: bool) -> anyhow::Result<()> {
+    let calls = reader.calls();
+    let by_place = || calls.iter().rev().nth(which.parse::<usize>().ok()?.checked_sub(1)?);
+    let call = reader.held().iter().find(|call| call.id == which).or_else(by_place).ok_or_else(|| {
+        anyhow!("'{which}' is none of the newest {} calls; give an id from --json or a place from the end, and -n to look further back", calls.len())
+    })?;
+    let detail = reader.detail(&call.id)?;
+    if as_json {
+        return say_json(&InFull { call, detail: &detail });
+    }
+    let diff_line = |line: &str| match line.chars().next() {
+        Some('+') => colored(line, GREEN),
+        Some('-') => colored(line, RED),
+        Some('@') => colored(line, CYAN),
+        _ => line.to_owned(),
+    };
+    let diff = detail.diff.lines().map(diff_line).collect::<Vec<_>>().join("\n");
+    let parts = [line(call), detail.input, diff, detail.output];
+    say(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"))
+}
+
+/// With nothing to print, a closed pipe would go unnoticed.
+fn is_unread() -> bool {
+    let stdout = std::io::stdout();
+    let mut watched = [PollFd::new(&stdout, PollFlags::OUT)];
+    poll(&mut watched, Some(&Timespec::default())).is_ok()
+        && watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
+}
+
+/// `look` gives the session to follow now. A file that is away for a while, as in a rename, is waited for.
+fn follow(
+    mut reader: Option<Reader>,
+    look: impl Fn() -> Option<Source>,
+    wanted: &Wanted,
+    as_json: bool,
+) -> anyhow::Result<()> {
+    let print = |call: &Call| if as_json { say_json(call) } else { say(line(call)) };
+    let results = |reader: &Reader| {
+        reader.held().iter().map(|call| ((call.id.clone(), call.time.clone()), call.result)).collect()
+    };
+    let mut printed: HashMap<_, _> = reader.as_ref().map(results).unwrap_or_default();
+    reader.iter().flat_map(Reader::calls).try_for_each(|call| print(&call))?;
+    for pause in (1..).take_while(|_| !is_unread()) {
+        std::thread::sleep(PAUSE);
+        let source = (pause % PAUSES_PER_LOOK == 0).then(&look).flatten();
+        let next = source.filter(|source| reader.as_ref().is_none_or(|reader| reader.source() != source));
+        // The old session's last calls come first.
+        if let Some(reader) = &mut reader
+            && reader.advance().unwrap_or(false)
+        {
+            let is_news = |call: &&Call| printed.get(&(call.id.clone(), call.time.clone())) != Some(&call.result);
+            reader.held().iter().filter(is_news).try_for_each(print)?;
+            printed = results(reader);
+        }
+        if let Some(source) = next {
+            if reader.replace(Reader::open_for(source, wanted.clone())).is_some() {
+                warn("the tab has another session now");
+            }
+            printed.clear();
+        }
+    }
+    Ok(())
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    let (engine, wanted) = (&context.engine, Wanted { count: args.limit, kinds: args.kind });
+    let open = |source| {
+        let mut reader = Reader::open_for(source, wanted.clone());
+        reader.advance().map(|_| reader)
+    };
+    let (tab, source) = match args.session.as_deref() {
+        Some(id) if Tty::parse(id).is_none() => (None, Ok(feed::source_by_id(engine, id)?)),
+        named => {
+            let tab = named.map_or_else(|| default_tab(engine), |tty| Ok(engine.tab_named(tty)?))?;
+            feed::check_agent(tab.owner.agent.name())?;
+            (Some(tab.tty.clone()), feed::source_of(engine, &tab))
+        }
+    };
+    if args.follow {
+        let reader = source.inspect_err(|why| warn(&why.to_string())).ok().map(open).transpose()?;
+        let look = || feed::source_of(engine, &engine.tab_named(tab.as_ref()?.as_str()).ok()?).ok();
+        return follow(reader, look, &wanted, args.json);
+    }
+    let reader = open(source?)?;
+    let calls = reader.calls();
+    match args.show {
+        Some(which) => show(&reader, &which, args.json),
+        None if args.json => say_json(&calls),
+        None if calls.is_empty() => {
+            say(if wanted.kinds.is_empty() { "No tool calls." } else { "No tool calls of that kind." })
+        }
+        None => say(calls.iter().map(line).collect::<Vec<_>>().join("\n")),
+    }
 }

@@ -44,6 +44,15 @@ fn unescaped(mut rest: &str) -> String {
 }
 
 impl<'a> Json<'a> {
+    pub fn of(text: &'a str) -> Self {
+        Self(text.trim())
+    }
+
+    /// As it is written in the file.
+    pub fn raw(self) -> &'a str {
+        self.0
+    }
+
     fn children(self) -> Option<Object<'a>> {
         serde_json::Deserializer::from_str(self.0).deserialize_any(Children).ok()
     }

@@ -75,6 +75,15 @@ pub fn whole(
 /// Visits the lines in `range`, oldest first, and returns the offset after the last finished line that it passed:
 /// the place to go on from. A last line with no newline is visited too, and will be again from that offset.
 pub fn forwards(file: &File, range: Range<u64>, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<u64> {
+    forwards_at(file, range, |_, block| visit(block))
+}
+
+/// As [`forwards`], with each block's offset.
+pub fn forwards_at(
+    file: &File,
+    range: Range<u64>,
+    mut visit: impl FnMut(u64, &[u8]) -> ControlFlow<()>,
+) -> io::Result<u64> {
     with_buffer(|buffer| {
         let (mut start, mut at, mut size) = (range.start, range.start, FIRST_BLOCK);
         // Bytes from `start` to `at` are the beginning of a long line.
@@ -86,9 +95,9 @@ pub fn forwards(file: &File, range: Range<u64>, mut visit: impl FnMut(&[u8]) -> 
             let stop = newline.map_or(end, |index| at + index as u64 + 1);
             if newline.is_some() || is_last {
                 let flow = if at > start {
-                    whole(file, start..stop - u64::from(newline.is_some()), &mut visit)?
+                    whole(file, start..stop - u64::from(newline.is_some()), |line| visit(start, line))?
                 } else {
-                    visit(&block[..(stop - at) as usize])
+                    visit(start, &block[..(stop - at) as usize])
                 };
                 if newline.is_none() {
                     break;
@@ -108,6 +117,15 @@ pub fn forwards(file: &File, range: Range<u64>, mut visit: impl FnMut(&[u8]) -> 
 
 /// Visits the blocks in `range`, newest first; the lines within a block are in the file's order.
 pub fn backwards(file: &File, range: Range<u64>, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<()> {
+    backwards_at(file, range, |_, block| visit(block))
+}
+
+/// As [`backwards`], with each block's offset.
+pub fn backwards_at(
+    file: &File,
+    range: Range<u64>,
+    mut visit: impl FnMut(u64, &[u8]) -> ControlFlow<()>,
+) -> io::Result<()> {
     with_buffer(|buffer| {
         let (mut end, mut at, mut size) = (range.end, range.end, FIRST_BLOCK);
         // Bytes from `at` to `end` are the rest of a long line.
@@ -118,10 +136,11 @@ pub fn backwards(file: &File, range: Range<u64>, mut visit: impl FnMut(&[u8]) ->
             let newline = if at < end { memrchr(b'\n', block) } else { memchr(b'\n', block).filter(|_| !is_first) };
             if newline.is_some() || is_first {
                 let skipped = newline.map_or(0, |index| index + 1);
+                let start = from + skipped as u64;
                 let flow = if at < end {
-                    whole(file, from + skipped as u64..end, &mut visit)?
+                    whole(file, start..end, |line| visit(start, line))?
                 } else {
-                    visit(&block[skipped..])
+                    visit(start, &block[skipped..])
                 };
                 if flow.is_break() {
                     break;

@@ -44,16 +44,27 @@ fn source(entry: &DirEntry) -> Option<Source> {
     about.is_file().then(|| Source { path, version: Version::of(&about) })
 }
 
-fn walk(format: &dyn Format, folder: &Path, place: &[&str], found: &mut Vec<Source>) {
+fn walk(is_wanted: &dyn Fn(&str) -> bool, folder: &Path, place: &[&str], found: &mut Vec<Source>) {
     let entries = || fs::read_dir(folder).into_iter().flatten().flatten();
     match place {
         [] => {
-            let sessions = entries().filter(|entry| format.is_session(&entry.file_name().to_string_lossy()));
+            let sessions = entries().filter(|entry| is_wanted(&entry.file_name().to_string_lossy()));
             found.extend(sessions.filter_map(|entry| source(&entry)));
         }
-        ["*", rest @ ..] => entries().for_each(|entry| walk(format, &entry.path(), rest, found)),
-        [name, rest @ ..] => walk(format, &folder.join(name), rest, found),
+        ["*", rest @ ..] => entries().for_each(|entry| walk(is_wanted, &entry.path(), rest, found)),
+        [name, rest @ ..] => walk(is_wanted, &folder.join(name), rest, found),
     }
+}
+
+/// The newest file in an agent's folder that is named after the session. It opens none.
+pub fn file_of(agent: &str, folder: &Path, id: &str) -> Option<PathBuf> {
+    let is_named = |name: &str| {
+        let before = name.strip_suffix(".jsonl").and_then(|stem| stem.strip_suffix(id));
+        before.is_some_and(|before| before.is_empty() || before.ends_with(['-', '_']))
+    };
+    let mut found = Vec::new();
+    walk(&is_named, folder, super::format_of(agent)?.place(), &mut found);
+    found.into_iter().max_by_key(|source| source.version.modified_ms).map(|source| source.path)
 }
 
 pub fn shelves(engine: &Engine) -> Vec<Shelf> {
@@ -65,7 +76,7 @@ pub fn shelves(engine: &Engine) -> Vec<Shelf> {
         for folder in agents::named(format.agent()).into_iter().flat_map(folders) {
             let mut sources = Vec::new();
             if seen.insert((folder.clone(), format.place())) {
-                walk(format, &folder, format.place(), &mut sources);
+                walk(&|name| format.is_session(name), &folder, format.place(), &mut sources);
             }
             shelves.extend((!sources.is_empty()).then_some(Shelf { format, folder, sources }));
         }

@@ -1,0 +1,160 @@
+//! Calls and outputs are `response_item`s, and events repeat how they went. A subagent has a rollout of its own.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use dotbar_engine::files;
+use jiff::SignedDuration;
+use regex::bytes::Regex;
+
+use super::{Diff, Format, Json, Object, Spawn, Step, Text, content, holds, marker};
+
+/// An output has no flag for failure. Codex's own words for one start like this.
+const REFUSALS: &[&str] = &[
+    "aborted",
+    "apply_patch verification failed",
+    "exec command rejected",
+    "exec_command failed",
+    "execution error",
+    "failed to parse function arguments",
+    "patch rejected",
+    "Script failed",
+    "unsupported call",
+    "unsupported custom tool call",
+    "write_stdin failed",
+];
+
+pub struct Codex;
+
+fn is_bad_exit(code: &str) -> bool {
+    code.trim().parse::<i64>().is_ok_and(|code| code != 0)
+}
+
+/// Only the heading counts: what follows `Output:` is the command's own.
+fn tells_of_failure(output: &str) -> bool {
+    let mut heading = output.lines().take(6).take_while(|line| *line != "Output:");
+    heading.any(|line| {
+        let code = line.strip_prefix("Process exited with code ").or_else(|| line.strip_prefix("Exit code: "));
+        code.is_some_and(is_bad_exit) || REFUSALS.iter().any(|words| line.starts_with(words))
+    })
+}
+
+fn has_failed(item: &Object) -> bool {
+    let result = item.object("result");
+    matches!(&*item.text("status"), "failed" | "declined")
+        || is_bad_exit(item.get("exit_code").raw())
+        || item.get("success").raw() == "false"
+        || result.has("Err")
+        || result.object("Ok").is_true("isError")
+}
+
+fn ended<'a>(id: Text<'a>, is_failure: bool, output: Json<'a>) -> Step<'a> {
+    Step::Ended { id, is_failure, output, diff: Diff::default() }
+}
+
+fn item_steps<'a>(item: &Object<'a>) -> Vec<Step<'a>> {
+    let id = if item.has("call_id") { item.text("call_id") } else { item.text("id") };
+    let began = |name: Text<'a>, input: Text<'a>| Step::Began { id: id.clone(), name, input };
+    let name = match item.text("namespace") {
+        server if server.starts_with("mcp__") => {
+            format!("{}__{}", server.trim_end_matches('_'), item.text("name")).into()
+        }
+        _ => item.text("name"),
+    };
+    match &*item.text("type") {
+        "function_call" => vec![began(name, item.text("arguments"))],
+        "custom_tool_call" => vec![began(name, item.text("input"))],
+        "local_shell_call" => vec![began("shell".into(), item.get("action").raw().into())],
+        "web_search_call" => {
+            vec![
+                began("web_search".into(), item.get("action").raw().into()),
+                ended(id, has_failed(item), Json::default()),
+            ]
+        }
+        "function_call_output" | "custom_tool_call_output" => {
+            let output = content(item.get("output"));
+            let inner = Json::of(&output).object();
+            let is_failure = tells_of_failure(&output) || has_failed(&inner.object("metadata"));
+            let spawned = Step::Spawned { id: id.clone(), name: inner.text("agent_id").into_owned().into() };
+            inner
+                .has("agent_id")
+                .then_some(spawned)
+                .into_iter()
+                .chain([ended(id, is_failure, item.get("output"))])
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn event_steps<'a>(event: &Object<'a>) -> Vec<Step<'a>> {
+    match &*event.text("type") {
+        "task_started" | "task_complete" | "turn_aborted" => vec![Step::TurnEnded],
+        "exec_command_end" | "patch_apply_end" | "mcp_tool_call_end" => {
+            vec![ended(event.text("call_id"), has_failed(event), event.get("aggregated_output"))]
+        }
+        "item_completed" => {
+            let (item, mut steps) = (event.object("item"), Vec::new());
+            let id = item.text("id");
+            // A command that a script ran has no item of its own.
+            if item.text("type") == "CommandExecution" {
+                steps.push(Step::Mentioned {
+                    id: id.clone(),
+                    name: "shell".into(),
+                    input: event.get("item").raw().into(),
+                });
+            }
+            steps.extend(
+                item.get("receiver_thread_ids").items().map(|name| Step::Spawned { id: id.clone(), name: name.text() }),
+            );
+            steps.extend(item.has("status").then(|| ended(id, has_failed(&item), item.get("aggregated_output"))));
+            steps
+        }
+        _ => Vec::new(),
+    }
+}
+
+impl Format for Codex {
+    fn marker(&self) -> &'static Regex {
+        static MARKER: LazyLock<Regex> =
+            LazyLock::new(|| marker(r#"call_id"|_call"|item_completed"|task_started"|task_complete"|turn_aborted""#));
+        &MARKER
+    }
+
+    fn may_begin(&self, line: &[u8]) -> bool {
+        holds(line, r#"_call""#)
+    }
+
+    fn steps<'a>(&self, record: &Object<'a>) -> Vec<Step<'a>> {
+        match &*record.text("type") {
+            "response_item" => item_steps(&record.object("payload")),
+            "event_msg" => event_steps(&record.object("payload")),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Old releases wrap a command's output in JSON.
+    fn output(&self, output: Json) -> String {
+        let output = content(output);
+        let inner = Json::of(&output).object();
+        if inner.has("metadata") && inner.has("output") { inner.text("output").into() } else { output }
+    }
+
+    /// A rollout is filed under the day on which it began, in a zone that we do not know.
+    fn subagents(&self, transcript: &Path, spawn: &Spawn, _taken: &HashSet<PathBuf>) -> Vec<PathBuf> {
+        let Some(ending) = spawn.names.first().map(|name| format!("-{name}.jsonl")) else { return Vec::new() };
+        let days = [-14, 0, 14].into_iter().filter_map(|hours| {
+            let day = spawn.time.checked_add(SignedDuration::from_hours(hours)).ok()?.strftime("%Y/%m/%d");
+            Some(transcript.ancestors().nth(4)?.join(day.to_string()))
+        });
+        let folders: BTreeSet<_> = days.chain([files::folder_of(transcript).to_owned()]).collect();
+        let rollouts = folders.into_iter().flat_map(fs::read_dir).flatten().flatten();
+        rollouts
+            .filter(|file| file.file_name().to_string_lossy().ends_with(&ending))
+            .map(|file| file.path())
+            .take(1)
+            .collect()
+    }
+}

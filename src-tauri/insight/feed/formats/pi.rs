@@ -1,0 +1,47 @@
+//! `toolCall` blocks in the assistant's messages, and a `toolResult` message for each.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::{Diff, Format, Json, Object, Step, holds, marker};
+
+pub struct Pi;
+
+impl Format for Pi {
+    fn marker(&self) -> &'static Regex {
+        static MARKER: LazyLock<Regex> = LazyLock::new(|| marker(r#""assistant"|"toolResult"|"user""#));
+        &MARKER
+    }
+
+    fn may_begin(&self, line: &[u8]) -> bool {
+        holds(line, r#""toolCall""#)
+    }
+
+    fn steps<'a>(&self, record: &Object<'a>) -> Vec<Step<'a>> {
+        let message = record.object("message");
+        match &*message.text("role") {
+            "user" => vec![Step::TurnEnded],
+            "assistant" => {
+                let calls =
+                    message.get("content").items().map(Json::object).filter(|block| block.text("type") == "toolCall");
+                let began = |call: Object<'a>| Step::Began {
+                    id: call.text("id"),
+                    name: call.text("name"),
+                    input: call.get("arguments").raw().into(),
+                };
+                let mut steps: Vec<_> = calls.map(began).collect();
+                // The calls of a message that broke off are never run.
+                if steps.is_empty() || matches!(&*message.text("stopReason"), "aborted" | "error") {
+                    steps.push(Step::TurnEnded);
+                }
+                steps
+            }
+            "toolResult" => {
+                let (id, is_failure) = (message.text("toolCallId"), message.is_true("isError"));
+                vec![Step::Ended { id, is_failure, output: message.get("content"), diff: Diff::default() }]
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! The calls in one file. Only a row and the places of its lines are kept; the rest is read again when asked for.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io;
+use std::ops::{ControlFlow, Range};
+use std::path::PathBuf;
+
+use dotbar_engine::files::{self, MIB};
+use dotbar_engine::text;
+use jiff::Timestamp;
+
+use super::cursor::{Cursor, Version};
+use super::formats::{Format, Spawn, Step};
+use super::tools::Tool;
+use super::{Call, CallDetail, CallKind, CallResult, Wanted, clean};
+use crate::history::json::with_record;
+use crate::history::{lines, stop_if};
+
+/// Opening settles for fewer rows once this much of calls and results would have to be parsed.
+const OPENING_BYTES: u64 = 48 * MIB;
+/// How many calls one read may bring beyond those that are kept, before the oldest go unseen.
+const BURST: usize = 10_000;
+const ID_CHARS: usize = 128;
+const NO_RESULT: &str = "The turn ended before this call returned.";
+
+pub struct Entry {
+    pub call: Call,
+    /// The agent's id, which some models use more than once.
+    pub key: String,
+    began: Range<u64>,
+    output: Option<Range<u64>>,
+    /// Whether the transcript gave the result, as opposed to the turn's end implying it.
+    is_answered: bool,
+    pub spawn: Option<Spawn>,
+    pub subagents: Vec<Thread>,
+}
+
+pub struct Thread {
+    pub path: PathBuf,
+    pub entries: VecDeque<Entry>,
+    cursor: Option<Cursor>,
+    /// A last line with no newline is passed twice, and must count once.
+    applied_to: u64,
+}
+
+/// The lines of a block that the format cares for, with their places in the file.
+fn marked<'a>(format: &dyn Format, offset: u64, block: &'a [u8]) -> impl Iterator<Item = (Range<u64>, &'a [u8])> {
+    lines::matching(block, format.marker()).map(move |line| {
+        let start = offset + (line.as_ptr().addr() - block.as_ptr().addr()) as u64;
+        (start..start + line.len() as u64, line)
+    })
+}
+
+/// Where to read from to have enough of the newest calls.
+fn opening(format: &dyn Format, file: &File, size: u64, wanted: &Wanted) -> io::Result<u64> {
+    let (mut start, mut found, mut bytes) = (size, 0, 0);
+    lines::backwards_at(file, 0..size, |offset, block| {
+        // The last line may be unfinished, and too short yet to be known as a call.
+        start = if start == size { offset } else { start };
+        for (place, line) in marked(format, offset, block) {
+            (start, bytes) = (start.min(place.start), bytes + line.len() as u64);
+            if format.may_begin(line) {
+                let steps = with_record(line, |record| {
+                    let is_wanted =
+                        |step: &&Step| matches!(step, Step::Began { name, .. } if wanted.has(Tool::new(name, "").kind));
+                    format.steps(record).iter().filter(is_wanted).count()
+                });
+                found += steps.unwrap_or(0);
+            }
+        }
+        stop_if(found >= wanted.kept() || (bytes > OPENING_BYTES && found >= wanted.count.unwrap_or(1)))
+    })?;
+    Ok(start)
+}
+
+impl Thread {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, entries: VecDeque::new(), cursor: None, applied_to: 0 }
+    }
+
+    pub fn advance(&mut self, format: &dyn Format, wanted: &Wanted) -> io::Result<()> {
+        let (file, _) = files::open(&self.path)?;
+        let version = Version::of(&file)?;
+        if self.cursor.as_ref().is_some_and(|cursor| cursor.is_current(&file, version)) {
+            return Ok(());
+        }
+        let mut cursor = Cursor::new(&file, version)?;
+        let appended = self.cursor.take().filter(|cursor| cursor.was_appended_to(&file, version));
+        let mut start = appended.as_ref().map_or(0, |cursor| cursor.offset);
+        if appended.is_none() {
+            *self = Self::new(std::mem::take(&mut self.path));
+            start = opening(format, &file, version.size, wanted)?;
+        }
+        self.forget_oldest(wanted);
+        let mut time = Timestamp::from_second(version.modified.0).unwrap_or_default();
+        cursor.offset = lines::forwards_at(&file, start..version.size, |offset, block| {
+            for (place, line) in marked(format, offset, block) {
+                if place.start >= self.applied_to {
+                    with_record(line, |record| {
+                        time = record.text("timestamp").parse().unwrap_or(time);
+                        format.steps(record).into_iter().for_each(|step| self.apply(step, &place, time, wanted));
+                        self.applied_to = place.end;
+                    });
+                }
+            }
+            ControlFlow::Continue(())
+        })?;
+        self.cursor = Some(cursor);
+        Ok(())
+    }
+
+    /// Done before a read and not after, so that a follower sees each call.
+    fn forget_oldest(&mut self, wanted: &Wanted) {
+        let newest_first = self.entries.iter().enumerate().rev().filter(|(_, entry)| wanted.has(entry.call.kind));
+        let oldest_kept = newest_first.map(|(index, _)| index).nth(wanted.kept() - 1);
+        self.entries.drain(..oldest_kept.unwrap_or(0));
+    }
+
+    /// Results follow their calls closely, so the search is short, and it must be for a feed of any length.
+    fn recent(&mut self, key: &str) -> Option<&mut Entry> {
+        self.entries.iter_mut().rev().take(BURST).find(|entry| entry.key == key)
+    }
+
+    fn apply(&mut self, step: Step, place: &Range<u64>, time: Timestamp, wanted: &Wanted) {
+        match step {
+            Step::Began { id, name, input } => self.begin(&id, &Tool::new(&name, &input), place, time, wanted),
+            Step::Mentioned { id, name, input } if self.recent(&id).is_none() => {
+                self.begin(&id, &Tool::new(&name, &input), place, time, wanted);
+            }
+            Step::Mentioned { .. } => {}
+            Step::Ended { id, is_failure, output, diff } => {
+                let Some(entry) = self.recent(&id) else { return };
+                // Codex tells of a call twice, and either may be the only one to know that it failed.
+                let has_failed = is_failure || (entry.is_answered && entry.call.result == CallResult::Failed);
+                entry.call.result = if has_failed { CallResult::Failed } else { CallResult::Ok };
+                entry.is_answered = true;
+                if !["", "null", "\"\""].contains(&output.raw()) {
+                    entry.output = Some(place.clone());
+                }
+                if !diff.is_empty() {
+                    (entry.call.added, entry.call.removed) = (diff.added, diff.removed);
+                }
+            }
+            Step::Spawned { id, name } => {
+                if let Some(spawn) = self.recent(&id).and_then(|entry| entry.spawn.as_mut()) {
+                    spawn.add(&name);
+                }
+            }
+            Step::TurnEnded => {
+                let pending =
+                    self.entries.iter_mut().rev().take(BURST).filter(|entry| entry.call.result == CallResult::Pending);
+                pending.for_each(|entry| entry.call.result = CallResult::Failed);
+            }
+        }
+    }
+
+    fn begin(&mut self, key: &str, tool: &Tool, place: &Range<u64>, time: Timestamp, wanted: &Wanted) {
+        let (is_agent, written) = (tool.kind == CallKind::Agent, format!("{time:.3}"));
+        if !is_agent && !wanted.has(tool.kind) {
+            return;
+        }
+        let (mut id, summary) = (text::printable(text::first_chars(key, ID_CHARS)), tool.summary());
+        match self.recent(key) {
+            // Claude Code writes some records again when it compacts or resumes.
+            Some(same) if same.call.time == written && same.call.summary == summary => return,
+            None if !id.is_empty() => {}
+            _ => id = format!("{id}@{:x}", text::hash(written.bytes().chain(summary.bytes()))),
+        }
+        let diff = tool.diff();
+        let (added, removed, result) = (diff.added, diff.removed, CallResult::Pending);
+        if self.entries.len() >= wanted.kept().saturating_add(BURST) {
+            self.entries.pop_front();
+        }
+        self.entries.push_back(Entry {
+            call: Call { id, time: written, kind: tool.kind, summary, result, parent: None, depth: 0, added, removed },
+            key: key.to_owned(),
+            began: place.clone(),
+            output: None,
+            is_answered: false,
+            spawn: is_agent.then(|| Spawn::new(key, time, tool.prompt_hash())),
+            subagents: Vec::new(),
+        });
+    }
+
+    /// `None` if the file no longer has the call where it was.
+    pub fn detail(&self, format: &dyn Format, entry: &Entry) -> io::Result<Option<CallDetail>> {
+        let (file, _) = files::open(&self.path)?;
+        let each_step = |place: &Range<u64>, see: &mut dyn FnMut(Step)| {
+            let read = lines::whole(&file, place.clone(), |line| {
+                with_record(line, |record| format.steps(record).into_iter().for_each(&mut *see));
+                ControlFlow::Continue(())
+            });
+            read.map(drop)
+        };
+        let is_abandoned = entry.call.result == CallResult::Failed && !entry.is_answered;
+        let (mut said, mut applied) = (if is_abandoned { NO_RESULT.to_owned() } else { String::new() }, None);
+        if let Some(place) = &entry.output {
+            each_step(place, &mut |step| match step {
+                Step::Ended { id, output, diff, .. } if id == entry.key => {
+                    (said, applied) =
+                        (clean::block(&format.output(output)), Some(diff).filter(|diff| !diff.is_empty()));
+                }
+                _ => {}
+            })?;
+        }
+        let mut detail = None;
+        each_step(&entry.began, &mut |step| match step {
+            Step::Began { id, name, input } | Step::Mentioned { id, name, input } if id == entry.key => {
+                let tool = Tool::new(&name, &input);
+                let diff = applied.take().unwrap_or_else(|| tool.diff());
+                detail =
+                    Some(CallDetail { input: tool.input(!diff.is_empty()), output: said.clone(), diff: diff.shown() });
+            }
+            _ => {}
+        })?;
+        Ok(detail)
+    }
+}
