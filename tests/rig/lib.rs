@@ -6,6 +6,7 @@ pub mod events;
 mod job;
 mod pty;
 mod sandbox;
+pub mod servers;
 mod stand_in;
 mod tmux;
 

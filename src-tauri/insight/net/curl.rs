@@ -45,7 +45,12 @@ impl Request {
 
     pub fn through(proxy: &ProxyUrl, url: &str, timeout: Duration) -> Self {
         let place = format!("{}://{}:{}", proxy.scheme, proxy.host, proxy.port);
-        let request = Self::to(url, timeout).with("proxy", &place);
+        let mut request = Self::to(url, timeout).with("proxy", &place);
+        // Not every curl trusts these for a proxy as it does for a site.
+        let named = |name| std::env::var(name).ok().filter(|file| !file.is_empty());
+        if let Some(bundle) = named("CURL_CA_BUNDLE").or_else(|| named("SSL_CERT_FILE")) {
+            request = request.with("proxy-cacert", &bundle);
+        }
         match variables::login(proxy) {
             // Without the colon curl would ask for a password.
             Some((user, password)) => request.with("proxy-user", &format!("{user}:{}", password.unwrap_or_default())),
@@ -79,9 +84,9 @@ impl Request {
         let curl =
             child::find("curl").map_err(|_| refusal!("cannot find curl, which makes the requests; install it"))?;
         let notes = tempfile::NamedTempFile::new().doing("make a file in", &std::env::temp_dir())?;
-        let mut command = Command::new(&curl);
-        // `-q` skips ~/.curlrc only as the first argument.
-        command.args(["-q", "--stderr"]).arg(notes.path()).args(["--config", "-"]).env("LC_ALL", "C");
+        // Curl's own `--stderr` does not move the figures in every version. `-q`, which skips ~/.curlrc, must be first.
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", r#"exec "$0" -q --config - 2>"$1""#]).arg(&curl).arg(notes.path()).env("LC_ALL", "C");
         for (name, _) in std::env::vars_os() {
             if name.to_string_lossy().to_ascii_lowercase().ends_with("_proxy") {
                 command.env_remove(name);

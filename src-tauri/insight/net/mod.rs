@@ -25,6 +25,11 @@ fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> 
     })
 }
 
+/// A setting with a mistake falls back to its default, which is not the place that the user meant to be asked.
+fn is_mistaken(engine: &dotbar_engine::Engine, key: &str) -> bool {
+    engine.mistakes.iter().any(|mistake| mistake.key == key)
+}
+
 /// A host as it stands before a port: an IPv6 address in brackets.
 fn bracketed(host: &str) -> String {
     if host.parse::<std::net::Ipv6Addr>().is_ok() { format!("[{host}]") } else { host.to_owned() }

@@ -7,7 +7,7 @@ use dotbar_engine::{Engine, Result, refusal, text};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::rci;
+use super::{is_mistaken, rci};
 
 /// The age that the router gives a handshake that never happened.
 const NEVER: u64 = i32::MAX as u64;
@@ -48,7 +48,12 @@ pub struct RouteGroup {
 /// `None` until the router has a password.
 pub fn router(engine: &Engine) -> Option<RouterHealth> {
     let network = &engine.config.network;
-    let run = |commands: &[String]| rci::run(&network.router, network.timeout_seconds.duration(), commands);
+    let run = |commands: &[String]| {
+        if is_mistaken(engine, "network.router.host") {
+            return Err(refusal!("network.router.host has a mistake; see `status config check`"));
+        }
+        rci::run(&network.router, network.timeout_seconds.duration(), commands)
+    };
     let failed = |error: dotbar_engine::Error| RouterHealth { error: Some(error.to_string()), ..Default::default() };
     (!network.router.password.reveal().is_empty()).then(|| poll(run).unwrap_or_else(failed))
 }

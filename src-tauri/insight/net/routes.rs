@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::curl::Request;
 use super::verdict::judge;
-use super::{DIRECT, in_parallel};
+use super::{DIRECT, in_parallel, is_mistaken};
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -57,9 +57,12 @@ impl ProbeState {
 /// A name and a URL.
 type Api<'a> = (&'static str, &'a str);
 
-fn apis(network: &Network) -> Vec<Api<'_>> {
+fn apis(engine: &Engine) -> Vec<Api<'_>> {
+    let network = &engine.config.network;
     let all = [("claude", &*network.apis.claude), ("codex", &*network.apis.codex), ("openai", &*network.apis.openai)];
-    all.into_iter().filter(|(_, url)| !url.is_empty()).collect()
+    all.into_iter()
+        .filter(|(api, url)| !url.is_empty() && !is_mistaken(engine, &format!("network.apis.{api}")))
+        .collect()
 }
 
 fn ask(proxy: Option<&ProxyUrl>, url: &str, timeout: Duration) -> Result<(ProbeState, String, u32)> {
@@ -94,12 +97,12 @@ fn probe_all(network: &Network, apis: &[Api]) -> Vec<Route> {
 
 /// The proxies in the config's order, and then the direct route.
 pub fn routes(engine: &Engine) -> Vec<Route> {
-    probe_all(&engine.config.network, &apis(&engine.config.network))
+    probe_all(&engine.config.network, &apis(engine))
 }
 
 /// The quickest route to the agent's API. One that has no API of its own gets the route that reaches the most.
 pub fn best(engine: &Engine, agent: &str) -> Result<String> {
-    let mut apis = apis(&engine.config.network);
+    let mut apis = apis(engine);
     let own = match agent {
         "claude" => Some("claude"),
         "codex" => Some(if engine.config.network.apis.codex.is_empty() { "openai" } else { "codex" }),
@@ -107,20 +110,26 @@ pub fn best(engine: &Engine, agent: &str) -> Result<String> {
     };
     apis.retain(|&(api, _)| own.is_none_or(|own| own == api));
     if apis.is_empty() {
-        return Err(refusal!("cannot choose a route for {agent}: its URL in [network.apis] is empty; name a proxy"));
+        return Err(refusal!(
+            "cannot choose a route for {agent}: its URL in [network.apis] is empty or wrong; name a proxy"
+        ));
     }
     let routes = probe_all(&engine.config.network, &apis);
-    quickest(&routes).map(|route| route.name.clone()).ok_or_else(|| {
+    choose(&routes, agent).map(|route| route.name.clone()).ok_or_else(|| {
         let why = |route: &Route| format!("{}: {}", route.name, route.probes[0].detail);
         let reasons: Vec<_> = routes.iter().map(why).collect();
         refusal!("no route works for {agent} ({}); see `status net`", reasons.join("; "))
     })
 }
 
-fn quickest(routes: &[Route]) -> Option<&Route> {
+fn choose<'a>(routes: &'a [Route], agent: &str) -> Option<&'a Route> {
+    // Claude Code's manual says that it does not support SOCKS, so such a proxy is its last resort.
+    let is_unfit = |route: &Route| agent == "claude" && route.url.starts_with("socks");
     let times = |route: &Route| route.probes.iter().filter_map(|probe| probe.ms).collect::<Vec<_>>();
     let working = routes.iter().map(|route| (route, times(route))).filter(|(_, times)| !times.is_empty());
-    working.min_by_key(|(_, times)| (Reverse(times.len()), times.iter().sum::<u32>())).map(|(route, _)| route)
+    working
+        .min_by_key(|(route, times)| (is_unfit(route), Reverse(times.len()), times.iter().sum::<u32>()))
+        .map(|(route, _)| route)
 }
 
 #[cfg(test)]
@@ -143,7 +152,15 @@ mod tests {
             route("slow", [Some(90), Some(90)]),
             route("quick", [Some(20), Some(30)]),
         ];
-        let best = |count: usize| quickest(&routes[..count]).map(|route| route.name.as_str());
+        let best = |count: usize| choose(&routes[..count], "pi").map(|route| route.name.as_str());
         assert_eq!([1, 2, 3, 4].map(best), [None, Some("half"), Some("slow"), Some("quick")]);
+    }
+
+    #[test]
+    fn claude_takes_a_socks_proxy_only_when_nothing_else_works() {
+        let socks = Route { url: "socks5h://gate:1080".to_owned(), ..route("socks", [Some(1), None]) };
+        let routes = [socks, route("http", [Some(90), None])];
+        let best = |count: usize, agent| choose(&routes[..count], agent).unwrap().name.as_str();
+        assert_eq!([best(2, "claude"), best(2, "codex"), best(1, "claude")], ["http", "socks", "socks"]);
     }
 }
