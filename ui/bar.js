@@ -16,7 +16,7 @@ const AGES_MS = 20000;
 const OFFERS = {
   connect: ["found", "Connect…"],
   repair: ["lost Dotbar's hooks", "Repair…"],
-  ask_iterm: ["May Dotbar ask iTerm2 which tab is in front? Then a visit marks a turn seen, and that tab does not notify. macOS will ask you too.", "Allow"],
+  ask_iterm: ["May Dotbar ask iTerm2 which tab is in front? Then a visit marks a turn seen, that tab does not notify, and autosave keeps your splits. macOS will ask you too.", "Allow"],
 };
 const [snooze, park, more] = ["", "Park", "More…"].map((text) => element("button", "button", text));
 /** One set of buttons, which goes to the row under the pointer. */
@@ -156,7 +156,8 @@ byId("card").addEventListener("click", (event) => {
     const isSnoozed = board?.tiles.some((tile) => tile.key === key && tile.group === "snoozed");
     invoke("act", { key, action: target === park ? "park" : { snooze: isSnoozed ? 0 : SNOOZE_SECONDS } }).catch(tell);
   } else if (key) {
-    invoke(target === more ? "open_panel" : target.closest("[data-link]") ? "open_ticket" : "jump", { key });
+    if (target.matches(".to-network")) invoke("open_panel", { page: "network", key });
+    else invoke(target === more ? "open_panel" : target.closest("[data-link]") ? "open_ticket" : "jump", { key });
     tell("");
     setOpen(false);
   }

@@ -100,3 +100,25 @@ export async function copy(text) {
   await navigator.clipboard.writeText(text);
   say(`Copied: ${text}`);
 }
+
+/**
+ * @param {string} text
+ * @param {() => unknown} press
+ * @returns {HTMLElement}
+ */
+export function button(text, press) {
+  const made = Object.assign(element("button", "button", text), { type: "button" });
+  // The second click of a double click is no second wish.
+  made.addEventListener("click", ({ detail }) => detail < 2 && press());
+  return made;
+}
+
+/**
+ * A heading and its lines, or nothing if there are none.
+ * @param {string} title
+ * @param {HTMLElement[]} lines
+ * @returns {HTMLElement[]}
+ */
+export function section(title, lines) {
+  return lines.length ? [element("h2", "", title), ...lines] : [];
+}

@@ -1,6 +1,6 @@
 // The panel's History page: past sessions by project, and the last exchange of one.
 
-import { byId, copy, counted, dotted, element, input, plain, say, setText } from "./dom.js";
+import { button, byId, copy, counted, dotted, element, input, plain, say, setText } from "./dom.js";
 import { age } from "./list.js";
 import { STEPS, Scroller } from "./scroller.js";
 
@@ -14,6 +14,7 @@ const NEWEST_SHOWN = 5;
 const TYPING_PAUSE_MS = 250;
 
 const [query, inText] = [input("past-query"), input("past-in-text")];
+const route = /** @type {HTMLSelectElement} */ (byId("past-route"));
 /** @type {Scroller<Item>} */
 const list = new Scroller(byId("past-list"), ROW_HEIGHT, makeRow);
 /** @type {{ past: Past, text: string }[]} Each with the text that a query looks in. */
@@ -98,24 +99,21 @@ async function load() {
   const ours = ++searches;
   isSearching = true;
   const asked = invoke("history", { grep: inText.checked ? query.value.trim() : "" });
-  const [found, agents, home] = await asked.finally(() => (isSearching &&= ours !== searches));
+  const { found, agents, home, proxies } = await asked.finally(() => (isSearching &&= ours !== searches));
   if (ours !== searches) return;
   short = (folder) => (`${folder}/`.startsWith(`${home}/`) ? `~${folder.slice(home.length)}` : folder);
   sessions = found.map((past) => ({ past, text: plain([past.title, past.cwd, short(past.cwd), past.id].join("\n")) }));
-  byId("past-new").replaceChildren(...agents.map(newButton));
+  byId("past-new").replaceChildren(...agents.map((agent) => button(`New ${agent} here`, () => open(agent))));
+  const routes = proxies.length ? [new Option("Its usual route", ""), ...["best", "direct", ...proxies].map((name) => new Option(`Through ${name}`, name))] : [];
+  const chosen = route.value;
+  route.replaceChildren(...routes);
+  Object.assign(route, { hidden: !routes.length, value: proxies.includes(chosen) || ["best", "direct"].includes(chosen) ? chosen : "" });
   draw();
-}
-
-/** @param {string} agent */
-function newButton(agent) {
-  const button = element("button", "button", `New ${agent} here`);
-  button.addEventListener("click", ({ detail }) => detail < 2 && open(agent));
-  return button;
 }
 
 /** @param {string | null} agent With one, a new session in the selected one's folder. */
 async function open(agent) {
-  if (selected) say(await invoke("resume", { id: selected.id, agent }));
+  if (selected) say(await invoke("resume", { id: selected.id, agent, proxy: route.value || null }));
 }
 
 /** @param {number} step */

@@ -63,6 +63,7 @@ class Row {
     setText(this.age, age(tile.since_ms));
     // Every row has two lines, so that a new reason never moves the rows below.
     setText(this.reason, tile.reason || tile.state);
+    this.reason.classList.toggle("to-network", tile.cut_off && !choice);
     return this;
   }
 }

@@ -1,8 +1,12 @@
 // The panel's Live page: the list, and one session in full.
 
+import * as actions from "./actions.js";
 import { byId, copy, dotted, element, input, say, setText } from "./dom.js";
+import * as git from "./git.js";
 import { SNOOZE_SECONDS, age } from "./list.js";
 import { Picker } from "./picker.js";
+import { poll } from "./poll.js";
+import { makeTabs } from "./tabs.js";
 
 /** @import { Action, Board } from "./types" */
 /** @import { Detail } from "./tauri" */
@@ -27,7 +31,14 @@ export const picker = new Picker(draw, ({ key }) => invoke("jump", { key }));
 let detail = null;
 /** The session that the right side shows. */
 let shownKey = "";
-let timer = 0;
+let isShown = false;
+let showing = new AbortController();
+const VIEWS = [
+  { id: "view-actions", title: "Actions", follow: actions.follow },
+  { id: "view-git", title: "Git & PR", follow: git.follow },
+  { id: "view-why", title: "Why this status" },
+];
+let view = VIEWS[0];
 
 /** @param {number} ms */
 function span(ms) {
@@ -55,17 +66,18 @@ function draw() {
   const tile = picker.selected;
   byId("detail").hidden = !tile;
   byId("nothing").hidden = Boolean(tile);
-  if (!tile) return;
-  if (tile.key !== shownKey) {
-    [shownKey, detail, newName.hidden] = [tile.key, null, true];
-    refresh();
+  if ((tile?.key ?? "") !== shownKey) {
+    [shownKey, detail, newName.hidden] = [tile?.key ?? "", null, true];
+    follow();
   }
+  if (!tile) return;
   setText(byId("name"), tile.name);
   setText(byId("where"), dotted(detail?.agent ?? "", tile.folder, tile.branch, detail?.terminal ?? ""));
   setText(byId("usage"), detail?.usage ?? "");
   setText(byId("state"), tile.state);
   setText(byId("since"), `${tile.group === "snoozed" ? "· unchanged for" : "for"} ${span(Date.now() - tile.since_ms)}`);
   setText(byId("reason"), tile.reason);
+  byId("to-network").hidden = !tile.cut_off;
   byId("need").style.setProperty("--color", tile.color);
   byId("actions").hidden = !tile.tty;
   setText(byId("snooze"), tile.group === "snoozed" ? "Wake" : "Snooze 15m");
@@ -88,14 +100,19 @@ function drawEvidence(evidence) {
   });
 }
 
-async function refresh() {
-  const key = shownKey;
-  if (!key || document.hidden) return;
+/** Starts asking about what is in sight, and stops asking about what was. */
+function follow() {
+  showing.abort();
+  showing = new AbortController();
+  const [key, { signal }] = [shownKey, showing];
+  if (!key || !isShown) return;
+  const take = (/** @type {Detail | null} */ answer) => {
+    detail = answer;
+    picker.draw();
+  };
   // It fails for a session that has no tab or has just ended, and the page says both already.
-  const answer = await invoke("detail", { key }).catch(() => null);
-  if (key !== shownKey) return;
-  detail = answer;
-  picker.draw();
+  poll(signal, REFRESH_MS, () => invoke("detail", { key }), take, () => take(null));
+  view.follow?.(key, signal);
 }
 
 /** @param {Action} action */
@@ -123,12 +140,11 @@ const BUTTONS = {
   resume: () => copy(detail?.resume_command ?? ""),
 };
 
-/** @param {boolean} isShown */
-export function setShown(isShown) {
-  clearInterval(timer);
-  if (!isShown) return;
-  timer = setInterval(refresh, REFRESH_MS);
-  byId("search").focus();
+/** @param {boolean} shown */
+export function setShown(shown) {
+  isShown = shown;
+  follow();
+  if (shown) byId("search").focus();
 }
 
 /** @param {Board | null} board */
@@ -138,6 +154,10 @@ function take(board) {
 }
 
 export async function start() {
+  makeTabs(byId("views"), VIEWS, (chosen) => {
+    view = VIEWS[chosen];
+    follow();
+  })(0);
   for (const [id, press] of Object.entries(BUTTONS)) byId(id).addEventListener("click", press);
   byId("search").addEventListener("keydown", ({ key }) => key === "Escape" && picker.startOver(null));
   newName.addEventListener("keydown", async ({ key, isComposing }) => {

@@ -2,6 +2,7 @@
 
 import { ask } from "./confirm.js";
 import { byId, element, say, setText } from "./dom.js";
+import { networkForms } from "./network_settings.js";
 
 /** @import { Check } from "./types" */
 /** @import { Health, Settings, Shortcuts } from "./tauri" */
@@ -23,7 +24,7 @@ const SECTIONS = {
     {
       name: "front.ask_iterm",
       label: "Ask iTerm2 which tab is in front",
-      help: "Then a visit marks a turn seen, the tab in front does not notify, and the panel follows. macOS asks for your consent once.",
+      help: "Then a visit marks a turn seen, the tab in front does not notify, the panel follows, and autosave keeps splits. macOS asks for your consent once.",
       choices: { ask: "Not decided", yes: "Yes", no: "No" },
     },
   ],
@@ -44,9 +45,21 @@ const SECTIONS = {
     { name: "agents.claude.skip_permissions", label: "Start Claude Code without permission prompts", help: "It then runs any command without asking you." },
     { name: "snapshots.autosave", label: "Save the desk automatically" },
   ],
+  Git: [
+    { name: "git.pull_requests", label: "Ask gh for pull requests" },
+    { name: "git.fetch", label: "Fetch while the Git view shows" },
+  ],
   Shortcuts: [
     { name: "shortcuts.next", label: "Next who needs you", help: "Such as Ctrl+Alt+N. Empty turns it off." },
     { name: "shortcuts.find", label: "Find a session" },
+  ],
+  Network: [
+    ...["claude", "codex", "openai"].map((api) => ({ name: `network.apis.${api}`, label: `The URL to probe for ${api}` })),
+    ...["claude", "codex", "gemini", "opencode", "pi", "omp"].map((agent, index) => ({
+      name: `agents.${agent}.proxy`,
+      label: `Launch ${agent} through`,
+      help: index ? undefined : "A proxy's name, direct or best. Empty leaves it to your shell.",
+    })),
   ],
 };
 
@@ -110,6 +123,7 @@ async function load() {
   byId("troubles").replaceChildren(...settings.troubles.map((check) => element("p", "line", element("span", "", check.subject, finding(check)))));
   setText(byId("file"), `More, such as each agent's flags and variables, is set in ${settings.config_file}.`);
   drawFields(settings);
+  byId("network-forms").replaceChildren(...networkForms(settings.config.network, load));
   drawShortcuts(await invoke("shortcuts"));
 }
 

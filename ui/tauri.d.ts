@@ -1,6 +1,20 @@
 // What the app offers its pages: the commands in src-tauri/app/, and the events that it pushes.
 
 import type { Action, Board, Check, Exchange, Options, Past, Plan, Preview, Standing, Summary } from "./types";
+import type { AgentRoute, Call, CallDetail, Pulls, RepoCheckResult, Repository, Route, RouterHealth, ServerHealth } from "./types";
+
+export type Entry = Record<string, string | number | boolean>;
+
+export interface NetworkSettings {
+  proxies: Entry[];
+  servers: Entry[];
+  router: Entry;
+}
+
+export type NetworkEdit =
+  | { proxy: { was: string | null; now: Entry | null } }
+  | { server: { was: Entry | null; now: Entry | null } }
+  | { router: Entry | null };
 
 export interface Shortcuts {
   next: string;
@@ -26,7 +40,7 @@ export interface Health {
 }
 
 export interface Settings {
-  config: Record<string, Record<string, unknown>>;
+  config: { network: NetworkSettings };
   config_file: string;
   agents: Health[];
   troubles: Check[];
@@ -47,9 +61,9 @@ interface Commands {
   close_finder: [void, void];
   open_panel: [{ page?: string; key: string | null }, void];
   wanted: [void, [page: string | null, key: string | null]];
-  history: [{ grep: string }, [Past[], agents: string[], home: string]];
+  history: [{ grep: string }, { found: Past[]; agents: string[]; proxies: string[]; home: string }];
   exchange: [{ id: string }, Exchange];
-  resume: [{ id: string; agent: string | null }, string];
+  resume: [{ id: string; agent: string | null; proxy: string | null }, string];
   resume_command: [{ id: string }, string];
   standing: [void, Standing];
   dismiss_desk: [void, void];
@@ -58,6 +72,20 @@ interface Commands {
   delete_snapshot: [{ name: string }, void];
   restore_snapshot: [{ name: string; apply: boolean }, Plan];
   detail: [{ key: string }, Detail];
+  calls: [{ key: string; afresh: boolean }, Call[] | null];
+  call: [{ id: string }, CallDetail];
+  repository: [{ key: string }, Repository];
+  fetch: [{ key: string }, boolean];
+  pulls: [{ key: string }, Pulls];
+  repo_checks: [{ key: string }, RepoCheckResult[]];
+  diff: [{ key: string; path: string }, string];
+  open_link: [{ url: string }, void];
+  routes_in_use: [void, [AgentRoute[], hasProxies: boolean]];
+  routes: [void, Route[]];
+  servers: [void, ServerHealth[]];
+  router: [void, RouterHealth | null];
+  copy_export: [{ name: string }, void];
+  edit_network: [{ edit: NetworkEdit }, void];
   settings: [void, Settings];
   save_setting: [{ name: string; value: unknown }, void];
   rewire: [{ agent: string | null; connect: boolean; apply: boolean }, Preview];

@@ -38,7 +38,11 @@ color: string | null,
 /**
  * The colour for a mark drawn on the dot.
  */
-ink: string | null, emoji: string, stopped: boolean, urgent: boolean, folder: string, branch: string, };
+ink: string | null, emoji: string, stopped: boolean, urgent: boolean,
+/**
+ * Its reason leads to the Network page.
+ */
+cut_off: boolean, folder: string, branch: string, };
 
 export type Offer = { kind: OfferKind, agents: Array<string>, };
 
@@ -135,3 +139,195 @@ name: string,
  * Those that do not run again yet.
  */
 sessions: number, };
+
+export type Call = {
+/**
+ * Unique in a feed.
+ */
+id: string,
+/**
+ * RFC 3339, in UTC and to the millisecond, so that it sorts as text.
+ */
+time: string, kind: CallKind, summary: string, result: CallResult,
+/**
+ * The call that started the subagent that made this one.
+ */
+parent: string | null, depth: number,
+/**
+ * Lines, for an edit.
+ */
+added: number, removed: number, };
+
+export type CallKind = "bash" | "edit" | "read" | "search" | "agent" | "web" | "mcp" | "other";
+
+export type CallResult = "pending" | "ok" | "failed";
+
+export type CallDetail = { input: string, output: string,
+/**
+ * Each line starts with `+`, `-`, a space or `@@`.
+ */
+diff: string, };
+
+export type Repository = { root: string,
+/**
+ * The same in all its worktrees.
+ */
+name: string,
+/**
+ * `None` when HEAD is detached, as it is during a rebase.
+ */
+branch: string | null,
+/**
+ * `None` before the first commit.
+ */
+head: Commit | null,
+/**
+ * `rebase`, `am`, `merge`, `cherry-pick`, `revert` or `bisect`.
+ */
+operation: string | null,
+/**
+ * The branch that is being rebased.
+ */
+rebasing: string | null, upstream: string | null, ahead: number | null, behind: number | null,
+/**
+ * Against the default branch.
+ */
+base: Distance | null,
+/**
+ * Whole sentences.
+ */
+warnings: Array<string>,
+/**
+ * Conflicts first, untracked files last.
+ */
+changes: Array<FileChange>, change_count: number,
+/**
+ * In tracked files; `None` if none has changed, or over a thousand.
+ */
+lines: LineCounts | null, worktrees: Array<Worktree>, };
+
+export type Commit = {
+/**
+ * Abbreviated.
+ */
+hash: string, subject: string, };
+
+export type LineCounts = { added: number, removed: number, };
+
+export type Distance = {
+/**
+ * Such as `origin/trunk`.
+ */
+name: string, ahead: number, behind: number, };
+
+export type FileChange = {
+/**
+ * From the root, as `path_text` writes it.
+ */
+path: string,
+/**
+ * `conflicted`, `modified`, `added`, `deleted`, `renamed`, `copied`, `retyped` or `untracked`.
+ */
+status: string,
+/**
+ * The earlier path of a renamed or copied file.
+ */
+from: string | null,
+/**
+ * Some of the change is in the index.
+ */
+is_staged: boolean, };
+
+export type Worktree = { path: string, branch: string | null,
+/**
+ * The names of the live sessions that work in it.
+ */
+sessions: Array<string>, is_current: boolean,
+/**
+ * Its folder was deleted.
+ */
+is_missing: boolean, };
+
+export type Pulls = {
+/**
+ * The branch's own.
+ */
+pr: Pull | null,
+/**
+ * The user's open ones, up to 15.
+ */
+mine: Array<Pull>,
+/**
+ * Why some are not known, as a sentence.
+ */
+problem: string | null, };
+
+export type Pull = { number: number, title: string,
+/**
+ * `open`, `closed` or `merged`.
+ */
+state: string, is_draft: boolean,
+/**
+ * Only http or https.
+ */
+url: string | null, branch: string, conflicts: boolean, passed: number, failed: number, pending: number,
+/**
+ * The names of the checks that failed.
+ */
+failing: Array<string>, };
+
+export type RepoCheckResult = { name: string, ok: boolean,
+/**
+ * The start of its output, or why it did not finish.
+ */
+lines: Array<string>, };
+
+export type Route = { name: string,
+/**
+ * With its password masked; empty for the direct route.
+ */
+url: string, probes: Array<Probe>, };
+
+export type Probe = { api: string, state: ProbeState,
+/**
+ * Only when it is ok.
+ */
+ms: number | null,
+/**
+ * Why it is not.
+ */
+detail: string, };
+
+export type ProbeState = "ok" | "blocked" | "auth" | "error" | "down";
+
+export type ServerHealth = { name: string, address: string, state: ServerState, ping_ms: number | null, connect_ms: number | null, greeting: string,
+/**
+ * Why it is not ok.
+ */
+detail: string, };
+
+export type ServerState = "ok" | "silent" | "down";
+
+export type RouterHealth = { tunnels: Array<Tunnel>, groups: Array<RouteGroup>, error: string | null, };
+
+export type Tunnel = { interface: string, description: string, up: boolean,
+/**
+ * The router's ping check: `pass`, `fail`, another word of its own, or empty for none.
+ */
+check: string, handshake_seconds: number | null, received: number, sent: number, };
+
+export type RouteGroup = { name: string,
+/**
+ * Interfaces, in the order of fallback.
+ */
+chain: Array<string>,
+/**
+ * The first that is up and does not fail its check. The router itself does not say.
+ */
+active: string | null, };
+
+export type AgentRoute = { name: string, agent: string, tty: string | null,
+/**
+ * A proxy's name, `direct`, the address of one that is not in the config, or `unknown`.
+ */
+proxy: string, };

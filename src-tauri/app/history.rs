@@ -8,6 +8,7 @@ use dotbar_engine::Engine;
 use dotbar_engine::terminals::Jump;
 use dotbar_insight::history::{self, Exchange, Past, Search};
 use dotbar_insight::launch::{self, Launched, Place, Request};
+use serde::Serialize;
 use tauri::{AppHandle, Emitter, Manager};
 
 use crate::commands::{blocking, engine};
@@ -15,9 +16,18 @@ use crate::commands::{blocking, engine};
 /// Progress is sent after this many files.
 const STRIDE: usize = 100;
 
-/// With the agents that can be started, and HOME. A search ends early once there is a newer one, or no panel.
+#[derive(Serialize)]
+pub struct Listing {
+    found: Vec<Past>,
+    /// Those that can be started.
+    agents: Vec<&'static str>,
+    proxies: Vec<String>,
+    home: PathBuf,
+}
+
+/// A search ends early once there is a newer one, or no panel.
 #[tauri::command]
-pub async fn history(app: AppHandle, grep: String) -> Result<(Vec<Past>, Vec<&'static str>, PathBuf), String> {
+pub async fn history(app: AppHandle, grep: String) -> Result<Listing, String> {
     static SEARCHES: AtomicUsize = AtomicUsize::new(0);
     let ours = SEARCHES.fetch_add(1, Ordering::Relaxed) + 1;
     blocking(move || {
@@ -26,11 +36,12 @@ pub async fn history(app: AppHandle, grep: String) -> Result<(Vec<Past>, Vec<&'s
             SEARCHES.load(Ordering::Relaxed) == ours && (!done.is_multiple_of(STRIDE) || is_heard())
         };
         let engine = engine()?;
-        Ok((
-            history::list(&engine, &Search { grep, ..Search::default() }, &progress),
-            launch::usual_agents(&engine),
-            engine.paths.home,
-        ))
+        Ok(Listing {
+            found: history::list(&engine, &Search { grep, ..Search::default() }, &progress),
+            agents: launch::usual_agents(&engine),
+            proxies: engine.config.network.proxies.iter().map(|proxy| proxy.name.to_string()).collect(),
+            home: engine.paths.home,
+        })
     })
     .await
 }
@@ -51,11 +62,14 @@ fn request(engine: &Engine, id: &str, agent: Option<String>) -> Result<Request> 
 
 /// Returns what the user should be told, if anything.
 #[tauri::command]
-pub async fn resume(id: String, agent: Option<String>) -> Result<String, String> {
+pub async fn resume(id: String, agent: Option<String>, proxy: Option<String>) -> Result<String, String> {
     blocking(move || {
         let engine = engine()?;
-        let launched =
-            launch::launch(&engine, &request(&engine, &id, agent)?, Place::New(engine.config.launch.clone()));
+        let launched = launch::launch(
+            &engine,
+            &Request { proxy, ..request(&engine, &id, agent)? },
+            Place::New(engine.config.launch.clone()),
+        );
         engine.tint_changed();
         Ok(match launched? {
             Launched::Opened(Jump::Partial(why)) | Launched::Found(Jump::Partial(why)) => why,

@@ -1,11 +1,13 @@
 //! The `dotbar` program: a floating bar and a menu-bar icon over the engine.
 
+mod around;
 mod bar;
 mod commands;
 mod feed;
 mod history;
 mod live;
 mod login;
+mod network;
 mod notifications;
 mod placement;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
@@ -55,6 +57,7 @@ fn run() -> anyhow::Result<()> {
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_autostart::Builder::new().app_name(install::login::NAME).build())
         .manage(bar::Bar::load(&engine))
+        .manage(around::Following::default())
         .manage(feed::Feed::default())
         .manage(live::Meter::default())
         .manage(shortcuts::Keys::default())
@@ -85,6 +88,20 @@ fn run() -> anyhow::Result<()> {
             snapshots::save_snapshot,
             snapshots::delete_snapshot,
             snapshots::restore_snapshot,
+            around::calls,
+            around::call,
+            around::repository,
+            around::fetch,
+            around::pulls,
+            around::repo_checks,
+            around::diff,
+            around::open_link,
+            network::routes_in_use,
+            network::routes,
+            network::servers,
+            network::router,
+            network::copy_export,
+            network::edit_network,
             settings::settings,
             settings::save_setting,
             settings::rewire,

@@ -60,10 +60,9 @@ pub async fn settings(app: AppHandle) -> Result<Settings, String> {
 /// A page may not name a program to run, so commands, flags and variables are for the file alone.
 fn is_for_the_page(table: &str, key: &str) -> bool {
     match table {
-        "bar" | "paint" | "front" | "shortcuts" | "launch" | "snapshots" => true,
+        "bar" | "paint" | "front" | "shortcuts" | "launch" | "snapshots" | "git" | "network.apis" => true,
         "notifications" => key != "command",
-        "agents.claude" => key == "skip_permissions",
-        _ => false,
+        _ => table.starts_with("agents.") && ["skip_permissions", "proxy"].contains(&key),
     }
 }
 

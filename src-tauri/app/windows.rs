@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use tauri::{AppHandle, Emitter, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent, Wry};
 
+use crate::around::Following;
 use crate::feed::Feed;
 use crate::{platform, report};
 
@@ -54,10 +55,12 @@ pub fn open_panel(app: &AppHandle, view: View) -> Result<()> {
     *app.state::<Wanted>().0.lock().unwrap_or_else(PoisonError::into_inner) = view;
     let interest = app.state::<Feed>().interest.clone();
     let window = raise(app, "panel", |window| {
-        let window = window.title("Dotbar Panel").inner_size(900.0, 620.0).min_inner_size(680.0, 420.0).build()?;
+        let window = window.title("Dotbar Panel").inner_size(940.0, 700.0).min_inner_size(680.0, 420.0).build()?;
         interest.follows_front.store(true, Ordering::Relaxed);
+        let app = app.clone();
         window.on_window_event(move |event| {
             if matches!(event, WindowEvent::Destroyed) {
+                app.state::<Following>().0.try_lock().map(|mut reader| reader.take()).ok();
                 interest.follows_front.store(false, Ordering::Relaxed);
             }
         });

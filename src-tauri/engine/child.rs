@@ -50,6 +50,9 @@ pub fn run_with_input(command: &mut Command, input: &str, timeout: Duration) -> 
 
 /// The opener may become the user's browser, so one that is still running after a moment is left to it.
 pub fn open_url(url: &str) -> Result<()> {
+    if !["http://", "https://"].iter().any(|scheme| url.starts_with(scheme)) {
+        return Err(refusal!("only http and https links are opened"));
+    }
     let opener = if cfg!(target_os = "macos") { find_system("open") } else { find("xdg-open") }?;
     let mut command = Command::new(&opener);
     let mut child = command

@@ -37,7 +37,7 @@ impl<'a> Desk<'a> {
         desk
     }
 
-    fn has_keyboard(&self, title: &str) {
+    pub fn has_keyboard(&self, title: &str) {
         let window = wait_for(title, || self.screen.window(title));
         wait_eq(|| self.screen.xdotool("getactivewindow"), window.as_str());
     }
@@ -171,7 +171,7 @@ fn the_panel_follows_the_tab_in_front_acts_and_saves_settings_by_keyboard() {
     let clipboard = || sandbox.run(Job::shell("xclip -o -selection clipboard")).stdout;
     wait_eq(clipboard, desk.agents[1].row()["resume_command"].as_str().unwrap());
 
-    screen.xdotool("key ctrl+4");
+    screen.xdotool("key ctrl+5");
     wait_until("the settings", || screen.find(screen.rect(PANEL), YELLOW).is_none());
     let panel = screen.rect(PANEL);
     wait_for("a ticked box", || screen.find(Rect { y: panel.y + 100, height: 300, ..panel }, BUTTON));

@@ -1,6 +1,7 @@
 //! The real app and real terminals on a virtual X display, driven with the pointer and judged by their pixels.
 #![cfg(target_os = "linux")]
 
+mod around;
 mod bar;
 mod desk;
 mod history;

@@ -189,6 +189,30 @@ fn a_session_of_a_second_account_resumes_in_it() {
 }
 
 #[test]
+fn an_agent_goes_through_the_chosen_proxy_and_its_password_is_not_printed() {
+    let sandbox =
+        Sandbox::default().with(&[("https_proxy", "http://inherited:1"), ("ALL_PROXY", "http://inherited:1")]);
+    sandbox.program("claude", r#"echo "$HTTPS_PROXY $https_proxy ${ALL_PROXY-unset}" | tee ~/started"#);
+    sandbox.configure(
+        "agents.claude.proxy = 'vps'\nnetwork.apis = {claude = 'http://127.0.0.1:1/', codex = '', openai = ''}\n\
+        network.proxies = [{name = 'vps', url = 'http://me:hunter2@127.0.0.1:1'}, {name = '-b', url = 'socks5://127.0.0.1:2'}]",
+    );
+    let through = |flags: &[&str]| sandbox.status(&[&["new", "claude", "--here"], flags].concat());
+    let vps = "http://me:hunter2@127.0.0.1:1 http://me:hunter2@127.0.0.1:1 unset\n";
+    assert_eq!(through(&[]).ok(), vps);
+    assert_eq!(through(&["--proxy", "direct"]).ok(), "  unset\n");
+    through(&["--proxy", "nope"]).refused("no proxy is called nope");
+    through(&["--proxy", "best"]).refused("no route works");
+    let line = printed(&sandbox, &["new", "claude"]);
+    assert!(!line.contains("hunter2"));
+    assert_eq!(sandbox.run(Job::shell(&line)).ok(), vps);
+
+    let tmux = sandbox.tmux();
+    caller(&tmux).status(&["new", "claude", "--proxy=-b"]).ok();
+    wait_eq(|| sandbox.read("started"), "socks5://127.0.0.1:2 socks5://127.0.0.1:2 unset\n");
+}
+
+#[test]
 fn what_cannot_be_launched_says_why() {
     let sandbox = Sandbox::default();
     past_claude(&sandbox, ID, Path::new("/gone/shop"));

@@ -7,6 +7,7 @@ use dotbar_engine::status::Group;
 use dotbar_engine::tabs::{Board, Mark, Offer, OfferKind, Tile};
 use dotbar_insight::history::{Exchange, Past};
 use dotbar_insight::snapshots::{LastDesk, Outcome, Plan, PlannedPane, Standing, Summary};
+use dotbar_insight::{feed, git, net};
 use ts_rs::{Config, TS};
 
 #[test]
@@ -32,6 +33,28 @@ fn the_pages_types_are_current() {
         Outcome::decl,
         Standing::decl,
         LastDesk::decl,
+        feed::Call::decl,
+        feed::CallKind::decl,
+        feed::CallResult::decl,
+        feed::CallDetail::decl,
+        git::Repository::decl,
+        git::Commit::decl,
+        git::LineCounts::decl,
+        git::Distance::decl,
+        git::FileChange::decl,
+        git::Worktree::decl,
+        git::Pulls::decl,
+        git::Pull::decl,
+        git::RepoCheckResult::decl,
+        net::Route::decl,
+        net::Probe::decl,
+        net::ProbeState::decl,
+        net::ServerHealth::decl,
+        net::ServerState::decl,
+        net::RouterHealth::decl,
+        net::Tunnel::decl,
+        net::RouteGroup::decl,
+        net::AgentRoute::decl,
     ];
     let body: String =
         declarations.iter().map(|declare| format!("\nexport {}\n", declare(&Config::default()))).collect();

@@ -1,7 +1,7 @@
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 
-use dotbar_insight::launch::{self, Step};
+use dotbar_insight::launch::{self, Request, Step};
 
 use super::Context;
 
@@ -18,13 +18,16 @@ pub struct Args {
     /// Run the command with this agent's variables from the config
     #[arg(long = "as", requires = "command")]
     agent: Option<String>,
+    #[arg(long)]
+    proxy: Option<String>,
     #[arg(last = true)]
     command: Vec<String>,
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    if let Some(agent) = &args.agent {
-        let cause = launch::with_settings(&context.engine, agent, &args.command)?.exec();
+    if let Some(agent) = args.agent {
+        let request = Request { agent, proxy: args.proxy, ..Request::default() };
+        let cause = launch::with_settings(&context.engine, &request, &args.command)?.exec();
         anyhow::bail!("cannot run {}: {cause}", args.command[0]);
     }
     let step = match args {

@@ -28,5 +28,5 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     };
     let agent = agent.unwrap_or_else(|| launch::usual_agents(&context.engine)[0].to_owned());
     let folder = folder.map_or_else(std::env::current_dir, std::path::absolute)?;
-    args.opening.open(&Request { agent, folder, ..Request::default() }, context)
+    args.opening.open(Request { agent, folder, ..Request::default() }, context)
 }

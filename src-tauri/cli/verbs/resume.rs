@@ -30,6 +30,9 @@ pub struct Opening {
     /// Open a window
     #[arg(long, group = "place")]
     window: bool,
+    /// Go through this proxy of the config, `direct`, or the `best` that works
+    #[arg(long, value_name = "NAME")]
+    proxy: Option<String>,
     /// Only print the command
     #[arg(long)]
     print: bool,
@@ -39,8 +42,8 @@ pub struct Opening {
 }
 
 impl Opening {
-    pub fn open(&self, request: &Request, context: &Context) -> Result<()> {
-        let engine = &context.engine;
+    pub fn open(&self, request: Request, context: &Context) -> Result<()> {
+        let (engine, request) = (&context.engine, &Request { proxy: self.proxy.clone(), ..request });
         if self.print {
             launch::check_folder(&request.folder)?;
             let line = launch::shell_line(engine, request)?;
@@ -70,5 +73,5 @@ impl Opening {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    args.opening.open(&Request::resume(&history::find(&context.engine, &args.id)?), context)
+    args.opening.open(Request::resume(&history::find(&context.engine, &args.id)?), context)
 }

@@ -8,7 +8,7 @@ use dotbar_engine::config::{AgentLaunch, Variable};
 use dotbar_engine::{Engine, Result, agents, child, files, install, refusal, text};
 
 use super::Request;
-use crate::running;
+use crate::{net, running};
 
 pub(super) struct Program {
     pub name: &'static str,
@@ -33,6 +33,7 @@ const PROGRAMS: [Program; 9] = [
     Program { name: "cursor-agent", resume_word: "--resume", folder_variable: None },
 ];
 
+pub(super) const BEST: &str = "best";
 const SKIP_PERMISSIONS: &str = "--dangerously-skip-permissions";
 
 impl Program {
@@ -45,7 +46,7 @@ impl Program {
     fn settings(&self, engine: &Engine) -> Result<AgentLaunch> {
         // A line that is not TOML has no table before its key, and an unreadable file has no key.
         let is_ours = |key: &str| {
-            ["", "agents", "prefix", "flags", "environment"].contains(&key)
+            ["", "agents", "prefix", "flags", "environment", "proxy"].contains(&key)
                 || key.strip_prefix("agents.").is_some_and(|rest| rest.split('.').next() == Some(self.name))
         };
         match engine.mistakes.iter().find(|mistake| is_ours(&mistake.key)) {
@@ -97,7 +98,16 @@ fn omp_overlay(engine: &Engine) -> Result<String> {
     Ok(path.to_string_lossy().into_owned())
 }
 
+/// `None` leaves the proxy variables as the user's shell has them.
+pub(super) fn route(engine: &Engine, request: &Request) -> Result<Option<String>> {
+    let usual = Program::named(&request.agent)?.settings(engine)?.proxy;
+    let route = Some(request.proxy.clone().unwrap_or_else(|| usual.to_string())).filter(|name| !name.is_empty());
+    route.iter().filter(|name| *name != BEST).try_for_each(|name| net::variables(engine, name).map(drop))?;
+    Ok(route)
+}
+
 pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
+    route(engine, request)?;
     let program = Program::named(&request.agent)?;
     let settings = program.settings(engine)?;
     let mut words = settings.prefix.to_vec();
@@ -125,22 +135,32 @@ pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
 
 /// The arguments of `status` that run the agent with its variables, which so stay off every command line.
 pub(super) fn through_status(engine: &Engine, request: &Request) -> Result<Vec<String>> {
-    let call = ["launch", "--as", Program::named(&request.agent)?.name, "--"];
-    Ok(call.into_iter().map(str::to_owned).chain(words(engine, request)?).collect())
+    let mut call = ["launch", "--as", Program::named(&request.agent)?.name].map(str::to_owned).to_vec();
+    call.extend(request.proxy.iter().map(|name| format!("--proxy={name}")));
+    Ok([call, vec!["--".to_owned()], words(engine, request)?].concat())
 }
 
-/// `words` with the agent's variables from the config.
-pub fn with_settings(engine: &Engine, agent: &str, words: &[String]) -> Result<Command> {
+/// `words` with the agent's variables from the config, and those of its proxy.
+pub fn with_settings(engine: &Engine, request: &Request, words: &[String]) -> Result<Command> {
     let (program, arguments) = words.split_first().ok_or_else(|| refusal!("there is no command to run"))?;
     let mut command = Command::new(program);
-    let settings = Program::named(agent)?.settings(engine)?;
+    let settings = Program::named(&request.agent)?.settings(engine)?;
     command.args(arguments).envs(settings.environment.iter().map(|variable| variable.name_and_value()));
+    let Some(route) = route(engine, request)? else { return Ok(command) };
+    let route = if route == BEST { net::best(engine, &request.agent)? } else { route };
+    for (name, value) in net::variables(engine, &route)? {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
     Ok(command)
 }
 
 /// For a POSIX shell, with every word quoted and no secret.
 pub fn shell_line(engine: &Engine, request: &Request) -> Result<String> {
-    let words = match Program::named(&request.agent)?.settings(engine)?.environment.is_empty() {
+    let has_no_variables = Program::named(&request.agent)?.settings(engine)?.environment.is_empty();
+    let words = match has_no_variables && route(engine, request)?.is_none() {
         true => words(engine, request)?,
         false => [vec![own_program()?.to_string_lossy().into_owned()], through_status(engine, request)?].concat(),
     };

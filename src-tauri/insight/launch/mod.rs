@@ -22,6 +22,7 @@ pub use pane::{Step, run_in_pane};
 pub use ticket::Ticket;
 
 use crate::history::Past;
+use crate::net;
 use crate::running::{self, Live};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +34,8 @@ pub struct Request {
     pub folder: PathBuf,
     /// The agent's settings folder that holds the session, where that is known.
     pub agent_folder: Option<PathBuf>,
+    /// A proxy's name, `direct` or `best`, in place of the agent's setting.
+    pub proxy: Option<String>,
     pub marks: Marks,
     /// How long the pane waits before it starts the agent.
     pub delay_ms: u64,
@@ -135,7 +138,15 @@ pub enum Place {
 }
 
 pub fn launch(engine: &Engine, request: &Request, place: Place) -> Result<Launched> {
-    let ticket = match reserve(engine, request, &running::all(engine))? {
+    let (mut request, mut live) = (request.clone(), running::all(engine));
+    // Here rather than in the pane, so that the caller hears if no route works.
+    if command::route(engine, &request)?.as_deref() == Some(command::BEST)
+        && matches!(check(engine, &request, &live)?, Readiness::Ready)
+    {
+        request.proxy = Some(net::best(engine, &request.agent)?);
+        live = running::all(engine);
+    }
+    let ticket = match reserve(engine, &request, &live)? {
         Reserved::Ticket(ticket) => ticket,
         Reserved::Starting => return Ok(Launched::Starting),
         Reserved::Running(Some(tab)) => return engine.focus(&tab).map(Launched::Found),

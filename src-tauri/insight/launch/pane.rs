@@ -114,7 +114,7 @@ pub(super) fn run_here(engine: &Engine, ticket: &Ticket) -> Error {
     let prepare = || {
         ticket.clone().claim()?;
         enter(&request.folder)?;
-        command::with_settings(engine, &request.agent, &command::words(engine, request)?)
+        command::with_settings(engine, request, &command::words(engine, request)?)
     };
     prepare().map_or_else(|failure| failure, |mut agent| replace_process(agent.env("PWD", &request.folder)))
 }

@@ -1,0 +1,25 @@
+// A row of buttons, each of which shows one element and hides the others.
+
+import { byId, element } from "./dom.js";
+
+/**
+ * @param {HTMLElement} row
+ * @param {{ id: string, title: string }[]} tabs
+ * @param {(chosen: number) => void} onShow
+ * @returns {(chosen: number) => void} Shows one.
+ */
+export function makeTabs(row, tabs, onShow) {
+  const buttons = tabs.map(({ title }) => element("button", "", title));
+  /** @param {number} chosen */
+  function show(chosen) {
+    tabs.forEach(({ id }, index) => {
+      byId(id).hidden = index !== chosen;
+      buttons[index].ariaCurrent = String(index === chosen);
+    });
+    buttons[chosen].focus();
+    onShow(chosen);
+  }
+  buttons.forEach((button, index) => button.addEventListener("click", () => show(index)));
+  row.append(...buttons);
+  return show;
+}
