@@ -35,6 +35,7 @@ verbs! {
     "Find and bring back": [Sessions => sessions, Resume => resume, New => new, Snapshot => snapshot],
     "Look around": [Feed => feed, Git => git, Net => net],
     "Say why a tab stops": [Set => set, Clear => clear, SetVariant => set_variant, Ticket => ticket, AutoBind => auto_bind],
+    "Containers and SSH": [Wrap => wrap, Setup => setup, Broker => broker],
     "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Completions => completions, Watch => watch, Hook => hook],
     "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],
     "": [Tint => tint, Launch => launch],

@@ -10,7 +10,7 @@ use crate::agents::Agent;
 use crate::files::{self, Lock};
 use crate::status::Evidence;
 use crate::store::APPLIED;
-use crate::tabs::Session;
+use crate::tabs::{Session, UNSEEN_FROM_OUTSIDE};
 use crate::terminals::Identity;
 use crate::{Engine, child, clock, install, supervisor};
 
@@ -162,6 +162,18 @@ fn events(engine: &Engine, session: &Session, report: &mut Report) {
             session.source.explanation(),
             &format!("run `status set green --tty {subject}`"),
         ),
+        heard if let Some(place) = session.view().place() => match heard {
+            Some(at) => report.ok(
+                subject,
+                format!("{place} sent its last event {} ago; {UNSEEN_FROM_OUTSIDE}", clock::age(now_ms - at.ms)),
+            ),
+            None => report.flag(
+                Level::Warning,
+                subject,
+                format!("nothing has come from {place}"),
+                "run `status doctor` there, or set it up with `status setup`",
+            ),
+        },
         Some(at) => report.ok(subject, format!("{name} sent its last event {} ago", clock::age(now_ms - at.ms))),
         None if engine.manifest.connected_ms(owner.agent.name(), &folder).is_none() => {
             report.flag(

@@ -46,7 +46,9 @@ fn live(owner: &Running, tab: Option<Tab>, facts: Facts) -> Live {
 }
 
 pub fn all(engine: &Engine) -> Vec<Live> {
-    let agents = engine.survey().agents_in(None);
+    let mut agents = engine.survey().agents_in(None);
+    // What a remote session says of itself must never become a path or a command here.
+    agents.retain(|running| !running.agent.is_remote());
     let sessions: Vec<_> = engine.survey().settle(agents.clone()).iter().map(|tab| engine.session(tab, "")).collect();
     let tabless = engine.tabless(sessions.iter()).into_iter().map(|guest| live(&guest.host, None, guest.facts));
     let suspended = agents.iter().filter(|owner| owner.process.suspended).filter_map(|owner| {

@@ -1,6 +1,7 @@
 //! The `status` program from outside, in real ptys and real tmux.
 
 mod agents;
+mod broker;
 mod commands;
 mod conformance;
 mod daemons;
@@ -19,12 +20,14 @@ mod net;
 mod opening;
 mod queue;
 mod races;
+mod remote;
 mod snapshots;
 mod supervisor;
 mod terminals;
 mod tickets;
 mod tmux;
 mod types;
+mod wrap;
 mod zellij;
 
 use dotbar_rig::{ITERM, Sandbox};

@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod auto_bind;
 pub mod backfill;
+pub mod broker;
 pub mod clear;
 pub mod completions;
 pub mod config;
@@ -32,6 +33,7 @@ pub mod selftest;
 pub mod sessions;
 pub mod set;
 pub mod set_variant;
+pub mod setup;
 pub mod snapshot;
 pub mod snooze;
 pub mod start;
@@ -40,6 +42,7 @@ pub mod ticket;
 pub mod tint;
 pub mod uninstall;
 pub mod watch;
+pub mod wrap;
 
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};

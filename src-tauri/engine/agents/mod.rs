@@ -14,6 +14,7 @@ pub mod shell;
 mod skill;
 mod tail;
 mod tools;
+mod wrap;
 
 use std::path::{Path, PathBuf};
 
@@ -84,6 +85,11 @@ pub trait Agent: Sync {
 
     /// Whether a session that is already running takes up new hooks.
     fn reloads_hooks(&self) -> bool {
+        false
+    }
+
+    /// Whether it only stands for an agent in a container or on another machine.
+    fn is_remote(&self) -> bool {
         false
     }
 }
@@ -174,6 +180,7 @@ pub(crate) fn could_be(short_name: &str) -> bool {
     // Claude's own installer names the program after its version, and some Node releases rename their main thread.
     short_name.starts_with(|letter: char| letter.is_ascii_digit())
         || short_name == "MainThread"
+        || wrap::PROGRAMS.contains(&short_name)
         || INTERPRETERS
             .into_iter()
             .chain(ALL.iter().map(|agent| agent.name()))
@@ -191,7 +198,8 @@ pub(crate) fn recognise(mut command_line: Vec<String>) -> Option<(&'static dyn A
     // A process that retitles itself leaves empty arguments behind.
     arguments.retain(|word| !word.is_empty());
     let path = &command_line[program];
-    let agent = ALL.iter().copied().find(|agent| base_name(path) == agent.name() || agent.is_installed_at(path))?;
+    let agent = ALL.iter().copied().find(|agent| base_name(path) == agent.name() || agent.is_installed_at(path));
+    let agent = agent.or_else(|| wrap::is_call(path, &arguments).then_some(&wrap::Wrap as _))?;
     Some((agent, agent.role(&arguments), arguments))
 }
 

@@ -60,6 +60,9 @@ impl View<'_> {
     /// For a POSIX shell, with every word quoted.
     pub fn resume_command(&self) -> Result<String> {
         let (agent, id) = (self.owner.agent, self.facts.session_id());
+        if let Some(place) = self.place() {
+            return Err(refusal!("this session runs in {place}; resume it there"));
+        }
         if id.is_empty() || id.starts_with('-') {
             return Err(refusal!("this session has not told its id yet; `status doctor` says whether its hooks run"));
         }

@@ -85,7 +85,11 @@ impl Notifier {
 impl Notice {
     pub fn of(tiles: &[Tile]) -> Option<Self> {
         if let [tile] = tiles {
-            let title = format!("{} {}", tile.emoji, text::dotted(&[&tile.name, &tile.ticket]));
+            let title = format!(
+                "{} {}",
+                tile.emoji,
+                text::dotted(&[tile.remote.as_deref().unwrap_or_default(), &tile.name, &tile.ticket])
+            );
             return Some(Self { title, body: if tile.reason.is_empty() { &tile.state } else { &tile.reason }.clone() });
         }
         let first = tiles.first()?;
@@ -130,6 +134,7 @@ mod tests {
             stopped,
             urgent: group == Group::Needs,
             cut_off: false,
+            remote: None,
             folder,
             branch,
         }

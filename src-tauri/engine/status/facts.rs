@@ -48,6 +48,20 @@ pub struct Facts {
     pub started_ms: i64,
     /// Whether the agent started with our hooks in place.
     pub connected: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remote: Option<Remote>,
+}
+
+/// A session behind `status wrap`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Remote {
+    /// Such as "ssh build-box".
+    pub place: String,
+    pub agent: String,
+    /// Only the last part of its name, to call the session by.
+    pub folder: String,
+    pub has_ended: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -117,8 +131,9 @@ impl Facts {
 
     /// Whether the agent has said that it is exiting, and nothing was declared since.
     pub fn is_closed(&self) -> bool {
-        self.hooks.closed()
-            && self.declarations.current().is_none_or(|declared| Some(declared.variant_at) < self.hooks.heard_at)
+        let is_undeclared =
+            || self.declarations.current().is_none_or(|declared| Some(declared.variant_at) < self.hooks.heard_at);
+        self.remote.as_ref().is_some_and(|remote| remote.has_ended) || (self.hooks.closed() && is_undeclared())
     }
 
     /// Takes what the agent's file says now.
@@ -199,7 +214,8 @@ impl Facts {
     pub fn plain_name(&self) -> String {
         let folder = self.first_folder();
         let folder = Path::new(folder).file_name().and_then(|name| name.to_str()).unwrap_or(folder);
-        let names = [&self.renamed, &self.found.title, self.about(|about| &about.title), folder];
+        let (far_folder, place) = self.remote.as_ref().map_or(("", ""), |remote| (&remote.folder, &remote.place));
+        let names = [&self.renamed, &self.found.title, self.about(|about| &about.title), folder, far_folder, place];
         text::shorten(
             &text::printable(names.into_iter().find(|name| !name.is_empty()).unwrap_or("session")),
             NAME_CHARS,

@@ -22,7 +22,7 @@ pub use color::{Color, Rgb, Variant};
 pub use command::{Caller, Fingerprint};
 pub use declared::{Declaration, Declared, LABEL_LIMIT};
 pub use event::{About, CallId, Dialog, Ending, Event, Happening, Need, Queue, Report, Reported, Tasks, Trace};
-pub use facts::{Facts, Snooze, Ticket};
+pub use facts::{Facts, Remote, Snooze, Ticket};
 pub use hooks::Hooks;
 pub use observed::{Activity, Evidence, Observed};
 pub use shown::{Face, Group, Shown, Wording};

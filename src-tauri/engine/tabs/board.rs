@@ -35,6 +35,8 @@ pub struct Tile {
     pub slot: usize,
     pub tty: Option<String>,
     pub name: String,
+    /// Where it runs, if its text comes from a container or another machine.
+    pub remote: Option<String>,
     pub ticket: String,
     pub ticket_url: Option<String>,
     /// The state in a word or two.
@@ -174,7 +176,8 @@ impl Engine {
             tty: view.in_tab.map(|session| session.tab.tty.to_string()),
             name: view.facts.name(),
             ticket: face.ticket.clone(),
-            ticket_url: self.config.tickets.link(&face.ticket),
+            ticket_url: self.config.tickets.link(&face.ticket).filter(|_| view.place().is_none()),
+            remote: view.place().map(str::to_owned),
             state: if stopped { format!("{state}, stopped") } else { state.to_owned() },
             reason: text::dotted(&[remark, &shown.reason]),
             since_ms: shown.since_ms,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Engine, Row};
+use super::{Engine, Row, UNSEEN_FROM_OUTSIDE};
 use crate::process::Tab;
 use crate::status::{Change, Evidence, Need, Reported};
 use crate::{clock, text};
@@ -68,6 +68,9 @@ impl Engine {
         let host = session.host.map(|host| format!("; the session runs in process {}", host.pid)).unwrap_or_default();
         let owner =
             format!("{} started as process {}, {hooked} Dotbar's hooks{host}", tab.owner.agent.display_name(), row.pid);
+        let owner = row.remote.as_ref().map_or(owner, |place| {
+            format!("`status wrap` started as process {}; events come from {place} through the broker, so {UNSEEN_FROM_OUTSIDE}", row.pid)
+        });
         let evidence = [declared, hook, report, approval, Some(exhibit("owner", owner, facts.started_ms))]
             .into_iter()
             .flatten()

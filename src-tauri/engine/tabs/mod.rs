@@ -12,6 +12,7 @@ mod guests;
 mod hook;
 mod look;
 mod release;
+mod remote;
 mod row;
 mod session;
 mod tint;
@@ -28,6 +29,7 @@ pub use declare::{Order, Set};
 pub use explain::{Exhibit, Explanation};
 pub use guard::{Guard, Refusal};
 pub use guests::Tabless;
+pub use remote::UNSEEN_FROM_OUTSIDE;
 pub use row::Row;
 pub use session::{Session, Source, View, tell_apart};
 

@@ -42,6 +42,8 @@ pub struct Row {
     pub ticket_url: Option<String>,
     pub snoozed_until: Option<String>,
     pub resume_command: Option<String>,
+    /// Where a session behind `status wrap` runs.
+    pub remote: Option<String>,
     #[serde(skip)]
     pub shown: Shown,
 }
@@ -99,9 +101,10 @@ impl Engine {
         Row {
             tty: tab.map(|tab| tab.tty.clone()),
             pid: owner.process.id.pid.to_string(),
-            runtime: owner.agent.name(),
+            runtime: view.agent().name(),
+            remote: view.place().map(str::to_owned),
             live: true,
-            ticket_url: self.config.tickets.link(&ticket.id),
+            ticket_url: self.config.tickets.link(&ticket.id).filter(|_| view.place().is_none()),
             ticket: ticket.id,
             ticket_source: ticket.source,
             status_source: view.source(),

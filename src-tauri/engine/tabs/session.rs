@@ -133,7 +133,8 @@ impl Engine {
             let id = tab.owner.process.id;
             let mut facts = Facts::default();
             facts.started_ms = id.started_ms();
-            facts.found.cwd = process::cwd(id.pid).unwrap_or_default().to_string_lossy().into_owned();
+            let cwd = process::cwd(id.pid).filter(|_| !tab.owner.agent.is_remote());
+            facts.found.cwd = cwd.unwrap_or_default().to_string_lossy().into_owned();
             facts
         });
         // To terminal_status.py, all that a record shows was declared.

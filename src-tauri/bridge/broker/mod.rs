@@ -1,0 +1,1 @@
+//! Takes requests from outside, each for its own tab.

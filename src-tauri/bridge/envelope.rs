@@ -1,0 +1,1 @@
+//! A tab's sealed identity.

@@ -1,0 +1,1 @@
+//! Setting up a remote host or a container.

@@ -1,0 +1,91 @@
+//! Tabs that `status wrap` owns. What their sessions say is not trusted: it becomes a dot and a line of text, and no more.
+
+use std::path::Path;
+
+use super::{Engine, Guard, Order, Patience, View};
+use crate::agents::{self, Agent, Payload};
+use crate::process::{ProcessId, Seat, Tab};
+use crate::status::{About, Caller, Remote, Stamp};
+use crate::{Result, clock, refusal, text};
+
+/// What only an agent's own file or the process table would tell.
+pub const UNSEEN_FROM_OUTSIDE: &str = "an approval shows only when its tool ends; Esc, a refusal and a killed agent only at the \
+    next event; and Codex's API errors not at all";
+
+impl<'a> View<'a> {
+    /// Where the session runs, if that is not here.
+    pub fn place(&self) -> Option<&'a str> {
+        let told = self.facts.remote.as_ref().map(|remote| remote.place.as_str());
+        self.owner.agent.is_remote().then(|| told.filter(|place| !place.is_empty()).unwrap_or("wrap"))
+    }
+
+    /// Behind a `wrap`, the agent that last reported.
+    pub fn agent(&self) -> &'static dyn Agent {
+        self.facts.remote.as_ref().and_then(|remote| agents::named(&remote.agent)).unwrap_or(self.owner.agent)
+    }
+}
+
+impl Engine {
+    /// The tab that this `status wrap` owns, for as long as it has not given it back.
+    pub fn wrapped_tab(&self, wrap: ProcessId) -> Result<Tab> {
+        let has_ended = |tab: &Tab| self.session(tab, "").facts.remote.is_some_and(|remote| remote.has_ended);
+        match self.survey().seat(wrap.pid) {
+            Seat::Tab(tab) if tab.owner.process.id == wrap && tab.owner.agent.is_remote() && !has_ended(&tab) => {
+                Ok(tab)
+            }
+            _ => Err(refusal!(
+                "this `status wrap` owns no tab: it has ended, is suspended, has no terminal or runs under an agent"
+            )),
+        }
+    }
+
+    /// `place` comes from the user's own command line.
+    pub fn begin_wrap(&self, tab: &Tab, place: &str) -> Result<()> {
+        let place = text::shorten(&text::printable(place), 40);
+        self.observe(tab, Patience::HOOK, clock::now(), |session| {
+            session.facts.remote = Some(Remote { place, ..Remote::default() })
+        })
+    }
+
+    /// Gives the tab back.
+    pub fn end_wrap(&self, tab: &Tab) -> Result<()> {
+        self.observe(tab, Patience::HOOK, clock::now(), |session| {
+            session.facts.remote.get_or_insert_default().has_ended = true
+        })
+    }
+
+    pub fn hear_remote(&self, tab: &Tab, agent: &dyn Agent, payload: &Payload, at: Stamp) -> Result<()> {
+        let mut event = agent.decode(payload);
+        if event.happening.is_none() {
+            return Ok(());
+        }
+        // Its paths go no further than this, so nothing on the host can come to use one.
+        let About { session_id, cwd, title, .. } = event.about;
+        event.about = About { session_id, title, ..About::default() };
+        let folder = Path::new(&cwd).file_name().map(|name| text::detail(&name.to_string_lossy())).unwrap_or_default();
+        self.observe(tab, Patience::HOOK, at, |session| {
+            let is_new = session.facts.session_id() != event.about.session_id;
+            let remote = session.facts.remote.get_or_insert_default();
+            if event.thread.is_empty() && (is_new || remote.folder.is_empty()) {
+                remote.folder = folder;
+            }
+            remote.agent = agent.name().to_owned();
+            self.hear(&mut session.facts, &event, at);
+        })
+    }
+
+    /// `arguments` are those of the remote `status`, by which a subagent's call is known.
+    pub fn declare_remote(
+        &self,
+        tab: &Tab,
+        order: &Order,
+        guard: Guard,
+        arguments: Vec<String>,
+        at: Stamp,
+    ) -> Result<()> {
+        if guard.judge(&self.session(tab, "").facts.hooks, || Caller { arguments, ..Caller::default() }).is_some() {
+            return Err(refusal!("a subagent may not set its parent's status; tell the main agent instead"));
+        }
+        self.declare(tab, order, at, Patience::HOOK).map(drop)
+    }
+}
