@@ -136,7 +136,7 @@ pub fn mask_lines(lines: &[&str]) -> Vec<String> {
             let is_key = is_key_line(word) || (is_in_key && is_base64(word));
             masked.push(if is_key { part.replace(word, MASK) } else { part.to_owned() });
             let opens = line.contains("-----BEGIN ") && line.contains("PRIVATE KEY");
-            is_in_key = !line.contains("-----END ") && (opens || is_key || (is_in_key && word.is_empty()));
+            is_in_key = !line.contains("-----END ") && (opens || is_key || (is_in_key && last.is_empty()));
         }
     }
     masked

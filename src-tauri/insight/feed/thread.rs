@@ -14,7 +14,7 @@ use super::cursor::{Cursor, Version};
 use super::formats::{Format, Spawn, Step};
 use super::tools::Tool;
 use super::{Call, CallDetail, CallKind, CallResult, Wanted, clean};
-use crate::history::json::with_record;
+use crate::history::json::{Object, with_record};
 use crate::history::{lines, stop_if};
 
 /// Opening settles for fewer rows once this much of calls and results would have to be parsed.
@@ -59,14 +59,19 @@ fn opening(format: &dyn Format, file: &File, size: u64, wanted: &Wanted) -> io::
         // The last line may be unfinished, and too short yet to be known as a call.
         start = if start == size { offset } else { start };
         for (place, line) in marked(format, offset, block) {
-            (start, bytes) = (start.min(place.start), bytes + line.len() as u64);
+            bytes += line.len() as u64;
+            let note_calls = |record: &Object| {
+                for step in format.steps(record) {
+                    let (Step::Began { name, .. } | Step::Mentioned { name, .. }) = &step else { continue };
+                    let kind = Tool::new(name, "").kind;
+                    found += usize::from(wanted.has(kind) && matches!(step, Step::Began { .. }));
+                    if wanted.has(kind) || kind == CallKind::Agent {
+                        start = start.min(place.start);
+                    }
+                }
+            };
             if format.may_begin(line) {
-                let steps = with_record(line, |record| {
-                    let is_wanted =
-                        |step: &&Step| matches!(step, Step::Began { name, .. } if wanted.has(Tool::new(name, "").kind));
-                    format.steps(record).iter().filter(is_wanted).count()
-                });
-                found += steps.unwrap_or(0);
+                with_record(line, note_calls);
             }
         }
         stop_if(found >= wanted.kept() || (bytes > OPENING_BYTES && found >= wanted.count.unwrap_or(1)))

@@ -124,7 +124,7 @@ impl Format for Codex {
     }
 
     fn may_begin(&self, line: &[u8]) -> bool {
-        holds(line, r#"_call""#)
+        holds(line, r#"_call""#) || holds(line, r#""CommandExecution""#)
     }
 
     fn steps<'a>(&self, record: &Object<'a>) -> Vec<Step<'a>> {
