@@ -75,7 +75,7 @@ function draw(reorder = false) {
 
   const key = byId("dots").contains(hovered) ? sessionAt(hovered)?.dataset.key : undefined;
   const named = tiles.find((tile) => tile.key === key);
-  showIfAny("caption", named ? dotted(named.name, named.ticket) : "", "caption-name");
+  showIfAny("caption", named ? dotted(named.remote ?? "", named.name, named.ticket) : "", "caption-name");
   setText(byId("caption-reason"), named ? named.reason || named.state : "");
   fit();
 }

@@ -41,9 +41,10 @@ class Row {
   dot = element("span", "");
   name = element("span", "name");
   ticket = element("span", "ticket");
+  remote = element("span", "remote");
   age = element("span", "age");
   reason = element("span", "reason");
-  root = element("div", "row", this.dot, element("span", "title", this.name, this.ticket), this.age, this.reason);
+  root = element("div", "row", this.dot, element("span", "title", this.remote, this.name, this.ticket), this.age, this.reason);
 
   /**
    * @param {Tile} tile
@@ -54,9 +55,11 @@ class Row {
     this.root.dataset.key = tile.key;
     this.root.setAttribute("role", choice ? "option" : "group");
     if (choice) this.root.setAttribute("aria-selected", String(tile.key === choice.selected));
-    this.root.setAttribute("aria-label", dotted(tile.name, tile.ticket, tile.state, tile.reason));
+    this.root.setAttribute("aria-label", dotted(tile.remote ?? "", tile.name, tile.ticket, tile.state, tile.reason));
     drawDot(this.dot, tile);
     setText(this.name, tile.name);
+    setText(this.remote, tile.remote ?? "");
+    this.remote.hidden = !tile.remote;
     setText(this.ticket, tile.ticket);
     this.ticket.hidden = !tile.ticket;
     this.ticket.toggleAttribute("data-link", Boolean(tile.ticket_url));

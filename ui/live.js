@@ -72,7 +72,7 @@ function draw() {
   }
   if (!tile) return;
   setText(byId("name"), tile.name);
-  setText(byId("where"), dotted(detail?.agent ?? "", tile.folder, tile.branch, detail?.terminal ?? ""));
+  setText(byId("where"), dotted(detail?.agent ?? "", tile.remote ? `runs in ${tile.remote}` : "", tile.folder, tile.branch, detail?.terminal ?? ""));
   setText(byId("usage"), detail?.usage ?? "");
   setText(byId("state"), tile.state);
   setText(byId("since"), `${tile.group === "snoozed" ? "· unchanged for" : "for"} ${span(Date.now() - tile.since_ms)}`);

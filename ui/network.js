@@ -10,7 +10,7 @@ const PAUSES_MS = { agents: 5000, probes: 60e3, router: 15e3 };
 /** @type {Record<ProbeState | ServerState, string>} */
 const TONES = { ok: "added", blocked: "trouble", auth: "trouble", error: "trouble", silent: "trouble", down: "removed" };
 /** @type {Record<ProbeState, string>} */
-const WORDS = { ok: "✓", blocked: "blocked", auth: "password refused", error: "error", down: "✕ down" };
+const WORDS = { ok: "✓", blocked: "blocked", auth: "refused", error: "error", down: "✕ down" };
 
 let showing = new AbortController();
 

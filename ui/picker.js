@@ -15,8 +15,8 @@ const list = byId("list");
  */
 function matching(tiles, query) {
   const words = query.split(/\s+/);
-  return tiles.filter(({ name, folder, branch, ticket, reason, state }) => {
-    const text = plain([name, folder, branch, ticket, reason, state].join("\n"));
+  return tiles.filter(({ name, folder, branch, ticket, reason, state, remote }) => {
+    const text = plain([name, remote, folder, branch, ticket, reason, state].join("\n"));
     return words.every((word) => text.includes(word));
   });
 }

@@ -21,7 +21,7 @@ export function drawStrip({ tiles, summary }) {
     seated.map((tile) => {
       const dot = dots.get(tile.key) ?? element("button", "");
       dot.dataset.key = tile.key;
-      dot.setAttribute("aria-label", dotted(tile.name, tile.state));
+      dot.setAttribute("aria-label", dotted(tile.remote ?? "", tile.name, tile.state));
       dot.style.gridArea = `${Math.floor(tile.slot / columns) + 1} / ${(tile.slot % columns) + 1}`;
       drawDot(dot, tile);
       return [tile.key, dot];

@@ -26,7 +26,11 @@ key: string,
 /**
  * The dot's place on the bar.
  */
-slot: number, tty: string | null, name: string, ticket: string, ticket_url: string | null,
+slot: number, tty: string | null, name: string,
+/**
+ * Where it runs, if its text comes from a container or another machine.
+ */
+remote: string | null, ticket: string, ticket_url: string | null,
 /**
  * The state in a word or two.
  */

@@ -45,7 +45,11 @@ pub async fn call(app: AppHandle, id: String) -> Result<CallDetail, String> {
 }
 
 fn folder(app: &AppHandle, engine: &Engine, key: &str) -> Result<PathBuf> {
-    Ok(engine.session(&app.state::<Feed>().tab(engine, key)?, "").facts.cwd().into())
+    let session = engine.session(&app.state::<Feed>().tab(engine, key)?, "");
+    match session.view().place() {
+        Some(place) => anyhow::bail!("This session runs in {place}, and its files are not read from here."),
+        None => Ok(session.facts.cwd().into()),
+    }
 }
 
 async fn in_repository<T: Send + 'static>(

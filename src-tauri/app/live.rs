@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use dotbar_engine::status::{Activity, Change, Color};
 use dotbar_engine::tabs::Exhibit;
-use dotbar_engine::{process, text};
+use dotbar_engine::{agents, process, text};
 use serde::Serialize;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tauri::{AppHandle, Manager, State};
@@ -68,7 +68,7 @@ pub async fn detail(app: AppHandle, key: String) -> Result<Detail, String> {
         let tab = app.state::<Feed>().tab(&engine, &key)?;
         let explanation = engine.explain(&tab);
         Ok(Detail {
-            agent: tab.owner.agent.display_name(),
+            agent: agents::named(explanation.row.runtime).map_or("", |agent| agent.display_name()),
             terminal: explanation.row.terminal,
             resume_command: explanation.row.resume_command,
             usage: app.state::<Meter>().read(tab.owner.process.id.pid),

@@ -3,20 +3,17 @@
 use std::io::Write;
 
 use dotbar_rig::events::*;
-use dotbar_rig::{Job, wait_eq, wait_for, wait_until};
+use dotbar_rig::{Job, wait_for, wait_until};
 use serde_json::json;
 
-use crate::bar::{BAR, BUTTON, LIGHTBLUE, connected};
+use crate::bar::{BAR, LIGHTBLUE, connected};
 use crate::desk::{Desk, HOSTILE, MAGENTA, PANEL};
 use crate::screen::{Rect, Screen};
 
+/// The timeline of a working session, below which the views are.
+const TIMELINE: u32 = 0x00a845;
 /// Green on the page's grey: a line that a diff adds.
 const ADDED_LINE: [u8; 3] = [0x33, 0x3e, 0x3b];
-
-const TABS_Y: usize = 300;
-const ACTION_Y: usize = 350;
-const FILE_Y: usize = 400;
-const COPY_Y: usize = 150;
 
 fn has_added_line(screen: &Screen) -> bool {
     let is_it = |pixel: &&[u8]| pixel.iter().zip(ADDED_LINE).all(|(&seen, wanted)| seen.abs_diff(wanted) < 3);
@@ -33,10 +30,11 @@ fn a_new_call_and_a_changed_file_each_open_to_a_diff() {
     desk.agents[0].hook(event("UserPromptSubmit", json!({"transcript_path": transcript, "cwd": sandbox.project})));
     desk.open_panel();
     let panel = screen.rect(PANEL);
+    let top = screen.see(PANEL, TIMELINE).1;
     // Rows come in their own time, and a click before that does nothing.
     let open_row_at = |y| {
         wait_until("a diff", || {
-            screen.click((panel.x + 600, panel.y + y));
+            screen.click((panel.x + 600, top + y));
             (0..5).any(|_| has_added_line(&screen))
         });
         assert_eq!(screen.find(panel, MAGENTA), None);
@@ -44,10 +42,10 @@ fn a_new_call_and_a_changed_file_each_open_to_a_diff() {
     let input = json!({"file_path": "a.txt", "old_string": "old", "new_string": HOSTILE});
     let call = json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "id": "t1", "name": "Edit", "input": input}]}});
     writeln!(std::fs::File::options().append(true).open(&transcript).unwrap(), "{call}").unwrap();
-    open_row_at(ACTION_Y);
-    screen.click((panel.x + 440, panel.y + TABS_Y));
+    open_row_at(115);
+    screen.click((panel.x + 440, top + 52));
     wait_until("the Git view", || !has_added_line(&screen));
-    open_row_at(FILE_Y);
+    open_row_at(218);
 }
 
 #[test]
@@ -70,11 +68,20 @@ fn a_connection_error_leads_to_the_network_page_which_copies_a_password_that_it_
     desk.has_keyboard(PANEL);
     let panel = screen.rect(PANEL);
     let clipboard = || sandbox.run(Job::shell("xclip -o -selection clipboard")).stdout;
+    // Two clicks on one spot would be a double click, whose second half is ignored.
+    let mut spots = [825, 875].into_iter().cycle();
     wait_until("the export line", || {
-        [COPY_Y, COPY_Y + 45].into_iter().any(|y| {
-            screen.click((panel.x + 740, panel.y + y));
-            (0..5).any(|_| clipboard().contains("me:hunter2@127.0.0.1:1"))
-        })
+        screen.click((panel.x + spots.next().unwrap(), panel.y + 152));
+        clipboard().contains("me:hunter2@127.0.0.1:1")
     });
-    wait_eq(|| screen.find(panel, BUTTON), None);
+
+    screen.xdotool("key ctrl+5");
+    wait_until("the rename", || {
+        screen.point((panel.x + 60, panel.y + 400));
+        screen.xdotool("click --repeat 30 --delay 5 5");
+        screen.click((panel.x + 200, panel.y + 393));
+        screen.xdotool("key ctrl+a x Return");
+        sandbox.read(".config/dotbar/config.toml").contains(r#"name = "x""#)
+    });
+    assert!(sandbox.read(".config/dotbar/config.toml").contains("me:hunter2@127.0.0.1:1"));
 }

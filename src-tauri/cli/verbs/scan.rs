@@ -87,6 +87,7 @@ fn table_lines(rows: &[Row]) -> Vec<String> {
         [
             format!("{dot}{stop}"),
             tty(row),
+            row.remote.clone().unwrap_or_default(),
             row.name.clone(),
             row.ticket.clone(),
             state,
@@ -98,6 +99,7 @@ fn table_lines(rows: &[Row]) -> Vec<String> {
     let columns = [
         ("", None),
         ("TTY", None),
+        ("WHERE", Some(10)),
         ("NAME", Some(12)),
         ("TICKET", Some(8)),
         ("STATE", Some(10)),

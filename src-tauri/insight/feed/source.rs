@@ -21,6 +21,9 @@ pub fn check_agent(agent: &str) -> Result<()> {
 
 pub fn source_of(engine: &Engine, tab: &Tab) -> Result<Source> {
     let agent = tab.owner.agent.name();
+    if tab.owner.agent.is_remote() {
+        return Err(refusal!("the session in {} runs elsewhere, and its transcript is not read from here", tab.tty));
+    }
     check_agent(agent)?;
     let facts = engine.session(tab, "").facts;
     let told = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute() && path.is_file());
