@@ -42,10 +42,14 @@ pub fn run(command: &mut Command, timeout: Duration) -> Result<String> {
 }
 
 pub fn run_with_input(command: &mut Command, input: &str, timeout: Duration) -> Result<String> {
+    wait(give(command, input)?, timeout)
+}
+
+fn give<'a>(command: &'a mut Command, input: &str) -> Result<&'a mut Command> {
     let stdin = tempfile::tempfile()
         .and_then(|mut file| file.write_all(input.as_bytes()).and_then(|()| file.rewind()).map(|()| file));
     let stdin = stdin.doing("give input to", Path::new(command.get_program()))?;
-    wait(command.stdin(stdin), timeout)
+    Ok(command.stdin(stdin))
 }
 
 /// The opener may become the user's browser, so one that is still running after a moment is left to it.
@@ -83,6 +87,10 @@ pub struct Captured {
 /// Keeps `limit` bytes of each stream. Only a timeout and a program that cannot start are errors.
 pub fn capture(command: &mut Command, timeout: Duration, limit: u64) -> Result<Captured> {
     collect(command.stdin(Stdio::null()), timeout, limit)
+}
+
+pub fn capture_with_input(command: &mut Command, input: &str, timeout: Duration, limit: u64) -> Result<Captured> {
+    collect(give(command, input)?, timeout, limit)
 }
 
 fn wait(command: &mut Command, timeout: Duration) -> Result<String> {

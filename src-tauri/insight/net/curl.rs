@@ -3,8 +3,9 @@
 use std::process::Command;
 use std::time::Duration;
 
+use dotbar_engine::child::{self, Captured};
 use dotbar_engine::config::ProxyUrl;
-use dotbar_engine::{Doing, Result, child, refusal};
+use dotbar_engine::{Result, files, refusal};
 
 use super::variables;
 
@@ -13,6 +14,10 @@ const FIGURES: &str = "figures:";
 
 /// Lets curl report its own timeout before it is killed.
 const GRACE: Duration = Duration::from_secs(4);
+
+const ANSWER_LIMIT: u64 = 8 * files::MIB;
+/// Curl's exit code for an answer over its limit.
+const TOO_LARGE: i32 = 63;
 
 pub struct Request {
     /// A curl config, which goes by stdin since it can hold a password.
@@ -34,7 +39,7 @@ pub struct Reply {
 
 /// Curl's own words are only searched, never shown: they can quote what it was given.
 pub struct Failure {
-    pub exit_code: u8,
+    pub exit_code: i32,
     pub words: String,
 }
 
@@ -64,7 +69,7 @@ impl Request {
             .with("url", url)
             .with("proto", "=http,https")
             .with("max-time", &format!("{:.3}", timeout.as_secs_f64().max(0.001)))
-            .with("max-filesize", "8388608")
+            .with("max-filesize", &ANSWER_LIMIT.to_string())
             .with("write-out", &format!("%{{stderr}}\n{FIGURES} %{{http_code}} %{{http_connect}} %{{time_total}}\n"))
     }
 
@@ -83,32 +88,32 @@ impl Request {
     pub fn send(self) -> Result<Reply> {
         let curl =
             child::find("curl").map_err(|_| refusal!("cannot find curl, which makes the requests; install it"))?;
-        let notes = tempfile::NamedTempFile::new().doing("make a file in", &std::env::temp_dir())?;
-        // Curl's own `--stderr` does not move the figures in every version. `-q`, which skips ~/.curlrc, must be first.
-        let mut command = Command::new("/bin/sh");
-        command.args(["-c", r#"exec "$0" -q --config - 2>"$1""#]).arg(&curl).arg(notes.path()).env("LC_ALL", "C");
+        let mut command = Command::new(&curl);
+        // `-q`, which skips ~/.curlrc, must be first.
+        command.args(["-q", "--config", "-"]).env("LC_ALL", "C");
         for (name, _) in std::env::vars_os() {
             if name.to_string_lossy().to_ascii_lowercase().ends_with("_proxy") {
                 command.env_remove(name);
             }
         }
-        let output = child::run_with_input(&mut command, &self.config, self.timeout + GRACE);
-        let notes = std::fs::read(notes.path()).doing("read", notes.path())?;
-        Reply::read(output.ok().as_deref(), &String::from_utf8_lossy(&notes))
+        Reply::read(&child::capture_with_input(&mut command, &self.config, self.timeout + GRACE, ANSWER_LIMIT)?)
             .ok_or_else(|| refusal!("{} did not make the request; it must be curl 7.63 or later", curl.display()))
     }
 }
 
 impl Reply {
-    fn read(output: Option<&str>, notes: &str) -> Option<Self> {
+    fn read(Captured { status: ending, stdout, stderr: notes, is_cut }: &Captured) -> Option<Self> {
+        let failed = |exit_code| Failure { exit_code, words: notes.to_lowercase() };
+        // Before 8.4 curl's own limit misses an answer that does not state its length.
+        if *is_cut {
+            return Some(Self { failure: Some(failed(TOO_LARGE)), ..Self::default() });
+        }
         let mut figures = notes.lines().rev().find_map(|line| line.strip_prefix(FIGURES))?.split_whitespace();
         let (status, proxy_status) = (figures.next()?.parse().ok()?, figures.next()?.parse().ok()?);
         let ms = (figures.next()?.parse::<f64>().ok()? * 1000.0).ceil() as u32;
-        let failure = output.is_none().then(|| {
-            let code = notes.split_once("curl: (").and_then(|(_, rest)| rest.split_once(')')?.0.parse().ok());
-            Failure { exit_code: code.unwrap_or_default(), words: notes.to_lowercase() }
-        });
-        let (mut head, mut body) = ("", output.unwrap_or_default());
+        let failure = Some(ending.code()?).filter(|&code| code != 0).map(failed);
+        let output = String::from_utf8_lossy(stdout);
+        let (mut head, mut body) = ("", &*output);
         // Interim answers, such as 103, come before the real one.
         while let Some(parts) = body.split_once("\r\n\r\n").or_else(|| body.split_once("\n\n")) {
             (head, body) = parts;
@@ -138,7 +143,7 @@ impl Failure {
             28 => "no answer in time",
             35 => "the TLS handshake failed",
             51 | 60 => "the certificate is not trusted",
-            63 => "the answer is too large",
+            TOO_LARGE => "the answer is too large",
             97 => "the SOCKS proxy did not make the connection",
             code => return format!("curl failed with code {code}"),
         };
