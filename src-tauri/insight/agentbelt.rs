@@ -1,8 +1,10 @@
 //! Brings agentbelt's settings into ours. Its file is only read, and a setting that we already have stays.
 
-use std::path::PathBuf;
+mod shell;
 
-use dotbar_engine::config::{self, CONFIG_LIMIT, Draft, Variable, Words};
+use std::path::{Path, PathBuf};
+
+use dotbar_engine::config::{self, CONFIG_LIMIT, Draft};
 use dotbar_engine::{Engine, Result, files, refusal, text};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -17,6 +19,7 @@ pub struct Report {
 
 struct Import<'a> {
     draft: &'a mut Draft,
+    home: &'a Path,
     report: Report,
 }
 
@@ -42,18 +45,11 @@ fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten().filter(|(_, value)| !is_unset(value))
 }
 
-/// agentbelt gave this text to a shell, and we never do.
-fn shell_words(text: &Value) -> Result<Vec<String>, &'static str> {
-    let unquoted = text.as_str().unwrap_or_default().split('\'').step_by(2);
-    if unquoted.into_iter().any(|part| part.contains(['$', '`'])) {
-        return Err("it needs a shell to expand it; put it in a script, and name that as the prefix");
-    }
-    Words::split(text.clone())
-}
-
 impl Import<'_> {
     fn leave(&mut self, theirs: &str, why: impl std::fmt::Display) {
-        self.report.left_out.push(format!("{theirs}: {why}"));
+        // Our refusal starts with our own key, which is often the same.
+        let (label, why) = (format!("{theirs}: "), why.to_string());
+        self.report.left_out.push(if why.starts_with(&label) { why } else { label + &why });
     }
 
     fn note(&mut self, theirs: &str, outcome: Result<()>) {
@@ -77,21 +73,11 @@ impl Import<'_> {
 
     fn prefix(&mut self, table: &str, given: &Value) {
         let theirs = format!("{table}.prefix");
-        let mut words = match shell_words(given) {
-            Ok(words) => words,
+        let (variables, rest) = match shell::prefix(given, self.home) {
+            Ok(parts) => parts,
             Err(why) => return self.leave(&theirs, why),
         };
-        let is_variable = |word: &String| Variable::try_from(word.clone()).is_ok();
-        if matches!(&words[..], [first, second, ..] if (first == "env" || first == "export") && is_variable(second)) {
-            words.remove(0);
-        }
-        let mut rest = words.split_off(words.iter().take_while(|word| is_variable(word)).count());
-        if rest.first().is_some_and(|word| word == "&&") && !words.is_empty() {
-            rest.remove(0);
-        } else if let Some(last) = words.last_mut().filter(|last| last.ends_with(';')) {
-            last.pop();
-        }
-        self.setting(&format!("{theirs} (its variables, as `environment`)"), table, "environment", &json!(words));
+        self.setting(&format!("{theirs} (its variables, as `environment`)"), table, "environment", &json!(variables));
         self.setting(&theirs, table, "prefix", &json!(rest));
     }
 
@@ -107,7 +93,7 @@ impl Import<'_> {
                     self.leave(&theirs, "its proxy replaces it, as in agentbelt")
                 }
                 "prefix" => self.prefix(&table, value),
-                "flags" => match shell_words(value) {
+                "flags" => match shell::flags(value) {
                     Ok(words) => self.setting(&theirs, &table, key, &json!(words)),
                     Err(why) => self.leave(&theirs, why),
                 },
@@ -201,7 +187,9 @@ pub fn import(engine: &Engine, dry_run: bool) -> Result<Report> {
     if !settings.is_object() {
         return Err(refusal!("{} does not hold agentbelt's settings", source.display()));
     }
-    let all = |draft: &mut Draft| Import { draft, report: Report { source, ..Report::default() } }.all(&settings);
+    let all = |draft: &mut Draft| {
+        Import { draft, home: &engine.paths.home, report: Report { source, ..Report::default() } }.all(&settings)
+    };
     let path = engine.paths.config_file();
     if dry_run { all(&mut Draft::read(&path)?) } else { Draft::edit(&path, all) }
 }

@@ -61,6 +61,34 @@ fn settings_come_over_once_and_what_is_left_out_is_said() {
 }
 
 #[test]
+fn shell_text_comes_over_only_where_it_means_the_same_without_a_shell() {
+    let import = |key: &str, text: &str| {
+        let sandbox = Sandbox::default();
+        sandbox.write(".config/agentbelt/config.json", json!({"agents": {"pi": {key: text}}}).to_string());
+        let said = sandbox.status(&IMPORT).ok();
+        (said, sandbox.read(OURS).replace(sandbox.home.to_str().unwrap(), "HOME"))
+    };
+    for (key, text, wanted) in [
+        ("prefix", "export A=1; export B='x;$' && nice", "environment = [\"A=1\", \"B=x;$\"]\nprefix = [\"nice\"]\n"),
+        ("prefix", "A=1;B=~/work;", "environment = [\"A=1\", \"B=HOME/work\"]\n"),
+        ("flags", r#"--say "a|b \$5""#, "flags = [\"--say\", \"a|b $5\"]\n"),
+    ] {
+        assert_eq!(import(key, text).1, format!("[agents.pi]\n{wanted}"));
+    }
+    for (key, text) in [
+        ("prefix", "source ~/env.sh;"),
+        ("prefix", "A=1; cd work&&"),
+        ("flags", "--quiet 2>/dev/null"),
+        ("flags", "--quiet; clear"),
+        ("flags", r#"--say "it's" $HOME"#),
+    ] {
+        let (said, ours) = import(key, text);
+        assert!(said.contains(&format!("\n  agents.pi.{key}: it needs a shell")) && ours.is_empty(), "{text}: {said}");
+    }
+    assert!(import("flags", "--token=hunter2").0.contains("\n  agents.pi.flags: this holds a secret"));
+}
+
+#[test]
 fn a_missing_or_broken_file_is_named_and_changes_nothing() {
     let sandbox = Sandbox::default();
     sandbox.status(&IMPORT).refused(".config/agentbelt/config.json");
