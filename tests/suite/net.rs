@@ -4,6 +4,7 @@ mod mock;
 mod proxies;
 mod router;
 
+use std::io::Read;
 use std::net::TcpListener;
 
 use dotbar_rig::servers::Port;
@@ -74,6 +75,48 @@ fn the_rigs_sshd_lets_the_tests_own_user_in_by_key() {
 }
 
 #[test]
+fn a_default_address_is_not_tried_in_place_of_one_that_a_mistake_cost() {
+    let sandbox = Sandbox::default();
+    // This curl goes nowhere.
+    sandbox.program("curl", "grep '^url' >> ~/asked; exit 2");
+    let sound = config(["http://127.0.0.1:1/", "", "http://127.0.0.1:2/"], "127.0.0.1:3", "password = 'hunter2'\n");
+    for (right, wrong, ports) in [
+        ("claude = 'http://127.0.0.1:1/'", "claude = http://127.0.0.1:1/", "23"),
+        ("claude =", "cluade =", "23"),
+        ("[network.apis]", "[network.apis", "3"),
+        ("host = '127.0.0.1:3'", "host = 127.0.0.1:3", "12"),
+        ("host =", "address =", "12"),
+        ("host =", "host", "12"),
+        ("password =", "port = 80\npassword =", "123"),
+    ] {
+        sandbox.write("asked", "");
+        sandbox.configure(&sound.replace(right, wrong));
+        let said = sandbox.status(&["net"]);
+        assert!(said.stderr.contains("config.toml, line "), "{wrong}: {said:?}");
+        let asked = sandbox.read("asked");
+        let port = |line: &str| line.strip_prefix("url = \"http://127.0.0.1:")?.chars().next();
+        let mut found: Vec<_> = asked.lines().map(|line| port(line).unwrap_or('?')).collect();
+        found.sort();
+        assert_eq!(String::from_iter(found), ports, "{wrong}: {asked}");
+    }
+}
+
+#[test]
+fn an_answer_that_never_ends_is_cut_off() {
+    let sandbox = Sandbox::default();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    configure(&sandbox, [&format!("http://{}/", listener.local_addr().unwrap()), "", ""], "");
+    std::thread::spawn(move || {
+        let mut stream = listener.accept()?.0;
+        std::io::copy(&mut b"HTTP/1.1 200 OK\r\n\r\n".chain(std::io::repeat(b'x')), &mut stream)
+    });
+    assert_eq!(
+        crate::fields(&net(&sandbox)["proxies"][0]["probes"][0], "state detail"),
+        "error|the answer is too large"
+    );
+}
+
+#[test]
 fn each_running_agent_shows_the_proxy_that_it_was_started_with() {
     let sandbox = Sandbox::default();
     configure(&sandbox, NO_APIS, &proxy("home", "http://me:hunter2@127.0.0.1:3128"));
@@ -93,6 +136,15 @@ fn each_running_agent_shows_the_proxy_that_it_was_started_with() {
     }
     assert!(found["router"].is_null());
     assert!(!(found.to_string() + &sandbox.status(&["net"]).ok()).contains("hunter2"));
+}
+
+#[test]
+fn the_proxy_of_a_session_that_runs_elsewhere_is_unknown() {
+    let sandbox = Sandbox::default();
+    configure(&sandbox, NO_APIS, "");
+    let tab = sandbox.tab();
+    let _wrap = tab.shell.start(&sandbox, Job::new(&["dotbar", "wrap", "--", "sleep"]));
+    assert_eq!(column(&net(&sandbox)["agents"], "proxy"), ["unknown"]);
 }
 
 #[test]

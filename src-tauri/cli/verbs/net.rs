@@ -33,9 +33,9 @@ enum Action {
 }
 
 pub fn run(Args { action, json }: Args, context: &Context) -> Result<()> {
-    let mistakes = context.engine.mistakes.iter();
-    for mistake in mistakes.filter(|mistake| mistake.key.is_empty() || mistake.key.starts_with("network")) {
-        warn(&format!("config.toml, {mistake}"));
+    // All of them: a line that is not TOML does not say which table it is in.
+    for mistake in &context.engine.mistakes {
+        warn(&text::printable(&format!("config.toml, {mistake}")));
     }
     match action {
         Some(Action::Export { name, copy }) => export(&context.engine, &name, copy, json),

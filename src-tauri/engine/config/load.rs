@@ -141,7 +141,9 @@ fn settings(text: &str, mistakes: &mut Vec<Mistake>) -> Vec<Setting> {
                 let noticed = line_at(error.span().map_or(0, |span| span.start));
                 let Some(index) = lines.iter().take(noticed).rposition(|line| !line.trim().is_empty()) else { break };
                 let key = std::mem::take(&mut lines[index]).split_once('=').map_or("", |(key, _)| key.trim());
-                let key = crate::text::shorten(&crate::text::printable(key), 60);
+                // Where the `=` is missing, this is the start of a value, which may be a password.
+                let is_key = key.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter));
+                let key = crate::text::shorten(if is_key { key } else { "" }, 60);
                 mistakes.push(Mistake {
                     line: Some(index + 1),
                     key,
@@ -252,12 +254,12 @@ mod tests {
         ]
         .map(|(name, url)| proxy(name, url))
         .concat()
-            + "[network]\nservers = [{host = 'h'}, {host = '-oops'}]\nrouter.password = 22222\n";
+            + "[network]\nservers = [{host = 'h'}, {host = '-oops'}]\nrouter.password = 22222\nkey 'hunter2=='\n";
         let mut mistakes = Vec::new();
         let config = parse(&text, None, None, &mut mistakes);
         assert_eq!(
             read(&text).1,
-            ["4:network.proxies", "7:network.proxies", "14:network.servers", "15:network.router.password"]
+            ["4:network.proxies", "7:network.proxies", "14:network.servers", "15:network.router.password", "16:"]
         );
         let urls: Vec<_> = config.network.proxies.iter().map(|proxy| proxy.url.reveal()).collect();
         assert_eq!(

@@ -8,6 +8,8 @@ use serde::Serialize;
 
 use super::{DIRECT, variables};
 
+const UNKNOWN: &str = "unknown";
+
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct AgentRoute {
@@ -25,7 +27,11 @@ pub fn in_use(engine: &Engine) -> Vec<AgentRoute> {
         name: facts.name(),
         agent: owner.agent.name().to_owned(),
         tty,
-        proxy: proxy_in(&owner.environment, &engine.config.network.proxies),
+        // The variables of `status wrap` are not those of the agent at its far end.
+        proxy: match owner.agent.is_remote() {
+            true => UNKNOWN.to_owned(),
+            false => proxy_in(&owner.environment, &engine.config.network.proxies),
+        },
     };
     let tabless = engine.tabless(sessions.iter()).into_iter().map(|guest| route(&guest.host, &guest.facts, None));
     let in_tabs = sessions.iter().map(|one| route(&one.tab.owner, &one.facts, Some(one.tab.tty.to_string())));
@@ -40,7 +46,7 @@ fn proxy_in(environment: &Environment, known: &[Proxy]) -> String {
         // What cannot be parsed may hold a password anywhere, so only a bare host is shown.
         let place = rest.rsplit('@').next().unwrap_or_default().trim_end_matches('/');
         let is_host = !place.contains(':') && Host::try_from(place.to_owned()).is_ok();
-        return if is_host { place } else { "unknown" }.to_owned();
+        return if is_host { place } else { UNKNOWN }.to_owned();
     };
     let there =
         known.iter().filter(|proxy| proxy.url.host.eq_ignore_ascii_case(&used.host) && proxy.url.port == used.port);

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
+use dotbar_engine::config::Router;
 use dotbar_engine::{Engine, Result, refusal, text};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{is_mistaken, rci};
+use super::{may_be_lost, rci};
 
 /// The age that the router gives a handshake that never happened.
 const NEVER: u64 = i32::MAX as u64;
@@ -49,8 +50,10 @@ pub struct RouteGroup {
 pub fn router(engine: &Engine) -> Option<RouterHealth> {
     let network = &engine.config.network;
     let run = |commands: &[String]| {
-        if is_mistaken(engine, "network.router.host") {
-            return Err(refusal!("network.router.host has a mistake; see `status config check`"));
+        if network.router.host == Router::default().host && may_be_lost(engine, "network.router", "host") {
+            return Err(refusal!(
+                "the config has a mistake that may hide network.router.host; see `status config check`"
+            ));
         }
         rci::run(&network.router, network.timeout_seconds.duration(), commands)
     };

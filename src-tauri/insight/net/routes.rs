@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use dotbar_engine::config::{Network, ProxyUrl};
+use dotbar_engine::config::{Apis, Network, ProxyUrl};
 use dotbar_engine::{Engine, Result, refusal};
 use serde::Serialize;
 
 use super::curl::Request;
 use super::verdict::judge;
-use super::{DIRECT, in_parallel, is_mistaken};
+use super::{DIRECT, in_parallel, may_be_lost};
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -58,10 +58,11 @@ impl ProbeState {
 type Api<'a> = (&'static str, &'a str);
 
 fn apis(engine: &Engine) -> Vec<Api<'_>> {
-    let network = &engine.config.network;
-    let all = [("claude", &*network.apis.claude), ("codex", &*network.apis.codex), ("openai", &*network.apis.openai)];
-    all.into_iter()
-        .filter(|(api, url)| !url.is_empty() && !is_mistaken(engine, &format!("network.apis.{api}")))
+    let (own, usual) = (&engine.config.network.apis, Apis::default());
+    [("claude", &own.claude, usual.claude), ("codex", &own.codex, usual.codex), ("openai", &own.openai, usual.openai)]
+        .into_iter()
+        .filter(|(api, url, usual)| !url.is_empty() && (*url != usual || !may_be_lost(engine, "network.apis", api)))
+        .map(|(api, url, _)| (api, &**url))
         .collect()
 }
 
