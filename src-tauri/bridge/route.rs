@@ -7,3 +7,14 @@ pub const TOKEN: &str = "DOTBAR_BROKER_TOKEN";
 pub const SOCKET: &str = "DOTBAR_BROKER_SOCK";
 pub const HOST: &str = "DOTBAR_BROKER_HOST";
 pub const PORT: &str = "DOTBAR_BROKER_PORT";
+/// Where `wrap` ran, as [`origin`] gives it. It tells variables that have leaked on the host from those that crossed over.
+pub const ORIGIN: &str = "DOTBAR_ORIGIN";
+
+pub const ALL: [&str; 6] = [SESSION, TOKEN, SOCKET, HOST, PORT, ORIGIN];
+
+/// The same for two processes that see the same process table.
+pub fn origin() -> String {
+    use std::os::unix::fs::MetadataExt;
+    let pid_namespace = std::fs::metadata("/proc/self/ns/pid").map_or(0, |about| about.ino());
+    format!("{}.{pid_namespace}", dotbar_engine::process::boot_id())
+}

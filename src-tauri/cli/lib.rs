@@ -10,9 +10,11 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
+use dotbar_engine::status::Stamp;
 use dotbar_engine::{Engine, clock, text};
 
 use verbs::Context;
+pub use verbs::broker::remote_order;
 
 pub fn run() -> ExitCode {
     // Before anything that can be slow, so that an older event never overtakes a newer one.
@@ -24,17 +26,7 @@ pub fn run() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let verb = args::parse(&words).unwrap_or_else(|usage| usage.exit());
-    let outcome = Engine::load().map_err(Into::into).and_then(|engine| {
-        if std::env::var_os("TERMINAL_STATUS_DEBUG").is_some_and(|value| !value.is_empty()) {
-            output::warn(&format!("state in {}; processes are read from the kernel", engine.store.folder.display()));
-        }
-        let context = Context { engine, at };
-        let outcome = verb.run(&context).or_else(|failure| {
-            relay::note(&words, &failure, &context.engine).map(|note| output::warn(&note)).ok_or(failure)
-        });
-        verbs::tint::start(&context.engine, true);
-        outcome
-    });
+    let outcome = verbs::inside::run(&verb, &words).unwrap_or_else(|| run_here(verb, &words, at));
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error)
@@ -49,4 +41,17 @@ pub fn run() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn run_here(verb: args::Verb, words: &[OsString], at: Stamp) -> anyhow::Result<()> {
+    let engine = Engine::load()?;
+    if std::env::var_os("TERMINAL_STATUS_DEBUG").is_some_and(|value| !value.is_empty()) {
+        output::warn(&format!("state in {}; processes are read from the kernel", engine.store.folder.display()));
+    }
+    let context = Context { engine, at };
+    let outcome = verb.run(&context).or_else(|failure| {
+        relay::note(words, &failure, &context.engine).map(|note| output::warn(&note)).ok_or(failure)
+    });
+    verbs::tint::start(&context.engine, true);
+    outcome
 }

@@ -21,7 +21,7 @@ fn note_for(session_id: &str) -> String {
 
 impl Verb {
     /// What this call declares for the caller's own tab.
-    fn own_order(&self, engine: &Engine) -> Option<Order> {
+    pub fn own_order(&self, engine: &Engine) -> Option<Order> {
         match self {
             Self::Set(args) => args.own_order(),
             Self::Clear(args) => args.own_order(),

@@ -1,9 +1,81 @@
-use super::Context;
+use std::ffi::OsString;
 
-/// broker
+use dotbar_bridge::broker;
+use dotbar_engine::Engine;
+use dotbar_engine::tabs::{Guard, Order};
+
+use super::{Common, Context};
+use crate::args::{self, Verb};
+
+const DECLARING_VERBS: [&str; 4] = ["set", "clear", "set-variant", "ticket"];
+/// More than any call has. It bounds what a caller can make the parser do.
+const WORD_LIMIT: usize = 32;
+
+/// Take the status of sessions in containers and over SSH, until interrupted
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "You rarely need this: `status wrap` starts a broker, and the app and `status watch` host one.
+If another is serving already, this one waits to take over.
 
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+Examples:
+  status broker")]
+pub struct Args {
+    /// End a minute after the last `status wrap`, or at once if another broker serves
+    #[arg(long)]
+    until_idle: bool,
+    #[arg(long, hide = true, requires = "until_idle")]
+    detach: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    if args.detach {
+        return Ok(broker::detach(&context.engine)?);
+    }
+    if args.until_idle {
+        // This fails only for a shell's own job, which should stay with its terminal.
+        rustix::process::setsid().ok();
+        return Ok(broker::serve_until_idle(remote_order)?);
+    }
+    Ok(broker::serve(remote_order)?)
+}
+
+impl Verb {
+    /// The flags of a verb that the far side may use.
+    pub(super) fn declaring(&self) -> Option<&Common> {
+        match self {
+            Self::Set(args) => Some(&args.common),
+            Self::Clear(args) => Some(&args.common),
+            Self::SetVariant(args) => Some(&args.common),
+            Self::Ticket(args) => Some(&args.common),
+            _ => None,
+        }
+    }
+}
+
+/// The broker's [`broker::Parser`].
+pub fn remote_order(words: &[String], engine: &Engine) -> Result<(Order, Guard), String> {
+    let other_verb = || "only set, clear, set-variant and ticket reach the tab from here".to_owned();
+    if !words.first().is_some_and(|verb| DECLARING_VERBS.contains(&verb.as_str())) {
+        return Err(other_verb());
+    }
+    if words.len() > WORD_LIMIT {
+        return Err("there are too many arguments; quote the label".to_owned());
+    }
+    let call: Vec<_> = ["status"].into_iter().chain(words.iter().map(String::as_str)).map(OsString::from).collect();
+    let verb = args::parse(&call).map_err(|usage| {
+        let usage = usage.to_string();
+        let mistake = usage.strip_prefix("error: ").and_then(|rest| rest.split("\n\n").next());
+        let mistake: Vec<_> = mistake.unwrap_or("the broker gives no help").split_whitespace().collect();
+        format!("{}; see `status {} --help` on the host", mistake.join(" "), words[0])
+    })?;
+    // The broker's own variables say nothing of the caller.
+    let guard = verb.declaring().map(|flags| Guard { forced: flags.force || flags.boot, ..Guard::default() });
+    let guard = guard.ok_or_else(other_verb)?;
+    if let Verb::Set(args) = &verb {
+        args.order().map_err(|error| error.to_string())?;
+    }
+    let order = verb.own_order(engine).ok_or(match verb {
+        Verb::Ticket(_) => "that is not a ticket; give one that fits the host's pattern, a number, or `clear`",
+        _ => "a session elsewhere can set only its own tab; leave out --tty and --all",
+    })?;
+    Ok((order, guard))
 }

@@ -1,4 +1,4 @@
-use dotbar_engine::doctor::{self, Level};
+use dotbar_engine::doctor::{self, Check, Level};
 use dotbar_engine::text::printable;
 
 use super::Context;
@@ -7,6 +7,7 @@ use crate::output::{fail_if, say, say_json};
 /// Check each link from the hooks to the tabs, with remedies
 #[derive(clap::Args)]
 #[command(after_help = "Exits 1 if something is broken. A warning alone does not fail it.
+In a container or over SSH under `status wrap`, it checks only the route to the tab.
 
 Examples:
   status doctor")]
@@ -17,7 +18,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let checks = doctor::examine(&context.engine);
+    let mut checks = doctor::examine(&context.engine);
+    checks.extend(dotbar_bridge::broker::examine(&context.engine));
+    report(&args, &checks)
+}
+
+pub fn report(args: &Args, checks: &[Check]) -> anyhow::Result<()> {
     let width = checks.iter().map(|check| check.subject.len()).max().unwrap_or(0);
     let lines = checks.iter().map(|check| {
         let level = match check.level {

@@ -3,6 +3,7 @@ use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
+use dotbar_bridge::inside::Inside;
 use dotbar_engine::Engine;
 use dotbar_engine::agents::{self, Agent, PAYLOAD_LIMIT, Payload};
 use dotbar_engine::status::Stamp;
@@ -37,6 +38,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 pub fn answer(words: &[OsString], at: Stamp) {
+    if let Some(inside) = Inside::detect() {
+        std::panic::set_hook(Box::new(|_| {}));
+        return inside.forward_event(agent_in(words), || read_stdin().0);
+    }
     std::panic::set_hook(Box::new(|panic| {
         drop(Engine::load().map(|engine| engine.store.log(&format!("hook: {panic}"))))
     }));
@@ -54,11 +59,12 @@ pub fn answer(words: &[OsString], at: Stamp) {
     std::panic::catch_unwind(attempt).ok();
 }
 
+fn agent_in(words: &[OsString]) -> Option<&'static dyn Agent> {
+    agents::named(words.first()?.to_str()?)
+}
+
 fn handle(engine: &Engine, words: &[OsString], bytes: &[u8], at: Stamp) -> Result<()> {
-    let agent = words
-        .first()
-        .and_then(|name| agents::named(name.to_str()?))
-        .with_context(|| format!("{words:?} names no agent"))?;
+    let agent = agent_in(words).with_context(|| format!("{words:?} names no agent"))?;
     let (payload, fault) = Payload::parse(bytes);
     fault.inspect(|fault| engine.store.log(&format!("hook {}: bad payload: {fault}", agent.name())));
     let tab = engine.hook(agent, &payload, at)?;

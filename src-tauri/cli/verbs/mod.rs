@@ -15,6 +15,7 @@ pub mod focus;
 pub mod git;
 pub mod headers;
 pub mod hook;
+pub mod inside;
 pub mod install;
 pub mod launch;
 pub mod line;

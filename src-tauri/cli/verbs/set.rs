@@ -44,7 +44,7 @@ pub struct Args {
     #[arg(long)]
     deferential: bool,
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
 }
 
 impl Args {
@@ -52,7 +52,7 @@ impl Args {
         self.order().ok().filter(|_| self.tty.is_empty() && self.all.is_none())
     }
 
-    fn order(&self) -> Result<Order> {
+    pub(super) fn order(&self) -> Result<Order> {
         let by_rank = [
             (self.stopped, Variant::Stopped),
             (self.monitoring, Variant::Monitoring),

@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, default_value = "", hide_default_value = true)]
     tty: String,
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
 }
 
 impl Args {

@@ -16,7 +16,7 @@ pub struct Args {
     /// An id, a number, or `clear`
     ticket: String,
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
 }
 
 impl Args {

@@ -7,8 +7,8 @@ use crate::output::{say_json, warn};
 
 /// Keep the tabs true without the app, until interrupted
 #[derive(clap::Args)]
-#[command(after_help = "It sees what hooks cannot: approvals, Esc and exits. It also autosaves the desk. If the
-app or another `status watch` is doing that already, this one waits to take over.
+#[command(after_help = "It sees what hooks cannot: approvals, Esc and exits. It also autosaves the desk and hosts
+the broker. If the app or another `status watch` is doing that already, this one waits to take over.
 
 Examples:
   status watch
@@ -24,6 +24,7 @@ pub fn run(args: Args, _context: &Context) -> anyhow::Result<()> {
     let (lines, to_print) = std::sync::mpsc::sync_channel(65_536);
     let (stopped_printing, is_unread) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || stopped_printing.send(to_print.into_iter().try_for_each(|row| say_json(&row))));
+    dotbar_bridge::broker::host(crate::remote_order);
     let autosaver = Autosaver::start(|standing| {
         standing.problem.iter().for_each(|problem| warn(problem));
     });

@@ -1,0 +1,121 @@
+//! One `wrap`'s requests: its rate limit, its queue, and a thread while there is work. Lanes share nothing.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use dotbar_engine::Engine;
+use dotbar_engine::process::ProcessId;
+use tokio::sync::oneshot;
+
+use super::http::Reply;
+use super::job::{Failure, Job, Task};
+
+const BURST: usize = 200;
+const PER_SECOND: f64 = 50.0;
+/// Events over the limit wait here, the newest of them, so that the last word of a flood still counts.
+const LATE_LIMIT: usize = 64;
+const LATE_PAUSE: Duration = Duration::from_millis(20);
+const LOG_PAUSE: Duration = Duration::from_secs(10);
+
+struct State {
+    allowance: f64,
+    counted_at: Instant,
+    waiting: VecDeque<(Job, oneshot::Sender<Reply>)>,
+    late: VecDeque<Job>,
+    has_worker: bool,
+    logged_at: Option<Instant>,
+}
+
+#[derive(Clone)]
+pub struct Lane {
+    wrap: ProcessId,
+    state: Arc<Mutex<State>>,
+}
+
+impl State {
+    fn allows_another(&mut self) -> bool {
+        let earned = std::mem::replace(&mut self.counted_at, Instant::now()).elapsed().as_secs_f64() * PER_SECOND;
+        self.allowance = (self.allowance + earned).min(BURST as f64);
+        let is_allowed = self.allowance >= 1.0 && self.waiting.len() < BURST;
+        self.allowance -= f64::from(is_allowed);
+        is_allowed
+    }
+}
+
+impl Lane {
+    pub fn new(wrap: ProcessId) -> Self {
+        let (waiting, late, has_worker, logged_at) = Default::default();
+        let state = State { allowance: BURST as f64, counted_at: Instant::now(), waiting, late, has_worker, logged_at };
+        Self { wrap, state: Arc::new(Mutex::new(state)) }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A job that was taken is done whether or not its caller stays for the reply.
+    pub fn submit(&self, job: Job) -> oneshot::Receiver<Reply> {
+        let (mut state, (reply, replied)) = (self.state(), oneshot::channel());
+        if state.allows_another() {
+            state.waiting.push_back((job, reply));
+        } else {
+            reply.send(Reply::refusal(429, "this session sends too much; try again in a second")).ok();
+            if matches!(job.task, Task::Event(_)) {
+                if state.late.len() == LATE_LIMIT {
+                    state.late.pop_front();
+                }
+                state.late.push_back(job);
+            }
+        }
+        if !state.has_worker {
+            let lane = self.clone();
+            state.has_worker = thread::Builder::new().spawn(move || lane.work()).is_ok();
+        }
+        replied
+    }
+
+    fn work(&self) {
+        loop {
+            let mut state = self.state();
+            // Jobs carry their time of arrival, so the order in which they are done does not matter.
+            let (job, reply) = match state.waiting.pop_front() {
+                Some((job, reply)) => (job, Some(reply)),
+                None => match state.late.pop_back() {
+                    Some(job) => (job, None),
+                    None => return state.has_worker = false,
+                },
+            };
+            drop(state);
+            let is_late = reply.is_none();
+            catch_unwind(AssertUnwindSafe(|| self.finish(&job, reply))).ok();
+            if is_late {
+                thread::sleep(LATE_PAUSE);
+            }
+        }
+    }
+
+    fn finish(&self, job: &Job, reply: Option<oneshot::Sender<Reply>>) {
+        // Loaded for each job, as a hook does, so that changed settings count at once.
+        let Ok(engine) = Engine::load().map(Engine::in_app) else { return };
+        let answer = job.run(&engine, self.wrap).map_or_else(|failure| self.log(&engine, failure), |()| Reply::DONE);
+        reply.map(|reply| reply.send(answer));
+        let servers = engine.take_untinted();
+        if !servers.is_empty() {
+            // A hung tmux must not hold up the lane. The engine lets only two of these wait for a server.
+            thread::Builder::new().spawn(move || engine.tint_all(&servers, false)).ok();
+        }
+    }
+
+    fn log(&self, engine: &Engine, failure: Failure) -> Reply {
+        if let Some(cause) = failure.cause
+            && self.state().logged_at.is_none_or(|then| then.elapsed() > LOG_PAUSE)
+        {
+            self.state().logged_at = Some(Instant::now());
+            engine.store.log(&format!("broker: {cause}"));
+        }
+        failure.reply
+    }
+}

@@ -1,0 +1,70 @@
+//! The key and the token: 32 random bytes each, in files that only the user can read.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use dotbar_engine::files::{self, Lock};
+use dotbar_engine::{Engine, Result, refusal};
+
+pub type Secret = [u8; 32];
+
+/// What this process has given out. Putting it back after the file is lost keeps its session alive.
+static GIVEN: Mutex<BTreeMap<PathBuf, Secret>> = Mutex::new(BTreeMap::new());
+
+#[derive(Debug, PartialEq)]
+pub enum Flaw {
+    Missing,
+    Damaged,
+    Exposed,
+}
+
+pub fn random<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|error| refusal!("the system gives no random numbers: {error}"))?;
+    Ok(bytes)
+}
+
+pub fn hex(secret: &Secret) -> String {
+    secret.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub fn read(path: &Path) -> Result<Secret, Flaw> {
+    let (mut file, size) = files::open(path).map_err(|_| if path.exists() { Flaw::Damaged } else { Flaw::Missing })?;
+    let mut secret = Secret::default();
+    if !file.metadata().is_ok_and(|about| about.mode() & 0o077 == 0) {
+        return Err(Flaw::Exposed);
+    }
+    if size != secret.len() as u64 || file.read_exact(&mut secret).is_err() {
+        return Err(Flaw::Damaged);
+    }
+    Ok(secret)
+}
+
+/// Reads it, or makes it if there is none that can be trusted.
+pub fn provide(engine: &Engine, path: &Path) -> Result<Secret> {
+    let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let secret = read(path).or_else(|_| make(engine, path, given.get(path).copied()))?;
+    given.insert(path.to_owned(), secret);
+    Ok(secret)
+}
+
+fn make(engine: &Engine, path: &Path, earlier: Option<Secret>) -> Result<Secret> {
+    let _alone = Lock::on_folder(files::folder_of(path), Duration::from_secs(5))?;
+    let flaw = match read(path) {
+        Ok(made_meanwhile) => return Ok(made_meanwhile),
+        Err(flaw) => flaw,
+    };
+    let secret = earlier.filter(|_| flaw != Flaw::Exposed).map_or_else(random, Ok)?;
+    // Or the new file would take over the old one's mode.
+    files::remove(path)?;
+    files::replace_durably(path, &secret, 0o600)?;
+    if flaw != Flaw::Missing {
+        let why = if flaw == Flaw::Exposed { "open to other users" } else { "damaged" };
+        engine.store.log(&format!("broker: {} was {why} and has been replaced", path.display()));
+    }
+    Ok(secret)
+}

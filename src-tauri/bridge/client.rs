@@ -1,0 +1,119 @@
+//! Asking the broker, within a time that nothing can stretch.
+
+use std::io::{self, Read, Write};
+use std::net::{TcpStream, ToSocketAddrs};
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use dotbar_engine::{Result, refusal};
+
+use crate::broker::http::{AGENT_HEADER, HEAD_LIMIT, HEALTH_PATH, Reply, SESSION_HEADER};
+
+#[derive(Clone, Default)]
+pub struct Route {
+    pub token: String,
+    pub envelope: Option<String>,
+    pub socket: Option<PathBuf>,
+    /// A host and a port.
+    pub address: Option<(String, u16)>,
+}
+
+pub struct Request {
+    pub path: &'static str,
+    pub agent: Option<&'static str>,
+    pub body: Option<Vec<u8>>,
+}
+
+impl Request {
+    pub fn health() -> Self {
+        Self { path: HEALTH_PATH, agent: None, body: None }
+    }
+}
+
+/// A name lookup and a connection to a full socket have no timeout of their own, so a thread is left to them.
+pub fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let (done, outcome) = mpsc::channel();
+    std::thread::Builder::new().spawn(move || done.send(work()).ok()).ok()?;
+    outcome.recv_timeout(limit).ok()
+}
+
+impl Route {
+    /// A refusal is an error, in the broker's words.
+    pub fn ask(&self, request: Request, limit: Duration) -> Result<Reply> {
+        let (route, message) = (self.clone(), self.message(request)?);
+        let answer = within(limit, move || route.deliver(&message, limit));
+        let answer = answer.unwrap_or_else(|| Err(io::ErrorKind::TimedOut.into()));
+        match answer.map(|bytes| Reply::from_wire(&bytes)) {
+            Ok(Some(reply)) if reply.is_success() => Ok(reply),
+            Ok(Some(reply)) if !reply.line.is_empty() => Err(refusal!("{}", reply.line)),
+            Ok(_) => Err(self.silence("no reply from a broker")),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(self.silence("timed out")),
+            Err(error) => Err(self.silence(&error.to_string())),
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        let socket = self.socket.iter().map(|socket| socket.display().to_string());
+        let address = self.address.iter().map(|(host, port)| format!("{host}:{port}"));
+        socket.chain(address).collect::<Vec<_>>().join(" or ")
+    }
+
+    fn silence(&self, cause: &str) -> dotbar_engine::Error {
+        refusal!("the broker does not answer at {} ({cause}); run `status doctor` on the host", self.describe())
+    }
+
+    fn message(&self, request: Request) -> Result<Vec<u8>> {
+        let method = if request.body.is_some() { "POST" } else { "GET" };
+        let mut head = format!("{method} {} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n", request.path);
+        let headers = [
+            ("Authorization", Some(format!("Bearer {}", self.token))),
+            (SESSION_HEADER, self.envelope.clone()),
+            (AGENT_HEADER, request.agent.map(str::to_owned)),
+            ("Content-Length", request.body.as_ref().map(|body| body.len().to_string())),
+        ];
+        for (name, value) in headers.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+            if value.contains(char::is_control) {
+                return Err(refusal!(
+                    "the token or the envelope is damaged; start the session again with `status wrap`"
+                ));
+            }
+            head += &format!("{name}: {value}\r\n");
+        }
+        Ok([head.as_bytes(), b"\r\n", &request.body.unwrap_or_default()].concat())
+    }
+
+    fn deliver(&self, message: &[u8], limit: Duration) -> io::Result<Vec<u8>> {
+        let mut failure = io::Error::from(io::ErrorKind::NotFound);
+        match self.socket.as_ref().map(UnixStream::connect) {
+            Some(Ok(stream)) => {
+                stream.set_read_timeout(Some(limit))?;
+                return exchange(stream, message);
+            }
+            Some(Err(error)) => failure = error,
+            None => {}
+        }
+        let Some(address) = &self.address else { return Err(failure) };
+        // The broker listens on IPv4, and an address that swallows packets must leave time for the next.
+        let mut candidates: Vec<_> = address.to_socket_addrs()?.collect();
+        candidates.sort_by_key(|candidate| candidate.is_ipv6());
+        for candidate in candidates {
+            match TcpStream::connect_timeout(&candidate, limit / 2) {
+                Ok(stream) => {
+                    stream.set_read_timeout(Some(limit))?;
+                    return exchange(stream, message);
+                }
+                Err(error) => failure = error,
+            }
+        }
+        Err(failure)
+    }
+}
+
+fn exchange(mut stream: impl Read + Write, message: &[u8]) -> io::Result<Vec<u8>> {
+    let mut reply = Vec::new();
+    // A refusal can come before the whole request has gone.
+    let outcome = stream.write_all(message).and(stream.take(HEAD_LIMIT as u64).read_to_end(&mut reply));
+    if reply.is_empty() { outcome.map(|_| reply) } else { Ok(reply) }
+}
