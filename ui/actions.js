@@ -80,7 +80,7 @@ function draw() {
  */
 function take(latest, note) {
   calls = latest;
-  setText(byId("no-calls"), calls.length ? "" : note);
+  setText(byId("no-calls"), note);
   draw();
 }
 
@@ -91,8 +91,8 @@ function take(latest, note) {
 export function follow(key, signal) {
   followsTail = true;
   take([], "");
-  const ask = () => invoke("calls", { key, afresh: !calls.length });
-  poll(signal, PAUSE_MS, ask, (latest) => latest && take(latest, "No tool calls yet."), (why) => take([], why));
+  const ask = () => invoke("calls", { key, afresh: !calls.length || byId("no-calls").textContent !== "" });
+  poll(signal, PAUSE_MS, ask, (latest) => latest && take(latest, latest.length ? "" : "No tool calls yet."), (why) => take(calls, why));
 }
 
 list.addEventListener("scroll", () => {

@@ -42,6 +42,7 @@ function changeRow(key, change) {
     return diff.includes("@@") ? diffBlock(diff.slice(diff.search(/^@@/m))) : block(diff);
   };
   const row = changes.get(change.path) ?? new Opener(load);
+  if (row.root.open) row.refresh();
   drawIfChanged(row.line, change, ({ path, status, from }) => [element("span", "dim change", status), element("code", "", from ? `${from} → ${path}` : path)]);
   return row;
 }
@@ -51,14 +52,14 @@ function changeRow(key, change) {
  * @param {Repository} repository
  */
 function drawRepository(key, repository) {
-  const { change_count: count, worktrees } = repository;
+  const { change_count: count, worktrees, lines } = repository;
   drawIfChanged(byId("branch"), { ...repository, changes: [] }, heading);
   changes = new Map(repository.changes.map((change) => [change.path, changeRow(key, change)]));
-  setText(byId("changed"), dotted(count ? counted(count, "changed file") : "No changes", count > changes.size ? `the first ${changes.size}` : ""));
+  setText(byId("changed"), dotted(count ? counted(count, "changed file") : "No changes", lines?.added || lines?.removed ? `+${lines.added} −${lines.removed}` : "", count > changes.size ? `the first ${changes.size}` : ""));
   setChildren(byId("files"), [...changes.values()].map(({ root }) => root));
   drawIfChanged(byId("worktrees"), worktrees.length > 1 ? worktrees : [], (all) =>
-    section("Worktrees", all.map(({ path, branch, sessions, is_current }) =>
-      element("p", "line", element("span", "", element(is_current ? "b" : "span", "", branch ?? "detached"), element("small", "", path)), sessions.join(", ")),
+    section("Worktrees", all.map(({ path, branch, sessions, is_current, is_missing }) =>
+      element("p", "line", element("span", "", element(is_current ? "b" : "span", "", branch ?? "detached"), element("small", "", dotted(path, is_missing ? "missing" : ""))), sessions.join(", ")),
     )),
   );
 }
@@ -106,13 +107,13 @@ export function follow(key, signal) {
   function followSlowParts() {
     slowParts.abort();
     slowParts = new AbortController();
-    const [signal, ignore] = [slowParts.signal, () => {}];
+    const { signal } = slowParts;
+    const failIn = (/** @type {string} */ id) => (/** @type {string} */ why) => drawIfChanged(byId(id), why, () => [element("p", "trouble", why)]);
     ["pulls", "checks", "fetch"].forEach(clear);
-    poll(signal, PAUSES_MS.pulls, () => invoke("pulls", { key }), (pulls) => drawIfChanged(byId("pulls"), pulls, pullSections), ignore);
+    poll(signal, PAUSES_MS.pulls, () => invoke("pulls", { key }), (pulls) => drawIfChanged(byId("pulls"), pulls, pullSections), failIn("pulls"));
     const drawChecks = (/** @type {RepoCheckResult[]} */ checks) => drawIfChanged(byId("checks"), checks, () => section("Checks", checks.map(checkLine)));
-    poll(signal, PAUSES_MS.checks, () => invoke("repo_checks", { key }), drawChecks, ignore);
-    const unfetched = (/** @type {string} */ why) => drawIfChanged(byId("fetch"), why, () => [why]);
-    poll(signal, PAUSES_MS.fetch, () => invoke("fetch", { key }), (fetched) => fetched && clear("fetch"), unfetched);
+    poll(signal, PAUSES_MS.checks, () => invoke("repo_checks", { key }), drawChecks, failIn("checks"));
+    poll(signal, PAUSES_MS.fetch, () => invoke("fetch", { key }), (fetched) => fetched && clear("fetch"), failIn("fetch"));
   }
 
   signal.addEventListener("abort", () => slowParts.abort());

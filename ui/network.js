@@ -52,9 +52,9 @@ function agentLines(agents) {
 }
 
 /** @param {ServerHealth} server */
-function serverLine({ name, address, state, ping_ms, connect_ms, greeting }) {
+function serverLine({ name, address, state, ping_ms, connect_ms, greeting, detail }) {
   const times = dotted(ping_ms === null ? "" : `ping ${Math.round(ping_ms)} ms`, connect_ms === null ? "" : `connect ${connect_ms} ms`);
-  return line(name, dotted(address, greeting, times), TONES[state], { ok: "✓ up", silent: "open, but silent", down: "✕ down" }[state]);
+  return line(name, dotted(address, greeting, times, detail), TONES[state], { ok: "✓ up", silent: "open, but silent", down: "✕ down" }[state]);
 }
 
 /** @param {number} bytes */
@@ -88,7 +88,7 @@ function probe(signal) {
   poll(signal, PAUSES_MS.probes, ask, (routes) => {
     setText(byId("probed"), `Checked at ${new Date().toLocaleTimeString("en-GB")}, with no key.`);
     drawIfChanged(byId("routes"), routes, routeTable);
-  }, say);
+  }, (why) => setText(byId("probed"), why));
 }
 
 /** @param {boolean} isAsked */
@@ -97,7 +97,8 @@ function follow(isAsked) {
   showing = new AbortController();
   const { signal } = showing;
   let isProbing = false;
-  poll(signal, PAUSES_MS.agents, () => invoke("routes_in_use"), ([agents, hasProxies]) => {
+  poll(signal, PAUSES_MS.agents, () => invoke("routes_in_use"), ([agents, hasProxies, mistakes]) => {
+    drawIfChanged(byId("mistakes"), mistakes, () => mistakes.map((mistake) => element("p", "trouble", mistake)));
     drawIfChanged(byId("in-use"), agents, agentLines);
     if (!isProbing && (isProbing = isAsked || hasProxies)) probe(signal);
   }, say);

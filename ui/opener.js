@@ -1,6 +1,7 @@
 // A row that opens to text or a coloured diff.
 
 import { element } from "./dom.js";
+import { drawIfChanged } from "./poll.js";
 
 /** @type {Record<string, string>} */
 const LINE_CLASSES = { "+": "added", "-": "removed", "@": "dim" };
@@ -37,6 +38,7 @@ export class Opener {
 
   async refresh() {
     const parts = this.root.open ? await this.load().catch((why) => [element("p", "trouble", String(why))]) : [];
-    this.#body.replaceChildren(...(parts.length || !this.root.open ? parts : [element("p", "dim", "Nothing to show.")]));
+    const shown = parts.length || !this.root.open ? parts : [element("p", "dim", "Nothing to show.")];
+    drawIfChanged(this.#body, shown.map((part) => part.textContent), () => shown);
   }
 }

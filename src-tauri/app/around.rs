@@ -23,7 +23,10 @@ pub struct Following(pub Mutex<Option<Reader>>);
 pub async fn calls(app: AppHandle, key: String, afresh: bool) -> Result<Option<Vec<Call>>, String> {
     blocking(move || {
         let engine = engine()?;
-        let source = feed::source_of(&engine, &app.state::<Feed>().tab(&engine, &key)?)?;
+        let source = match engine.store.guest(&key) {
+            Some(guest) => feed::source_by_id(&engine, guest.facts.session_id())?,
+            None => feed::source_of(&engine, &app.state::<Feed>().tab(&engine, &key)?)?,
+        };
         let following = app.state::<Following>();
         let mut following = following.0.lock().unwrap_or_else(PoisonError::into_inner);
         following.take_if(|reader| *reader.source() != source);
@@ -45,6 +48,10 @@ pub async fn call(app: AppHandle, id: String) -> Result<CallDetail, String> {
 }
 
 fn folder(app: &AppHandle, engine: &Engine, key: &str) -> Result<PathBuf> {
+    // A session with no tab.
+    if let Some(guest) = engine.store.guest(key) {
+        return Ok(guest.facts.cwd().into());
+    }
     let session = engine.session(&app.state::<Feed>().tab(engine, key)?, "");
     match session.view().place() {
         Some(place) => anyhow::bail!("This session runs in {place}, and its files are not read from here."),
@@ -77,6 +84,9 @@ pub async fn repository(app: AppHandle, key: String) -> Result<Repository, Strin
 
 #[tauri::command]
 pub async fn fetch(app: AppHandle, key: String) -> Result<bool, String> {
+    if !engine().is_ok_and(|engine| engine.config.git.fetch) {
+        return Ok(false);
+    }
     in_repository(app, key, |engine, repository| Ok(git::fetch_if_due(engine, &repository)?)).await
 }
 
@@ -87,6 +97,9 @@ pub async fn pulls(app: AppHandle, key: String) -> Result<Pulls, String> {
 
 #[tauri::command]
 pub async fn repo_checks(app: AppHandle, key: String) -> Result<Vec<RepoCheckResult>, String> {
+    if engine().is_ok_and(|engine| engine.config.repo_checks.is_empty()) {
+        return Ok(Vec::new());
+    }
     in_repository(app, key, |engine, repository| Ok(git::checks(engine, &repository))).await
 }
 

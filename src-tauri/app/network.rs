@@ -6,10 +6,15 @@ use dotbar_insight::net::{self, AgentRoute, Route, RouterHealth, ServerHealth};
 
 use crate::commands::{blocking, engine};
 
-/// Who goes through what, and whether there is a proxy to probe. It makes no request.
+/// Who goes through what, whether there is a proxy to probe, and the mistakes that may hide one. It makes no request.
 #[tauri::command]
-pub async fn routes_in_use() -> Result<(Vec<AgentRoute>, bool), String> {
-    blocking(|| engine().map(|engine| (net::in_use(&engine), !engine.config.network.proxies.is_empty()))).await
+pub async fn routes_in_use() -> Result<(Vec<AgentRoute>, bool, Vec<String>), String> {
+    blocking(|| {
+        let engine = engine()?;
+        let mistakes = engine.mistakes.iter().map(|mistake| format!("config.toml, {mistake}")).collect();
+        Ok((net::in_use(&engine), !engine.config.network.proxies.is_empty(), mistakes))
+    })
+    .await
 }
 
 #[tauri::command]

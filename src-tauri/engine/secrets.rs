@@ -25,7 +25,7 @@ macro_rules! value {
 
 const NAMED: &[&str] = &["token", "secret", "pass", "credential", "cookie", "auth", "key", "pw"];
 
-const RULES: [Rule; 15] = [
+const RULES: [Rule; 16] = [
     Rule { hints: &["private key"], pattern: r"(-----BEGIN [A-Z ]*PRIVATE KEY-----).*" },
     Rule {
         hints: &["bearer", "authorization"],
@@ -58,6 +58,8 @@ const RULES: [Rule; 15] = [
     },
     Rule { hints: NAMED, pattern: r#"(?i)([?&](?:key|auth|pass|pwd)=)[^\s"'&;]+"# },
     Rule { hints: &["pw", "pass"], pattern: concat!(r"(\b(?i:pw ?[:=] ?|pass=)|^\s*pass ?[:=] ?)", value!()) },
+    // A password with a slash in it, unlike `host:8080/a@b`.
+    Rule { hints: &["://"], pattern: r#"(://[^\s/:@"']*:)\d*[^\s\d/@"'][^\s@"']*/[^\s@"']*(@)"# },
     Rule { hints: &["://"], pattern: r#"(https?://)[^\s/:@?#"']+(@)"# },
     Rule {
         hints: &[" login"],
@@ -179,6 +181,7 @@ mod tests {
             ("AWS_SECRET_ACCESS_KEY='a b' aws s3 ls", "AWS_SECRET_ACCESS_KEY=••• aws s3 ls"),
             ("login --password hunter2 --verbose", "login --password ••• --verbose"),
             ("get https://x/?access_token=abc&page=2", "get https://x/?access_token=•••&page=2"),
+            ("curl -x socks5://me:hun/ter2@h:1 http://h:80/a@b", "curl -x socks5://me:•••@h:1 http://h:80/a@b"),
             ("psql postgres://me:p@ss@db/app", "psql postgres://me:•••@db/app"),
             ("SECRET_KEY_BASE=abc DB_PASSWORD_PROD='a b' rails s", "SECRET_KEY_BASE=••• DB_PASSWORD_PROD=••• rails s"),
             ("API_KEY_2=abc PASS=abc make", "API_KEY_2=••• PASS=••• make"),

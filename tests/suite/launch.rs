@@ -182,10 +182,12 @@ fn a_session_of_a_second_account_resumes_in_it() {
 
     past_claude(&sandbox, "usual", &sandbox.project);
     sandbox.program("claude", r#"echo "$2 ${CLAUDE_CONFIG_DIR-unset}" >> ~/started"#);
-    sandbox.configure(&format!("agents.claude.environment = ['CLAUDE_CONFIG_DIR={}']", work.display()));
+    sandbox.configure("agents.claude.environment = ['CLAUDE_CONFIG_DIR=~/work']");
     let tmux = sandbox.tmux();
     caller(&tmux).status(&["resume", "usual"]).ok();
     wait_eq(|| sandbox.read("started"), "usual unset\n");
+    sandbox.status(&["new", "claude", "--here"]).ok();
+    assert!(sandbox.read("started").ends_with(&format!(" {}\n", work.display())));
 }
 
 #[test]

@@ -73,7 +73,7 @@ impl Program {
 pub fn configured_folder(engine: &Engine, agent: &dyn Agent) -> Option<PathBuf> {
     let variables = &engine.config.agents.of(agent.name())?.environment;
     let value = |name: &str| variables.iter().map(Variable::name_and_value).rfind(|(its, _)| *its == name);
-    let folder = agent.folder(&engine.paths.home, &|name| Some(value(name)?.1.to_owned()));
+    let folder = agent.folder(&engine.paths.home, &|name| Some(with_home(engine, value(name)?.1)));
     (folder != agent.folder(&engine.paths.home, &|_| None)).then_some(folder)
 }
 
@@ -126,11 +126,11 @@ pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
         words.splice(..0, account);
         words.insert(0, "env".to_owned());
     }
-    let home = |word: String| match word.starts_with("~/") {
-        true => engine.paths.expand(&word, Path::new("")).to_string_lossy().into_owned(),
-        false => word,
-    };
-    Ok(words.into_iter().map(home).collect())
+    Ok(words.iter().map(|word| with_home(engine, word)).collect())
+}
+
+fn with_home(engine: &Engine, word: &str) -> String {
+    word.strip_prefix("~/").map_or_else(|| word.to_owned(), |rest| engine.paths.home.join(rest).display().to_string())
 }
 
 /// The arguments of `status` that run the agent with its variables, which so stay off every command line.
@@ -145,7 +145,9 @@ pub fn with_settings(engine: &Engine, request: &Request, words: &[String]) -> Re
     let (program, arguments) = words.split_first().ok_or_else(|| refusal!("there is no command to run"))?;
     let mut command = Command::new(program);
     let settings = Program::named(&request.agent)?.settings(engine)?;
-    command.args(arguments).envs(settings.environment.iter().map(|variable| variable.name_and_value()));
+    command.args(arguments).envs(
+        settings.environment.iter().map(Variable::name_and_value).map(|(name, value)| (name, with_home(engine, value))),
+    );
     let Some(route) = route(engine, request)? else { return Ok(command) };
     let route = if route == BEST { net::best(engine, &request.agent)? } else { route };
     for (name, value) in net::variables(engine, &route)? {
