@@ -125,6 +125,7 @@ fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
     tray::create(app)?;
     notifications::start(app)?;
     feed::start(app.clone());
+    dotbar_bridge::broker::host(dotbar_cli::remote_order);
     if let Some(window) = std::env::args().nth(1) {
         open(app, &window);
     }
