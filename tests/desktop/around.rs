@@ -3,10 +3,10 @@
 use std::io::Write;
 
 use dotbar_rig::events::*;
-use dotbar_rig::{Job, wait_for, wait_until};
+use dotbar_rig::{Job, wait_eq, wait_for, wait_until};
 use serde_json::json;
 
-use crate::bar::{BAR, LIGHTBLUE, connected};
+use crate::bar::{BAR, LIGHTBLUE, WARNING, connected};
 use crate::desk::{Desk, HOSTILE, MAGENTA, PANEL};
 use crate::screen::{Rect, Screen};
 
@@ -84,4 +84,21 @@ fn a_connection_error_leads_to_the_network_page_which_copies_a_password_that_it_
         sandbox.read(".config/dotbar/config.toml").contains(r#"name = "x""#)
     });
     assert!(sandbox.read(".config/dotbar/config.toml").contains("me:hunter2@127.0.0.1:1"));
+}
+
+#[test]
+fn a_remote_session_is_marked_and_a_click_goes_to_its_local_tab() {
+    let screen = connected();
+    let desk = Desk::with(&screen, 1);
+    let shell = desk.tmux.shell(&["new-window", "-t", "main:", "-n", "far"]);
+    let event =
+        event("PermissionRequest", json!({"cwd": format!("/srv/{HOSTILE}").replace("</", "<"), "tool_name": "Bash"}));
+    let script = r#"echo "$EVENT" | status hook claude; exec sleep 600"#;
+    shell.spawn(Job::status(&["wrap", "--", "sh", "-c", script]).with("EVENT", event));
+    let (dot, closed) = (screen.see(BAR, LIGHTBLUE), screen.rect(BAR));
+    screen.click((closed.x + closed.width - 30, dot.1));
+    let mark = screen.see(BAR, WARNING);
+    assert_eq!(screen.find(screen.rect(BAR), MAGENTA), None);
+    screen.click(mark);
+    wait_eq(|| desk.tmux.run(&["display", "-p", "#{window_name}"]), "far");
 }

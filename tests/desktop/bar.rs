@@ -13,7 +13,7 @@ pub const GREEN: u32 = 0x00c853;
 pub const LIGHTBLUE: u32 = 0x00b0f0;
 pub const YELLOW: u32 = 0xffcc00;
 pub const BUTTON: u32 = 0x2f6fed;
-const WARNING: u32 = 0xffc073;
+pub const WARNING: u32 = 0xffc073;
 
 pub fn start_app(screen: &Screen) -> Started {
     screen.sandbox.spawn(screen.sandbox.app().stderr(Stdio::null()))

@@ -30,6 +30,9 @@ fn working_folder(live: &Live) -> &Path {
 
 /// The folder of a tab: its session's, else that of the job in front, else its shell's.
 pub fn folder_of_tab(engine: &Engine, tty: &Tty) -> Result<PathBuf> {
+    if engine.tab_named(tty.as_str()).is_ok_and(|tab| tab.owner.agent.is_remote()) {
+        return Err(refusal!("the session in {tty} runs elsewhere, and its repository is not read from here"));
+    }
     let of_session = running::all(engine).into_iter().find(|live| live.tab.as_ref().is_some_and(|tab| tab.tty == *tty));
     let of_job = || {
         let mut processes = Kernel.on_terminals(None);

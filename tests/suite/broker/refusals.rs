@@ -143,7 +143,7 @@ fn no_path_or_pid_from_outside_is_used_on_the_host() {
     for verb in ["git", "feed", "resume-command"] {
         let outcome = sandbox.status(&[verb, &wrap.tty]);
         assert!(!format!("{outcome:?}").contains("private"), "{verb}: {outcome:?}");
-        assert!(outcome.code == 1 || outcome.stdout.starts_with("No git repository"), "{verb}: {outcome:?}");
+        assert_eq!(outcome.code, 1, "{verb}: {outcome:?}");
     }
     assert!(!sandbox.status(&["sessions", "--json"]).ok().contains(id));
     assert!(!sandbox.status(&["scan", "--json"]).ok().contains("private"));
