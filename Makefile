@@ -8,7 +8,7 @@ ifeq ($(shell uname),Darwin)
 export PATH := $(PATH):/opt/homebrew/bin:/usr/local/bin
 endif
 
-.PHONY: run test demo lint lint-macos types
+.PHONY: run test demo lint lint-macos static types
 
 run:
 	@scripts/setup app
@@ -23,6 +23,9 @@ endif
 # `make test ONLY=tmux` runs the tests whose names hold that word.
 test:
 	@scripts/setup test
+ifeq ($(shell uname),Linux)
+	scripts/static debug
+endif
 	$(CARGO_TEST) --no-fail-fast $(ONLY)
 
 # `make demo SESSIONS=70` shows a crowded bar.
@@ -38,10 +41,14 @@ lint:
 	npx --no eslint .
 	npx --no -- tsc
 	npx --no -- tsc --project src-tauri/engine/agents/extensions
-	shellcheck scripts/* .ci/run
+	shellcheck scripts/* .ci/run src-tauri/bridge/setup/shim.sh
 
 lint-macos:
 	scripts/lint-macos
+
+# A static Linux `status` for containers and remote hosts.
+static:
+	scripts/static release $(ARCH)
 
 # Writes ui/types.d.ts from the engine's types.
 types:

@@ -26,6 +26,11 @@ pub fn run() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let verb = args::parse(&words).unwrap_or_else(|usage| usage.exit());
+    if let args::Verb::Wrap(wrap) = &verb
+        && !wrap.print
+    {
+        verbs::wrap::launch(wrap);
+    }
     let outcome = verbs::inside::run(&verb, &words).unwrap_or_else(|| run_here(verb, &words, at));
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

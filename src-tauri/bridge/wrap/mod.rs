@@ -1,1 +1,126 @@
-//! `status wrap`.
+//! `status wrap`: owns a tab for as long as a command runs, and lets that command's far side report to it.
+
+mod container;
+mod job;
+mod plan;
+mod ssh;
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::process::Command;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use dotbar_engine::process::{Tab, Table};
+use dotbar_engine::{Engine, Result, child, refusal};
+
+use crate::broker::{self, Address};
+use crate::envelope;
+use job::Job;
+use plan::{Kind, Plan};
+
+/// The longest that we hold up the command's start, or the prompt after it.
+const PATIENCE: Duration = Duration::from_secs(3);
+const BROKER_CHECK: Duration = Duration::from_secs(3);
+
+/// What the command line does for us.
+#[derive(Clone, Copy)]
+pub struct Caller {
+    /// Says why there will be no status.
+    pub note: fn(&str),
+    pub complain: fn(&str),
+    /// Called after the tab has been painted.
+    pub painted: fn(&Engine),
+}
+
+struct Prepared {
+    engine: Engine,
+    plan: Plan,
+    tab: Option<Tab>,
+    hint: Option<String>,
+}
+
+/// The command as it would run, with placeholders for the secrets.
+pub fn print(words: &[OsString]) -> Result<String> {
+    let kind = Kind::of(words)?;
+    let address = Address { token: "TOKEN".to_owned(), ..broker::ensure(&Engine::load()?)? };
+    Ok(kind.plan(words, &address, "ENVELOPE")?.shown())
+}
+
+/// Ends as the command does. `words` is not empty.
+pub fn run(words: &[OsString], caller: Caller) -> ! {
+    let command = words.to_vec();
+    let prepared = patiently(move || prepare(&command, caller))
+        .unwrap_or_else(|| Err(refusal!("the broker or the state folder does not answer; see `status doctor`")));
+    let Prepared { engine, plan, tab, hint } = prepared.unwrap_or_else(|error| {
+        (caller.note)(&format!("no status for this command: {error}"));
+        run_unchanged(words, caller)
+    });
+    hint.inspect(|hint| (caller.note)(hint));
+    let engine = Arc::new(engine);
+    let ending = Job::start(&plan).map(|job| {
+        let engine = Arc::clone(&engine);
+        std::thread::Builder::new().spawn(move || keep_broker(&engine)).ok();
+        job.wait()
+    });
+    patiently(move || {
+        tab.inspect(|tab| drop(engine.end_wrap(tab)));
+        (caller.painted)(&engine);
+        if let [program, arguments @ ..] = &plan.afterwards[..] {
+            child::run(Command::new(program).args(arguments), PATIENCE / 2).ok();
+        }
+    });
+    match ending {
+        Ok(Ok(status)) => job::end_as(status),
+        Ok(Err(error)) => {
+            (caller.complain)(&format!("cannot wait for the command: {error}"));
+            std::process::exit(1)
+        }
+        Err(_) => run_unchanged(words, caller),
+    }
+}
+
+fn prepare(words: &[OsString], caller: Caller) -> Result<Prepared> {
+    let kind = Kind::of(words)?;
+    let engine = Engine::load()?;
+    let owned = kind.reach().map(|reach| own_tab(&engine).map(|tab| (tab, reach))).transpose()?;
+    let address = broker::ensure(&engine)?;
+    let Some((tab, reach)) = owned else {
+        return Ok(Prepared { plan: kind.plan(words, &address, "")?, engine, tab: None, hint: None });
+    };
+    let plan = kind.plan(words, &address, &envelope::seal(&engine, tab.owner.process.id, reach)?)?;
+    let hint = if let Kind::Container(container) = &kind { container.missing_mount(words, &address) } else { None };
+    engine.begin_wrap(&tab, &kind.place(words))?;
+    (caller.painted)(&engine);
+    Ok(Prepared { engine, plan, tab: Some(tab), hint })
+}
+
+fn own_tab(engine: &Engine) -> Result<Tab> {
+    let own = engine.survey().table.process(rustix::process::getpid().as_raw_pid() as _);
+    engine.wrapped_tab(own.ok_or_else(|| refusal!("the process table cannot be read"))?.id)
+}
+
+/// Brings back a broker that was killed, at the same address.
+fn keep_broker(engine: &Engine) {
+    loop {
+        std::thread::sleep(BROKER_CHECK);
+        broker::ensure(engine).ok();
+    }
+}
+
+/// `None` if the work hangs or panics.
+fn patiently<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let (done, outcome) = mpsc::channel();
+    let thread = std::thread::Builder::new().spawn(move || drop(done.send(work()))).ok()?;
+    let outcome = outcome.recv_timeout(PATIENCE).ok()?;
+    // A thread that lingered could take a signal that `Job::start` holds back.
+    thread.join().ok();
+    Some(outcome)
+}
+
+/// The exit codes are a shell's.
+fn run_unchanged(words: &[OsString], caller: Caller) -> ! {
+    let error = job::replace_with(words);
+    (caller.complain)(&format!("cannot run {}: {error}; check its name and PATH", words[0].display()));
+    std::process::exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
+}

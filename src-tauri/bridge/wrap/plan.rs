@@ -1,0 +1,101 @@
+//! What is added to a command so that the envelope and the route reach its far side.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use dotbar_engine::{Result, text};
+
+use super::container::Container;
+use super::ssh::Ssh;
+use crate::broker::Address;
+use crate::envelope::Reach;
+use crate::route::{self, HOST, ORIGIN, PORT, SESSION, SOCKET, TOKEN};
+
+#[derive(Default)]
+pub struct Plan {
+    pub words: Vec<OsString>,
+    pub variables: Vec<(&'static str, OsString)>,
+    /// A command that tidies up once this one has ended.
+    pub afterwards: Vec<OsString>,
+}
+
+pub enum Kind {
+    Container(Container),
+    Ssh(Ssh),
+    Plain,
+}
+
+/// For parsing only: the words that run are the user's own bytes.
+pub fn readable(words: &[OsString]) -> Vec<String> {
+    words.iter().map(|word| word.to_string_lossy().into_owned()).collect()
+}
+
+pub fn base_name(program: &OsStr) -> String {
+    Path::new(program).file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The host by which a sandbox reaches our loopback, if the user has named one.
+pub fn named_host() -> Option<String> {
+    std::env::var(HOST).ok().filter(|host| !host.is_empty())
+}
+
+impl Kind {
+    /// Fails, with the reason, for a command that has to run as it is.
+    pub fn of(words: &[OsString]) -> Result<Self> {
+        Ok(match base_name(&words[0]).as_str() {
+            "docker" | "podman" | "docker-compose" | "podman-compose" => Self::Container(Container::parse(words)?),
+            "ssh" => Self::Ssh(Ssh::parse(words)?),
+            _ => Self::Plain,
+        })
+    }
+
+    /// `None` for a command that outlives its tab, and so gets no envelope.
+    pub fn reach(&self) -> Option<Reach> {
+        match self {
+            Self::Container(container) if container.is_detached => None,
+            // Other users can read a command line, and can reach the port.
+            Self::Ssh(_) => Some(Reach::SocketOnly),
+            _ => Some(Reach::SocketOrPort),
+        }
+    }
+
+    pub fn place(&self, words: &[OsString]) -> String {
+        match self {
+            Self::Container(container) => container.place(),
+            Self::Ssh(ssh) => ssh.place(),
+            Self::Plain => base_name(&words[0]),
+        }
+    }
+
+    pub fn plan(&self, words: &[OsString], address: &Address, envelope: &str) -> Result<Plan> {
+        match self {
+            Self::Container(container) => container.plan(words, address, envelope),
+            Self::Ssh(ssh) => ssh.plan(words, address, envelope),
+            Self::Plain => {
+                let mut variables = vec![
+                    (SESSION, envelope.into()),
+                    (TOKEN, address.token.clone().into()),
+                    (SOCKET, address.socket.clone().into()),
+                    (ORIGIN, route::origin().into()),
+                ];
+                if let Some(port) = address.port {
+                    let host = named_host().unwrap_or_else(|| "127.0.0.1".to_owned());
+                    variables.extend([(HOST, host.into()), (PORT, port.to_string().into())]);
+                }
+                Ok(Plan { words: words.to_vec(), variables, ..Plan::default() })
+            }
+        }
+    }
+}
+
+impl Plan {
+    /// As a line for a shell.
+    pub fn shown(&self) -> String {
+        let quoted = |word: &OsString| {
+            let word = word.to_string_lossy();
+            text::printable(&shlex::try_quote(&word).unwrap_or_default())
+        };
+        let variables = self.variables.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
+        variables.chain(self.words.iter().map(quoted)).collect::<Vec<_>>().join(" ")
+    }
+}

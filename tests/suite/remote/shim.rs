@@ -1,0 +1,86 @@
+//! The shim with each shell and each tool.
+
+use std::os::unix::fs::symlink;
+use std::os::unix::net::UnixListener;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use dotbar_rig::{Job, Sandbox, events, wait_eq, wait_for};
+use serde_json::json;
+
+use super::{far_shell, row};
+use crate::iterm;
+
+fn shim(sandbox: &Sandbox) -> String {
+    let path = sandbox.root.join("cc-status").display().to_string();
+    sandbox.status(&["setup", "shim", &path]).ok();
+    path
+}
+
+/// A PATH with the basics and one tool, which may be BusyBox's. `None` if the tool is not installed.
+fn image(sandbox: &Sandbox, tool: &str) -> Option<PathBuf> {
+    let (folder, applet) = (sandbox.unique("image"), tool.strip_prefix("busybox "));
+    std::fs::create_dir(&folder).unwrap();
+    for name in ["sh", "awk", "cat", "head", "sleep", "tr", applet.unwrap_or(tool)] {
+        let program = Path::new("/usr/bin").join(if applet.is_some() && name != "sh" { "busybox" } else { name });
+        symlink(program.canonicalize().ok()?, folder.join(name)).unwrap();
+    }
+    Some(folder)
+}
+
+#[test]
+fn each_tool_carries_an_event_whose_name_follows_the_bulk() {
+    let sandbox = iterm();
+    let (tab, shim) = (sandbox.tab(), shim(&sandbox));
+    let far = far_shell(&sandbox, &tab, Job::default());
+    let dead_proxy = dotbar_rig::servers::Port::claim();
+    let bulk =
+        json!({"long": "é\\\"}".repeat(4_000), "longer": "x".repeat(70_000), "many": vec!["]{".repeat(50); 700]});
+    for tool in ["curl", "socat", "python3", "node", "nc", "wget", "busybox nc", "busybox wget"] {
+        let Some(path) = image(&sandbox, tool) else {
+            eprintln!("skipped {tool}: it is not installed");
+            continue;
+        };
+        let has_sockets = ["curl", "socat", "python3", "node"].contains(&tool)
+            || path.join("nc").read_link().is_ok_and(|nc| nc.ends_with("nc.openbsd"));
+        for unset in ["DOTBAR_BROKER_SOCK", "DOTBAR_BROKER_PORT"].into_iter().take(1 + usize::from(has_sockets)) {
+            let text = format!("{tool} \"é\" {unset}");
+            let answer = json!(format!("{text}\n{}", "\\".repeat(70_000)));
+            let payload = format!(
+                "{{\"bulk\": {bulk},\n \"n\": 1, \"last_assistant_message\": {answer}, \"hook_event_name\": \"Stop\"}}\n"
+            );
+            let job = Job::new(&[&shim]).with("PATH", path.display()).with(unset, "").stdin(payload);
+            let job = job.with("http_proxy", format!("http://127.0.0.1:{}", dead_proxy.number));
+            // A loaded machine can use up the shim's two seconds.
+            let send = || (far.run(job.clone()).stdout, row(&sandbox, &tab, "detail").replace('_', ""));
+            wait_eq(send, (String::new(), text.replace('_', "")));
+        }
+    }
+}
+
+#[test]
+fn each_shell_runs_it() {
+    let sandbox = iterm();
+    let (tab, shim) = (sandbox.tab(), shim(&sandbox));
+    let far = far_shell(&sandbox, &tab, Job::default());
+    for shell in ["sh", "bash", "busybox ash"] {
+        far.run(Job::shell(&format!("{shell} {shim} hook codex")).stdin(events::stop(shell))).silent();
+        wait_eq(|| row(&sandbox, &tab, "runtime detail"), format!("codex|{shell}"));
+    }
+}
+
+#[test]
+fn it_is_silent_and_ends_whatever_the_broker_or_its_caller_does() {
+    let sandbox = iterm();
+    let (shim, hung) = (shim(&sandbox), sandbox.root.join("hung"));
+    let _listener = UnixListener::bind(&hung).unwrap();
+    let job = Job::new(&[&shim, "hook", "claude"]).stdin(events::prompt(&"x".repeat(300_000)));
+    sandbox.run(job.clone()).silent();
+    let job = job.with("DOTBAR_SESSION", "envelope");
+    for socket in [hung, sandbox.root.join("missing")] {
+        sandbox.run(job.clone().with("DOTBAR_BROKER_SOCK", socket.display())).silent();
+    }
+    let mut left_open = job.command(|program| sandbox.command(program)).stdin(Stdio::piped()).spawn().unwrap();
+    assert!(wait_for("the shim to give up", || left_open.try_wait().unwrap()).success());
+    left_open.wait().unwrap();
+}

@@ -1,0 +1,97 @@
+//! The command lines for docker and podman, which are scripts here.
+
+use dotbar_rig::{Job, Sandbox, Tab};
+
+use super::wrapped;
+
+const BY_SOCKET: &str = "-e DOTBAR_SESSION -e DOTBAR_BROKER_TOKEN -e DOTBAR_BROKER_SOCK";
+const BY_PORT: &str = "-e DOTBAR_SESSION -e DOTBAR_BROKER_TOKEN -e DOTBAR_BROKER_HOST -e DOTBAR_BROKER_PORT";
+
+fn engines() -> (Sandbox, Tab) {
+    let sandbox = crate::iterm();
+    for name in ["docker", "podman", "docker-compose"] {
+        let script = r#"case "$*" in *"container inspect"*) exec cat ~/mounts ;; *"ps -q"*) exec echo 1f2e ;; esac
+            echo "${0##*/} $*" | sed 's|-v /[^:]*:/run/dotbar:ro|MOUNT|'
+            env | grep ^DOTBAR_ >~/variables; status scan --json >~/rows"#;
+        sandbox.program(name, script);
+    }
+    let tab = sandbox.tab();
+    (sandbox, tab)
+}
+
+fn job(line: &str) -> Job {
+    wrapped(&line.split(' ').collect::<Vec<_>>())
+}
+
+#[test]
+fn the_envelope_goes_by_name_with_each_run_and_exec() {
+    let (sandbox, tab) = engines();
+    let (run, exec) = if cfg!(target_os = "macos") {
+        (BY_PORT.to_owned(), BY_PORT)
+    } else {
+        (format!("MOUNT {BY_SOCKET}"), BY_SOCKET)
+    };
+    for (before, after, place) in [
+        ("docker exec", "-it -u node box claude -d", "docker box"),
+        ("docker --context exec -D container exec", "-itw /src --env=A=b box sh", "docker box"),
+        ("docker run", "--rm -p80:80 --detach=false ghcr.io/me/image claude", "docker image"),
+        ("podman --log-level run container run", "--name box -e -d image", "podman box"),
+        ("docker compose -f run -p exec exec", "-T app claude", "docker app"),
+        ("docker-compose --profile x run", "--rm app", "docker app"),
+    ] {
+        let added = if before.ends_with("run") { &run } else { exec };
+        assert_eq!(tab.shell.run(job(&format!("{before} {after}"))).ok(), format!("{before} {added} {after}\n"));
+        let variables = sandbox.read("variables");
+        assert!(variables.contains("DOTBAR_SESSION=") && !variables.contains("DOTBAR_ORIGIN"), "{variables}");
+        assert!(sandbox.read("rows").contains(&format!("\"{place}\"")), "{place}: {}", sandbox.read("rows"));
+    }
+}
+
+#[test]
+fn a_named_host_takes_the_port_and_no_mount() {
+    let (sandbox, tab) = engines();
+    let outcome = tab.shell.run(job("docker run image").with("DOTBAR_BROKER_HOST", "host.docker.internal"));
+    assert_eq!(outcome.ok(), format!("docker run {BY_PORT} image\n"));
+    assert!(sandbox.read("variables").contains("DOTBAR_BROKER_HOST=host.docker.internal\n"));
+}
+
+#[test]
+fn the_envelope_never_goes_with_a_container_that_outlives_the_tab() {
+    let (sandbox, tab) = engines();
+    let mount = if cfg!(target_os = "macos") { "" } else { "MOUNT " };
+    for (line, wanted) in [
+        ("docker run -itd image", format!("docker run {mount}-itd image")),
+        ("podman create image", format!("podman create {mount}image")),
+        ("docker run --detach -v x:/run/dotbar image", String::new()),
+        ("docker exec -d box run", String::new()),
+        ("docker compose up", String::new()),
+        ("docker start -ai run", String::new()),
+        ("docker attach box", String::new()),
+    ] {
+        assert_eq!(tab.shell.run(job(line)).ok().trim(), if wanted.is_empty() { line } else { &wanted });
+        assert_eq!(sandbox.read("variables"), "", "{line}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_exec_without_the_mount_runs_and_says_what_to_mount() {
+    let (sandbox, tab) = engines();
+    for line in ["docker exec box sh", "docker compose exec box sh"] {
+        for (mounts, is_hinted) in [("/src\n", true), ("/src\n/run/dotbar\n", false)] {
+            sandbox.write("mounts", mounts);
+            assert!(tab.shell.run(Job::shell(&format!("status wrap -- {line} 2>/dev/tty"))).ok().contains("box sh"));
+            assert_eq!(tab.read().contains("box cannot reach the broker; create it again with"), is_hinted, "{line}");
+        }
+    }
+}
+
+#[test]
+fn print_runs_nothing_and_shows_no_secret() {
+    let (sandbox, _) = engines();
+    let shown = sandbox.status(&["wrap", "--print", "--", "docker", "exec", "box", "echo", "a b"]).ok();
+    assert!(shown.starts_with("DOTBAR_SESSION=ENVELOPE DOTBAR_BROKER_TOKEN=TOKEN "), "{shown}");
+    assert!(shown.contains(" docker exec -e DOTBAR_SESSION ") && shown.ends_with(" box echo 'a b'\n"), "{shown}");
+    assert_eq!(sandbox.read("rows"), "");
+    sandbox.status(&["wrap", "--print", "--", "docker", "start", "box"]).refused("only `run` and `exec`");
+}
