@@ -127,6 +127,12 @@ fn settle(app: &AppHandle) -> Result<()> {
     Ok(window.emit("room", (placement.upward, placement.room))?)
 }
 
+/// For a page that has just loaded, perhaps after a crash, and has heard nothing yet.
+pub fn tell_room(app: &AppHandle) -> Result<()> {
+    let applied = app.state::<Bar>().state().applied;
+    applied.map_or(Ok(()), |(placement, _)| Ok(app.emit_to(LABEL, "room", (placement.upward, placement.room))?))
+}
+
 pub fn fit(app: &AppHandle, content: Content) -> Result<()> {
     app.state::<Bar>().state().content = Some(content);
     settle(app)

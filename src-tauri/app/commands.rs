@@ -14,7 +14,8 @@ use crate::{bar, login, platform, report, windows};
 
 /// With whether the bar is showing. The page asks once, and is told of each change after that.
 #[tauri::command]
-pub fn board(feed: State<Feed>, bar: State<bar::Bar>) -> (Option<Board>, bool) {
+pub fn board(app: AppHandle, feed: State<Feed>, bar: State<bar::Bar>) -> (Option<Board>, bool) {
+    report(bar::tell_room(&app));
     (feed.board(), bar.is_visible())
 }
 

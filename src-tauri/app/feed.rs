@@ -57,11 +57,7 @@ pub fn start(app: AppHandle) {
         while let Err(error) =
             supervise(Host::App, app.state::<Feed>().interest.clone(), |update| pass_on(&app, update)).await
         {
-            // Old dots would be a lie.
-            publish(
-                &app,
-                &Board { summary: "Not running".to_owned(), problem: Some(error.to_string()), ..Board::default() },
-            );
+            publish(&app, &Board::not_running(error));
             tokio::time::sleep(RESTART_DELAY).await;
         }
     });

@@ -1,11 +1,15 @@
 //! What the app does differently on Linux.
 
 use std::os::unix::process::CommandExt;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use gtk::prelude::{GtkWindowExt, WidgetExt};
-use tauri::{App, AppHandle, Builder, WebviewWindow, Wry};
+use tauri::{App, AppHandle, Builder, Webview, WebviewWindow, Wry, plugin};
 use tauri_plugin_autostart::ManagerExt;
+use webkit2gtk::WebViewExt;
+
+use crate::report;
 
 pub const SOUND: &str = "message-new-instant";
 /// Many trays show no text beside an icon.
@@ -21,8 +25,19 @@ pub fn builder() -> Result<Builder<Wry>> {
             .env("GDK_BACKEND", "x11")
             .exec()
             .into()),
-        _ => Ok(Builder::default()),
+        _ => Ok(Builder::default()
+            .plugin(plugin::Builder::<Wry>::new("revive").on_webview_ready(revive_after_crash).build())),
     }
+}
+
+fn revive_after_crash(page: Webview) {
+    report(page.with_webview(|page| {
+        page.inner().connect_web_process_terminated(|page, _| {
+            // Not at once, or a page that crashes as it loads would take a whole core.
+            let page = page.clone();
+            gtk::glib::timeout_add_local_once(Duration::from_millis(500), move || page.reload());
+        });
+    }));
 }
 
 pub fn before_running(_app: &mut App) {}

@@ -36,7 +36,8 @@ tauri_panel! {
 }
 
 pub fn builder() -> Result<Builder<Wry>> {
-    Ok(Builder::default().activate_ignoring_other_apps(false).plugin(tauri_nspanel::init()))
+    let builder = Builder::default().activate_ignoring_other_apps(false).plugin(tauri_nspanel::init());
+    Ok(builder.on_web_content_process_terminate(|page| report(page.reload())))
 }
 
 /// `LSUIElement` is not enough to stay out of the Dock: tao applies a policy of its own at launch.

@@ -4,6 +4,7 @@ use std::process::Stdio;
 
 use dotbar_rig::events::*;
 use dotbar_rig::{Started, wait_eq, wait_for, wait_until};
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::screen::{HEIGHT, Rect, Screen};
 
@@ -156,4 +157,22 @@ fn the_first_run_paints_nothing_until_the_user_connects() {
 #[test]
 fn dotbar_with_a_verb_is_status() {
     assert_eq!(dotbar_rig::Sandbox::default().app().args(["scan", "--json"]).output().unwrap().stdout, b"[]\n");
+}
+
+#[test]
+fn the_bar_is_true_again_after_its_web_process_is_killed() {
+    let screen = connected();
+    let (_tab, agent) = screen.sandbox.agent("claude");
+    agent.hook(prompt("go"));
+    let app = start_app(&screen);
+    screen.see(BAR, GREEN);
+    let is_page = |pid: &i32| {
+        std::fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name.starts_with("WebKitWeb"))
+    };
+    let page = dotbar_engine::process::family(app.0.id() as i32).into_iter().find(is_page).unwrap();
+    kill_process(Pid::from_raw(page).unwrap(), Signal::KILL).unwrap();
+    agent.hook(permission("make"));
+    screen.see(BAR, LIGHTBLUE);
+    agent.hook(bash("PostToolUse", "make"));
+    screen.see(BAR, GREEN);
 }

@@ -337,7 +337,7 @@ impl Desk {
         }
     }
 
-    fn update(&mut self) -> Update {
+    pub fn update(&mut self) -> Update {
         self.front = self.lookout.front();
         let mut reporter = std::mem::take(&mut self.reporter);
         let views = || self.sessions().map(Session::view).chain(self.tabless.iter().map(Tabless::view));

@@ -12,6 +12,7 @@ mod watches;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::mpsc;
 
@@ -23,6 +24,8 @@ pub use lookout::Interest;
 use watches::Watches;
 
 pub(crate) const LOCK_NAME: &str = "supervisor.lock";
+/// After a pass has taken this long, the dots are no longer shown as true.
+const STALL: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Host {
@@ -71,12 +74,25 @@ pub async fn supervise(host: Host, interest: Arc<Interest>, mut publish: impl Fn
     let mut work = Work { survey: true, ..Work::default() };
     loop {
         // A pass reads files and may wait for a lock or a terminal, so it stays off the host's threads.
-        let pass = tokio::task::spawn_blocking(move || {
+        let mut pass = tokio::task::spawn_blocking(move || {
             let update = desk.pass(&work);
             (desk, update)
         });
+        let passed = match tokio::time::timeout(STALL, &mut pass).await {
+            Ok(passed) => passed,
+            Err(_) => {
+                if let Some((board, engine)) = &mut published {
+                    *board = Board::not_running("Dotbar is held up by a file or a disk that does not answer.");
+                    publish(Update { engine: engine.clone(), board: board.clone(), changed: Vec::new() });
+                }
+                pass.await.map(|(mut desk, update)| {
+                    let update = update.or_else(|| Some(desk.update()));
+                    (desk, update)
+                })
+            }
+        };
         let update;
-        (desk, update) = pass.await.map_err(|error| refusal!("the supervisor stopped: {error}"))?;
+        (desk, update) = passed.map_err(|error| refusal!("the supervisor stopped: {error}"))?;
         let is_old = |update: &Update| {
             update.changed.is_empty()
                 && published

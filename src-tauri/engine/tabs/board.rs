@@ -95,6 +95,11 @@ pub enum OfferKind {
 }
 
 impl Board {
+    /// Old dots would be a lie.
+    pub fn not_running(why: impl ToString) -> Self {
+        Self { summary: "Not running".to_owned(), problem: Some(why.to_string()), ..Self::default() }
+    }
+
     pub fn count(&self, group: Group) -> usize {
         self.tiles.iter().filter(|tile| tile.group == group).count()
     }
