@@ -1,14 +1,15 @@
 # `make run` and `make test` install what they need first, and say so before they ask for sudo.
 
 # Each test program runs with a clean environment, and in namespaces of its own where it can.
-CARGO_TEST = cargo --config "target.'cfg(unix)'.runner=['$(CURDIR)/scripts/isolated']" test --workspace --locked
+CARGO = cargo --config "target.'cfg(unix)'.runner=['$(CURDIR)/scripts/isolated']"
+CARGO_TEST = $(CARGO) test --workspace --locked
 
 # Homebrew is not yet on PATH in the run that installs it.
 ifeq ($(shell uname),Darwin)
 export PATH := $(PATH):/opt/homebrew/bin:/usr/local/bin
 endif
 
-.PHONY: run test demo lint lint-macos static types
+.PHONY: run test bench demo lint lint-macos static types
 
 run:
 	@scripts/setup app
@@ -33,6 +34,14 @@ demo:
 	@scripts/setup demo
 	cargo build --workspace --locked --bins --examples
 	target/debug/examples/demo $(SESSIONS)
+
+# About twenty minutes. `make bench ONLY=commands` runs one part; ORIGINAL names terminal_status.py, to compare with.
+bench:
+	@scripts/setup bench
+	cargo build --release --locked --bins --example empty-window
+	cargo build --locked -p dotbar-rig --example stand-in
+	$(if $(filter-out history,$(ONLY)),,scripts/isolated python3 benches/history.py target/release/status)
+	$(if $(filter history,$(ONLY)),,$(CARGO) bench --locked --profile dev --bench budgets -- target/release --original '$(ORIGINAL)' $(ONLY))
 
 lint:
 	@scripts/setup lint

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -24,8 +25,10 @@ pub struct Outcome {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
-    /// False if it left some of its input unread.
+    /// False if it left unread more of its input than a pipe holds.
     pub took_stdin: bool,
+    /// From before its start until its output had closed.
+    pub took: Duration,
 }
 
 impl Job {
@@ -59,18 +62,26 @@ impl Job {
 
     /// Waits for its output to close, as an agent does.
     pub fn finish(&self, mut command: Command) -> Outcome {
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child: Child = spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", self.words));
-        let mut stdin = child.stdin.take().unwrap();
+        // What fits in the pipe is there beforehand, so that starting a thread is no part of a short job's time.
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        let (first, rest) = self.stdin.as_bytes().split_at(self.stdin.len().min(4096));
+        writer.write_all(first).unwrap();
+        let writer = (!rest.is_empty()).then_some(writer);
+        let began = Instant::now();
+        let spawned = command.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let child: Child = spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", self.words));
+        // It holds the pipe's other end.
+        drop(command);
         std::thread::scope(|scope| {
-            let feeding = scope.spawn(move || stdin.write_all(self.stdin.as_bytes()).is_ok());
-            let output = child.wait_with_output().unwrap();
+            let feeding = writer.map(|mut writer| scope.spawn(move || writer.write_all(rest).is_ok()));
+            let (output, took) = (child.wait_with_output().unwrap(), began.elapsed());
             let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
             Outcome {
                 code: output.status.code().unwrap_or(-1),
                 stdout: text(&output.stdout),
                 stderr: text(&output.stderr),
-                took_stdin: feeding.join().unwrap(),
+                took_stdin: feeding.is_none_or(|feeding| feeding.join().unwrap()),
+                took,
             }
         })
     }

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 pub use job::{Job, Outcome};
 pub use pty::{Effect, ITERM, Tab};
-pub use sandbox::{Sandbox, Started, find_program};
+pub use sandbox::{Sandbox, Started, built, find_program, use_build};
 pub use stand_in::{SOCKET_VARIABLE, StandIn};
 pub use tmux::Tmux;
 

@@ -6,6 +6,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -46,8 +47,16 @@ pub fn find_program(name: &str) -> PathBuf {
     found.unwrap_or_else(|| panic!("{name} is not installed; `make test` installs it"))
 }
 
-fn built(name: &str) -> PathBuf {
-    let program = std::env::current_exe().unwrap().parent().unwrap().with_file_name(name);
+static CHOSEN_BUILD: OnceLock<PathBuf> = OnceLock::new();
+
+/// Takes programs from this folder where it has them, so that a benchmark can run a release build.
+pub fn use_build(folder: impl AsRef<Path>) {
+    CHOSEN_BUILD.set(folder.as_ref().canonicalize().expect("the build's folder")).unwrap();
+}
+
+pub fn built(name: &str) -> PathBuf {
+    let chosen = CHOSEN_BUILD.get().map(|folder| folder.join(name)).filter(|program| program.is_file());
+    let program = chosen.unwrap_or_else(|| std::env::current_exe().unwrap().parent().unwrap().with_file_name(name));
     assert!(program.exists(), "{} is not built; run `make test`", program.display());
     program
 }

@@ -1,0 +1,45 @@
+//! The busy machine on which everything is measured.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use dotbar_rig::events::*;
+use dotbar_rig::{ITERM, Sandbox, StandIn, Started, Tab};
+use rustix::process::{Resource, getrlimit, setrlimit};
+use serde_json::json;
+
+pub const TABS: usize = 50;
+const OTHER_PROCESSES: usize = 2000;
+
+/// In a session with no terminal, as daemons and a browser's processes are.
+pub fn other_processes() -> (Started, Sandbox) {
+    let mut files = getrlimit(Resource::Nofile);
+    files.current = files.maximum.map(|most| most.min(8192));
+    setrlimit(Resource::Nofile, files).unwrap();
+    let sandbox = Sandbox::default();
+    let script = format!("for _ in $(seq {OTHER_PROCESSES}); do sleep 7200 & done; echo; wait");
+    let mut shell = sandbox.command("setsid").args(["sh", "-c", &script]).stdout(Stdio::piped()).spawn().unwrap();
+    BufReader::new(shell.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    (Started(shell), sandbox)
+}
+
+pub fn connected(sandbox: Sandbox) -> Sandbox {
+    let sandbox = sandbox.with(&ITERM);
+    sandbox.status(&["install", "claude", "--yes"]).ok();
+    sandbox
+}
+
+/// Claude Code in the middle of a turn, in a project of its own.
+pub fn working_tab(sandbox: &Sandbox) -> (Tab, StandIn) {
+    let (tab, agent) = sandbox.agent("claude");
+    let project = sandbox.write(format!("src/{}/.git/HEAD", agent.pid), "ref: refs/heads/main\n");
+    let cwd = project.ancestors().nth(2).unwrap();
+    write_session_file(sandbox, &agent, json!({"status": "busy", "cwd": cwd}));
+    agent.hook(prompt("go"));
+    tab.read();
+    (tab, agent)
+}
+
+pub fn working_tabs(sandbox: &Sandbox, count: usize) -> Vec<(Tab, StandIn)> {
+    (0..count).map(|_| working_tab(sandbox)).collect()
+}
