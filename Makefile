@@ -35,13 +35,16 @@ demo:
 	cargo build --workspace --locked --bins --examples
 	target/debug/examples/demo $(SESSIONS)
 
-# About twenty minutes. `make bench ONLY=commands` runs one part; ORIGINAL names terminal_status.py, to compare with.
+# About twenty minutes. `make bench ONLY=commands` runs one part.
+# ORIGINAL names the benchmark that comes with terminal_status.py, which runs that program in a sandbox of its own.
 bench:
 	@scripts/setup bench
-	cargo build --release --locked --bins --example empty-window
+	cargo build --release --locked --example empty-window
+	cargo build --release --locked
 	cargo build --locked -p dotbar-rig --example stand-in
+	$(if $(ORIGINAL),python3 $(ORIGINAL) target/release/status)
 	$(if $(filter-out history,$(ONLY)),,scripts/isolated python3 benches/history.py target/release/status)
-	$(if $(filter history,$(ONLY)),,$(CARGO) bench --locked --profile dev --bench budgets -- target/release --original '$(ORIGINAL)' $(ONLY))
+	$(if $(filter history,$(ONLY)),,$(CARGO) bench --locked --profile dev --bench budgets -- target/release $(ONLY))
 
 lint:
 	@scripts/setup lint

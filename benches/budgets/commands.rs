@@ -10,8 +10,6 @@ use crate::crowd::{self, TABS};
 use crate::report::{Report, percentile};
 
 const RUNS: usize = 201;
-/// The original takes a hundred times as long, so it runs less often.
-const RUNS_TO_AN_ORIGINAL: usize = 20;
 const MANY_TABS: usize = 500;
 
 #[derive(Default)]
@@ -60,7 +58,7 @@ fn common_cases(times: &mut Times, sandbox: &Sandbox, tabs: &[(Tab, StandIn)], r
     }
 }
 
-pub fn measure(report: &mut Report, original: Option<&str>) {
+pub fn measure(report: &mut Report) {
     let sandbox = crowd::connected(Sandbox::default());
     let mut tabs = crowd::working_tabs(&sandbox, TABS - 1);
     let tmux = sandbox.tmux();
@@ -74,10 +72,6 @@ pub fn measure(report: &mut Report, original: Option<&str>) {
         times.run("installed", &in_pane, Job::new(&["/bin/sh", "-c", &installed]).stdin(change(run)));
         // The window is coloured after the hook has returned, and that must not run into the next case.
         wait_eq(|| tmux.ask(&in_pane.tty, "#{@dotbar_color}"), ["#00b0f0", "#00c853"][run % 2]);
-        if let Some(original) = original.filter(|_| run.is_multiple_of(RUNS_TO_AN_ORIGINAL)) {
-            times.paint("original set", &tabs[2], Job::new(&[original, "set", "purple", "x"]));
-            times.scan("original scan", &tabs[2].1, original, tabs.len());
-        }
     }
     for (what, case, most) in
         [("hook, against nothing", "hook", 2.0), ("installed hook in tmux, against nothing", "installed", 3.0)]
@@ -85,14 +79,7 @@ pub fn measure(report: &mut Report, original: Option<&str>) {
         let (ratio, detail) = times.ratio(case, "nothing");
         report.at_most(what, ratio, most, "×", &detail);
     }
-    for (case, least) in [("set", 50.0), ("scan", 25.0)] {
-        if original.is_none() {
-            println!("     {case}: {:.2} ms; name terminal_status.py in ORIGINAL to compare", times.median(case));
-            continue;
-        }
-        let (ratio, detail) = times.ratio(&format!("original {case}"), case);
-        report.at_least(&format!("{case}, faster than the original"), ratio, least, "×", &detail);
-    }
+    println!("     set takes {:.2} ms, and scan {:.2} ms", times.median("set"), times.median("scan"));
 
     tabs.extend(crowd::working_tabs(&sandbox, MANY_TABS - TABS));
     let mut crowded = Times::default();

@@ -1,7 +1,7 @@
 //! Measures each figure of `docs/performance.md`, and fails if one misses its target. It reads `/proc` and drives an
 //! X display, so it runs only on Linux.
 //!
-//! usage: budgets BUILD [--original PROGRAM] [--soak SECONDS] [--rest SECONDS] [commands] [watch] [app] [soak]
+//! usage: budgets BUILD [--soak SECONDS] [--rest SECONDS] [commands] [watch] [app] [soak]
 
 mod app;
 mod commands;
@@ -33,7 +33,7 @@ fn main() -> ExitCode {
 
     let _others = crowd::other_processes();
     if is_wanted("commands") {
-        commands::measure(&mut report, value("--original").filter(|program| !program.is_empty()));
+        commands::measure(&mut report);
     }
     if is_wanted("watch") {
         app::measure_watch(&mut report, rest);

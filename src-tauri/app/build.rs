@@ -1,6 +1,11 @@
 //! Declares the app's commands, so that each window can call only those that its capability lists.
 
+#[path = "../cli/link.rs"]
+mod link;
+
 fn main() {
+    println!("cargo::rerun-if-changed=src-tauri/app/build.rs");
+    link::make_status_static();
     #[cfg(feature = "app")]
     {
         const COMMANDS: &[&str] = &[

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use clap::{Command, CommandFactory, FromArgMatches, Parser};
+use clap::{Args as _, Command, CommandFactory, FromArgMatches, Parser};
 
 use crate::verbs::{self, Context};
 
@@ -20,6 +20,19 @@ macro_rules! verbs {
         const HEADINGS: &[(&str, &[&str])] = &[$(($heading, &[$(stringify!($module)),*])),*];
 
         impl Verb {
+            /// Describing every verb to clap would take as long as all else that `status set` does.
+            fn parse_alone(words: &[OsString]) -> Option<Self> {
+                let name = words.get(1)?.to_str().filter(|name| !name.contains('_'))?.replace('-', "_");
+                let alone = Command::new("status").infer_long_args(true).args_override_self(true).disable_help_subcommand(true);
+                match name.as_str() {
+                    $($(stringify!($module) => {
+                        let matches = verbs::$module::Args::augment_args(alone).try_get_matches_from(&words[1..]).ok()?;
+                        verbs::$module::Args::from_arg_matches(&matches).ok().map(Self::$verb)
+                    })*)*
+                    _ => None,
+                }
+            }
+
             pub fn run(self, context: &Context) -> anyhow::Result<()> {
                 match self {
                     $($(Self::$verb(args) => verbs::$module::run(args, context),)*)*
@@ -67,8 +80,12 @@ fn with_grouped_help(command: Command) -> Command {
 }
 
 pub fn parse(words: &[OsString]) -> Result<Verb, clap::Error> {
-    let command = with_grouped_help(command()).bin_name("status");
-    Verb::from_arg_matches(&command.try_get_matches_from(with_dashed_text_last(words))?)
+    let words = with_dashed_text_last(words);
+    // Help and complaints come from the whole command.
+    Verb::parse_alone(&words).map_or_else(
+        || Verb::from_arg_matches(&with_grouped_help(command()).bin_name("status").try_get_matches_from(&words)?),
+        Ok,
+    )
 }
 
 /// As in Python's argparse, a word with a space in it is text even if it starts with a dash.

@@ -76,7 +76,18 @@ pub fn replace_quickly(path: &Path, bytes: &[u8]) -> Result<()> {
     create_private_folder(folder_of(path))?;
     let mut draft = tempfile::NamedTempFile::new_in(folder_of(path)).doing("write", path)?;
     draft.write_all(bytes).doing("write", path)?;
-    draft.persist(path).map(drop).doing("write", path)
+    move_over(draft.path(), path).doing("write", path)
+}
+
+/// As `rename`. ext4 takes a rename over a file as a wish for durability, and waits milliseconds for the disk; it does
+/// not when two files are exchanged.
+pub fn move_over(draft: &Path, target: &Path) -> io::Result<()> {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    let is_file = || target.symlink_metadata().is_ok_and(|about| about.is_file());
+    if cfg!(target_os = "linux") && is_file() && renameat_with(CWD, draft, CWD, target, RenameFlags::EXCHANGE).is_ok() {
+        return fs::remove_file(draft);
+    }
+    fs::rename(draft, target)
 }
 
 /// Replaces a file that the user would miss. A symlink stays a link, and mode and owner stay.

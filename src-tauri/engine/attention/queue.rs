@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::files::{self, Lock};
 use crate::process::Tab;
 use crate::status::Group;
-use crate::tabs::{Row, tell_apart};
+use crate::tabs::Row;
 use crate::terminals::Jump;
+use crate::terminals::iterm_titles::Titles;
 use crate::{Engine, Result, clock};
 
 /// After a pause this long, the next press starts again from the most urgent.
@@ -40,8 +41,7 @@ impl Round {
 
 impl Engine {
     fn queue(&self) -> Vec<(String, Tab, Row)> {
-        let mut sessions: Vec<_> = self.survey().tabs().iter().map(|tab| self.session(tab, "")).collect();
-        tell_apart(&mut sessions);
+        let sessions = self.sessions(&Titles::default());
         let now_ms = clock::now().ms;
         let rows = sessions
             .iter()

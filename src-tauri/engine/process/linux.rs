@@ -6,6 +6,7 @@ use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use rustix::fs::RawDir;
 use rustix::process::{PidfdFlags, pidfd_open};
 use rustix::time::{ClockId, clock_gettime};
 
@@ -44,8 +45,24 @@ fn parse_stat(pid: Pid, stat: &str) -> Option<Process> {
 }
 
 pub fn pids() -> Vec<Pid> {
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+    let (mut pids, mut buffer) = (Vec::new(), Vec::with_capacity(32 * 1024));
+    let Ok(folder) = File::open("/proc") else { return pids };
+    // Unlike `read_dir`, this allocates nothing for an entry.
+    let mut entries = RawDir::new(folder, buffer.spare_capacity_mut());
+    while let Some(Ok(entry)) = entries.next() {
+        pids.extend(entry.file_name().to_str().ok().and_then(|name| name.parse::<Pid>().ok()));
+    }
+    pids
+}
+
+/// `None` on a kernel that does not list them.
+pub fn children(pid: Pid) -> Option<Vec<Pid>> {
+    let mut children = Vec::new();
+    for thread in fs::read_dir(format!("/proc/{pid}/task")).ok()?.flatten() {
+        let listed = read(pid, &format!("task/{}/children", thread.file_name().display()))?;
+        children.extend(String::from_utf8_lossy(&listed).split_whitespace().filter_map(|pid| pid.parse::<Pid>().ok()));
+    }
+    Some(children)
 }
 
 pub fn pids_newest_first() -> Vec<Pid> {
@@ -63,8 +80,10 @@ pub fn session(pid: Pid) -> Option<Pid> {
     Some(unsafe { libc::getsid(pid) }).filter(|&session| session >= 0)
 }
 
-pub fn session_may_have_tty(leader: Pid, member: Pid) -> bool {
-    process(leader).or_else(|| process(member)).is_none_or(|process| process.tty.is_some())
+/// With the process that was read to find out, so that it need not be read again.
+pub fn session_may_have_tty(leader: Pid, member: Pid) -> (bool, Option<Process>) {
+    let read = process(leader).or_else(|| process(member));
+    (read.as_ref().is_none_or(|process| process.tty.is_some()), read)
 }
 
 pub fn arguments(pid: Pid) -> Vec<String> {

@@ -92,8 +92,13 @@ pub fn session(pid: Pid) -> Option<Pid> {
 }
 
 /// A tab's leader is root's `login`, whose tty we may not ask for; and reading a process is cheap here.
-pub fn session_may_have_tty(_leader: Pid, _member: Pid) -> bool {
-    true
+pub fn session_may_have_tty(_leader: Pid, _member: Pid) -> (bool, Option<Process>) {
+    (true, None)
+}
+
+/// Root's `login` leads a tab, and may not be asked; listing every process is cheap here.
+pub fn children(_pid: Pid) -> Option<Vec<Pid>> {
+    None
 }
 
 fn procargs(pid: Pid) -> Option<Vec<u8>> {

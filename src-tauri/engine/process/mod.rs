@@ -6,6 +6,7 @@ mod darwin;
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod kernel;
 mod owner;
+mod remembering;
 mod scripted;
 mod tty;
 
@@ -88,6 +89,11 @@ pub trait Table {
     /// The processes that have a terminal, in one session or in all.
     fn on_terminals(&self, session: Option<Pid>) -> Vec<Process>;
 
+    /// A session's leader and its descendants there, where the table can tell that without listing every process.
+    fn below_leader(&self, _session: Pid) -> Option<Vec<Process>> {
+        None
+    }
+
     /// The process and its ancestors, nearest first.
     fn ancestry(&self, pid: Pid) -> impl Iterator<Item = Process> {
         let mut next = pid;
@@ -130,16 +136,34 @@ impl Table for Kernel {
 
     /// Asking for a process's session costs a tenth of reading it, and most sessions have no terminal.
     fn on_terminals(&self, only: Option<Pid>) -> Vec<Process> {
-        let mut has_terminal = HashMap::new();
-        let mut worth_reading = |pid: Pid| match (kernel::session(pid), only) {
-            (None, _) => false,
-            (Some(session), Some(only)) => session == only,
-            (Some(session), None) => {
-                *has_terminal.entry(session).or_insert_with(|| kernel::session_may_have_tty(session, pid))
+        let (mut has_terminal, mut found) = (HashMap::new(), Vec::new());
+        for pid in kernel::pids() {
+            let mut read = None;
+            let is_worth_reading = match (kernel::session(pid), only) {
+                (None, _) => false,
+                (Some(session), Some(only)) => session == only,
+                (Some(session), None) => *has_terminal.entry(session).or_insert_with(|| {
+                    let may_have;
+                    (may_have, read) = kernel::session_may_have_tty(session, pid);
+                    may_have
+                }),
+            };
+            if is_worth_reading {
+                found.extend(read.filter(|read| read.id.pid == pid).or_else(|| kernel::process(pid)));
             }
-        };
-        let pids = kernel::pids().into_iter().filter(|&pid| worth_reading(pid));
-        pids.filter_map(kernel::process).filter(|process| process.tty.is_some()).collect()
+        }
+        found.retain(|process| process.tty.is_some());
+        found
+    }
+
+    fn below_leader(&self, session: Pid) -> Option<Vec<Process>> {
+        let (mut found, mut next) = (vec![kernel::process(session)?], 0);
+        while let Some(parent) = found.get(next) {
+            let children = kernel::children(parent.id.pid)?.into_iter();
+            found.extend(children.filter(|&pid| kernel::session(pid) == Some(session)).filter_map(kernel::process));
+            next += 1;
+        }
+        Some(found)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::remembering::Remembering;
 use super::{Environment, Pid, Process, Table, Tty};
 use crate::agents::{self, Agent, Role};
 use crate::{Result, refusal};
@@ -58,8 +59,8 @@ impl<T: Table> Survey<'_, T> {
     /// Node or a version manager's shim, which stays on as the parent of the real program.
     fn launches(&self, parent: &Running, child: &Running) -> bool {
         let program = |running: &Running| self.table.executable(running.process.id.pid);
-        parent.agent.name() == child.agent.name()
-            && child.process.parent == parent.process.id.pid
+        child.process.parent == parent.process.id.pid
+            && parent.agent.name() == child.agent.name()
             && child.process.tty == parent.process.tty
             && child.process.session == parent.process.session
             && program(parent)
@@ -106,14 +107,7 @@ impl<T: Table> Survey<'_, T> {
     /// The caller's tab, provided that no second agent disputes it.
     pub fn own_tab(&self, pid: Pid) -> Result<Tab> {
         let why = match self.seat(pid) {
-            Seat::Tab(tab)
-                if self
-                    .tabs_in(Some(tab.owner.process.session))
-                    .iter()
-                    .any(|owned| owned.owner.process.id == tab.owner.process.id) =>
-            {
-                return Ok(tab);
-            }
+            Seat::Tab(tab) if self.is_undisputed(&tab) => return Ok(tab),
             Seat::Tab(_) => "another agent runs on this tty too",
             Seat::Hosted(_) => "this session runs under a shared daemon and is not linked to a tab",
             Seat::Nowhere(why) => why,
@@ -124,22 +118,43 @@ impl<T: Table> Survey<'_, T> {
         ))
     }
 
-    /// Every owned tab, by tty.
-    pub fn tabs(&self) -> Vec<Tab> {
-        self.tabs_in(None)
+    /// Only an orphan is not below its session's leader, and an orphan does not take a tab from the foreground.
+    fn is_undisputed(&self, tab: &Tab) -> bool {
+        let Process { id, session, foreground, .. } = tab.owner.process;
+        let wins_among =
+            |processes: Vec<Process>| self.tabs_among(processes).iter().any(|won| won.owner.process.id == id);
+        (foreground && self.table.below_leader(session).is_some_and(wins_among))
+            || wins_among(self.table.on_terminals(Some(session)))
     }
 
-    fn tabs_in(&self, session: Option<Pid>) -> Vec<Tab> {
-        self.settle(self.agents_in(session))
+    /// Every owned tab, by tty.
+    pub fn tabs(&self) -> Vec<Tab> {
+        self.tabs_among(self.table.on_terminals(None))
+    }
+
+    fn tabs_among(&self, processes: Vec<Process>) -> Vec<Tab> {
+        let survey = Survey { table: &Remembering::new(self.table, &processes), home: self.home };
+        survey.claims(survey.ours_among(processes))
     }
 
     /// Our agents that have a terminal, whether or not they own it.
     pub fn agents_in(&self, session: Option<Pid>) -> Vec<Running> {
-        let agents = self.table.on_terminals(session).into_iter().filter_map(|process| self.recognise(process));
-        agents.filter(|running| self.is_ours(running)).collect()
+        self.ours_among(self.table.on_terminals(session))
+    }
+
+    fn ours_among(&self, processes: Vec<Process>) -> Vec<Running> {
+        processes
+            .into_iter()
+            .filter_map(|process| self.recognise(process))
+            .filter(|running| self.is_ours(running))
+            .collect()
     }
 
     pub fn settle(&self, agents: Vec<Running>) -> Vec<Tab> {
+        Survey { table: &Remembering::new(self.table, &[]), home: self.home }.claims(agents)
+    }
+
+    fn claims(&self, agents: Vec<Running>) -> Vec<Tab> {
         let is_launcher = |parent: &Running| {
             agents.iter().any(|child| child.role == Role::Interactive && self.launches(parent, child))
         };

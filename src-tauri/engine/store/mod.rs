@@ -53,9 +53,16 @@ impl Saved {
     }
 }
 
+/// Records are not synced, so a power cut can leave an empty one, whose owner went with it.
+fn is_from_an_earlier_boot(path: &Path) -> bool {
+    let booted_ms = ProcessId::default().started_ms();
+    path.metadata().and_then(|about| about.modified()).is_ok_and(|time| clock::unix_ms(time) < booted_ms)
+}
+
 fn read(path: &Path) -> Stored {
     match files::read(path, RECORD_LIMIT) {
         Ok(None) => Stored::Missing,
+        Ok(Some(bytes)) if bytes.iter().all(|&byte| byte == 0) && is_from_an_earlier_boot(path) => Stored::Missing,
         Ok(Some(bytes)) => Record::parse(&bytes).map_or(Stored::Invalid, |record| Stored::Record(Box::new(record))),
         Err(_) => Stored::Invalid,
     }
@@ -98,7 +105,7 @@ impl Store {
         }
         let mut file = files::open_private(&draft, OpenOptions::new().write(true).truncate(true))?;
         file.write_all(json.as_bytes()).doing("write", &path)?;
-        fs::rename(&draft, &path).doing("write", &path)?;
+        files::move_over(&draft, &path).doing("write", &path)?;
         let key = r#""render_status":""#;
         Ok(Saved { file, status_offset: json.find(&format!("{key}{PENDING}")).map(|offset| offset + key.len()) })
     }

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Engine, Session, Source, Tabless, View, tell_apart};
+use super::{Engine, Session, Source, Tabless, View};
 use crate::status::{Activity, Color, Group, Shown, Variant};
+use crate::terminals::iterm_titles::Titles;
 use crate::text;
 
 /// The shape of a dot, so that no two states differ by colour alone.
@@ -145,8 +146,7 @@ impl Shown {
 impl Engine {
     /// For a caller with no supervisor.
     pub fn current_board(&self) -> Board {
-        let mut sessions: Vec<_> = self.survey().tabs().iter().map(|tab| self.session(tab, "")).collect();
-        tell_apart(&mut sessions);
+        let sessions = self.sessions(&Titles::default());
         let tabless = self.tabless(sessions.iter());
         let views = sessions.iter().map(Session::view).chain(tabless.iter().map(Tabless::view));
         self.board(views.filter(|view| !view.facts.is_closed()).enumerate(), crate::clock::now().ms)

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Engine, Session, Source, Tabless, View, tell_apart};
+use super::{Engine, Session, Source, Tabless, View};
 use crate::process::Tty;
 use crate::status::{Activity, Color, Face, Shown, Variant, Wording};
 use crate::store::{APPLIED, Owner, legacy};
@@ -77,9 +77,7 @@ impl Engine {
     /// Every live session: the stopped ones first, then by colour, then by tty.
     pub fn scan(&self) -> Vec<Row> {
         let titles = self.live_titles();
-        let mut sessions: Vec<_> =
-            self.survey().tabs().iter().map(|tab| self.session(tab, titles.of(&tab.tty))).collect();
-        tell_apart(&mut sessions);
+        let sessions = self.sessions(&titles);
         let now_ms = clock::now().ms;
         let tabless = self.tabless(sessions.iter());
         let views = sessions

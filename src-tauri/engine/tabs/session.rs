@@ -14,6 +14,7 @@ use crate::status::{
 };
 use crate::store::legacy::{self, Legacy};
 use crate::store::{Guest, Record, Stored};
+use crate::terminals::iterm_titles::Titles;
 use crate::{clock, git, text};
 
 /// Where a tab's stored status came from, or why it has none.
@@ -96,6 +97,14 @@ impl Session {
 }
 
 impl Engine {
+    /// Those of every tab, each with a name of its own.
+    pub(crate) fn sessions(&self, titles: &Titles) -> Vec<Session> {
+        let mut sessions: Vec<_> =
+            self.survey().tabs().iter().map(|tab| self.session(tab, titles.of(&tab.tty))).collect();
+        tell_apart(&mut sessions);
+        sessions
+    }
+
     /// `live_title` is what the terminal shows, where it was asked.
     pub fn session(&self, tab: &Tab, live_title: &str) -> Session {
         let id = tab.owner.process.id;

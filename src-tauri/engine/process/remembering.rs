@@ -1,0 +1,43 @@
+//! A process table that reads each process once, for one survey: tabs share most of their ancestors.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::{Environment, Pid, Process, Table};
+
+pub(super) struct Remembering<'a, T> {
+    table: &'a T,
+    read: RefCell<HashMap<Pid, Option<Process>>>,
+}
+
+impl<'a, T> Remembering<'a, T> {
+    pub fn new(table: &'a T, known: &[Process]) -> Self {
+        Self {
+            table,
+            read: RefCell::new(known.iter().map(|process| (process.id.pid, Some(process.clone()))).collect()),
+        }
+    }
+}
+
+impl<T: Table> Table for Remembering<'_, T> {
+    fn process(&self, pid: Pid) -> Option<Process> {
+        self.read.borrow_mut().entry(pid).or_insert_with(|| self.table.process(pid)).clone()
+    }
+
+    fn arguments(&self, pid: Pid) -> Vec<String> {
+        self.table.arguments(pid)
+    }
+
+    fn executable(&self, pid: Pid) -> Option<PathBuf> {
+        self.table.executable(pid)
+    }
+
+    fn environment(&self, pid: Pid) -> Option<Environment> {
+        self.table.environment(pid)
+    }
+
+    fn on_terminals(&self, session: Option<Pid>) -> Vec<Process> {
+        self.table.on_terminals(session)
+    }
+}
