@@ -19,7 +19,12 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args, _context: &Context) -> anyhow::Result<()> {
+pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    if !context.engine.manifest.connections.is_empty()
+        && let Err(error) = dotbar_engine::install::program::refresh(&context.engine.paths)
+    {
+        warn(&error.to_string());
+    }
     // A reader that stalls must not stall the painting, so a thread does the printing.
     let (lines, to_print) = std::sync::mpsc::sync_channel(65_536);
     let (stopped_printing, is_unread) = tokio::sync::oneshot::channel();

@@ -8,9 +8,17 @@ use crate::error::Doing;
 use crate::paths::Paths;
 use crate::{Result, files, refusal};
 
+/// Where the running program is installed. Once an upgrade has replaced its file, Linux adds a word to the path.
+fn running() -> Result<PathBuf> {
+    let installed = |path: PathBuf| {
+        fs::canonicalize(path.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map_or(&*path, Path::new))
+    };
+    std::env::current_exe().and_then(installed).doing("find", Path::new("the running program"))
+}
+
 /// The `status` that came with the running program, if the hooks' copy is not the same.
 pub(super) fn newer_copy(paths: &Paths) -> Result<Option<PathBuf>> {
-    let running = std::env::current_exe().and_then(fs::canonicalize).doing("find", Path::new("the running program"))?;
+    let running = running()?;
     let source = if running.ends_with("dotbar") { running.with_file_name("status") } else { running };
     let ours =
         fs::read(&source).map_err(|_| refusal!("{} is missing; build or install Dotbar whole", source.display()))?;
