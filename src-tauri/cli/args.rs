@@ -51,7 +51,7 @@ verbs! {
     "Containers and SSH": [Wrap => wrap, Setup => setup, Broker => broker],
     "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Completions => completions, Watch => watch, Hook => hook],
     "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],
-    "": [Tint => tint, Launch => launch],
+    "": [Tint => tint, Launch => launch, Manual => manual],
 }
 
 const EXAMPLES: &str = "Examples:

@@ -18,6 +18,7 @@ mod install;
 mod launch;
 mod net;
 mod opening;
+mod packaging;
 mod queue;
 mod races;
 mod remote;

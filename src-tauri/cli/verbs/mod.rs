@@ -19,6 +19,7 @@ pub mod inside;
 pub mod install;
 pub mod launch;
 pub mod line;
+pub mod manual;
 pub mod net;
 pub mod new;
 pub mod next;

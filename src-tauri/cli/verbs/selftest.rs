@@ -1,4 +1,6 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
 use dotbar_engine::config::Config;
 use dotbar_engine::process::{self, Kernel, Scripted, Survey, Table};
@@ -6,12 +8,13 @@ use dotbar_engine::status::{
     Caller, Color, Declaration, Declared, Event, Facts, Fingerprint, Happening, Shown, Stamp, Variant,
 };
 use dotbar_engine::tabs::{Guard, Heartbeat};
+use dotbar_engine::{child, clock};
 use serde_json::json;
 
 use super::Context;
 use crate::output::{fail_if, say, say_json};
 
-/// Check the ownership, guard and backfill rules; touches no tab
+/// Check the rules, the kernel calls and the installation; touches no tab
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   status selftest")]
@@ -81,8 +84,49 @@ fn checks() -> Vec<(&'static str, bool)> {
     ]
 }
 
+/// Each kernel call, against what the standard library knows of this process.
+fn kernel_checks() -> Vec<(&'static str, bool)> {
+    let pid = process::own_pid();
+    let me = Kernel.process(pid).unwrap_or_default();
+    let same = |ours: Option<PathBuf>, known: std::io::Result<PathBuf>| {
+        ours.is_some_and(|ours| ours.canonicalize().ok() == known.and_then(std::fs::canonicalize).ok())
+    };
+    let home = std::env::var("HOME").ok();
+    let mut checks = vec![
+        ("the kernel gives this process's program", same(Kernel.executable(pid), std::env::current_exe())),
+        (
+            "the kernel gives this process's variables",
+            Kernel.environment(pid).is_some_and(|variables| variables.get("HOME") == home.as_deref()),
+        ),
+        ("the kernel gives this process's folder", same(process::cwd(pid), std::env::current_dir())),
+        ("the kernel dates this process's start", (clock::now().ms - me.id.started_ms()).abs() < 60_000),
+    ];
+    let stdin = std::io::stdin();
+    if let (Ok(_), Ok(name)) = (rustix::termios::tcgetsid(&stdin), rustix::termios::ttyname(&stdin, Vec::new()))
+        && name.as_c_str() != c"/dev/tty"
+    {
+        let is_named = me.tty.is_some_and(|tty| tty.device() == Path::new(&*name.to_string_lossy()));
+        let is_listed = Kernel.on_terminals(None).iter().any(|process| process.id == me.id);
+        checks.push(("the kernel names this terminal, and lists this process on it", is_named && is_listed));
+    }
+    if cfg!(target_os = "macos") {
+        let reaches_launchd = Kernel.ancestry(pid).any(|ancestor| ancestor.parent == 1);
+        checks.push(("the walk through this process's ancestors passes root's login", reaches_launchd));
+    }
+    checks
+}
+
+/// The app copies the `status` beside it for the hooks. There is no check where there is no app.
+fn app_check() -> Option<(&'static str, bool)> {
+    let beside = std::env::current_exe().and_then(std::fs::canonicalize).ok()?.with_file_name("dotbar");
+    let app =
+        [beside, "/Applications/Dotbar.app/Contents/MacOS/dotbar".into()].into_iter().find(|app| app.is_file())?;
+    let answer = child::run(Command::new(app.with_file_name("status")).arg("--version"), Duration::from_secs(20));
+    Some(("a `status` that runs sits beside the app", answer.is_ok_and(|version| version.starts_with("status "))))
+}
+
 pub fn run(args: Args, _context: &Context) -> anyhow::Result<()> {
-    let checks = checks();
+    let checks: Vec<_> = checks().into_iter().chain(kernel_checks()).chain(app_check()).collect();
     let passed = checks.iter().filter(|(_, ok)| *ok).count();
     let word = |ok| if ok { "PASS" } else { "FAIL" };
     if args.json {
