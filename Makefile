@@ -9,7 +9,7 @@ ifeq ($(shell uname),Darwin)
 export PATH := $(PATH):/opt/homebrew/bin:/usr/local/bin
 endif
 
-.PHONY: run test bench demo lint lint-macos static types
+.PHONY: run test bench demo lint lint-macos static deb dmg types
 
 run:
 	@scripts/setup app
@@ -54,6 +54,9 @@ lint:
 	npx --no -- tsc
 	npx --no -- tsc --project src-tauri/engine/agents/extensions
 	shellcheck scripts/* .ci/run src-tauri/bridge/setup/shim.sh
+	env PATH="$$PATH:$(CURDIR)/target/tools/actionlint/bin" actionlint
+	target/tools/python/bin/ruff check --no-cache --ignore SIM905 benches
+	target/tools/python/bin/mypy --strict --cache-dir target/mypy benches
 
 lint-macos:
 	scripts/lint-macos
@@ -61,6 +64,15 @@ lint-macos:
 # A static Linux `status` for containers and remote hosts.
 static:
 	scripts/static release $(ARCH)
+
+# The packages go to target/packages.
+deb:
+	@scripts/setup deb
+	cargo build --release --locked
+	scripts/deb target/release
+
+dmg:
+	scripts/dmg
 
 # Writes ui/types.d.ts from the engine's types.
 types:
