@@ -26,7 +26,8 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         warn(&error.to_string());
     }
     // A reader that stalls must not stall the painting, so a thread does the printing.
-    let (lines, to_print) = std::sync::mpsc::sync_channel(65_536);
+    // A channel takes all its room at once, so this one holds only pointers.
+    let (lines, to_print) = std::sync::mpsc::sync_channel(if args.json { 65_536 } else { 0 });
     let (stopped_printing, is_unread) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || stopped_printing.send(to_print.into_iter().try_for_each(|row| say_json(&row))));
     dotbar_bridge::broker::host(crate::remote_order);
@@ -37,7 +38,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         let publish = |update: dotbar_engine::supervisor::Update| {
             autosaver.see(&update);
-            update.changed.into_iter().filter(|_| args.json).for_each(|row| drop(lines.try_send(row)))
+            update.changed.into_iter().filter(|_| args.json).for_each(|row| drop(lines.try_send(Box::new(row))))
         };
         tokio::select! {
             stopped = supervise(Host::Watch, Default::default(), publish) => Ok(stopped?),

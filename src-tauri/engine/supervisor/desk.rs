@@ -54,6 +54,7 @@ pub struct Desk {
     front: Option<Tty>,
     reporter: Reporter,
     next_tick: Instant,
+    is_odd_tick: bool,
     next_backfill: Instant,
 }
 
@@ -84,6 +85,7 @@ impl Desk {
             front: None,
             reporter: Reporter::default(),
             next_tick: now,
+            is_odd_tick: false,
             next_backfill: now,
         })
     }
@@ -194,7 +196,9 @@ impl Desk {
                 (now.suspended, now.foreground, &now.tty) == (then.suspended, then.foreground, &then.tty)
             })
         };
-        are_hooks_changed || !self.agents.iter().all(is_as_it_was)
+        // Reading processes is most of what an idle supervisor costs, so each is read at every other tick.
+        self.is_odd_tick ^= true;
+        are_hooks_changed || !self.agents.iter().skip(self.is_odd_tick.into()).step_by(2).all(is_as_it_was)
     }
 
     fn read(&self, tab: &Tab) -> Followed {

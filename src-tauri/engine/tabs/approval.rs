@@ -9,7 +9,7 @@ use crate::process::{self, Kernel, Process, ProcessId, Running, Table};
 use crate::status::{Activity, Facts};
 
 /// How often the supervisor looks while such a dialog is open.
-pub const APPROVAL_CHECK_MS: i64 = 250;
+pub const APPROVAL_CHECK_MS: i64 = 200;
 /// One look at the process table serves every open dialog.
 const LOOK_LASTS_MS: i64 = 50;
 
