@@ -110,5 +110,8 @@ pub async fn diff(app: AppHandle, key: String, path: String) -> Result<String, S
 
 #[tauri::command]
 pub async fn open_link(url: String) -> Result<(), String> {
+    if !["http://", "https://"].iter().any(|scheme| url.starts_with(scheme)) {
+        return Err("Only http and https links are opened.".to_owned());
+    }
     blocking(move || Ok(child::open_url(&url)?)).await
 }

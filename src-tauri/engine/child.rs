@@ -54,9 +54,6 @@ fn give<'a>(command: &'a mut Command, input: &str) -> Result<&'a mut Command> {
 
 /// The opener may become the user's browser, so one that is still running after a moment is left to it.
 pub fn open_url(url: &str) -> Result<()> {
-    if !["http://", "https://"].iter().any(|scheme| url.starts_with(scheme)) {
-        return Err(refusal!("only http and https links are opened"));
-    }
     let opener = if cfg!(target_os = "macos") { find_system("open") } else { find("xdg-open") }?;
     let mut command = Command::new(&opener);
     let mut child = command

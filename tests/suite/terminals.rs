@@ -161,7 +161,8 @@ fn iterm_is_asked_only_with_consent_and_while_it_is_in_front() {
     drop(watch);
 
     put(&sandbox, "app", "com.apple.Safari");
-    sandbox.configure("front.ask_iterm = 'yes'");
+    // Autosave asks for the layout, whichever app is in front.
+    sandbox.configure("front.ask_iterm = 'yes'\nsnapshots.autosave = false");
     let _watch = sandbox.watch();
     let_it_look(&sandbox);
     assert_eq!(sandbox.read("script"), "");
