@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -59,9 +59,17 @@ pub fn create_private_folder(path: &Path) -> Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path).doing("create", path)
 }
 
-/// Opens a file of ours with mode 0600, making its folder if that has gone.
+/// Opens a file of ours with mode 0600, making its folder if that has gone. A FIFO in its place is replaced, and with
+/// `create_new` so is a file.
 pub fn open_private(path: &Path, options: &mut OpenOptions) -> Result<File> {
-    match options.create(true).mode(0o600).open(path) {
+    let is_in_the_way = |error: &io::Error| {
+        error.kind() == ErrorKind::AlreadyExists || path.metadata().is_ok_and(|about| about.file_type().is_fifo())
+    };
+    match options.create(true).mode(0o600).custom_flags(OFlags::NONBLOCK.bits() as i32).open(path) {
+        Err(error) if is_in_the_way(&error) => {
+            remove(path)?;
+            options.open(path)
+        }
         Err(error) if error.kind() == ErrorKind::NotFound => {
             create_private_folder(folder_of(path))?;
             options.open(path)
@@ -85,7 +93,9 @@ pub fn move_over(draft: &Path, target: &Path) -> io::Result<()> {
     use rustix::fs::{CWD, RenameFlags, renameat_with};
     let is_file = || target.symlink_metadata().is_ok_and(|about| about.is_file());
     if cfg!(target_os = "linux") && is_file() && renameat_with(CWD, draft, CWD, target, RenameFlags::EXCHANGE).is_ok() {
-        return fs::remove_file(draft);
+        // The new file is in place, whatever becomes of the old one.
+        fs::remove_file(draft).ok();
+        return Ok(());
     }
     fs::rename(draft, target)
 }

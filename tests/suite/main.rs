@@ -11,6 +11,7 @@ mod faults;
 mod feed;
 mod git;
 mod guard;
+mod hardships;
 mod history;
 mod hook;
 mod import;

@@ -88,6 +88,14 @@ impl Declarations {
         }
     }
 
+    pub(super) fn merge(&mut self, other: &Self) {
+        other.0.iter().for_each(|entry| self.add(entry.at, entry.value.clone()));
+    }
+
+    pub(super) fn last_at(&self) -> Option<Stamp> {
+        self.0.last().map(|entry| entry.at)
+    }
+
     /// Whether something newer has already replaced whatever was declared at this time.
     pub fn overrule(&self, at: Stamp) -> bool {
         self.0.first().is_some_and(|first| matches!(first.value, Declaration::Set(_)) && first.at >= at)

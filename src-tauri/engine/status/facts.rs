@@ -28,7 +28,7 @@ pub struct Facts {
     pub(super) approvals: Vec<Latest<i64>>,
     /// By thread.
     pub(super) traces: BTreeMap<String, Trace>,
-    visited_at: Option<Stamp>,
+    pub(super) visited_at: Option<Stamp>,
     session: Option<Latest<About>>,
     /// The session's first folder names it: an agent's `cd` should not rename its tab.
     folder: Option<First>,
@@ -46,6 +46,8 @@ pub struct Facts {
     /// From the agent's arguments or the branch.
     pub found_ticket: Option<Ticket>,
     pub started_ms: i64,
+    /// When the record was begun. A later time for the same process shows that an earlier record was lost.
+    pub begun_ns: u64,
     /// Whether the agent started with our hooks in place.
     pub connected: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -127,6 +129,30 @@ impl Facts {
         self.session.clone_from(&other.session);
         self.folder.clone_from(&other.folder);
         self.prompted_ticket.clone_from(&other.prompted_ticket);
+    }
+
+    /// Adds what a lost record held to the one that was begun in its place. What was said since stands.
+    pub fn recall(&mut self, lost: &Self) {
+        self.begun_ns = lost.begun_ns;
+        self.declarations.merge(&lost.declarations);
+        if let Some(bound) = lost.bound_ticket.clone() {
+            Latest::offer(&mut self.bound_ticket, bound.at, bound.value);
+        }
+        if self.renamed.is_empty() {
+            self.renamed.clone_from(&lost.renamed);
+        }
+        self.snooze = self.snooze.or(lost.snooze);
+        self.visited_at = self.visited_at.max(lost.visited_at);
+        self.remote = self.remote.take().or_else(|| lost.remote.clone());
+        if self.hooks.heard_at.is_none() {
+            self.hooks = lost.hooks.clone();
+            self.session.clone_from(&lost.session);
+        }
+        // Or a parking that a prompt had ended would hold again.
+        self.hooks.prompt_at = self.hooks.prompt_at.max(lost.hooks.prompt_at);
+        for (slot, first) in [(&mut self.folder, &lost.folder), (&mut self.prompted_ticket, &lost.prompted_ticket)] {
+            first.iter().for_each(|first| First::offer(slot, &first.session_id, first.at, &first.value));
+        }
     }
 
     /// Whether the agent has said that it is exiting, and nothing was declared since.

@@ -12,6 +12,7 @@ mod event;
 mod facts;
 mod hooks;
 mod observed;
+mod rewind;
 mod shown;
 mod stamp;
 #[cfg(test)]

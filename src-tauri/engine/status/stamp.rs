@@ -2,12 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
+/// How far ahead of our clock a file server's may be.
+const SKEW_MS: i64 = 5000;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Stamp {
     /// Since boot. It orders our own events, whatever the wall clock does.
     pub ns: u64,
     /// Since 1970. It gives ages, and compares with the times in agents' files.
     pub ms: i64,
+}
+
+impl Stamp {
+    /// Whether `ms` is so far ahead of this moment that the clock must have been set back since.
+    pub fn is_well_before(self, ms: i64) -> bool {
+        ms > self.ms.saturating_add(SKEW_MS)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

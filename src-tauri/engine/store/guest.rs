@@ -10,7 +10,7 @@ use crate::error::Doing;
 use crate::files::{self, Lock};
 use crate::process::{self, ProcessId};
 use crate::status::Facts;
-use crate::{Result, refusal, text};
+use crate::{Result, clock, refusal, text};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -40,7 +40,9 @@ impl Guest {
 }
 
 fn read(path: &Path) -> Option<Guest> {
-    files::read_json(path).filter(Guest::is_alive)
+    let mut guest = files::read_json(path).filter(Guest::is_alive)?;
+    guest.facts.follow_clock(clock::now());
+    Some(guest)
 }
 
 impl Store {

@@ -55,7 +55,9 @@ impl Saved {
 
 /// Records are not synced, so a power cut can leave an empty one, whose owner went with it.
 fn is_from_an_earlier_boot(path: &Path) -> bool {
-    let booted_ms = ProcessId::default().started_ms();
+    // Linux leaves out time asleep, so this can be later than the boot. An empty file has nothing to lose by that.
+    let now = clock::now();
+    let booted_ms = now.ms - (now.ns / 1_000_000) as i64;
     path.metadata().and_then(|about| about.modified()).is_ok_and(|time| clock::unix_ms(time) < booted_ms)
 }
 
@@ -103,7 +105,8 @@ impl Store {
                 path.display()
             ));
         }
-        let mut file = files::open_private(&draft, OpenOptions::new().write(true).truncate(true))?;
+        // What a killed writer left under this name may be the record before last, which a reader can still have open.
+        let mut file = files::open_private(&draft, OpenOptions::new().write(true).create_new(true))?;
         file.write_all(json.as_bytes()).doing("write", &path)?;
         files::move_over(&draft, &path).doing("write", &path)?;
         let key = r#""render_status":""#;

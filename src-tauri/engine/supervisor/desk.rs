@@ -16,8 +16,8 @@ use crate::process::{Process, ProcessId, Tab, Tty};
 use crate::status::{Activity, Evidence, Group};
 use crate::store::{APPLIED, Guest};
 use crate::tabs::{
-    APPROVAL_CHECK_MS, Board, Heartbeat, Offer, Patience, Session, Source, Tabless, Write, awaits_silent_approval,
-    tell_apart,
+    APPROVAL_CHECK_MS, Board, Heartbeat, Memory, Offer, Patience, Session, Source, Tabless, Write,
+    awaits_silent_approval, tell_apart,
 };
 use crate::{Engine, Result, clock};
 
@@ -31,7 +31,7 @@ struct Followed {
     recheck_ms: Option<i64>,
     activity: Activity,
     is_unseen: bool,
-    /// A lock or a terminal was busy, so the next tick tries again.
+    /// A lock or a terminal was busy, or the disk full, so the next tick tries again.
     is_behind: bool,
 }
 
@@ -44,6 +44,7 @@ pub struct Desk {
     /// Our agents on terminals, the suspended ones too.
     agents: Vec<Process>,
     tabs: BTreeMap<Tty, Followed>,
+    memory: Memory,
     /// Tabs whose reset did not get through.
     unreleased: BTreeSet<Tty>,
     tabless: Vec<Tabless>,
@@ -56,6 +57,7 @@ pub struct Desk {
     next_tick: Instant,
     is_odd_tick: bool,
     next_backfill: Instant,
+    last_pass_ms: i64,
 }
 
 fn load_engine(host: Host) -> Result<Arc<Engine>> {
@@ -87,6 +89,8 @@ impl Desk {
             next_tick: now,
             is_odd_tick: false,
             next_backfill: now,
+            last_pass_ms: 0,
+            memory: Memory::default(),
         })
     }
 
@@ -100,6 +104,8 @@ impl Desk {
             survey |= self.tick(&mut stale);
         }
         let now_ms = clock::now().ms;
+        // A clock that was set back has put off every recheck.
+        survey |= now_ms < std::mem::replace(&mut self.last_pass_ms, now_ms);
         stale.extend(
             self.tabs
                 .iter()
@@ -205,6 +211,7 @@ impl Desk {
         let known = self.tabs.get(&tab.tty).filter(|known| known.session.tab.owner.process.id == tab.owner.process.id);
         let state_file = known.and_then(|known| signature(known.session.state_file.as_ref()?));
         let mut session = self.engine.session(tab, "");
+        self.memory.restore(&self.engine, &mut session);
         // With no record to remember it, a half-written file would otherwise blank the dot.
         if let Some(report) =
             known.and_then(|known| known.session.facts.report()).filter(|_| session.facts.report().is_none())
@@ -238,6 +245,7 @@ impl Desk {
         let engine = self.engine.clone();
         let agents = engine.survey().agents_in(None);
         self.agents = agents.iter().map(|running| running.process.clone()).collect();
+        self.memory.forget_all_but(&self.agents);
         let tabs = engine.survey().settle(agents.clone());
         let owns_record = |tty: &Tty| {
             self.tabs.get(tty).is_some_and(|known| {
@@ -309,18 +317,20 @@ impl Desk {
         if self.job.is_some() && !session.is_ambiguous() && has_news && (session.has_called() || is_invited()) {
             followed.is_behind = true;
             if let Ok(mut open) = engine.open(&session.tab, Patience::SUPERVISOR) {
+                self.memory.restore(engine, &mut open.session);
                 let source = open.session.source;
                 open.is_call = false;
                 open.session.facts.name_suffix.clone_from(&session.facts.name_suffix);
-                // Uninstalling may have given the tab back while we waited for its lock.
-                if open.session.has_called() || !install::was_uninstalled(engine) {
+                // Uninstalling may have given the tab back while we waited for its lock, or a later release written it.
+                if !open.session.is_ambiguous() && (open.session.has_called() || !install::was_uninstalled(engine)) {
                     painted = open.commit(write, clock::now()).ok().map(|_| source);
-                    followed.is_behind =
-                        open.session.record.as_ref().is_none_or(|record| record.render_status != APPLIED);
+                    followed.is_behind = painted.is_none()
+                        || open.session.record.as_ref().is_none_or(|record| record.render_status != APPLIED);
                 }
                 followed.session = open.session;
             }
         }
+        self.memory.keep(&followed.session);
         let now_ms = clock::now().ms;
         let shown = followed.session.shown(engine, now_ms);
         let observed = &shown.observed;

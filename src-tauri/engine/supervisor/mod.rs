@@ -113,6 +113,7 @@ pub async fn supervise(host: Host, interest: Arc<Interest>, mut publish: impl Fn
                 .flatten()
                 .into_iter()
                 .for_each(|wake| work.add(wake));
+            work.survey |= watches.is_blind() && work.changed_files.is_empty();
         }
         while let Ok(wake) = woken.try_recv() {
             work.add(wake);

@@ -13,8 +13,10 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::Wake;
 
 pub struct Watches {
-    /// `None` if the system has no watch to spare, in which case the timers still run.
+    /// `None` if the system has no watch to spare.
     watcher: Option<RecommendedWatcher>,
+    wakes: UnboundedSender<Wake>,
+    is_blind: bool,
     /// Each folder with its inode.
     watched: BTreeMap<PathBuf, u64>,
     /// A folder that is made again can get its old inode, but not its old watch.
@@ -23,8 +25,16 @@ pub struct Watches {
 
 impl Watches {
     pub fn new(wakes: UnboundedSender<Wake>) -> Self {
-        let lost = Arc::new(AtomicBool::new(false));
-        let report_lost = lost.clone();
+        Self { watcher: None, wakes, is_blind: false, watched: BTreeMap::new(), lost: Arc::default() }
+    }
+
+    /// Whether a folder could not be watched, so that changes there must be looked for.
+    pub fn is_blind(&self) -> bool {
+        self.is_blind
+    }
+
+    fn start(&self) -> Option<RecommendedWatcher> {
+        let (wakes, report_lost) = (self.wakes.clone(), self.lost.clone());
         let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| match event {
             Ok(event) if event.kind.is_access() => {}
             Ok(event) if !event.need_rescan() && event.kind != EventKind::Remove(RemoveKind::Folder) => {
@@ -37,11 +47,13 @@ impl Watches {
                 wakes.send(Wake::Survey).ok();
             }
         });
-        Self { watcher: watcher.ok(), watched: BTreeMap::new(), lost }
+        watcher.ok()
     }
 
     /// Watches those of the folders that exist. Returns whether a watch is new.
     pub fn follow(&mut self, folders: BTreeSet<PathBuf>) -> bool {
+        self.watcher = self.watcher.take().or_else(|| self.start());
+        self.is_blind = self.watcher.is_none();
         let Some(watcher) = &mut self.watcher else { return false };
         let mut present: BTreeMap<_, _> = folders
             .into_iter()
@@ -52,9 +64,10 @@ impl Watches {
         for (folder, _) in self.watched.extract_if(.., |folder, inode| lost || present.get(folder) != Some(inode)) {
             watcher.unwatch(&folder).ok();
         }
-        present.retain(|folder, _| {
-            !self.watched.contains_key(folder) && watcher.watch(folder, RecursiveMode::NonRecursive).is_ok()
-        });
+        present.retain(|folder, _| !self.watched.contains_key(folder));
+        let wanted = present.len();
+        present.retain(|folder, _| watcher.watch(folder, RecursiveMode::NonRecursive).is_ok());
+        self.is_blind = present.len() < wanted;
         let is_any_new = !present.is_empty();
         self.watched.append(&mut present);
         is_any_new

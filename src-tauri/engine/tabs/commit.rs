@@ -87,6 +87,9 @@ impl Open<'_> {
         let before = self.session.record.take();
         let is_revision =
             write == Write::Declaration || before.as_ref().is_none_or(|before| before.face() != shown.face);
+        if before.as_ref().is_none_or(|before| before.own.is_none()) {
+            self.session.facts.begun_ns = clock::now().ns;
+        }
         let mut record = before.clone().unwrap_or_else(|| Record::new(Owner::of(&self.session.tab)));
         if is_revision {
             self.revise(&mut record, &shown, write, at);
@@ -154,12 +157,16 @@ impl Open<'_> {
         let is_on_file = self.session.usurper.is_none() && engine.store.record_path(&tty).exists();
         let mut saved = None;
         if before != Some(record) || !is_on_file {
-            self.make_room(before.is_some() && !is_on_file)?;
+            self.make_room()?;
             if codes.is_some() {
                 (record.render_status, record.render_error) = (PENDING.to_owned(), None);
             }
             saved = Some(engine.store.save(record, &self.lock)?);
             self.session.source = Source::Canonical;
+            // Only now, since until the save it was the only copy.
+            if before.is_some() && !is_on_file {
+                engine.store.remove_aside(self.session.tab.owner.process.id)?;
+            }
         }
 
         let on_file = (record.render_status.clone(), record.render_error.clone(), record.mirror_errors.clone());
@@ -189,7 +196,7 @@ impl Open<'_> {
     }
 
     /// Sees that replacing the tab's file loses nothing.
-    fn make_room(&mut self, is_back_from_aside: bool) -> Result<()> {
+    fn make_room(&mut self) -> Result<()> {
         let (store, tab) = (&self.engine.store, &self.session.tab);
         if self.session.source == Source::Invalid {
             store.keep_invalid(&tab.tty);
@@ -199,6 +206,6 @@ impl Open<'_> {
         {
             store.set_aside(&usurper, living.id)?;
         }
-        if is_back_from_aside { store.remove_aside(tab.owner.process.id) } else { Ok(()) }
+        Ok(())
     }
 }

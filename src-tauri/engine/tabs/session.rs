@@ -160,6 +160,7 @@ impl Engine {
                 );
             }
         }
+        facts.follow_clock(clock::now());
         facts
     }
 
@@ -209,8 +210,14 @@ impl Engine {
             let cwd = if about.cwd.is_empty() { std::mem::take(&mut facts.found.cwd) } else { about.cwd };
             facts.found = About { cwd, ..about };
         }
-        report.into_iter().for_each(|report| facts.read(report));
-        traces.into_iter().for_each(|(thread, trace)| facts.trace(thread, trace));
+        // What was written before the clock was set back is in the facts already, under a corrected time.
+        let now = clock::now();
+        report.into_iter().filter(|report| !now.is_well_before(report.ms)).for_each(|report| facts.read(report));
+        for (thread, mut trace) in traces {
+            trace.turn_ended_ms.take_if(|ms| now.is_well_before(*ms));
+            trace.calls_ended_ms.take_if(|ms| now.is_well_before(*ms));
+            facts.trace(thread, trace);
+        }
         self.notice_approval(owner, host, facts);
         if self.reads_projects && Path::new(facts.cwd()).is_absolute() {
             facts.branch = git::branch(Path::new(facts.cwd())).unwrap_or_default();
