@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use dotbar_engine::status::{Group, Rgb};
@@ -17,6 +18,8 @@ use crate::{bar, commands, login, platform, report, tray_icon};
 const ID: &str = "dotbar";
 /// More sessions than this go into a submenu.
 const LISTED: usize = 20;
+/// Building the menu holds the main thread, which the bar needs first to draw its dot.
+const LAG: Duration = Duration::from_millis(150);
 
 /// All that the icon and the menu show. They are rebuilt only when this changes, since that closes an open menu.
 #[derive(Clone, PartialEq)]
@@ -110,8 +113,11 @@ fn choose(app: &AppHandle, id: &str) {
 /// May be called from any thread, and as often as the board changes.
 pub fn refresh(app: &AppHandle) {
     if !app.state::<Tray>().is_queued.swap(true, Ordering::AcqRel) {
-        let handle = app.clone();
-        report(app.run_on_main_thread(move || report(redraw(&handle))));
+        let (app, handle) = (app.clone(), app.clone());
+        tauri::async_runtime::spawn(async move {
+            tokio::time::sleep(LAG).await;
+            report(app.run_on_main_thread(move || report(redraw(&handle))));
+        });
     }
 }
 
