@@ -99,3 +99,17 @@ fn the_manual_has_each_verb_of_the_help_and_no_hidden_one() {
     }
     assert!(page.contains(r"\-\-dry\-run") && !page.contains("status tint") && !page.contains("status manual"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn selftest_compiles_the_scripts_of_the_terminals_that_are_installed() {
+    let sandbox = Sandbox::default();
+    sandbox.program("osascript", r#"[ "$3" != com.mitchellh.ghostty ]"#);
+    sandbox
+        .program("osacompile", r#"case $4 in *com.apple.Terminal*) echo 'Expected end of line' >&2; exit 1 ;; esac"#);
+    let said = sandbox.status(&["selftest"]);
+    assert!(said.code == 1 && said.stderr.contains("Expected end of line"), "{}", said.stderr);
+    assert!(said.stdout.contains("PASS the AppleScript that opens a tab in iTerm2 compiles"));
+    assert!(said.stdout.contains("FAIL the AppleScript that selects a tab in Terminal compiles"));
+    assert!(!said.stdout.contains("Ghostty"));
+}

@@ -8,16 +8,21 @@ use dotbar_engine::status::{
     Caller, Color, Declaration, Declared, Event, Facts, Fingerprint, Happening, Shown, Stamp, Variant,
 };
 use dotbar_engine::tabs::{Guard, Heartbeat};
+use dotbar_engine::terminals::scripts;
 use dotbar_engine::{child, clock};
 use serde_json::json;
 
 use super::Context;
-use crate::output::{fail_if, say, say_json};
+use crate::output::{fail_if, say, say_json, warn};
 
 /// Check the rules, the kernel calls and the installation; touches no tab
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  status selftest")]
+#[command(
+    after_help = "On macOS it also compiles the AppleScripts for each terminal that is installed, which may start that terminal.
+
+Examples:
+  status selftest"
+)]
 pub struct Args {
     /// Print each check as JSON
     #[arg(long)]
@@ -125,8 +130,17 @@ fn app_check() -> Option<(&'static str, bool)> {
     Some(("a `status` that runs sits beside the app", answer.is_ok_and(|version| version.starts_with("status "))))
 }
 
+fn script_checks() -> impl Iterator<Item = (String, bool)> {
+    scripts::for_installed_apps().into_iter().map(|script| {
+        let name = format!("the AppleScript that {} compiles", script.job);
+        let is_compiled = script.compile().inspect_err(|error| warn(&format!("{}: {error}", script.job))).is_ok();
+        (name, is_compiled)
+    })
+}
+
 pub fn run(args: Args, _context: &Context) -> anyhow::Result<()> {
-    let checks: Vec<_> = checks().into_iter().chain(kernel_checks()).chain(app_check()).collect();
+    let checks = checks().into_iter().chain(kernel_checks()).chain(app_check());
+    let checks: Vec<_> = checks.map(|(name, ok)| (name.to_owned(), ok)).chain(script_checks()).collect();
     let passed = checks.iter().filter(|(_, ok)| *ok).count();
     let word = |ok| if ok { "PASS" } else { "FAIL" };
     if args.json {

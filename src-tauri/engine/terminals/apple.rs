@@ -6,7 +6,7 @@ use crate::{Result, refusal};
 
 /// By index, since iterating windows fails on macOS 15; and in `try`, since one with no tabs raises an error.
 /// A refusal of consent is raised before that, by the count.
-const SELECT: &str = r#"on run argv
+pub(super) const SELECT: &str = r#"on run argv
 tell application id "com.apple.Terminal"
     repeat with w from 1 to count windows
         try

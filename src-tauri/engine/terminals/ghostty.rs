@@ -7,7 +7,7 @@ use crate::process::Tty;
 use crate::{Result, clock, refusal, text};
 
 const FIRST_SCRIPTABLE: [u32; 3] = [1, 3, 0];
-const FOCUS: &str = r#"on run argv
+pub(super) const FOCUS: &str = r#"on run argv
 tell application id "com.mitchellh.ghostty"
     repeat 20 times
         set marked to every terminal whose name is item 1 of argv

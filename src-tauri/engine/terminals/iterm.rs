@@ -10,11 +10,11 @@ use crate::{Result, refusal};
 
 pub const VARIABLES: &[&str] = &["ITERM_SESSION_ID"];
 const BUNDLE_ID: &str = "com.googlecode.iterm2";
-const CURRENT_TTY: &str =
+pub(super) const CURRENT_TTY: &str =
     r#"tell application id "com.googlecode.iterm2" to return tty of current session of current window"#;
-const CURRENT_PANE: &str = r#"tell application id "com.googlecode.iterm2" to tell current session of current window to return variable named "tmuxWindowPane""#;
+pub(super) const CURRENT_PANE: &str = r#"tell application id "com.googlecode.iterm2" to tell current session of current window to return variable named "tmuxWindowPane""#;
 /// Prints the id of each session that shows a tmux pane with this number.
-const SESSIONS_OF_PANE: &str = r#"on run argv
+pub(super) const SESSIONS_OF_PANE: &str = r#"on run argv
 set found to ""
 tell application id "com.googlecode.iterm2"
     repeat with w in windows

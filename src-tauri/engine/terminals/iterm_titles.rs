@@ -14,7 +14,7 @@ use crate::process::Tty;
 use crate::{Result, child};
 
 /// One event for each property, not two for each session. The lists are nested window, tab, session.
-const SCRIPT: &str = r#"
+pub(super) const SCRIPT: &str = r#"
 if application id "com.googlecode.iterm2" is not running then return ""
 tell application id "com.googlecode.iterm2"
     set ttys to tty of sessions of tabs of windows

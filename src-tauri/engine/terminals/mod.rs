@@ -10,6 +10,7 @@ mod kitty;
 pub mod layout;
 pub mod macos;
 mod plain;
+pub mod scripts;
 mod tmux;
 mod warp;
 mod wezterm;

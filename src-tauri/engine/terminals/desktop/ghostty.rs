@@ -9,7 +9,7 @@ use crate::terminals::layout::{Start, Window};
 use crate::{Result, child, refusal};
 
 /// Takes `new`, `front` or a window's id, and prints the id of the window that got the tab.
-const MAKE: &str = r#"on run argv
+pub const MAKE: &str = r#"on run argv
 set {wanted, launcher, heading} to argv
 tell application id "com.mitchellh.ghostty"
     set setup to new surface configuration

@@ -3,9 +3,9 @@
 mod apple;
 mod build;
 mod choice;
-mod ghostty;
+pub(super) mod ghostty;
 mod iterm;
-mod iterm_scripts;
+pub(super) mod iterm_scripts;
 mod kitty;
 mod kitty_layout;
 mod kitty_session;
