@@ -64,9 +64,7 @@ fn start(engine: &Engine, site: &Site, token: &str) -> Result<Reply> {
 
 fn broker_command(engine: &Engine) -> Command {
     // Linux marks the path of a program that an upgrade has replaced.
-    let own = std::env::current_exe()
-        .ok()
-        .and_then(|path| Some(PathBuf::from(path.to_str()?.trim_end_matches(" (deleted)"))));
+    let own = dotbar_engine::install::program::running().ok();
     let mut command = Command::new(own.filter(|path| path.is_file()).unwrap_or_else(|| engine.paths.program()));
     command.args(["broker", "--until-idle"]).current_dir("/");
     for name in route::ALL {

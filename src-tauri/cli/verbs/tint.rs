@@ -2,6 +2,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
 use dotbar_engine::Engine;
+use dotbar_engine::install::program;
 
 use super::Context;
 
@@ -27,10 +28,10 @@ pub fn start(engine: &Engine, heal: bool) {
     if servers.is_empty() {
         return;
     }
-    let spawn = || {
-        let mut command = Command::new(std::env::current_exe()?);
+    let spawn = || -> anyhow::Result<_> {
+        let mut command = Command::new(program::running()?);
         command.arg("tint").arg(serde_json::to_string(&servers)?).args(heal.then_some("--heal"));
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()
+        Ok(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?)
     };
     if let Err(error) = spawn() {
         engine.store.log(&format!("cannot start `status tint`: {error}"));

@@ -9,7 +9,7 @@ use crate::paths::Paths;
 use crate::{Result, files, refusal};
 
 /// Where the running program is installed. Once an upgrade has replaced its file, Linux adds a word to the path.
-fn running() -> Result<PathBuf> {
+pub fn running() -> Result<PathBuf> {
     let installed = |path: PathBuf| {
         fs::canonicalize(path.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map_or(&*path, Path::new))
     };

@@ -175,6 +175,6 @@ pub fn shell_line(engine: &Engine, request: &Request) -> Result<String> {
 
 /// The `status` that is running, or the one beside the app.
 pub(super) fn own_program() -> Result<PathBuf> {
-    let running = std::env::current_exe().map_err(|cause| refusal!("cannot find the running program: {cause}"))?;
+    let running = install::program::running()?;
     Ok(Some(running.with_file_name("status")).filter(|beside| beside.is_file()).unwrap_or(running))
 }
