@@ -61,6 +61,8 @@ fn cut(value: &Value, bytes: usize, items: usize) -> Value {
 mod tests {
     use dotbar_engine::agents::{self, Payload};
     use dotbar_engine::status::Happening;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
     use serde_json::json;
 
     use super::*;
@@ -93,6 +95,29 @@ mod tests {
             assert_eq!(call_of("PermissionRequest", input, Value::Null), call);
             assert_eq!(call_of("PostToolUse", input, json!({"lines": vec!["x".repeat(900); 2_000]})), call);
             assert!(calls.insert(call));
+        }
+    }
+
+    /// Some of its texts, keys and lists are far over the limits.
+    fn any_value() -> impl Strategy<Value = Value> {
+        let count = || prop::sample::select(vec![0, 1, 1, 1, 70, 257, 3000, 9000]);
+        let text = move || ("[aé🟣\"\\x01]{1,2}", count()).prop_map(|(unit, count)| unit.repeat(count));
+        let leaf = prop_oneof![text().prop_map(Value::from), count().prop_map(|count| json!(vec![0; count]))];
+        leaf.prop_recursive(2, 8, 4, move |inner| {
+            let list = prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from);
+            prop_oneof![list, prop::collection::vec((text(), inner), 0..4).prop_map(Value::from_iter)]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), cases: 128, failure_persistence: None, ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_call_fits_and_is_the_same_beside_any_result(command in any_value(), result in any_value()) {
+            let input = json!({"command": command});
+            prop_assert_eq!(call_of("PostToolUse", &input, result), call_of("PreToolUse", &input, Value::Null));
         }
     }
 

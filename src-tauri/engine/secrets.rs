@@ -25,7 +25,9 @@ macro_rules! value {
 
 const NAMED: &[&str] = &["token", "secret", "pass", "credential", "cookie", "auth", "key", "pw"];
 
-const RULES: [Rule; 16] = [
+/// An alternative that can read far and then fail is a rule of its own. Beside another, it would read the rest of the
+/// text again after each of that one's matches.
+const RULES: [Rule; 18] = [
     Rule { hints: &["private key"], pattern: r"(-----BEGIN [A-Z ]*PRIVATE KEY-----).*" },
     Rule {
         hints: &["bearer", "authorization"],
@@ -67,7 +69,9 @@ const RULES: [Rule; 16] = [
     },
     Rule { hints: &["://"], pattern: r"(://[^\s/:@]*:)[^\s/]+(@)" },
     Rule { hints: &["curl"], pattern: r#"(\s(?:-u|--user)[ =]?["']?[^\s:"']+:)[^\s"']+"# },
-    Rule { hints: &["mysql", "sshpass"], pattern: concat!(r"(mysql\w*\b[^|;&]*? -p|sshpass -p ?)", value!()) },
+    Rule { hints: &["sshpass"], pattern: concat!(r"(sshpass -p ?)", value!()) },
+    Rule { hints: &["mysql"], pattern: concat!(r"(mysql\w*\b[^|;&]*? -p)", value!()) },
+    Rule { hints: &["eyj"], pattern: r"()\beyJ[\w-]{8,}\.[\w.-]+" },
     Rule {
         hints: &[
             "sk-",
@@ -84,11 +88,10 @@ const RULES: [Rule; 16] = [
             "akia",
             "asia",
             "aiza",
-            "eyj",
             "npm_",
             "hf_",
         ],
-        pattern: r"()\b(?:(?:sk-|[sr]k_(?:live|test)_|gh[posur]_|github_pat_|glpat-|xox[a-z]-|AIza)[\w-]{8,}|(?:npm|hf)_[A-Za-z0-9]{20,}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w.-]+)",
+        pattern: r"()\b(?:(?:sk-|[sr]k_(?:live|test)_|gh[posur]_|github_pat_|glpat-|xox[a-z]-|AIza)[\w-]{8,}|(?:npm|hf)_[A-Za-z0-9]{20,}|A[KS]IA[A-Z0-9]{16})",
     },
 ];
 
@@ -197,6 +200,8 @@ mod tests {
             ("password   = abc, API key:\tabc", "password   = ••• API key:\t•••"),
             ("{'secret' => 'a b'}", "{'secret' => •••}"),
             ("curl -u me:hunter2 x", "curl -u me:••• x"),
+            ("sshpass -p hunter2 ssh h mysql -phunter3", "sshpass -p ••• ssh h mysql -p•••"),
+            ("echo eyJhbGciOiJub25lIn0.e30.c2ln x", "echo ••• x"),
             ("mysql -u root -phunter2 app", "mysql -u root -p••• app"),
             ("echo sk-ant-api03-abcdefgh ghp_abcdefghijkl AKIAABCDEFGHIJKLMNOP", "echo ••• ••• •••"),
             ("echo -----BEGIN RSA PRIVATE KEY----- MIIE", "echo -----BEGIN RSA PRIVATE KEY-----•••"),

@@ -2,12 +2,15 @@
 
 mod shell;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::config::{self, CONFIG_LIMIT, Draft};
 use dotbar_engine::{Engine, Result, files, refusal, text};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
+
+use crate::numbers::number;
 
 /// It names settings and never their values, some of which are passwords.
 #[derive(Default, Serialize)]
@@ -35,6 +38,7 @@ const CHECK: Keys = &[
     ("timeout", "timeout_seconds"),
     ("max_lines", "max_lines"),
 ];
+const NUMBERS: [&str; 3] = ["port", "timeout", "max_lines"];
 const NO_SUCH_SETTING: &str = "Dotbar has no such setting";
 
 fn is_unset(value: &Value) -> bool {
@@ -104,6 +108,8 @@ impl Import<'_> {
     }
 
     fn list(&mut self, theirs: &str, table: &str, keys: Keys, given: &[Value]) -> Result<()> {
+        let mut ours: HashSet<_> = self.draft.entries(table, theirs)?.into_iter().collect();
+        let mut names: HashSet<_> = ours.iter().map(|entry| entry["name"].clone()).collect();
         for (index, given) in given.iter().enumerate() {
             let label = given["name"].as_str().or(given["host"].as_str()).filter(|name| !name.is_empty());
             let label = format!("{theirs} {}", label.map_or_else(|| (index + 1).to_string(), text::detail));
@@ -113,17 +119,21 @@ impl Import<'_> {
                     self.leave(&format!("{label}, {key}"), NO_SUCH_SETTING);
                     continue;
                 };
-                let number = value.as_str().filter(|_| key == "port").and_then(|port| port.parse::<u16>().ok());
-                entry.insert((*ours).to_owned(), number.map_or_else(|| value.clone(), Value::from));
+                let number = number(value).filter(|_| NUMBERS.contains(&key.as_str()));
+                entry.insert((*ours).to_owned(), number.unwrap_or_else(|| value.clone()));
             }
-            let (entry, ours) = (Value::Object(entry), self.draft.entries(table, theirs)?);
+            let entry = Value::Object(entry);
             if is_unset(&entry) || (keys == CHECK && entry["command"].is_null()) {
                 self.leave(&label, "it is incomplete");
             } else if ours.contains(&entry) {
-            } else if !entry["name"].is_null() && ours.iter().any(|other| other["name"] == entry["name"]) {
+            } else if !entry["name"].is_null() && names.contains(&entry["name"]) {
                 self.leave(&label, "you have one of that name already");
             } else {
                 let outcome = self.draft.set_entry(table, theirs, None, &entry);
+                if outcome.is_ok() {
+                    names.insert(entry["name"].clone());
+                    ours.insert(entry);
+                }
                 self.note(&label, outcome);
             }
         }

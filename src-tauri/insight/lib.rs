@@ -6,6 +6,7 @@ pub mod git;
 pub mod history;
 pub mod launch;
 pub mod net;
+mod numbers;
 pub mod running;
 pub mod snapshots;
 

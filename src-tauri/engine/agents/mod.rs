@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod extension;
+mod fields;
 mod gemini;
 mod omp;
 mod opencode;

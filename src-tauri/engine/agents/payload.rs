@@ -1,7 +1,8 @@
 //! A hook's JSON, read leniently: a field that is missing or of another type is empty.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::fields;
 use crate::status::About;
 use crate::{files, text};
 
@@ -15,17 +16,12 @@ impl Payload {
     /// With what is wrong, if the JSON is broken, cut off or too deep. The fields before the fault still count.
     pub fn parse(bytes: &[u8]) -> (Self, Option<String>) {
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-        match serde_json::from_slice(bytes) {
-            Ok(value) => (Self(value), None),
-            Err(error) => {
-                // A lone surrogate is fine in JavaScript, so agents do send them.
-                let repaired = without_surrogates(&String::from_utf8_lossy(bytes));
-                match serde_json::from_str(&repaired) {
-                    Ok(value) => (Self(value), None),
-                    Err(_) => (Self(leading_fields(&repaired)), Some(error.to_string())),
-                }
-            }
-        }
+        let (fields, fault) = match fields::read(bytes) {
+            // A lone surrogate is fine in JavaScript, so agents do send them.
+            (_, Some(_)) => fields::read(without_surrogates(&String::from_utf8_lossy(bytes)).as_bytes()),
+            whole => whole,
+        };
+        (Self(Value::Object(fields)), fault)
     }
 
     /// The text at a JSON pointer such as `/tool_input/command`.
@@ -77,29 +73,6 @@ fn without_surrogates(json: &str) -> String {
         }
     }
     repaired + rest
-}
-
-fn leading_fields(json: &str) -> Value {
-    struct Collector<'a>(&'a mut Map<String, Value>);
-
-    impl<'de> serde::de::Visitor<'de> for Collector<'_> {
-        type Value = ();
-
-        fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-            out.write_str("an object")
-        }
-
-        fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-            while let Some((key, value)) = map.next_entry()? {
-                self.0.insert(key, value);
-            }
-            Ok(())
-        }
-    }
-
-    let mut fields = Map::new();
-    serde::Deserializer::deserialize_map(&mut serde_json::Deserializer::from_str(json), Collector(&mut fields)).ok();
-    Value::Object(fields)
 }
 
 #[cfg(test)]

@@ -1,10 +1,12 @@
 //! Finds the `status` calls that a shell command spells out. It runs nothing.
 
 const COMMAND_LIMIT: usize = 64 * 1024;
+/// A record holds a hash of each, and must stay under its own limit.
+const CALLS_KEPT: usize = 64;
 
 /// The arguments of each call whose words are all literal.
 pub fn status_calls(command: &str) -> Vec<Vec<String>> {
-    simple_commands(command).into_iter().filter_map(status_arguments).collect()
+    simple_commands(command).into_iter().filter_map(status_arguments).take(CALLS_KEPT).collect()
 }
 
 /// The arguments of the call that the command begins with, which runs whatever follows it.

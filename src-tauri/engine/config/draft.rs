@@ -77,11 +77,15 @@ impl Draft {
         let mut draft = Self::read(path)?;
         let before = draft.text();
         let outcome = change(&mut draft)?;
-        if draft.text() != before {
+        let after = draft.text();
+        if after.len() as u64 > CONFIG_LIMIT {
+            return Err(refusal!("{} would pass the limit of 1 MiB, so nothing was changed", path.display()));
+        }
+        if after != before {
             if path.exists() {
                 fs::set_permissions(path, Permissions::from_mode(0o600)).doing("write", path)?;
             }
-            files::replace_durably(path, draft.text().as_bytes(), 0o600)?;
+            files::replace_durably(path, after.as_bytes(), 0o600)?;
         }
         Ok(outcome)
     }

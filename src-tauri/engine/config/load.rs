@@ -1,5 +1,6 @@
 //! Reads the config so that a mistake costs only the setting that it is in.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -15,6 +16,9 @@ pub const CONFIG_LIMIT: u64 = files::MIB;
 /// A profile is nothing but settings that the user's own file can still override.
 pub const PROFILES: [(&str, &str); 1] = [("terminal-status", include_str!("terminal-status.toml"))];
 const BROKEN_LINES_SKIPPED: usize = 20;
+/// Each setting carries its whole path, so that is cut to more than any real one has.
+const KEY_CHARS: usize = 60;
+const KEY_DEPTH: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Mistake {
@@ -78,7 +82,7 @@ fn parse(text: &str, chosen: Option<&str>, recorded: Option<&str>, mistakes: &mu
             problem,
         });
     }
-    let mut accepted = json!({});
+    let (mut accepted, mut proxies) = (json!({}), HashSet::new());
     for Setting { keys, value, line } in preset.iter().flatten().chain(&own) {
         let alone = keys.iter().rfold(value.clone(), |inner, key| json!({ key: inner }));
         let problem = match Config::deserialize(&alone) {
@@ -87,14 +91,13 @@ fn parse(text: &str, chosen: Option<&str>, recorded: Option<&str>, mistakes: &mu
             }
             // serde would take a list for a table, entry by entry.
             Ok(_) if value.is_array() && is_table(keys) => "expected a table".to_owned(),
+            Ok(alone) if alone.network.proxies.iter().any(|proxy| !proxies.insert(proxy.name.to_string())) => {
+                format!("another proxy is called {}", value[0]["name"])
+            }
             Ok(_) => match (keys.iter().fold(&mut accepted, |table, key| &mut table[key]), value) {
                 (Value::Array(earlier), Value::Array(entry)) if entry.first().is_some_and(Value::is_object) => {
-                    let name = &entry[0]["name"];
-                    if keys[..] != ["network", "proxies"] || earlier.iter().all(|other| other["name"] != *name) {
-                        earlier.push(entry[0].clone());
-                        continue;
-                    }
-                    format!("another proxy is called {name}")
+                    earlier.push(entry[0].clone());
+                    continue;
                 }
                 (slot, _) => {
                     *slot = value.clone();
@@ -116,7 +119,15 @@ fn is_table(keys: &[String]) -> bool {
 
 /// serde quotes a value of the wrong type, and that may be a password.
 pub(super) fn in_our_words(error: &serde_json::Error) -> String {
+    const KINDS: [(&str, &str); 4] = [
+        ("a nonzero u16", "a port from 1 to 65535"),
+        ("u32", "a whole number"),
+        ("usize", "a whole number"),
+        ("f64", "a number"),
+    ];
     let said = error.to_string();
+    let plainly = |(theirs, ours)| Some(format!("{}{ours}", said.strip_suffix(theirs)?));
+    let said = KINDS.into_iter().find_map(plainly).unwrap_or(said);
     match said.rsplit_once(", expected ").filter(|_| said.starts_with("invalid type: string")) {
         Some((_, expected)) => format!("expected {expected}, not text"),
         None => said.replace("unknown field", "unknown key").replace("unknown variant", "unknown value"),
@@ -140,24 +151,26 @@ fn settings(text: &str, mistakes: &mut Vec<Mistake>) -> Vec<Setting> {
                 // An unclosed list is noticed lines after it began.
                 let noticed = line_at(error.span().map_or(0, |span| span.start));
                 let Some(index) = lines.iter().take(noticed).rposition(|line| !line.trim().is_empty()) else { break };
+                let problem = match lines[index].contains('\u{a0}') {
+                    true => "this line has a no-break space, as text from a web page may; type a plain one".to_owned(),
+                    false => error.message().trim().replace('\n', ": "),
+                };
                 let key = std::mem::take(&mut lines[index]).split_once('=').map_or("", |(key, _)| key.trim());
                 // Where the `=` is missing, this is the start of a value, which may be a password.
                 let is_key = key.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter));
-                let key = crate::text::shorten(if is_key { key } else { "" }, 60);
-                mistakes.push(Mistake {
-                    line: Some(index + 1),
-                    key,
-                    problem: error.message().trim().replace('\n', ": "),
-                });
+                let key = crate::text::shorten(if is_key { key } else { "" }, KEY_CHARS);
+                mistakes.push(Mistake { line: Some(index + 1), key, problem });
             }
         }
     }
+    let problem = "too many lines are not TOML, so none of the file is used; mend them".to_owned();
+    mistakes.push(Mistake { line: None, key: String::new(), problem });
     Vec::new()
 }
 
 fn collect(table: &dyn TableLike, above: &[String], line_at: &dyn Fn(usize) -> usize, found: &mut Vec<Setting>) {
     for (key, item) in table.iter() {
-        let keys = [above, &[key.to_owned()]].concat();
+        let keys = [above, &[crate::text::shorten(key, KEY_CHARS)]].concat();
         let line = table.key(key).and_then(|key| key.span()).map(|span| line_at(span.start));
         let entries: Vec<_> = match item {
             Item::ArrayOfTables(tables) => tables.iter().map(|table| (table.span(), from_table(table))).collect(),
@@ -167,6 +180,7 @@ fn collect(table: &dyn TableLike, above: &[String], line_at: &dyn Fn(usize) -> u
             _ => Vec::new(),
         };
         match item.as_table_like() {
+            Some(_) if keys.len() == KEY_DEPTH => found.push(Setting { keys, value: Value::Null, line }),
             Some(inner) => collect(inner, &keys, line_at, found),
             None if entries.is_empty() => {
                 found.push(Setting { keys, value: item.as_value().map_or(Value::Null, from_toml), line })
@@ -182,18 +196,31 @@ fn collect(table: &dyn TableLike, above: &[String], line_at: &dyn Fn(usize) -> u
 }
 
 pub(super) fn from_table(table: &dyn TableLike) -> Value {
-    table.iter().map(|(key, item)| (key, item.as_value().map_or(Value::Null, from_toml))).collect()
+    members(table, 0)
 }
 
 fn from_toml(value: &toml_edit::Value) -> Value {
+    nested(value, 0)
+}
+
+fn members(table: &dyn TableLike, depth: usize) -> Value {
+    table
+        .iter()
+        .map(|(key, item)| (key, item.as_value().map_or(Value::Null, |value| nested(value, depth + 1))))
+        .collect()
+}
+
+/// Dotted keys in inline tables can nest deeper than the stack allows.
+fn nested(value: &toml_edit::Value, depth: usize) -> Value {
     use toml_edit::Value as Toml;
     match value {
+        _ if depth > KEY_DEPTH => Value::Null,
         Toml::String(text) => json!(text.value()),
         Toml::Integer(number) => json!(number.value()),
         Toml::Float(number) => json!(number.value()),
         Toml::Boolean(flag) => json!(flag.value()),
-        Toml::Array(items) => items.iter().map(from_toml).collect(),
-        Toml::InlineTable(table) => from_table(table),
+        Toml::Array(items) => items.iter().map(|item| nested(item, depth + 1)).collect(),
+        Toml::InlineTable(table) => members(table, depth),
         Toml::Datetime(_) => Value::Null,
     }
 }
@@ -233,6 +260,14 @@ mod tests {
             let key = line.split(' ').next().unwrap();
             assert_eq!(read(line), (Config::default(), vec![format!("1:{key}")]));
         }
+    }
+
+    #[test]
+    fn a_mistake_is_said_in_plain_words() {
+        let mut mistakes = Vec::new();
+        parse("bar.pulse =\u{a0}true\nnetwork.servers = [{host = 'h', port = '22'}]", None, None, &mut mistakes);
+        assert!(mistakes[0].problem.contains("no-break space"));
+        assert_eq!(mistakes[1].problem, "expected a port from 1 to 65535, not text");
     }
 
     #[test]

@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 use super::PROGRAM_UNDER_HOME;
 use super::json_text::{Fault, Json};
 
+/// Taking one out costs a pass over the file. We put in fewer than twenty.
+const OWN_HOOKS_LIMIT: usize = 100;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edit {
     path: Vec<String>,
@@ -114,7 +117,12 @@ impl Settings {
     pub fn apply(&mut self, edits: &[Edit], undo: &mut Vec<Undo>) -> Result<Vec<&'static str>, Fault> {
         self.withdraw(edits, undo)?;
         let mut reasons = Vec::new();
-        for edit in edits {
+        // Replacing a value can change a line's indent, which an insertion copies and its removal must find again.
+        let json = Json::parse(&self.text)?;
+        let (replacing, inserting): (Vec<_>, Vec<_>) =
+            edits.iter().partition(|edit| !edit.appends && json.source(&edit.path).is_some());
+        drop(json);
+        for edit in replacing.into_iter().chain(inserting) {
             if self.add(edit, undo)? && !reasons.contains(&edit.why) {
                 reasons.push(edit.why);
             }
@@ -229,7 +237,14 @@ impl Settings {
     /// The path of a handler of ours that `keep` does not ask for, or of its group if it is alone there.
     fn unwanted_hook(&self, keep: &[Edit]) -> Result<Option<Vec<String>>, Fault> {
         let hooks = ["hooks".to_owned()];
-        for (event, groups) in self.value(&hooks)?.as_ref().and_then(Value::as_object).into_iter().flatten() {
+        let events = self.value(&hooks)?.unwrap_or_default();
+        let events = || events.as_object().into_iter().flatten();
+        let handlers = events().flat_map(|(_, groups)| list(groups)).flat_map(|group| list(&group["hooks"]));
+        if handlers.filter_map(our_command).count() > OWN_HOOKS_LIMIT {
+            let line = Json::parse(&self.text)?.line_of(&hooks);
+            return Err(format!("line {line}: `hooks` runs Dotbar more often than the limit of {OWN_HOOKS_LIMIT}"));
+        }
+        for (event, groups) in events() {
             let path = with(&hooks, event);
             let wanted =
                 keep.iter().find(|edit| edit.path == path).and_then(|edit| our_command(&edit.value["hooks"][0]));
@@ -298,6 +313,7 @@ mod tests {
             "{ // note\n}",
             r#"{"env":{"X":0},"allow":["a"],"hooks":{}}"#,
             r#"{"env":1,"env":{}}"#,
+            "{\"env\":{\"X\":[\n  ]},\"hooks\":{\"Stop\":[]}}",
         ] {
             round_trip(text);
         }

@@ -112,11 +112,13 @@ impl<'a> Json<'a> {
 
     /// Past the comments that follow `offset` on its line, which belong to what stands before them.
     fn past_comments(&self, offset: usize) -> usize {
-        let follows = |end: usize, comment: &Range<usize>| {
-            comment.start >= end && self.text[end..comment.start].trim_matches([' ', '\t']).is_empty()
-        };
-        let end =
-            self.comments.iter().fold(offset, |end, comment| if follows(end, comment) { comment.end } else { end });
+        let mut end = offset;
+        for comment in self.comments.iter().skip_while(|comment| comment.start < offset) {
+            if !self.text[end..comment.start].trim_matches([' ', '\t']).is_empty() {
+                break;
+            }
+            end = comment.end;
+        }
         self.text[..end].trim_end_matches('\r').len()
     }
 

@@ -9,6 +9,8 @@ pub mod login;
 mod manifest;
 mod plan;
 pub mod program;
+#[cfg(test)]
+mod round_trips;
 mod toml_text;
 
 use std::cell::OnceCell;

@@ -1,6 +1,6 @@
 //! The calls in one file. Only a row and the places of its lines are kept; the rest is read again when asked for.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io;
 use std::ops::{ControlFlow, Range};
@@ -36,9 +36,18 @@ pub struct Entry {
     pub subagents: Vec<Thread>,
 }
 
+#[derive(Default)]
 pub struct Thread {
     pub path: PathBuf,
     pub entries: VecDeque<Entry>,
+    /// How many entries have left the front. An entry's number counts them, so it never changes.
+    forgotten: usize,
+    /// The number of the newest entry with each key.
+    numbers: HashMap<String, usize>,
+    /// The number of the first entry since a turn last ended.
+    turn_start: usize,
+    /// The last time that a record gave, for one that gives none.
+    dated: Option<Timestamp>,
     cursor: Option<Cursor>,
     /// A last line with no newline is passed twice, and must count once.
     applied_to: u64,
@@ -81,7 +90,7 @@ fn opening(format: &dyn Format, file: &File, size: u64, wanted: &Wanted) -> io::
 
 impl Thread {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, entries: VecDeque::new(), cursor: None, applied_to: 0 }
+        Self { path, ..Self::default() }
     }
 
     pub fn advance(&mut self, format: &dyn Format, wanted: &Wanted) -> io::Result<()> {
@@ -98,12 +107,13 @@ impl Thread {
             start = opening(format, &file, version.size, wanted)?;
         }
         self.forget_oldest(wanted);
-        let mut time = Timestamp::from_second(version.modified.0).unwrap_or_default();
+        let modified = Timestamp::from_second(version.modified.0).unwrap_or_default();
         cursor.offset = lines::forwards_at(&file, start..version.size, |offset, block| {
             for (place, line) in marked(format, offset, block) {
                 if place.start >= self.applied_to {
                     with_record(line, |record| {
-                        time = record.text("timestamp").parse().unwrap_or(time);
+                        self.dated = record.text("timestamp").parse().ok().or(self.dated);
+                        let time = self.dated.unwrap_or(modified);
                         format.steps(record).into_iter().for_each(|step| self.apply(step, &place, time, wanted));
                         self.applied_to = place.end;
                     });
@@ -119,12 +129,20 @@ impl Thread {
     fn forget_oldest(&mut self, wanted: &Wanted) {
         let newest_first = self.entries.iter().enumerate().rev().filter(|(_, entry)| wanted.has(entry.call.kind));
         let oldest_kept = newest_first.map(|(index, _)| index).nth(wanted.kept() - 1);
-        self.entries.drain(..oldest_kept.unwrap_or(0));
+        self.forget(oldest_kept.unwrap_or(0));
     }
 
-    /// Results follow their calls closely, so the search is short, and it must be for a feed of any length.
+    fn forget(&mut self, count: usize) {
+        for entry in self.entries.drain(..count) {
+            if self.numbers.get(&entry.key) == Some(&self.forgotten) {
+                self.numbers.remove(&entry.key);
+            }
+            self.forgotten += 1;
+        }
+    }
+
     fn recent(&mut self, key: &str) -> Option<&mut Entry> {
-        self.entries.iter_mut().rev().take(BURST).find(|entry| entry.key == key)
+        self.entries.get_mut(self.numbers.get(key)? - self.forgotten)
     }
 
     fn apply(&mut self, step: Step, place: &Range<u64>, time: Timestamp, wanted: &Wanted) {
@@ -153,9 +171,10 @@ impl Thread {
                 }
             }
             Step::TurnEnded => {
-                let pending =
-                    self.entries.iter_mut().rev().take(BURST).filter(|entry| entry.call.result == CallResult::Pending);
+                let turn = self.entries.range_mut(self.turn_start.saturating_sub(self.forgotten)..);
+                let pending = turn.filter(|entry| entry.call.result == CallResult::Pending);
                 pending.for_each(|entry| entry.call.result = CallResult::Failed);
+                self.turn_start = self.forgotten + self.entries.len();
             }
         }
     }
@@ -175,8 +194,9 @@ impl Thread {
         let diff = tool.diff();
         let (added, removed, result) = (diff.added, diff.removed, CallResult::Pending);
         if self.entries.len() >= wanted.kept().saturating_add(BURST) {
-            self.entries.pop_front();
+            self.forget(1);
         }
+        self.numbers.insert(key.to_owned(), self.forgotten + self.entries.len());
         self.entries.push_back(Entry {
             call: Call { id, time: written, kind: tool.kind, summary, result, parent: None, depth: 0, added, removed },
             key: key.to_owned(),

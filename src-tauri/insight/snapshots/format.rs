@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::desk::{Desk, Foreign, Pane, Tab, Trail, Window};
 use crate::launch::Marks;
+use crate::numbers::number;
 
 pub const PANE_LIMIT: usize = 1000;
 /// Splits within splits.
@@ -50,7 +51,7 @@ struct SavedPane {
 }
 
 fn value<T: DeserializeOwned + Default>(ours: &Value, key: &str) -> T {
-    T::deserialize(&ours[key]).unwrap_or_default()
+    T::deserialize(&ours[key]).ok().or_else(|| T::deserialize(number(&ours[key])?).ok()).unwrap_or_default()
 }
 
 fn line(text: &str) -> String {
@@ -291,6 +292,16 @@ mod tests {
             assert_eq!(tab(ours), tab(Value::Null));
         }
         assert!(matches!(tab(Value::Null).panes, Panes::Split { stacked: true, .. }));
+    }
+
+    #[test]
+    fn numbers_count_however_another_program_wrote_them() {
+        let file = |window: Value, size: Value| {
+            let ours = json!({"window": window, "layout": {"parts": [{"size": size}, {"size": 1}]}});
+            read(&json!([{"panes": [{}]}, {"panes": [{}, {}], "dotbar": ours}]).to_string()).unwrap()
+        };
+        assert_eq!(file(json!(1), json!(60)).windows.len(), 2);
+        assert_eq!(file(json!(1.0), json!("60")), file(json!(1), json!(60)));
     }
 
     #[test]

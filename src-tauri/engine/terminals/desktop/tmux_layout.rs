@@ -60,4 +60,20 @@ mod tests {
         assert_eq!(parse(layout), Some(panes));
         (0..layout.len()).for_each(|end| assert_eq!(parse(&layout[..end]), None));
     }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_damaged_layout_is_refused_or_has_only_panes_that_it_names(
+            at in 5..66usize, cut in 0..3usize, junk in r"[\[\]{},xé0-9]{0,3}|4294967295|(1x1,0,0\{){1,50}",
+        ) {
+            let mut layout = "b25f,80x24,0,0{40x24,0,0,1,39x24,41,0[39x12,41,0,2,39x11,41,13,3]}".to_owned();
+            layout.replace_range(at..layout.len().min(at + cut), &junk);
+            if let Some(panes) = parse(&layout) {
+                assert!(extent(&panes, false) > 0 && extent(&panes, true) > 0);
+                assert!(panes.list().iter().all(|pane| layout.contains(&pane.to_string())));
+            }
+        }
+    }
 }

@@ -1,0 +1,115 @@
+//! Whatever a settings file holds, our edits are refused with a line or can be taken out to the byte.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use serde_json::json;
+
+use super::json_edit::Settings;
+use super::{Edit, TomlEdit, hook_command};
+
+fn gap() -> impl Strategy<Value = &'static str> {
+    select(vec!["", "", "", " ", "\n", "\n  ", "\t", " // é, \n", "/* ] */", "/*\n*/ ", "\n\n", "//\n"])
+}
+
+fn container(ends: [char; 2], entry: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
+    (prop::collection::vec((gap(), entry, gap()), 0..3), any::<bool>(), gap()).prop_map(
+        move |(entries, trails, last)| {
+            let entries: Vec<_> =
+                entries.iter().map(|(before, entry, after)| format!("{before}{entry}{after}")).collect();
+            let comma = if trails && !entries.is_empty() { "," } else { "" };
+            format!("{}{}{comma}{last}{}", ends[0], entries.join(","), ends[1])
+        },
+    )
+}
+
+fn member(keys: &[&'static str], value: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
+    (select(keys.to_vec()), gap(), value).prop_map(|(key, gap, value)| format!("\"{key}\":{gap}{value}"))
+}
+
+fn json_file() -> impl Strategy<Value = String> {
+    let leaf = || {
+        let leaves = vec!["null", "1e999", "-0.0", r#""1""#, r#""a""#, r#""//é\ud83d\udfe3""#, r#"{"hooks":[{}]}"#];
+        select(leaves).prop_map(str::to_owned)
+    };
+    let (list, object) = (|| container(['[', ']'], leaf()), ['{', '}']);
+    let entry = prop_oneof![
+        4 => member(&["hooks", r"hook\u0073"], container(object, member(&["Stop", "0"], list()))),
+        4 => member(&["env"], container(object, member(&["X", "é"], prop_oneof![leaf(), list()]))),
+        4 => member(&["allow", ""], list()),
+        1 => member(&["hooks", "allow", "other"], leaf()),
+    ];
+    (gap(), container(object, entry), gap()).prop_map(|(before, root, after)| format!("{before}{root}{after}"))
+}
+
+fn toml_file() -> impl Strategy<Value = String> {
+    let lines = vec![
+        "",
+        "# é = [tui]",
+        "a = 1",
+        "b = '''\n[tui]\nterminal_title = []\n'''",
+        "[tui]",
+        "  [ 'tui' ] # mine",
+        "[tui.nux]",
+        "[[tui]]",
+        "[other]",
+        "[tui.terminal_title]",
+        "tui.theme = 'x'",
+        "tui.nux.a = 1",
+        "tui = {}",
+        "tui = {\n  a.b = 1, # mine\n}",
+        "tui = { terminal_title = ['a'] }",
+        "terminal_title = [ ]",
+        "\"terminal_title\"=[\n'a', # mine\n]",
+    ];
+    prop::collection::vec(select(lines), 0..5).prop_map(|lines| lines.join("\n"))
+}
+
+/// As editors save it, and sometimes damaged.
+fn saved(file: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
+    let junk = select(vec!["", "", "", "", "", "", "", "\n", "\r", "\r\n", " ", "\u{a0}", "\u{2028}", ",", "\"", "/"]);
+    (select(vec!["", "\u{feff}"]), file, select(vec!["\n", "\r\n"]), junk, any::<prop::sample::Index>()).prop_map(
+        |(bom, file, newline, junk, at)| {
+            let mut text = file.replace('\n', newline);
+            text.insert_str(text.floor_char_boundary(at.index(text.len() + 1)), junk);
+            format!("{bom}{text}")
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn json_comes_back(text in saved(json_file())) {
+        let hook = json!({"hooks": [{"command": hook_command(crate::agents::ALL[0])}]});
+        let edits = [
+            Edit::append(&["hooks", "Stop"], hook, ""),
+            Edit::set(&["env", "X"], json!("1"), ""),
+            Edit::append(&["allow"], json!("a"), ""),
+            Edit::append(&["allow"], json!("b"), ""),
+        ];
+        let mut undo = Vec::new();
+        match Settings::new(&text).and_then(|mut settings| settings.apply(&edits, &mut undo).map(|_| settings)) {
+            Err(fault) => prop_assert!(fault.starts_with("line "), "{fault}"),
+            Ok(mut settings) => {
+                let installed = settings.text();
+                prop_assert_eq!(settings.apply(&edits, &mut undo), Ok(Vec::new()), "{:?}", installed);
+                settings.apply(&[], &mut undo).unwrap();
+                prop_assert_eq!(settings.text(), text, "{:?}", installed);
+            }
+        }
+    }
+
+    #[test]
+    fn toml_comes_back(text in saved(toml_file())) {
+        let edit = TomlEdit { table: "tui", key: "terminal_title", value: "[]", why: "" };
+        match edit.apply(&text) {
+            Err(fault) => prop_assert!(fault.starts_with("line "), "{fault}"),
+            Ok(None) => prop_assert!(text.contains("[]")),
+            Ok(Some((installed, undo))) => {
+                prop_assert_eq!(edit.apply(&installed), Ok(None), "{:?}", installed);
+                prop_assert_eq!(undo.revert(&installed), Ok(text), "{:?}", installed);
+            }
+        }
+    }
+}
