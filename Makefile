@@ -9,7 +9,7 @@ ifeq ($(shell uname),Darwin)
 export PATH := $(PATH):/opt/homebrew/bin:/usr/local/bin
 endif
 
-.PHONY: run test bench demo lint lint-macos static deb dmg types
+.PHONY: run test fuzz bench demo lint lint-macos static deb dmg types
 
 run:
 	@scripts/setup app
@@ -28,6 +28,16 @@ ifeq ($(shell uname),Linux)
 	scripts/static debug
 endif
 	$(CARGO_TEST) --no-fail-fast $(ONLY)
+
+# The seeded tests with more cases. `make fuzz CASES=50000 SEED=7` repeats a run.
+fuzz: export PROPTEST_CASES := $(or $(CASES),10000)
+fuzz: export PROPTEST_RNG_SEED := $(or $(SEED),$(shell date +%s))
+fuzz:
+	@scripts/setup test
+	@echo "CASES=$$PROPTEST_CASES SEED=$$PROPTEST_RNG_SEED"
+	cargo build --workspace --locked --no-default-features --bins --examples
+	$(CARGO_TEST) --no-default-features --no-fail-fast --lib
+	$(CARGO_TEST) --no-default-features --test suite fuzz::
 
 # `make demo SESSIONS=70` shows a crowded bar.
 demo:

@@ -1,0 +1,141 @@
+//! The files of every release still open, with all that they hold. Those under `fixtures/releases/` never change.
+
+mod write;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use dotbar_engine::config::{self, Config};
+use dotbar_engine::install::Manifest;
+use dotbar_engine::status::Shown;
+use dotbar_engine::store::Record;
+use dotbar_rig::{Job, SOCKET_VARIABLE, Sandbox, StandIn, Tab};
+use serde_json::{Value, json};
+
+use crate::fields;
+use crate::fuzz::{fixtures, name};
+
+/// Stands for the sandbox's folder in the files.
+const ROOT: &str = "/sandbox";
+const DATA: &str = ".local/share/dotbar";
+/// Each with what the user had in it before `status install`.
+const AGENTS_FILES: [(&str, &str); 3] = [
+    (".claude/settings.json", "{\n  \"env\": {\"CLAUDE_CODE_DISABLE_TERMINAL_TITLE\": \"0\"} // mine\n}\n"),
+    (".codex/config.toml", "model = 'large'\n"),
+    (".codex/hooks.json", ""),
+];
+
+/// A shell under `status wrap`.
+pub fn wrapped_shell(sandbox: &Sandbox, tab: &Tab) -> StandIn {
+    StandIn::launch(sandbox, "shell", |program, socket| {
+        let socket = format!("{SOCKET_VARIABLE}={}", socket.display());
+        tab.shell.spawn(Job::status(&["wrap", "--", "env", &socket, program.to_str().unwrap()]));
+    })
+}
+
+fn releases() -> Vec<PathBuf> {
+    let releases = fixtures("releases");
+    assert!(!releases.is_empty());
+    releases
+}
+
+fn read(path: impl AsRef<Path>) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+/// Each single value with its JSON pointer.
+fn leaves(value: &Value, pointer: String) -> Vec<(String, &Value)> {
+    let below = |step: &dyn std::fmt::Display, inner| leaves(inner, format!("{pointer}/{step}"));
+    match value {
+        Value::Object(members) => members.iter().flat_map(|(key, member)| below(key, member)).collect(),
+        Value::Array(items) => items.iter().enumerate().flat_map(|(index, item)| below(&index, item)).collect(),
+        _ => vec![(pointer, value)],
+    }
+}
+
+/// A later release may add to what it read, but loses none of it.
+#[track_caller]
+fn assert_holds(now: &Value, then: &Value) {
+    for (pointer, value) in leaves(then, String::new()) {
+        assert_eq!(now.pointer(&pointer).unwrap_or(&Value::Null), value, "{pointer}");
+    }
+}
+
+#[test]
+fn each_config_gives_the_settings_that_it_gave() {
+    for release in releases() {
+        let (config, mistakes) = config::load(&release.join("config.toml"), None, None);
+        assert_eq!(mistakes, []);
+        assert_holds(&json!(config), &read(release.join("settings.json")));
+        // These are masked there.
+        assert_eq!(config.network.router.password.reveal(), "hunter2");
+        assert_eq!(config.network.proxies[0].url.reveal(), "socks5h://me:hunter2@vps.example:1080");
+    }
+}
+
+#[test]
+fn each_record_is_read_whole_and_shows_what_it_showed() {
+    for release in releases() {
+        let mut seen = Vec::new();
+        for path in fixtures(release.join("records")) {
+            let record = Record::parse(&fs::read(&path).unwrap()).unwrap();
+            assert_holds(&json!(record), &read(&path));
+            let facts = record.own.unwrap().facts;
+            let shown = Shown::of(&facts, &Config::default(), facts.started_ms + 60_000);
+            assert_eq!(shown.face.title(), record.title);
+            let (activity, is_snoozed) = (shown.observed.activity.name(), shown.snoozed_until_ms.is_some());
+            let place = facts.remote.map(|remote| remote.place).unwrap_or_default();
+            seen.push(format!("{}|{}|{activity}|{is_snoozed}|{place}", name(&path), record.title));
+        }
+        assert_eq!(
+            seen,
+            [
+                "declared.json|🟣🛑 SHOP-12 · approve the refund|unknown|false|",
+                "hooks.json|🔵 SHOP-7 · demo-project · Allow Bash|permission|false|",
+                "remote.json|🟡 api · Question|question|false|env",
+                "snoozed.json|🟢 review|done|true|"
+            ]
+        );
+    }
+}
+
+#[test]
+fn each_install_is_known_and_can_be_undone() {
+    for release in releases() {
+        let sandbox = Sandbox::default();
+        let put = |path: &str, from: &str| {
+            let text = fs::read_to_string(release.join("install").join(from)).unwrap();
+            sandbox.write(path, text.replace(ROOT, sandbox.root.to_str().unwrap()))
+        };
+        let manifest = read(put(&format!("{DATA}/install.json"), "install.json"));
+        put(&format!("{DATA}/changes.json"), "changes.json");
+        AGENTS_FILES.iter().for_each(|(path, _)| drop(put(path, &path[1..])));
+        let now = Manifest::read(&sandbox.home);
+        assert_holds(&json!(now), &manifest);
+        assert!(now.connected_ms("codex", &sandbox.home.join(".codex")).is_some());
+        sandbox.status(&["uninstall", "--yes"]).ok();
+        AGENTS_FILES.iter().for_each(|(path, before)| assert_eq!(sandbox.read(path), *before));
+    }
+}
+
+#[test]
+fn each_snapshot_opens_the_same_desk() {
+    for release in releases() {
+        let mut sandbox = Sandbox::default();
+        sandbox.variables.insert("TMUX_TMPDIR".to_owned(), sandbox.root.display().to_string());
+        let file = fs::read_to_string(release.join("snapshot.json")).unwrap();
+        let path = sandbox.write(write::SNAPSHOT, file.replace(ROOT, sandbox.root.to_str().unwrap()));
+        write::shop(&sandbox);
+        sandbox.program("claude", "echo \"$@\" > ~/started; exec sleep 600");
+        let list = sandbox.status(&["snapshot", "list", "--json"]).json();
+        assert_eq!(fields(&list[0], "problem windows tabs sessions"), "null|1|2|1");
+        let pane = &read(path)[1]["panes"][0];
+        assert_eq!(fields(&pane["dotbar"], "color label ticket"), "purple|approve the refund|SHOP-12");
+
+        let tmux = sandbox.tmux();
+        tmux.shell(&["new-window", "-t", "main:"]).status(&["snapshot", "restore", "desk", "--yes"]).ok();
+        dotbar_rig::wait_eq(|| sandbox.read("started"), "--resume session-1\n");
+        let panes = tmux.run(&["list-panes", "-a", "-F", "#{window_name} #{pane_at_top} #{b:pane_current_path}"]);
+        assert!(panes.contains("checkout 1 shop\ncheckout 0 shop"), "{panes}");
+    }
+}
