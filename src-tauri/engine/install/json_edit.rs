@@ -313,6 +313,7 @@ mod tests {
             "{ // note\n}",
             r#"{"env":{"X":0},"allow":["a"],"hooks":{}}"#,
             r#"{"env":1,"env":{}}"#,
+            r#"{"hooks":{"Stop":[ ]},"allow":[]}"#,
             "{\"env\":{\"X\":[\n  ]},\"hooks\":{\"Stop\":[]}}",
         ] {
             round_trip(text);

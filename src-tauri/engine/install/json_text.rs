@@ -106,6 +106,11 @@ impl<'a> Json<'a> {
         &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
     }
 
+    /// Past the bracket and the blanks after it. Moved to a new line, those would change the indent of what follows.
+    fn inside(&self, container: &Node) -> usize {
+        self.text.len() - self.text[container.start() + 1..].trim_start_matches([' ', '\t']).len()
+    }
+
     fn comma_in(&self, gap: Range<usize>) -> Option<usize> {
         self.commas.iter().copied().find(|comma| gap.contains(comma))
     }
@@ -141,7 +146,7 @@ impl<'a> Json<'a> {
         let Some((_, last, _)) = siblings.last() else {
             let first_member = entries(self.root.as_ref()?).first().map(|(_, member, _)| self.indent_at(member.start));
             let step = first_member.filter(|indent| !indent.is_empty()).unwrap_or("  ");
-            let inside = container.start() + 1;
+            let inside = self.inside(container);
             return Some(self.splice(&[(inside..inside, &format!("{newline}{outer}{step}{entry}{newline}{outer}"))]));
         };
         let trailing_comma = self.comma_in(last.end..container.end());
@@ -170,7 +175,7 @@ impl<'a> Json<'a> {
 
         let closing = format!("{}{}", self.newline(), self.indent_at(container.start()));
         if siblings.len() == 1 && cut.start == container.start() + 1 && self.text[cut.end..].starts_with(&closing) {
-            cut.end += closing.len();
+            cut = self.inside(container)..cut.end + closing.len();
         }
         // Joining the rest of this line to a `//` comment would comment it out.
         let is_after_line_comment = self.comments.iter().any(|comment| {
