@@ -63,9 +63,8 @@ fn start(engine: &Engine, site: &Site, token: &str) -> Result<Reply> {
 }
 
 fn broker_command(engine: &Engine) -> Command {
-    // Linux marks the path of a program that an upgrade has replaced.
     let own = dotbar_engine::install::program::running().ok();
-    let mut command = Command::new(own.filter(|path| path.is_file()).unwrap_or_else(|| engine.paths.program()));
+    let mut command = Command::new(own.unwrap_or_else(|| engine.paths.program()));
     command.args(["broker", "--until-idle"]).current_dir("/");
     for name in route::ALL {
         command.env_remove(name);
