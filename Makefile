@@ -4,6 +4,10 @@
 CARGO = cargo --config "target.'cfg(unix)'.runner=['$(CURDIR)/scripts/isolated']"
 CARGO_TEST = $(CARGO) test --workspace --locked
 
+# A static `status` starts sooner, and can be copied into a container.
+LINUX_RELEASE = cargo build --release --locked --bin dotbar && \
+	cargo rustc --release --locked --bin status -- -C target-feature=+crt-static -C relocation-model=static
+
 # Homebrew is not yet on PATH in the run that installs it.
 ifeq ($(shell uname),Darwin)
 export PATH := $(PATH):/opt/homebrew/bin:/usr/local/bin
@@ -17,7 +21,7 @@ ifeq ($(shell uname),Darwin)
 	target/tools/bin/cargo-tauri build --bundles app -- --locked
 	open target/release/bundle/macos/Dotbar.app
 else
-	cargo build --release --locked
+	$(LINUX_RELEASE)
 	target/release/dotbar
 endif
 
@@ -50,7 +54,7 @@ demo:
 bench:
 	@scripts/setup bench
 	cargo build --release --locked --example empty-window
-	cargo build --release --locked
+	$(LINUX_RELEASE)
 	cargo build --locked -p dotbar-rig --example stand-in
 	$(if $(ORIGINAL),python3 $(ORIGINAL) target/release/status)
 	$(if $(filter-out history,$(ONLY)),,scripts/isolated python3 benches/history.py target/release/status)
@@ -78,7 +82,7 @@ static:
 # The packages go to target/packages.
 deb:
 	@scripts/setup deb
-	cargo build --release --locked
+	$(LINUX_RELEASE)
 	scripts/deb target/release
 
 dmg:

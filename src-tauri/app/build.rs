@@ -1,11 +1,23 @@
 //! Declares the app's commands, so that each window can call only those that its capability lists.
 
-#[path = "../cli/link.rs"]
-mod link;
+/// Relocating the program and loading libgcc would be a fifth of a hook's time.
+fn make_status_quick_to_load() {
+    let variable = |name| std::env::var(name).unwrap_or_default();
+    // Flags of the user's own may ask for another way of linking.
+    if variable("PROFILE") == "release"
+        && variable("TARGET").ends_with("-linux-gnu")
+        && variable("CARGO_ENCODED_RUSTFLAGS").is_empty()
+    {
+        // A static link has that archive already, hence `muldefs`.
+        for argument in ["-no-pie", "-Wl,-z,muldefs,--whole-archive,-l:libgcc_eh.a,--no-whole-archive"] {
+            println!("cargo::rustc-link-arg-bin=status={argument}");
+        }
+    }
+}
 
 fn main() {
     println!("cargo::rerun-if-changed=src-tauri/app/build.rs");
-    link::make_status_static();
+    make_status_quick_to_load();
     #[cfg(feature = "app")]
     {
         const COMMANDS: &[&str] = &[

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{OnceLock, mpsc};
+use std::thread;
 
 use rustix::fs::RawDir;
 use rustix::process::{PidfdFlags, pidfd_open};
@@ -44,15 +45,31 @@ fn parse_stat(pid: Pid, stat: &str) -> Option<Process> {
     })
 }
 
-pub fn pids() -> Vec<Pid> {
-    let (mut pids, mut buffer) = (Vec::new(), Vec::with_capacity(32 * 1024));
-    let Ok(folder) = File::open("/proc") else { return pids };
+/// A few hundred at a time.
+fn list_pids(mut take: impl FnMut(Vec<Pid>)) {
+    let (mut pids, mut buffer) = (Vec::new(), Vec::with_capacity(8192));
+    let Ok(folder) = File::open("/proc") else { return };
     // Unlike `read_dir`, this allocates nothing for an entry.
     let mut entries = RawDir::new(folder, buffer.spare_capacity_mut());
     while let Some(Ok(entry)) = entries.next() {
         pids.extend(entry.file_name().to_str().ok().and_then(|name| name.parse::<Pid>().ok()));
+        if entries.is_buffer_empty() {
+            take(std::mem::take(&mut pids));
+        }
     }
+}
+
+pub fn pids() -> Vec<Pid> {
+    let mut pids = Vec::new();
+    list_pids(|some| pids.extend(some));
     pids
+}
+
+/// Listing takes as long as all that a survey does with the pids, so a thread lists while the caller works.
+pub fn pids_as_they_come() -> impl Iterator<Item = Pid> {
+    let (listed, batches) = mpsc::channel();
+    let lister = thread::Builder::new().spawn(move || list_pids(|some| drop(listed.send(some))));
+    batches.into_iter().chain(lister.is_err().then(pids)).flatten()
 }
 
 /// `None` on a kernel that does not list them.

@@ -96,6 +96,8 @@ pub fn session_may_have_tty(_leader: Pid, _member: Pid) -> (bool, Option<Process
     (true, None)
 }
 
+pub use pids as pids_as_they_come;
+
 /// Root's `login` leads a tab, and may not be asked; listing every process is cheap here.
 pub fn children(_pid: Pid) -> Option<Vec<Pid>> {
     None

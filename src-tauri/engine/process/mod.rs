@@ -69,8 +69,9 @@ pub struct Environment(Vec<u8>);
 
 impl Environment {
     pub fn get(&self, name: &str) -> Option<&str> {
-        let mut entries = self.0.split(|&byte| byte == 0);
-        let value = entries.find_map(|entry| entry.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;
+        let mut starts = memchr::memmem::find_iter(&self.0, name).filter(|&at| at == 0 || self.0[at - 1] == 0);
+        let rest = starts.find_map(|at| self.0[at + name.len()..].strip_prefix(b"="))?;
+        let value = &rest[..memchr::memchr(0, rest).unwrap_or(rest.len())];
         std::str::from_utf8(value).ok().filter(|value| !value.is_empty())
     }
 
@@ -137,7 +138,7 @@ impl Table for Kernel {
     /// Asking for a process's session costs a tenth of reading it, and most sessions have no terminal.
     fn on_terminals(&self, only: Option<Pid>) -> Vec<Process> {
         let (mut has_terminal, mut found) = (HashMap::new(), Vec::new());
-        for pid in kernel::pids() {
+        for pid in kernel::pids_as_they_come() {
             let mut read = None;
             let is_worth_reading = match (kernel::session(pid), only) {
                 (None, _) => false,
