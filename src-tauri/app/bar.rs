@@ -14,7 +14,7 @@ use crate::{platform, report};
 
 pub const LABEL: &str = "bar";
 /// Tauri has no event for a display that comes or goes.
-const DISPLAY_CHECK: Duration = Duration::from_secs(3);
+const DISPLAY_CHECK: Duration = Duration::from_secs(6);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]

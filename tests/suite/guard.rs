@@ -46,3 +46,15 @@ fn a_script_does_not_hide_the_subagent() {
     agent.run(tool("park")).refused("subagent");
     agent.run(tool("park-it")).ok();
 }
+
+#[test]
+fn an_orphan_on_the_same_tty_disputes_the_tab() {
+    let sandbox = dotbar_rig::Sandbox::default();
+    let (tab, agent) = sandbox.agent("claude");
+    agent.status(&["set", "purple"]).ok();
+    let _orphan = dotbar_rig::StandIn::launch(&sandbox, "codex", |program, socket| {
+        let job = Job::new(&["sh", "-c", r#""$0" >/dev/null 2>&1 &"#, program.to_str().unwrap()]);
+        tab.shell.run(job.with(dotbar_rig::SOCKET_VARIABLE, socket.display())).ok();
+    });
+    agent.status(&["set", "green"]).refused("another agent");
+}

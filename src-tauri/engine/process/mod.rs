@@ -90,8 +90,8 @@ pub trait Table {
     /// The processes that have a terminal, in one session or in all.
     fn on_terminals(&self, session: Option<Pid>) -> Vec<Process>;
 
-    /// A session's leader and its descendants there, where the table can tell that without listing every process.
-    fn below_leader(&self, _session: Pid) -> Option<Vec<Process>> {
+    /// A session's processes, where the table can tell that without listing every process.
+    fn in_session(&self, _session: Pid) -> Option<Vec<Process>> {
         None
     }
 
@@ -157,12 +157,16 @@ impl Table for Kernel {
         found
     }
 
-    fn below_leader(&self, session: Pid) -> Option<Vec<Process>> {
-        let (mut found, mut next) = (vec![kernel::process(session)?], 0);
-        while let Some(parent) = found.get(next) {
-            let children = kernel::children(parent.id.pid)?.into_iter();
-            found.extend(children.filter(|&pid| kernel::session(pid) == Some(session)).filter_map(kernel::process));
-            next += 1;
+    /// Each is below the leader, or is an orphan that one of the leader's ancestors has adopted, or is below that.
+    fn in_session(&self, session: Pid) -> Option<Vec<Process>> {
+        let mut parents: Vec<_> = self.ancestry(session).map(|process| process.id.pid).collect();
+        let mut found = vec![kernel::process(session)?];
+        while let Some(parent) = parents.pop() {
+            let is_member = |&pid: &Pid| pid != session && kernel::session(pid) == Some(session);
+            for member in kernel::children(parent)?.into_iter().filter(is_member).filter_map(kernel::process) {
+                parents.push(member.id.pid);
+                found.push(member);
+            }
         }
         Some(found)
     }

@@ -118,13 +118,11 @@ impl<T: Table> Survey<'_, T> {
         ))
     }
 
-    /// Only an orphan is not below its session's leader, and an orphan does not take a tab from the foreground.
     fn is_undisputed(&self, tab: &Tab) -> bool {
-        let Process { id, session, foreground, .. } = tab.owner.process;
+        let Process { id, session, .. } = tab.owner.process;
         let wins_among =
             |processes: Vec<Process>| self.tabs_among(processes).iter().any(|won| won.owner.process.id == id);
-        (foreground && self.table.below_leader(session).is_some_and(wins_among))
-            || wins_among(self.table.on_terminals(Some(session)))
+        self.table.in_session(session).is_some_and(wins_among) || wins_among(self.table.on_terminals(Some(session)))
     }
 
     /// Every owned tab, by tty.

@@ -23,6 +23,9 @@ use crate::{Engine, Result, clock};
 
 /// For what no event announces: Ctrl-Z and `fg`, a changed config, a free supervisor's lock.
 const TICK: Duration = Duration::from_secs(1);
+/// Waking is most of what a supervisor costs, so on a desk where nothing has happened for a while it ticks less often.
+const CALM_TICK: Duration = Duration::from_secs(3);
+const CALM_AFTER: Duration = Duration::from_secs(5);
 
 struct Followed {
     session: Session,
@@ -33,6 +36,12 @@ struct Followed {
     is_unseen: bool,
     /// A lock or a terminal was busy, or the disk full, so the next tick tries again.
     is_behind: bool,
+}
+
+impl Followed {
+    fn may_change(&self) -> bool {
+        self.activity == Activity::Working || self.activity.is_dialog()
+    }
 }
 
 pub struct Desk {
@@ -56,6 +65,7 @@ pub struct Desk {
     reporter: Reporter,
     next_tick: Instant,
     is_odd_tick: bool,
+    calm_from: Instant,
     next_backfill: Instant,
     last_pass_ms: i64,
 }
@@ -88,6 +98,7 @@ impl Desk {
             reporter: Reporter::default(),
             next_tick: now,
             is_odd_tick: false,
+            calm_from: now + CALM_AFTER,
             next_backfill: now,
             last_pass_ms: 0,
             memory: Memory::default(),
@@ -98,9 +109,13 @@ impl Desk {
     pub fn pass(&mut self, work: &Work) -> Option<Update> {
         let mut stale = BTreeSet::new();
         let (mut survey, mut guests_changed) = self.sort_changes(work, &mut stale);
+        if work.survey || !work.changed_files.is_empty() {
+            self.calm_from = Instant::now() + CALM_AFTER;
+            self.next_tick = self.next_tick.min(Instant::now() + TICK);
+        }
         if self.next_tick <= Instant::now() {
             guests_changed |= !self.tabless.is_empty();
-            self.next_tick = Instant::now() + TICK;
+            self.next_tick = Instant::now() + if self.is_calm() { CALM_TICK } else { TICK };
             survey |= self.tick(&mut stale);
         }
         let now_ms = clock::now().ms;
@@ -145,6 +160,17 @@ impl Desk {
         Some(self.update())
     }
 
+    fn is_calm(&self) -> bool {
+        let needs_ticks = |tab: &Followed| {
+            let is_polled = cfg!(target_os = "macos") && tab.may_change() && tab.session.state_file.is_some();
+            tab.is_unseen || tab.is_behind || is_polled
+        };
+        self.calm_from <= Instant::now()
+            && self.job.is_some()
+            && !self.lookout.follows_front()
+            && !self.tabs.values().any(needs_ticks)
+    }
+
     /// Marks the tabs whose files changed. Returns whether a survey is needed, and whether a guest has changed.
     fn sort_changes(&self, work: &Work, stale: &mut BTreeSet<Tty>) -> (bool, bool) {
         let (mut survey, mut guests_changed) = (work.survey, false);
@@ -184,13 +210,12 @@ impl Desk {
             }
         }
         // macOS does not report appends to a file that is held open, and any watch can be lost.
-        let may_change = |tab: &Followed| tab.activity == Activity::Working || tab.activity.is_dialog();
         let has_changed =
             |tab: &Followed| tab.session.state_file.as_deref().is_some_and(|path| signature(path) != tab.state_file);
         stale.extend(
             self.tabs
                 .iter()
-                .filter(|(_, tab)| tab.is_behind || (may_change(tab) && has_changed(tab)))
+                .filter(|(_, tab)| tab.is_behind || (tab.may_change() && has_changed(tab)))
                 .map(|(tty, _)| tty.clone()),
         );
         let is_ours = self.job.is_some();
@@ -202,7 +227,7 @@ impl Desk {
                 (now.suspended, now.foreground, &now.tty) == (then.suspended, then.foreground, &then.tty)
             })
         };
-        // Reading processes is most of what an idle supervisor costs, so each is read at every other tick.
+        // Reading a process is not free, so each is read at every other tick.
         self.is_odd_tick ^= true;
         are_hooks_changed || !self.agents.iter().skip(self.is_odd_tick.into()).step_by(2).all(is_as_it_was)
     }
@@ -389,6 +414,9 @@ impl Desk {
             .filter_map(|tab| tab.recheck_ms)
             .min()
             .map(|ms| Duration::from_millis((ms - clock::now().ms).max(1) as u64));
-        self.next_tick.min(self.next_backfill).saturating_duration_since(Instant::now()).min(recheck.unwrap_or(TICK))
+        self.next_tick
+            .min(self.next_backfill)
+            .saturating_duration_since(Instant::now())
+            .min(recheck.unwrap_or(CALM_TICK))
     }
 }

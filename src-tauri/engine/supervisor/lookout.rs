@@ -25,6 +25,10 @@ impl Lookout {
         Self { interest, front: Arc::default(), asking: None }
     }
 
+    pub fn follows_front(&self) -> bool {
+        self.interest.follows_front.load(Ordering::Relaxed)
+    }
+
     /// The last of our tabs that was in front. It stays while the user is elsewhere, as in the panel.
     pub fn front(&self) -> Option<Tty> {
         self.front.lock().unwrap_or_else(PoisonError::into_inner).clone()
@@ -32,7 +36,7 @@ impl Lookout {
 
     /// Each tab comes with whether a visit would mark it seen. It asks on a thread, one question at a time.
     pub fn look<'a>(&mut self, engine: &Arc<Engine>, tabs: impl Iterator<Item = (&'a Tab, bool)>) {
-        let follows = self.interest.follows_front.load(Ordering::Relaxed);
+        let follows = self.follows_front();
         let (tabs, unseen): (Vec<_>, Vec<_>) = tabs
             .filter(|(_, is_unseen)| follows || *is_unseen)
             .map(|(tab, is_unseen)| (tab.clone(), is_unseen))
