@@ -1,7 +1,7 @@
 //! A subagent may not declare its parent's status.
 
 use dotbar_rig::events::*;
-use dotbar_rig::{Job, Sandbox};
+use dotbar_rig::{Job, SOCKET_VARIABLE, Sandbox, StandIn};
 
 fn sandbox() -> Sandbox {
     Sandbox::default().with(&[("CLAUDE_CODE_CHILD_SESSION", "1")])
@@ -49,12 +49,12 @@ fn a_script_does_not_hide_the_subagent() {
 
 #[test]
 fn an_orphan_on_the_same_tty_disputes_the_tab() {
-    let sandbox = dotbar_rig::Sandbox::default();
+    let sandbox = Sandbox::default();
     let (tab, agent) = sandbox.agent("claude");
     agent.status(&["set", "purple"]).ok();
-    let _orphan = dotbar_rig::StandIn::launch(&sandbox, "codex", |program, socket| {
+    let _orphan = StandIn::launch(&sandbox, "codex", |program, socket| {
         let job = Job::new(&["sh", "-c", r#""$0" >/dev/null 2>&1 &"#, program.to_str().unwrap()]);
-        tab.shell.run(job.with(dotbar_rig::SOCKET_VARIABLE, socket.display())).ok();
+        tab.shell.run(job.with(SOCKET_VARIABLE, socket.display())).ok();
     });
     agent.status(&["set", "green"]).refused("another agent");
 }

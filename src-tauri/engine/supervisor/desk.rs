@@ -1,5 +1,7 @@
 //! The supervisor's picture of every tab, and one pass of keeping it true.
 
+mod tick;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,7 +11,7 @@ use super::changes::{Files, Signature, signature};
 use super::lookout::{Interest, Lookout};
 use super::reporter::Reporter;
 use super::slots::Slots;
-use super::{Host, LOCK_NAME, Update, Work};
+use super::{Host, Update, Work};
 use crate::files::{self, Lock};
 use crate::install::{self, Manifest};
 use crate::process::{Process, ProcessId, Tab, Tty};
@@ -20,12 +22,7 @@ use crate::tabs::{
     awaits_silent_approval, tell_apart,
 };
 use crate::{Engine, Result, clock};
-
-/// For what no event announces: Ctrl-Z and `fg`, a changed config, a free supervisor's lock.
-const TICK: Duration = Duration::from_secs(1);
-/// Waking is most of what a supervisor costs, so on a desk where nothing has happened for a while it ticks less often.
-const CALM_TICK: Duration = Duration::from_secs(3);
-const CALM_AFTER: Duration = Duration::from_secs(5);
+use tick::{CALM_AFTER, CALM_TICK, TICK};
 
 struct Followed {
     session: Session,
@@ -36,12 +33,6 @@ struct Followed {
     is_unseen: bool,
     /// A lock or a terminal was busy, or the disk full, so the next tick tries again.
     is_behind: bool,
-}
-
-impl Followed {
-    fn may_change(&self) -> bool {
-        self.activity == Activity::Working || self.activity.is_dialog()
-    }
 }
 
 pub struct Desk {
@@ -160,17 +151,6 @@ impl Desk {
         Some(self.update())
     }
 
-    fn is_calm(&self) -> bool {
-        let needs_ticks = |tab: &Followed| {
-            let is_polled = cfg!(target_os = "macos") && tab.may_change() && tab.session.state_file.is_some();
-            tab.is_unseen || tab.is_behind || is_polled
-        };
-        self.calm_from <= Instant::now()
-            && self.job.is_some()
-            && !self.lookout.follows_front()
-            && !self.tabs.values().any(needs_ticks)
-    }
-
     /// Marks the tabs whose files changed. Returns whether a survey is needed, and whether a guest has changed.
     fn sort_changes(&self, work: &Work, stale: &mut BTreeSet<Tty>) -> (bool, bool) {
         let (mut survey, mut guests_changed) = (work.survey, false);
@@ -190,46 +170,6 @@ impl Desk {
             }
         }
         (survey, guests_changed)
-    }
-
-    /// Returns whether a survey is needed.
-    fn tick(&mut self, stale: &mut BTreeSet<Tty>) -> bool {
-        let reconfigured = self.settings.have_changed();
-        if reconfigured && let Ok(engine) = load_engine(self.host) {
-            self.hook_files =
-                Files::new(engine.manifest.connections.iter().flat_map(|connected| connected.files(&engine)));
-            self.engine = engine;
-            self.next_backfill = Instant::now();
-        }
-        let are_hooks_changed = self.hook_files.have_changed();
-        let lock_path = self.engine.store.lock_path(LOCK_NAME);
-        if !self.job.as_ref().is_some_and(|job| job.guards(&lock_path)) {
-            self.job = Lock::take(&lock_path, Duration::ZERO).ok().flatten();
-            if self.job.is_some() {
-                self.next_backfill = Instant::now();
-            }
-        }
-        // macOS does not report appends to a file that is held open, and any watch can be lost.
-        let has_changed =
-            |tab: &Followed| tab.session.state_file.as_deref().is_some_and(|path| signature(path) != tab.state_file);
-        stale.extend(
-            self.tabs
-                .iter()
-                .filter(|(_, tab)| tab.is_behind || (tab.may_change() && has_changed(tab)))
-                .map(|(tty, _)| tty.clone()),
-        );
-        let is_ours = self.job.is_some();
-        self.lookout.look(&self.engine, self.tabs.values().map(|tab| (&tab.session.tab, is_ours && tab.is_unseen)));
-        let unreleased = std::mem::take(&mut self.unreleased);
-        self.release(unreleased);
-        let is_as_it_was = |then: &Process| {
-            then.id.alive().is_some_and(|now| {
-                (now.suspended, now.foreground, &now.tty) == (then.suspended, then.foreground, &then.tty)
-            })
-        };
-        // Reading a process is not free, so each is read at every other tick.
-        self.is_odd_tick ^= true;
-        are_hooks_changed || !self.agents.iter().skip(self.is_odd_tick.into()).step_by(2).all(is_as_it_was)
     }
 
     fn read(&self, tab: &Tab) -> Followed {
