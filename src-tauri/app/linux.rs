@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use gtk::prelude::{GtkWindowExt, WidgetExt};
 use tauri::{App, AppHandle, Builder, Webview, WebviewWindow, Wry, plugin};
 use tauri_plugin_autostart::ManagerExt;
-use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
+use webkit2gtk::WebViewExt;
 
 use crate::report;
 
@@ -42,13 +42,9 @@ fn revive_after_crash(page: Webview) {
 
 pub fn before_running(_app: &mut App) {}
 
-/// A row of dots gains nothing from OpenGL, which costs its page some 30 MB.
-pub fn float(window: &WebviewWindow) -> Result<()> {
-    Ok(window.with_webview(|page| {
-        if let Some(settings) = WebViewExt::settings(&page.inner()) {
-            settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
-        }
-    })?)
+/// The bar keeps OpenGL, though that costs some 30 MB: without it WebKit leaves old pixels where the page is transparent.
+pub fn float(_window: &WebviewWindow) -> Result<()> {
+    Ok(())
 }
 
 /// GTK sizes a window that is not resizable by what it requests, and else makes it at least 200 px tall.
