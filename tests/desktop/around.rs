@@ -6,7 +6,7 @@ use dotbar_rig::events::*;
 use dotbar_rig::{Job, wait_eq, wait_for, wait_until};
 use serde_json::json;
 
-use crate::bar::{BAR, LIGHTBLUE, WARNING, connected};
+use crate::bar::{BAR, BUTTON, LIGHTBLUE, WARNING, connected};
 use crate::desk::{Desk, HOSTILE, MAGENTA, PANEL};
 use crate::screen::{Rect, Screen};
 
@@ -76,13 +76,10 @@ fn a_connection_error_leads_to_the_network_page_which_copies_a_password_that_it_
     });
 
     screen.xdotool("key ctrl+5");
-    wait_until("the rename", || {
-        screen.point((panel.x + 60, panel.y + 400));
-        screen.xdotool("click --repeat 30 --delay 5 5");
-        screen.click((panel.x + 200, panel.y + 393));
-        screen.xdotool("key ctrl+a x Return");
-        sandbox.read(".config/dotbar/config.toml").contains(r#"name = "x""#)
-    });
+    wait_for("a ticked box", || screen.find(Rect { y: panel.y + 100, height: 300, ..panel }, BUTTON));
+    // Past Disconnect and the 27 single settings, to the proxy's name.
+    screen.xdotool(&format!("key {} ctrl+a x Return", ["Tab"; 29].join(" ")));
+    wait_until("the rename", || sandbox.read(".config/dotbar/config.toml").contains(r#"name = "x""#));
     assert!(sandbox.read(".config/dotbar/config.toml").contains("me:hunter2@127.0.0.1:1"));
 }
 

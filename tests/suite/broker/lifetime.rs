@@ -34,7 +34,8 @@ fn watch_takes_over_at_the_same_address_and_waits_for_a_taken_port() {
 #[test]
 fn watch_makes_nothing_until_a_wrap_is_used() {
     let sandbox = iterm();
-    let (_watch, (tab, _agent)) = (sandbox.watch(), sandbox.agent("claude"));
+    // In this order, since only a backfill finds an agent that says nothing.
+    let ((tab, _agent), _watch) = (sandbox.agent("claude"), sandbox.watch());
     wait_until("a paint", || tab.shows("colour") != "-");
     assert!(!sandbox.state().join("broker").exists());
 }
