@@ -1,6 +1,6 @@
 //! Declares the app's commands, so that each window can call only those that its capability lists.
 
-/// Relocating the program and loading libgcc would be a fifth of a hook's time.
+/// Relocating the program and loading libgcc would be paid for by every hook.
 fn make_status_quick_to_load() {
     let variable = |name| std::env::var(name).unwrap_or_default();
     // Flags of the user's own may ask for another way of linking.
