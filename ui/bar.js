@@ -2,7 +2,7 @@
 
 import { byId, counted, dotted, element, listed, setText } from "./dom.js";
 import { makeDraggable } from "./drag.js";
-import { SNOOZE_SECONDS, drawList, toggleGroup } from "./list.js";
+import { drawList, snoozeToggle, toggleGroup } from "./list.js";
 import { drawStrip } from "./strip.js";
 
 /** @import { Board, OfferKind, Standing } from "./types" */
@@ -69,7 +69,7 @@ function draw(reorder = false) {
   byId("list").hidden = byId("footer").hidden = !isOpen;
   if (isOpen) drawList(tiles, !reorder && byId("list").contains(hovered));
   const row = hovered?.matches(".row") ? tiles.find((tile) => tile.key === sessionAt(hovered)?.dataset.key) : undefined;
-  setText(snooze, row?.group === "snoozed" ? "Wake" : "Snooze 15m");
+  setText(snooze, snoozeToggle(row).label);
   if (!row?.tty) actions.remove();
   else if (actions.parentElement !== hovered) hovered?.append(actions);
 
@@ -153,8 +153,8 @@ byId("card").addEventListener("click", (event) => {
     toggleGroup(heading);
     draw(true);
   } else if (key && (target === snooze || target === park)) {
-    const isSnoozed = board?.tiles.some((tile) => tile.key === key && tile.group === "snoozed");
-    invoke("act", { key, action: target === park ? "park" : { snooze: isSnoozed ? 0 : SNOOZE_SECONDS } }).catch(tell);
+    const { action } = snoozeToggle(board?.tiles.find((tile) => tile.key === key));
+    invoke("act", { key, action: target === park ? "park" : action }).catch(tell);
   } else if (key) {
     if (target.matches(".to-network")) invoke("open_panel", { page: "network", key });
     else invoke(target === more ? "open_panel" : target.closest("[data-link]") ? "open_ticket" : "jump", { key });

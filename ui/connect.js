@@ -1,6 +1,6 @@
 // The Connect window: the preview that `status install` shows, with its choices.
 
-import { byId, element, listed, setText } from "./dom.js";
+import { byId, element, input, listed, setText } from "./dom.js";
 
 /** @import { Options, PreviewedFile } from "./types" */
 
@@ -11,19 +11,14 @@ const close = () => window.__TAURI__.window.getCurrentWindow().close();
 /** Only the answer to the latest choices counts. */
 let latestRequest = 0;
 
-/** @param {string} id */
-function isTicked(id) {
-  return /** @type {HTMLInputElement} */ (byId(id)).checked;
-}
-
 /** @returns {Options} */
 function options() {
   return {
-    titles_only: isTicked("titles_only"),
-    skill: isTicked("skill"),
-    permission: isTicked("permission"),
-    link: isTicked("link"),
-    profile: isTicked("profile"),
+    titles_only: input("titles_only").checked,
+    skill: input("skill").checked,
+    permission: input("permission").checked,
+    link: input("link").checked,
+    profile: input("profile").checked,
   };
 }
 
@@ -64,7 +59,7 @@ async function showPreview() {
 confirm.addEventListener("click", async () => {
   confirm.disabled = true;
   try {
-    await invoke("connect", { options: options(), login: isTicked("login") });
+    await invoke("connect", { options: options(), login: input("login").checked });
     await close();
   } catch (error) {
     setText(byId("error"), String(error));

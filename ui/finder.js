@@ -1,7 +1,7 @@
 // The finder: type, then Enter.
 
 import { byId, dotted, setText } from "./dom.js";
-import { SNOOZE_SECONDS, listedKeys } from "./list.js";
+import { listedKeys, snoozeToggle } from "./list.js";
 import { Picker } from "./picker.js";
 
 const { invoke } = window.__TAURI__.core;
@@ -22,11 +22,12 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") invoke("close_finder");
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || !picker.selected) return;
   event.preventDefault();
-  const { key, group } = picker.selected;
+  const { key } = picker.selected;
+  const { action } = snoozeToggle(picker.selected);
   // The row is about to leave for another group, and the user is working down this one.
   const keys = listedKeys();
   picker.pick(keys[keys.indexOf(key) + 1] ?? key);
-  invoke("act", { key, action: { snooze: group === "snoozed" ? 0 : SNOOZE_SECONDS } }).catch((error) => setText(byId("hints"), String(error)));
+  invoke("act", { key, action }).catch((error) => setText(byId("hints"), String(error)));
 });
 
 await Promise.all([

@@ -20,7 +20,13 @@ const HEADINGS = [
 const UNITS = [[86400, "d"], [3600, "h"], [60, "m"]];
 /** A list this short has room for its idle rows. */
 const SHORT_LIST = 6;
-export const SNOOZE_SECONDS = 900;
+const SNOOZE_MINUTES = 15;
+
+/** @param {Tile | null | undefined} tile */
+export function snoozeToggle(tile) {
+  if (tile?.group === "snoozed") return { label: "Wake", action: { snooze: 0 } };
+  return { label: `Snooze ${SNOOZE_MINUTES}m`, action: { snooze: SNOOZE_MINUTES * 60 } };
+}
 
 /** @type {Map<string, Row>} */
 let rows = new Map();

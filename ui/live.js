@@ -3,7 +3,7 @@
 import * as actions from "./actions.js";
 import { byId, copy, dotted, element, input, say, setText } from "./dom.js";
 import * as git from "./git.js";
-import { SNOOZE_SECONDS, age } from "./list.js";
+import { age, snoozeToggle } from "./list.js";
 import { Picker } from "./picker.js";
 import { poll } from "./poll.js";
 import { makeTabs } from "./tabs.js";
@@ -80,7 +80,7 @@ function draw() {
   byId("to-network").hidden = !tile.cut_off;
   byId("need").style.setProperty("--color", tile.color);
   byId("actions").hidden = !tile.tty;
-  setText(byId("snooze"), tile.group === "snoozed" ? "Wake" : "Snooze 15m");
+  setText(byId("snooze"), snoozeToggle(tile).label);
   setText(byId("ticket"), `Open ${tile.ticket}`);
   byId("ticket").hidden = !tile.ticket_url;
   byId("resume").toggleAttribute("disabled", !detail?.resume_command);
@@ -124,7 +124,7 @@ async function act(action) {
 /** @type {Record<string, () => unknown>} */
 const BUTTONS = {
   jump: () => invoke("jump", { key: shownKey }),
-  snooze: () => act({ snooze: picker.selected?.group === "snoozed" ? 0 : SNOOZE_SECONDS }),
+  snooze: () => act(snoozeToggle(picker.selected).action),
   "snooze-long": () => act({ snooze: LONG_SNOOZE_SECONDS }),
   park: () => act("park"),
   clear: () => act("clear"),
