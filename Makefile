@@ -49,7 +49,7 @@ demo:
 	cargo build --workspace --locked --bins --examples
 	target/debug/examples/demo $(SESSIONS)
 
-# About twenty minutes. `make bench ONLY=commands` runs one part.
+# About half an hour. `make bench ONLY=commands` runs one part.
 # ORIGINAL names the benchmark that comes with terminal_status.py, which runs that program in a sandbox of its own.
 bench:
 	@scripts/setup bench

@@ -116,7 +116,7 @@ pub fn measure(report: &mut Report, rest: Duration) {
     let empty = sandbox.spawn(sandbox.command(built("examples/empty-window")).stderr(Stdio::null()));
     screen.rect("Empty");
     sleep(SETTLING);
-    let (empty_megabytes, empty_cpu) = (Usage::of(&empty).megabytes("Pss"), Usage::of(&empty).cpu(rest / 3));
+    let (empty_megabytes, empty_cpu) = (Usage::of(&empty).megabytes("Pss"), Usage::of(&empty).cpu(rest / 15));
     drop(empty);
 
     let tabs = crowd::working_tabs(sandbox, TABS);
@@ -132,5 +132,5 @@ pub fn measure(report: &mut Report, rest: Duration) {
     measure_delays(report, &screen, &tabs[0].1);
     tabs[1..=10].iter().for_each(|(_, agent)| agent.hook(permission("make")));
     sleep(SETTLING);
-    report.at_most("the app, ten dots pulsing: CPU", Usage::of(&app).cpu(rest / 2), 2.0, "%", "");
+    report.at_most("the app, ten dots pulsing: CPU", Usage::of(&app).cpu(rest / 10), 2.0, "%", "");
 }

@@ -28,8 +28,8 @@ fn main() -> ExitCode {
     let is_named = |part: &str| words.iter().any(|word| word == part);
     let is_wanted = |part| is_named(part) || !PARTS.into_iter().any(is_named);
     dotbar_rig::use_build(words.first().expect("the folder of a release build"));
-    // A minute holds one backfill.
-    let (mut report, rest) = (Report::default(), seconds("--rest", 60));
+    // Five minutes hold five backfills and one autosave, as any five of a long day do.
+    let (mut report, rest) = (Report::default(), seconds("--rest", 300));
 
     let _others = crowd::other_processes();
     if is_wanted("commands") {
