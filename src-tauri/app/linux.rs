@@ -1,19 +1,24 @@
 //! What the app does differently on Linux.
 
+use std::f64::consts::FRAC_PI_2;
 use std::os::unix::process::CommandExt;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use gtk::prelude::{GtkWindowExt, WidgetExt};
+use gtk::cairo::{self, FillRule, Operator};
+use gtk::prelude::{GtkWindowExt, ObjectExt, WidgetExt};
 use tauri::{App, AppHandle, Builder, Webview, WebviewWindow, Wry, plugin};
 use tauri_plugin_autostart::ManagerExt;
-use webkit2gtk::WebViewExt;
+use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
 
 use crate::report;
+pub use crate::x11_keys::{release_keys, take_key};
 
 pub const SOUND: &str = "message-new-instant";
 /// Many trays show no text beside an icon.
 pub const TRAY_HAS_TITLE: bool = false;
+/// As in `bar.css`.
+const CORNER_RADIUS: f64 = 17.0;
 
 pub fn builder() -> Result<Builder<Wry>> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
@@ -42,9 +47,33 @@ fn revive_after_crash(page: Webview) {
 
 pub fn before_running(_app: &mut App) {}
 
-/// The bar keeps OpenGL, though that costs some 30 MB: without it WebKit leaves old pixels where the page is transparent.
-pub fn float(_window: &WebviewWindow) -> Result<()> {
-    Ok(())
+/// A row of dots gains nothing from OpenGL, which costs its page some 50 MB.
+pub fn float(window: &WebviewWindow) -> Result<()> {
+    window.gtk_window()?.connect_local("draw", true, |values| {
+        if let (Ok(window), Ok(canvas)) = (values[0].get::<gtk::Widget>(), values[1].get()) {
+            report(clear_corners(&canvas, window.allocated_width().into(), window.allocated_height().into()));
+        }
+        Some(false.into())
+    });
+    Ok(window.with_webview(|page| {
+        if let Some(settings) = WebViewExt::settings(&page.inner()) {
+            settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
+        }
+    })?)
+}
+
+/// Without OpenGL, WebKit leaves old pixels where the page has turned transparent, which is only in its corners.
+fn clear_corners(canvas: &cairo::Context, width: f64, height: f64) -> Result<(), cairo::Error> {
+    let radius = CORNER_RADIUS.min(height / 2.0);
+    let (right, bottom) = (width - radius, height - radius);
+    canvas.rectangle(0.0, 0.0, width, height);
+    canvas.new_sub_path();
+    for (quarter, x, y) in [(0.0, right, bottom), (1.0, radius, bottom), (2.0, radius, radius), (3.0, right, radius)] {
+        canvas.arc(x, y, radius, quarter * FRAC_PI_2, (quarter + 1.0) * FRAC_PI_2);
+    }
+    canvas.set_fill_rule(FillRule::EvenOdd);
+    canvas.set_operator(Operator::Clear);
+    canvas.fill()
 }
 
 /// GTK sizes a window that is not resizable by what it requests, and else makes it at least 200 px tall.

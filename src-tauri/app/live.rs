@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use dotbar_engine::status::{Activity, Change, Color};
 use dotbar_engine::tabs::Exhibit;
 use dotbar_engine::{agents, process, text};
+use dotbar_insight::launch;
 use serde::Serialize;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tauri::{AppHandle, Manager, State};
@@ -70,7 +71,7 @@ pub async fn detail(app: AppHandle, key: String) -> Result<Detail, String> {
         Ok(Detail {
             agent: agents::named(explanation.row.runtime).map_or("", |agent| agent.display_name()),
             terminal: explanation.row.terminal,
-            resume_command: explanation.row.resume_command,
+            resume_command: launch::resume_line(&engine, &engine.session(&tab, "")).ok(),
             usage: app.state::<Meter>().read(tab.owner.process.id.pid),
             timeline: explanation.changes.iter().map(stretch).collect(),
             decided_by: explanation.decided_by,

@@ -11,6 +11,7 @@ use tauri::{ActivationPolicy, App, AppHandle, Builder, Emitter, Manager, Webview
 use tauri_nspanel::{
     CollectionBehavior, ManagerExt, PanelLevel, StyleMask, TrackingAreaOptions, WebviewWindowExt, tauri_panel,
 };
+use tauri_plugin_global_shortcut::{GlobalShortcutExt, Shortcut, ShortcutState};
 
 use crate::report;
 
@@ -37,6 +38,7 @@ tauri_panel! {
 
 pub fn builder() -> Result<Builder<Wry>> {
     let builder = Builder::default().activate_ignoring_other_apps(false).plugin(tauri_nspanel::init());
+    let builder = builder.plugin(tauri_plugin_global_shortcut::Builder::new().build());
     Ok(builder.on_web_content_process_terminate(|page| report(page.reload())))
 }
 
@@ -115,4 +117,16 @@ pub fn stay_awake(app: &AppHandle, is_needed: bool) {
 
 pub fn add_login_item(_app: &AppHandle) -> Result<()> {
     Ok(login::write_launch_agent(&dotbar_engine::paths::home()?, &std::env::current_exe()?)?)
+}
+
+pub fn take_key(app: &AppHandle, shortcut: Shortcut, press: fn(AppHandle)) -> Result<()> {
+    Ok(app.global_shortcut().on_shortcut(shortcut, move |app, _, event| {
+        if event.state == ShortcutState::Pressed {
+            press(app.clone());
+        }
+    })?)
+}
+
+pub fn release_keys(app: &AppHandle) -> Result<()> {
+    Ok(app.global_shortcut().unregister_all()?)
 }

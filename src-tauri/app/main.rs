@@ -19,6 +19,8 @@ mod snapshots;
 mod tray;
 mod tray_icon;
 mod windows;
+#[cfg(target_os = "linux")]
+mod x11_keys;
 
 use std::process::ExitCode;
 
@@ -53,7 +55,6 @@ fn run() -> anyhow::Result<()> {
             Some(window) => open(app, window),
             None => report(bar::set_visible(app, true)),
         }))
-        .plugin(tauri_plugin_global_shortcut::Builder::new().build())
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_autostart::Builder::new().app_name(install::login::NAME).build())
         .manage(bar::Bar::load(&engine))
@@ -128,6 +129,9 @@ fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
     dotbar_bridge::broker::host(dotbar_cli::remote_order);
     if let Some(window) = std::env::args().nth(1) {
         open(app, &window);
+    }
+    if install::login::is_stale(&engine.paths.home) {
+        report(login::set(app, true));
     }
     if !engine.manifest.connections.is_empty() {
         tauri::async_runtime::spawn_blocking(move || report(program::refresh(&engine.paths)));

@@ -5,9 +5,9 @@ use std::sync::{Mutex, PoisonError};
 use dotbar_engine::config::Shortcuts;
 use serde::Serialize;
 use tauri::{AppHandle, Emitter, Manager};
-use tauri_plugin_global_shortcut::{GlobalShortcutExt, Shortcut, ShortcutState};
+use tauri_plugin_global_shortcut::Shortcut;
 
-use crate::{commands, report};
+use crate::{commands, platform, report};
 
 #[derive(Clone, Default, Serialize)]
 pub struct Bound {
@@ -34,12 +34,7 @@ fn bind(app: &AppHandle, keys: &str, press: fn(AppHandle)) -> Result<(), String>
     if std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty()) {
         return Err(format!("Wayland lets no app take {keys}"));
     }
-    let on_event = app.global_shortcut().on_shortcut(shortcut, move |app, _, event| {
-        if event.state == ShortcutState::Pressed {
-            press(app.clone());
-        }
-    });
-    on_event.map_err(|_| format!("{keys} is taken"))
+    platform::take_key(app, shortcut, press).map_err(|_| format!("{keys} is taken"))
 }
 
 /// Not on the main thread, which registering waits for.
@@ -48,7 +43,7 @@ pub fn apply(app: &AppHandle, wanted: &Shortcuts) {
     if state.0.lock().unwrap_or_else(PoisonError::into_inner).0.replace(wanted.clone()).as_ref() == Some(wanted) {
         return;
     }
-    report(app.global_shortcut().unregister_all());
+    report(platform::release_keys(app));
     let mut problems = Vec::new();
     let mut take = |keys: &str, command: &str, press| match (!keys.is_empty()).then(|| bind(app, keys, press)) {
         Some(Err(why)) => {

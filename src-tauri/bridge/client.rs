@@ -4,10 +4,9 @@ use std::io::{self, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::sync::mpsc;
 use std::time::Duration;
 
-use dotbar_engine::{Result, refusal};
+use dotbar_engine::{Result, child, refusal};
 
 use crate::broker::http::{AGENT_HEADER, HEAD_LIMIT, HEALTH_PATH, Reply, SESSION_HEADER};
 
@@ -32,18 +31,11 @@ impl Request {
     }
 }
 
-/// A name lookup and a connection to a full socket have no timeout of their own, so a thread is left to them.
-pub fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    let (done, outcome) = mpsc::channel();
-    std::thread::Builder::new().spawn(move || done.send(work()).ok()).ok()?;
-    outcome.recv_timeout(limit).ok()
-}
-
 impl Route {
     /// A refusal is an error, in the broker's words.
     pub fn ask(&self, request: Request, limit: Duration) -> Result<Reply> {
         let (route, message) = (self.clone(), self.message(request)?);
-        let answer = within(limit, move || route.deliver(&message, limit));
+        let answer = child::within(limit, move || route.deliver(&message, limit));
         let answer = answer.unwrap_or_else(|| Err(io::ErrorKind::TimedOut.into()));
         match answer.map(|bytes| Reply::from_wire(&bytes)) {
             Ok(Some(reply)) if reply.is_success() => Ok(reply),

@@ -18,3 +18,8 @@ pub fn origin() -> String {
     let pid_namespace = std::fs::metadata("/proc/self/ns/pid").map_or(0, |about| about.ino());
     format!("{}.{pid_namespace}", dotbar_engine::process::boot_id())
 }
+
+/// The user's name for our loopback, as a container sees it.
+pub fn named_host() -> Option<String> {
+    std::env::var(HOST).ok().filter(|host| !host.is_empty())
+}

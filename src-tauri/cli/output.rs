@@ -5,6 +5,11 @@ use std::io::{self, IsTerminal, Write};
 
 use serde::Serialize;
 
+pub const RED: u8 = 31;
+pub const GREEN: u8 = 32;
+pub const YELLOW: u8 = 33;
+const CYAN: u8 = 36;
+
 /// Fails the command without a further message: its output has said why.
 #[derive(Debug)]
 pub struct AlreadyReported;
@@ -38,6 +43,19 @@ pub fn wants_color() -> bool {
     io::stdout().is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
 }
 
+pub fn paint(color: u8, text: &str) -> String {
+    if wants_color() { format!("\x1b[{color}m{text}\x1b[0m") } else { text.to_owned() }
+}
+
+pub fn diff_line(line: &str) -> String {
+    match line.as_bytes().first() {
+        Some(b'+') => paint(GREEN, line),
+        Some(b'-') => paint(RED, line),
+        Some(b'@') => paint(CYAN, line),
+        _ => line.to_owned(),
+    }
+}
+
 /// `None` when the output is no window, and so has no edge.
 pub fn window_width() -> Option<usize> {
     let measured = rustix::termios::tcgetwinsize(io::stdout())
@@ -55,4 +73,8 @@ pub fn ask(question: &str) -> anyhow::Result<String> {
         writeln!(io::stderr())?;
     }
     Ok(answer.trim().to_lowercase())
+}
+
+pub fn agrees(question: &str) -> anyhow::Result<bool> {
+    Ok(matches!(ask(&format!("{question} [y/N]"))?.as_str(), "y" | "yes"))
 }

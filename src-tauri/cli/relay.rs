@@ -14,6 +14,9 @@ use dotbar_engine::{Engine, Error};
 
 use crate::args::{self, Verb};
 
+/// Each may wait for the tab's lock, and the hook has a second in all.
+const LAST_NOTES_KEPT: usize = 4;
+
 /// With the session's id in it, an old log that the agent reads declares nothing.
 fn note_for(session_id: &str) -> String {
     format!("Dotbar's hook applies this for session {session_id}: ")
@@ -75,8 +78,9 @@ pub fn declare(
                 .skip(1)
                 .map(str::to_owned)
                 .collect::<Vec<_>>();
-            let noted: Vec<_> =
-                notes.iter().filter_map(|note| serde_json::from_str(note.lines().next()?).ok()).take(4).collect();
+            let mut noted: Vec<_> =
+                notes.iter().filter_map(|note| serde_json::from_str(note.lines().next()?).ok()).collect();
+            noted.drain(..noted.len().saturating_sub(LAST_NOTES_KEPT));
             // A lone call needs no note, which goes with stderr. In a longer command, a later call may have overruled it.
             let is_lone = !command.replace(">&", "").replace("&>", "").contains([';', '&', '|', '\n']);
             if noted.is_empty() && is_lone { shell::leading_status_call(command).into_iter().collect() } else { noted }
@@ -85,11 +89,12 @@ pub fn declare(
     };
     // The user may yet refuse the command.
     let is_proposed = payload.event_name() == "PreToolUse";
+    let mut outcome = Ok(());
     for (ns, call) in (at.ns..).zip(calls) {
         let words: Vec<_> = ["status".to_owned()].into_iter().chain(call).map(OsString::from).collect();
         if let Some(order) = order_of(&words, engine).filter(|order| !(is_proposed && could_lower_a_need(order))) {
-            engine.declare(tab, &order, Stamp { ns, ..at }, Patience::RELAY)?;
+            outcome = outcome.and(engine.declare(tab, &order, Stamp { ns, ..at }, Patience::RELAY).map(drop));
         }
     }
-    Ok(())
+    outcome
 }

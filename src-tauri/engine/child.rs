@@ -140,3 +140,10 @@ pub fn find_system(name: &str) -> Result<PathBuf> {
     }
     on_path(name).ok_or_else(|| refusal!("this needs macOS's program {name}"))
 }
+
+/// For a call that has no timeout of its own, such as a name lookup. A thread is left to it if it takes longer.
+pub fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let (done, outcome) = std::sync::mpsc::channel();
+    std::thread::Builder::new().spawn(move || done.send(work()).ok()).ok()?;
+    outcome.recv_timeout(limit).ok()
+}

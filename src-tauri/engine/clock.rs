@@ -1,4 +1,4 @@
-//! The only place that asks what time it is.
+//! The time, and how it is written.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -9,7 +9,7 @@ pub fn now() -> Stamp {
     Stamp { ns: process::uptime_ns(), ms: unix_ms(SystemTime::now()) }
 }
 
-pub(crate) fn unix_ms(time: SystemTime) -> i64 {
+pub fn unix_ms(time: SystemTime) -> i64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
 }
 

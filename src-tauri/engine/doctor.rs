@@ -61,7 +61,7 @@ impl Report {
 
 pub fn examine(engine: &Engine) -> Vec<Check> {
     let mut report = Report::default();
-    let running = engine.survey().agents_in(None);
+    let running = engine.survey().agents();
     own_files(engine, &mut report);
     let found = install::found(engine, &running);
     if found.is_empty() {

@@ -7,6 +7,7 @@ pub mod history;
 pub mod launch;
 pub mod net;
 mod numbers;
+mod parallel;
 pub mod running;
 pub mod snapshots;
 

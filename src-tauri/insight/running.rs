@@ -7,6 +7,8 @@ use dotbar_engine::agents::Agent;
 use dotbar_engine::process::{self, Running, Tab};
 use dotbar_engine::status::Facts;
 
+use crate::launch::Program;
+
 #[derive(Clone)]
 pub struct Live {
     pub agent: &'static dyn Agent,
@@ -30,7 +32,8 @@ pub fn is_session_id(id: &str) -> bool {
 
 /// A resumed Codex tells its id only at the next prompt, so until then its arguments do.
 fn id_in_arguments(owner: &Running) -> Option<&str> {
-    let is_resume = |word: &str| word == owner.agent.resume_word() || word == "-r";
+    let ours = Program::named(owner.agent.name()).ok()?.resume_word;
+    let is_resume = |word: &str| [owner.agent.resume_word(), ours, "-r"].contains(&word);
     let is_fork = owner.arguments.iter().any(|word| word.starts_with("--fork"));
     owner.arguments.windows(2).find(|pair| is_resume(&pair[0]) && !is_fork).map(|pair| pair[1].as_str())
 }
@@ -46,7 +49,7 @@ fn live(owner: &Running, tab: Option<Tab>, facts: Facts) -> Live {
 }
 
 pub fn all(engine: &Engine) -> Vec<Live> {
-    let mut agents = engine.survey().agents_in(None);
+    let mut agents = engine.survey().agents();
     // What a remote session says of itself must never become a path or a command here.
     agents.retain(|running| !running.agent.is_remote());
     let sessions: Vec<_> = engine.survey().settle(agents.clone()).iter().map(|tab| engine.session(tab, "")).collect();

@@ -176,3 +176,19 @@ fn the_bar_is_true_again_after_its_web_process_is_killed() {
     agent.hook(bash("PostToolUse", "make"));
     screen.see(BAR, GREEN);
 }
+
+#[test]
+fn the_bar_says_for_as_long_as_nothing_can_be_saved() {
+    let screen = connected();
+    let sandbox = &screen.sandbox;
+    sandbox.configure("backfill.seconds = 0.2");
+    let (_tab, agent) = sandbox.agent("claude");
+    agent.hook(prompt("go"));
+    let _app = start_app(&screen);
+    screen.see(BAR, GREEN);
+    let (quiet, obstacle) = (screen.rect(BAR).height, sandbox.state().join(".locks/probe"));
+    wait_until("a folder to be in the way", || std::fs::create_dir(&obstacle).is_ok());
+    wait_until("the bar to say so", || screen.rect(BAR).height > quiet + 12);
+    std::fs::remove_dir(&obstacle).unwrap();
+    wait_eq(|| screen.rect(BAR).height, quiet);
+}

@@ -195,7 +195,7 @@ fn a_shortcut_that_is_taken_is_said_and_another_can_be_set() {
     screen.sandbox.configure("[shortcuts]\nnext = 'Ctrl+Alt+J'\nfind = 'Ctrl+Alt+Left'\n");
     wait_until("the bar to say so", || screen.rect(BAR).height > quiet + 24);
     desk.agents[0].hook(permission("make"));
-    screen.xdotool("key ctrl+alt+j");
+    screen.xdotool("key Num_Lock ctrl+alt+j");
     desk.is_in(0);
     assert!(screen.sandbox.app().arg("find").status().unwrap().success());
     screen.see(FINDER, LIGHTBLUE);

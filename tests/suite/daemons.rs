@@ -154,6 +154,9 @@ fn a_declaration_from_codexs_sandbox_is_made_by_the_hook() {
     assert_eq!(tab.shows("colour"), "00c853");
     agent.hook(bash("PostToolUse", "status set pink >/dev/null 2>&1"));
     assert_eq!(tab.shows("colour"), "ff69b4");
+    let steps = "for step in 1 2 3 4 5; do status set green $step; done 2>&1; status set purple sign 2>&1";
+    agent.hook(ended(sandbox.run(Job::shell(steps).with("CODEX_THREAD_ID", "session-1")).ok()));
+    assert_eq!(tab.shows("tab"), "🟣✦ ENG-4 · sign");
     sandbox
         .run(Job::status(&["set", "pink", "a\nb"]).with("CODEX_THREAD_ID", "session-1"))
         .refused("control character");

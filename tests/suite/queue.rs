@@ -158,6 +158,9 @@ fn the_resume_command_survives_a_shell() {
     assert_eq!([&agent.row()["resume_command"], &json!(sandbox.read("copied"))], [&command; 2]);
     let script = format!(r#"claude() {{ echo "$PWD|$1|$2"; }}; {}"#, command.as_str().unwrap());
     assert_eq!(sandbox.run(Job::shell(&script)).ok(), format!("{}|--resume|session-1\n", folder.display()));
+
+    sandbox.configure("[agents.claude]\nprefix = ['sandbox']");
+    assert!(sandbox.status(&["resume-command", &tab.tty]).ok().ends_with(" && sandbox claude --resume session-1\n"));
 }
 
 /// On macOS this would open a real browser.

@@ -21,5 +21,5 @@ pub use hosting::{host, serve, serve_until_idle};
 pub type Parser = fn(&[String], &Engine) -> Result<(Order, Guard), String>;
 
 fn is_wrap_running(engine: &Engine) -> bool {
-    engine.survey().agents_in(None).iter().any(|running| running.agent.is_remote())
+    engine.survey().agents().iter().any(|running| running.agent.is_remote())
 }

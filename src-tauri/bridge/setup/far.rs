@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use dotbar_engine::{Doing, Result, child, files, refusal, text};
 
+use crate::route;
+
 /// Enough to type a password and to copy the program over a slow line.
 const TIMEOUT: Duration = Duration::from_secs(300);
 /// So that a host's own settings neither mangle the copy nor take its place.
@@ -30,6 +32,11 @@ impl Far {
         let arguments = first.iter().copied().chain(options.iter().map(String::as_str)).chain([target]);
         let name = text::printable(&format!("{tool} {target}"));
         Ok(Self { name, tool: tool.to_owned(), arguments: arguments.map(str::to_owned).collect() })
+    }
+
+    /// Otherwise `status wrap` gives it only the broker's socket.
+    pub(super) fn is_given_the_port(&self) -> bool {
+        self.tool != "ssh" && (cfg!(target_os = "macos") || route::named_host().is_some())
     }
 
     pub(super) fn run(&self, script: &str, arguments: &[&str], input: &[u8]) -> Result<String> {

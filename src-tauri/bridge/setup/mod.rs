@@ -20,10 +20,13 @@ pub const SHIM: &str = include_str!("shim.sh");
 const LOOK: &str = r#"cd "${HOME:?}" || exit
 echo "dotbar-home=$HOME"; echo "dotbar-system=$(uname -s)"; echo "dotbar-machine=$(uname -m)"
 [ -e "$1" ] && echo dotbar-present=yes
+"./$1" --version </dev/null 2>/dev/null | grep -q "^status " && echo dotbar-whole=yes
 [ -e "$2" ] && echo dotbar-shared=yes
 grep -qsF "$1" "${CLAUDE_CONFIG_DIR:-.claude}/settings.json" "${CODEX_HOME:-.codex}/hooks.json" .gemini/settings.json &&
   echo dotbar-hooks=yes
-for tool in curl socat python3 node nc wget; do command -v $tool >/dev/null && echo dotbar-tool=yes; done
+for tool in curl socat python3 node; do command -v $tool >/dev/null && echo dotbar-socket-tool=yes; done
+nc -h 2>&1 | grep -q -e -U && echo dotbar-socket-tool=yes
+for tool in nc wget; do command -v $tool >/dev/null && echo dotbar-port-tool=yes; done
 exit 0"#;
 
 /// `$2` is the size. Whatever goes wrong, the old file stays.
@@ -66,6 +69,12 @@ impl Setup {
             ));
         }
         let program = Program::choose(system, machine, given)?;
+        if program.source.is_none() && fact(&seen, "whole").is_some() {
+            return Err(refusal!(
+                "{} has a whole `status`, which reports to this tab too and which the shim would disable; leave it",
+                far.name
+            ));
+        }
         Ok(Self { far, program, seen })
     }
 
@@ -92,8 +101,9 @@ impl Setup {
     pub fn next_steps(&self) -> Vec<String> {
         let is_shim = self.program.source.is_none();
         let mut steps = Vec::new();
-        if is_shim && fact(&self.seen, "tool").is_none() {
-            steps.push("The shim needs curl, socat, python3, node, nc or wget; install one there.".to_owned());
+        let has = |tool| fact(&self.seen, tool).is_some();
+        if is_shim && !has("socket-tool") && !(has("port-tool") && self.far.is_given_the_port()) {
+            steps.push("The shim needs curl, socat, python3, node or an nc with -U; install one there.".to_owned());
         }
         if fact(&self.seen, "hooks").is_none() {
             let remedy = if is_shim {

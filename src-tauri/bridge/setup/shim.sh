@@ -75,6 +75,8 @@ process.stdin.pipe(c, {end: false})' "$1" "$2" "$3")
 }
 
 forward() {
+  # `claude -p`, which an agent may run as a tool, must not speak for the tab.
+  case $CLAUDE_CODE_ENTRYPOINT in sdk-*) DOTBAR_SESSION= ;; esac
   case ${1:-hook} in
     hook)
       [ -t 0 ] && return

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use dotbar_engine::{Result, child, refusal, text};
 
-use super::plan::{Plan, base_name, named_host, readable};
+use super::plan::{Plan, base_name, readable};
 use crate::broker::Address;
-use crate::route::{HOST, PORT, SESSION, SOCKET, TOKEN};
+use crate::route::{HOST, PORT, SESSION, SOCKET, TOKEN, named_host};
 
 /// The broker's folder inside. The folder is mounted, and not the socket, which a new broker replaces.
 const MOUNT: &str = "/run/dotbar";
@@ -73,12 +73,38 @@ impl Container {
             _ => return Err(refusal!("only `run` and `exec` can carry a tab's envelope; wrap one of those")),
         }
         parsed.read_flags(&words[parsed.verb + 1..]);
-        let variable = if parsed.tool == "docker" { "DOCKER_HOST" } else { "CONTAINER_HOST" };
-        let mut engines = words[..parsed.verb].iter().cloned().chain(std::env::var(variable));
-        if parsed.host.is_none() && engines.any(|word| word.contains("ssh://") || word.contains("tcp://")) {
+        if parsed.tool == "podman" && parsed.compose.is_some() && !parsed.is_exec {
+            return Err(refusal!(
+                "podman-compose's `run` takes no variable by name; start the service and wrap `exec`"
+            ));
+        }
+        if parsed.host.is_none() && parsed.is_engine_remote(&words) {
             return Err(refusal!("an engine on another machine cannot share our socket; wrap an ssh to that machine"));
         }
         Ok(parsed)
+    }
+
+    fn is_engine_remote(&self, words: &[String]) -> bool {
+        let is_far = |address: &str| address.contains("ssh://") || address.contains("tcp://");
+        let variable = |name| std::env::var(name).unwrap_or_default();
+        let globals = &words[1..self.compose.unwrap_or(self.verb).max(1)];
+        let flag = |names: [&str; 2]| {
+            let at =
+                globals.iter().position(|word| word.split('=').next().is_some_and(|flag| names.contains(&flag)))?;
+            globals[at].split_once('=').map(|(_, value)| value).or(globals.get(at + 1).map(String::as_str))
+        };
+        if words[..self.verb].iter().any(|word| is_far(word)) {
+            return true;
+        }
+        if self.tool == "podman" {
+            let is_named = flag(["-c", "--connection"]).is_some() || !variable("CONTAINER_CONNECTION").is_empty();
+            return is_named || is_far(&variable("CONTAINER_HOST"));
+        }
+        // The client answers this from its own files.
+        let context = flag(["-c", "--context"]).map_or_else(|| variable("DOCKER_CONTEXT"), str::to_owned);
+        let question = ["context", "inspect", "--format", "{{.Endpoints.docker.Host}}", "--", &context];
+        let ask = || child::run(Command::new(&self.tool).args(question), QUESTION_TIMEOUT);
+        is_far(&variable("DOCKER_HOST")) || (!context.is_empty() && ask().is_ok_and(|address| is_far(&address)))
     }
 
     fn read_flags(&mut self, words: &[String]) {

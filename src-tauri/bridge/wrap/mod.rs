@@ -11,7 +11,7 @@ use std::process::Command;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use dotbar_engine::process::{Tab, Table};
+use dotbar_engine::process::{self, Tab, Table};
 use dotbar_engine::{Engine, Result, child, refusal};
 
 use crate::broker::{self, Address};
@@ -96,7 +96,7 @@ fn prepare(words: &[OsString], caller: Caller) -> Result<Prepared> {
 }
 
 fn own_tab(engine: &Engine) -> Result<Tab> {
-    let own = engine.survey().table.process(rustix::process::getpid().as_raw_pid() as _);
+    let own = engine.survey().table.process(process::own_pid());
     engine.wrapped_tab(own.ok_or_else(|| refusal!("the process table cannot be read"))?.id)
 }
 

@@ -34,11 +34,6 @@ pub fn base_name(program: &OsStr) -> String {
     Path::new(program).file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The host by which a sandbox reaches our loopback, if the user has named one.
-pub fn named_host() -> Option<String> {
-    std::env::var(HOST).ok().filter(|host| !host.is_empty())
-}
-
 impl Kind {
     /// Fails, with the reason, for a command that has to run as it is.
     pub fn of(words: &[OsString]) -> Result<Self> {
@@ -79,7 +74,7 @@ impl Kind {
                     (ORIGIN, route::origin().into()),
                 ];
                 if let Some(port) = address.port {
-                    let host = named_host().unwrap_or_else(|| "127.0.0.1".to_owned());
+                    let host = route::named_host().unwrap_or_else(|| "127.0.0.1".to_owned());
                     variables.extend([(HOST, host.into()), (PORT, port.to_string().into())]);
                 }
                 Ok(Plan { words: words.to_vec(), variables, ..Plan::default() })

@@ -2,23 +2,18 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::{anyhow, bail};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dotbar_engine::Engine;
 use dotbar_engine::process::{Tab, Tty};
 use dotbar_engine::text::shorten;
 use dotbar_insight::feed::{self, Call, CallDetail, CallKind, CallResult, Reader, Source, Wanted};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::Context;
-use crate::output::{say, say_json, wants_color, warn, window_width};
+use super::{Context, one_of};
+use crate::output::{GREEN, RED, YELLOW, diff_line, paint, say, say_json, warn, window_width};
 
 const PAUSE: Duration = Duration::from_millis(250);
 /// Looking at the tab costs more than looking at its file.
 const PAUSES_PER_LOOK: usize = 4;
-const RED: &str = "31";
-const GREEN: &str = "32";
-const YELLOW: &str = "33";
-const CYAN: &str = "36";
 
 /// List a session's tool calls, with how each went
 #[derive(clap::Args)]
@@ -34,7 +29,7 @@ pub struct Args {
     #[arg(long, short)]
     follow: bool,
     /// Only calls of these kinds
-    #[arg(long, value_delimiter = ',', value_parser = kinds())]
+    #[arg(long, value_delimiter = ',', value_parser = one_of(&CallKind::ALL, CallKind::name))]
     kind: Vec<CallKind>,
     /// The newest N calls, instead of 400
     #[arg(long, short = 'n', value_name = "N")]
@@ -53,11 +48,6 @@ struct InFull<'a> {
     call: &'a Call,
     #[serde(flatten)]
     detail: &'a CallDetail,
-}
-
-fn kinds() -> impl TypedValueParser<Value = CallKind> {
-    let named = |name: String| CallKind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no such kind");
-    PossibleValuesParser::new(CallKind::ALL.map(CallKind::name)).try_map(named)
 }
 
 fn default_tab(engine: &Engine) -> anyhow::Result<Tab> {
@@ -81,10 +71,6 @@ fn default_tab(engine: &Engine) -> anyhow::Result<Tab> {
     }
 }
 
-fn colored(text: &str, color: &str) -> String {
-    if wants_color() { format!("\x1b[{color}m{text}\x1b[0m") } else { text.to_owned() }
-}
-
 fn line(call: &Call) -> String {
     let color = match call.result {
         CallResult::Pending => YELLOW,
@@ -99,7 +85,7 @@ fn line(call: &Call) -> String {
         if call.added + call.removed > 0 { format!("  +{} -{}", call.added, call.removed) } else { String::new() };
     let used = format!("{time}  {result}  {kind}{size}").chars().count();
     let room = window_width().map_or(usize::MAX, |width| width.saturating_sub(used).max(20));
-    format!("{time}  {}  {kind}{}{size}", colored(&result, color), shorten(&call.summary, room))
+    format!("{time}  {}  {kind}{}{size}", paint(color, &result), shorten(&call.summary, room))
 }
 
 fn show(reader: &Reader, which: &str, as_json: bool) -> anyhow::Result<()> {
@@ -112,12 +98,6 @@ fn show(reader: &Reader, which: &str, as_json: bool) -> anyhow::Result<()> {
     if as_json {
         return say_json(&InFull { call, detail: &detail });
     }
-    let diff_line = |line: &str| match line.chars().next() {
-        Some('+') => colored(line, GREEN),
-        Some('-') => colored(line, RED),
-        Some('@') => colored(line, CYAN),
-        _ => line.to_owned(),
-    };
     let diff = detail.diff.lines().map(diff_line).collect::<Vec<_>>().join("\n");
     let parts = [line(call), detail.input, diff, detail.output];
     say(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"))

@@ -9,12 +9,9 @@ use dotbar_insight::git::{self, FileChange, Pull, Pulls, RepoCheckResult, Reposi
 use serde::Serialize;
 
 use super::Context;
-use crate::output::{say, say_json, wants_color};
+use crate::output::{GREEN, RED, YELLOW, diff_line, paint, say, say_json};
 
 const LISTED_CHANGES: usize = 200;
-const RED: u8 = 31;
-const GREEN: u8 = 32;
-const YELLOW: u8 = 33;
 
 /// Show a repository's branch, changes, worktrees, pull requests and checks
 #[derive(clap::Args)]
@@ -80,18 +77,6 @@ fn report(engine: &Engine, folder: &Path) -> Result<Option<Report>> {
         (pulls.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), checks)
     });
     Ok(Some(Report { is_repository: true, repository, pr, my_prs: mine, pr_problem: problem, checks }))
-}
-
-fn paint(color: u8, text: &str) -> String {
-    if wants_color() { format!("\x1b[{color}m{text}\x1b[0m") } else { text.to_owned() }
-}
-
-fn diff_line(line: &str) -> String {
-    match line.as_bytes().first() {
-        Some(b'+') => paint(GREEN, line),
-        Some(b'-') => paint(RED, line),
-        _ => line.to_owned(),
-    }
 }
 
 fn describe(engine: &Engine, report: &Report) -> Vec<String> {

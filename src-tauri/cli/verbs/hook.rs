@@ -7,6 +7,7 @@ use dotbar_bridge::inside::Inside;
 use dotbar_engine::Engine;
 use dotbar_engine::agents::{self, Agent, PAYLOAD_LIMIT, Payload};
 use dotbar_engine::status::Stamp;
+use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{Context, agent_parser, tint};
@@ -74,7 +75,7 @@ fn handle(engine: &Engine, words: &[OsString], bytes: &[u8], at: Stamp) -> Resul
 /// Reads to the end, so that the agent never sees a broken pipe, but keeps only up to the limit.
 fn read_stdin() -> (Vec<u8>, bool) {
     let (stdin, mut bytes, mut is_whole) = (io::stdin(), Vec::new(), true);
-    let (mut chunk, mut waited, began) = (vec![0; 64 * 1024], Duration::ZERO, Instant::now());
+    let (mut chunk, mut waited, began) = (Vec::with_capacity(64 * 1024), Duration::ZERO, Instant::now());
     // Only time spent waiting counts: a large payload that keeps coming is read whole, an endless one is not.
     while !stdin.is_terminal() && began.elapsed() < 20 * STDIN_WAIT {
         let (left, asked) = (Timespec::try_from(STDIN_WAIT.saturating_sub(waited)).unwrap_or_default(), Instant::now());
@@ -82,9 +83,11 @@ fn read_stdin() -> (Vec<u8>, bool) {
             break;
         }
         waited += asked.elapsed();
-        match rustix::io::read(&stdin, &mut chunk) {
+        // Into spare capacity, since zeroing the buffer would touch sixteen pages.
+        chunk.clear();
+        match rustix::io::read(&stdin, spare_capacity(&mut chunk)) {
             Ok(count @ 1..) if (bytes.len() + count) as u64 > PAYLOAD_LIMIT || !is_whole => is_whole = false,
-            Ok(count @ 1..) => bytes.extend_from_slice(&chunk[..count]),
+            Ok(1..) => bytes.extend_from_slice(&chunk),
             Err(rustix::io::Errno::INTR | rustix::io::Errno::AGAIN) => {}
             Ok(0) | Err(_) => break,
         }

@@ -13,7 +13,9 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let engine = &context.engine;
-    let ticket = engine.session(&engine.tab_named(&args.tty)?, "").facts.ticket();
+    let session = engine.session(&engine.tab_named(&args.tty)?, "");
+    ensure!(session.view().place().is_none(), "{} runs elsewhere, so its ticket is only shown", args.tty);
+    let ticket = session.facts.ticket();
     ensure!(!ticket.id.is_empty(), "{} has no ticket; bind one with `status ticket`", args.tty);
     let url =
         engine.config.tickets.link(&ticket.id).context("tickets have no address; set tickets.url in the config")?;

@@ -1,4 +1,5 @@
 use dotbar_engine::clipboard;
+use dotbar_insight::launch;
 
 use super::Context;
 use crate::output::{say, say_json};
@@ -19,7 +20,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let command = context.engine.session(&context.engine.tab_named(&args.tty)?, "").view().resume_command()?;
+    let engine = &context.engine;
+    let command = launch::resume_line(engine, &engine.session(&engine.tab_named(&args.tty)?, ""))?;
     if args.copy {
         clipboard::copy(&command)?;
     }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use dotbar_engine::config::ScanFormat;
 use dotbar_engine::status::{Color, Group, Variant};
-use dotbar_engine::tabs::{Row, Source};
+use dotbar_engine::tabs::Row;
 use dotbar_engine::text::{dotted, printable};
 use dotbar_engine::{Engine, clock};
 
@@ -77,10 +77,9 @@ fn table_lines(rows: &[Row]) -> Vec<String> {
     let cells = |row: &&Row| {
         let dot = if row.shown.group == Group::NotConnected { Color::None } else { row.color }.dot();
         let stop = if row.variant == Variant::Stopped { Variant::STOP_MARK } else { "" };
-        let is_damaged = matches!(row.status_source, Source::Invalid | Source::LegacyConflict | Source::OwnerChanged);
         let why = dotted(&[
             &row.reason,
-            if is_damaged { row.status_source.explanation() } else { "" },
+            if row.status_source.is_damaged() { row.status_source.explanation() } else { "" },
             &row.warnings.join(", "),
         ]);
         let state = row.shown.state().to_lowercase();

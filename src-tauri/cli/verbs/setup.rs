@@ -5,7 +5,7 @@ use dotbar_bridge::setup::{Far, Setup, write_shim};
 
 use super::Context;
 use super::install::DECLINED;
-use crate::output::{ask, say};
+use crate::output::{agrees, say};
 
 /// Copy `status` to a remote host or into a running container, after saying what is copied
 #[derive(clap::Args)]
@@ -70,7 +70,7 @@ pub fn run(mut args: Args, context: &Context) -> Result<()> {
     let setup = Setup::plan(&context.engine.paths, far, args.program.as_deref())?;
     say(setup.preview())?;
     if !args.dry_run {
-        if !args.yes && !matches!(ask("Go ahead? [y/N]")?.as_str(), "y" | "yes") {
+        if !args.yes && !agrees("Go ahead?")? {
             bail!(DECLINED);
         }
         setup.apply()?;

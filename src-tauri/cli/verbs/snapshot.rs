@@ -5,7 +5,7 @@ use dotbar_engine::{Engine, clock, text};
 use dotbar_insight::snapshots::{self, Outcome, Plan, PlannedPane, Scope, Summary};
 
 use super::Context;
-use crate::output::{ask, say, say_json, warn, window_width};
+use crate::output::{agrees, say, say_json, warn, window_width};
 use crate::table::{self, Column};
 
 /// Save the desk, or get it back
@@ -143,8 +143,8 @@ fn restore(engine: &Engine, name: &str, yes: bool, dry_run: bool, json: bool) ->
     if dry_run {
         return Ok(());
     }
-    let question = format!("\nOpen {} in {}? [y/N]", text::count(to_open, "pane"), plan.terminal);
-    if asks && !matches!(ask(&question)?.as_str(), "y" | "yes") {
+    let question = format!("\nOpen {} in {}?", text::count(to_open, "pane"), plan.terminal);
+    if asks && !agrees(&question)? {
         bail!("nothing was opened; answer y, or pass --yes");
     }
     // With nothing shown to open, nothing was agreed to.

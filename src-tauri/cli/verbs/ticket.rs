@@ -48,7 +48,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     if args.common.json {
         return context.say_row(&tab);
     }
-    // Printed even with --quiet, as it always was.
+    // Printed even with --quiet, as terminal_status.py does.
     let shown = [&id, &*tickets.placeholder].into_iter().find(|text| !text.is_empty()).unwrap_or("no ticket");
     say(format!("/terminal-ticket → {} {shown}", tab.tty))
 }

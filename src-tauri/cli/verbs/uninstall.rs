@@ -4,7 +4,7 @@ use dotbar_engine::install::Disconnection;
 
 use super::install::{Consent, DECLINED};
 use super::{Context, agent_parser};
-use crate::output::{ask, warn};
+use crate::output::{agrees, warn};
 
 /// Take out what install put in
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub fn run(Args { agents, consent }: Args, context: &Context) -> Result<()> {
     if consent.dry_run {
         return Ok(());
     }
-    if !consent.yes && !matches!(ask("\nGo ahead? [y/N]")?.as_str(), "y" | "yes") {
+    if !consent.yes && !agrees("\nGo ahead?")? {
         bail!(DECLINED);
     }
     disconnection.apply()?.iter().for_each(|failure| warn(&format!("a tab was not reset: {failure}")));

@@ -34,7 +34,8 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let autosaver = Autosaver::start(|standing| {
         standing.problem.iter().for_each(|problem| warn(problem));
     });
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+    // Each further thread that came to run a pass would keep a heap of its own.
+    tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).enable_all().build()?.block_on(async {
         let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         let publish = |update: dotbar_engine::supervisor::Update| {
             autosaver.see(&update);

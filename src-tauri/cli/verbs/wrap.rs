@@ -26,8 +26,9 @@ pub struct Args {
     words: Vec<OsString>,
 }
 
+/// Only `--print` gets here.
 pub fn run(args: Args, _context: &Context) -> Result<()> {
-    if args.print { say(wrap::print(&args.words)?) } else { launch(&args) }
+    say(wrap::print(&args.words)?)
 }
 
 /// Needs no engine, so that the command runs even where none can be loaded.

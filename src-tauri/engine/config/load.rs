@@ -66,7 +66,8 @@ pub fn decode(bytes: &[u8]) -> String {
 }
 
 fn parse(text: &str, chosen: Option<&str>, recorded: Option<&str>, mistakes: &mut Vec<Mistake>) -> Config {
-    let own = settings(text, mistakes);
+    // Most users have no file, and their hooks need not page in the parser.
+    let own = if text.is_empty() { Vec::new() } else { settings(text, mistakes) };
     let in_file = own
         .iter()
         .find(|setting| setting.keys == ["profile"])

@@ -36,7 +36,7 @@ pub fn offered_profile(engine: &Engine) -> Option<&'static str> {
 impl<'a> Connection<'a> {
     /// With no agent named, connects all that are found. Nothing is written yet.
     pub fn plan(engine: &'a Engine, named: &[&'static dyn Agent], options: &Options) -> Result<Self> {
-        let (paths, running) = (&engine.paths, engine.survey().agents_in(None));
+        let (paths, running) = (&engine.paths, engine.survey().agents());
         let agents = if named.is_empty() { found(engine, &running) } else { named.to_vec() };
         if agents.is_empty() {
             return Err(refusal!("no coding agent was found; install one, or name it, as in `status install claude`"));

@@ -1,14 +1,16 @@
 //! Processes on Linux, from `/proc`.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::path::PathBuf;
-use std::sync::{OnceLock, mpsc};
+use std::sync::OnceLock;
 use std::thread;
 
 use rustix::fs::RawDir;
 use rustix::process::{PidfdFlags, pidfd_open};
+use rustix::thread::{sched_getaffinity, sched_getcpu, sched_setaffinity};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::{Pid, Process, ProcessId, Tty, split_words};
@@ -45,31 +47,20 @@ fn parse_stat(pid: Pid, stat: &str) -> Option<Process> {
     })
 }
 
-/// A few hundred at a time.
-fn list_pids(mut take: impl FnMut(Vec<Pid>)) {
-    let (mut pids, mut buffer) = (Vec::new(), Vec::with_capacity(8192));
+fn each_pid(mut take: impl FnMut(Pid)) {
+    let mut buffer = Vec::with_capacity(8192);
     let Ok(folder) = File::open("/proc") else { return };
     // Unlike `read_dir`, this allocates nothing for an entry.
     let mut entries = RawDir::new(folder, buffer.spare_capacity_mut());
     while let Some(Ok(entry)) = entries.next() {
-        pids.extend(entry.file_name().to_str().ok().and_then(|name| name.parse::<Pid>().ok()));
-        if entries.is_buffer_empty() {
-            take(std::mem::take(&mut pids));
-        }
+        entry.file_name().to_str().ok().and_then(|name| name.parse().ok()).map(&mut take);
     }
 }
 
 pub fn pids() -> Vec<Pid> {
     let mut pids = Vec::new();
-    list_pids(|some| pids.extend(some));
+    each_pid(|pid| pids.push(pid));
     pids
-}
-
-/// Listing takes as long as all that a survey does with the pids, so a thread lists while the caller works.
-pub fn pids_as_they_come() -> impl Iterator<Item = Pid> {
-    let (listed, batches) = mpsc::channel();
-    let lister = thread::Builder::new().spawn(move || list_pids(|some| drop(listed.send(some))));
-    batches.into_iter().chain(lister.is_err().then(pids)).flatten()
 }
 
 /// `None` on a kernel that does not list them.
@@ -97,10 +88,32 @@ pub fn session(pid: Pid) -> Option<Pid> {
     Some(unsafe { libc::getsid(pid) }).filter(|&session| session >= 0)
 }
 
-/// With the process that was read to find out, so that it need not be read again.
-pub fn session_may_have_tty(leader: Pid, member: Pid) -> (bool, Option<Process>) {
-    let read = process(leader).or_else(|| process(member));
-    (read.as_ref().is_none_or(|process| process.tty.is_some()), read)
+/// Asking for a process's session costs a tenth of reading it, and most sessions have no terminal.
+pub fn each_on_a_terminal(mut take: impl FnMut(Process)) {
+    let mut without_terminal = BTreeSet::new();
+    each_pid(|pid| {
+        let Some(session) = session(pid).filter(|session| !without_terminal.contains(session)) else { return };
+        let Some(read) = process(pid) else { return };
+        // The leader speaks for its session: a member may have given up the terminal for itself alone.
+        if read.tty.is_some() {
+            take(read);
+        } else if pid == session || process(session).is_none_or(|leader| leader.tty.is_none()) {
+            without_terminal.insert(session);
+        }
+    });
+}
+
+/// A scheduler may leave a new thread on its parent's core for milliseconds, so this one moves off it.
+pub fn spawn_beside(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let callers_core = sched_getcpu();
+    let spawned = thread::Builder::new().spawn(move || {
+        if let Ok(mut cores) = sched_getaffinity(None) {
+            cores.unset(callers_core);
+            sched_setaffinity(None, &cores).ok();
+        }
+        work();
+    });
+    spawned.map(drop)
 }
 
 pub fn arguments(pid: Pid) -> Vec<String> {

@@ -91,12 +91,14 @@ pub fn session(pid: Pid) -> Option<Pid> {
     Some(unsafe { libc::getsid(pid) }).filter(|&session| session >= 0)
 }
 
-/// A tab's leader is root's `login`, whose tty we may not ask for; and reading a process is cheap here.
-pub fn session_may_have_tty(_leader: Pid, _member: Pid) -> (bool, Option<Process>) {
-    (true, None)
+/// Reading a process is cheap here.
+pub fn each_on_a_terminal(take: impl FnMut(Process)) {
+    pids().into_iter().filter_map(process).filter(|process| process.tty.is_some()).for_each(take);
 }
 
-pub use pids as pids_as_they_come;
+pub fn spawn_beside(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    std::thread::Builder::new().spawn(work).map(drop)
+}
 
 /// Root's `login` leads a tab, and may not be asked; listing every process is cheap here.
 pub fn children(_pid: Pid) -> Option<Vec<Pid>> {

@@ -10,8 +10,9 @@ mod remembering;
 mod scripted;
 mod tty;
 
-use std::collections::HashMap;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
 
 use serde::{Deserialize, Serialize};
 
@@ -65,18 +66,20 @@ impl std::fmt::Display for ProcessId {
 
 /// A process's variables. They hold secrets, so they are never printed or stored whole.
 #[derive(Clone, Default)]
-pub struct Environment(Vec<u8>);
+pub struct Environment(Arc<[Vec<u8>]>);
 
 impl Environment {
     pub fn get(&self, name: &str) -> Option<&str> {
-        let mut starts = memchr::memmem::find_iter(&self.0, name).filter(|&at| at == 0 || self.0[at - 1] == 0);
-        let rest = starts.find_map(|at| self.0[at + name.len()..].strip_prefix(b"="))?;
-        let value = &rest[..memchr::memchr(0, rest).unwrap_or(rest.len())];
+        let value = self.0.iter().find_map(|entry| entry.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;
         std::str::from_utf8(value).ok().filter(|value| !value.is_empty())
     }
 
+    pub fn own() -> Self {
+        Self(std::env::vars_os().map(|(name, value)| [name.as_bytes(), b"=", value.as_bytes()].concat()).collect())
+    }
+
     pub fn of(pairs: &[(&str, &str)]) -> Self {
-        Self(pairs.iter().flat_map(|(name, value)| format!("{name}={value}\0").into_bytes()).collect())
+        Self(pairs.iter().map(|(name, value)| format!("{name}={value}").into_bytes()).collect())
     }
 }
 
@@ -89,11 +92,6 @@ pub trait Table {
     fn environment(&self, pid: Pid) -> Option<Environment>;
     /// The processes that have a terminal, in one session or in all.
     fn on_terminals(&self, session: Option<Pid>) -> Vec<Process>;
-
-    /// A session's processes, where the table can tell that without listing every process.
-    fn in_session(&self, _session: Pid) -> Option<Vec<Process>> {
-        None
-    }
 
     /// The process and its ancestors, nearest first.
     fn ancestry(&self, pid: Pid) -> impl Iterator<Item = Process> {
@@ -132,44 +130,44 @@ impl Table for Kernel {
     }
 
     fn environment(&self, pid: Pid) -> Option<Environment> {
-        kernel::environment(pid).map(Environment)
+        Some(Environment(kernel::environment(pid)?.split(|&byte| byte == 0).map(<[u8]>::to_vec).collect()))
     }
 
-    /// Asking for a process's session costs a tenth of reading it, and most sessions have no terminal.
-    fn on_terminals(&self, only: Option<Pid>) -> Vec<Process> {
-        let (mut has_terminal, mut found) = (HashMap::new(), Vec::new());
-        for pid in kernel::pids_as_they_come() {
-            let mut read = None;
-            let is_worth_reading = match (kernel::session(pid), only) {
-                (None, _) => false,
-                (Some(session), Some(only)) => session == only,
-                (Some(session), None) => *has_terminal.entry(session).or_insert_with(|| {
-                    let may_have;
-                    (may_have, read) = kernel::session_may_have_tty(session, pid);
-                    may_have
-                }),
-            };
-            if is_worth_reading {
-                found.extend(read.filter(|read| read.id.pid == pid).or_else(|| kernel::process(pid)));
-            }
-        }
-        found.retain(|process| process.tty.is_some());
+    fn on_terminals(&self, session: Option<Pid>) -> Vec<Process> {
+        let mut found = session.and_then(below_leader).unwrap_or_else(|| {
+            let mut everyone = Vec::new();
+            kernel::each_on_a_terminal(|process| everyone.push(process));
+            everyone
+        });
+        found.retain(|process| process.tty.is_some() && session.is_none_or(|session| session == process.session));
         found
     }
+}
 
-    /// Each is below the leader, or is an orphan that one of the leader's ancestors has adopted, or is below that.
-    fn in_session(&self, session: Pid) -> Option<Vec<Process>> {
-        let mut parents: Vec<_> = self.ancestry(session).map(|process| process.id.pid).collect();
-        let mut found = vec![kernel::process(session)?];
-        while let Some(parent) = parents.pop() {
-            let is_member = |&pid: &Pid| pid != session && kernel::session(pid) == Some(session);
-            for member in kernel::children(parent)?.into_iter().filter(is_member).filter_map(kernel::process) {
-                parents.push(member.id.pid);
-                found.push(member);
-            }
+/// The processes that have a terminal, listed by a thread, for a caller that has as much to do with them meanwhile.
+pub(crate) fn on_terminals_as_they_come() -> impl Iterator<Item = Process> {
+    let (found, coming) = mpsc::channel();
+    let lister = kernel::spawn_beside(move || kernel::each_on_a_terminal(|process| drop(found.send(process))));
+    coming.into_iter().chain(lister.err().map(|_| Kernel.on_terminals(None)).unwrap_or_default())
+}
+
+/// A session's processes, where they can be found without listing all. Each is below the leader, or is an orphan that
+/// one of the leader's ancestors has adopted, or is below that.
+fn below_leader(session: Pid) -> Option<Vec<Process>> {
+    let leader = kernel::process(session)?;
+    // The leader's parent is as a rule the terminal, which has every other tab for a child and adopts nobody.
+    let may_adopt = |above: &Process| above.id.pid != leader.parent || above.id.pid == 1 || above.name == "systemd";
+    let mut parents: Vec<_> = Kernel.ancestry(leader.parent).filter(may_adopt).map(|above| above.id.pid).collect();
+    parents.push(session);
+    let mut found = vec![leader];
+    while let Some(parent) = parents.pop() {
+        let is_member = |&pid: &Pid| pid != session && kernel::session(pid) == Some(session);
+        for member in kernel::children(parent)?.into_iter().filter(is_member).filter_map(kernel::process) {
+            parents.push(member.id.pid);
+            found.push(member);
         }
-        Some(found)
     }
+    Some(found)
 }
 
 /// The processes that have started since then, found without reading the older ones.

@@ -120,36 +120,45 @@ impl<T: Table> Survey<'_, T> {
 
     fn is_undisputed(&self, tab: &Tab) -> bool {
         let Process { id, session, .. } = tab.owner.process;
-        let wins_among =
-            |processes: Vec<Process>| self.tabs_among(processes).iter().any(|won| won.owner.process.id == id);
-        self.table.in_session(session).is_some_and(wins_among) || wins_among(self.table.on_terminals(Some(session)))
+        let wins_in = |session| self.tabs_in(session).iter().any(|won| won.owner.process.id == id);
+        // A list of children can skip one while others end, so a refusal rests on the whole table.
+        wins_in(Some(session)) || wins_in(None)
     }
 
     /// Every owned tab, by tty.
     pub fn tabs(&self) -> Vec<Tab> {
-        self.tabs_among(self.table.on_terminals(None))
+        self.tabs_in(None)
     }
 
-    fn tabs_among(&self, processes: Vec<Process>) -> Vec<Tab> {
-        let survey = Survey { table: &Remembering::new(self.table, &processes), home: self.home };
-        survey.claims(survey.ours_among(processes))
+    pub fn tabs_in(&self, session: Option<Pid>) -> Vec<Tab> {
+        self.tabs_among(self.table.on_terminals(session), |_| {})
+    }
+
+    /// `meanwhile` is given each agent as it comes, before it is known whether that owns a tab.
+    pub(crate) fn tabs_among(
+        &self,
+        processes: impl IntoIterator<Item = Process>,
+        meanwhile: impl FnMut(&Running),
+    ) -> Vec<Tab> {
+        let survey = Survey { table: &Remembering::new(self.table), home: self.home };
+        let agents = processes
+            .into_iter()
+            .inspect(|process| survey.table.note(process))
+            .filter_map(|process| survey.ours(process));
+        survey.claims(agents.inspect(meanwhile).collect())
     }
 
     /// Our agents that have a terminal, whether or not they own it.
-    pub fn agents_in(&self, session: Option<Pid>) -> Vec<Running> {
-        self.ours_among(self.table.on_terminals(session))
+    pub fn agents(&self) -> Vec<Running> {
+        self.table.on_terminals(None).into_iter().filter_map(|process| self.ours(process)).collect()
     }
 
-    fn ours_among(&self, processes: Vec<Process>) -> Vec<Running> {
-        processes
-            .into_iter()
-            .filter_map(|process| self.recognise(process))
-            .filter(|running| self.is_ours(running))
-            .collect()
+    fn ours(&self, process: Process) -> Option<Running> {
+        self.recognise(process).filter(|running| self.is_ours(running))
     }
 
     pub fn settle(&self, agents: Vec<Running>) -> Vec<Tab> {
-        Survey { table: &Remembering::new(self.table, &[]), home: self.home }.claims(agents)
+        Survey { table: &Remembering::new(self.table), home: self.home }.claims(agents)
     }
 
     fn claims(&self, agents: Vec<Running>) -> Vec<Tab> {

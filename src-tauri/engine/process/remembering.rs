@@ -12,11 +12,12 @@ pub(super) struct Remembering<'a, T> {
 }
 
 impl<'a, T> Remembering<'a, T> {
-    pub fn new(table: &'a T, known: &[Process]) -> Self {
-        Self {
-            table,
-            read: RefCell::new(known.iter().map(|process| (process.id.pid, Some(process.clone()))).collect()),
-        }
+    pub fn new(table: &'a T) -> Self {
+        Self { table, read: RefCell::default() }
+    }
+
+    pub fn note(&self, process: &Process) {
+        self.read.borrow_mut().insert(process.id.pid, Some(process.clone()));
     }
 }
 

@@ -131,6 +131,12 @@ impl Facts {
         self.prompted_ticket.clone_from(&other.prompted_ticket);
     }
 
+    /// For a new agent behind the same `wrap`, which would otherwise get a record of its own.
+    pub fn start_over(&mut self) {
+        let Self { floor, name_suffix, started_ms, begun_ns, remote, .. } = std::mem::take(self);
+        *self = Self { floor, name_suffix, started_ms, begun_ns, remote, ..Self::default() };
+    }
+
     /// Adds what a lost record held to the one that was begun in its place. What was said since stands.
     pub fn recall(&mut self, lost: &Self) {
         self.begun_ns = lost.begun_ns;

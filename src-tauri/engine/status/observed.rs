@@ -34,6 +34,10 @@ impl Activity {
         ["working", "idle", "done", "background", "permission", "question", "error", "unknown"][self as usize]
     }
 
+    pub fn is_in_turn(self) -> bool {
+        self == Self::Working || self.is_dialog()
+    }
+
     pub fn is_dialog(self) -> bool {
         matches!(self, Self::Permission | Self::Question)
     }

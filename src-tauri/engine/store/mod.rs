@@ -113,6 +113,13 @@ impl Store {
         Ok(Saved { file, status_offset: json.find(&format!("{key}{PENDING}")).map(|offset| offset + key.len()) })
     }
 
+    /// Fails as a save would.
+    pub fn try_writing(&self) -> Result<()> {
+        let path = self.lock_path("probe");
+        let written = files::open_private(&path, OpenOptions::new().append(true))?.write_all(b"\n");
+        files::remove(&path).and(written.doing("write", &path))
+    }
+
     fn aside_path(&self, process: ProcessId) -> PathBuf {
         self.folder.join(format!("aside/{process}.json"))
     }

@@ -50,6 +50,8 @@ pub struct Desk {
     tabless: Vec<Tabless>,
     slots: Slots<String>,
     offer: Option<Offer>,
+    /// Why hooks cannot save their events.
+    unwritable: Option<String>,
     lookout: Lookout,
     /// As the last board had it.
     front: Option<Tty>,
@@ -84,6 +86,7 @@ impl Desk {
             hook_files,
             tabless,
             offer: None,
+            unwritable: None,
             lookout: Lookout::new(interest),
             front: None,
             reporter: Reporter::default(),
@@ -145,6 +148,9 @@ impl Desk {
                 self.engine.store.remove_ended_guests();
                 self.engine.write_heartbeat(heartbeat);
             }
+        }
+        if backfill || self.unwritable.is_some() || self.tabs.values().any(|tab| tab.is_behind) {
+            self.unwritable = self.engine.store.try_writing().err().map(|error| format!("Dots may be behind: {error}"));
         }
         self.start_tinting(backfill);
         self.seat();
@@ -208,7 +214,7 @@ impl Desk {
 
     fn survey(&mut self) {
         let engine = self.engine.clone();
-        let agents = engine.survey().agents_in(None);
+        let agents = engine.survey().agents();
         self.agents = agents.iter().map(|running| running.process.clone()).collect();
         self.memory.forget_all_but(&self.agents);
         let tabs = engine.survey().settle(agents.clone());
@@ -322,7 +328,9 @@ impl Desk {
         let views = || self.sessions().map(Session::view).chain(self.tabless.iter().map(Tabless::view));
         let seated = views().filter_map(|view| Some((self.slots.of(&view.key())?, view)));
         let front = self.front.as_ref().and_then(|tty| Some(self.tabs.get(tty)?.session.view().key()));
-        let board = Board { offer: self.offer.clone(), front, ..self.engine.board(seated, clock::now().ms) };
+        let board = self.engine.board(seated, clock::now().ms);
+        let board =
+            Board { offer: self.offer.clone(), front, problem: self.unwritable.clone().or(board.problem), ..board };
         let changed = reporter.report(&self.engine, views(), self.job.is_some());
         self.reporter = reporter;
         Update { engine: self.engine.clone(), board, changed }

@@ -22,6 +22,8 @@ impl Patience {
     pub const HOOK: Self = Self { lock: Duration::from_millis(500), terminal: Duration::from_millis(30) };
     /// For what a hook does on top of its event.
     pub const RELAY: Self = Self { lock: Duration::from_millis(40), terminal: Duration::ZERO };
+    /// No agent waits for this, and no file of the agent's would make up for a lost event.
+    pub const BROKER: Self = Self { lock: Duration::from_secs(30), ..Self::HOOK };
     /// The supervisor has other tabs to see to, and comes back.
     pub const SUPERVISOR: Self = Self { lock: Duration::from_millis(30), terminal: Duration::from_millis(5) };
     const COMMAND_TERMINAL: Duration = Duration::from_millis(500);

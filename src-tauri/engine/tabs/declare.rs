@@ -3,7 +3,7 @@
 use super::commit::Open;
 use super::{Engine, Patience, Source, Write};
 use crate::process::Tab;
-use crate::status::{Color, Declaration, Declared, Facts, Group, LABEL_LIMIT, Latest, Stamp, Ticket, Variant};
+use crate::status::{Color, Declaration, Declared, Facts, LABEL_LIMIT, Latest, Stamp, Ticket, Variant};
 use crate::store::Record;
 use crate::terminals::{self, Identity};
 use crate::{Result, clock, refusal, text};
@@ -132,7 +132,7 @@ impl Engine {
         let row = self.row(open.session.view(), None, now_ms);
         let minutes = (now_ms - open.session.facts.started_ms).max(0) / 60_000;
         let title = format!("{} · up {}h {}m", row.label, minutes / 60, minutes % 60);
-        let look = self.title_look(&title, row.shown.group == Group::Needs && !row.seen);
+        let look = self.title_look(&title, row.shown.is_urgent());
         terminals::write(
             &tab.tty,
             &Identity::of(&tab.owner.environment).terminal().codes(&look),

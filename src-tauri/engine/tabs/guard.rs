@@ -10,7 +10,7 @@ use crate::{Result, refusal};
 pub struct Guard {
     /// `--force`, `--boot` or `CLAUDE_COLORDOTS_FORCE=1`.
     pub forced: bool,
-    /// `CLAUDE_CODE_CHILD_SESSION`. Today's Claude Code sets it in every shell, so it is only a last resort.
+    /// `CLAUDE_CODE_CHILD_SESSION`. Claude Code sets it in every shell, so it is only a last resort.
     pub child_session: bool,
     /// `CLAUDE_CODE_BRIDGE_SESSION_ID`: a Remote Control session, which owns its tab.
     pub bridge: bool,

@@ -9,7 +9,7 @@ use crate::status::{Event, Facts, Happening, Stamp};
 use crate::store::Guest;
 use crate::{Result, clock, refusal};
 
-/// A hook may take two locks, so it gives each half the time.
+/// A hook may take two locks, so it gives each a third of the time.
 const GUEST_PATIENCE: Patience = Patience { lock: std::time::Duration::from_millis(160), ..Patience::HOOK };
 
 /// A live session that no tab shows.

@@ -3,7 +3,7 @@
 use super::{Engine, Patience, Write};
 use crate::Result;
 use crate::agents::{Agent, Payload};
-use crate::process::{self, Seat, Tab};
+use crate::process::{Pid, Seat, Tab};
 use crate::status::{Event, Facts, Happening, Stamp};
 
 impl Engine {
@@ -14,7 +14,7 @@ impl Engine {
         if event.happening.is_none() {
             return Ok(None);
         }
-        match self.survey().seat(process::own_pid()) {
+        match self.survey().seat(std::os::unix::process::parent_id() as Pid) {
             Seat::Tab(tab) if tab.owner.agent.name() == agent.name() => {
                 self.observe(&tab, Patience::HOOK, at, |session| {
                     session.host = None;

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Engine, Guard, Order, Patience, View};
 use crate::agents::{self, Agent, Payload};
 use crate::process::{ProcessId, Seat, Tab};
-use crate::status::{About, Caller, Remote, Stamp};
+use crate::status::{About, Caller, Happening, Remote, Stamp};
 use crate::{Result, clock, refusal, text};
 
 /// What only an agent's own file or the process table would tell.
@@ -63,7 +63,14 @@ impl Engine {
         let About { session_id, cwd, title, .. } = event.about;
         event.about = About { session_id, title, ..About::default() };
         let folder = Path::new(&cwd).file_name().map(|name| text::detail(&name.to_string_lossy())).unwrap_or_default();
-        self.observe(tab, Patience::HOOK, at, |session| {
+        self.observe(tab, Patience::BROKER, at, |session| {
+            let is_other_agent = |remote: &Remote| !remote.agent.is_empty() && remote.agent != agent.name();
+            let has_successor =
+                session.facts.hooks.closed() || session.facts.remote.as_ref().is_some_and(is_other_agent);
+            let is_opening = event.thread.is_empty() && event.happening == Some(Happening::Opened);
+            if has_successor && is_opening && session.facts.hooks.heard_at < Some(at) {
+                session.facts.start_over();
+            }
             let is_new = session.facts.session_id() != event.about.session_id;
             let remote = session.facts.remote.get_or_insert_default();
             if event.thread.is_empty() && (is_new || remote.folder.is_empty()) {
@@ -86,6 +93,6 @@ impl Engine {
         if guard.judge(&self.session(tab, "").facts.hooks, || Caller { arguments, ..Caller::default() }).is_some() {
             return Err(refusal!("a subagent may not set its parent's status; tell the main agent instead"));
         }
-        self.declare(tab, order, at, Patience::HOOK).map(drop)
+        self.declare(tab, order, at, Patience::BROKER).map(drop)
     }
 }

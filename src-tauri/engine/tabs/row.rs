@@ -51,8 +51,7 @@ pub struct Row {
 impl Row {
     /// What makes `status audit` fail.
     pub fn is_suspect(&self) -> bool {
-        !self.warnings.is_empty()
-            || matches!(self.status_source, Source::Invalid | Source::OwnerChanged | Source::LegacyConflict)
+        !self.warnings.is_empty() || self.status_source.is_damaged()
     }
 }
 

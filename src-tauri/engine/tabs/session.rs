@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Engine, Tabless};
-use crate::agents::Reading;
+use crate::agents::{Reading, Role};
 use crate::process::{self, ProcessId, Running, Tab};
 use crate::status::{
-    About, Activity, Color, Declaration, Declared, Event, Facts, Happening, LABEL_LIMIT, Latest, Shown, Stamp, Ticket,
-    Variant, Wording,
+    About, Color, Declaration, Declared, Event, Facts, Happening, LABEL_LIMIT, Latest, Shown, Stamp, Ticket, Variant,
+    Wording,
 };
 use crate::store::legacy::{self, Legacy};
 use crate::store::{Guest, Record, Stored};
@@ -29,6 +29,12 @@ pub enum Source {
     LegacyStale,
     LegacyEmpty,
     LegacyConflict,
+}
+
+impl Source {
+    pub fn is_damaged(self) -> bool {
+        matches!(self, Self::Invalid | Self::OwnerChanged | Self::LegacyConflict)
+    }
 }
 
 #[derive(Clone)]
@@ -99,8 +105,15 @@ impl Session {
 impl Engine {
     /// Those of every tab, each with a name of its own.
     pub(crate) fn sessions(&self, titles: &Titles) -> Vec<Session> {
-        let mut sessions: Vec<_> =
-            self.survey().tabs().iter().map(|tab| self.session(tab, titles.of(&tab.tty))).collect();
+        // Read while the kernel still lists processes, which takes as long.
+        let mut read = BTreeMap::new();
+        let tabs = self.survey().tabs_among(process::on_terminals_as_they_come(), |running| {
+            if let Some(tty) = running.process.tty.clone().filter(|_| running.role == Role::Interactive) {
+                let title = titles.of(&tty);
+                read.insert(running.process.id, self.session(&Tab { tty, owner: running.clone() }, title));
+            }
+        });
+        let mut sessions: Vec<_> = tabs.iter().filter_map(|tab| read.remove(&tab.owner.process.id)).collect();
         tell_apart(&mut sessions);
         sessions
     }
@@ -192,7 +205,7 @@ impl Engine {
         // A daemon that dies takes its turns with it, and says nothing.
         if session.host.take_if(|host| host.alive().is_none()).is_some() {
             let (now, activity) = (clock::now(), session.facts.observed(clock::now().ms).activity);
-            if activity == Activity::Working || activity.is_dialog() {
+            if activity.is_in_turn() {
                 session.facts.hear(&Event { happening: Some(Happening::Interrupted), ..Event::default() }, now);
             }
         }

@@ -36,9 +36,7 @@ impl Terminal for Ghostty {
     }
 
     fn check(&self, _tty: &Tty) -> Result<()> {
-        if self.version.is_some_and(|version| version < FIRST_SCRIPTABLE)
-            || crate::child::find_system("osascript").is_err()
-        {
+        if self.version.is_some_and(|version| version < FIRST_SCRIPTABLE) || !macos::can_script() {
             return Err(refusal!(
                 "jumping to a tab needs Ghostty 1.3 or later, on macOS; look for the tab by its title"
             ));

@@ -60,3 +60,7 @@ pub fn front_app() -> Option<String> {
 pub(super) fn is_behind(bundle_id: &str) -> bool {
     front_app().is_some_and(|front| front != bundle_id)
 }
+
+pub fn can_script() -> bool {
+    child::find_system("osascript").is_ok()
+}

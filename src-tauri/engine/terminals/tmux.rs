@@ -30,6 +30,11 @@ pub(super) struct Tmux {
     pub server_pid: Pid,
 }
 
+/// tmux takes an argument that ends in `;` for the end of a command.
+pub(super) fn word(text: &str) -> String {
+    text.strip_suffix(';').map_or_else(|| text.to_owned(), |rest| format!(r"{rest}\;"))
+}
+
 pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
     Some(Box::new(server_of(identity)?))
 }
@@ -219,8 +224,7 @@ impl Terminal for Tmux {
             for (name, value) in self.options(window, color, !painted.is_empty())? {
                 // With `-q`, a window that has closed meanwhile does not stop the commands after it.
                 let flags = if value.is_some() { "-wq" } else { "-wqu" };
-                let value =
-                    value.map(|value| value.strip_suffix(';').map_or(value.clone(), |rest| format!(r"{rest}\;")));
+                let value = value.as_deref().map(word);
                 commands.push(
                     ["set-option", flags, "-t", window, name]
                         .map(str::to_owned)

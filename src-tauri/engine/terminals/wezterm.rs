@@ -1,13 +1,12 @@
 //! WezTerm: the title, and a jump by its command line.
 
-use std::process::Command;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Identity, Jump, Look, Terminal, macos, osc, window_title};
+use super::{Identity, Jump, Look, Terminal, desktop, macos, osc, window_title};
 use crate::process::Tty;
-use crate::{Result, child, refusal, text};
+use crate::{Result, refusal, text};
 
 pub const VARIABLES: &[&str] = &["WEZTERM_UNIX_SOCKET", "WEZTERM_EXECUTABLE_DIR"];
 const BUNDLE_ID: &str = "com.github.wez.wezterm";
@@ -28,13 +27,7 @@ pub(super) fn raise() -> Result<Jump> {
 
 impl WezTerm {
     fn cli(&self, arguments: &[&str]) -> Result<String> {
-        let own = std::path::Path::new(self.0.get("WEZTERM_EXECUTABLE_DIR")).join("wezterm");
-        let mut command = Command::new(if own.is_absolute() && own.is_file() { own } else { child::find("wezterm")? });
-        command
-            .args(["cli", "--no-auto-start"])
-            .args(arguments)
-            .env("WEZTERM_UNIX_SOCKET", self.0.get("WEZTERM_UNIX_SOCKET"));
-        child::run(&mut command, Duration::from_secs(3))
+        desktop::wezterm::WezTerm::of(&self.0).cli_within(Duration::from_secs(3), arguments)
     }
 
     fn pane_on(&self, tty: &Tty) -> Result<u64> {

@@ -51,14 +51,12 @@ impl Server {
 impl X11 {
     /// On a thread, since the X protocol has no timeouts.
     fn ask<T: Send + 'static>(&self, question: impl FnOnce(&Server) -> Answer<T> + Send + 'static) -> Result<T> {
-        let (display, (answered, answer)) = (self.display.clone(), std::sync::mpsc::channel());
-        std::thread::spawn(move || {
-            let connected = RustConnection::connect(Some(&display)).map_err(Into::into);
-            answered.send(connected.and_then(|(connection, screen)| {
-                question(&Server { root: connection.setup().roots[screen].root, connection })
-            }))
+        let display = self.display.clone();
+        let answer = crate::child::within(TIMEOUT, move || {
+            let (connection, screen) = RustConnection::connect(Some(&display))?;
+            question(&Server { root: connection.setup().roots[screen].root, connection })
         });
-        let answer = answer.recv_timeout(TIMEOUT).unwrap_or_else(|timeout| Err(timeout.into()));
+        let answer = answer.unwrap_or_else(|| Err("it does not answer".into()));
         answer.map_err(|error| {
             refusal!(
                 "cannot reach the terminal's window on display {} ({error}); look for it by its title",

@@ -27,10 +27,7 @@ pub struct RepoCheckResult {
 pub fn checks(engine: &Engine, repository: &Repository) -> Vec<RepoCheckResult> {
     let (paths, root) = (&engine.paths, &repository.folder);
     let wanted = engine.config.repo_checks.iter().filter(|check| paths.expand(&check.file, root).exists());
-    std::thread::scope(|scope| {
-        let running: Vec<_> = wanted.map(|check| scope.spawn(move || judge(check, run(check, paths, root)))).collect();
-        running.into_iter().map(|check| check.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
-    })
+    crate::parallel::in_parallel(&wanted.collect::<Vec<_>>(), |check| judge(check, run(check, paths, root)))
 }
 
 fn run(check: &RepoCheck, paths: &Paths, root: &Path) -> Result<Captured> {

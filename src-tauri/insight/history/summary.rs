@@ -81,7 +81,7 @@ fn read_head(format: &dyn Format, transcript: &Transcript) -> io::Result<Head> {
 }
 
 impl Summary {
-    /// `earlier` is from when the same file was no longer. `goes_on` is asked after each block.
+    /// `earlier` is from when the same file was this long or shorter. `goes_on` is asked after each block.
     pub fn read(
         format: &dyn Format,
         transcript: &Transcript,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use dotbar_engine::secrets::mask;
+use dotbar_engine::secrets::{mask, mask_lines};
 use dotbar_engine::text::{first_chars, printable, shorten};
 
 use super::json::Json;
@@ -125,9 +125,9 @@ fn without_private_keys(text: &str) -> Cow<'_, str> {
 
 /// Keeps its line breaks.
 pub fn preview(text: &str) -> String {
-    let start = without_private_keys(first_chars(text.trim(), PREVIEW_CHARS + MARGIN_CHARS));
-    let lines: Vec<_> = start.lines().map(|line| mask(&printable(&line.replace('\t', "    ")))).collect();
-    shorten(&lines.join("\n"), PREVIEW_CHARS)
+    let start = first_chars(text.trim(), PREVIEW_CHARS + MARGIN_CHARS);
+    let lines: Vec<_> = start.lines().map(|line| printable(&line.replace('\t', "    "))).collect();
+    shorten(&mask_lines(&lines.iter().map(String::as_str).collect::<Vec<_>>()).join("\n"), PREVIEW_CHARS)
 }
 
 fn last_chars(text: &str, count: usize) -> &str {
@@ -184,7 +184,8 @@ mod tests {
         assert_eq!(line("one\nuse password=hunter2 now", "hunter").unwrap(), "use password=••• now");
         let key = "see\n-----BEGIN RSA PRIVATE KEY-----\nMIIabc\n-----END RSA PRIVATE KEY-----\nthanks";
         assert_eq!(line(key, "MII"), None);
-        assert_eq!(preview(key), "see\n-----BEGIN RSA PRIVATE KEY-----•••\nthanks");
+        assert_eq!(preview(key), "see\n-----BEGIN RSA PRIVATE KEY-----•••\n•••\n-----END RSA PRIVATE KEY-----\nthanks");
+        assert_eq!(preview(&"MIIEvgQ1".repeat(8)), "•••");
     }
 
     proptest! {

@@ -5,16 +5,17 @@ use std::process::Command;
 
 use dotbar_engine::agents::Agent;
 use dotbar_engine::config::{AgentLaunch, Variable};
+use dotbar_engine::tabs::Session;
 use dotbar_engine::{Engine, Result, agents, child, files, install, refusal, text};
 
 use super::Request;
 use crate::{net, running};
 
-pub(super) struct Program {
+pub(crate) struct Program {
     pub name: &'static str,
-    resume_word: &'static str,
+    pub resume_word: &'static str,
     /// The variable that moves the folder in which it keeps its sessions.
-    folder_variable: Option<&'static str>,
+    pub folder_variable: Option<&'static str>,
 }
 
 /// Those that can be started anew.
@@ -171,6 +172,25 @@ pub fn shell_line(engine: &Engine, request: &Request) -> Result<String> {
     let quoted =
         |words: Vec<&str>| shlex::try_join(words).map_err(|error| refusal!("cannot quote the command: {error}"));
     Ok(format!("{} && {}", quoted(vec!["cd", folder])?, quoted(words.iter().map(String::as_str).collect())?))
+}
+
+/// For a session that runs now. A row's own line lacks the launch settings, of which the prefix may be a sandbox.
+pub fn resume_line(engine: &Engine, session: &Session) -> Result<String> {
+    let (owner, facts, plain) = (&session.tab.owner, &session.facts, session.view().resume_command()?);
+    let request = Request {
+        agent: owner.agent.name().to_owned(),
+        session_id: Some(facts.session_id().to_owned()),
+        folder: facts.first_folder().into(),
+        agent_folder: Some(owner.folder(&engine.paths.home)),
+        ..Request::default()
+    };
+    let program = Program::named(&request.agent)?;
+    let has_account = request.agent_folder.as_ref().is_some_and(|folder| program.account(engine, folder).is_some());
+    if has_account || program.settings(engine)? != AgentLaunch::default() {
+        shell_line(engine, &request)
+    } else {
+        Ok(plain)
+    }
 }
 
 /// The `status` that is running, or the one beside the app.

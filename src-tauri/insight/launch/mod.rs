@@ -16,7 +16,8 @@ use dotbar_engine::terminals::{Jump, desktop};
 use dotbar_engine::{Engine, Result, refusal, text};
 use serde::{Deserialize, Serialize};
 
-pub use command::{AGENTS, configured_folder, doubt, shell_line, usual_agents, with_settings};
+pub(crate) use command::Program;
+pub use command::{AGENTS, configured_folder, doubt, resume_line, shell_line, usual_agents, with_settings};
 pub use marks::Marks;
 pub use pane::{Step, run_in_pane};
 pub use ticket::Ticket;
@@ -95,7 +96,7 @@ fn is_same_folder(one: &Path, other: &Path) -> bool {
 
 /// Whether this can be launched, found without changing anything.
 pub fn check(engine: &Engine, request: &Request, live: &[Live]) -> Result<Readiness> {
-    let agent = command::Program::named(&request.agent)?.name;
+    let agent = Program::named(&request.agent)?.name;
     let of_agent = || live.iter().filter(|live| live.agent.name() == agent);
     if let Some(id) = &request.session_id {
         let same = of_agent().filter(|live| live.id.as_ref() == Some(id));

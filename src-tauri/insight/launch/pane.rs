@@ -26,7 +26,7 @@ while [ "$ended" -gt 128 ]; do
 done
 rm -f -- "$0"; exec "$SHELL" -l"#;
 
-/// Each step but the last becomes the next, in the same process.
+/// `Arrive` becomes `Start`, in the same process.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
     /// Wait for our turn, then pass through the user's shell, whose files set the PATH and keys that agents need.
@@ -124,8 +124,7 @@ fn mark(engine: &Engine, ticket: &Ticket) -> Result<()> {
     let (began, mut marked) = (Instant::now(), None);
     while began.elapsed() < PATIENCE && ticket.path.exists() {
         let Some(holder) = ticket.holder.and_then(ProcessId::alive) else { break };
-        let survey = engine.survey();
-        if let Some(tab) = survey.settle(survey.agents_in(Some(holder.session))).pop() {
+        if let Some(tab) = engine.survey().tabs_in(Some(holder.session)).pop() {
             if marked.replace(tab.owner.process.id) != Some(tab.owner.process.id) {
                 if let Err(failure) = ticket.request.marks.apply(engine, &tab) {
                     engine.store.log(&format!("restore {}: {failure}", tab.tty));

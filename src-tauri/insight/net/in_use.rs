@@ -21,7 +21,7 @@ pub struct AgentRoute {
 }
 
 pub fn in_use(engine: &Engine) -> Vec<AgentRoute> {
-    let tabs = engine.survey().settle(engine.survey().agents_in(None));
+    let tabs = engine.survey().tabs();
     let sessions: Vec<_> = tabs.iter().map(|tab| engine.session(tab, "")).collect();
     let route = |owner: &Running, facts: &Facts, tty| AgentRoute {
         name: facts.name(),

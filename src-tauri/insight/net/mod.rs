@@ -15,15 +15,10 @@ pub use routes::{Probe, ProbeState, Route, best, routes};
 pub use servers::{ServerHealth, ServerState, servers};
 pub use variables::{export_line, masked_export_line, variables};
 
+use crate::parallel::in_parallel;
+
 /// The name of the route through no proxy.
 pub const DIRECT: &str = "direct";
-
-fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    std::thread::scope(|scope| {
-        let running: Vec<_> = items.iter().map(|item| scope.spawn(|| work(item))).collect();
-        running.into_iter().map(|one| one.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
-    })
-}
 
 /// Whether a mistake may be why `table.name` has its default, which is not the place that the user meant to be asked.
 fn may_be_lost(engine: &dotbar_engine::Engine, table: &str, name: &str) -> bool {

@@ -3,7 +3,6 @@
 use std::io::{ErrorKind, Read};
 use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
 use std::process::Command;
-use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use dotbar_engine::config::Server;
@@ -72,11 +71,8 @@ fn check(server: &Server, timeout: Duration) -> ServerHealth {
     })
 }
 
-/// On a thread, because the resolver takes no timeout.
 fn resolve(address: String, timeout: Duration) -> Vec<SocketAddr> {
-    let (found, finding) = mpsc::channel();
-    std::thread::spawn(move || found.send(address.to_socket_addrs().map(Vec::from_iter).unwrap_or_default()));
-    finding.recv_timeout(timeout).unwrap_or_default()
+    child::within(timeout, move || address.to_socket_addrs().ok()).flatten().into_iter().flatten().collect()
 }
 
 fn connect(places: &[SocketAddr], timeout: Duration) -> Result<(TcpStream, u32), &'static str> {

@@ -37,9 +37,9 @@ pub fn lacks_consent(engine: &Engine) -> bool {
 }
 
 /// Every terminal with an agent that can be asked without raising a system prompt.
-pub fn unasked(engine: &Engine) -> (Vec<Layout>, Refusals) {
+pub fn unasked(engine: &Engine, tabs: &[Owned]) -> (Vec<Layout>, Refusals) {
     let (mut layouts, mut refusals) = (Vec::new(), Refusals::new());
-    for desktop in desktop::in_use(engine).iter().filter(|desktop| may_ask(engine, &***desktop)) {
+    for desktop in desktop::holding(engine, tabs).iter().filter(|desktop| may_ask(engine, &***desktop)) {
         match read(&**desktop, Scope::All) {
             Ok(layout) => layouts.push(layout),
             Err(error) => drop(refusals.insert((desktop.name(), desktop.place()), error.to_string())),

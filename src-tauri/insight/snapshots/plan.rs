@@ -9,13 +9,8 @@ use serde::Serialize;
 
 use super::desk::{Desk, Pane};
 use crate::history::{self, Past, Search};
-use crate::launch::{self, Readiness, Request};
+use crate::launch::{self, Program, Readiness, Request};
 use crate::running::{Live, is_session_id};
-
-/// Those whose session files `history` reads, so that a missing one means something.
-const WITH_HISTORY: [&str; 5] = ["claude", "codex", "gemini", "omp", "pi"];
-/// Those that a launch can lead to another settings folder.
-const WITH_ACCOUNTS: [&str; 4] = ["claude", "codex", "omp", "pi"];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -101,7 +96,7 @@ pub fn unnamed<'a>(desk: &Desk, live: &'a [Live]) -> Vec<&'a Live> {
 }
 
 fn is_unwritten(pane: &Pane, past: &[Past]) -> bool {
-    WITH_HISTORY.contains(&pane.agent.as_str()) && !past.iter().any(|past| Some(&past.id) == pane.session_id.as_ref())
+    history::format_of(&pane.agent).is_some() && !past.iter().any(|past| Some(&past.id) == pane.session_id.as_ref())
 }
 
 /// Not finding its file is not enough: that may be in a folder which only the agent's launch settings name.
@@ -129,7 +124,8 @@ impl<'a> Judge<'a> {
 
     /// Settings can name commands, so a folder that the file gives is shown before it is used.
     fn account(&self, pane: &Pane, step: &mut Step) -> Option<PathBuf> {
-        if let Some(saved) = pane.agent_folder.as_ref().filter(|_| WITH_ACCOUNTS.contains(&pane.agent.as_str())) {
+        let can_have_two = Program::named(&pane.agent).is_ok_and(|program| program.folder_variable.is_some());
+        if let Some(saved) = pane.agent_folder.as_ref().filter(|_| can_have_two) {
             let (saved, shown) = (Path::new(saved), self.engine.paths.abbreviate(Path::new(saved)));
             if saved.is_absolute() && saved.is_dir() {
                 step.note(&format!("with the settings in {shown}"));

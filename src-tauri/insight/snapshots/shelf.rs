@@ -1,7 +1,7 @@
 //! The folder of snapshots, which TermDeck shares.
 
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use dotbar_engine::{Doing, Engine, Result, files, refusal, text};
 
@@ -71,8 +71,7 @@ impl Shelf {
         };
         let mut entries: Vec<_> = files::json_files(&self.0).filter_map(entry).collect();
         entries.sort_by(|a, b| b.cmp(a));
-        let ms = |time: SystemTime| time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64);
-        entries.into_iter().map(|(saved, name)| (name, ms(saved))).collect()
+        entries.into_iter().map(|(saved, name)| (name, dotbar_engine::clock::unix_ms(saved))).collect()
     }
 
     pub fn read(&self, name: &str) -> Result<Desk> {

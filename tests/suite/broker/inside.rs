@@ -2,7 +2,7 @@
 
 use dotbar_rig::events::*;
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::*;
 
@@ -65,6 +65,7 @@ fn declarations_are_forwarded_and_settings_are_left_alone() {
     status(&["set-variant", "stopped"]).ok();
     status(&["ticket", "ENG-481"]).ok();
     assert_eq!(host.row(&session.tab, "color variant ticket"), "purple|stopped|ENG-481");
+    host.sandbox.status(&["open-ticket", &session.tab.tty]).refused("runs elsewhere");
     status(&["set", "pink", "a\n--force"]).refused("newline");
     status(&["set", "pink", "--tty", &session.tab.tty]).refused("only its own tab");
     status(&["clear"]).ok();
@@ -107,4 +108,63 @@ fn doctor_names_the_broken_link_on_each_side() {
     host.broker = None;
     assert_eq!(checks(&host, inside), "route|ok broker|broken");
     assert!(checks(&host, doctor()).contains("broker|broken"));
+}
+
+#[test]
+fn a_shared_daemon_reports_to_the_tab_in_its_sessions_folder_or_to_none() {
+    let host = Host::new();
+    let folder = |name: &str| Some(host.sandbox.write(format!("{name}/file"), "").parent().unwrap().to_owned());
+    let codex_in = |name| {
+        let session = host.wrapped();
+        let job = host.inside(&session, Job { cwd: folder(name), ..Job::new(&["codex"]) });
+        (session.wrap.start(&host.sandbox, job), session)
+    };
+    let ((first, one), (_second, two)) = (codex_in("one"), codex_in("two"));
+    let daemon = first.start(&host.sandbox, Job::new(&["codex", "app-server", "--managed-daemon"]));
+    let send = |name, payload| {
+        daemon.run(Job { cwd: folder(name), ..Job::status(&["hook", "codex"]).stdin(payload) }).silent()
+    };
+    send("two", permission("make"));
+    send("one", prompt("go"));
+    assert_eq!([one.tab.shows("colour"), two.tab.shows("colour")], ["00c853", "00b0f0"]);
+
+    let (_third, three) = codex_in("one");
+    send("one", permission("make"));
+    assert_eq!([one.tab.shows("colour"), three.tab.shows("colour")], ["00c853", "-"]);
+}
+
+#[test]
+fn a_daemon_that_was_started_under_wrap_does_not_divert_a_local_tab() {
+    let host = Host::new();
+    let session = host.wrapped();
+    let job = host.inside(&session, Job::new(&["codex", "app-server", "--managed-daemon"]));
+    let daemon = session.wrap.start(&host.sandbox, job.with(route::ORIGIN, route::origin()));
+    let _local = host.sandbox.agent("codex");
+    daemon.hook(permission("make"));
+    assert_eq!(session.tab.read(), "");
+    assert!(host.sandbox.scan().iter().any(|row| fields(row, "activity remote") == "permission|null"));
+}
+
+#[test]
+fn the_next_agent_behind_a_wrap_inherits_nothing() {
+    let host = Host::new();
+    let session = host.wrapped();
+    host.post(&session.envelope, event("Stop", json!({"background_tasks": [{"type": "subagent", "id": "a1"}]})));
+    session.wrap.run(host.inside(&session, Job::status(&["set", "purple", "ENG-4 sign"]))).ok();
+    host.post(&session.envelope, start());
+    assert_eq!(host.row(&session.tab, "color ticket"), "purple|ENG-4");
+    host.post(&session.envelope, event("SessionEnd", json!({})));
+    host.post(&session.envelope, start());
+    assert_eq!(host.row(&session.tab, "color ticket activity"), "green||idle");
+}
+
+#[test]
+fn an_event_outwaits_a_busy_tab() {
+    let host = Host::new();
+    let session = host.wrapped();
+    host.post(&session.envelope, prompt("go"));
+    let lock = host.sandbox.hold_lock(&session.tab.tty);
+    assert_eq!(host.post(&session.envelope, permission("make")), 503);
+    drop(lock);
+    dotbar_rig::wait_eq(|| host.row(&session.tab, "activity"), "permission");
 }

@@ -61,3 +61,19 @@ fn a_failed_copy_leaves_the_old_file() {
     sandbox.program("docker", "echo 'No such container: box' >&2; exit 1");
     sandbox.status(&["setup", "docker", "box", "--yes"]).refused("No such container");
 }
+
+#[test]
+fn the_shim_replaces_no_whole_program_and_says_which_tool_it_lacks() {
+    let (sandbox, mac) = (Sandbox::default(), Sandbox::default());
+    for tool in ["sh", "grep", "wget"] {
+        std::fs::create_dir_all(mac.home.join("tools")).unwrap();
+        std::os::unix::fs::symlink(format!("/usr/bin/{tool}"), mac.home.join("tools").join(tool)).unwrap();
+    }
+    mac.write_script("tools/uname", "#!/bin/sh\necho Darwin");
+    sandbox.program("docker", &format!(r#"shift 3; HOME={0} PATH={0}/tools exec "$@""#, mac.home.display()));
+    let job = Job::status(&["setup", "docker", "box", "--dry-run"]);
+    assert!(sandbox.run(job.clone()).ok().contains("The shim needs curl"));
+    assert!(!sandbox.run(job.clone().with("DOTBAR_BROKER_HOST", "host")).ok().contains("The shim needs"));
+    mac.write_script(PROGRAM_UNDER_HOME, "#!/bin/sh\necho status 0.1.0");
+    sandbox.run(job).refused("has a whole `status`");
+}

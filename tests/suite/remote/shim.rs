@@ -67,6 +67,8 @@ fn each_shell_runs_it() {
         far.run(Job::shell(&format!("{shell} {shim} hook codex")).stdin(events::stop(shell))).silent();
         wait_eq(|| row(&sandbox, &tab, "runtime detail"), format!("codex|{shell}"));
     }
+    far.run(Job::new(&[&shim]).with("CLAUDE_CODE_ENTRYPOINT", "sdk-cli").stdin(events::stop("headless"))).silent();
+    assert_eq!(row(&sandbox, &tab, "detail"), "busybox ash");
 }
 
 #[test]

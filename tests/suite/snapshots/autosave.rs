@@ -64,8 +64,10 @@ fn two_reboots_without_an_answer_lose_nothing_in_any_terminal() {
     // No autosave falls due, so this is the work of the good desk alone.
     sandbox.configure("snapshots.autosave_seconds = 3600");
     for (id, offered) in [("one", "1 session"), ("two", "2 sessions")] {
-        let (watch, (_tab, agent)) = (sandbox.watch(), sandbox.agent("claude"));
+        let (_tab, agent) = sandbox.agent("claude");
         agent.hook(event("UserPromptSubmit", json!({"session_id": id, "prompt": "go"})));
+        // Only now: before it has told its id, the second agent would count as the first come back.
+        let watch = sandbox.watch();
         wait_until("the desk to be kept", || {
             sandbox.read(sandbox.state().join("snapshots/desk")).contains(&format!("\"{id}\""))
         });

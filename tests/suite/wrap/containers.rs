@@ -9,8 +9,9 @@ const BY_PORT: &str = "-e DOTBAR_SESSION -e DOTBAR_BROKER_TOKEN -e DOTBAR_BROKER
 
 fn engines() -> (Sandbox, Tab) {
     let sandbox = crate::iterm();
-    for name in ["docker", "podman", "docker-compose"] {
+    for name in ["docker", "podman", "docker-compose", "podman-compose"] {
         let script = r#"case "$*" in *"container inspect"*) exec cat ~/mounts ;; *"ps -q"*) exec echo 1f2e ;; esac
+            case "$*" in "context inspect"*far) exec echo ssh://far ;; "context inspect"*) exec echo unix:///s ;; esac
             echo "${0##*/} $*" | sed 's|-v /[^:]*:/run/dotbar:ro|MOUNT|'
             env | grep ^DOTBAR_ >~/variables; status scan --json >~/rows"#;
         sandbox.program(name, script);
@@ -67,6 +68,7 @@ fn the_envelope_never_goes_with_a_container_that_outlives_the_tab() {
         ("docker compose up", String::new()),
         ("docker start -ai run", String::new()),
         ("docker attach box", String::new()),
+        ("podman-compose run app", String::new()),
     ] {
         assert_eq!(tab.shell.run(job(line)).ok().trim(), if wanted.is_empty() { line } else { &wanted });
         assert_eq!(sandbox.read("variables"), "", "{line}");
@@ -94,4 +96,21 @@ fn print_runs_nothing_and_shows_no_secret() {
     assert!(shown.contains(" docker exec -e DOTBAR_SESSION ") && shown.ends_with(" box echo 'a b'\n"), "{shown}");
     assert_eq!(sandbox.read("rows"), "");
     sandbox.status(&["wrap", "--print", "--", "docker", "start", "box"]).refused("only `run` and `exec`");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_engine_on_another_machine_is_given_no_folder_of_ours() {
+    let (_sandbox, tab) = engines();
+    for (line, name, value) in [
+        ("docker -H ssh://far run image", "UNUSED", ""),
+        ("docker --context=far run image", "UNUSED", ""),
+        ("docker -c far compose run app", "UNUSED", ""),
+        ("docker run image", "DOCKER_CONTEXT", "far"),
+        ("docker run image", "DOCKER_HOST", "tcp://far"),
+        ("podman -c far run image", "UNUSED", ""),
+        ("podman run image", "CONTAINER_CONNECTION", "far"),
+    ] {
+        assert_eq!(tab.shell.run(job(line).with(name, value)).ok().trim(), line);
+    }
 }

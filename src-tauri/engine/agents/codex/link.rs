@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use super::{Codex, THREAD_VARIABLE, VALUED_FLAGS, rollout};
 use crate::agents::{Hosted, Hosting, has_any, sole, subcommand};
 use crate::process;
-use crate::status::Activity;
 use crate::tabs::Session;
 
 /// Codex leaves a file here, named by its id, for each session that a terminal makes.
@@ -66,12 +65,7 @@ impl Hosting for Codex {
             sole(launching_when_made(hosted, tabs)?.into_iter().filter(is_client).filter(is_fresh).filter(is_in_folder))
         };
         // After /new or /resume. A tab that is in the middle of another turn took no such command.
-        let is_at_prompt = |tab: &&Session| {
-            !matches!(
-                tab.facts.observed(hosted.now_ms).activity,
-                Activity::Working | Activity::Permission | Activity::Question
-            )
-        };
+        let is_at_prompt = |tab: &&Session| !tab.facts.observed(hosted.now_ms).activity.is_in_turn();
         let typed_it = || {
             sole(
                 tabs.iter()
@@ -87,7 +81,7 @@ impl Hosting for Codex {
     /// The daemon keeps a session for a minute after its tab has quit.
     fn is_listed(&self, hosted: &Hosted) -> bool {
         let activity = hosted.guest.facts.observed(hosted.now_ms).activity;
-        let is_left_behind = hosted.guest.tab.is_some() && activity != Activity::Working && !activity.is_dialog();
+        let is_left_behind = hosted.guest.tab.is_some() && !activity.is_in_turn();
         !is_left_behind && rollout::could_be_a_terminals(&hosted.guest.facts)
     }
 }

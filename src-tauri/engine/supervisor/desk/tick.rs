@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use super::{Desk, Followed, load_engine};
 use crate::files::Lock;
 use crate::process::{Process, Tty};
-use crate::status::Activity;
 use crate::supervisor::LOCK_NAME;
 use crate::supervisor::changes::{Files, signature};
 
@@ -16,16 +15,10 @@ pub const TICK: Duration = Duration::from_secs(1);
 pub const CALM_TICK: Duration = Duration::from_secs(3);
 pub const CALM_AFTER: Duration = Duration::from_secs(5);
 
-impl Followed {
-    fn may_change(&self) -> bool {
-        self.activity == Activity::Working || self.activity.is_dialog()
-    }
-}
-
 impl Desk {
     pub(super) fn is_calm(&self) -> bool {
         let needs_ticks = |tab: &Followed| {
-            let is_polled = cfg!(target_os = "macos") && tab.may_change() && tab.session.state_file.is_some();
+            let is_polled = cfg!(target_os = "macos") && tab.activity.is_in_turn() && tab.session.state_file.is_some();
             tab.is_unseen || tab.is_behind || is_polled
         };
         self.calm_from <= Instant::now()
@@ -57,7 +50,7 @@ impl Desk {
         stale.extend(
             self.tabs
                 .iter()
-                .filter(|(_, tab)| tab.is_behind || (tab.may_change() && has_changed(tab)))
+                .filter(|(_, tab)| tab.is_behind || (tab.activity.is_in_turn() && has_changed(tab)))
                 .map(|(tty, _)| tty.clone()),
         );
         let is_ours = self.job.is_some();

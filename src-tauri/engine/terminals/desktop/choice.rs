@@ -6,13 +6,9 @@ use super::iterm::Iterm;
 use super::wezterm::WezTerm;
 use super::{Desktop, kitty_session, spawn, tmux_socket};
 use crate::config::LaunchTerminal;
-use crate::process::{Kernel, Table, own_pid};
-use crate::terminals::{Identity, kitty, tmux};
+use crate::process::{Kernel, Tab, Table, own_pid};
+use crate::terminals::{Identity, kitty, macos, tmux};
 use crate::{Engine, Result, child, refusal, text};
-
-fn is_mac() -> bool {
-    child::find_system("osascript").is_ok()
-}
 
 /// A Mac terminal's variables also reach machines that cannot script it.
 fn of(engine: &Engine, identity: &Identity) -> Option<Box<dyn Desktop>> {
@@ -21,8 +17,8 @@ fn of(engine: &Engine, identity: &Identity) -> Option<Box<dyn Desktop>> {
         "kitty" => Box::new(kitty::instance_of(identity)?),
         "wezterm" => Box::new(WezTerm::of(identity)),
         "ghostty" => Box::new(Ghostty),
-        "iterm2" if is_mac() => Box::new(Iterm::new(&engine.paths.home)),
-        "terminal.app" if is_mac() => Box::new(Apple),
+        "iterm2" if macos::can_script() => Box::new(Iterm::new(&engine.paths.home)),
+        "terminal.app" if macos::can_script() => Box::new(Apple),
         _ => return None,
     })
 }
@@ -33,8 +29,12 @@ fn callers(engine: &Engine) -> Option<Box<dyn Desktop>> {
 
 /// Those that live agents run in, the busiest first.
 fn of_agents(engine: &Engine) -> Vec<Box<dyn Desktop>> {
+    of_tabs(engine, &engine.survey().tabs())
+}
+
+fn of_tabs(engine: &Engine, tabs: &[Tab]) -> Vec<Box<dyn Desktop>> {
     let mut counted: Vec<(usize, Box<dyn Desktop>)> = Vec::new();
-    for desktop in engine.survey().tabs().iter().filter_map(|tab| of(engine, &Identity::of(&tab.owner.environment))) {
+    for desktop in tabs.iter().filter_map(|tab| of(engine, &Identity::of(&tab.owner.environment))) {
         match counted.iter_mut().find(|(_, other)| other.name() == desktop.name() && other.place() == desktop.place()) {
             Some((agents, _)) => *agents += 1,
             None => counted.push((1, desktop)),
@@ -57,7 +57,7 @@ pub fn choose(engine: &Engine, wanted: LaunchTerminal) -> Result<Box<dyn Desktop
 }
 
 fn any_installed(engine: &Engine) -> Result<Box<dyn Desktop>> {
-    if is_mac() {
+    if macos::can_script() {
         return installed(engine, if spawn::app("iTerm").is_some() { "iterm2" } else { "terminal" });
     }
     let names = ["kitty", "wezterm", "ghostty"].into_iter().filter(|_| spawn::has_display());
@@ -77,10 +77,10 @@ fn installed(engine: &Engine, name: &str) -> Result<Box<dyn Desktop>> {
             let wezterm = WezTerm::of(&Identity::default());
             wezterm.program().map(|_| Box::new(wezterm))?
         }
-        "ghostty" if is_mac() => Box::new(Ghostty),
+        "ghostty" if macos::can_script() => Box::new(Ghostty),
         "ghostty" => child::find("ghostty").map(|_| Box::new(Ghostty))?,
-        "iterm2" if is_mac() => Box::new(Iterm::new(&engine.paths.home)),
-        "terminal" if is_mac() => Box::new(Apple),
+        "iterm2" if macos::can_script() => Box::new(Iterm::new(&engine.paths.home)),
+        "terminal" if macos::can_script() => Box::new(Apple),
         "iterm2" | "terminal" => return Err(refusal!("{name} runs only on macOS; choose another terminal")),
         _ => return Err(refusal!("Dotbar cannot open tabs in {}; choose another terminal", text::detail(name))),
     })
@@ -94,7 +94,12 @@ fn tmux_at(socket: &str) -> Result<Box<dyn Desktop>> {
 
 /// Each desktop that has a live agent and can be read.
 pub fn in_use(engine: &Engine) -> Vec<Box<dyn Desktop>> {
-    of_agents(engine).into_iter().filter(|desktop| desktop.is_readable()).collect()
+    holding(engine, &engine.survey().tabs())
+}
+
+/// As [`in_use`], for a caller that has the tabs already.
+pub fn holding(engine: &Engine, tabs: &[Tab]) -> Vec<Box<dyn Desktop>> {
+    of_tabs(engine, tabs).into_iter().filter(|desktop| desktop.is_readable()).collect()
 }
 
 /// The desktop that gave this name and place, whether or not it still runs.

@@ -4,8 +4,8 @@ use super::build::{self, Builder};
 use super::launcher::Launcher;
 use super::{Desktop, Restored, spawn};
 use crate::config::OpenIn;
-use crate::terminals::Jump;
 use crate::terminals::layout::{Start, Window};
+use crate::terminals::{Jump, macos};
 use crate::{Result, child, refusal};
 
 /// Takes `new`, `front` or a window's id, and prints the id of the window that got the tab.
@@ -36,16 +36,12 @@ pub struct Ghostty;
 /// The window that gets the tabs, as `MAKE` takes it.
 struct Making(String);
 
-fn is_scriptable() -> bool {
-    child::find_system("osascript").is_ok()
-}
-
 impl Builder for Making {
     type Pane = ();
 
     fn tab(&mut self, title: &str, start: &Start) -> Result<()> {
         let launcher = Launcher::of(start, title)?;
-        if is_scriptable() {
+        if macos::can_script() {
             // With no dictionary to explain its words, the script does not compile.
             self.0 =
                 spawn::script("Ghostty", MAKE, &[&self.0, &launcher.command(), title]).map_err(|error| {
@@ -77,6 +73,6 @@ impl Desktop for Ghostty {
 
     fn restore(&self, window: &Window<Start>) -> Result<Restored> {
         let restored = build::restore(&mut Making("new".to_owned()), window)?;
-        Ok(if is_scriptable() { restored } else { restored.noting("Ghostty opened a window for each pane") })
+        Ok(if macos::can_script() { restored } else { restored.noting("Ghostty opened a window for each pane") })
     }
 }

@@ -15,9 +15,9 @@ mod spawn;
 mod tmux;
 mod tmux_layout;
 mod tmux_socket;
-mod wezterm;
+pub(super) mod wezterm;
 
-pub use choice::{at, choose, in_use};
+pub use choice::{at, choose, holding, in_use};
 
 use super::Jump;
 use super::layout::{Seen, Start, Window};

@@ -8,7 +8,7 @@ use super::{Desktop, Restored, Scope, callers_ttys, own_title, spawn, tmux_layou
 use crate::config::OpenIn;
 use crate::process::Tty;
 use crate::terminals::layout::{Panes, Seen, Start, Tab, Window};
-use crate::terminals::tmux::Tmux;
+use crate::terminals::tmux::{Tmux, word};
 use crate::terminals::{Jump, Terminal};
 use crate::{Result, child, clock, paths, refusal, text};
 
@@ -16,11 +16,6 @@ use crate::{Result, child, clock, paths, refusal, text};
 const TIMEOUT: Duration = Duration::from_secs(20);
 /// The least and the most columns and rows for a session that no client shows.
 const SIZES: [(u32, u32); 2] = [(80, 500), (24, 200)];
-
-/// tmux takes an argument that ends in `;` for the end of a command.
-fn word(text: &str) -> String {
-    text.strip_suffix(';').map_or_else(|| text.to_owned(), |rest| format!(r"{rest}\;"))
-}
 
 /// For an argument that is expanded as a format. Before a `[`, tmux would leave `##` doubled.
 fn literal(text: &str) -> String {

@@ -36,10 +36,14 @@ impl WezTerm {
     }
 
     fn cli(&self, arguments: &[&str]) -> Result<String> {
+        self.cli_within(Duration::from_secs(10), arguments)
+    }
+
+    pub fn cli_within(&self, timeout: Duration, arguments: &[&str]) -> Result<String> {
         let mut command = Command::new(self.program()?);
         spawn::without_callers_variables(&mut command).args(["cli", "--no-auto-start"]).args(arguments);
         command.envs(Some(("WEZTERM_UNIX_SOCKET", &self.socket)).filter(|_| !self.socket.is_empty()));
-        Ok(child::run(&mut command, Duration::from_secs(10))?.trim().to_owned())
+        Ok(child::run(&mut command, timeout)?.trim().to_owned())
     }
 
     /// Each pane's id and tty; none if WezTerm is not running.

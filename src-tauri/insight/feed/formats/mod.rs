@@ -14,6 +14,7 @@ use jiff::Timestamp;
 use regex::bytes::Regex;
 
 use super::diff::Diff;
+use crate::history::formats::{holds, marker};
 use crate::history::json::{Json, Object};
 use crate::running::is_session_id;
 
@@ -121,12 +122,4 @@ fn content(content: Json) -> String {
         Some(b'{') => content.raw().to_owned(),
         _ => content.text().into_owned(),
     }
-}
-
-fn holds(line: &[u8], text: &str) -> bool {
-    memchr::memmem::find(line, text.as_bytes()).is_some()
-}
-
-fn marker(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the tests compile every marker")
 }

@@ -51,10 +51,10 @@ pub trait Format: Sync {
     fn said(&self, record: &Object) -> Vec<Said>;
 }
 
-fn holds(line: &[u8], text: &str) -> bool {
+pub fn holds(line: &[u8], text: &str) -> bool {
     memchr::memmem::find(line, text.as_bytes()).is_some()
 }
 
-fn marker(pattern: &str) -> Regex {
+pub fn marker(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the tests compile every marker")
 }

@@ -1,0 +1,104 @@
+//! Whose session a call belongs to, by the processes on this side.
+
+use std::path::{Path, PathBuf};
+
+use dotbar_engine::agents::Role;
+use dotbar_engine::paths;
+use dotbar_engine::process::{self, Environment, Kernel, Pid, Process, Running, Seat, Survey, Table, Tty};
+
+use crate::route;
+
+const ANY_HOME: &str = "/";
+
+pub struct Caller {
+    /// Those that name the route.
+    pub variables: Environment,
+    /// Why its agent would own no tab on the host either.
+    pub obstacle: Option<&'static str>,
+}
+
+impl Caller {
+    /// `None` if its status belongs on this machine.
+    pub fn find() -> Option<Self> {
+        std::env::var_os(route::SESSION)?;
+        let own = Environment::own();
+        let is_on_host = own.get(route::ORIGIN).is_some_and(|origin| origin == route::origin());
+        let (variables, obstacle) = match below_wrap().seat(process::own_pid()) {
+            _ if is_on_host && owns_a_tab() => return None,
+            Seat::Nowhere(why) => (own, Some(why)),
+            Seat::Hosted(daemon) => match &clients(&daemon)[..] {
+                [] => (own, None),
+                clients if agree(clients) => (clients[0].environment.clone(), None),
+                _ if is_on_host => return None,
+                _ => (own, Some("several tabs in this folder share the agent's daemon, so this session's is unknown")),
+            },
+            Seat::Tab(_) | Seat::NoAgent => (own, None),
+        };
+        Some(Self { variables, obstacle })
+    }
+}
+
+/// As in a tmux server that was started under `wrap`, whose panes are tabs of their own.
+fn owns_a_tab() -> bool {
+    paths::home().is_ok_and(|home| {
+        let seat = Survey { table: &Kernel, home: &home }.seat(process::own_pid());
+        matches!(seat, Seat::Tab(tab) if !tab.owner.agent.is_remote())
+    })
+}
+
+/// A daemon keeps the variables of the tab that started it, so the route is that of a client: any, if all have the same,
+/// else one in the caller's folder.
+fn clients(daemon: &Running) -> Vec<Running> {
+    let Some(home) = Kernel.inherited_environment(daemon.process.id.pid).get("HOME").map(PathBuf::from) else {
+        return Vec::new();
+    };
+    let mut clients = Survey { table: &Kernel, home: &home }.agents();
+    clients.retain(|client| {
+        client.agent.name() == daemon.agent.name()
+            && client.role == Role::Interactive
+            && matches!(below_wrap().seat(client.process.id.pid), Seat::Tab(_))
+    });
+    let is_here = |client: &Running| process::cwd(client.process.id.pid) == process::cwd(process::own_pid());
+    if !agree(&clients) && clients.iter().any(is_here) {
+        clients.retain(is_here);
+    }
+    clients
+}
+
+fn agree(clients: &[Running]) -> bool {
+    clients.windows(2).all(|pair| pair[0].environment.get(route::SESSION) == pair[1].environment.get(route::SESSION))
+}
+
+fn below_wrap() -> Survey<'static, BelowWrap> {
+    Survey { table: &BelowWrap, home: Path::new(ANY_HOME) }
+}
+
+/// The process table below the nearest `wrap`. A sandbox may leave its agent without a HOME or a controlling
+/// terminal, so here every process has the same of both.
+struct BelowWrap;
+
+impl Table for BelowWrap {
+    fn process(&self, pid: Pid) -> Option<Process> {
+        let process = Kernel.process(pid)?;
+        let running = Survey { table: &Kernel, home: Path::new(ANY_HOME) }.recognise(process.clone());
+        running
+            .is_none_or(|running| !running.agent.is_remote())
+            .then(|| Process { tty: Tty::parse("pts/0"), ..process })
+    }
+
+    fn arguments(&self, pid: Pid) -> Vec<String> {
+        Kernel.arguments(pid)
+    }
+
+    fn executable(&self, pid: Pid) -> Option<PathBuf> {
+        Kernel.executable(pid)
+    }
+
+    fn environment(&self, _: Pid) -> Option<Environment> {
+        Some(Environment::of(&[("HOME", ANY_HOME)]))
+    }
+
+    fn on_terminals(&self, _: Option<Pid>) -> Vec<Process> {
+        Vec::new()
+    }
+}
