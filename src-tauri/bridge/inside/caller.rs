@@ -46,8 +46,8 @@ fn owns_a_tab() -> bool {
     })
 }
 
-/// A daemon keeps the variables of the tab that started it, so the route is that of a client: any, if all have the same,
-/// else one in the caller's folder.
+/// A daemon keeps the variables of the tab that started it, so the route is that of the client whose folder is nearest
+/// above the caller's.
 fn clients(daemon: &Running) -> Vec<Running> {
     let Some(home) = Kernel.inherited_environment(daemon.process.id.pid).get("HOME").map(PathBuf::from) else {
         return Vec::new();
@@ -58,10 +58,10 @@ fn clients(daemon: &Running) -> Vec<Running> {
             && client.role == Role::Interactive
             && matches!(below_wrap().seat(client.process.id.pid), Seat::Tab(_))
     });
-    let is_here = |client: &Running| process::cwd(client.process.id.pid) == process::cwd(process::own_pid());
-    if !agree(&clients) && clients.iter().any(is_here) {
-        clients.retain(is_here);
-    }
+    let here = process::cwd(process::own_pid()).unwrap_or_default();
+    let folder = |client: &Running| process::cwd(client.process.id.pid).filter(|folder| here.starts_with(folder));
+    let nearest = clients.iter().filter_map(folder).max();
+    clients.retain(|client| nearest.is_some() && folder(client) == nearest);
     clients
 }
 

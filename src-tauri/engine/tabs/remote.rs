@@ -72,6 +72,10 @@ impl Engine {
                 session.facts.start_over();
             }
             let is_new = session.facts.session_id() != event.about.session_id;
+            // Codex's daemon ends a session a minute after its tab has quit, when the next may be at work.
+            if is_new && event.thread.is_empty() && event.happening == Some(Happening::Closed) {
+                return;
+            }
             let remote = session.facts.remote.get_or_insert_default();
             if event.thread.is_empty() && (is_new || remote.folder.is_empty()) {
                 remote.folder = folder;

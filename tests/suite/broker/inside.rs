@@ -128,6 +128,12 @@ fn a_shared_daemon_reports_to_the_tab_in_its_sessions_folder_or_to_none() {
     send("one", prompt("go"));
     assert_eq!([one.tab.shows("colour"), two.tab.shows("colour")], ["00c853", "00b0f0"]);
 
+    // With no client in its folder, the daemon's own envelope counts.
+    send("elsewhere", permission("make"));
+    send("two", event("SessionEnd", json!({"session_id": "earlier"})));
+    assert_eq!([one.tab.shows("colour"), two.tab.shows("colour")], ["00b0f0"; 2]);
+    send("one/below", prompt("go"));
+
     let (_third, three) = codex_in("one");
     send("one", permission("make"));
     assert_eq!([one.tab.shows("colour"), three.tab.shows("colour")], ["00c853", "-"]);
