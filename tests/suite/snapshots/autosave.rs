@@ -65,8 +65,9 @@ fn two_reboots_without_an_answer_lose_nothing_in_any_terminal() {
     sandbox.configure("snapshots.autosave_seconds = 3600");
     for (id, offered) in [("one", "1 session"), ("two", "2 sessions")] {
         let (_tab, agent) = sandbox.agent("claude");
-        agent.hook(event("UserPromptSubmit", json!({"session_id": id, "prompt": "go"})));
-        // Only now: before it has told its id, the second agent would count as the first come back.
+        // A session without one would start afresh, so the second would count as the first come back.
+        let transcript = sandbox.write(format!("{id}.jsonl"), "");
+        agent.hook(event("UserPromptSubmit", json!({"session_id": id, "prompt": "go", "transcript_path": transcript})));
         let watch = sandbox.watch();
         wait_until("the desk to be kept", || {
             sandbox.read(sandbox.state().join("snapshots/desk")).contains(&format!("\"{id}\""))
