@@ -44,7 +44,7 @@ fn a_full_disk_loses_nothing_and_the_tab_catches_up() {
 #[test]
 fn a_read_only_disk_loses_nothing_and_the_tab_catches_up() {
     // Made elsewhere, since a mount cannot turn read-only while the supervisor writes through it.
-    let fault = r#"mkdir ~/view; mount --bind -o ro "$STATE" ~/view; mount --move ~/view "$STATE""#;
+    let fault = r#"mkdir ~/view; mount --bind -o ro "$STATE" ~/view; mount -n --move ~/view "$STATE""#;
     in_namespaces(|| goes_on_after(fault, "Read-only file system", r#"umount -l "$STATE""#));
 }
 
