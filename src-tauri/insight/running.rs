@@ -49,7 +49,11 @@ fn live(owner: &Running, tab: Option<Tab>, facts: Facts) -> Live {
 }
 
 pub fn all(engine: &Engine) -> Vec<Live> {
-    let mut agents = engine.survey().agents();
+    among(engine, engine.survey().agents())
+}
+
+/// As [`all`], for a caller that has the agents already.
+pub fn among(engine: &Engine, mut agents: Vec<Running>) -> Vec<Live> {
     // What a remote session says of itself must never become a path or a command here.
     agents.retain(|running| !running.agent.is_remote());
     let sessions: Vec<_> = engine.survey().settle(agents.clone()).iter().map(|tab| engine.session(tab, "")).collect();

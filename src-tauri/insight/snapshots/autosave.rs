@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use dotbar_engine::files::{self, Lock};
-use dotbar_engine::process::Tab;
+use dotbar_engine::process::Running;
 use dotbar_engine::supervisor::Update;
 use dotbar_engine::{Engine, Result, text};
 use serde::Serialize;
@@ -110,7 +110,8 @@ struct Saver {
     /// Also while no agent is known, since one without hooks sends no news.
     next_save: Option<Instant>,
     sessions: Vec<Pane>,
-    tabs: Vec<Tab>,
+    /// With those behind `status wrap`, whose terminals have a layout to save.
+    agents: Vec<Running>,
     /// The sessions when the good desk was last written.
     kept: Option<Vec<Pane>>,
     layouts: Vec<Layout>,
@@ -132,9 +133,8 @@ impl Saver {
         let is_due = self.next_save.is_some_and(|due| due <= Instant::now());
         let was_idle = self.sessions.is_empty();
         if has_news || is_due {
-            let live = running::all(engine);
-            self.sessions = capture::sessions(engine, &live);
-            self.tabs = live.into_iter().filter_map(|live| live.tab).collect();
+            self.agents = engine.survey().agents();
+            self.sessions = capture::sessions(engine, &running::among(engine, self.agents.clone()));
         }
         let period = engine.config.snapshots.autosave_seconds.duration();
         let wait = if was_idle && !self.sessions.is_empty() { FIRST_SAVE.min(period) } else { period };
@@ -193,7 +193,7 @@ impl Saver {
         let trails = |sessions: &[Pane]| sessions.iter().map(|pane| pane.trail.clone()).collect::<Vec<_>>();
         if is_due || self.kept.as_deref().map(trails) != Some(trails(&self.sessions)) {
             let (layouts, refusals) =
-                if self.sessions.is_empty() { Default::default() } else { capture::unasked(engine, &self.tabs) };
+                if self.sessions.is_empty() { Default::default() } else { capture::unasked(engine, &self.agents) };
             self.layouts = layouts;
             self.note_refusals(refusals);
         }

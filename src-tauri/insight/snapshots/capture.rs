@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use dotbar_engine::config::{Consent, LaunchTerminal};
-use dotbar_engine::process::{Kernel, ProcessId, Tab as Owned, Table};
+use dotbar_engine::process::{Kernel, ProcessId, Running, Tab as Owned, Table};
 use dotbar_engine::terminals::Identity;
 use dotbar_engine::terminals::desktop::{self, Desktop, Scope};
 use dotbar_engine::terminals::layout::{self, Panes, Seen};
@@ -37,9 +37,10 @@ pub fn lacks_consent(engine: &Engine) -> bool {
 }
 
 /// Every terminal with an agent that can be asked without raising a system prompt.
-pub fn unasked(engine: &Engine, tabs: &[Owned]) -> (Vec<Layout>, Refusals) {
+pub fn unasked(engine: &Engine, agents: &[Running]) -> (Vec<Layout>, Refusals) {
+    let tabs = engine.survey().settle(agents.to_vec());
     let (mut layouts, mut refusals) = (Vec::new(), Refusals::new());
-    for desktop in desktop::holding(engine, tabs).iter().filter(|desktop| may_ask(engine, &***desktop)) {
+    for desktop in desktop::holding(engine, &tabs).iter().filter(|desktop| may_ask(engine, &***desktop)) {
         match read(&**desktop, Scope::All) {
             Ok(layout) => layouts.push(layout),
             Err(error) => drop(refusals.insert((desktop.name(), desktop.place()), error.to_string())),

@@ -133,6 +133,20 @@ fn a_terminal_that_keeps_refusing_is_reported_and_its_sessions_are_saved() {
 }
 
 #[test]
+fn a_terminal_with_only_a_remote_session_keeps_its_layout() {
+    let sandbox = sandbox();
+    sandbox.configure(OFTEN);
+    let tmux = sandbox.tmux();
+    let shell = tmux.shell(&["new-window", "-t", "main:", "-n", "far away"]);
+    let _wrap = shell.start(&sandbox, Job::status(&["wrap"]));
+    let (_tab, local) = sandbox.agent("claude");
+    local.hook(start());
+    let _watch = sandbox.watch();
+    wait_until("tmux's window to be saved", || saved(&sandbox, "last-desk").to_string().contains("far away"));
+    assert_eq!(ids(&sandbox, "last-desk"), "session-1");
+}
+
+#[test]
 #[cfg(not(target_os = "macos"))]
 fn the_list_says_how_to_allow_asking_iterm() {
     let sandbox = sandbox().with(&dotbar_rig::ITERM);
