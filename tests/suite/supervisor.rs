@@ -55,6 +55,21 @@ fn the_timer_floors_a_silent_tab_and_heals_an_overwritten_one() {
 }
 
 #[test]
+fn the_config_is_followed_to_where_a_later_install_says_it_is() {
+    let sandbox = iterm();
+    let _watch = watch(&sandbox);
+    let (tab, _agent) = sandbox.agent("claude");
+    let set_green =
+        |green| sandbox.write("c/dotbar/config.toml", format!("backfill.seconds = 0.2\ncolors.green = '#{green}'"));
+    set_green("010203");
+    let install = Job::status(&["install", "codex", "--yes"]);
+    sandbox.run(install.with("XDG_CONFIG_HOME", sandbox.home.join("c").display())).ok();
+    wait_eq(|| tab.shows("colour"), "010203");
+    set_green("040506");
+    wait_eq(|| tab.shows("colour"), "040506");
+}
+
+#[test]
 fn a_suspended_agent_gives_up_its_tab_and_gets_its_status_back() {
     let sandbox = iterm();
     let _watch = watch(&sandbox);

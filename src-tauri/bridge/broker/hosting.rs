@@ -1,11 +1,10 @@
 //! Which process serves. One holds the job, and the others wait to take over.
 
-use std::fs;
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use dotbar_engine::files::Lock;
-use dotbar_engine::install::Manifest;
+use dotbar_engine::supervisor::SettingsFiles;
 use dotbar_engine::{Engine, Result};
 
 use super::server::{self, TICK};
@@ -18,21 +17,19 @@ const IDLE_SECONDS: u64 = 60;
 /// The settings, which say where the broker's files are.
 struct Settings {
     engine: Engine,
-    changed: [Option<SystemTime>; 2],
+    files: SettingsFiles,
 }
 
 impl Settings {
     fn load() -> Result<Self> {
-        Ok(Self { engine: Engine::load()?, changed: [None; 2] })
+        Ok(Self { engine: Engine::load()?, files: SettingsFiles::default() })
     }
 
     fn site(&mut self) -> Site {
-        let files = [self.engine.paths.config_file(), Manifest::path(&self.engine.paths.home)];
-        let changed = files.map(|file| fs::metadata(file).and_then(|about| about.modified()).ok());
-        if changed != self.changed
+        if self.files.have_changed(&self.engine.paths)
             && let Ok(engine) = Engine::load()
         {
-            *self = Self { engine, changed };
+            self.engine = engine;
         }
         Site::of(&self.engine)
     }

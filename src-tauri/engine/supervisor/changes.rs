@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::install::Manifest;
+use crate::paths::Paths;
+
 pub type Signature = Option<(SystemTime, u64)>;
 
 pub fn signature(path: &Path) -> Signature {
@@ -26,5 +29,17 @@ impl Files {
             is_any_changed |= std::mem::replace(known, now) != now;
         }
         is_any_changed
+    }
+}
+
+/// The files that an engine is loaded from. One says where the other is, so each look is given the present paths.
+#[derive(Default)]
+pub struct SettingsFiles([Signature; 2]);
+
+impl SettingsFiles {
+    /// Since the last call. At the first, any that exists has.
+    pub fn have_changed(&mut self, paths: &Paths) -> bool {
+        let now = [signature(&paths.config_file()), signature(&Manifest::path(&paths.home))];
+        std::mem::replace(&mut self.0, now) != now
     }
 }

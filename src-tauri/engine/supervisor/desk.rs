@@ -7,13 +7,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::changes::{Files, Signature, signature};
+use super::changes::{Files, SettingsFiles, Signature, signature};
 use super::lookout::{Interest, Lookout};
 use super::reporter::Reporter;
 use super::slots::Slots;
 use super::{Host, Update, Work};
 use crate::files::{self, Lock};
-use crate::install::{self, Manifest};
+use crate::install;
 use crate::process::{Process, ProcessId, Tab, Tty};
 use crate::status::{Activity, Evidence, Group};
 use crate::store::{APPLIED, Guest};
@@ -38,7 +38,7 @@ struct Followed {
 pub struct Desk {
     host: Host,
     engine: Arc<Engine>,
-    settings: Files,
+    settings: SettingsFiles,
     hook_files: Files,
     job: Option<Lock>,
     /// Our agents on terminals, the suspended ones too.
@@ -72,8 +72,7 @@ impl Desk {
     pub fn new(host: Host, interest: Arc<Interest>) -> Result<Self> {
         let engine = load_engine(host)?;
         let now = Instant::now();
-        let settings = Files::new([engine.paths.config_file(), Manifest::path(&engine.paths.home)]);
-        let (hook_files, agents, tabs, unreleased, tabless, slots) = Default::default();
+        let (settings, hook_files, agents, tabs, unreleased, tabless, slots) = Default::default();
         Ok(Self {
             host,
             engine,

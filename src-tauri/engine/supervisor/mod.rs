@@ -18,6 +18,7 @@ use tokio::sync::mpsc;
 
 use crate::tabs::{Board, Row};
 use crate::{Engine, Result, refusal};
+pub use changes::SettingsFiles;
 use desk::Desk;
 use exits::Exits;
 pub use lookout::Interest;

@@ -29,7 +29,7 @@ impl Desk {
 
     /// Returns whether a survey is needed.
     pub(super) fn tick(&mut self, stale: &mut BTreeSet<Tty>) -> bool {
-        let reconfigured = self.settings.have_changed();
+        let reconfigured = self.settings.have_changed(&self.engine.paths);
         if reconfigured && let Ok(engine) = load_engine(self.host) {
             self.hook_files =
                 Files::new(engine.manifest.connections.iter().flat_map(|connected| connected.files(&engine)));
