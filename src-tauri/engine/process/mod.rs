@@ -2,6 +2,7 @@
 
 #[cfg(any(target_os = "macos", test))]
 mod darwin;
+mod environment;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod kernel;
@@ -10,12 +11,12 @@ mod remembering;
 mod scripted;
 mod tty;
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 
 use serde::{Deserialize, Serialize};
 
+pub use environment::Environment;
 pub use kernel::{boot_id, cwd};
 pub(crate) use kernel::{exit_descriptor, uptime_ns};
 pub use owner::{Running, Seat, Survey, Tab};
@@ -61,25 +62,6 @@ impl ProcessId {
 impl std::fmt::Display for ProcessId {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "{}-{}", self.pid, self.start)
-    }
-}
-
-/// A process's variables. They hold secrets, so they are never printed or stored whole.
-#[derive(Clone, Default)]
-pub struct Environment(Arc<[Vec<u8>]>);
-
-impl Environment {
-    pub fn get(&self, name: &str) -> Option<&str> {
-        let value = self.0.iter().find_map(|entry| entry.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;
-        std::str::from_utf8(value).ok().filter(|value| !value.is_empty())
-    }
-
-    pub fn own() -> Self {
-        Self(std::env::vars_os().map(|(name, value)| [name.as_bytes(), b"=", value.as_bytes()].concat()).collect())
-    }
-
-    pub fn of(pairs: &[(&str, &str)]) -> Self {
-        Self(pairs.iter().map(|(name, value)| format!("{name}={value}").into_bytes()).collect())
     }
 }
 
@@ -130,7 +112,7 @@ impl Table for Kernel {
     }
 
     fn environment(&self, pid: Pid) -> Option<Environment> {
-        Some(Environment(kernel::environment(pid)?.split(|&byte| byte == 0).map(<[u8]>::to_vec).collect()))
+        Some(Environment::of_block(&kernel::environment(pid)?))
     }
 
     fn on_terminals(&self, session: Option<Pid>) -> Vec<Process> {

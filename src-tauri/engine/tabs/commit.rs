@@ -97,7 +97,7 @@ impl Open<'_> {
             self.revise(&mut record, &shown, write, at);
         }
 
-        let on_tab = self.session.usurper.as_ref().or(before.as_ref()).and_then(|record| record.own.as_ref());
+        let on_tab = self.session.usurper.as_deref().or(before.as_ref()).and_then(|record| record.own.as_ref());
         let (was_painted, was_tint) = (on_tab.and_then(|own| own.painted), on_tab.and_then(|own| own.tint));
         let tab = &self.session.tab;
         let (look, tint) = match self.session.facts.is_closed() {

@@ -85,7 +85,7 @@ impl Engine {
             .chain(tabless.iter().map(Tabless::view))
             .filter(|view| !view.facts.is_closed());
         let mut rows: Vec<_> = views.map(|view| self.row(view, Some(&titles), now_ms)).collect();
-        rows.sort_by_key(|row| (row.variant != Variant::Stopped, row.color));
+        rows.sort_by_cached_key(|row| (row.variant != Variant::Stopped, row.color));
         rows
     }
 

@@ -1,6 +1,6 @@
 //! Gathers what is known about a tab now: its record, its agent's file and its process.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -44,7 +44,7 @@ pub struct Session {
     /// The present owner's record.
     pub record: Option<Record>,
     /// The record that the tab's file holds for another process.
-    pub(crate) usurper: Option<Record>,
+    pub(crate) usurper: Option<Box<Record>>,
     pub facts: Facts,
     /// The agent's own file, where it keeps one.
     pub state_file: Option<PathBuf>,
@@ -106,14 +106,17 @@ impl Engine {
     /// Those of every tab, each with a name of its own.
     pub(crate) fn sessions(&self, titles: &Titles) -> Vec<Session> {
         // Read while the kernel still lists processes, which takes as long.
-        let mut read = BTreeMap::new();
+        let mut sessions = Vec::new();
         let tabs = self.survey().tabs_among(process::on_terminals_as_they_come(), |running| {
             if let Some(tty) = running.process.tty.clone().filter(|_| running.role == Role::Interactive) {
                 let title = titles.of(&tty);
-                read.insert(running.process.id, self.session(&Tab { tty, owner: running.clone() }, title));
+                sessions.push(self.session(&Tab { tty, owner: running.clone() }, title));
             }
         });
-        let mut sessions: Vec<_> = tabs.iter().filter_map(|tab| read.remove(&tab.owner.process.id)).collect();
+        // In place, since a session is kilobytes to move.
+        let owners: BTreeSet<_> = tabs.iter().map(|tab| tab.owner.process.id).collect();
+        sessions.retain(|session| owners.contains(&session.tab.owner.process.id));
+        sessions.sort_by_cached_key(|session| session.tab.tty.clone());
         tell_apart(&mut sessions);
         sessions
     }
@@ -125,7 +128,7 @@ impl Engine {
         let (source, record, usurper) = match self.store.read(&tab.tty) {
             Stored::Record(record) if !record.belongs_to(id) || record.owner.runtime != tab.owner.agent.name() => {
                 let aside = self.store.read_aside(id).filter(|aside| aside.belongs_to(id));
-                (if aside.is_some() { Source::Canonical } else { Source::OwnerChanged }, aside, Some(*record))
+                (if aside.is_some() { Source::Canonical } else { Source::OwnerChanged }, aside, Some(record))
             }
             Stored::Record(record)
                 if tickets.check_stored && !record.ticket.is_empty() && !tickets.is_id(&record.ticket) =>
