@@ -41,24 +41,34 @@ struct Eye {
     bar: Rect,
 }
 
+fn shows_need(pixels: &[u8]) -> bool {
+    pixels.chunks(4).any(|pixel| pixel[..3] == LIGHTBLUE.to_le_bytes()[..3])
+}
+
 impl Eye {
-    fn sees_need(&self) -> bool {
+    fn look(&self) -> Vec<u8> {
         let (root, Rect { x, y, width, height }) = (self.display.setup().roots[0].root, self.bar);
         let asked =
             self.display.get_image(ImageFormat::Z_PIXMAP, root, x as i16, y as i16, width as u16, height as u16, !0);
-        asked.unwrap().reply().unwrap().data.chunks(4).any(|pixel| pixel[..3] == LIGHTBLUE.to_le_bytes()[..3])
+        asked.unwrap().reply().unwrap().data
     }
 
     /// The milliseconds from the start of `cause` until a need comes or goes.
     fn time(&self, is_coming: bool, cause: impl FnOnce()) -> f64 {
-        assert_ne!(self.sees_need(), is_coming);
+        let mut last = self.look();
+        assert_ne!(shows_need(&last), is_coming);
         let began = Instant::now();
         cause();
-        while self.sees_need() != is_coming {
-            assert!(began.elapsed() < Duration::from_secs(20), "the dot never changed");
+        let took = loop {
+            let (pixels, took) = (self.look(), began.elapsed());
+            // Searching every picture would take a core from the app.
+            if pixels != last && shows_need(&pixels) == is_coming {
+                break took;
+            }
+            assert!(took < Duration::from_secs(20), "the dot never changed");
+            last = pixels;
             sleep(Duration::from_millis(2));
-        }
-        let took = began.elapsed();
+        };
         // Uneven, so that no cause keeps step with a timer.
         sleep(Duration::from_millis(300) + Duration::from_micros(u64::from(took.subsec_nanos()) % 250_000));
         took.as_secs_f64() * 1000.0
