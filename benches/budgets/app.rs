@@ -41,8 +41,10 @@ struct Eye {
     bar: Rect,
 }
 
+/// Tries every seventh pixel, which cannot step over a dot. Trying all, unoptimised, takes as long as a frame.
 fn shows_need(pixels: &[u8]) -> bool {
-    pixels.chunks(4).any(|pixel| pixel[..3] == LIGHTBLUE.to_le_bytes()[..3])
+    let [blue, green, red, _] = LIGHTBLUE.to_le_bytes();
+    (0..pixels.len()).step_by(4 * 7).any(|at| pixels[at] == blue && pixels[at + 1] == green && pixels[at + 2] == red)
 }
 
 impl Eye {
