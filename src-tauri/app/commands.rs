@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result};
 use dotbar_engine::attention::Action;
-use dotbar_engine::install::{Connection, Options, Preview};
 use dotbar_engine::tabs::Board;
 use dotbar_engine::terminals::Jump;
 use dotbar_engine::{Engine, child};
@@ -10,7 +9,7 @@ use tauri::{AppHandle, Manager, State};
 
 use crate::feed::Feed;
 use crate::placement::{Content, Point};
-use crate::{bar, login, platform, report, windows};
+use crate::{bar, platform, report, windows};
 
 /// With whether the bar is showing. The page asks once, and is told of each change after that.
 #[tauri::command]
@@ -126,18 +125,4 @@ pub fn open_connect(app: AppHandle) {
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T, String> {
     let outcome = tauri::async_runtime::spawn_blocking(work).await.map_err(|error| error.to_string())?;
     outcome.map_err(|error| format!("{error:#}"))
-}
-
-#[tauri::command]
-pub async fn preview(options: Options) -> Result<Preview, String> {
-    blocking(move || Ok(Connection::plan(&engine()?, &[], &options)?.preview())).await
-}
-
-#[tauri::command]
-pub async fn connect(app: AppHandle, options: Options, login: bool) -> Result<(), String> {
-    blocking(move || {
-        Connection::plan(&engine()?, &[], &options)?.apply()?;
-        login::set(&app, login).context("the agents are connected, but Start at login failed")
-    })
-    .await
 }

@@ -3,6 +3,7 @@
 mod around;
 mod bar;
 mod commands;
+mod connect;
 mod feed;
 mod history;
 mod live;
@@ -70,13 +71,14 @@ fn run() -> anyhow::Result<()> {
             commands::jump,
             commands::open_ticket,
             commands::open_connect,
-            commands::preview,
-            commands::connect,
             commands::next,
             commands::act,
             commands::open_finder,
             commands::close_finder,
             commands::open_panel,
+            connect::preview,
+            connect::connect,
+            connect::rewire,
             live::detail,
             live::wanted,
             history::history,
@@ -105,7 +107,6 @@ fn run() -> anyhow::Result<()> {
             network::edit_network,
             settings::settings,
             settings::save_setting,
-            settings::rewire,
             shortcuts::shortcuts,
         ])
         .setup(move |app| Ok(start(app.handle(), engine)?))

@@ -1,10 +1,10 @@
 //! What the panel's Settings page reads and changes.
 
-use anyhow::{Context, Result};
-use dotbar_engine::agents::{self, Agent};
+use anyhow::Result;
+use dotbar_engine::agents::Agent;
 use dotbar_engine::config::{self, Config};
 use dotbar_engine::doctor::{self, Check};
-use dotbar_engine::install::{self, Connection, Disconnection, Options, Preview};
+use dotbar_engine::install;
 use serde::Serialize;
 use tauri::{AppHandle, Manager};
 
@@ -77,31 +77,6 @@ pub async fn save_setting(app: AppHandle, name: String, value: serde_json::Value
             Ok(config::save_setting(&engine()?.paths.config_file(), table, key, &value)?)
         }
         _ => anyhow::bail!("{name} is set in the config file"),
-    })
-    .await
-}
-
-/// Connects or disconnects one agent, or with none uninstalls and quits. Without `apply` it only previews.
-#[tauri::command]
-pub async fn rewire(app: AppHandle, agent: Option<String>, connect: bool, apply: bool) -> Result<Preview, String> {
-    blocking(move || {
-        let engine = engine()?;
-        let named = agent
-            .iter()
-            .map(|name| agents::named(name).context("there is no such agent"))
-            .collect::<Result<Vec<_>>>()?;
-        if connect {
-            let plan = Connection::plan(&engine, &named, &Options::default())?;
-            let preview = plan.preview();
-            apply.then(|| plan.apply()).transpose()?;
-            return Ok(preview);
-        }
-        let plan = Disconnection::plan(&engine, &named)?;
-        let preview = plan.preview();
-        if apply.then(|| plan.apply()).transpose()?.is_some() && named.is_empty() {
-            app.exit(0);
-        }
-        Ok(preview)
     })
     .await
 }
