@@ -67,7 +67,7 @@ lint:
 	npx --no eslint .
 	npx --no -- tsc
 	npx --no -- tsc --project src-tauri/engine/agents/extensions
-	shellcheck scripts/* .ci/run src-tauri/bridge/setup/shim.sh
+	shellcheck scripts/* .ci/run src-tauri/bridge/setup/shim.sh src-tauri/insight/launch/run_as_job.sh
 	env PATH="$$PATH:$(CURDIR)/target/tools/actionlint/bin" actionlint
 	target/tools/python/bin/ruff check --no-cache --ignore SIM905 benches
 	target/tools/python/bin/mypy --strict --cache-dir target/mypy benches

@@ -103,6 +103,30 @@ fn each_shell_passes_its_variables_on_and_stays_after_the_agent() {
 }
 
 #[test]
+fn an_agent_survives_ctrl_z_again_and_again_whichever_shell_is_sh() {
+    let script = include_str!("../../src-tauri/insight/launch/run_as_job.sh");
+    for shell in ["sh", "bash", "zsh"] {
+        let sandbox = Sandbox::default();
+        let sh = sandbox.home.join("sh");
+        std::os::unix::fs::symlink(dotbar_rig::find_program(shell), &sh).unwrap();
+        let users_shell = sandbox.write_script("shell", "#!/bin/sh\necho shell >> ~/log; read -r line");
+        let agent = r#"echo ready >> ~/log; while read -r line; do echo "$line" >> ~/log; done"#;
+        let (tmux, variable) = (sandbox.tmux(), format!("SHELL={}", users_shell.display()));
+        let job = [sh.to_str().unwrap(), "-c", script, "ticket", "sh", "-c", agent];
+        tmux.run(&[&["new-window", "-t", "main:1", "env", &variable], &job[..]].concat());
+
+        let mut log = "ready\n".to_owned();
+        wait_eq(|| sandbox.read("log"), log.clone());
+        let round: [(&[&str], _); 2] = [(&["C-z"], "shell\n"), (&["exit", "Enter", "heard", "Enter"], "heard\n")];
+        for (keys, answer) in [round.repeat(3), vec![(&["C-c"], "shell\n")]].concat() {
+            tmux.run(&[&["send-keys", "-t", "main:1"], keys].concat());
+            log += answer;
+            wait_eq(|| sandbox.read("log"), log.clone());
+        }
+    }
+}
+
+#[test]
 fn an_agent_that_the_login_shell_cannot_find_runs_with_the_callers_path() {
     let sandbox = Sandbox::default();
     sandbox.write(".profile", "PATH=/usr/bin:/bin");

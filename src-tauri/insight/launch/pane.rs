@@ -13,18 +13,7 @@ use super::ticket::{PATIENCE, Ticket};
 use super::{Marks, check_folder, command};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
-
-/// Runs the agent as a job, so that Ctrl-Z gives a shell instead of a dead pane, and leaves a shell after it.
-/// `$0` is the ticket.
-const RUN_AS_JOB: &str = r#"set -m; trap : INT
-"$@"; ended=$?
-while [ "$ended" -gt 128 ]; do
-  case $(kill -l "$ended" 2>/dev/null) in *STOP | *TSTP) ;; *) break ;; esac
-  echo 'Leave this shell to return to the agent.'
-  "$SHELL" -l
-  fg >/dev/null; ended=$?
-done
-rm -f -- "$0"; exec "$SHELL" -l"#;
+const RUN_AS_JOB: &str = include_str!("run_as_job.sh");
 
 /// `Arrive` becomes `Start`, in the same process.
 #[derive(Clone, Copy, PartialEq)]
