@@ -3,9 +3,8 @@
 use super::ProbeState::{self, Auth, Blocked, Down, Error, Ok};
 use super::curl::{Failure, Reply};
 
-/// From the 403s of Anthropic's API, OpenAI's API and chatgpt.com, in lower case.
-const REGION_WORDS: [&str; 4] =
-    ["request not allowed", "unsupported_country", "region, or territory not supported", "unable to load site"];
+/// From the 403s of Anthropic's and OpenAI's APIs, in lower case.
+const REGION_WORDS: [&str; 3] = ["request not allowed", "unsupported_country", "region, or territory not supported"];
 
 const SOCKS_REFUSALS: [&str; 2] = ["user was rejected", "no authentication method"];
 
@@ -42,6 +41,8 @@ fn forbidden(reply: &Reply) -> (ProbeState, String) {
         (Error, "Cloudflare asks for a browser check")
     } else if REGION_WORDS.iter().any(|words| body.contains(words)) {
         (Blocked, "the API does not serve this region")
+    } else if body.contains("unable to load site") {
+        (Blocked, "the site blocks this address, as it does many VPNs and data centres")
     } else if body.contains("cloudflare") && body.contains("blocked") {
         (Blocked, "Cloudflare blocks this region or address")
     } else {

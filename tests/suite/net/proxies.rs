@@ -97,6 +97,15 @@ fn only_a_sound_answer_is_ok_and_only_a_known_refusal_is_a_block() {
 }
 
 #[test]
+fn a_blocked_address_is_not_called_a_blocked_region() {
+    let sandbox = Sandbox::default();
+    let api = Mock::saying("403 Forbidden", "<p>Unable to load site</p>");
+    configure(&sandbox, ["", &api.url(), ""], "");
+    let said = crate::fields(&net(&sandbox)["proxies"][0]["probes"][0], "state detail");
+    assert!(said.starts_with("blocked|") && said.contains("address") && !said.contains("region"), "{said}");
+}
+
+#[test]
 fn probes_run_at_once_and_ignore_the_users_own_proxy_settings() {
     let all_six = Barrier::new(6);
     let api = Mock::start(move |_, _| {
