@@ -82,10 +82,11 @@ export async function load(wanted) {
 async function save(all) {
   const given = name.value.trim();
   if (!given) return name.focus();
-  const warning = element("p", "", "The old one is kept as a backup beside it.");
-  if (saved.some((summary) => summary.name === given) && !(await ask("Replace", given, [warning]))) return;
+  const old = saved.find((summary) => summary.name === given);
+  if (old && !(await ask("Replace", given, [element("p", "", `The old one (${sizeOf(old)}) is kept as a backup beside it.`)]))) return;
   say("");
   const summary = await invoke("save_snapshot", { name: given, all });
+  say(summary.problem ?? "");
   name.value = "";
   await load(summary.name);
 }

@@ -43,7 +43,8 @@ pub async fn snapshots() -> Result<Vec<Summary>, String> {
 
 #[tauri::command]
 pub async fn save_snapshot(name: String, all: bool) -> Result<Summary, String> {
-    blocking(move || Ok(snapshots::save(&engine()?, &name, if all { Scope::All } else { Scope::Current })?)).await
+    blocking(move || Ok(snapshots::save(&engine()?, &name, if all { Scope::All } else { Scope::Current })?.summary))
+        .await
 }
 
 #[tauri::command]

@@ -57,9 +57,7 @@ pub fn run(Args { action, json }: Args, context: &Context) -> Result<()> {
     let engine = &context.engine;
     match action.unwrap_or(Action::List) {
         Action::Save { name, current, .. } => {
-            let saved = snapshots::save(engine, &name, if current { Scope::Current } else { Scope::All })?;
-            saved.problem.iter().for_each(|problem| warn(&text::printable(problem)));
-            if json { say_json(&saved) } else { say(format!("Saved {name}: {}", contents(&saved))) }
+            save(engine, &name, if current { Scope::Current } else { Scope::All }, json)
         }
         Action::Restore { name, yes, dry_run } => restore(engine, &name, yes, dry_run, json),
         Action::List => list(engine, json),
@@ -82,6 +80,19 @@ fn contents(saved: &Summary) -> String {
     [(saved.sessions, "session"), (saved.tabs, "tab"), (saved.windows, "window")]
         .map(|(number, noun)| text::count(number, noun))
         .join(", ")
+}
+
+fn save(engine: &Engine, name: &str, scope: Scope, json: bool) -> Result<()> {
+    let saved = snapshots::save(engine, name, scope)?;
+    saved.summary.problem.iter().for_each(|problem| warn(&text::printable(problem)));
+    if json {
+        return say_json(&saved);
+    }
+    say(format!("Saved {name}: {}", contents(&saved.summary)))?;
+    let Some(old) = saved.replaced else { return Ok(()) };
+    let held = if old.problem.is_some() { "a file that cannot be read".to_owned() } else { contents(&old) };
+    let age = clock::age(clock::now().ms - old.saved_ms);
+    say(format!("It replaces the one of {age} ago ({held}), which stays as {name}.json.bak"))
 }
 
 fn list(engine: &Engine, json: bool) -> Result<()> {

@@ -79,8 +79,7 @@ pub fn keep(engine: &Engine, open: Option<&Desk>) -> Result<bool> {
             0o600,
         )?;
     }
-    let is_current = || shelf.read(LAST_DESK).is_ok_and(|saved| format::write(&saved) == format::write(&good.desk));
-    if open.is_some() && good.desk.has_sessions() && !offer::is_made(engine) && !is_current() {
+    if open.is_some() && good.desk.has_sessions() && !offer::is_made(engine) && !shelf.holds(LAST_DESK, &good.desk) {
         shelf.write(LAST_DESK, &good.desk)?;
     }
     Ok(good.is_waiting(now_ms))

@@ -37,6 +37,14 @@ pub struct Summary {
     pub problem: Option<String>,
 }
 
+#[derive(Serialize)]
+pub struct Saved {
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// What had this name, and is now its backup.
+    pub replaced: Option<Summary>,
+}
+
 fn summary(name: &str, saved_ms: i64, desk: Result<Desk>) -> Summary {
     let problem = desk.as_ref().err().map(|error| text::printable(&error.to_string()));
     let desk = desk.unwrap_or_default();
@@ -57,20 +65,24 @@ pub fn list(engine: &Engine) -> Vec<Summary> {
     shelf.names().iter().map(|(name, saved_ms)| summary(name, *saved_ms, shelf.read(name))).collect()
 }
 
-/// A snapshot of the same name stays as the backup.
-pub fn save(engine: &Engine, name: &str, scope: Scope) -> Result<Summary> {
+/// A snapshot of the same name stays as the backup, unless it holds this very desk.
+pub fn save(engine: &Engine, name: &str, scope: Scope) -> Result<Saved> {
     shelf::check_new_name(name)?;
     let (mut desk, problem) = capture::asked(engine, scope, &capture::sessions(engine, &running::all(engine)))?;
     if desk.windows.is_empty() {
         return Err(refusal!("nothing to save: no agent runs, and no window of iTerm2, tmux or kitty was found"));
     }
     let shelf = Shelf::of(engine);
-    if let Ok(old) = shelf.read(name) {
-        desk.inherit(&old);
+    let old = shelf.read(name);
+    if let Ok(old) = &old {
+        desk.inherit(old);
     }
-    shelf.back_up(name)?;
+    let replaced = shelf.saved_ms(name).filter(|_| !shelf.holds(name, &desk)).map(|ms| summary(name, ms, old));
+    if replaced.is_some() {
+        shelf.back_up(name)?;
+    }
     shelf.write(name, &desk)?;
-    Ok(Summary { problem, ..summary(name, clock::now().ms, Ok(desk)) })
+    Ok(Saved { summary: Summary { problem, ..summary(name, clock::now().ms, Ok(desk)) }, replaced })
 }
 
 /// The file stays, as `NAME.json.bak`.

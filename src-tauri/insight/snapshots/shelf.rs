@@ -15,6 +15,7 @@ pub const PREVIOUS_DESK: &str = "previous-desk";
 pub const SIZE_LIMIT: u64 = 2 * files::MIB;
 const NAME_CHARS: usize = 60;
 const AUTOSAVES_KEPT: usize = 20;
+const BACKUPS_KEPT: usize = 20;
 
 pub struct Shelf(PathBuf);
 
@@ -48,6 +49,14 @@ fn backup_of(path: &Path) -> PathBuf {
     path.with_extension("json.bak")
 }
 
+/// Frees the name of the newest backup. Each older one moves down a place: `.bak`, `.bak.2`, `.bak.3` and so on.
+fn shift_backups(path: &Path) -> Result<()> {
+    let older = (2..=BACKUPS_KEPT).map(|place| path.with_extension(format!("json.bak.{place}")));
+    let places: Vec<_> = [backup_of(path)].into_iter().chain(older).collect();
+    let taken = places.windows(2).take_while(|pair| pair[0].symlink_metadata().is_ok()).collect::<Vec<_>>();
+    taken.iter().rev().try_for_each(|pair| std::fs::rename(&pair[0], &pair[1]).doing("move", &pair[0]))
+}
+
 impl Shelf {
     pub fn of(engine: &Engine) -> Self {
         let given = std::env::var("ITERMSNAP_HOME").ok().filter(|folder| !folder.is_empty());
@@ -74,6 +83,11 @@ impl Shelf {
         entries.into_iter().map(|(saved, name)| (name, dotbar_engine::clock::unix_ms(saved))).collect()
     }
 
+    /// `None` if there is no such snapshot.
+    pub fn saved_ms(&self, name: &str) -> Option<i64> {
+        self.path(name).ok()?.metadata().and_then(|about| about.modified()).ok().map(dotbar_engine::clock::unix_ms)
+    }
+
     pub fn read(&self, name: &str) -> Result<Desk> {
         let path = self.path(name)?;
         let file = files::read_text(&path, SIZE_LIMIT)?.ok_or_else(|| missing(name))?;
@@ -96,7 +110,16 @@ impl Shelf {
     pub fn back_up(&self, name: &str) -> Result<()> {
         let path = self.path(name)?;
         let Some(bytes) = files::read(&path, SIZE_LIMIT)? else { return Ok(()) };
+        if files::read(&backup_of(&path), SIZE_LIMIT).is_ok_and(|kept| kept.as_ref() == Some(&bytes)) {
+            return Ok(());
+        }
+        shift_backups(&path)?;
         files::replace_durably(&backup_of(&path), &bytes, 0o600)
+    }
+
+    /// Whether writing this desk would change nothing.
+    pub fn holds(&self, name: &str, desk: &Desk) -> bool {
+        self.read(name).is_ok_and(|saved| format::write(&saved) == format::write(desk))
     }
 
     /// What `to` held stays as its backup.
@@ -110,14 +133,14 @@ impl Shelf {
     pub fn delete(&self, name: &str) -> Result<()> {
         let path = self.path(name)?;
         path.symlink_metadata().map_err(|_| missing(name))?;
+        shift_backups(&path)?;
         std::fs::rename(&path, backup_of(&path)).doing("remove", &path)
     }
 
     /// Does nothing if the newest autosave holds this very desk.
     pub fn autosave(&self, desk: &Desk, at: &jiff::ZonedDateTime) -> Result<()> {
         let older: Vec<_> = self.names().into_iter().map(|(name, _)| name).filter(|name| is_autosave(name)).collect();
-        let is_same = |name: &String| self.read(name).is_ok_and(|saved| format::write(&saved) == format::write(desk));
-        if older.first().is_some_and(is_same) {
+        if older.first().is_some_and(|newest| self.holds(newest, desk)) {
             return Ok(());
         }
         let name = at.strftime("auto-%Y%m%d-%H%M").to_string();

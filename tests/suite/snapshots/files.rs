@@ -49,6 +49,29 @@ fn overwriting_keeps_termdecks_shape_unknown_keys_and_a_backup() {
 }
 
 #[test]
+fn saving_over_a_snapshot_says_so_and_a_repeated_slip_loses_nothing() {
+    let sandbox = sandbox();
+    let tmux = sandbox.tmux();
+    let pane = |id: u8| json!({"cwd": sandbox.project, "agent": "claude", "session_id": id.to_string()});
+    let friday = json!([{"panes": Vec::from_iter((1..=6).map(pane))}]).to_string();
+    sandbox.write(format!("{SNAPS}/friday.json"), &friday);
+    let backup = |ending: &str| sandbox.read(format!("{SNAPS}/friday.json.{ending}"));
+    let open = |word| session(&sandbox, &tmux, &["new-window", "-t", "main:"], "claude", word);
+
+    let _one = open("one");
+    let said = snapshot(&sandbox, &["save", "friday"]).ok();
+    assert!(said.contains("(6 sessions, 1 tab, 1 window), which stays as friday.json.bak"), "{said}");
+    assert_eq!(snapshot(&sandbox, &["save", "friday", "--json"]).json()["replaced"], Value::Null);
+    assert_eq!(backup("bak"), friday);
+
+    let _two = open("two");
+    assert_eq!(snapshot(&sandbox, &["save", "friday", "--json"]).json()["replaced"]["sessions"], 1);
+    snapshot(&sandbox, &["delete", "friday"]).ok();
+    assert!(backup("bak").contains("id-two") && backup("bak.2").contains("id-one"));
+    assert_eq!(backup("bak.3"), friday);
+}
+
+#[test]
 fn a_bad_file_is_named_and_spoils_no_other() {
     let sandbox = sandbox();
     let many = json!([{"panes": vec![json!({}); 1001]}]).to_string();
