@@ -1,5 +1,7 @@
 //! The variables by which the far side finds the broker.
 
+use dotbar_engine::process;
+
 /// The sealed envelope. Without it nothing is forwarded.
 pub const SESSION: &str = "DOTBAR_SESSION";
 pub const TOKEN: &str = "DOTBAR_BROKER_TOKEN";
@@ -14,9 +16,7 @@ pub const ALL: [&str; 6] = [SESSION, TOKEN, SOCKET, HOST, PORT, ORIGIN];
 
 /// The same for two processes that see the same process table.
 pub fn origin() -> String {
-    use std::os::unix::fs::MetadataExt;
-    let pid_namespace = std::fs::metadata("/proc/self/ns/pid").map_or(0, |about| about.ino());
-    format!("{}.{pid_namespace}", dotbar_engine::process::boot_id())
+    format!("{}.{}", process::boot_id(), process::pid_namespace())
 }
 
 /// The user's name for our loopback, as a container sees it.

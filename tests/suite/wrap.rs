@@ -1,6 +1,7 @@
 //! `status wrap` between a shell and a command.
 
 mod containers;
+mod shared_home;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;

@@ -11,6 +11,7 @@ mod remembering;
 mod scripted;
 mod tty;
 
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::mpsc;
 
@@ -184,6 +185,11 @@ pub fn family(root: Pid) -> Vec<Pid> {
         next += 1;
     }
     family
+}
+
+/// The same for processes that see the same pids. Zero on a system that has no namespaces.
+pub fn pid_namespace() -> u64 {
+    std::fs::metadata("/proc/self/ns/pid").map_or(0, |about| about.ino())
 }
 
 pub fn own_pid() -> Pid {

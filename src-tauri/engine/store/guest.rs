@@ -47,7 +47,7 @@ fn read(path: &Path) -> Option<Guest> {
 
 impl Store {
     pub fn guests_folder(&self) -> PathBuf {
-        self.folder.join("guests")
+        self.tabs_folder().join("guests")
     }
 
     fn guest_path(&self, key: &str) -> PathBuf {

@@ -2,6 +2,7 @@
 
 mod guest;
 pub mod legacy;
+mod namespace;
 mod record;
 
 use std::fs::{self, File, OpenOptions};
@@ -24,6 +25,8 @@ const LOG_LIMIT: u64 = 64 * 1024;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Store {
     pub folder: PathBuf,
+    /// Our PID namespace, in a container that shares the folder with its host.
+    container: Option<u64>,
 }
 
 /// What a record's file holds.
@@ -71,8 +74,22 @@ fn read(path: &Path) -> Stored {
 }
 
 impl Store {
+    pub fn at(folder: PathBuf) -> Self {
+        Self { container: namespace::beside_the_keeper(&folder), folder }
+    }
+
+    /// Whether the ttys and pids that name files under HOME are another system's.
+    pub fn is_in_container(&self) -> bool {
+        self.container.is_some()
+    }
+
+    /// Holds the records, and whatever else goes by a tty or a pid.
+    pub fn tabs_folder(&self) -> PathBuf {
+        self.container.map_or_else(|| self.folder.clone(), |id| self.folder.join(format!("containers/{id}")))
+    }
+
     pub fn record_path(&self, tty: &Tty) -> PathBuf {
-        self.folder.join(tty.file_name("json"))
+        self.tabs_folder().join(tty.file_name("json"))
     }
 
     pub fn lock_path(&self, name: &str) -> PathBuf {
@@ -91,7 +108,7 @@ impl Store {
 
     /// The ttys that have a record.
     pub fn ttys(&self) -> Vec<Tty> {
-        files::json_files(&self.folder).filter_map(|path| Tty::parse(path.file_stem()?.to_str()?)).collect()
+        files::json_files(&self.tabs_folder()).filter_map(|path| Tty::parse(path.file_stem()?.to_str()?)).collect()
     }
 
     /// Needs the tab's lock, which lets one draft name serve: a killed writer leaves no litter.
@@ -108,6 +125,10 @@ impl Store {
         // What a killed writer left under this name may be the record before last, which a reader can still have open.
         let mut file = files::open_private(&draft, OpenOptions::new().write(true).create_new(true))?;
         file.write_all(json.as_bytes()).doing("write", &path)?;
+        match self.container {
+            Some(_) => files::create_private_folder(&self.tabs_folder())?,
+            None => namespace::keep(&self.folder)?,
+        }
         files::move_over(&draft, &path).doing("write", &path)?;
         let key = r#""render_status":""#;
         Ok(Saved { file, status_offset: json.find(&format!("{key}{PENDING}")).map(|offset| offset + key.len()) })
@@ -121,7 +142,7 @@ impl Store {
     }
 
     fn aside_path(&self, process: ProcessId) -> PathBuf {
-        self.folder.join(format!("aside/{process}.json"))
+        self.tabs_folder().join(format!("aside/{process}.json"))
     }
 
     /// Keeps a suspended agent's record while another uses its tab.
@@ -139,7 +160,7 @@ impl Store {
     }
 
     pub fn remove_ended_asides(&self) {
-        for path in files::json_files(&self.folder.join("aside")) {
+        for path in files::json_files(&self.tabs_folder().join("aside")) {
             if read(&path).record().is_none_or(|record| record.living_owner().is_none()) {
                 files::remove(&path).ok();
             }
@@ -148,7 +169,7 @@ impl Store {
 
     /// Moves an unreadable record out of the way: it may be a later release's.
     pub fn keep_invalid(&self, tty: &Tty) {
-        let folder = self.folder.join("aside");
+        let folder = self.tabs_folder().join("aside");
         files::create_private_folder(&folder).ok();
         fs::rename(self.record_path(tty), folder.join(tty.file_name("invalid"))).ok();
     }

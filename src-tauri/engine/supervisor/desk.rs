@@ -350,7 +350,7 @@ impl Desk {
         });
         let states =
             self.tabs.values().filter_map(|tab| Some(files::folder_of(tab.session.state_file.as_ref()?).to_owned()));
-        launches.chain(states).chain([self.engine.store.folder.clone(), self.engine.store.guests_folder()]).collect()
+        launches.chain(states).chain([self.engine.store.tabs_folder(), self.engine.store.guests_folder()]).collect()
     }
 
     /// How long the loop may sleep if nothing happens.

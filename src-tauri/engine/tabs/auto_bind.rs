@@ -46,7 +46,7 @@ impl Engine {
         if let Some(id) = already() {
             return Ok(Binding::new("already-bound", Some(&id)));
         }
-        let path = self.store.folder.join(".autobind").join(tab.tty.file_name("json"));
+        let path = self.store.tabs_folder().join(".autobind").join(tab.tty.file_name("json"));
         // Two prompts in quick succession must not both create a ticket.
         let Some(_deciding) = Lock::take(&path.with_extension("lock"), Duration::ZERO)? else {
             return Ok(Binding::new("locked", None));

@@ -66,6 +66,11 @@ impl Tab {
 }
 
 impl Engine {
+    /// They go by tty, so a container leaves them to its host.
+    pub(super) fn keeps_mirrors(&self) -> bool {
+        self.config.store.mirrors && !self.store.is_in_container()
+    }
+
     pub(crate) fn open(&self, tab: &Tab, patience: Patience) -> Result<Open<'_>> {
         self.open_with_title(tab, patience, "")
     }
@@ -181,7 +186,7 @@ impl Open<'_> {
         }
         if is_revision {
             let mirrors =
-                engine.config.store.mirrors.then(|| legacy::write_mirrors(&engine.paths.home, &tty, &record.title));
+                engine.keeps_mirrors().then(|| legacy::write_mirrors(&engine.paths.home, &tty, &record.title));
             record.mirror_errors = mirrors.unwrap_or_default();
         }
         let only_status_differs = (&on_file.1, &on_file.2) == (&record.render_error, &record.mirror_errors);

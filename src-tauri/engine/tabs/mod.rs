@@ -67,7 +67,7 @@ impl Engine {
     pub(crate) fn with(paths: Paths, manifest: Manifest) -> Self {
         let chosen = std::env::var("DOTBAR_PROFILE").ok().filter(|name| !name.is_empty());
         let (config, mistakes) = config::load(&paths.config_file(), chosen.as_deref(), manifest.profile.as_deref());
-        let store = Store { folder: paths.expand(&config.store.folder, &paths.state_home) };
+        let store = Store::at(paths.expand(&config.store.folder, &paths.state_home));
         Self {
             paths,
             manifest,

@@ -50,7 +50,7 @@ impl Engine {
         if record.living_owner().is_some() {
             return if record == before { Ok(()) } else { self.store.save(&record, &lock).map(drop) };
         }
-        if self.config.store.mirrors {
+        if self.keeps_mirrors() {
             legacy::remove_mirrors(&self.paths.home, tty);
         }
         files::remove(&self.store.record_path(tty))

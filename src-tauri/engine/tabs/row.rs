@@ -147,7 +147,7 @@ impl Engine {
         if ![Color::None, record.state].contains(&Color::of_title(live_title)) {
             warnings.push("window_title_disagrees".to_owned());
         }
-        if self.config.store.mirrors {
+        if self.keeps_mirrors() {
             warnings.extend(legacy::mirror_warnings(&self.paths.home, &session.tab.tty, &record.title));
         }
         match record.render_status.as_str() {

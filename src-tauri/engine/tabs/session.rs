@@ -145,7 +145,7 @@ impl Engine {
         let facts = self.facts_of(tab, record.as_ref());
         let host = record.as_ref().and_then(|record| record.own.as_ref()?.host);
         let mut session = Session { tab: tab.clone(), source, record, usurper, facts, state_file: None, host };
-        if source == Source::Missing && self.config.store.mirrors {
+        if source == Source::Missing && self.keeps_mirrors() {
             session.source = self.adopt_legacy(&mut session, live_title);
         }
         self.look_around(&mut session);

@@ -31,7 +31,11 @@ pub struct Ticket {
 }
 
 fn folder(engine: &Engine) -> PathBuf {
-    engine.store.folder.join("launches")
+    engine.store.tabs_folder().join("launches")
+}
+
+fn own_process() -> Option<ProcessId> {
+    Kernel.process(process::own_pid()).map(|process| process.id)
 }
 
 impl Ticket {
