@@ -187,6 +187,30 @@ fn starts_are_staggered() {
 }
 
 #[test]
+fn a_restore_that_was_interrupted_is_finished_by_the_next() {
+    let sandbox = sandbox();
+    let tmux = sandbox.tmux();
+    sandbox.configure("snapshots.stagger_seconds = 0");
+    let words = ["new", "one", "two", "three"];
+    let tab = |word| json!({"panes": [{"cwd": folder(&sandbox, word), "agent": "claude", "session_id": (word != "new").then_some(word)}]});
+    sandbox.write(format!("{SNAPS}/desk.json"), json!(words.map(tab)).to_string());
+    tmux.run(&[
+        "set-hook",
+        "-g",
+        "after-new-window",
+        "run-shell '[ ! -e ~/pid ] || { kill -INT $(cat ~/pid); rm ~/pid; }'",
+    ]);
+    let shell = tmux.shell(&["new-window", "-t", "main:"]);
+    let started = || words.map(|word| commands(&sandbox, word).len());
+
+    assert_ne!(shell.run(Job::shell("echo $$ > ~/pid; exec status snapshot restore desk --yes")).code, 0);
+    wait_eq(started, [1, 1, 0, 0]);
+    let restored = shell.status(&["snapshot", "restore", "desk", "--yes", "--json"]).ok();
+    assert_eq!(panes(&restored, "outcome"), ["running", "running", "open", "open"]);
+    wait_eq(started, [1; 4]);
+}
+
+#[test]
 fn two_pi_sessions_of_one_folder_both_come_back() {
     let sandbox = sandbox();
     let tmux = sandbox.tmux();

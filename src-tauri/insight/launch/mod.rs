@@ -103,7 +103,8 @@ pub fn check(engine: &Engine, request: &Request, live: &[Live]) -> Result<Readin
         if let Some(live) = same.max_by_key(|live| (live.tab.is_some(), live.facts.started_ms)) {
             return Ok(Readiness::Running(live.tab.clone()));
         }
-        if let Some(held) = Ticket::holding(engine, agent, id) {
+        let is_for_it = |held: &Ticket| held.request.agent == agent && held.request.session_id.as_ref() == Some(id);
+        if let Some(held) = Ticket::under_way(engine).find(is_for_it) {
             let tty = held.tty();
             let tab = of_agent().filter_map(|live| live.tab.clone()).find(|tab| Some(&tab.tty) == tty.as_ref());
             return Ok(tab.map_or(Readiness::Starting, |tab| Readiness::Running(Some(tab))));
@@ -120,6 +121,13 @@ pub fn check(engine: &Engine, request: &Request, live: &[Live]) -> Result<Readin
         ));
     }
     Ok(Readiness::Ready)
+}
+
+/// The launches of new sessions whose agents are not yet among the `live` ones.
+pub fn starting_afresh(engine: &Engine, live: &[Live]) -> Vec<Request> {
+    let has_agent = |tty| live.iter().filter_map(|live| live.tab.as_ref()).any(|tab| tab.tty == tty);
+    let waiting = Ticket::under_way(engine).filter(|held| !held.tty().is_some_and(has_agent));
+    waiting.map(|held| held.request).filter(|request| request.session_id.is_none()).collect()
 }
 
 pub fn reserve(engine: &Engine, request: &Request, live: &[Live]) -> Result<Reserved> {
@@ -160,5 +168,9 @@ pub fn launch(engine: &Engine, request: &Request, place: Place) -> Result<Launch
         Place::New(settings) => desktop::choose(engine, settings.terminal)
             .and_then(|desktop| desktop.open(&ticket.start(), settings.open_in)),
     };
-    opened.map(Launched::Opened).inspect_err(|_| ticket.cancel())
+    match opened {
+        Ok(_) => ticket.hand_over(engine),
+        Err(_) => ticket.cancel(),
+    }
+    opened.map(Launched::Opened)
 }

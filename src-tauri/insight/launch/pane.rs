@@ -41,15 +41,12 @@ fn enter(folder: &Path) -> Result<()> {
 
 /// A pane that closed at once would take the reason with it, so a failure leaves a shell.
 pub fn run_in_pane(engine: &Engine, path: &Path, step: Step) -> Result<()> {
-    let failure = match (step, Ticket::read(path)) {
-        (Step::Mark, ticket) => return mark(engine, &ticket?),
-        (_, Err(failure)) => failure,
-        (Step::Arrive, Ok(ticket)) => ticket.claim().and_then(|ticket| arrive(engine, ticket)).unwrap_or_else(|e| e),
-        (Step::Start, Ok(ticket)) => start(engine, &ticket).unwrap_or_else(|failure| {
-            ticket.cancel();
-            failure
-        }),
+    let outcome = match step {
+        Step::Mark => return mark(engine, &Ticket::read(path)?),
+        Step::Arrive => Ticket::claim(engine, path).and_then(|ticket| arrive(engine, ticket)),
+        Step::Start => Ticket::read(path).and_then(|ticket| start(engine, &ticket).inspect_err(|_| ticket.cancel())),
     };
+    let (Ok(failure) | Err(failure)) = outcome;
     eprintln!("status: {}", text::printable(&failure.to_string()));
     Err(replace_process(Command::new(user_shell()).arg("-l")))
 }
@@ -101,7 +98,7 @@ fn start(engine: &Engine, ticket: &Ticket) -> Result<Error> {
 pub(super) fn run_here(engine: &Engine, ticket: &Ticket) -> Error {
     let request = &ticket.request;
     let prepare = || {
-        ticket.clone().claim()?;
+        Ticket::claim(engine, &ticket.path)?;
         enter(&request.folder)?;
         command::with_settings(engine, request, &command::words(engine, request)?)
     };

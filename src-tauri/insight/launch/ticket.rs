@@ -22,6 +22,8 @@ pub struct Ticket {
     boot: String,
     /// Since boot, so that no change of the clock moves it.
     until_ns: u64,
+    /// The process that is yet to give it to a terminal. If that ends first, as at Ctrl-C, no pane may ever come.
+    issuer: Option<ProcessId>,
     /// The process in the pane.
     pub(super) holder: Option<ProcessId>,
     #[serde(skip)]
@@ -57,6 +59,7 @@ impl Ticket {
             search_path: std::env::var("PATH").unwrap_or_default(),
             boot: process::boot_id().to_owned(),
             until_ns: 0,
+            issuer: own_process(),
             holder: None,
             path: folder(engine).join(format!("{name:016x}.json")),
             program: command::own_program()?,
@@ -68,6 +71,10 @@ impl Ticket {
     fn renew(&mut self) -> Result<()> {
         let wait = PATIENCE + Duration::from_millis(self.request.delay_ms);
         self.until_ns = clock::now().ns.saturating_add(u64::try_from(wait.as_nanos()).unwrap_or(u64::MAX));
+        self.write()
+    }
+
+    fn write(&self) -> Result<()> {
         let json = serde_json::to_vec(self).map_err(|error| refusal!("cannot note the launch: {error}"))?;
         files::replace_quickly(&self.path, &json)
     }
@@ -77,13 +84,27 @@ impl Ticket {
         Ok(Self { path: path.to_owned(), ..ticket })
     }
 
+    /// A terminal has it now, so it holds although we end before its pane is up.
+    pub fn hand_over(self, engine: &Engine) {
+        // The pane may have claimed it since, or be done with it.
+        let noted = Self::take_turn(engine).and_then(|_turn| match Self::read(&self.path) {
+            Ok(ticket) if ticket.holder.is_none() => Self { issuer: None, ..ticket }.write(),
+            _ => Ok(()),
+        });
+        if let Err(error) = noted {
+            engine.store.log(&format!("launch: {error}"));
+        }
+    }
+
     /// A terminal that restores its own windows runs their commands again, which must not start the agent twice.
-    pub(super) fn claim(mut self) -> Result<Self> {
-        if !self.may_be_claimed() {
+    pub(super) fn claim(engine: &Engine, path: &Path) -> Result<Self> {
+        let _turn = Self::take_turn(engine)?;
+        let mut ticket = Self::read(path)?;
+        if !ticket.may_be_claimed() {
             return Err(refusal!("this launch is over; ask for it again"));
         }
-        self.holder = Kernel.process(process::own_pid()).map(|process| process.id);
-        self.renew().map(|()| self)
+        ticket.holder = own_process();
+        ticket.renew().map(|()| ticket)
     }
 
     fn may_be_claimed(&self) -> bool {
@@ -93,14 +114,12 @@ impl Ticket {
     fn holds(&self) -> bool {
         // Nothing but its ticket shows that an agent which we do not recognise is running.
         let is_in_time = clock::now().ns < self.until_ns || agents::named(&self.request.agent).is_none();
-        self.may_be_claimed()
+        (self.may_be_claimed() && self.issuer.is_none_or(|issuer| issuer.alive().is_some()))
             || (self.boot == process::boot_id() && is_in_time && self.holder.and_then(ProcessId::alive).is_some())
     }
 
-    pub(super) fn holding(engine: &Engine, agent: &str, id: &str) -> Option<Self> {
-        let mut tickets = files::json_files(&folder(engine)).filter_map(|path| Self::read(&path).ok());
-        tickets
-            .find(|held| held.request.agent == agent && held.request.session_id.as_deref() == Some(id) && held.holds())
+    pub(super) fn under_way(engine: &Engine) -> impl Iterator<Item = Self> {
+        files::json_files(&folder(engine)).filter_map(|path| Self::read(&path).ok()).filter(Self::holds)
     }
 
     pub(super) fn tty(&self) -> Option<Tty> {

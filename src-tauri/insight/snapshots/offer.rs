@@ -1,10 +1,10 @@
 //! How much of the offered desk has come back. The offer ends only once all of it has been seen running.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use dotbar_engine::process::ProcessId;
-use dotbar_engine::{Engine, Result, agents, clock, files};
+use dotbar_engine::{Engine, Result, agents, files};
 use serde::{Deserialize, Serialize};
 
 use super::desk::{Desk, Pane};
@@ -15,9 +15,6 @@ use crate::history::{self, Search};
 use crate::launch::{self, Readiness, Request};
 use crate::running::{self, Live};
 
-/// A launch is found by its session's id, so one that has none is given this long instead.
-const FRESH_START_MS: u64 = 60_000;
-
 /// Its file exists while the desk is offered. Sessions are counted from 0 through that desk.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -26,16 +23,10 @@ struct Progress {
     ending: Vec<ProcessId>,
     /// These stay back when the user closes them again.
     back: BTreeSet<usize>,
-    /// Those that start afresh, and until when by the boot clock.
-    fresh: BTreeMap<usize, u64>,
 }
 
 fn path(engine: &Engine) -> std::path::PathBuf {
     last_desk::state_file(engine, "offered")
-}
-
-fn now_ms() -> u64 {
-    clock::now().ns / 1_000_000
 }
 
 impl Progress {
@@ -51,6 +42,7 @@ impl Progress {
     fn count_missing(&mut self, engine: &Engine, desk: &Desk, live: &[Live]) -> usize {
         let past = LazyCell::new(|| history::list(engine, &Search::default(), &|_, _| true));
         let (mut unnamed, mut missing) = (plan::unnamed(desk, live), 0);
+        let mut starting = launch::starting_afresh(engine, live);
         for (number, pane) in desk.sessions().enumerate() {
             let folder = plan::folder(engine, pane);
             let is_alike = |live: &&Live| live.agent.name() == pane.agent && live.folder == folder;
@@ -62,11 +54,15 @@ impl Progress {
             if heir.and_then(|live| live.tab.as_ref()).is_some_and(|tab| !self.ending.contains(&tab.owner.process.id)) {
                 self.back.insert(number);
             }
-            let is_starting = || {
+            let mut is_starting = || {
+                let alike = starting.iter().position(|request| request.agent == pane.agent && request.folder == folder);
+                if let Some(index) = alike.filter(|_| plan::starts_afresh(pane, || &past)) {
+                    starting.remove(index);
+                    return true;
+                }
                 let (agent, session_id) = (pane.agent.clone(), pane.session_id.clone());
                 let request = Request { agent, session_id, ..Request::default() };
-                self.fresh.get(&number).is_some_and(|&until| now_ms() < until)
-                    || matches!(launch::check(engine, &request, live), Ok(Readiness::Starting | Readiness::Running(_)))
+                matches!(launch::check(engine, &request, live), Ok(Readiness::Starting | Readiness::Running(_)))
             };
             missing += usize::from(heir.is_none() && !self.back.contains(&number) && !is_starting());
         }
@@ -112,14 +108,10 @@ pub fn note_restore(engine: &Engine, restored: &Desk, steps: &[Step]) -> Result<
         let Some(index) = offered.iter().position(|(_, old)| is_it(old)) else { continue };
         let (number, _) = offered.remove(index);
         let opened = step.request.as_ref().filter(|_| step.outcome == Outcome::Open);
-        let opened = opened.filter(|request| launch::doubt(engine, request).is_none());
-        if agents::named(&pane.agent).is_none() {
-            // It will never be seen running, so it is enough that another try could do no better.
-            progress
-                .back
-                .extend((opened.is_some() || (step.request.is_none() && step.folder.is_dir())).then_some(number));
-        } else if let Some(request) = opened.filter(|request| request.session_id.is_none()) {
-            progress.fresh.insert(number, now_ms() + request.delay_ms + FRESH_START_MS);
+        let is_opened = opened.is_some_and(|request| launch::doubt(engine, request).is_none());
+        // It will never be seen running, so it is enough that another try could do no better.
+        if agents::named(&pane.agent).is_none() && (is_opened || (step.request.is_none() && step.folder.is_dir())) {
+            progress.back.insert(number);
         }
     }
     progress.write(engine)

@@ -108,6 +108,7 @@ struct Judge<'a> {
     engine: &'a Engine,
     live: &'a [Live],
     unnamed: Vec<&'a Live>,
+    starting: Vec<Request>,
     past: Vec<Past>,
     named: Vec<&'a str>,
 }
@@ -175,6 +176,12 @@ impl<'a> Judge<'a> {
             step.runs_in(self.unnamed.remove(index).tab.as_ref());
             return Ok(());
         }
+        let is_alike = |other: &Request| id.is_none() && other.agent == pane.agent && other.folder == step.folder;
+        if let Some(index) = self.starting.iter().position(is_alike) {
+            self.starting.remove(index);
+            step.is_starting();
+            return Ok(());
+        }
         let request = Request {
             agent: pane.agent.clone(),
             session_id: id.map(str::to_owned),
@@ -197,7 +204,8 @@ impl<'a> Judge<'a> {
 pub fn steps(engine: &Engine, desk: &Desk, live: &[Live]) -> Vec<Step> {
     let has_ids = desk.panes().any(|pane| pane.session_id.is_some());
     let past = if has_ids { history::list(engine, &Search::default(), &|_, _| true) } else { Vec::new() };
-    let mut judge = Judge { engine, live, unnamed: unnamed(desk, live), past, named: Vec::new() };
+    let starting = launch::starting_afresh(engine, live);
+    let mut judge = Judge { engine, live, unnamed: unnamed(desk, live), starting, past, named: Vec::new() };
     desk.panes().map(|pane| judge.step(pane)).collect()
 }
 

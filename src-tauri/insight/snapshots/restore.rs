@@ -130,7 +130,10 @@ impl<'a> Restore<'a> {
                 Err(error) => (0..handed.len()).map(|number| (number, error.to_string())).collect(),
             };
             for (number, (index, ticket)) in handed.into_iter().enumerate() {
-                let Some(why) = failures.get(&number) else { continue };
+                let Some(why) = failures.get(&number) else {
+                    ticket.into_iter().for_each(|ticket| ticket.hand_over(self.engine));
+                    continue;
+                };
                 self.steps[index].end(Outcome::Cannot, why);
                 ticket.into_iter().for_each(launch::Ticket::cancel);
             }
