@@ -2,11 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::tail::{self, Tail};
 use super::tools::{ToolCall, api_error, question};
-use super::{Agent, Obstacle, Payload, Reading, Role, ToolMarker, Variables, obstacle_if, plain_role, skill};
+use super::{
+    Agent, Obstacle, Payload, Reading, Role, Startup, ToolMarker, VariableFile, Variables, obstacle_if, plain_role,
+    skill,
+};
+use crate::files;
 use crate::install::{Edit, PROGRAM_UNDER_HOME, Site, Wire};
 use crate::process::Running;
 use crate::status::{Dialog, Event, Facts, Happening, Report, Reported};
@@ -41,6 +45,34 @@ impl Agent for Gemini {
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
         home.join(variable("GEMINI_CLI_HOME").unwrap_or_default()).join(".gemini")
+    }
+
+    fn folder_variable(&self) -> Option<&'static str> {
+        Some("GEMINI_CLI_HOME")
+    }
+
+    fn speaks_socks(&self, scheme: &str) -> bool {
+        scheme == "socks5"
+    }
+
+    fn proxy_variables(&self) -> &'static [&'static str] {
+        &["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"]
+    }
+
+    /// It reads only the nearest.
+    fn variable_files(&self, startup: &Startup) -> Vec<VariableFile> {
+        let folders = startup.cwd.ancestors().chain(startup.folder.parent());
+        let nearest = folders
+            .flat_map(|folder| [".gemini/.env", ".env"].map(|name| folder.join(name)))
+            .find(|path| path.exists());
+        Vec::from_iter(nearest.map(|path| VariableFile { needs_trust: true, ..VariableFile::dotenv(path) }))
+    }
+
+    /// A resumed session can name a new file beside the one that holds it. Both end in the start of its id.
+    fn has_conversation(&self, transcript: &Path) -> bool {
+        let id = |path: &Path| Some(path.file_stem()?.to_str()?.rsplit('-').next()?.to_owned());
+        let chats = std::fs::read_dir(files::folder_of(transcript)).into_iter().flatten().flatten();
+        chats.map(|entry| entry.path()).any(|path| id(&path) == id(transcript) && holds_conversation(&path))
     }
 
     fn decode(&self, payload: &Payload) -> Event {
@@ -119,6 +151,24 @@ fn happening(payload: &Payload) -> Option<Happening> {
         },
         _ => return None,
     })
+}
+
+/// It writes a file as it starts, and finds no session in one that holds only its own preamble and commands.
+fn holds_conversation(path: &Path) -> bool {
+    let Ok(text) = files::read_text(path, files::MIB) else { return true };
+    let text = text.unwrap_or_default();
+    serde_json::Deserializer::from_str(&text).into_iter::<Value>().any(|record| {
+        // Whether a damaged file can be resumed is for Gemini to say.
+        let Ok(record) = record else { return true };
+        let listed = [&record["messages"], &record["$set"]["messages"]].into_iter().filter_map(Value::as_array);
+        listed.flatten().chain([&record]).any(is_conversation)
+    })
+}
+
+fn is_conversation(message: &Value) -> bool {
+    let text = message["content"].as_str().or(message["content"][0]["text"].as_str()).unwrap_or_default().trim_start();
+    let is_prompt = !["/", "?", "<session_context>", "<hook_context>"].iter().any(|opening| text.starts_with(opening));
+    message["type"] == "gemini" || (message["type"] == "user" && is_prompt)
 }
 
 fn last_mishap(path: &Path) -> Option<Report> {

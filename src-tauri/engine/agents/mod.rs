@@ -15,11 +15,13 @@ pub mod shell;
 mod skill;
 mod tail;
 mod tools;
+mod variable_files;
 mod wrap;
 
 use std::path::{Path, PathBuf};
 
 pub use payload::{PAYLOAD_LIMIT, Payload};
+pub use variable_files::{Startup, VariableFile};
 
 use crate::install::{Site, Wire};
 use crate::process::Running;
@@ -47,6 +49,37 @@ pub trait Agent: Sync {
 
     /// The folder with its settings.
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf;
+
+    /// The variable that moves [`Self::folder`]. It names that folder or the one above.
+    fn folder_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// In the order in which it applies them.
+    fn variable_files(&self, _startup: &Startup) -> Vec<VariableFile> {
+        Vec::new()
+    }
+
+    /// The first of these that is set names its proxy for HTTPS; none are listed if we do not know them. One that ends
+    /// in `*` stands for a family of which each serves only some providers.
+    fn proxy_variables(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether it can use a SOCKS proxy whose URL has this scheme.
+    fn speaks_socks(&self, _scheme: &str) -> bool {
+        false
+    }
+
+    /// Which process runs the session of a tab that has these arguments.
+    fn runner(&self, _arguments: &[String]) -> Runner {
+        Runner::Tab
+    }
+
+    /// Whether the session that has this file can be resumed.
+    fn has_conversation(&self, transcript: &Path) -> bool {
+        transcript.is_file()
+    }
 
     /// An event, field or value that we do not know is left out.
     fn decode(&self, payload: &Payload) -> Event;
@@ -93,6 +126,21 @@ pub trait Agent: Sync {
     fn is_remote(&self) -> bool {
         false
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Runner {
+    Tab,
+    /// A daemon that all tabs share, and that has the variables and the sandbox of the tab that started it.
+    Daemon {
+        unless_flag: &'static str,
+    },
+    /// The tab, until the user moves the session to such a daemon.
+    TabOrDaemon {
+        unless_variable: &'static str,
+    },
+    /// A server that the arguments name.
+    Server,
 }
 
 /// A variable that the agent sets in its tools' shells, and not in its hooks or servers.
@@ -206,6 +254,14 @@ pub(crate) fn recognise(mut command_line: Vec<String>) -> Option<(&'static dyn A
 
 fn has_any(arguments: &[String], flags: &[&str]) -> bool {
     arguments.iter().any(|word| flags.contains(&word.split('=').next().unwrap_or(word)))
+}
+
+/// From the last `--flag VALUE` or `--flag=VALUE`.
+fn flag_value<'a>(arguments: &'a [String], flag: &str) -> Option<&'a str> {
+    arguments.iter().enumerate().rev().find_map(|(index, word)| match word.strip_prefix(flag)? {
+        "" => arguments.get(index + 1).map(String::as_str),
+        rest => rest.strip_prefix('='),
+    })
 }
 
 /// The first word that is neither a flag nor the value of one of `valued_flags`.

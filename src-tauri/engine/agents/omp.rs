@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::pi::{self, Pi};
-use super::{Agent, Payload, Role, Variables, extension, plain_role};
+use super::{Agent, Payload, Role, Startup, VariableFile, Variables, extension, plain_role};
+use crate::files;
 use crate::install::{Site, Wire};
 use crate::status::{Ending, Event, Happening, Queue};
 
@@ -36,6 +37,18 @@ impl Agent for Omp {
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
         let usual = || format!("{}/agent", variable("PI_CONFIG_DIR").as_deref().unwrap_or(".omp"));
         home.join(variable("PI_CODING_AGENT_DIR").unwrap_or_else(usual))
+    }
+
+    fn folder_variable(&self) -> Option<&'static str> {
+        Some("PI_CODING_AGENT_DIR")
+    }
+
+    fn proxy_variables(&self) -> &'static [&'static str] {
+        &["PI_PROXY_*", "PI_PROXY", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]
+    }
+
+    fn variable_files(&self, &Startup { home, folder, cwd, .. }: &Startup) -> Vec<VariableFile> {
+        [cwd, folder, files::folder_of(folder), home].map(|folder| VariableFile::dotenv(folder.join(".env"))).into()
     }
 
     /// It has no `agent_settled`: an `agent_end` says whether more will follow, as while subagents run.

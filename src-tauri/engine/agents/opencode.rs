@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::tools::{ToolCall, api_error};
-use super::{Agent, Payload, Role, Variables, extension, plain_role};
+use super::{Agent, Payload, Role, Runner, Variables, extension, plain_role};
 use crate::install::{Site, Wire};
 use crate::status::{About, Ending, Event, Happening, Queue};
 
@@ -30,6 +30,18 @@ impl Agent for Opencode {
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
         home.join(variable("XDG_CONFIG_HOME").as_deref().unwrap_or(".config")).join("opencode")
+    }
+
+    fn folder_variable(&self) -> Option<&'static str> {
+        Some("XDG_CONFIG_HOME")
+    }
+
+    fn proxy_variables(&self) -> &'static [&'static str] {
+        &["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]
+    }
+
+    fn runner(&self, arguments: &[String]) -> Runner {
+        if arguments.first().is_some_and(|verb| verb == "attach") { Runner::Server } else { Runner::Tab }
     }
 
     fn decode(&self, payload: &Payload) -> Event {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::tools::{ToolCall, api_error, question};
-use super::{Agent, Payload, Role, Variables, extension, plain_role};
+use super::{Agent, Payload, Role, Startup, VariableFile, Variables, extension, plain_role};
 use crate::install::{Site, Wire};
 use crate::status::{CallId, Dialog, Ending, Event, Happening, Need, Queue};
 use crate::text;
@@ -34,6 +34,25 @@ impl Agent for Pi {
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
         let given = variable("PI_CODING_AGENT_DIR");
         home.join(given.as_deref().map_or(".pi/agent", |path| path.strip_prefix("~/").unwrap_or(path)))
+    }
+
+    fn folder_variable(&self) -> Option<&'static str> {
+        Some("PI_CODING_AGENT_DIR")
+    }
+
+    fn speaks_socks(&self, scheme: &str) -> bool {
+        scheme == "socks5"
+    }
+
+    fn proxy_variables(&self) -> &'static [&'static str] {
+        &["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"]
+    }
+
+    fn variable_files(&self, startup: &Startup) -> Vec<VariableFile> {
+        vec![VariableFile::json(startup.folder.join("settings.json"), |settings: serde_json::Value| {
+            let proxy = settings["httpProxy"].as_str().into_iter();
+            proxy.flat_map(|url| ["HTTPS_PROXY", "HTTP_PROXY"].map(|name| (name.to_owned(), url.to_owned()))).collect()
+        })]
     }
 
     fn decode(&self, payload: &Payload) -> Event {

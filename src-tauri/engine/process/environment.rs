@@ -17,6 +17,12 @@ impl Environment {
         std::str::from_utf8(&self.block[value.clone()]).ok().filter(|value| !value.is_empty())
     }
 
+    /// With the empty ones too.
+    pub fn pairs(&self) -> impl Iterator<Item = (String, String)> {
+        let text = |range: &Range<usize>| String::from_utf8_lossy(&self.block[range.clone()]).into_owned();
+        self.names_and_values.iter().map(move |(name, value)| (text(name), text(value)))
+    }
+
     pub fn own() -> Self {
         let entries = std::env::vars_os().map(|(name, value)| [name.as_bytes(), b"=", value.as_bytes()].concat());
         Self::of_block(&entries.collect::<Vec<_>>().join(&0))

@@ -176,9 +176,13 @@ pub(crate) fn holder_of(tty: &Tty) -> Option<Process> {
     Kernel.ancestry(eldest.parent).find(|ancestor| ancestor.tty.as_ref() != Some(tty) && ancestor.name != "login")
 }
 
+pub fn all() -> Vec<Process> {
+    kernel::pids().into_iter().filter_map(kernel::process).collect()
+}
+
 /// A process and all below it.
 pub fn family(root: Pid) -> Vec<Pid> {
-    let everyone: Vec<_> = kernel::pids().into_iter().filter_map(kernel::process).collect();
+    let everyone = all();
     let (mut family, mut next) = (vec![root], 0);
     while let Some(&parent) = family.get(next).filter(|_| next <= everyone.len()) {
         family.extend(everyone.iter().filter(|process| process.parent == parent).map(|process| process.id.pid));

@@ -153,7 +153,7 @@ impl<T: Table> Survey<'_, T> {
         self.table.on_terminals(None).into_iter().filter_map(|process| self.ours(process)).collect()
     }
 
-    fn ours(&self, process: Process) -> Option<Running> {
+    pub fn ours(&self, process: Process) -> Option<Running> {
         self.recognise(process).filter(|running| self.is_ours(running))
     }
 

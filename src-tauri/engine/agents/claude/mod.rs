@@ -2,6 +2,7 @@
 
 mod events;
 mod session_file;
+mod variables;
 mod wiring;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +11,8 @@ pub(super) use events::decode;
 pub(super) use session_file::SessionFile;
 
 use super::{
-    Agent, Hosted, Hosting, Obstacle, Payload, Reading, Role, Variables, has_any, obstacle_if, plain_role, sole,
+    Agent, Hosted, Hosting, Obstacle, Payload, Reading, Role, Runner, Startup, VariableFile, Variables, has_any,
+    obstacle_if, plain_role, sole,
 };
 use crate::install::{Site, Wire};
 use crate::process::Running;
@@ -46,6 +48,23 @@ impl Agent for Claude {
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
         home.join(variable("CLAUDE_CONFIG_DIR").as_deref().unwrap_or(".claude"))
+    }
+
+    fn folder_variable(&self) -> Option<&'static str> {
+        Some("CLAUDE_CONFIG_DIR")
+    }
+
+    fn proxy_variables(&self) -> &'static [&'static str] {
+        &["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]
+    }
+
+    fn variable_files(&self, startup: &Startup) -> Vec<VariableFile> {
+        variables::files(startup)
+    }
+
+    /// The left arrow at an empty prompt is enough to move it.
+    fn runner(&self, _arguments: &[String]) -> Runner {
+        Runner::TabOrDaemon { unless_variable: "CLAUDE_CODE_DISABLE_AGENT_VIEW" }
     }
 
     fn decode(&self, payload: &Payload) -> Event {

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Codex, THREAD_VARIABLE, VALUED_FLAGS, rollout};
+use super::{Codex, NO_DAEMON, THREAD_VARIABLE, VALUED_FLAGS, rollout};
 use crate::agents::{Hosted, Hosting, has_any, sole, subcommand};
 use crate::process;
 use crate::tabs::Session;
@@ -45,7 +45,7 @@ impl Hosting for Codex {
         }
 
         let is_client = |tab: &&Session| {
-            !has_any(&tab.tab.owner.arguments, &["--no-daemon"])
+            !has_any(&tab.tab.owner.arguments, &[NO_DAEMON])
                 && (tab.host.is_some() || tab.facts.hooks.heard_at.is_none())
         };
         let is_fresh = |tab: &&Session| tab.facts.hooks.heard_at.is_none();

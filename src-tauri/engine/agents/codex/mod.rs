@@ -7,13 +7,17 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 use super::tools::ToolCall;
-use super::{Agent, Hosting, Obstacle, Payload, Reading, Role, ToolMarker, Variables, claude, has_any, subcommand};
+use super::{
+    Agent, Hosting, Obstacle, Payload, Reading, Role, Runner, Startup, ToolMarker, VariableFile, Variables, claude,
+    has_any, subcommand,
+};
 use crate::install::{Site, Wire};
 use crate::process::Running;
 use crate::status::{Event, Facts, Happening, Queue};
 
 pub struct Codex;
 
+const NO_DAEMON: &str = "--no-daemon";
 const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
 /// A file appears here for each session as its tab launches, long before the first hook.
 const LIVE_THREADS: &str = "thread-writer-locks";
@@ -62,6 +66,28 @@ impl Agent for Codex {
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
         home.join(variable("CODEX_HOME").as_deref().unwrap_or(".codex"))
+    }
+
+    fn folder_variable(&self) -> Option<&'static str> {
+        Some("CODEX_HOME")
+    }
+
+    fn proxy_variables(&self) -> &'static [&'static str] {
+        &["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"]
+    }
+
+    fn variable_files(&self, startup: &Startup) -> Vec<VariableFile> {
+        vec![VariableFile { overrides: true, ..VariableFile::dotenv(startup.folder.join(".env")) }]
+    }
+
+    fn runner(&self, arguments: &[String]) -> Runner {
+        if has_any(arguments, &["--remote"]) {
+            Runner::Server
+        } else if has_any(arguments, &[NO_DAEMON]) {
+            Runner::Tab
+        } else {
+            Runner::Daemon { unless_flag: NO_DAEMON }
+        }
     }
 
     /// Its hooks are Claude's, but a question raises no dialog event.
