@@ -14,8 +14,12 @@ pub struct Live {
     pub agent: &'static dyn Agent,
     /// `None` until the agent has told it.
     pub id: Option<String>,
+    /// Whether it was started to resume this very session.
+    pub is_resumed: bool,
     /// Where it was started, which is where it can be resumed.
     pub folder: PathBuf,
+    /// The folder with the agent's settings.
+    pub agent_folder: PathBuf,
     /// `None` for one that is suspended, or runs in the background.
     pub tab: Option<Tab>,
     pub facts: Facts,
@@ -38,14 +42,15 @@ fn id_in_arguments(owner: &Running) -> Option<&str> {
     owner.arguments.windows(2).find(|pair| is_resume(&pair[0]) && !is_fork).map(|pair| pair[1].as_str())
 }
 
-fn live(owner: &Running, tab: Option<Tab>, facts: Facts) -> Live {
+fn live(engine: &Engine, owner: &Running, tab: Option<Tab>, facts: Facts) -> Live {
     let told = Some(facts.session_id()).filter(|id| !id.is_empty());
     let id = told.or_else(|| id_in_arguments(owner)).filter(|id| is_session_id(id)).map(str::to_owned);
     let folder = match facts.first_folder() {
         "" => process::cwd(owner.process.id.pid).unwrap_or_default(),
         known => known.into(),
     };
-    Live { agent: owner.agent, id, folder, tab, facts }
+    let is_resumed = id.is_some() && id.as_deref() == id_in_arguments(owner);
+    Live { agent: owner.agent, id, is_resumed, folder, agent_folder: owner.folder(&engine.paths.home), tab, facts }
 }
 
 pub fn all(engine: &Engine) -> Vec<Live> {
@@ -57,12 +62,12 @@ pub fn among(engine: &Engine, mut agents: Vec<Running>) -> Vec<Live> {
     // What a remote session says of itself must never become a path or a command here.
     agents.retain(|running| !running.agent.is_remote());
     let sessions: Vec<_> = engine.survey().settle(agents.clone()).iter().map(|tab| engine.session(tab, "")).collect();
-    let tabless = engine.tabless(sessions.iter()).into_iter().map(|guest| live(&guest.host, None, guest.facts));
+    let tabless = engine.tabless(sessions.iter()).into_iter().map(|guest| live(engine, &guest.host, None, guest.facts));
     let suspended = agents.iter().filter(|owner| owner.process.suspended).filter_map(|owner| {
         let tab = Tab { tty: owner.process.tty.clone()?, owner: owner.clone() };
-        Some(live(owner, None, engine.session(&tab, "").facts))
+        Some(live(engine, owner, None, engine.session(&tab, "").facts))
     });
     let in_tabs =
-        sessions.into_iter().map(|session| live(&session.tab.owner, Some(session.tab.clone()), session.facts));
+        sessions.into_iter().map(|session| live(engine, &session.tab.owner, Some(session.tab.clone()), session.facts));
     in_tabs.chain(tabless).chain(suspended).filter(|live| !live.facts.is_closed()).collect()
 }

@@ -91,10 +91,9 @@ fn terminal_name(tab: &Owned) -> String {
 
 /// A session without a tab, such as a suspended one, counts if it can be resumed.
 pub fn sessions(engine: &Engine, live: &[Live]) -> Vec<Pane> {
-    let home = &engine.paths.home;
-    let other_account = |tab: &Owned| {
-        let folder = tab.owner.folder(home);
-        (folder != tab.owner.agent.folder(home, &|_| None)).then(|| folder.to_string_lossy().into_owned())
+    let other_account = |live: &Live| {
+        let usual = live.agent.folder(&engine.paths.home, &|_| None);
+        (live.agent_folder != usual).then(|| live.agent_folder.to_string_lossy().into_owned())
     };
     let has_tab = |id: &Option<String>| live.iter().any(|other| other.tab.is_some() && other.id == *id);
     let pane = |live: &Live| Pane {
@@ -102,8 +101,8 @@ pub fn sessions(engine: &Engine, live: &[Live]) -> Vec<Pane> {
         agent: live.agent.name().to_owned(),
         session_id: live.id.clone(),
         marks: Marks::of(&live.facts),
-        agent_folder: live.tab.as_ref().and_then(other_account),
-        has_transcript: Some(Path::new(live.facts.transcript()).is_file()),
+        agent_folder: other_account(live),
+        has_transcript: Some(live.is_resumed || live.agent.has_conversation(Path::new(live.facts.transcript()))),
         trail: Trail {
             tty: live.tab.as_ref().map(|tab| tab.tty.clone()),
             agent: live.tab.as_ref().map(|tab| tab.owner.process.id),
