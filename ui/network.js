@@ -97,8 +97,8 @@ function follow(isAsked) {
   showing = new AbortController();
   const { signal } = showing;
   let isProbing = false;
-  poll(signal, PAUSES_MS.agents, () => invoke("routes_in_use"), ([agents, hasProxies, mistakes]) => {
-    drawIfChanged(byId("mistakes"), mistakes, () => mistakes.map((mistake) => element("p", "trouble", mistake)));
+  poll(signal, PAUSES_MS.agents, () => invoke("routes_in_use"), ([agents, hasProxies, mistake]) => {
+    drawIfChanged(byId("mistake"), mistake, () => (mistake ? [element("p", "trouble", mistake)] : []));
     drawIfChanged(byId("in-use"), agents, agentLines);
     if (!isProbing && (isProbing = isAsked || hasProxies)) probe(signal);
   }, say);

@@ -80,7 +80,7 @@ interface Commands {
   repo_checks: [{ key: string }, RepoCheckResult[]];
   diff: [{ key: string; path: string }, string];
   open_link: [{ url: string }, void];
-  routes_in_use: [void, [AgentRoute[], hasProxies: boolean, mistakes: string[]]];
+  routes_in_use: [void, [AgentRoute[], hasProxies: boolean, mistake: string | null]];
   routes: [void, Route[]];
   servers: [void, ServerHealth[]];
   router: [void, RouterHealth | null];

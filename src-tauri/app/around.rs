@@ -97,7 +97,7 @@ pub async fn pulls(app: AppHandle, key: String) -> Result<Pulls, String> {
 
 #[tauri::command]
 pub async fn repo_checks(app: AppHandle, key: String) -> Result<Vec<RepoCheckResult>, String> {
-    if engine().is_ok_and(|engine| engine.config.repo_checks.is_empty()) {
+    if engine().is_ok_and(|engine| engine.sound_config().is_ok_and(|config| config.repo_checks.is_empty())) {
         return Ok(Vec::new());
     }
     in_repository(app, key, |engine, repository| Ok(git::checks(engine, &repository))).await

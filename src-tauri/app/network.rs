@@ -6,20 +6,19 @@ use dotbar_insight::net::{self, AgentRoute, Route, RouterHealth, ServerHealth};
 
 use crate::commands::{blocking, engine};
 
-/// Who goes through what, whether there is a proxy to probe, and the mistakes that may hide one. It makes no request.
+/// Who goes through what, whether there is a proxy to probe, and a mistake that keeps the config out of use. It makes no request.
 #[tauri::command]
-pub async fn routes_in_use() -> Result<(Vec<AgentRoute>, bool, Vec<String>), String> {
+pub async fn routes_in_use() -> Result<(Vec<AgentRoute>, bool, Option<String>), String> {
     blocking(|| {
         let engine = engine()?;
-        let mistakes = engine.mistakes.iter().map(|mistake| format!("config.toml, {mistake}")).collect();
-        Ok((net::in_use(&engine), !engine.config.network.proxies.is_empty(), mistakes))
+        Ok((net::in_use(&engine), !engine.config.network.proxies.is_empty(), engine.config_warning()))
     })
     .await
 }
 
 #[tauri::command]
 pub async fn routes() -> Result<Vec<Route>, String> {
-    blocking(|| Ok(net::routes(&engine()?))).await
+    blocking(|| Ok(net::routes(&engine()?)?)).await
 }
 
 #[tauri::command]

@@ -85,7 +85,7 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
 }
 
 fn own_files(engine: &Engine, report: &mut Report) {
-    for mistake in &engine.mistakes {
+    if let Some(mistake) = &engine.mistake {
         report.flag(
             Level::Broken,
             "config",

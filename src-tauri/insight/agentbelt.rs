@@ -5,8 +5,8 @@ mod shell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use dotbar_engine::config::{self, CONFIG_LIMIT, Draft};
-use dotbar_engine::{Engine, Result, files, refusal, text};
+use dotbar_engine::config::{self, Draft};
+use dotbar_engine::{Engine, Result, refusal, text};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -186,12 +186,8 @@ pub fn import(engine: &Engine, dry_run: bool) -> Result<Report> {
         .find_map(|name| std::env::var(name).ok().filter(|folder| !folder.is_empty()));
     let source =
         engine.paths.expand(given.as_deref().unwrap_or("~/.config/agentbelt"), "".as_ref()).join("config.json");
-    let bytes = files::read(&source, CONFIG_LIMIT)?
+    let text = config::read(&source)?
         .ok_or_else(|| refusal!("there is no {}; set AGENTBELT_HOME to agentbelt's folder", source.display()))?;
-    let text = config::decode(&bytes);
-    if text.contains('\u{fffd}') {
-        return Err(refusal!("{} is not UTF-8 text; save it as UTF-8", source.display()));
-    }
     let settings: Value =
         serde_json::from_str(&text).map_err(|error| refusal!("{} is not JSON: {error}", source.display()))?;
     if !settings.is_object() {

@@ -22,22 +22,6 @@ fn with_no_config_nothing_is_personal_and_nothing_is_written_elsewhere() {
 }
 
 #[test]
-fn labels_and_colours_come_from_the_config_and_a_mistake_is_named() {
-    let sandbox = iterm();
-    let (tab, agent) = sandbox.agent("claude");
-    sandbox.configure("[labels]\npurple = 'APPROVE'\n[colors]\npurple = '#112233'\npink = 'rose'\n");
-    agent.status(&["set", "purple"]).ok();
-    assert_eq!([tab.shows("tab"), tab.shows("colour")], ["🟣✦ demo-project · APPROVE", "112233"]);
-    sandbox.status(&["config", "check"]).refused("config.toml, line 5: colors.pink");
-    let printed = sandbox.status(&["config"]).ok();
-    assert!(printed.contains(".config/dotbar/config.toml") && printed.contains("purple = \"APPROVE\""), "{printed}");
-    sandbox.configure(&printed);
-    sandbox.status(&["config", "check"]).ok();
-    sandbox.configure(&"#".repeat(2 << 20));
-    sandbox.status(&["config", "check"]).refused("1 MiB");
-}
-
-#[test]
 fn scan_is_a_table_by_urgency_that_fits_the_window() {
     let sandbox = Sandbox::default();
     let tabs = [(); 3].map(|()| sandbox.agent("claude"));

@@ -115,7 +115,7 @@ fn a_record_is_refused_or_can_be_shown_and_saved_again() {
 }
 
 #[test]
-fn a_config_gives_settings_and_mistakes_and_an_edit_changes_only_its_own() {
+fn a_config_gives_settings_or_a_mistake_and_an_edit_changes_only_its_own() {
     let sandbox = Sandbox::default();
     let samples: Vec<_> =
         fixtures("releases").iter().map(|release| fs::read_to_string(release.join("config.toml")).unwrap()).collect();
@@ -136,17 +136,17 @@ fn a_config_gives_settings_and_mistakes_and_an_edit_changes_only_its_own() {
             bytes.extend([&line, ending.as_bytes()].concat());
         }
         let (_trying, path) = (Trying(&bytes), sandbox.write("config.toml", &bytes));
-        let (mut expected, mistakes) = config::load(&path, None, None);
-        let is_placed = |mistake: &config::Mistake| mistake.line.is_some() || mistake.problem.starts_with("too many");
-        assert!(mistakes.iter().all(is_placed), "{mistakes:?}");
-        let Ok(text) = str::from_utf8(&bytes) else { continue };
-        let Ok(edited) = config::with_setting(text, "bar", "pulse", true) else {
-            assert!(!mistakes.is_empty());
-            continue;
+        let mut expected = match config::load(&path, Default::default()) {
+            Ok(config) => config,
+            Err(mistake) => {
+                assert!(mistake.to_string().starts_with("line "), "{mistake}");
+                continue;
+            }
         };
+        let edited = config::with_setting(str::from_utf8(&bytes).unwrap(), "bar", "pulse", true).unwrap();
         assert_eq!(Draft::parse(&edited).unwrap().get("bar", "pulse"), true);
         expected.bar.pulse = true;
-        assert_eq!(config::load(&sandbox.write("config.toml", edited), None, None).0, expected);
+        assert_eq!(config::load(&sandbox.write("config.toml", edited), Default::default()), Ok(expected));
     }
 }
 

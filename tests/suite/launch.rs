@@ -258,6 +258,5 @@ fn what_cannot_be_launched_says_why() {
         let outcome = sandbox.status(&["new", "claude", "--print"]);
         assert!(!outcome.stderr.contains("hunter2"));
         outcome.refused("line 2");
-        assert_eq!(printed(&sandbox, &["new", "codex"]), "codex");
     }
 }

@@ -107,16 +107,17 @@ fn a_transcript_is_read_past_a_line_larger_than_memory() {
 }
 
 #[test]
-fn a_config_of_any_shape_costs_only_its_mistakes() {
+fn a_config_of_any_shape_is_read_or_refused_within_the_limits() {
     let sandbox = Sandbox::default();
     let long = "a".repeat(400_000);
     let deep = format!("{}1{}", format!("{{{}a = ", "a.".repeat(75)).repeat(75), "}".repeat(75));
     let flags = |unit: &str| format!("agents.pi.flags = ['{}']", unit.repeat(2000));
     for (text, mistakes) in [
-        (format!("[{long}]\n{}", many(5000, |n| format!("k{n} = 1\n"))), 5000),
-        (format!("{long} = [{}]", "{},".repeat(5000)), 5000),
+        (format!("[{long}]\n{}", many(5000, |n| format!("k{n} = 1\n"))), 1),
+        (format!("{long} = [{}]", "{},".repeat(5000)), 1),
         (format!("a = {deep}"), 1),
-        (format!("a = [{deep}]"), 1),
+        (format!("agents.pi.flags = [{deep}]"), 1),
+        ("oops\n".repeat(20_000), 1),
         (many(18_000, |n| format!("[[network.proxies]]\nname = 'p{n}'\nurl = 'http://h:1'\n")), 0),
         (flags("mysql sshpass -p x "), 1),
         (flags("eyJ-AKIAABCDEFGHIJKLMNOP-"), 1),
@@ -124,10 +125,8 @@ fn a_config_of_any_shape_costs_only_its_mistakes() {
         sandbox.configure(&format!("bar.pulse = false\n{text}"));
         let config = sandbox.run(capped("config --json")).json();
         assert_eq!(config["mistakes"].as_array().unwrap().len(), mistakes, "{}", &text[..40]);
-        assert_eq!(config["settings"]["bar"]["pulse"], false);
+        assert_eq!(config["settings"]["bar"]["pulse"], mistakes > 0);
     }
-    sandbox.configure(&"oops\n".repeat(20_000));
-    assert!(sandbox.run(capped("config check")).stderr.lines().next().unwrap().contains("none of the file is used"));
 }
 
 #[test]

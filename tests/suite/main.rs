@@ -3,6 +3,7 @@
 mod agents;
 mod broker;
 mod commands;
+mod config;
 mod conformance;
 mod daemons;
 mod diagnosis;

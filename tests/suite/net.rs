@@ -75,30 +75,19 @@ fn the_rigs_sshd_lets_the_tests_own_user_in_by_key() {
 }
 
 #[test]
-fn a_default_address_is_not_tried_in_place_of_one_that_a_mistake_cost() {
+fn nothing_is_probed_while_the_config_has_a_mistake() {
     let sandbox = Sandbox::default();
     // This curl goes nowhere.
     sandbox.program("curl", "grep '^url' >> ~/asked; exit 2");
     let sound = config(["http://127.0.0.1:1/", "", "http://127.0.0.1:2/"], "127.0.0.1:3", "password = 'hunter2'\n");
-    for (right, wrong, ports) in [
-        ("claude = 'http://127.0.0.1:1/'", "claude = http://127.0.0.1:1/", "23"),
-        ("claude =", "cluade =", "23"),
-        ("[network.apis]", "[network.apis", "3"),
-        ("host = '127.0.0.1:3'", "host = 127.0.0.1:3", "12"),
-        ("host =", "address =", "12"),
-        ("host =", "host", "12"),
-        ("password =", "port = 80\npassword =", "123"),
-    ] {
-        sandbox.write("asked", "");
+    sandbox.configure(&sound);
+    sandbox.status(&["net"]);
+    assert_eq!(sandbox.read("asked").lines().count(), 3);
+    for (right, wrong) in [("claude =", "cluade ="), ("[network.apis]", "[network.apis"), ("host =", "address =")] {
         sandbox.configure(&sound.replace(right, wrong));
-        let said = sandbox.status(&["net"]);
-        assert!(said.stderr.contains("config.toml, line "), "{wrong}: {said:?}");
-        let asked = sandbox.read("asked");
-        let port = |line: &str| line.strip_prefix("url = \"http://127.0.0.1:")?.chars().next();
-        let mut found: Vec<_> = asked.lines().map(|line| port(line).unwrap_or('?')).collect();
-        found.sort();
-        assert_eq!(String::from_iter(found), ports, "{wrong}: {asked}");
+        sandbox.status(&["net"]).refused("config.toml, line ");
     }
+    assert_eq!(sandbox.read("asked").lines().count(), 3);
 }
 
 #[test]

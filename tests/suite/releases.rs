@@ -64,8 +64,7 @@ fn assert_holds(now: &Value, then: &Value) {
 #[test]
 fn each_config_gives_the_settings_that_it_gave() {
     for release in releases() {
-        let (config, mistakes) = config::load(&release.join("config.toml"), None, None);
-        assert_eq!(mistakes, []);
+        let config = config::load(&release.join("config.toml"), Default::default()).unwrap();
         assert_holds(&json!(config), &read(release.join("settings.json")));
         // These are masked there.
         assert_eq!(config.network.router.password.reveal(), "hunter2");

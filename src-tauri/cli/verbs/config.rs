@@ -7,11 +7,14 @@ use serde_json::json;
 use super::Context;
 use crate::output::{fail_if, say, say_json, warn};
 
+const NOT_IN_FORCE: &str =
+    "\n#         It is not used. These stand in for it, without its commands and network settings.";
+
 /// Print the config file's path and the settings in force
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   status config
-  status config check  names the line and key of each mistake
+  status config check  names the line and key of the first mistake
   status config import agentbelt")]
 pub struct Args {
     #[command(subcommand)]
@@ -59,10 +62,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let (state, is_check) = (engine.store.folder.display(), args.action.is_some());
     if args.json {
         say_json(
-            &json!({"path": path, "state_folder": engine.store.folder, "settings": engine.config, "mistakes": engine.mistakes}),
+            &json!({"path": path, "state_folder": engine.store.folder, "settings": engine.config, "mistakes": engine.mistake.as_slice()}),
         )?;
     } else {
-        engine.mistakes.iter().for_each(|mistake| warn(&printable(&format!("{}, {mistake}", path.display()))));
+        engine.mistake.iter().for_each(|mistake| warn(&printable(&format!("{}, {mistake}", path.display()))));
         let place = format!(
             "{}{}",
             path.display(),
@@ -70,11 +73,15 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         );
         match is_check {
             false => {
-                say(format!("# Config: {place}\n# State:  {state}\n\n{}", config::to_toml(&engine.config).trim_end()))?
+                let note = engine.mistake.as_ref().map_or("", |_| NOT_IN_FORCE);
+                say(format!(
+                    "# Config: {place}{note}\n# State:  {state}\n\n{}",
+                    config::to_toml(&engine.config).trim_end()
+                ))?
             }
-            true if engine.mistakes.is_empty() => say(format!("No mistakes in {place}"))?,
+            true if engine.mistake.is_none() => say(format!("No mistakes in {place}"))?,
             true => {}
         }
     }
-    fail_if(is_check && !engine.mistakes.is_empty())
+    fail_if(is_check && engine.mistake.is_some())
 }

@@ -33,10 +33,6 @@ enum Action {
 }
 
 pub fn run(Args { action, json }: Args, context: &Context) -> Result<()> {
-    // All of them: a line that is not TOML does not say which table it is in.
-    for mistake in &context.engine.mistakes {
-        warn(&text::printable(&format!("config.toml, {mistake}")));
-    }
     match action {
         Some(Action::Export { name, copy }) => export(&context.engine, &name, copy, json),
         None => check(&context.engine, json),
@@ -57,13 +53,13 @@ fn export(engine: &Engine, name: &str, copy: bool, json: bool) -> Result<()> {
 }
 
 fn check(engine: &Engine, json: bool) -> Result<()> {
-    let (mut routes, mut servers, mut router) = (Vec::new(), Vec::new(), None);
+    let (mut routes, mut servers, mut router) = (Ok(Vec::new()), Vec::new(), None);
     std::thread::scope(|scope| {
         scope.spawn(|| routes = net::routes(engine));
         scope.spawn(|| servers = net::servers(engine));
         router = net::router(engine);
     });
-    let agents = net::in_use(engine);
+    let (routes, agents) = (routes?, net::in_use(engine));
     if json {
         return say_json(&json!({"proxies": routes, "servers": servers, "router": router, "agents": agents}));
     }

@@ -44,7 +44,7 @@ pub fn print(rows: &[Row], format: &Format, engine: &Engine) -> Result<()> {
         Format { json: true, .. } => return say_json(&rows),
         _ if engine.config.scan.format == ScanFormat::Plain => rows.iter().map(plain_line).collect(),
         _ => {
-            engine.mistakes.iter().for_each(|mistake| output::warn(&format!("config.toml, {mistake}")));
+            engine.config_warning().iter().for_each(|warning| output::warn(warning));
             let hint = "A session could not connect; `status net` checks the network.".to_owned();
             table_lines(rows).into_iter().chain(rows.iter().any(|row| row.shown.is_cut_off()).then_some(hint)).collect()
         }

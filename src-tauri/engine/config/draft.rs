@@ -5,34 +5,20 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
+use toml_edit::ser::ValueSerializer;
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, TomlError};
 
-use super::load::{from_table, in_our_words};
+use super::load::{self, in_our_words};
 use super::{CONFIG_LIMIT, Config};
 use crate::error::Doing;
 use crate::{Result, files, refusal};
 
-fn item(value: &Value) -> Item {
-    match value {
-        Value::Object(entries) => Item::Table(entries.iter().map(|(key, value)| (key, item(value))).collect()),
-        Value::Array(items) if items.first().is_some_and(Value::is_object) => {
-            Item::ArrayOfTables(items.iter().filter_map(|entry| item(entry).into_table().ok()).collect())
-        }
-        Value::Array(items) => toml_edit::value(items.iter().filter_map(Value::as_str).collect::<toml_edit::Array>()),
-        Value::Bool(flag) => toml_edit::value(*flag),
-        Value::Number(number) => number
-            .as_f64()
-            .filter(|number| number.fract() != 0.0)
-            .map_or_else(|| toml_edit::value(number.as_f64().unwrap_or(0.0) as i64), toml_edit::value),
-        other => toml_edit::value(other.as_str().unwrap_or_default()),
-    }
-}
-
 /// The settings in force, as a file that would give them.
 pub fn to_toml(config: &Config) -> String {
-    DocumentMut::from(item(&json!(config)).into_table().unwrap_or_default()).to_string()
+    toml::to_string(config).unwrap_or_default()
 }
 
 pub struct Draft {
@@ -45,7 +31,7 @@ fn check(table: &str, key: &str, value: &Value) -> Result<()> {
     let names = || table.split('.').filter(|name| !name.is_empty()).chain([key]);
     let alone = names().rfold(value.clone(), |inner, name| json!({name: inner}));
     let name = names().collect::<Vec<_>>().join(".");
-    Config::deserialize(&alone).map(drop).map_err(|error| refusal!("{name}: {}", in_our_words(&error)))
+    Config::deserialize(&alone).map(drop).map_err(|error| refusal!("{name}: {}", in_our_words(&error.to_string())))
 }
 
 fn put(table: &mut dyn TableLike, key: &str, mut value: toml_edit::Value) {
@@ -57,18 +43,24 @@ fn put(table: &mut dyn TableLike, key: &str, mut value: toml_edit::Value) {
 }
 
 fn single(key: &str, value: &Value) -> Result<toml_edit::Value> {
-    item(value).into_value().map_err(|_| refusal!("{key} is not a single setting"))
+    value.serialize(ValueSerializer::new()).map_err(|error| refusal!("{key}: {error}"))
+}
+
+fn as_json(item: Item) -> Value {
+    item.into_value().ok().and_then(|value| Value::deserialize(value.into_deserializer()).ok()).unwrap_or_default()
 }
 
 impl Draft {
+    /// A file with a mistake is refused: it is not in force, so a change to it would not be either.
     pub fn parse(text: &str) -> Result<Self> {
+        load::parse(text).map_err(|mistake| refusal!("config.toml, {mistake}"))?;
         let body = text.trim_start_matches('\u{feff}');
-        let document = body.parse().map_err(|_| refusal!("the config is not valid TOML; run `status config check`"))?;
+        let document = body.parse().map_err(|error: TomlError| refusal!("config.toml: {}", error.message()))?;
         Ok(Self { document, has_bom: body.len() < text.len(), has_crlf: body.contains("\r\n") })
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(&files::read_text(path, CONFIG_LIMIT)?.unwrap_or_default())
+        Self::parse(&load::read(path)?.unwrap_or_default())
     }
 
     /// Reads the file, changes it and saves it. It may now hold a password, so only its owner can read it.
@@ -82,6 +74,7 @@ impl Draft {
             return Err(refusal!("{} would pass the limit of 1 MiB, so nothing was changed", path.display()));
         }
         if after != before {
+            load::parse(&after).map_err(|mistake| refusal!("{}: {}", mistake.key, mistake.problem))?;
             if path.exists() {
                 fs::set_permissions(path, Permissions::from_mode(0o600)).doing("write", path)?;
             }
@@ -103,16 +96,15 @@ impl Draft {
             let mut new = Table::new();
             new.set_implicit(true);
             let inner = table.entry(name).or_insert(Item::Table(new)).as_table_like_mut();
-            table =
-                inner.ok_or_else(|| refusal!("`{path}` in the config is not a table; run `status config check`"))?;
+            table = inner.ok_or_else(|| refusal!("`{path}` in the config is not a table"))?;
         }
         Ok(table)
     }
 
     /// As it stands in the file, with no secret masked; null if it is not there.
     pub fn get(&self, table: &str, key: &str) -> Value {
-        let found = table.split('.').try_fold(self.document.as_item(), |item, name| item.get(name));
-        found.and_then(Item::as_table_like).map_or(Value::Null, |table| from_table(table)[key].clone())
+        let found = table.split('.').chain([key]).try_fold(self.document.as_item(), |item, name| item.get(name));
+        found.cloned().map_or(Value::Null, as_json)
     }
 
     pub fn set(&mut self, table: &str, key: &str, value: &Value) -> Result<()> {
@@ -133,7 +125,7 @@ impl Draft {
 
     /// Those of a list of tables, as they stand in the file.
     pub fn entries(&mut self, table: &str, key: &str) -> Result<Vec<Value>> {
-        Ok(self.list(table, key)?.iter().map(|entry| from_table(entry)).collect())
+        Ok(self.list(table, key)?.iter().map(|entry| as_json(Item::Table(entry.clone()))).collect())
     }
 
     /// Changes the entry at `index`, or with none adds one.

@@ -3,30 +3,30 @@
 use std::fmt;
 use std::ops::Deref;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_untagged::UntaggedEnumVisitor;
 
 use crate::secrets::{self, MASK};
 
 /// Part of a command: a list of words, or one text that is split as a shell would, with nothing expanded.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Value")]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Words(Vec<String>);
 
-impl Words {
-    pub fn split(given: Value) -> Result<Vec<String>, &'static str> {
-        match given {
-            Value::String(text) => shlex::split(&text).ok_or("a quote is not closed"),
-            list => serde_json::from_value(list).map_err(|_| "give a list of words, or one text"),
-        }
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(given: D) -> Result<Self, D::Error> {
+        let words = UntaggedEnumVisitor::new()
+            .expecting("a list of words, or one text")
+            .string(|text| shlex::split(text).ok_or_else(|| de::Error::custom("a quote is not closed")))
+            .seq(|list| list.deserialize())
+            .deserialize(given)?;
+        Self::try_from(words).map_err(de::Error::custom)
     }
 }
 
-impl TryFrom<Value> for Words {
+impl TryFrom<Vec<String>> for Words {
     type Error = &'static str;
 
-    fn try_from(given: Value) -> Result<Self, Self::Error> {
-        let words = Self::split(given)?;
+    fn try_from(words: Vec<String>) -> Result<Self, Self::Error> {
         if words.iter().any(|word| ["&&", "||", ";", "|", "&", ">", "<"].contains(&word.as_str())) {
             return Err("no shell runs this, so it cannot hold &&, ; or |; put those in a script and name that");
         }

@@ -1,29 +1,22 @@
-//! Reads the config so that a mistake costs only the setting that it is in.
+//! Reads the config whole, or says where its first mistake is.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-use toml_edit::{Document, Item, TableLike};
+use serde::Serialize;
 
-use super::Config;
-use crate::files;
+use super::{Config, Profile};
+use crate::{Result, files, refusal, text};
 
 pub const CONFIG_LIMIT: u64 = files::MIB;
 /// A profile is nothing but settings that the user's own file can still override.
 pub const PROFILES: [(&str, &str); 1] = [("terminal-status", include_str!("terminal-status.toml"))];
-const BROKEN_LINES_SKIPPED: usize = 20;
-/// Each setting carries its whole path, so that is cut to more than any real one has.
-const KEY_CHARS: usize = 60;
-const KEY_DEPTH: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Mistake {
     /// `None` where the mistake is not in a line of the file.
     pub line: Option<usize>,
+    /// Empty where the file is not TOML.
     pub key: String,
     pub problem: String,
 }
@@ -36,215 +29,137 @@ impl fmt::Display for Mistake {
     }
 }
 
-struct Setting {
-    keys: Vec<String>,
-    value: Value,
-    line: Option<usize>,
-}
-
-/// `chosen` (from the environment) beats the file's profile, which beats the one that `install` `recorded`.
-pub fn load(path: &Path, chosen: Option<&str>, recorded: Option<&str>) -> (Config, Vec<Mistake>) {
-    let mut mistakes = Vec::new();
-    let text = files::read(path, CONFIG_LIMIT).unwrap_or_else(|error| {
-        mistakes.push(Mistake { line: None, key: String::new(), problem: error.to_string() });
-        None
-    });
-    let config = parse(&decode(&text.unwrap_or_default()), chosen, recorded, &mut mistakes);
-    (config, mistakes)
-}
-
-/// UTF-8, or the UTF-16 that some editors write.
-pub fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }
-}
-
-fn parse(text: &str, chosen: Option<&str>, recorded: Option<&str>, mistakes: &mut Vec<Mistake>) -> Config {
-    // Most users have no file, and their hooks need not page in the parser.
-    let own = if text.is_empty() { Vec::new() } else { settings(text, mistakes) };
-    let in_file = own
-        .iter()
-        .find(|setting| setting.keys == ["profile"])
-        .and_then(|setting| Some((setting.value.as_str()?, setting.line)));
-    let (mut profile, line) =
-        chosen.map(|name| (name, None)).or(in_file).unwrap_or((recorded.unwrap_or_default(), None));
-    let preset = PROFILES.iter().find(|(name, _)| *name == profile).map(|(_, preset)| settings(preset, mistakes));
-    if preset.is_none() && !std::mem::take(&mut profile).is_empty() {
-        let problem = format!("no such profile; the profiles are: {}", PROFILES.map(|(name, _)| name).join(", "));
-        mistakes.push(Mistake {
-            line,
-            key: if line.is_some() { "profile" } else { "DOTBAR_PROFILE" }.to_owned(),
-            problem,
-        });
-    }
-    let (mut accepted, mut proxies) = (json!({}), HashSet::new());
-    for Setting { keys, value, line } in preset.iter().flatten().chain(&own) {
-        let alone = keys.iter().rfold(value.clone(), |inner, key| json!({ key: inner }));
-        let problem = match Config::deserialize(&alone) {
-            Ok(_) if value.to_string().contains('\u{fffd}') => {
-                "this is not UTF-8 text; save the file as UTF-8".to_owned()
-            }
-            // serde would take a list for a table, entry by entry.
-            Ok(_) if value.is_array() && is_table(keys) => "expected a table".to_owned(),
-            Ok(alone) if alone.network.proxies.iter().any(|proxy| !proxies.insert(proxy.name.to_string())) => {
-                format!("another proxy is called {}", value[0]["name"])
-            }
-            Ok(_) => match (keys.iter().fold(&mut accepted, |table, key| &mut table[key]), value) {
-                (Value::Array(earlier), Value::Array(entry)) if entry.first().is_some_and(Value::is_object) => {
-                    earlier.push(entry[0].clone());
-                    continue;
-                }
-                (slot, _) => {
-                    *slot = value.clone();
-                    continue;
-                }
-            },
-            Err(error) => in_our_words(&error),
+impl Mistake {
+    fn at(source: &str, key: &str, error: &toml::de::Error) -> Self {
+        let line = error.span().map(|span| line_at(source, span.start));
+        let is_pasted = |line: usize| source.lines().nth(line - 1).is_some_and(|text| text.contains('\u{a0}'));
+        let problem = match key.is_empty() && line.is_some_and(is_pasted) {
+            true => "this line has a no-break space, as text from a web page may; type a plain one".to_owned(),
+            false if key.is_empty() => format!("this is not TOML ({})", text::detail(error.message())),
+            false => in_our_words(error.message()),
         };
-        mistakes.push(Mistake { line: *line, key: keys.join("."), problem });
+        Self { line, key: text::detail(key), problem }
     }
-    mistakes.sort_by_key(|mistake| mistake.line);
-    Config { profile: profile.to_owned(), ..Config::deserialize(&accepted).unwrap_or_default() }
 }
 
-fn is_table(keys: &[String]) -> bool {
-    static DEFAULTS: LazyLock<Value> = LazyLock::new(|| json!(Config::default()));
-    keys.iter().fold(&*DEFAULTS, |table, key| &table[key]).is_object()
+fn line_at(source: &str, offset: usize) -> usize {
+    1 + source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
 /// serde quotes a value of the wrong type, and that may be a password.
-pub(super) fn in_our_words(error: &serde_json::Error) -> String {
-    const KINDS: [(&str, &str); 4] = [
-        ("a nonzero u16", "a port from 1 to 65535"),
-        ("u32", "a whole number"),
-        ("usize", "a whole number"),
-        ("f64", "a number"),
-    ];
-    let said = error.to_string();
-    let plainly = |(theirs, ours)| Some(format!("{}{ours}", said.strip_suffix(theirs)?));
-    let said = KINDS.into_iter().find_map(plainly).unwrap_or(said);
-    match said.rsplit_once(", expected ").filter(|_| said.starts_with("invalid type: string")) {
-        Some((_, expected)) => format!("expected {expected}, not text"),
-        None => said.replace("unknown field", "unknown key").replace("unknown variant", "unknown value"),
+pub(super) fn in_our_words(said: &str) -> String {
+    let Some((found, expected)) = said.rsplit_once(", expected ").filter(|_| said.starts_with("invalid ")) else {
+        return text::detail(&said.replace("unknown field", "unknown key").replace("unknown variant", "unknown value"));
+    };
+    let expected = match expected {
+        "a nonzero u16" => "a port from 1 to 65535",
+        "u32" | "usize" => "a whole number",
+        "f64" => "a number",
+        "a string" => "text in quotes",
+        "a sequence" => "a list",
+        other => other,
+    };
+    format!("expected {expected}{}", if found.starts_with("invalid type: string") { ", not text" } else { "" })
+}
+
+/// The text of a settings file that a person saved, or `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<String>> {
+    let Some(bytes) = files::read(path, CONFIG_LIMIT)? else { return Ok(None) };
+    let (source, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    match source.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged) {
+        Some(at) => Err(refusal!("line {} of {} is not UTF-8; save it as UTF-8", line_at(&source, at), path.display())),
+        None => Ok(Some(source.into_owned())),
     }
 }
 
-/// Every key with its value. A line that is not TOML is reported and left out.
-fn settings(text: &str, mistakes: &mut Vec<Mistake>) -> Vec<Setting> {
-    let mut lines: Vec<_> = text.lines().collect();
-    for _ in 0..BROKEN_LINES_SKIPPED {
-        let text = lines.join("\n");
-        let starts: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
-        let line_at = |offset: usize| 1 + starts.partition_point(|&newline| newline < offset);
-        match Document::parse(text.as_str()) {
-            Ok(document) => {
-                let mut found = Vec::new();
-                collect(document.as_table(), &[], &line_at, &mut found);
-                return found;
-            }
-            Err(error) => {
-                // An unclosed list is noticed lines after it began.
-                let noticed = line_at(error.span().map_or(0, |span| span.start));
-                let Some(index) = lines.iter().take(noticed).rposition(|line| !line.trim().is_empty()) else { break };
-                let problem = match lines[index].contains('\u{a0}') {
-                    true => "this line has a no-break space, as text from a web page may; type a plain one".to_owned(),
-                    false => error.message().trim().replace('\n', ": "),
-                };
-                let key = std::mem::take(&mut lines[index]).split_once('=').map_or("", |(key, _)| key.trim());
-                // Where the `=` is missing, this is the start of a value, which may be a password.
-                let is_key = key.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter));
-                let key = crate::text::shorten(if is_key { key } else { "" }, KEY_CHARS);
-                mistakes.push(Mistake { line: Some(index + 1), key, problem });
-            }
+/// As [`read`], but a missing file is empty. A link that leads nowhere is not: the user has settings, and we lack them.
+pub(super) fn source(path: &Path) -> Result<String, Mistake> {
+    let missing = || match path.ancestors().take(2).find(|path| path.is_symlink() && !path.exists()) {
+        Some(link) => Err(refusal!("{} is a link to something that is missing", link.display())),
+        None => Ok(String::new()),
+    };
+    let source = read(path).and_then(|source| source.map_or_else(missing, Ok));
+    source.map_err(|error| Mistake { line: None, key: String::new(), problem: error.to_string() })
+}
+
+/// The settings that `source` itself gives, with no profile's.
+pub(super) fn parse(source: &str) -> Result<Config, Mistake> {
+    // Most users have no file, and their hooks need not page in the parser.
+    if source.is_empty() {
+        return Ok(Config::default());
+    }
+    let document = toml::Deserializer::parse(source).map_err(|error| Mistake::at(source, "", &error))?;
+    serde_path_to_error::deserialize(document)
+        .map_err(|error| Mistake::at(source, &error.path().to_string(), error.inner()))
+}
+
+/// The profile that is asked for outside the file.
+#[derive(Clone, Copy, Default)]
+pub struct ProfileChoice<'a> {
+    /// From `DOTBAR_PROFILE`. It beats the file's.
+    pub chosen: Option<&'a str>,
+    /// By `install`. The file's beats it.
+    pub recorded: Option<&'a str>,
+}
+
+/// The settings of `source`, over those of its profile.
+pub(super) fn with_profile(source: &str, choice: ProfileChoice) -> Result<Config, Mistake> {
+    let own = parse(source)?;
+    if let Some(Err(problem)) = choice.chosen.map(|name| Profile::try_from(name.to_owned())) {
+        return Err(Mistake { line: None, key: "DOTBAR_PROFILE".to_owned(), problem: problem.to_owned() });
+    }
+    let wanted = choice.chosen.or(own.profile.name()).or(choice.recorded);
+    let Some((name, preset)) = PROFILES.into_iter().find(|(name, _)| Some(*name) == wanted) else { return Ok(own) };
+    let mut settings = table(preset);
+    for (key, own) in table(source) {
+        match (settings.get_mut(&key), own) {
+            (Some(toml::Value::Table(preset)), toml::Value::Table(own)) => preset.extend(own),
+            (_, own) => drop(settings.insert(key, own)),
         }
     }
-    let problem = "too many lines are not TOML, so none of the file is used; mend them".to_owned();
-    mistakes.push(Mistake { line: None, key: String::new(), problem });
-    Vec::new()
+    settings.insert("profile".to_owned(), name.into());
+    settings.try_into().map_err(|error| Mistake::at("", "profile", &error))
 }
 
-fn collect(table: &dyn TableLike, above: &[String], line_at: &dyn Fn(usize) -> usize, found: &mut Vec<Setting>) {
-    for (key, item) in table.iter() {
-        let keys = [above, &[crate::text::shorten(key, KEY_CHARS)]].concat();
-        let line = table.key(key).and_then(|key| key.span()).map(|span| line_at(span.start));
-        let entries: Vec<_> = match item {
-            Item::ArrayOfTables(tables) => tables.iter().map(|table| (table.span(), from_table(table))).collect(),
-            Item::Value(toml_edit::Value::Array(items)) if items.iter().all(|item| item.is_inline_table()) => {
-                items.iter().map(|item| (item.span(), from_toml(item))).collect()
-            }
-            _ => Vec::new(),
-        };
-        match item.as_table_like() {
-            Some(_) if keys.len() == KEY_DEPTH => found.push(Setting { keys, value: Value::Null, line }),
-            Some(inner) => collect(inner, &keys, line_at, found),
-            None if entries.is_empty() => {
-                found.push(Setting { keys, value: item.as_value().map_or(Value::Null, from_toml), line })
-            }
-            // Each entry of a list of tables stands or falls alone.
-            None => found.extend(entries.into_iter().map(|(span, entry)| Setting {
-                keys: keys.clone(),
-                value: json!([entry]),
-                line: span.map(|span| line_at(span.start)).or(line),
-            })),
-        }
-    }
+/// For a source that has been through [`parse`].
+pub(super) fn table(source: &str) -> toml::Table {
+    source.parse().unwrap_or_default()
 }
 
-pub(super) fn from_table(table: &dyn TableLike) -> Value {
-    members(table, 0)
-}
-
-fn from_toml(value: &toml_edit::Value) -> Value {
-    nested(value, 0)
-}
-
-fn members(table: &dyn TableLike, depth: usize) -> Value {
-    table
-        .iter()
-        .map(|(key, item)| (key, item.as_value().map_or(Value::Null, |value| nested(value, depth + 1))))
-        .collect()
-}
-
-/// Dotted keys in inline tables can nest deeper than the stack allows.
-fn nested(value: &toml_edit::Value, depth: usize) -> Value {
-    use toml_edit::Value as Toml;
-    match value {
-        _ if depth > KEY_DEPTH => Value::Null,
-        Toml::String(text) => json!(text.value()),
-        Toml::Integer(number) => json!(number.value()),
-        Toml::Float(number) => json!(number.value()),
-        Toml::Boolean(flag) => json!(flag.value()),
-        Toml::Array(items) => items.iter().map(|item| nested(item, depth + 1)).collect(),
-        Toml::InlineTable(table) => members(table, depth),
-        Toml::Datetime(_) => Value::Null,
-    }
+pub fn load(path: &Path, choice: ProfileChoice) -> Result<Config, Mistake> {
+    with_profile(&source(path)?, choice)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::config::to_toml;
-    use crate::status::Rgb;
 
-    fn read(text: &str) -> (Config, Vec<String>) {
-        let mut mistakes = Vec::new();
-        let config = parse(&decode(text.as_bytes()), None, None, &mut mistakes);
-        (config, mistakes.iter().map(|mistake| format!("{}:{}", mistake.line.unwrap(), mistake.key)).collect())
+    fn settings(source: &str) -> Config {
+        with_profile(source, ProfileChoice::default()).unwrap()
+    }
+
+    fn mistake(source: &str) -> String {
+        with_profile(source, ProfileChoice::default()).unwrap_err().to_string()
     }
 
     #[test]
-    fn a_mistake_names_its_line_and_key_and_costs_nothing_else() {
-        let text = "\u{feff}profile = 'terminal-status'\r\n[colors]\r\ngreen = 'lime'\r\npink = '#010203'\r\nmauve = '#000000'\r\n\r\n[labels]\r\npink = oops\r\ngreen = 'GO'\r\n";
-        let (config, mistakes) = read(text);
-        assert_eq!(mistakes, ["3:colors.green", "5:colors.mauve", "8:pink"]);
-        assert_eq!((config.colors.green, config.colors.pink), (Rgb(0, 200, 83), Rgb(1, 2, 3)));
+    fn the_users_keys_override_a_profiles_one_by_one() {
+        let config = settings("profile = 'terminal-status'\n[labels]\ngreen = 'GO'\n[paint]\nbadge = 'needs'");
         assert_eq!((&*config.labels.green, &*config.labels.lightblue), ("GO", "NEEDS STEVE"));
+        assert_eq!((config.paint.badge, &*config.paint.user_variable), (crate::config::Badge::Needs, "abramsTitle"));
+    }
+
+    #[test]
+    fn the_variable_beats_the_files_profile_which_beats_the_recorded_one() {
+        let has_preset = |source, chosen, recorded| {
+            with_profile(source, ProfileChoice { chosen, recorded }).map(|config| config.store.mirrors)
+        };
+        let preset = Some("terminal-status");
+        assert_eq!(has_preset("", None, preset), Ok(true));
+        assert_eq!(has_preset("profile = ''", None, preset), Ok(false));
+        assert_eq!(has_preset("profile = ''", preset, None), Ok(true));
+        assert_eq!(has_preset("", Some("x"), None).unwrap_err().key, "DOTBAR_PROFILE");
     }
 
     #[test]
@@ -253,56 +168,60 @@ mod tests {
             "profile = 'x'",
             "tickets.pattern = '('",
             "tickets.url = 'file:///{id}'",
+            "tickets.command_environment = ['NAME']",
             "backfill.seconds = 0",
             "paint.badge = 'no'",
+            "colors.mauve = '#000000'",
             "labels = []",
+            "paint = [true]",
+            "agents = [{prefix = 'firejail'}]",
+            "agents.claude.prefix = ['firejail', 1]",
             r#"labels.pink = "\u001b""#,
         ] {
-            let key = line.split(' ').next().unwrap();
-            assert_eq!(read(line), (Config::default(), vec![format!("1:{key}")]));
+            let (key, said) = (line.split(' ').next().unwrap(), mistake(&format!("# mine\r\n{line}\r\n")));
+            assert!(said.starts_with(&format!("line 2: {key}")), "{said}");
         }
     }
 
     #[test]
-    fn a_mistake_is_said_in_plain_words() {
-        let mut mistakes = Vec::new();
-        parse("bar.pulse =\u{a0}true\nnetwork.servers = [{host = 'h', port = '22'}]", None, None, &mut mistakes);
-        assert!(mistakes[0].problem.contains("no-break space"));
-        assert_eq!(mistakes[1].problem, "expected a port from 1 to 65535, not text");
+    fn a_mistake_is_said_in_plain_words_and_repeats_no_password() {
+        let proxy = |name: &str, url: &str| format!("[[network.proxies]]\nname = '{name}'\nurl = '{url}'\n");
+        for (source, wanted) in [
+            ("bar.pulse =\u{a0}true", "line 1: this line has a no-break space"),
+            ("network.servers = [{host = 'h', port = '22'}]", "expected a port from 1 to 65535, not text"),
+            ("network.router.password = 22222", "line 1: network.router.password: expected text in quotes"),
+            ("network.router = 'hunter2'", "expected a table, not text"),
+            ("notifications.command = 'curl -u me:hunter2'", "expected a list, not text"),
+            ("\nkey 'hunter2=='", "line 2: "),
+            ("network.router.password = hunter2", "line 1: "),
+            (&proxy("a", "http://me:hunter2@no-port"), "line 3: network.proxies[0].url: write it as"),
+            (&proxy("a", "http://me:hunter2@h:1").repeat(2), "two proxies are called a"),
+        ] {
+            let said = mistake(source);
+            assert!(said.contains(wanted) && !said.contains("hunter2") && !said.contains("22222"), "{said}");
+        }
     }
 
     #[test]
     fn the_printed_settings_read_back_the_same() {
-        for text in ["", "profile = 'terminal-status'\nbackfill.seconds = 0.5"] {
-            let (config, _) = read(text);
-            assert_eq!(read(&to_toml(&config)), (config, vec![]));
+        for source in ["", "profile = 'terminal-status'\nbackfill.seconds = 0.5"] {
+            assert_eq!(settings(&to_toml(&settings(source))), settings(source));
         }
     }
 
     #[test]
-    fn an_entry_of_a_list_stands_or_falls_alone_and_no_password_is_repeated() {
-        let proxy = |name: &str, url: &str| format!("[[network.proxies]]\nname = '{name}'\nurl = '{url}'\n");
-        let text = [
-            ("a", "socks5h://me:hunter2@[::1]:9/"),
-            ("b", "http://me:hunter2@no-port"),
-            ("a", "http://h:1"),
-            ("c", "https://hunter2@h:2"),
-        ]
-        .map(|(name, url)| proxy(name, url))
-        .concat()
-            + "[network]\nservers = [{host = 'h'}, {host = '-oops'}]\nrouter.password = 22222\nkey 'hunter2=='\n";
-        let mut mistakes = Vec::new();
-        let config = parse(&text, None, None, &mut mistakes);
-        assert_eq!(
-            read(&text).1,
-            ["4:network.proxies", "7:network.proxies", "14:network.servers", "15:network.router.password", "16:"]
-        );
-        let urls: Vec<_> = config.network.proxies.iter().map(|proxy| proxy.url.reveal()).collect();
-        assert_eq!(
-            (urls, config.network.servers.len()),
-            (vec!["socks5h://me:hunter2@[::1]:9".to_owned(), "https://hunter2@h:2".to_owned()], 1)
-        );
-        let said = format!("{config:?} {mistakes:?} {}", to_toml(&config));
-        assert!(!said.contains("hunter2") && !said.contains("22222"), "{said}");
+    fn a_file_as_editors_save_it_works_like_a_clean_one() {
+        let (folder, clean) = (tempfile::tempdir().unwrap(), "[labels]\npink = 'später'\n");
+        let saved = |bytes: Vec<u8>| {
+            std::fs::write(folder.path().join("config.toml"), bytes).unwrap();
+            load(&folder.path().join("config.toml"), ProfileChoice::default())
+        };
+        let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+        let wide = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect();
+        for bytes in [marked.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+            assert_eq!(saved(bytes), Ok(settings(clean)));
+        }
+        let latin = clean.chars().map(|letter| letter as u8).collect();
+        assert!(saved(latin).unwrap_err().problem.starts_with("line 2 of "));
     }
 }

@@ -1,6 +1,7 @@
 //! The settings and their defaults. `docs/config.md` explains each.
 
 mod draft;
+pub(crate) mod last_good;
 mod launch_values;
 mod load;
 mod network_edit;
@@ -10,23 +11,52 @@ use serde::{Deserialize, Serialize};
 
 pub use draft::{Draft, save_setting, to_toml, with_setting};
 pub use launch_values::{Variable, Words};
-pub use load::{CONFIG_LIMIT, Mistake, PROFILES, decode, load};
-pub use network::{Apis, Network, Password, Proxy, ProxyUrl, Router, Server};
+pub use load::{CONFIG_LIMIT, Mistake, PROFILES, ProfileChoice, load, read};
+pub use network::{Apis, Network, Password, Proxies, Proxy, ProxyUrl, Router, Server};
 pub use network_edit::NetworkEdit;
-pub use values::{Host, Label, Pattern, ProxyName, Seconds, UrlTemplate, VariableName, WebUrl};
+pub use values::{Assignment, Host, Label, Pattern, Profile, ProxyName, Seconds, UrlTemplate, VariableName, WebUrl};
 
 use crate::status::{Color, Rgb, Variant, Wording};
 
 /// Declares a table of the config file, with the default of each key beside it.
 macro_rules! table {
     ($name:ident { $($key:ident: $type:ty = $default:expr),* $(,)? }) => {
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-        #[serde(default, deny_unknown_fields)]
+        #[derive(Clone, Debug, PartialEq, Serialize)]
         pub struct $name { $(pub $key: $type,)* }
 
         impl Default for $name {
             fn default() -> Self {
                 Self { $($key: $default,)* }
+            }
+        }
+
+        // The derived code would also fill the keys from a list, in order, and so give `[[agents]]` to one agent.
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(given: D) -> Result<Self, D::Error> {
+                #[derive(Deserialize)]
+                #[serde(field_identifier)]
+                #[allow(non_camel_case_types)]
+                enum Key { $($key,)* }
+
+                struct Table;
+
+                impl<'de> serde::de::Visitor<'de> for Table {
+                    type Value = $name;
+
+                    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                        out.write_str("a table")
+                    }
+
+                    fn visit_map<M: serde::de::MapAccess<'de>>(self, mut entries: M) -> Result<$name, M::Error> {
+                        let mut table = $name::default();
+                        while let Some(key) = entries.next_key()? {
+                            match key { $(Key::$key => table.$key = entries.next_value()?,)* }
+                        }
+                        Ok(table)
+                    }
+                }
+
+                given.deserialize_map(Table)
             }
         }
     };
@@ -36,7 +66,7 @@ macro_rules! table {
 mod network;
 
 table!(Config {
-    profile: String = String::new(),
+    profile: Profile = Profile::default(),
     labels: Labels = Labels::default(),
     colors: Colors = Colors::default(),
     paint: Paint = Paint::default(),
@@ -98,7 +128,7 @@ table!(Tickets {
     url: UrlTemplate = UrlTemplate::default(),
     lookup_command: Vec<String> = Vec::new(),
     create_command: Vec<String> = Vec::new(),
-    command_environment: Vec<String> = Vec::new(),
+    command_environment: Vec<Assignment> = Vec::new(),
     command_folder: String = String::new(),
     timeout_seconds: Seconds = Seconds(15.0),
 });

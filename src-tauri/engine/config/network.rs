@@ -1,6 +1,8 @@
 //! Proxies, servers and the router. A password is masked wherever one of these is written out.
 
+use std::collections::HashSet;
 use std::fmt;
+use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +12,7 @@ use crate::secrets::MASK;
 table!(Network {
     apis: Apis = Apis::default(),
     timeout_seconds: super::Seconds = super::Seconds(8.0),
-    proxies: Vec<Proxy> = Vec::new(),
+    proxies: Proxies = Proxies::default(),
     servers: Vec<Server> = Vec::new(),
     router: Router = Router::default(),
 });
@@ -26,6 +28,31 @@ table!(Router {
     login: Label = Label::new("admin"),
     password: Password = Password::default(),
 });
+
+/// Each has a name of its own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<Proxy>")]
+pub struct Proxies(Vec<Proxy>);
+
+impl TryFrom<Vec<Proxy>> for Proxies {
+    type Error = String;
+
+    fn try_from(proxies: Vec<Proxy>) -> Result<Self, String> {
+        let mut names = HashSet::new();
+        match proxies.iter().find(|proxy| !names.insert(&*proxy.name)) {
+            Some(second) => Err(format!("two proxies are called {}", &*second.name)),
+            None => Ok(Self(proxies)),
+        }
+    }
+}
+
+impl Deref for Proxies {
+    type Target = [Proxy];
+
+    fn deref(&self) -> &[Proxy] {
+        &self.0
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -61,7 +88,7 @@ fn yes() -> bool {
 const ONLY_A_MASK: &str = "this password is only the mask that `status config` prints; give the real one";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "serde_json::Value", into = "String")]
+#[serde(try_from = "String", into = "String")]
 pub struct Password(String);
 
 impl Password {
@@ -70,15 +97,11 @@ impl Password {
     }
 }
 
-impl TryFrom<serde_json::Value> for Password {
+impl TryFrom<String> for Password {
     type Error = &'static str;
 
-    /// From any value, since serde's own complaint about a number would quote it.
-    fn try_from(given: serde_json::Value) -> Result<Self, Self::Error> {
-        match given.as_str() {
-            Some(MASK) => Err(ONLY_A_MASK),
-            text => Ok(Self(text.ok_or("put the password in quotes")?.to_owned())),
-        }
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        if text == MASK { Err(ONLY_A_MASK) } else { Ok(Self(text)) }
     }
 }
 

@@ -45,9 +45,6 @@ fn edit_proxy(draft: &mut Draft, was: Option<String>, now: Option<Value>) -> Res
         }
         return index.map_or(Ok(()), |index| draft.remove_entry("network", "proxies", index));
     };
-    if entries.iter().enumerate().any(|(at, entry)| entry["name"] == now["name"] && Some(at) != index) {
-        return Err(refusal!("another proxy is called {}", now["name"]));
-    }
     now["url"] = unmasked(now["url"].as_str().unwrap_or_default(), index.map(|index| &entries[index]))?.into();
     draft.set_entry("network", "proxies", index, &now)?;
     users.iter().try_for_each(|table| draft.set(table, "proxy", &now["name"]))
@@ -85,10 +82,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("config.toml");
         let before = "agents.pi.proxy = 'vps'\n\n# mine\n[[network.proxies]]\nname = 'vps' # why\nurl = 'http://me:hunter2@a:1'\n\n\
-            [[network.proxies]]\nname = 'broken'\n\n[network.router]\npassword = 'sesame'\n";
+            [network.router]\npassword = 'sesame'\n";
         std::fs::write(&path, before).unwrap();
         let edit = |edit: Value| Draft::edit(&path, |draft| NetworkEdit::deserialize(edit).unwrap().apply(draft));
-        let load = || super::super::load(&path, None, None).0;
+        let load = || super::super::load(&path, Default::default()).unwrap();
         let shown = json!(load().network);
 
         let url = shown["proxies"][0]["url"].as_str().unwrap().replace("@a:", "@b:");
@@ -103,10 +100,10 @@ mod tests {
         edit(json!({"server": {"was": config.network.servers[0]}})).unwrap();
         assert_eq!(load().network.servers, []);
         let saved = std::fs::read_to_string(&path).unwrap();
-        assert!(["# mine", "# why", "broken"].iter().all(|kept| saved.contains(kept)), "{saved}");
+        assert!(["# mine", "# why"].iter().all(|kept| saved.contains(kept)), "{saved}");
         for (refused, cause) in [
             (json!({"proxy": {"now": {"name": "new", "url": url}}}), "no password is stored"),
-            (json!({"proxy": {"now": {"name": "home", "url": "http://h:1"}}}), "another proxy"),
+            (json!({"proxy": {"now": {"name": "home", "url": "http://h:1"}}}), "two proxies"),
             (json!({"proxy": {"now": {"name": "direct", "url": "http://h:1"}}}), "needs a name"),
             (json!({"proxy": {"now": {"name": "x", "url": "ftp://h:1"}}}), "socks5h"),
             (json!({"proxy": {"was": "home"}}), "agents.pi.proxy"),

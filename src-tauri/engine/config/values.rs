@@ -7,6 +7,7 @@ use std::time::Duration;
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::PROFILES;
 use crate::status::LABEL_LIMIT;
 use crate::text;
 
@@ -54,6 +55,11 @@ checked_text!(
 );
 
 checked_text!(
+    Assignment,
+    |text| text.split_once('=').is_some_and(|(name, _)| !name.is_empty()),
+    "write each variable as NAME=value"
+);
+checked_text!(
     WebUrl,
     |text| text.is_empty()
         || ((text.starts_with("https://") || text.starts_with("http://")) && !text.contains(['@', ' ', '\n'])),
@@ -83,6 +89,46 @@ macro_rules! with_defaults {
 }
 
 with_defaults!(Label, WebUrl, Host);
+
+/// One of [`PROFILES`] by name. An empty name asks for no profile, which is more than not naming one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Profile(Option<String>);
+
+impl Profile {
+    pub(super) fn name(&self) -> Option<&str> {
+        self.0.as_deref()
+    }
+}
+
+impl TryFrom<String> for Profile {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        let is_known = name.is_empty() || PROFILES.iter().any(|(known, _)| *known == name);
+        is_known.then_some(Self(Some(name))).ok_or("no such profile; the only one is terminal-status")
+    }
+}
+
+impl From<Profile> for String {
+    fn from(profile: Profile) -> Self {
+        profile.0.unwrap_or_default()
+    }
+}
+
+impl Deref for Profile {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.name().unwrap_or_default()
+    }
+}
+
+impl PartialEq for Profile {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "f64")]

@@ -27,7 +27,9 @@ pub struct Connection<'a> {
 /// A profile whose state folder is on this machine, if none is in force.
 pub fn offered_profile(engine: &Engine) -> Option<&'static str> {
     let has_state = |name: &&str| {
-        let folder = config::load(&engine.paths.config_file(), Some(name), None).0.store.folder;
+        let choice = config::ProfileChoice { chosen: Some(name), recorded: None };
+        let Ok(config) = config::load(&engine.paths.config_file(), choice) else { return false };
+        let folder = config.store.folder;
         folder != engine.config.store.folder && engine.paths.expand(&folder, &engine.paths.state_home).is_dir()
     };
     PROFILES.into_iter().map(|(name, _)| name).find(has_state).filter(|_| engine.config.profile.is_empty())
@@ -45,7 +47,7 @@ impl<'a> Connection<'a> {
         let mut manifest = Manifest {
             state_home: Some(paths.state_home.clone()),
             config_home: Some(paths.config_home.clone()),
-            profile: offered.clone().or(Some(engine.config.profile.clone()).filter(|name| !name.is_empty())),
+            profile: offered.clone().or(Some(engine.config.profile.to_string()).filter(|name| !name.is_empty())),
             ..engine.manifest.clone()
         };
         let mut plan = Plan::new(&paths.home);

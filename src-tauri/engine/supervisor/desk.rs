@@ -65,6 +65,7 @@ pub struct Desk {
 
 fn load_engine(host: Host) -> Result<Arc<Engine>> {
     let engine = Engine::load()?;
+    engine.keep_config();
     Ok(Arc::new(if host == Host::App { engine.in_app() } else { engine }))
 }
 

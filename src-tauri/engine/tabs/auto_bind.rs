@@ -123,7 +123,7 @@ impl Engine {
 
     /// Runs it without a shell, and returns the first id that it prints.
     fn run_ticket_command(&self, words: &[String], session: &Session, prompt: &str) -> Result<Option<String>> {
-        let tickets = &self.config.tickets;
+        let tickets = &self.sound_config()?.tickets;
         let Some((program, arguments)) = words.split_first() else { return Ok(None) };
         let here = std::env::current_dir().unwrap_or_default();
         let opening = text::printable(

@@ -160,8 +160,7 @@ impl Engine {
             .collect();
         shown.sort_by_key(|(slot, _, shown)| (shown.urgency(), *slot));
         let tiles = shown.iter().map(|(slot, view, shown)| self.tile(*slot, *view, shown)).collect();
-        let problem = self.mistakes.first().map(|mistake| format!("config.toml, {mistake}"));
-        let board = Board { tiles, problem, pulses: self.config.bar.pulse, ..Board::default() };
+        let board = Board { tiles, problem: self.config_warning(), pulses: self.config.bar.pulse, ..Board::default() };
         Board { summary: board.summarise(), ..board }
     }
 

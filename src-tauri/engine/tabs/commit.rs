@@ -88,6 +88,7 @@ impl Open<'_> {
     /// An error after the save says so: the status is kept even if the terminal took none of it.
     pub fn commit(&mut self, write: Write, at: Stamp) -> Result<Record> {
         let engine = self.engine;
+        engine.keep_config();
         self.session.facts.floor = true;
         let shown = self.session.shown(engine, clock::now().ms);
         self.session.facts.snooze.take_if(|_| shown.snoozed_until_ms.is_none());

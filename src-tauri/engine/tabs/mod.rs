@@ -35,7 +35,7 @@ pub use remote::UNSEEN_FROM_OUTSIDE;
 pub use row::Row;
 pub use session::{Session, Source, View, tell_apart};
 
-use crate::config::{self, Config, Mistake};
+use crate::config::{Config, Mistake, ProfileChoice, last_good};
 use crate::install::Manifest;
 use crate::paths::{self, Paths};
 use crate::process::{self, Kernel, Seat, Survey, Tab, Tty};
@@ -49,9 +49,12 @@ pub struct Engine {
     pub paths: Paths,
     pub manifest: Manifest,
     pub config: Config,
-    pub mistakes: Vec<Mistake>,
+    /// Why the config file is not in force. `config` is then the last good one, or the defaults.
+    pub mistake: Option<Mistake>,
     pub store: Store,
     reads_projects: bool,
+    /// The text of a sound config, until it has been kept as the last good one.
+    unkept_config: Mutex<Option<String>>,
     /// The terminal servers whose colours are out of date, by server.
     untinted: Mutex<BTreeMap<String, Identity>>,
     newcomers: Mutex<approval::Newcomers>,
@@ -66,13 +69,15 @@ impl Engine {
 
     pub(crate) fn with(paths: Paths, manifest: Manifest) -> Self {
         let chosen = std::env::var("DOTBAR_PROFILE").ok().filter(|name| !name.is_empty());
-        let (config, mistakes) = config::load(&paths.config_file(), chosen.as_deref(), manifest.profile.as_deref());
+        let profile = ProfileChoice { chosen: chosen.as_deref(), recorded: manifest.profile.as_deref() };
+        let (config, source) = last_good::in_force(&paths, profile);
         let store = Store::at(paths.expand(&config.store.folder, &paths.state_home));
         Self {
             paths,
             manifest,
             config,
-            mistakes,
+            mistake: source.as_ref().err().cloned(),
+            unkept_config: Mutex::new(source.ok()),
             store,
             reads_projects: true,
             untinted: Mutex::default(),
@@ -84,6 +89,24 @@ impl Engine {
     /// so there the branch is left to the hooks.
     pub fn in_app(self) -> Self {
         Self { reads_projects: !cfg!(target_os = "macos"), ..self }
+    }
+
+    /// The settings for whatever starts a program of the user's or opens a connection. Older ones will not do there:
+    /// the line with the mistake may be the one that names a sandbox.
+    pub fn sound_config(&self) -> Result<&Config> {
+        self.mistake.as_ref().map_or(Ok(&self.config), |mistake| Err(refusal!("config.toml, {mistake}")))
+    }
+
+    /// Not done on loading, so that a command that only looks, such as a dry run, writes nothing.
+    pub(crate) fn keep_config(&self) {
+        if let Ok(Some(source)) = self.unkept_config.lock().map(|mut source| source.take()) {
+            last_good::keep(&self.paths, &source);
+        }
+    }
+
+    /// What to tell a user who did not ask about the config.
+    pub fn config_warning(&self) -> Option<String> {
+        Some(format!("The config is not used until it is mended: {}", self.sound_config().err()?))
     }
 
     pub fn survey(&self) -> Survey<'_, Kernel> {

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use dotbar_engine::config::{Variable, Words};
+use dotbar_engine::config::Variable;
+use serde::Deserialize;
 use serde_json::Value;
 
 type Command = Vec<String>;
@@ -11,7 +12,9 @@ const NEEDS_SHELL: &str = "it needs a shell; put it in a script, and name that a
 
 /// The words of each command, where `;`, `&&` or a line break ends one.
 fn commands(given: &Value) -> Result<Vec<Command>, &'static str> {
-    let Some(text) = given.as_str() else { return Ok(vec![Words::split(given.clone())?]) };
+    let Some(text) = given.as_str() else {
+        return Ok(vec![Command::deserialize(given).or(Err("give a list of words, or one text"))?]);
+    };
     let (mut parts, mut start, mut quote) = (Vec::new(), 0, None);
     let text = text.trim();
     let mut letters = text.char_indices().peekable();
@@ -29,7 +32,7 @@ fn commands(given: &Value) -> Result<Vec<Command>, &'static str> {
             _ => {}
         }
     }
-    parts.into_iter().chain([&text[start..]]).map(|part| Words::split(part.into())).collect()
+    parts.into_iter().chain([&text[start..]]).map(|part| shlex::split(part).ok_or("a quote is not closed")).collect()
 }
 
 pub fn flags(given: &Value) -> Result<Command, &'static str> {

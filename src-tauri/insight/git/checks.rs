@@ -26,7 +26,13 @@ pub struct RepoCheckResult {
 /// Runs those that apply to this repository, all at once.
 pub fn checks(engine: &Engine, repository: &Repository) -> Vec<RepoCheckResult> {
     let (paths, root) = (&engine.paths, &repository.folder);
-    let wanted = engine.config.repo_checks.iter().filter(|check| paths.expand(&check.file, root).exists());
+    let config = match engine.sound_config() {
+        Ok(config) => config,
+        Err(error) => {
+            return vec![RepoCheckResult { name: "repo_checks".into(), ok: false, lines: vec![error.to_string()] }];
+        }
+    };
+    let wanted = config.repo_checks.iter().filter(|check| paths.expand(&check.file, root).exists());
     crate::parallel::in_parallel(&wanted.collect::<Vec<_>>(), |check| judge(check, run(check, paths, root)))
 }
 

@@ -43,17 +43,8 @@ impl Program {
         known.ok_or_else(|| refusal!("'{}' is no agent; the agents are {}", text::detail(name), AGENTS.join(", ")))
     }
 
-    /// A mistake may have cost a prefix that was the agent's sandbox, so nothing starts without it.
     fn settings(&self, engine: &Engine) -> Result<AgentLaunch> {
-        // A line that is not TOML has no table before its key, and an unreadable file has no key.
-        let is_ours = |key: &str| {
-            ["", "agents", "prefix", "flags", "environment", "proxy"].contains(&key)
-                || key.strip_prefix("agents.").is_some_and(|rest| rest.split('.').next() == Some(self.name))
-        };
-        match engine.mistakes.iter().find(|mistake| is_ours(&mistake.key)) {
-            Some(mistake) => Err(refusal!("{}, {mistake}", engine.paths.config_file().display())),
-            None => Ok(engine.config.agents.of(self.name).cloned().unwrap_or_default()),
-        }
+        Ok(engine.sound_config()?.agents.of(self.name).cloned().unwrap_or_default())
     }
 
     /// With two accounts: the variable that leads the agent to the one that has this session.

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
-use dotbar_engine::config::Router;
 use dotbar_engine::{Engine, Result, refusal, text};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{may_be_lost, rci};
+use super::rci;
 
 /// The age that the router gives a handshake that never happened.
 const NEVER: u64 = i32::MAX as u64;
@@ -49,14 +48,7 @@ pub struct RouteGroup {
 /// `None` until the router has a password.
 pub fn router(engine: &Engine) -> Option<RouterHealth> {
     let network = &engine.config.network;
-    let run = |commands: &[String]| {
-        if network.router.host == Router::default().host && may_be_lost(engine, "network.router", "host") {
-            return Err(refusal!(
-                "the config has a mistake that may hide network.router.host; see `status config check`"
-            ));
-        }
-        rci::run(&network.router, network.timeout_seconds.duration(), commands)
-    };
+    let run = |commands: &[String]| rci::run(&network.router, network.timeout_seconds.duration(), commands);
     let failed = |error: dotbar_engine::Error| RouterHealth { error: Some(error.to_string()), ..Default::default() };
     (!network.router.password.reveal().is_empty()).then(|| poll(run).unwrap_or_else(failed))
 }

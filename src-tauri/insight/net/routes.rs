@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use dotbar_engine::config::{Apis, Network, ProxyUrl};
+use dotbar_engine::config::{Network, ProxyUrl};
 use dotbar_engine::{Engine, Result, refusal};
 use serde::Serialize;
 
 use super::curl::Request;
 use super::verdict::judge;
-use super::{DIRECT, in_parallel, may_be_lost};
+use super::{DIRECT, in_parallel};
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -57,13 +57,10 @@ impl ProbeState {
 /// A name and a URL.
 type Api<'a> = (&'static str, &'a str);
 
-fn apis(engine: &Engine) -> Vec<Api<'_>> {
-    let (own, usual) = (&engine.config.network.apis, Apis::default());
-    [("claude", &own.claude, usual.claude), ("codex", &own.codex, usual.codex), ("openai", &own.openai, usual.openai)]
-        .into_iter()
-        .filter(|(api, url, usual)| !url.is_empty() && (*url != usual || !may_be_lost(engine, "network.apis", api)))
-        .map(|(api, url, _)| (api, &**url))
-        .collect()
+fn apis(network: &Network) -> Vec<Api<'_>> {
+    let apis = &network.apis;
+    let all = [("claude", &*apis.claude), ("codex", &*apis.codex), ("openai", &*apis.openai)];
+    all.into_iter().filter(|(_, url)| !url.is_empty()).collect()
 }
 
 fn ask(proxy: Option<&ProxyUrl>, url: &str, timeout: Duration) -> Result<(ProbeState, String, u32)> {
@@ -97,25 +94,25 @@ fn probe_all(network: &Network, apis: &[Api]) -> Vec<Route> {
 }
 
 /// The proxies in the config's order, and then the direct route.
-pub fn routes(engine: &Engine) -> Vec<Route> {
-    probe_all(&engine.config.network, &apis(engine))
+pub fn routes(engine: &Engine) -> Result<Vec<Route>> {
+    let network = &engine.sound_config()?.network;
+    Ok(probe_all(network, &apis(network)))
 }
 
 /// The quickest route to the agent's API. One that has no API of its own gets the route that reaches the most.
 pub fn best(engine: &Engine, agent: &str) -> Result<String> {
-    let mut apis = apis(engine);
+    let network = &engine.sound_config()?.network;
+    let mut apis = apis(network);
     let own = match agent {
         "claude" => Some("claude"),
-        "codex" => Some(if engine.config.network.apis.codex.is_empty() { "openai" } else { "codex" }),
+        "codex" => Some(if network.apis.codex.is_empty() { "openai" } else { "codex" }),
         _ => None,
     };
     apis.retain(|&(api, _)| own.is_none_or(|own| own == api));
     if apis.is_empty() {
-        return Err(refusal!(
-            "cannot choose a route for {agent}: its URL in [network.apis] is empty or wrong; name a proxy"
-        ));
+        return Err(refusal!("cannot choose a route for {agent}: its URL in [network.apis] is empty; name a proxy"));
     }
-    let routes = probe_all(&engine.config.network, &apis);
+    let routes = probe_all(network, &apis);
     choose(&routes, agent).map(|route| route.name.clone()).ok_or_else(|| {
         let why = |route: &Route| format!("{}: {}", route.name, route.probes[0].detail);
         let reasons: Vec<_> = routes.iter().map(why).collect();

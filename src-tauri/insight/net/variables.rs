@@ -28,7 +28,7 @@ fn real_url(url: &ProxyUrl) -> String {
 
 /// `None` for the direct route.
 fn named<'a>(engine: &'a Engine, name: &str) -> Result<Option<&'a Proxy>> {
-    let proxies = &engine.config.network.proxies;
+    let proxies = &engine.sound_config()?.network.proxies;
     let found = proxies.iter().find(|proxy| &*proxy.name == name);
     if found.is_some() || name == DIRECT {
         return Ok(found);

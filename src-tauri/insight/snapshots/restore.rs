@@ -43,6 +43,7 @@ fn desktop_for(engine: &Engine, window: &Window, notes: &mut Vec<String>) -> Res
 
 impl<'a> Restore<'a> {
     fn prepare(engine: &'a Engine, name: &str) -> Result<Self> {
+        engine.sound_config()?;
         super::notice_restart(engine);
         let (desk, live) = (Shelf::of(engine).read(name)?, running::all(engine));
         let (mut found, mut desktops, mut notes) = (BTreeMap::<_, Rc<dyn Desktop>>::new(), Vec::new(), Vec::new());

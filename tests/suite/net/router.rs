@@ -118,10 +118,4 @@ fn a_router_that_cannot_be_read_says_why_and_one_with_no_password_is_not_asked()
         assert!(found["router"]["error"].as_str().unwrap().contains(why), "{found}");
         assert!(!found.to_string().contains("hunter2"));
     }
-
-    // This curl goes nowhere, should the default address be tried.
-    let mistyped = polling("http://127.0.0.1/", "hunter2");
-    mistyped.program("curl", "echo asked > ~/asked");
-    assert!(net(&mistyped)["router"]["error"].as_str().unwrap().contains("has a mistake"));
-    assert_eq!(mistyped.read("asked"), "");
 }
