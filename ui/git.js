@@ -65,13 +65,13 @@ function drawRepository(key, repository) {
 }
 
 /** @param {Pull} pull */
-function pullLine({ number, title, state, is_draft, url, branch, conflicts, passed, failed, pending, failing }) {
+function pullLine({ number, title, state, is_draft, url, branch, conflicts, passed, failed, pending, skipped, failing }) {
   const link = element(url ? "button" : "span", url ? "link" : "", `#${number} ${title}`);
   if (url) link.addEventListener("click", () => invoke("open_link", { url }));
   const about = element("small", "", dotted(is_draft ? "draft" : state.toLowerCase(), branch));
   const wrong = element("small", "trouble", dotted(conflicts ? "has conflicts" : "", failing.length ? `failing: ${failing.join(", ")}` : ""));
   /** @type {[number, string, string][]} */
-  const tallies = [[passed, "added", "✓"], [failed, "removed", "✕"], [pending, "dim", "…"]];
+  const tallies = [[passed, "added", "✓"], [failed, "removed", "✕"], [pending, "dim", "…"], [skipped, "dim", "–"]];
   const checks = tallies.filter(([count]) => count).map(([count, color, mark]) => element("span", color, ` ${mark} ${count}`));
   return element("p", "line", element("span", "", link, about, wrong), element("span", "outcome", ...checks));
 }

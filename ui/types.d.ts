@@ -274,7 +274,7 @@ state: string, is_draft: boolean,
 /**
  * Only http or https.
  */
-url: string | null, branch: string, conflicts: boolean, passed: number, failed: number, pending: number,
+url: string | null, branch: string, conflicts: boolean, passed: number, failed: number, pending: number, skipped: number,
 /**
  * The names of the checks that failed.
  */

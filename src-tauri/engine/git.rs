@@ -1,19 +1,61 @@
-//! The branch of a folder, read from `.git` because a hook cannot afford to run git.
+//! Finds git, and tells a folder's branch from the files in `.git`, because a hook cannot afford to run git each time.
 
-use std::path::Path;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
-use crate::{files, text};
+use crate::store::Store;
+use crate::{Result, child, files, refusal, text};
 
-pub fn branch(folder: &Path) -> Option<String> {
-    let read = |path: &Path| files::read_text(path, 4096).ok().flatten();
+/// A hook has one second in all.
+const BRANCH_TIMEOUT: Duration = Duration::from_millis(300);
+const TOOLS_TIMEOUT: Duration = Duration::from_secs(5);
+/// A reftable repository keeps this name in `HEAD`.
+const IN_REFTABLE: &str = ".invalid";
+
+/// Without the command-line tools, macOS's own git only opens a dialog that offers them.
+fn is_stub(program: &Path) -> bool {
+    let tools = || child::run(Command::new("/usr/bin/xcode-select").arg("-p"), TOOLS_TIMEOUT);
+    cfg!(target_os = "macos")
+        && program == Path::new("/usr/bin/git")
+        && !tools().is_ok_and(|folder| Path::new(folder.trim()).join("usr/bin/git").exists())
+}
+
+pub fn find_program() -> Result<PathBuf> {
+    let mut candidates = child::search_folders().into_iter().map(|folder| folder.join("git"));
+    candidates.find(|file| file.is_file() && !is_stub(file)).ok_or_else(|| refusal!("cannot find git; install it"))
+}
+
+fn read(path: &Path) -> Option<String> {
+    files::read_text(path, 65_536).ok().flatten()
+}
+
+pub(crate) fn branch(folder: &Path, store: &Store) -> Option<String> {
     let dot_git = folder.ancestors().map(|parent| parent.join(".git")).find(|path| path.exists())?;
     // In a worktree or a submodule, `.git` is a file that names the real folder.
     let git_folder = match read(&dot_git) {
         Some(pointer) => files::folder_of(&dot_git).join(pointer.strip_prefix("gitdir:")?.trim()),
         None => dot_git,
     };
-    let head = read(&git_folder.join("HEAD"))?;
-    let name = head.trim().strip_prefix("ref: refs/heads/")?;
-    // A reftable repository keeps this placeholder in HEAD.
-    (name != ".invalid").then(|| text::shorten(&text::printable(name), 100))
+    let name = match read(&git_folder.join("HEAD"))?.trim().strip_prefix("ref: refs/heads/")? {
+        IN_REFTABLE => branch_in_reftable(&git_folder, store)?,
+        name => name.to_owned(),
+    };
+    Some(text::shorten(&text::printable(&name), 100))
+}
+
+/// Every change of a ref changes the list of tables, so git's answer is kept for as long as that list stays.
+/// The name is empty for a detached HEAD.
+fn branch_in_reftable(git_folder: &Path, store: &Store) -> Option<String> {
+    let tables = read(&git_folder.join("reftable/tables.list"))?;
+    let memory = store.lock_path(&format!("branch-{:08x}", text::hash(git_folder.as_os_str().as_bytes().to_vec())));
+    if let Some((_, name)) = files::read_json::<(String, String)>(&memory).filter(|(known, _)| *known == tables) {
+        return Some(name);
+    }
+    let mut git = Command::new(find_program().ok()?);
+    git.env_clear().env("GIT_DIR", git_folder).args(["branch", "--show-current"]);
+    let name = child::run(&mut git, BRANCH_TIMEOUT).ok()?.trim().to_owned();
+    files::replace_quickly(&memory, serde_json::json!([tables, name]).to_string().as_bytes()).ok();
+    Some(name)
 }

@@ -9,7 +9,7 @@ pub mod config;
 pub mod doctor;
 mod error;
 pub mod files;
-mod git;
+pub mod git;
 pub mod install;
 pub mod paths;
 pub mod process;

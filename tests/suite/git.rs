@@ -1,5 +1,6 @@
 //! `status git`, in real repositories.
 
+mod agreement;
 mod checks;
 mod helpers;
 mod pulls;

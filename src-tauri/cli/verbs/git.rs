@@ -136,6 +136,7 @@ fn pull_rows(pull: &Pull) -> Vec<String> {
         &tally(pull.passed, GREEN, "passed"),
         &tally(pull.failed, RED, &format!("failed ({})", pull.failing.join(", "))),
         &tally(pull.pending, YELLOW, "pending"),
+        &if pull.skipped > 0 { format!("{} skipped", pull.skipped) } else { String::new() },
     ]);
     let details = [facts].into_iter().chain(pull.url.clone()).map(|line| format!("  {line}"));
     [format!("#{} {}", pull.number, pull.title)].into_iter().chain(details).collect()

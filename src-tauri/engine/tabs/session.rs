@@ -236,7 +236,7 @@ impl Engine {
         }
         self.notice_approval(owner, host, facts);
         if self.reads_projects && Path::new(facts.cwd()).is_absolute() {
-            facts.branch = git::branch(Path::new(facts.cwd())).unwrap_or_default();
+            facts.branch = git::branch(Path::new(facts.cwd()), &self.store).unwrap_or_default();
         }
         let tickets = &self.config.tickets;
         let in_arguments = tickets.in_arguments(&owner.arguments).map(|id| Ticket::new(&id, "arguments"));

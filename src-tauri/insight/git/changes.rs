@@ -5,10 +5,7 @@ use std::fmt::Write;
 use dotbar_engine::{Result, text};
 use serde::Serialize;
 
-use super::program::Git;
-
-/// Looking inside a submodule would run git under that repository's own settings.
-pub const SKIP_SUBMODULES: &str = "--ignore-submodules=dirty";
+use super::program::{Git, output};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -80,9 +77,14 @@ fn word(letters: &[u8]) -> &'static str {
 }
 
 impl Status {
-    pub fn read(git: &Git) -> Result<Self> {
-        let options = ["--branch", "--ahead-behind", "--renames", "--untracked-files=all", SKIP_SUBMODULES];
-        let listing = git.bytes(&[&["status", "--porcelain=v2", "-z"], &options[..]].concat())?;
+    pub fn read(git: &mut Git) -> Result<Self> {
+        git.turn_off_submodules_helpers()?;
+        // A home folder that is kept in git is usually set to hide them.
+        let hides_untracked = matches!(git.value("status.showuntrackedfiles"), Some("no" | "false" | "off" | "0"));
+        let mut command = git.command_for_submodules();
+        command.args(["status", "--porcelain=v2", "-z", "--branch", "--ahead-behind", "--renames"]);
+        let listing =
+            output(command.arg(if hides_untracked { "--untracked-files=no" } else { "--untracked-files=all" }))?;
         let mut status = Self::default();
         let mut records = listing.split(|&byte| byte == 0);
         while let Some(record) = records.next() {

@@ -9,24 +9,24 @@ use std::path::Path;
 use dotbar_engine::{Doing, Result, child, refusal};
 use rustix::fs::{Mode, OFlags};
 
-use super::changes::{Entry, SKIP_SUBMODULES, Status, path_text, printable_path};
+use super::changes::{Entry, Status, path_text, printable_path};
 use super::program::{Git, TIMEOUT, failure};
 use super::shown;
 
 const LIMIT: u64 = 400_000;
 /// Plumbing, because `git diff` rewrites the index even when told to take no optional lock.
-pub const DIFF: [&str; 5] = ["diff-index", "--no-ext-diff", "--no-textconv", "--find-renames", SKIP_SUBMODULES];
+pub const DIFF: [&str; 4] = ["diff-index", "--no-ext-diff", "--no-textconv", "--find-renames"];
 
 /// Unified text, masked and cut at 400 KB. `path` is that of a `FileChange`; any other is refused.
 pub fn diff(folder: &Path, path: &str) -> Result<String> {
-    let git = Git::reopen(folder)?;
-    let status = Status::read(&git)?;
+    let mut git = Git::reopen(folder)?;
+    let status = Status::read(&mut git)?;
     let is_meant =
         |entry: &&Entry| Some(path_text(&entry.path)).is_some_and(|own| own == path || printable_path(&own) == path);
     let unchanged = || refusal!("{} is not a changed file; give a path as `status git` lists it", printable_path(path));
     let entry = status.entries.iter().find(is_meant).ok_or_else(unchanged)?;
     let (bytes, is_cut) = match entry.status {
-        "untracked" => untracked(&git.root.join(OsStr::from_bytes(&entry.path)), &printable_path(path))?,
+        "untracked" => untracked(&git.path(&entry.path), &printable_path(path))?,
         _ => tracked(&git, &status.baseline(&git)?, entry)?,
     };
     let mut lines = shown::diff_lines(&String::from_utf8_lossy(&bytes));
@@ -41,9 +41,9 @@ pub fn diff(folder: &Path, path: &str) -> Result<String> {
 fn tracked(git: &Git, baseline: &str, entry: &Entry) -> Result<(Vec<u8>, bool)> {
     // A change that was staged and then undone in the file shows only in the index.
     for side in [None, Some("--cached")] {
-        let mut command = git.command();
+        let mut command = git.command_for_submodules();
         command.args(["-c", "core.quotePath=false"]).args(DIFF).args(side);
-        command.args(["--patch", "--no-color", "--submodule=short", baseline, "--"]);
+        command.args(["--patch", "--no-color", "--submodule=short", "--ignore-submodules=none", baseline, "--"]);
         command.args(entry.from.iter().chain([&entry.path]).map(|path| OsStr::from_bytes(path)));
         let captured = child::capture(&mut command, TIMEOUT, LIMIT)?;
         if !captured.status.success() && !captured.is_cut {

@@ -4,6 +4,7 @@ mod changes;
 mod checks;
 mod diff;
 mod fetch;
+mod helpers;
 mod program;
 mod pulls;
 mod shown;

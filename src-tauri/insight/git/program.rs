@@ -1,5 +1,6 @@
 //! Runs git so that it takes no lock, asks nothing, and starts no program that a repository names.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use dotbar_engine::child::{self, Captured};
+use dotbar_engine::git::find_program;
 use dotbar_engine::{Doing, Result, files, refusal, text};
 
 pub const TIMEOUT: Duration = Duration::from_secs(30);
@@ -37,21 +39,12 @@ pub struct Setting {
 pub struct Git {
     program: PathBuf,
     pub root: PathBuf,
+    /// `None` leaves git to find it.
+    git_folder: Option<PathBuf>,
     pub settings: Vec<Setting>,
     overrides: Vec<(Vec<u8>, String)>,
-}
-
-/// Without the command-line tools, macOS's own git only opens a dialog that offers them.
-fn is_stub(program: &Path) -> bool {
-    let tools = || child::run(Command::new("/usr/bin/xcode-select").arg("-p"), TIMEOUT);
-    cfg!(target_os = "macos")
-        && program == Path::new("/usr/bin/git")
-        && !tools().is_ok_and(|folder| Path::new(folder.trim()).join("usr/bin/git").exists())
-}
-
-fn find() -> Result<PathBuf> {
-    let mut candidates = child::search_folders().into_iter().map(|folder| folder.join("git"));
-    candidates.find(|file| file.is_file() && !is_stub(file)).ok_or_else(|| refusal!("cannot find git; install it"))
+    /// The names of the filters that may not run.
+    pub filters_off: BTreeSet<Vec<u8>>,
 }
 
 fn path_in(mut line: Vec<u8>) -> PathBuf {
@@ -69,6 +62,11 @@ pub fn failure(captured: &Captured) -> dotbar_engine::Error {
     }
 }
 
+pub fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let captured = child::capture(command, TIMEOUT, OUTPUT_LIMIT)?;
+    if captured.status.success() && !captured.is_cut { Ok(captured.stdout) } else { Err(failure(&captured)) }
+}
+
 impl Git {
     /// `None` outside a working tree.
     pub fn open(folder: &Path) -> Result<Option<Self>> {
@@ -76,7 +74,6 @@ impl Git {
         if !git.root.is_dir() {
             return Err(refusal!("{} is not a folder", text::printable(&folder.to_string_lossy())));
         }
-        git.set(NO_HOOKS.0, NO_HOOKS.1);
         let top = child::capture(git.command().args(["rev-parse", "--show-toplevel"]), TIMEOUT, OUTPUT_LIMIT)?;
         if !top.status.success() {
             let is_outside = ["not a git repository (or any", "in a work tree"].iter().any(|s| top.stderr.contains(s));
@@ -92,9 +89,23 @@ impl Git {
         Self::open(folder)?.ok_or_else(|| refusal!("{} is not in a git repository", folder.display()))
     }
 
+    /// Enters it as `git status` does: by its `.git`, with no search upward.
+    pub fn open_submodule(folder: &Path) -> Result<Self> {
+        let mut git = Self { git_folder: Some(folder.join(".git")), ..Self::at(folder)? };
+        git.root = git.folder("--show-toplevel")?;
+        git.read_settings()?;
+        Ok(git)
+    }
+
     fn at(folder: &Path) -> Result<Self> {
-        let overrides = vec![(NO_FSMONITOR.0.into(), NO_FSMONITOR.1.into())];
-        Ok(Self { program: find()?, root: folder.to_owned(), settings: Vec::new(), overrides })
+        Ok(Self {
+            program: find_program()?,
+            root: folder.to_owned(),
+            git_folder: None,
+            settings: Vec::new(),
+            overrides: [NO_FSMONITOR, NO_HOOKS].map(|(key, value)| (key.into(), value.into())).into(),
+            filters_off: BTreeSet::new(),
+        })
     }
 
     fn read_settings(&mut self) -> Result<()> {
@@ -103,24 +114,22 @@ impl Git {
         if !fields.chunks_exact(2).any(|pair| pair[0] == b"command") {
             return Err(refusal!("this git cannot be kept from a repository's helpers; install git 2.31 or later"));
         }
-        for pair in fields.chunks_exact(2) {
+        let setting = |pair: &[&[u8]]| {
             let mut parts = pair[1].splitn(2, |&byte| byte == b'\n');
             let (key, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-            // The user's filters too: git-lfs runs extensions that a repository names.
-            let off: &[_] = match key {
-                _ if key.starts_with(b"filter.") => {
-                    &[("clean", ""), ("smudge", ""), ("process", ""), ("required", "0")]
-                }
-                _ if key.starts_with(b"hook.") => &[("enabled", "0")],
-                _ => &[],
-            };
-            let section = &key[..key.iter().rposition(|&byte| byte == b'.').map_or(0, |dot| dot + 1)];
-            self.overrides.extend(off.iter().map(|&(name, value)| ([section, name.as_bytes()].concat(), value.into())));
             // Apple's git has a file of its own, whose scope is `unknown`.
             let is_users = matches!(pair[0], b"system" | b"global" | b"unknown");
-            self.settings.push(Setting { key: key.into(), value: String::from_utf8_lossy(value).into(), is_users });
-        }
+            Setting { key: key.into(), value: String::from_utf8_lossy(value).into(), is_users }
+        };
+        let settings: Vec<_> = fields.chunks_exact(2).map(setting).collect();
+        self.turn_off_helpers(&settings);
+        self.settings = settings;
         Ok(())
+    }
+
+    /// `name` is a path from the root, as git lists it.
+    pub fn path(&self, name: &[u8]) -> PathBuf {
+        self.root.join(OsStr::from_bytes(name))
     }
 
     /// Overrides a setting in every later command.
@@ -197,19 +206,30 @@ impl Git {
     }
 
     pub fn command(&self) -> Command {
-        self.guarded(&self.program)
+        let mut command = self.guarded(&self.program);
+        command.envs(self.git_folder.iter().map(|folder| ("GIT_DIR", folder)));
+        command
+    }
+
+    /// An older git passes only the settings of its command line on to a submodule, so they are repeated there.
+    pub fn command_for_submodules(&self) -> Command {
+        let mut command = self.command();
+        for (index, (key, _)) in self.overrides.iter().enumerate() {
+            let variable = format!("=GIT_CONFIG_VALUE_{index}");
+            command.arg(OsStr::from_bytes(&[b"--config-env=", &key[..], variable.as_bytes()].concat()));
+        }
+        command
     }
 
     pub fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        let captured = child::capture(self.command().args(arguments), TIMEOUT, OUTPUT_LIMIT)?;
-        if captured.status.success() && !captured.is_cut { Ok(captured.stdout) } else { Err(failure(&captured)) }
+        output(self.command().args(arguments))
     }
 
     pub fn text(&self, arguments: &[&str]) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim_end_matches('\n').to_owned())
     }
 
-    /// `which` is `--git-dir` or `--git-common-dir`.
+    /// `which` is an option of `rev-parse`, such as `--git-dir`.
     pub fn folder(&self, which: &str) -> Result<PathBuf> {
         Ok(path_in(self.bytes(&["rev-parse", "--path-format=absolute", which])?))
     }

@@ -1,5 +1,7 @@
 //! Pull requests, from `gh`.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use dotbar_engine::{Engine, Result, child, files, refusal, text};
@@ -11,6 +13,8 @@ use super::program::{Git, TIMEOUT};
 
 const FIELDS: &str = "number,title,state,isDraft,url,headRefName,mergeable,statusCheckRollup";
 const NEEDS_LOGIN: i32 = 4;
+/// `gh pr list` gives no more checks than this for each pull request, where `gh pr view` gives all.
+const LISTED_CHECKS: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -38,6 +42,7 @@ pub struct Pull {
     pub passed: u32,
     pub failed: u32,
     pub pending: u32,
+    pub skipped: u32,
     /// The names of the checks that failed.
     pub failing: Vec<String>,
 }
@@ -70,14 +75,23 @@ fn ask(program: &Path, repository: &Repository) -> Result<Pulls> {
     let (own, mine) = std::thread::scope(|scope| {
         // With no argument gh follows the branch to a fork, and does not take a branch called 12 for a number.
         let own = scope.spawn(|| if may_have_one { gh(&git, program, &["view"]) } else { Ok(Value::Null) });
-        let mine = gh(&git, program, &["list", "--author", "@me", "--state", "open", "--limit", "15"]);
+        let mine = mine(&git, program);
         (own.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), mine)
     });
     Ok(Pulls {
         problem: own.as_ref().err().or(mine.as_ref().err()).map(ToString::to_string),
         pr: own.ok().as_ref().and_then(pull),
-        mine: mine.iter().filter_map(Value::as_array).flatten().filter_map(pull).collect(),
+        mine: mine.iter().flatten().filter_map(pull).collect(),
     })
+}
+
+fn mine(git: &Git, program: &Path) -> Result<Vec<Value>> {
+    let listed = gh(git, program, &["list", "--author", "@me", "--state", "open", "--limit", "15"])?;
+    let whole = |given: &Value| match given["number"].as_u64().filter(|_| all_runs(given).len() >= LISTED_CHECKS) {
+        Some(number) => gh(git, program, &["view", &number.to_string()]),
+        None => Ok(given.clone()),
+    };
+    listed.as_array().into_iter().flatten().map(whole).collect()
 }
 
 /// Null for a branch that has no pull request.
@@ -112,6 +126,19 @@ fn is_web_link(url: &str) -> bool {
         && !url.contains(|letter: char| letter.is_whitespace() || text::is_unsafe(letter))
 }
 
+fn all_runs(pull: &Value) -> &[Value] {
+    pull["statusCheckRollup"].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// GitHub also lists the earlier runs of a check that ran again.
+fn newest_runs(pull: &Value) -> Vec<&Value> {
+    let (mut runs, mut seen) = (Vec::from_iter(all_runs(pull)), BTreeSet::new());
+    // The times are all in UTC, so they sort as text.
+    runs.sort_by_key(|&run| Reverse(first(run, &["startedAt"])));
+    runs.retain(|&run| seen.insert(["name", "workflowName", "context"].map(|key| first(run, &[key]))));
+    runs
+}
+
 fn pull(given: &Value) -> Option<Pull> {
     let field = |key| first(given, &[key]);
     let mut pull = Pull {
@@ -124,11 +151,12 @@ fn pull(given: &Value) -> Option<Pull> {
         conflicts: field("mergeable") == "CONFLICTING",
         ..Pull::default()
     };
-    for check in given["statusCheckRollup"].as_array().into_iter().flatten() {
+    for check in newest_runs(given) {
         // A check that runs again may still carry its last conclusion.
         let is_over = matches!(first(check, &["status"]), "" | "COMPLETED");
         match if is_over { first(check, &["conclusion", "state"]) } else { "" } {
-            "SUCCESS" | "NEUTRAL" | "SKIPPED" => pull.passed += 1,
+            "SUCCESS" => pull.passed += 1,
+            "NEUTRAL" | "SKIPPED" => pull.skipped += 1,
             "FAILURE" | "ERROR" | "CANCELLED" | "TIMED_OUT" | "ACTION_REQUIRED" | "STARTUP_FAILURE" => {
                 pull.failed += 1;
                 pull.failing.push(text::detail(first(check, &["name", "context"])));

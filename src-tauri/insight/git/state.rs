@@ -73,14 +73,14 @@ pub struct LineCounts {
 
 /// `None` outside a working tree.
 pub fn state(engine: &Engine, folder: &Path) -> Result<Option<Repository>> {
-    let Some(git) = Git::open(folder)? else { return Ok(None) };
-    let status = Status::read(&git)?;
+    let Some(mut git) = Git::open(folder)? else { return Ok(None) };
+    let status = Status::read(&mut git)?;
     let git_folder = git.folder("--git-dir")?;
     let worktrees = worktrees::all(engine, &git, &git_folder)?;
     let (commit, remotes) = (status.commit.as_deref(), git.remotes(status.branch.as_deref()));
-    let operation = operation(&git_folder);
+    let operation = operation(&git, &git_folder);
     let unpushed = commit.filter(|_| !remotes.is_empty() && operation != Some("rebase"));
-    let unpushed = unpushed.map(|commit| unpushed_work(&git, &status, commit)).transpose()?.flatten();
+    let unpushed = unpushed.map(|commit| unpushed_work(&git, &status, commit, &remotes)).transpose()?.flatten();
     Ok(Some(Repository {
         root: git.root.to_string_lossy().into_owned(),
         name: name(&git.folder("--git-common-dir")?),
@@ -90,7 +90,12 @@ pub fn state(engine: &Engine, folder: &Path) -> Result<Option<Repository>> {
         ahead: status.ahead_behind.map(|counts| counts.0),
         behind: status.ahead_behind.map(|counts| counts.1),
         base: commit.and_then(|commit| distance(&git, commit, &default_branch(&git, &remotes)?)),
-        warnings: worktrees.iter().filter_map(shared_tree).chain(unpushed).collect(),
+        warnings: worktrees
+            .iter()
+            .filter_map(shared_tree)
+            .chain(unpushed)
+            .chain(git.doubt_about_filters(&status))
+            .collect(),
         changes: status.entries.iter().map(Entry::change).collect(),
         change_count: status.entries.len(),
         lines: line_counts(&git, &status),
@@ -113,17 +118,21 @@ fn head(git: &Git, commit: &str) -> Result<Commit> {
     Ok(Commit { hash: hash.to_owned(), subject: text::detail(subject) })
 }
 
-fn operation(git_folder: &Path) -> Option<&'static str> {
-    let marks = [
-        ("rebase-apply/applying", "am"),
-        ("rebase-apply", "rebase"),
-        ("rebase-merge", "rebase"),
-        ("MERGE_HEAD", "merge"),
-        ("CHERRY_PICK_HEAD", "cherry-pick"),
-        ("REVERT_HEAD", "revert"),
-        ("BISECT_LOG", "bisect"),
-    ];
-    marks.into_iter().find(|(mark, _)| git_folder.join(mark).exists()).map(|(_, name)| name)
+fn operation(git: &Git, git_folder: &Path) -> Option<&'static str> {
+    let has_file = |name| git_folder.join(name).exists();
+    // These two are refs, which a reftable repository does not keep as files.
+    let has_ref = |name| git.bytes(&["rev-parse", "--quiet", "--verify", name]).is_ok();
+    // A series of picks or reverts goes on after the user has committed one by hand.
+    let series = files::read_text(&git_folder.join("sequencer/todo"), files::MIB).ok().flatten().unwrap_or_default();
+    Some(match () {
+        () if has_file("rebase-apply/applying") => "am",
+        () if has_file("rebase-apply") || has_file("rebase-merge") => "rebase",
+        () if has_file("MERGE_HEAD") => "merge",
+        () if series.starts_with("pick ") || has_ref("CHERRY_PICK_HEAD") => "cherry-pick",
+        () if series.starts_with("revert ") || has_ref("REVERT_HEAD") => "revert",
+        () if has_file("BISECT_LOG") => "bisect",
+        () => return None,
+    })
 }
 
 fn rebasing(git_folder: &Path) -> Option<String> {
@@ -153,7 +162,7 @@ fn distance(git: &Git, commit: &str, reference: &str) -> Option<Distance> {
     Some(Distance { name, ahead: ahead.parse().ok()?, behind: behind.parse().ok()? })
 }
 
-fn unpushed_work(git: &Git, status: &Status, commit: &str) -> Result<Option<String>> {
+fn unpushed_work(git: &Git, status: &Status, commit: &str, remotes: &[String]) -> Result<Option<String>> {
     let count = git.text(&["rev-list", "--count", commit, "--not", "--remotes", "--"])?.parse().unwrap_or(0);
     let commits = format!("{} {}", text::count(count, "commit"), if count == 1 { "is" } else { "are" });
     Ok(match (&status.branch, &status.upstream) {
@@ -162,9 +171,23 @@ fn unpushed_work(git: &Git, status: &Status, commit: &str) -> Result<Option<Stri
             Some(format!("The upstream {} is gone{rest}.", text::printable(upstream)))
         }
         _ if count == 0 => None,
+        (branch, None) if !would_see_a_push(git, branch.as_deref(), remotes) => {
+            Some("This clone cannot tell whether this work is pushed: it does not fetch such branches.".to_owned())
+        }
         (Some(_), None) => Some(format!("This branch has no upstream, and {commits} not pushed.")),
         _ => Some(format!("{commits} not pushed.")),
     })
+}
+
+/// For a HEAD with no upstream. A shallow or single-branch clone keeps no trace of other branches, even of one that it
+/// pushed, and no clone keeps one of a fork's branch or of a pull request that was checked out.
+fn would_see_a_push(git: &Git, branch: Option<&str>, remotes: &[String]) -> bool {
+    let follows_untracked = branch.is_some_and(|branch| git.value(&format!("branch.{branch}.merge")).is_some());
+    let fetches_every_branch = |remote: &String| {
+        git.values(&format!("remote.{remote}.fetch"))
+            .any(|refspec| refspec.value.contains("refs/heads/*:refs/remotes/"))
+    };
+    !follows_untracked && remotes.iter().all(fetches_every_branch)
 }
 
 fn shared_tree(tree: &Worktree) -> Option<String> {
@@ -178,7 +201,8 @@ fn line_counts(git: &Git, status: &Status) -> Option<LineCounts> {
     if !(1..=COUNTED_FILES).contains(&tracked) {
         return None;
     }
-    let summary = git.text(&[&DIFF[..], &["--shortstat", &status.baseline(git).ok()?, "--"]].concat()).ok()?;
+    let options = ["--shortstat", "--ignore-submodules=dirty", &status.baseline(git).ok()?, "--"];
+    let summary = git.text(&[&DIFF[..], &options].concat()).ok()?;
     let number = |sign| summary.split(',').find(|part| part.ends_with(sign))?.split_whitespace().next()?.parse().ok();
     Some(LineCounts { added: number("(+)").unwrap_or(0), removed: number("(-)").unwrap_or(0) })
 }

@@ -29,7 +29,7 @@ fn reading_runs_no_helper_and_leaves_the_index_alone() {
          for f in a b c; do echo two >$f; done; touch -t 200101010000 a b c same
          printf 'a filter=x=y.z diff=text\nb filter=long\nc diff=own\n' >.git/info/attributes
          git config -f .git/more filter.x=y.z.clean 'mark clean'; git config include.path more
-         git config --global filter.long.process 'mark process'
+         git config --global filter.long.process cat; git config filter.long.process 'mark process'
          git config core.fsmonitor 'mark fsmonitor'; git config diff.external 'mark external'
          git config diff.text.textconv 'mark textconv'; git config diff.own.command 'mark driver'
          git config core.pager 'mark pager'; git config log.showSignature true; git config gpg.program "$HOME/gpg""#,
@@ -72,6 +72,34 @@ fn a_submodules_helpers_do_not_run() {
     assert_eq!(ran(&sandbox), "");
     sh(&sandbox, "git status");
     assert_eq!(ran(&sandbox), "inner");
+}
+
+#[test]
+fn the_helpers_of_a_nested_submodule_that_is_not_listed_do_not_run() {
+    let sandbox = with_helpers(repository(
+        "git init -b main lib/deep; git init -b main lib; cd lib/deep; echo one >a; git add a; git note first
+         cd ..; git add deep; git note first; cd ..; git add lib; git note first
+         cd lib/deep; echo six >a; touch -t 200101010000 a; echo 'a filter=inner' >.git/info/attributes
+         git config filter.inner.clean 'mark inner'; git config core.fsmonitor 'mark fsmonitor'",
+    ));
+    assert_eq!(rows(&state(&sandbox)["changes"], "status path"), ["modified|lib"]);
+    has(&diff(&sandbox, "lib"), "-dirty");
+    assert_eq!(ran(&sandbox), "");
+    sh(&sandbox, "git status");
+    assert_eq!(ran(&sandbox), "fsmonitor inner");
+}
+
+#[test]
+fn the_users_filter_does_not_run_where_a_repository_extends_lfs() {
+    let sandbox = with_helpers(repository(
+        "echo one >a; git add a; git note first; touch -t 200101010000 a; echo 'a filter=lfs' >.git/info/attributes
+         git config --global filter.lfs.clean 'mark users'",
+    ));
+    state(&sandbox);
+    assert_eq!(ran(&sandbox), "users");
+    sh(&sandbox, "git config lfs.extension.own.clean 'mark extension'");
+    state(&sandbox);
+    assert_eq!(ran(&sandbox), "");
 }
 
 #[test]

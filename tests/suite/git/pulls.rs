@@ -43,6 +43,10 @@ fn pull(number: u32, branch: &str, url: &str) -> Value {
         legacy("cla", "SUCCESS"),
         legacy("scan", "ERROR"),
     ];
+    with_checks(number, branch, url, &checks)
+}
+
+fn with_checks(number: u32, branch: &str, url: &str, checks: &[Value]) -> Value {
     json!({
         "id": "PR", "number": number, "title": "Fix\u{202e} it", "state": "OPEN", "isDraft": true, "url": url,
         "headRefName": branch, "baseRefName": "stable", "mergeable": "CONFLICTING",
@@ -89,9 +93,12 @@ fn the_branchs_pull_request_has_its_checks_and_conflicts() {
     let found = state(&sandbox);
     assert_eq!(found["pr_problem"], Value::Null);
     assert_eq!(fields(&found["pr"], "number title state is_draft conflicts"), "7|Fix it|open|true|true");
-    assert_eq!(fields(&found["pr"], "passed failed pending failing"), r#"3|2|2|["lint","scan"]"#);
+    assert_eq!(fields(&found["pr"], "passed failed pending skipped failing"), r#"2|2|2|1|["lint","scan"]"#);
     assert_eq!(rows(&found["my_prs"], "number url"), ["7|https://github.localhost/acme/shop/pull/7", "8|null"]);
-    has(&sandbox.status(&["git"]).ok(), "12 · draft · conflicts · 3 passed · 2 failed (lint, scan) · 2 pending");
+    has(
+        &sandbox.status(&["git"]).ok(),
+        "12 · draft · conflicts · 2 passed · 2 failed (lint, scan) · 2 pending · 1 skipped",
+    );
 
     for place in ["-b other", "--detach", "stable"] {
         sh(&sandbox, &format!("git checkout {place}"));
@@ -100,6 +107,41 @@ fn the_branchs_pull_request_has_its_checks_and_conflicts() {
     }
     sandbox.configure("git.pull_requests = false");
     assert_eq!(fields(&state(&sandbox), "pr my_prs pr_problem"), "null|[]|null");
+}
+
+/// A hundred checks that passed come first, and a search gives no more than those.
+fn github_with_reruns(request: &str) -> (u16, String) {
+    let run = |name: &str, workflow, minute, conclusion| {
+        json!({
+            "__typename": "CheckRun", "name": name, "status": "COMPLETED", "conclusion": conclusion,
+            "startedAt": format!("2026-01-01T10:0{minute}:00Z"),
+            "checkSuite": {"workflowRun": {"workflow": {"name": workflow}}},
+        })
+    };
+    let mut checks: Vec<_> = (0..100).map(|shard| run(&format!("shard {shard}"), "CI", 0, "SUCCESS")).collect();
+    let listed = with_checks(7, "12", "", &checks);
+    checks.extend([
+        run("test", "CI", 1, "CANCELLED"),
+        run("test", "CI", 2, "SUCCESS"),
+        run("test", "Nightly", 0, "FAILURE"),
+    ]);
+    checks.extend([run("lint", "CI", 4, "FAILURE"), run("lint", "CI", 3, "SUCCESS")]);
+    let whole = with_checks(7, "12", "", &checks);
+    let data = match request {
+        _ if request.contains("search(") => json!({"search": {"issueCount": 1, "nodes": [listed]}}),
+        _ if request.contains("pullRequests(") => json!({"repository": {"pullRequests": {"nodes": [whole]}}}),
+        _ if request.contains("pullRequest(") => json!({"repository": {"pullRequest": whole}}),
+        _ => return github(request),
+    };
+    (200, json!({"data": data}).to_string())
+}
+
+#[test]
+fn only_the_newest_run_of_each_check_counts_however_many_there_are() {
+    let found = state(&on_github(github_with_reruns));
+    for pull in [&found["pr"], &found["my_prs"][0]] {
+        assert_eq!(fields(pull, "passed failed failing"), r#"101|2|["lint","test"]"#, "{found}");
+    }
 }
 
 #[test]
