@@ -5,7 +5,9 @@ use dotbar_rig::{Job, Sandbox, Tab, Tmux, wait_eq, wait_until};
 
 const STYLE: &str = "#{window-status-style}";
 
+/// The client counts as having the focus, though nobody types in it.
 pub fn attach(tmux: &Tmux, tab: &Tab, session: &str) {
+    tmux.run(&["set", "-g", "focus-events", "on"]);
     tab.resize(80);
     tab.shell.spawn(tmux.job(&["attach", "-t", session]));
     wait_until("the client to attach", || {
@@ -53,6 +55,13 @@ fn the_most_urgent_pane_colours_its_window() {
     wait_eq(|| tmux.ask(&right.tty, "#{@dotbar_color}"), "#ffcc00");
     left.hook(prompt("that one"));
     wait_eq(|| tmux.ask(&right.tty, "#{@dotbar_color}"), "#00ff78");
+
+    // The stop mark comes before the order of the colours, as on the bar.
+    left.hook(permission("make"));
+    wait_eq(|| tmux.ask(&right.tty, "#{@dotbar_color}"), "#00b0f0");
+    right.status(&["set", "purple", "--stopped"]).ok();
+    wait_eq(|| tmux.ask(&right.tty, "#{@dotbar_color}"), "#9400d3");
+    assert_eq!(sandbox.status(&["next", "--dry-run", "--json"]).json()["tty"], right.tty);
 }
 
 #[test]

@@ -165,9 +165,11 @@ impl Shown {
         }
     }
 
-    /// Smaller is more urgent; among equals, the longest wait.
-    pub fn urgency(&self) -> impl Ord + use<> {
-        (self.group, self.seen, self.face.variant != Variant::Stopped, self.face.color, self.since_ms)
+    /// Smaller is more urgent: a rank that a record can hold, and among equals the longest wait.
+    pub fn urgency(&self) -> (u8, i64) {
+        let is_going = self.face.variant != Variant::Stopped;
+        let rank = (self.group as u8) << 5 | u8::from(self.seen) << 4 | u8::from(is_going) << 3 | self.face.color as u8;
+        (rank, self.since_ms)
     }
 }
 

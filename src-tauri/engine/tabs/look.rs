@@ -47,8 +47,8 @@ impl Engine {
         let indicator =
             (!self.has_iterms_own_hook(tab)).then(|| Some(Indicator { color, word, detail: detail.to_owned() }));
         let look = Look { color: Some(Some(color)), indicator, ..self.title_look(&title, shown.is_urgent()) };
-        let rank = (shown.group as u8) << 4 | u8::from(shown.seen) << 3 | shown.face.color as u8;
-        (look, Some(Tint { rank, color }))
+        let (rank, since_ms) = shown.urgency();
+        (look, Some(Tint { rank, since_ms, color }))
     }
 
     /// iTerm2's `cc-status` writes the same dot, in colours that mean other things.

@@ -93,10 +93,12 @@ pub struct Indicator {
     pub detail: String,
 }
 
-/// A pane's claim on the colour of the tab that it shares with others. The smallest rank wins.
+/// A pane's claim on the colour of the tab that it shares with others. The most urgent wins, by `Shown::urgency`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tint {
     pub rank: u8,
+    #[serde(default)]
+    pub since_ms: i64,
     pub color: Rgb,
 }
 
@@ -110,7 +112,7 @@ pub struct Tinting<'a> {
 
 impl Tinting<'_> {
     fn color_of<'t>(&self, panes: impl IntoIterator<Item = &'t Tty>) -> Option<Rgb> {
-        panes.into_iter().filter_map(self.wanted).min_by_key(|tint| tint.rank).map(|tint| tint.color)
+        panes.into_iter().filter_map(self.wanted).min_by_key(|tint| (tint.rank, tint.since_ms)).map(|tint| tint.color)
     }
 }
 

@@ -10,10 +10,12 @@ use std::time::Duration;
 use super::{Front, Identity, Jump, Look, Terminal, Tinting, iterm, window_title};
 use crate::process::{Kernel, Pid, Table, Tty};
 use crate::status::{Color, Rgb};
-use crate::{Result, child, refusal};
+use crate::{Result, child, clock, refusal};
 
 pub const VARIABLES: &[&str] = &["TMUX"];
 const TIMEOUT: Duration = Duration::from_secs(3);
+/// Shorter than a notification's delay, so that a user who sends a prompt and leaves is still told.
+const JUST_TYPED_SECONDS: u64 = 3;
 /// A command line is sent to the server in one message of at most 16 KiB.
 const COMMANDS_PER_CALL: usize = 40;
 /// Holds the window's colour for the user's own formats, and marks the window as painted by us.
@@ -59,7 +61,7 @@ struct Client {
     /// The pane that it shows.
     pane_tty: String,
     pane: String,
-    /// Only a client that is sent focus events ever loses this.
+    /// Without `focus-events` tmux calls every client focused, so then only typing shows that the user is there.
     is_focused: bool,
 }
 
@@ -146,18 +148,21 @@ impl Tmux {
                 "pane_tty",
                 "pane_id",
                 "client_flags",
+                "focus-events",
             ],
         )?;
-        let client = |[tty, pid, session, active, control, pane_tty, pane, flags]: [String; 8]| {
+        let client = |[tty, pid, session, active, control, pane_tty, pane, flags, hears_focus]: [String; 9]| {
+            let last_active: u64 = active.parse().ok()?;
+            let has_just_typed = last_active.abs_diff(clock::now().ms as u64 / 1000) <= JUST_TYPED_SECONDS;
             Some(Client {
                 tty,
                 pid: pid.parse().ok()?,
                 session,
-                last_active: active.parse().ok()?,
+                last_active,
                 is_control: control == "1",
                 pane_tty,
                 pane,
-                is_focused: flags.contains("focused"),
+                is_focused: flags.contains("focused") && (hears_focus == "1" || has_just_typed),
             })
         };
         // Outside iTerm2 a control client is a program, and shows the user nothing.
