@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 
+use dotbar_engine::text;
 use serde::Serialize;
 
 pub const RED: u8 = 31;
@@ -30,8 +31,13 @@ pub fn say(line: impl Display) -> anyhow::Result<()> {
     Ok(io::stdout().write_all(format!("{line}\n").as_bytes())?)
 }
 
+/// JSON lets C1 controls and the characters that reorder text stand raw, and a terminal would obey them.
 pub fn say_json(value: &impl Serialize) -> anyhow::Result<()> {
-    say(serde_json::to_string(value)?)
+    let mut line = String::new();
+    for letter in serde_json::to_string(value)?.chars() {
+        if text::is_unsafe(letter) { line += &format!("\\u{:04x}", u32::from(letter)) } else { line.push(letter) }
+    }
+    say(line)
 }
 
 pub fn warn(message: &str) {

@@ -97,6 +97,35 @@ fn a_finished_turn_is_seen_once_the_user_switches_to_its_window() {
 }
 
 #[test]
+fn a_pane_that_nobody_types_in_is_not_seen_where_tmux_hears_of_no_focus() {
+    let sandbox = Sandbox::default();
+    let ((focused, _client), unknown) = (attached(&sandbox), sandbox.tmux());
+    let [(watched, _a), (left, _b)] = [&focused, &unknown].map(|tmux| tmux.agent("claude", "work"));
+    for tmux in [&focused, &unknown] {
+        tmux.run(&["select-window", "-t", "main:work"]);
+    }
+    // A pane of the first server stands in for a terminal that cannot tell what is in front, and can be typed into.
+    let client = unknown.job(&["attach"]).words;
+    let client: Vec<_> = client.iter().map(String::as_str).collect();
+    focused.run(&[&["new-session", "-d", "-s", "terminal", "env", "-u", "TMUX"], &client[..]].concat());
+    let typed_at = || unknown.run(&["list-clients", "-F", "#{client_activity}"]).parse::<u64>();
+    wait_until("the user to have left", || typed_at().is_ok_and(|seconds| seconds + 4 < now_ms() / 1000));
+    left.hook(stop("Done."));
+    let _watch = sandbox.watch();
+    // By the second visit, a whole look at both panes is over.
+    for _ in 0..2 {
+        watched.hook(prompt("go"));
+        watched.hook(stop("Done."));
+        wait_eq(|| watched.row()["seen"].take(), true);
+    }
+    assert_eq!(left.row()["seen"], false);
+    wait_until("typing to count as a visit", || {
+        focused.run(&["send-keys", "-t", "terminal:", "x"]);
+        left.row()["seen"] == true
+    });
+}
+
+#[test]
 fn a_snooze_leaves_the_queue_and_the_count_until_the_reason_changes() {
     let sandbox = iterm();
     let (tab, agent) = sandbox.agent("claude");
@@ -222,6 +251,60 @@ fn watch_prints_a_line_for_each_change_and_a_last_one() {
     wait_eq(lines, ["working|true", "permission|true"]);
     agent.kill();
     wait_eq(lines, ["working|true", "permission|true", "permission|false"]);
+}
+
+#[test]
+fn watch_prints_a_line_whichever_part_of_a_row_changes() {
+    let sandbox = Sandbox::default();
+    let (tab, agent) = sandbox.agent("claude");
+    let hook = |mut payload: Value, id: &str, folder: &str| {
+        (payload["session_id"], payload["cwd"]) = (json!(id), json!(sandbox.home.join(folder)));
+        agent.hook(payload);
+    };
+    sandbox.write("repository/.git/HEAD", "ref: refs/heads/main\n");
+    hook(start(), "first", "repository");
+    sandbox.status(&["rename", &tab.tty, "api"]).silent();
+    let _watch = stream(&sandbox);
+    let is_told = |key: &str| {
+        let wanted = agent.row()[key].take();
+        wait_eq(|| rows_in(&sandbox, "stream").pop().map(|mut row| row[key].take()), Some(wanted));
+    };
+    is_told("session_id");
+    hook(event("SessionStart", json!({"source": "clear"})), "second", "repository");
+    is_told("resume_command");
+    hook(prompt("go"), "second", "repository");
+    is_told("activity");
+    hook(prompt("go"), "second", "repository/src");
+    is_told("cwd");
+    sandbox.write("repository/.git/HEAD", "ref: refs/heads/other\n");
+    hook(prompt("go"), "second", "repository/src");
+    is_told("branch");
+    for duration in ["1h", "2h"] {
+        sandbox.status(&["snooze", &tab.tty, duration]).silent();
+        is_told("snoozed_until");
+    }
+    agent.kill();
+    wait_eq(|| fields(&rows_in(&sandbox, "stream").pop().unwrap(), "live session_id branch"), "false|second|other");
+}
+
+#[test]
+fn json_escapes_what_a_terminal_would_obey() {
+    let sandbox = Sandbox::default();
+    let folder = sandbox.root.join("a\u{9b}2J\u{202e}\u{7f}\u{2028}é");
+    let folder = folder.to_str().unwrap();
+    sandbox.run(Job::new(&["git", "init", folder])).ok();
+    let tab = sandbox.tab();
+    let _agent = tab.shell.start(&sandbox, Job { cwd: Some(folder.into()), ..Job::new(&["claude"]) });
+    let _watch = stream(&sandbox);
+    wait_for("a row", || rows_in(&sandbox, "stream").pop());
+    let verbs = [&["scan", "--json"][..], &["explain", &tab.tty, "--json"], &["git", folder, "--json"]];
+    for printed in verbs.map(|words| sandbox.status(words).ok()).into_iter().chain([sandbox.read("stream")]) {
+        assert!(
+            printed.contains(r"a\u009b2J\u202e\u007f\u2028é") && !printed.contains(['\u{9b}', '\u{202e}']),
+            "{printed}"
+        );
+    }
+    assert_eq!(sandbox.scan()[0]["cwd"], folder);
 }
 
 #[test]

@@ -154,7 +154,7 @@ impl Desk {
         }
         self.start_tinting(backfill);
         self.seat();
-        Some(self.update())
+        Some(self.update(&stale))
     }
 
     /// Marks the tabs whose files changed. Returns whether a survey is needed, and whether a guest has changed.
@@ -322,7 +322,7 @@ impl Desk {
         }
     }
 
-    pub fn update(&mut self) -> Update {
+    pub fn update(&mut self, reread: &BTreeSet<Tty>) -> Update {
         self.front = self.lookout.front();
         let mut reporter = std::mem::take(&mut self.reporter);
         let views = || self.sessions().map(Session::view).chain(self.tabless.iter().map(Tabless::view));
@@ -331,7 +331,7 @@ impl Desk {
         let board = self.engine.board(seated, clock::now().ms);
         let board =
             Board { offer: self.offer.clone(), front, problem: self.unwritable.clone().or(board.problem), ..board };
-        let changed = reporter.report(&self.engine, views(), self.job.is_some());
+        let changed = reporter.report(&self.engine, views(), reread, self.job.is_some());
         self.reporter = reporter;
         Update { engine: self.engine.clone(), board, changed }
     }

@@ -87,7 +87,7 @@ pub async fn supervise(host: Host, interest: Arc<Interest>, mut publish: impl Fn
                     publish(Update { engine: engine.clone(), board: board.clone(), changed: Vec::new() });
                 }
                 pass.await.map(|(mut desk, update)| {
-                    let update = update.or_else(|| Some(desk.update()));
+                    let update = update.or_else(|| Some(desk.update(&BTreeSet::new())));
                     (desk, update)
                 })
             }

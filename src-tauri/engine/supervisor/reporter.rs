@@ -1,12 +1,14 @@
 //! Tells of each row that changes: to the host, and to the user's own command.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use crate::status::Shown;
+use serde_json::json;
+
+use crate::process::Tty;
 use crate::tabs::{Row, View};
 use crate::{Engine, child, clock};
 
@@ -29,32 +31,25 @@ fn state(row: &Row) -> impl PartialEq {
 
 impl Reporter {
     /// Returns the rows that changed. One that has gone comes a last time, with `live` false.
+    /// Only the tabs in `reread` can have a new row.
     pub fn report<'a>(
         &mut self,
         engine: &Arc<Engine>,
         views: impl Iterator<Item = View<'a>>,
+        reread: &BTreeSet<Tty>,
         runs_command: bool,
     ) -> Vec<Row> {
         let (now_ms, mut before, mut changes) = (clock::now().ms, std::mem::take(&mut self.rows), Vec::new());
         for view in views {
-            let (shown, known) = (Shown::of(view.facts, &engine.config, now_ms), before.remove(&view.key()));
-            let is_same = |row: &Row| {
-                (&row.shown.face, &row.reason, &row.detail, row.activity, row.shown.group, row.seen)
-                    == (
-                        &shown.face,
-                        &shown.reason,
-                        &shown.observed.detail,
-                        shown.observed.activity,
-                        shown.group,
-                        shown.seen,
-                    )
-                    && row.name == view.facts.name()
-            };
-            let row = match known {
-                Some(row) if is_same(&row) => row,
+            let is_untouched = view.in_tab.is_some_and(|session| !reread.contains(&session.tab.tty));
+            let row = match before.remove(&view.key()) {
+                Some(row) if is_untouched => row,
                 known => {
                     let row = engine.row(view, None, now_ms);
-                    changes.push((known.is_none_or(|known| state(&known) != state(&row)), row.clone()));
+                    let is_new_state = known.as_ref().is_none_or(|known| state(known) != state(&row));
+                    if is_new_state || json!(known) != json!(row) {
+                        changes.push((is_new_state, row.clone()));
+                    }
                     row
                 }
             };
@@ -85,9 +80,7 @@ impl Reporter {
 fn run(engine: &Engine, row: &Row) {
     let Some((program, arguments)) = engine.config.notifications.command.split_first() else { return };
     let mut command = Command::new(engine.paths.expand(program, Path::new("")));
-    if let Err(error) =
-        child::run_with_input(command.args(arguments), &format!("{}\n", serde_json::json!(row)), COMMAND_TIMEOUT)
-    {
+    if let Err(error) = child::run_with_input(command.args(arguments), &format!("{}\n", json!(row)), COMMAND_TIMEOUT) {
         engine.store.log(&format!("notifications.command: {error}"));
     }
 }
