@@ -2,6 +2,7 @@
 
 import { byId, counted, dotted, element, listed, setText } from "./dom.js";
 import { makeDraggable } from "./drag.js";
+import { whenKeyIsUp } from "./keys.js";
 import { drawList, snoozeToggle, toggleGroup } from "./list.js";
 import { drawStrip } from "./strip.js";
 
@@ -12,6 +13,7 @@ const { invoke } = window.__TAURI__.core;
 const { listen } = window.__TAURI__.event;
 const NOTICE_MS = 8000;
 const AGES_MS = 20000;
+const NOTCH_PIXELS = 70;
 /** @type {Record<OfferKind, [string, string]>} What follows the agents' names, and the button. */
 const OFFERS = {
   connect: ["found", "Connect…"],
@@ -83,7 +85,7 @@ function draw(reorder = false) {
 function fit() {
   const { width, height } = byId("card").getBoundingClientRect();
   const strip = byId(byId("strip").hidden ? "offer" : "strip").offsetHeight + 2;
-  const content = { width: Math.ceil(width), height: Math.ceil(height), strip };
+  const content = { width: Math.ceil(width), height: Math.ceil(height), strip, is_open: isOpen };
   if (fitted !== JSON.stringify(content)) invoke("fit", { content });
   fitted = JSON.stringify(content);
 }
@@ -104,6 +106,16 @@ function setOpen(open) {
   clearInterval(agesTimer);
   if (open) agesTimer = setInterval(() => draw(), AGES_MS);
   draw(true);
+  // The arrow keys then scroll it.
+  if (open) byId("list").focus();
+}
+
+/** @param {() => unknown} [next] What takes the list's place. */
+function close(next) {
+  whenKeyIsUp(() => {
+    setOpen(false);
+    next?.();
+  });
 }
 
 /** @param {string} message */
@@ -131,12 +143,11 @@ function showShortcuts({ next, find, problems }) {
   if (problems.length) tell(problems.join(" "));
 }
 
-byId("count").addEventListener("click", () => setOpen(!isOpen));
+byId("count").addEventListener("click", () => (isOpen ? close() : setOpen(true)));
 byId("notice").addEventListener("click", () => tell(""));
-byId("next").addEventListener("click", () => invoke("next"));
-byId("find").addEventListener("click", () => invoke("open_finder"));
-byId("panel").addEventListener("click", () => invoke("open_panel", { key: null }));
-byId("footer").addEventListener("click", () => setOpen(false));
+byId("next").addEventListener("click", () => close(() => invoke("next")));
+byId("find").addEventListener("click", () => close(() => invoke("open_finder")));
+byId("panel").addEventListener("click", () => close(() => invoke("open_panel", { key: null })));
 byId("connect").addEventListener("click", () => answerIterm("yes") || invoke("open_connect"));
 byId("restore").addEventListener("click", () => invoke("open_panel", { page: "snapshots", key: standing.offer?.name ?? null }));
 byId("dismiss").addEventListener("click", () => invoke("dismiss_desk").catch(tell));
@@ -156,12 +167,14 @@ byId("card").addEventListener("click", (event) => {
     const { action } = snoozeToggle(board?.tiles.find((tile) => tile.key === key));
     invoke("act", { key, action: target === park ? "park" : action }).catch(tell);
   } else if (key) {
-    if (target.matches(".to-network")) invoke("open_panel", { page: "network", key });
-    else invoke(target === more ? "open_panel" : target.closest("[data-link]") ? "open_ticket" : "jump", { key });
+    const command = target === more ? "open_panel" : target.closest("[data-link]") ? "open_ticket" : "jump";
     tell("");
-    setOpen(false);
+    close(() => (target.matches(".to-network") ? invoke("open_panel", { page: "network", key }) : invoke(command, { key })));
   }
 });
+document.addEventListener("keydown", ({ key }) => key === "Escape" && close());
+// A list that has lost the keyboard would invite an Esc that goes to an agent.
+window.addEventListener("blur", () => setOpen(false));
 document.addEventListener("mousemove", (event) => pointAt(event.buttons ? hovered : /** @type {Element} */ (event.target)));
 document.documentElement.addEventListener("mouseleave", () => pointAt(null));
 document.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -184,6 +197,7 @@ await Promise.all([
     byId("card").classList.toggle("upward", upward);
     byId("card").style.setProperty("--room", `${room}px`);
   }),
+  listen("wheel", ({ payload }) => byId("list").scrollBy(0, payload * NOTCH_PIXELS)),
   listen("pointer", ({ payload }) => pointAt(payload && document.elementFromPoint(payload[0], innerHeight - payload[1]))),
 ]);
 const [first, isVisible] = await invoke("board");

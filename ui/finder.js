@@ -1,6 +1,7 @@
 // The finder: type, then Enter.
 
 import { byId, dotted, setText } from "./dom.js";
+import { whenKeyIsUp } from "./keys.js";
 import { listedKeys, snoozeToggle } from "./list.js";
 import { Picker } from "./picker.js";
 
@@ -11,7 +12,7 @@ const HINTS = dotted("Enter jumps", "Ctrl+Enter shows details", "Ctrl+S snoozes 
 let isOpen = true;
 const picker = new Picker(
   () => {},
-  ({ key }, event) => invoke(event.ctrlKey || event.metaKey ? "open_panel" : "jump", { key }),
+  ({ key }, event) => whenKeyIsUp(() => invoke(event.ctrlKey || event.metaKey ? "open_panel" : "jump", { key })),
 );
 
 byId("list").addEventListener("click", ({ target }) => {
@@ -19,7 +20,7 @@ byId("list").addEventListener("click", ({ target }) => {
 });
 document.addEventListener("keydown", (event) => {
   setText(byId("hints"), HINTS);
-  if (event.key === "Escape") invoke("close_finder");
+  if (event.key === "Escape") whenKeyIsUp(() => invoke("close_finder"));
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || !picker.selected) return;
   event.preventDefault();
   const { key } = picker.selected;

@@ -1,6 +1,7 @@
 // The panel's History page: past sessions by project, and the last exchange of one.
 
 import { button, byId, copy, counted, dotted, element, input, plain, say, setText } from "./dom.js";
+import { whenKeyIsUp } from "./keys.js";
 import { age } from "./list.js";
 import { STEPS, Scroller } from "./scroller.js";
 
@@ -112,8 +113,9 @@ async function load() {
 }
 
 /** @param {string | null} agent With one, a new session in the selected one's folder. */
-async function open(agent) {
-  if (selected) say(await invoke("resume", { id: selected.id, agent, proxy: route.value || null }));
+function open(agent) {
+  const id = selected?.id;
+  if (id) whenKeyIsUp(async () => say(await invoke("resume", { id, agent, proxy: route.value || null })));
 }
 
 /** @param {number} step */

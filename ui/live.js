@@ -3,6 +3,7 @@
 import * as actions from "./actions.js";
 import { byId, copy, dotted, element, input, say, setText } from "./dom.js";
 import * as git from "./git.js";
+import { whenKeyIsUp } from "./keys.js";
 import { age, snoozeToggle } from "./list.js";
 import { Picker } from "./picker.js";
 import { poll } from "./poll.js";
@@ -26,7 +27,7 @@ const SOURCES = {
 };
 
 const newName = input("new-name");
-export const picker = new Picker(draw, ({ key }) => invoke("jump", { key }));
+export const picker = new Picker(draw, ({ key }) => jump(key));
 /** @type {Detail | null} */
 let detail = null;
 /** The session that the right side shows. */
@@ -115,6 +116,11 @@ function follow() {
   view.follow?.(key, signal);
 }
 
+/** @param {string} key */
+function jump(key) {
+  whenKeyIsUp(() => invoke("jump", { key }));
+}
+
 /** @param {Action} action */
 async function act(action) {
   say("");
@@ -123,7 +129,7 @@ async function act(action) {
 
 /** @type {Record<string, () => unknown>} */
 const BUTTONS = {
-  jump: () => invoke("jump", { key: shownKey }),
+  jump: () => jump(shownKey),
   snooze: () => act(snoozeToggle(picker.selected).action),
   "snooze-long": () => act({ snooze: LONG_SNOOZE_SECONDS }),
   park: () => act("park"),

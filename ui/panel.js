@@ -2,6 +2,7 @@
 
 import { byId, say } from "./dom.js";
 import * as history from "./history.js";
+import { whenKeyIsUp } from "./keys.js";
 import * as live from "./live.js";
 import * as network from "./network.js";
 import * as settings from "./settings.js";
@@ -38,7 +39,7 @@ async function showWanted() {
 byId("to-network").addEventListener("click", () => go("network", live.picker.selected?.key ?? null));
 document.addEventListener("keydown", (event) => {
   if (!(event.ctrlKey || event.metaKey)) return;
-  if (event.key === "w") window.__TAURI__.window.getCurrentWindow().close();
+  if (event.key === "w") whenKeyIsUp(() => window.__TAURI__.window.getCurrentWindow().close());
   if (PAGES[Number(event.key) - 1]) show(Number(event.key) - 1);
 });
 // Whatever fails is said, not lost.

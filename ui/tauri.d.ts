@@ -51,7 +51,7 @@ export interface Settings {
 
 interface Commands {
   board: [void, [Board | null, boolean]];
-  fit: [{ content: { width: number; height: number; strip: number } }, void];
+  fit: [{ content: { width: number; height: number; strip: number; is_open: boolean } }, void];
   drag: [{ moved: { x: number; y: number }; done: boolean }, void];
   jump: [{ key: string }, void];
   open_ticket: [{ key: string }, void];
@@ -110,6 +110,8 @@ interface Events {
   room: [boolean, number];
   /** From the window's bottom left corner. */
   pointer: [number, number] | null;
+  /** How many notches it turned downward, where the web view does not scroll by itself. */
+  wheel: number;
 }
 
 declare global {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use dotbar_engine::{Engine, files};
 use serde::{Deserialize, Serialize};
-use tauri::{AppHandle, Emitter, LogicalPosition, Manager, WebviewUrl, WebviewWindow, WindowEvent};
+use tauri::{AppHandle, Emitter, LogicalPosition, Manager, Webview, WebviewUrl, WebviewWindow, WindowEvent};
 
 use crate::placement::{Area, Content, Placement, Point, place};
 use crate::{platform, report};
@@ -107,7 +107,7 @@ fn areas(app: &AppHandle) -> Result<Vec<Area>> {
     Ok(monitors.map(area).collect())
 }
 
-/// Moves and sizes the window, if it is not as it should be.
+/// Gives the window the place and the size that its content needs, and the keyboard while the list is open.
 fn settle(app: &AppHandle) -> Result<()> {
     let (bar, areas) = (app.state::<Bar>(), areas(app)?);
     let mut state = bar.state();
@@ -119,10 +119,20 @@ fn settle(app: &AppHandle) -> Result<()> {
         return Ok(());
     }
     let window = window(app)?;
+    let was_open = before.is_some_and(|(_, content)| content.is_open);
+    let is_closing = was_open && !content.is_open;
+    if is_closing {
+        // The system knows who had the keyboard, and gives it back when the window that has it goes.
+        platform::hide(&window)?;
+    }
     platform::resize(&window, content.width, content.height)?;
     window.set_position(LogicalPosition::new(placement.corner.x, placement.corner.y))?;
-    if before.is_none() {
+    if before.is_none() || is_closing {
         platform::show(&window)?;
+    }
+    if content.is_open && !was_open {
+        platform::take_keyboard(&window)?;
+        Webview::set_focus(window.as_ref())?;
     }
     Ok(window.emit("room", (placement.upward, placement.room))?)
 }
@@ -162,7 +172,7 @@ pub fn set_visible(app: &AppHandle, is_visible: bool) -> Result<()> {
         if is_visible {
             settle(&handle)?
         } else {
-            window.hide()?
+            platform::hide(&window)?
         }
         crate::tray::refresh(&handle);
         bar.remember()

@@ -1,6 +1,6 @@
 //! What the pages and the tray can ask for.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use dotbar_engine::attention::Action;
 use dotbar_engine::tabs::Board;
 use dotbar_engine::terminals::Jump;
@@ -41,22 +41,30 @@ pub fn engine() -> Result<Engine> {
     Ok(Engine::load()?.in_app())
 }
 
+/// A change may be saved though its paint failed, so tmux and kitty get their colours whatever the outcome.
+fn change_tabs(change: impl FnOnce(&Engine) -> Result<()>) -> Result<()> {
+    let engine = engine()?;
+    let outcome = change(&engine);
+    engine.tint_changed();
+    outcome
+}
+
 #[tauri::command]
 pub fn jump(app: AppHandle, key: String) {
     attempt(app, "jump", move |app| {
         windows::hide_finder(app)?;
-        let (engine, tile) = (engine()?, app.state::<Feed>().tile(&key)?);
-        let Some(tty) = tile.tty else {
-            engine.acknowledge_tabless(&key)?;
-            anyhow::bail!("this session runs in the background, or its tab cannot be told from another in its folder");
-        };
-        arrive(app, &engine, engine.focus(&engine.tab_named(&tty)?)?);
-        Ok(())
+        change_tabs(|engine| {
+            if app.state::<Feed>().tile(&key)?.tty.is_none() {
+                engine.acknowledge_tabless(&key)?;
+                bail!("this session runs in the background, or its tab cannot be told from another in its folder");
+            }
+            arrive(app, engine.focus(&engine.tab_with_key(&key)?)?);
+            Ok(())
+        })
     });
 }
 
-fn arrive(app: &AppHandle, engine: &Engine, jump: Jump) {
-    engine.tint_changed();
+fn arrive(app: &AppHandle, jump: Jump) {
     if let Jump::Partial(why) = jump {
         bar::tell(app, &why);
     }
@@ -66,24 +74,19 @@ fn arrive(app: &AppHandle, engine: &Engine, jump: Jump) {
 pub fn next(app: AppHandle) {
     attempt(app, "jump", |app| {
         windows::hide_finder(app)?;
-        let engine = engine()?;
-        match engine.next(false)? {
-            Some((_, jump)) => arrive(app, &engine, jump?),
-            None => bar::tell(app, "Nobody needs you."),
-        }
-        Ok(())
+        change_tabs(|engine| {
+            match engine.next(false)? {
+                Some((_, jump)) => arrive(app, jump?),
+                None => bar::tell(app, "Nobody needs you."),
+            }
+            Ok(())
+        })
     });
 }
 
 #[tauri::command]
 pub async fn act(app: AppHandle, key: String, action: Action) -> Result<(), String> {
-    blocking(move || {
-        let engine = engine()?;
-        engine.act(&app.state::<Feed>().tab(&engine, &key)?, &action)?;
-        engine.tint_changed();
-        Ok(())
-    })
-    .await
+    blocking(move || change_tabs(|engine| Ok(engine.act(&app.state::<Feed>().tab(engine, &key)?, &action)?))).await
 }
 
 #[tauri::command]

@@ -33,7 +33,8 @@ impl Feed {
     }
 
     pub fn tab(&self, engine: &Engine, key: &str) -> anyhow::Result<Tab> {
-        Ok(engine.tab_named(&self.tile(key)?.tty.ok_or_else(|| anyhow::anyhow!("this session has no tab"))?)?)
+        anyhow::ensure!(self.tile(key)?.tty.is_some(), "this session has no tab");
+        Ok(engine.tab_with_key(key)?)
     }
 }
 

@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use gtk::cairo::{self, FillRule, Operator};
-use gtk::prelude::{GtkWindowExt, ObjectExt, WidgetExt};
-use tauri::{App, AppHandle, Builder, Webview, WebviewWindow, Wry, plugin};
+use gtk::gdk::ScrollDirection;
+use gtk::glib::Propagation;
+use gtk::prelude::{BoxExt, ContainerExt, GtkWindowExt, ObjectExt, OverlayExt, WidgetExt};
+use tauri::{App, AppHandle, Builder, Emitter, Webview, WebviewWindow, Wry, plugin};
 use tauri_plugin_autostart::ManagerExt;
-use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
+use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebView, WebViewExt};
 
 use crate::report;
 pub use crate::x11_keys::{release_keys, take_key};
@@ -55,11 +57,38 @@ pub fn float(window: &WebviewWindow) -> Result<()> {
         }
         Some(false.into())
     });
-    Ok(window.with_webview(|page| {
-        if let Some(settings) = WebViewExt::settings(&page.inner()) {
+    let bar = window.clone();
+    Ok(window.with_webview(move |page| {
+        let page = page.inner();
+        if let Some(settings) = WebViewExt::settings(&page) {
             settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
         }
+        report(let_shrink(&bar, &page));
+        pass_on_wheel(bar, &page);
     })?)
+}
+
+/// WebKit goes on asking for the size that the page first had, and GTK keeps the window at least that large. What lies
+/// on an overlay has no say in its size.
+fn let_shrink(bar: &WebviewWindow, page: &WebView) -> Result<()> {
+    let (column, overlay) = (bar.default_vbox()?, gtk::Overlay::new());
+    column.remove(page);
+    overlay.add_overlay(page);
+    column.pack_start(&overlay, true, true, 0);
+    Ok(())
+}
+
+/// WebKit drops the wheel's events once OpenGL is turned off for a page that was made with it.
+fn pass_on_wheel(bar: WebviewWindow, page: &WebView) {
+    page.connect_scroll_event(move |_, event| {
+        let notches = match event.direction() {
+            ScrollDirection::Up => -1.0,
+            ScrollDirection::Down => 1.0,
+            _ => event.delta().1,
+        };
+        report(bar.emit("wheel", notches));
+        Propagation::Stop
+    });
 }
 
 /// Without OpenGL, WebKit leaves old pixels where the page has turned transparent, which is only in its corners.
@@ -90,6 +119,17 @@ pub fn show(window: &WebviewWindow) -> Result<()> {
     // A window manager forgets these when a window is hidden.
     window.set_always_on_top(true)?;
     Ok(window.set_visible_on_all_workspaces(true)?)
+}
+
+pub fn take_keyboard(window: &WebviewWindow) -> Result<()> {
+    window.set_focusable(true)?;
+    Ok(window.set_focus()?)
+}
+
+/// The bar refuses the keyboard again when it next shows.
+pub fn hide(window: &WebviewWindow) -> Result<()> {
+    window.set_focusable(false)?;
+    Ok(window.hide()?)
 }
 
 /// The window manager gives the keyboard back by itself.

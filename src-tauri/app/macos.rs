@@ -1,6 +1,7 @@
 //! What the app does differently on macOS.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow};
@@ -9,7 +10,8 @@ use dotbar_engine::terminals::macos;
 use objc2_foundation::{NSActivityOptions, NSProcessInfo, NSString};
 use tauri::{ActivationPolicy, App, AppHandle, Builder, Emitter, Manager, WebviewWindow, Wry};
 use tauri_nspanel::{
-    CollectionBehavior, ManagerExt, PanelLevel, StyleMask, TrackingAreaOptions, WebviewWindowExt, tauri_panel,
+    CollectionBehavior, ManagerExt, PanelHandle, PanelLevel, StyleMask, TrackingAreaOptions, WebviewWindowExt,
+    tauri_panel,
 };
 use tauri_plugin_global_shortcut::{GlobalShortcutExt, Shortcut, ShortcutState};
 
@@ -18,10 +20,13 @@ use crate::report;
 pub const SOUND: &str = "Glass";
 pub const TRAY_HAS_TITLE: bool = true;
 
+/// Whether the bar may become key. Tauri's `set_focusable` writes to tao's class, which the panel's has replaced.
+static TAKES_KEYS: AtomicBool = AtomicBool::new(false);
+
 tauri_panel! {
     panel!(BarPanel {
         config: {
-            can_become_key_window: false,
+            can_become_key_window: TAKES_KEYS.load(Ordering::Relaxed),
             can_become_main_window: false,
             is_floating_panel: true
         }
@@ -73,13 +78,27 @@ pub fn resize(window: &WebviewWindow, width: f64, height: f64) -> Result<()> {
     Ok(window.set_size(tauri::LogicalSize::new(width, height))?)
 }
 
+fn panel(window: &WebviewWindow) -> Result<PanelHandle<Wry>> {
+    window.app_handle().get_webview_panel(window.label()).map_err(|error| anyhow!("{error:?}"))
+}
+
 /// Tauri's own `show` would make the window key.
 pub fn show(window: &WebviewWindow) -> Result<()> {
-    window
-        .app_handle()
-        .get_webview_panel(window.label())
-        .map_err(|error| anyhow!("{error:?}"))?
-        .order_front_regardless();
+    panel(window)?.order_front_regardless();
+    Ok(())
+}
+
+/// A non-activating panel becomes key while the user's app stays in front. Tauri's `set_focus` would activate ours.
+pub fn take_keyboard(window: &WebviewWindow) -> Result<()> {
+    TAKES_KEYS.store(true, Ordering::Relaxed);
+    panel(window)?.make_key_window();
+    Ok(())
+}
+
+/// The bar refuses the keyboard again when it next shows.
+pub fn hide(window: &WebviewWindow) -> Result<()> {
+    TAKES_KEYS.store(false, Ordering::Relaxed);
+    panel(window)?.hide();
     Ok(())
 }
 

@@ -63,7 +63,7 @@ fn follow(app: &AppHandle, boards: &Receiver<News>) {
 }
 
 fn show(app: &AppHandle, engine: &Engine, mut tiles: Vec<Tile>, id: i32) -> Result<()> {
-    let tabs: Vec<_> = tiles.iter().filter_map(|tile| engine.tab_named(tile.tty.as_ref()?).ok()).collect();
+    let tabs: Vec<_> = tiles.iter().filter_map(|tile| engine.tab_with_key(&tile.key).ok()).collect();
     let in_front: Vec<_> = engine.in_front(&tabs).iter().map(ToString::to_string).collect();
     tiles.retain(|tile| tile.tty.as_ref().is_none_or(|tty| !in_front.contains(tty)));
     let Some(notice) = Notice::of(&tiles) else { return Ok(()) };

@@ -26,6 +26,8 @@ pub struct Content {
     pub height: f64,
     /// The height of the dots alone, which stay put when the rest opens.
     pub strip: f64,
+    /// The list shows, and so the bar has the keyboard.
+    pub is_open: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,7 +70,7 @@ mod tests {
 
     const MAIN: Area = Area { corner: Point { x: 0.0, y: 25.0 }, width: 1440.0, height: 875.0 };
     const SIDE: Area = Area { corner: Point { x: 1440.0, y: 0.0 }, width: 1920.0, height: 1080.0 };
-    const OPEN: Content = Content { width: 400.0, height: 300.0, strip: 40.0 };
+    const OPEN: Content = Content { width: 400.0, height: 300.0, strip: 40.0, is_open: true };
 
     #[test]
     fn the_bar_comes_back_when_its_display_goes() {

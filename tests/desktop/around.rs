@@ -65,7 +65,7 @@ fn a_connection_error_leads_to_the_network_page_which_copies_a_password_that_it_
         (bar.height > 90).then(|| screen.find(Rect { y: bar.y + 50, height: bar.height - 50, ..bar }, LIGHTBLUE))?
     });
     screen.click((row.0 + 60, row.1 + 17));
-    desk.has_keyboard(PANEL);
+    screen.has_keyboard(PANEL);
     let panel = screen.rect(PANEL);
     let clipboard = || sandbox.run(Job::shell("xclip -o -selection clipboard")).stdout;
     // Two clicks on one spot would be a double click, whose second half is ignored.

@@ -20,6 +20,11 @@ pub fn start_app(screen: &Screen) -> Started {
     screen.sandbox.spawn(screen.sandbox.app().stderr(Stdio::null()))
 }
 
+/// It is no larger than one row of a few dots and their count.
+pub fn is_collapsed(bar: Rect) -> bool {
+    bar.height < 40 && bar.width < 180
+}
+
 pub fn connected() -> Screen {
     let screen = Screen::start();
     screen.sandbox.status(&["install", "claude", "--yes"]).ok();
@@ -148,6 +153,7 @@ fn the_first_run_paints_nothing_until_the_user_connects() {
     assert!(sandbox.home.join(".local/share/dotbar/bin/status").exists());
     wait_eq(|| tab.shows("window"), "🟢 demo-project");
     wait_until("the offer to go", || screen.find(screen.rect(BAR), BUTTON).is_none());
+    wait_until("the bar to shrink", || is_collapsed(screen.rect(BAR)));
 
     // Another program rewrites the settings, and the bar offers to put the hooks back.
     sandbox.write(".claude/settings.json", "{}");

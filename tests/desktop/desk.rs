@@ -4,12 +4,15 @@ use std::process::Stdio;
 
 use dotbar_rig::events::*;
 use dotbar_rig::{Job, StandIn, Started, Tmux, wait_eq, wait_for, wait_until};
+use rustix::fs::{Mode, OFlags};
+use rustix::process::Signal;
+use rustix::termios::{Action, tcflow};
 use serde_json::json;
 
 use crate::bar::{BAR, BUTTON, GREEN, LIGHTBLUE, YELLOW, connected, start_app};
 use crate::screen::{Rect, Screen};
 
-const FINDER: &str = "Dotbar Finder";
+pub const FINDER: &str = "Dotbar Finder";
 pub const PANEL: &str = "Dotbar Panel";
 /// As markup, this would draw a block of `MAGENTA`.
 pub const HOSTILE: &str = "<font color=#ff00ff size=7>███</font>&amp;";
@@ -33,13 +36,8 @@ impl<'a> Desk<'a> {
         let terminal = sandbox.spawn(xterm.stderr(Stdio::null()));
         let desk = Self { screen, tmux, agents, _running: (shells, [start_app(screen), terminal]) };
         screen.see(BAR, GREEN);
-        desk.has_keyboard("terminal");
+        screen.has_keyboard("terminal");
         desk
-    }
-
-    pub fn has_keyboard(&self, title: &str) {
-        let window = wait_for(title, || self.screen.window(title));
-        wait_eq(|| self.screen.xdotool("getactivewindow"), window.as_str());
     }
 
     #[track_caller]
@@ -53,13 +51,13 @@ impl<'a> Desk<'a> {
     pub fn open_panel(&self) {
         assert!(self.screen.sandbox.app().arg("panel").status().unwrap().success());
         self.screen.see(PANEL, BUTTON);
-        self.has_keyboard(PANEL);
+        self.screen.has_keyboard(PANEL);
     }
 
     fn open_finder(&self) {
         self.screen.xdotool("key ctrl+alt+p");
         self.screen.see(FINDER, GREEN);
-        self.has_keyboard(FINDER);
+        self.screen.has_keyboard(FINDER);
     }
 }
 
@@ -100,7 +98,7 @@ fn seventy_sessions_are_worked_through_by_keyboard() {
     }
     screen.xdotool("key Escape");
     wait_eq(|| screen.window(FINDER), None);
-    desk.has_keyboard("terminal");
+    screen.has_keyboard("terminal");
     desk.is_in(33);
 }
 
@@ -160,7 +158,7 @@ fn the_panel_follows_the_tab_in_front_acts_and_saves_settings_by_keyboard() {
     desk.tmux.run(&["select-window", "-t", &desk.tmux.ask(&desk.agents[1].tty, "#{window_id}")]);
     wait_until("the panel to follow", || is_selected(YELLOW));
     screen.activate(PANEL);
-    desk.has_keyboard(PANEL);
+    screen.has_keyboard(PANEL);
 
     // Past Jump, the two snoozes, Park and Clear.
     screen.xdotool("key Tab Tab Tab Tab Tab Tab Return");
@@ -199,7 +197,52 @@ fn a_shortcut_that_is_taken_is_said_and_another_can_be_set() {
     desk.is_in(0);
     assert!(screen.sandbox.app().arg("find").status().unwrap().success());
     screen.see(FINDER, LIGHTBLUE);
-    desk.has_keyboard(FINDER);
+    screen.has_keyboard(FINDER);
     screen.activate("terminal");
     wait_eq(|| screen.window(FINDER), None);
+}
+
+#[test]
+fn tmux_gets_its_colour_though_the_paint_fails() {
+    let screen = connected();
+    let desk = Desk::with(&screen, 1);
+    let asking = &desk.agents[0];
+    let shell = desk.tmux.shell(&["split-window", "-t", "main:w0"]);
+    let working = shell.start(&screen.sandbox, Job::new(&["claude"]));
+    working.hook(prompt("go"));
+    asking.hook(permission("make"));
+    let color = || desk.tmux.ask(&asking.tty, "#{@dotbar_color}");
+    wait_eq(color, "#00b0f0");
+    desk.open_finder();
+    screen.see(FINDER, LIGHTBLUE);
+    // As Ctrl-S in that pane.
+    let pane =
+        rustix::fs::open(format!("/dev/{}", asking.tty), OFlags::WRONLY | OFlags::NOCTTY, Mode::empty()).unwrap();
+    tcflow(&pane, Action::OOff).unwrap();
+    screen.xdotool("key ctrl+s");
+    wait_eq(color, "#00c853");
+}
+
+#[test]
+fn an_action_on_a_stale_row_does_not_reach_the_next_agent_on_its_tty() {
+    let screen = connected();
+    let sandbox = &screen.sandbox;
+    let (tab, first) = sandbox.agent("claude");
+    first.hook(permission("make"));
+    let desk = Desk::with(&screen, 1);
+    desk.open_finder();
+    desk.agents[0].hook(question("Which?"));
+    screen.see(FINDER, YELLOW);
+    screen.xdotool("type make");
+    wait_until("the list to be filtered", || screen.find(screen.rect(FINDER), YELLOW).is_none());
+    // No event tells of a suspended agent, so its row stays until a later tick.
+    first.signal(Signal::STOP);
+    let second = tab.shell.start(sandbox, Job::new(&["claude"]));
+    screen.xdotool("key ctrl+s ctrl+a");
+    // A snooze that is asked for later shows that the first has been dealt with.
+    screen.xdotool("type which");
+    screen.see(FINDER, YELLOW);
+    screen.xdotool("key ctrl+s");
+    wait_until("the later snooze", || desk.agents[0].row()["snoozed_until"].is_string());
+    assert_eq!(second.row()["snoozed_until"], json!(null));
 }

@@ -4,7 +4,7 @@ use dotbar_rig::events::*;
 use dotbar_rig::{Sandbox, wait_eq, wait_for, wait_until};
 use serde_json::json;
 
-use crate::bar::{BAR, BUTTON, connected};
+use crate::bar::{BAR, BUTTON, connected, is_collapsed};
 use crate::desk::{Desk, HOSTILE, MAGENTA, PANEL};
 use crate::screen::Rect;
 
@@ -56,4 +56,5 @@ fn the_bar_offers_the_desk_after_its_server_ends_and_the_panel_restores_it() {
         ["a1", "b2"].iter().all(|id| sandbox.read("started").contains(&format!("--resume {id}\n")))
     });
     wait_eq(|| screen.find(screen.rect(BAR), BUTTON), None);
+    wait_until("the bar to shrink", || is_collapsed(screen.rect(BAR)));
 }

@@ -5,6 +5,7 @@ mod around;
 mod bar;
 mod desk;
 mod history;
+mod keyboard;
 mod kitty;
 mod opening;
 mod screen;

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-use dotbar_rig::{Job, Sandbox, Started, wait_for, wait_until};
+use dotbar_rig::{Job, Sandbox, Started, wait_eq, wait_for, wait_until};
 
 pub const WIDTH: usize = 1280;
 pub const HEIGHT: usize = 800;
@@ -87,6 +87,12 @@ impl Screen {
 
     pub fn activate(&self, title: &str) {
         self.xdotool(&format!("windowactivate --sync {}", self.window(title).unwrap()));
+    }
+
+    #[track_caller]
+    pub fn has_keyboard(&self, title: &str) {
+        let window = wait_for(title, || self.window(title));
+        wait_eq(|| self.xdotool("getactivewindow"), window.as_str());
     }
 
     pub fn rect(&self, title: &str) -> Rect {

@@ -37,6 +37,12 @@ pub fn parse_duration(given: &str) -> Result<Duration, String> {
 }
 
 impl Engine {
+    /// `key` is a tile's. The tile's tty would not do, since another agent may have that by now.
+    pub fn tab_with_key(&self, key: &str) -> Result<Tab> {
+        let tab = self.survey().tabs().into_iter().find(|tab| tab.owner.process.id.to_string() == key);
+        tab.ok_or_else(|| refusal!("that session has ended or is suspended"))
+    }
+
     pub fn act(&self, tab: &Tab, action: &Action) -> Result<()> {
         let (at, patience) = (clock::now(), Patience::other_tab());
         let set = |color| self.declare(tab, &Order::Set(Set { color, ..Set::default() }), at, patience).map(drop);
