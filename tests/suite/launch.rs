@@ -1,5 +1,7 @@
 //! `status resume` and `status new`, into a real tmux.
 
+mod settings;
+
 use std::path::Path;
 
 use dotbar_rig::events::start;
@@ -187,7 +189,10 @@ fn launch_settings_shape_the_command() {
     let flags =
         "[agents.claude]\nprefix = 'A=b nice'\nflags = ['--dangerously-skip-permissions', '--max-token', '9']\n";
     sandbox.configure(flags);
-    assert_eq!(printed(&sandbox, &["resume", ID]), format!("env 'A=b' nice claude --resume {ID} --max-token 9"));
+    assert_eq!(
+        printed(&sandbox, &["resume", ID]),
+        format!("env 'CLAUDE_CODE_DISABLE_AGENT_VIEW=1' 'A=b' nice claude --resume {ID} --max-token 9")
+    );
     sandbox.configure(&format!("{flags}skip_permissions = true"));
     assert!(printed(&sandbox, &["new", "claude"]).ends_with("claude --max-token 9 --dangerously-skip-permissions"));
 }

@@ -1,5 +1,6 @@
 //! `status net`, against real proxies, a real sshd, and mock APIs and a mock router, all on loopback.
 
+mod in_use;
 mod mock;
 mod proxies;
 mod router;
@@ -103,37 +104,6 @@ fn an_answer_that_never_ends_is_cut_off() {
         crate::fields(&net(&sandbox)["proxies"][0]["probes"][0], "state detail"),
         "error|the answer is too large"
     );
-}
-
-#[test]
-fn each_running_agent_shows_the_proxy_that_it_was_started_with() {
-    let sandbox = Sandbox::default();
-    configure(&sandbox, NO_APIS, &proxy("home", "http://me:hunter2@127.0.0.1:3128"));
-    let cases = [
-        ("HTTPS_PROXY", "http://me:hunter2@127.0.0.1:3128/", "home"),
-        ("all_proxy", "socks5h://me:hunter2@127.0.0.1:1080", "127.0.0.1:1080"),
-        ("HTTPS_PROXY", "", "direct"),
-    ];
-    let running = cases.map(|(name, value, shown)| {
-        let tab = sandbox.tab();
-        (tab.shell.start(&sandbox, Job::new(&["claude"]).with(name, value)), tab, shown)
-    });
-    let found = net(&sandbox);
-    for (_, tab, shown) in &running {
-        let row = found["agents"].as_array().unwrap().iter().find(|row| row["tty"] == tab.tty).unwrap();
-        assert_eq!((&row["agent"], &row["proxy"]), (&json!("claude"), &json!(shown)));
-    }
-    assert!(found["router"].is_null());
-    assert!(!(found.to_string() + &sandbox.status(&["net"]).ok()).contains("hunter2"));
-}
-
-#[test]
-fn the_proxy_of_a_session_that_runs_elsewhere_is_unknown() {
-    let sandbox = Sandbox::default();
-    configure(&sandbox, NO_APIS, "");
-    let tab = sandbox.tab();
-    let _wrap = tab.shell.start(&sandbox, Job::new(&["dotbar", "wrap", "--", "sleep"]));
-    assert_eq!(column(&net(&sandbox)["agents"], "proxy"), ["unknown"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod autosave;
 mod files;
+mod gemini;
 mod offer;
 
 use std::fs;
@@ -234,9 +235,8 @@ fn a_session_comes_back_in_its_own_account() {
         shell.start(&sandbox, Job::new(&["claude", "--resume", "saved"]).with("CLAUDE_CONFIG_DIR", work.display()));
     snapshot(&sandbox, &["save", "desk"]).ok();
     agent.kill();
-    let mut pane = saved(&sandbox, "desk")[1]["panes"][0].clone();
+    let pane = saved(&sandbox, "desk")[1]["panes"][0].clone();
     assert_eq!(pane["dotbar"]["agent_folder"], json!(work));
-    pane["dotbar"]["has_transcript"] = json!(true);
 
     // History finds this one in the account that the launch settings give, which is not the usual one.
     let record = json!({"type": "user", "cwd": cwd, "message": {"content": "hello"}});

@@ -1,21 +1,20 @@
 //! The command that starts an agent, with the user's launch settings.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use dotbar_engine::agents::Agent;
+use dotbar_engine::agents::{Agent, Runner};
 use dotbar_engine::config::{AgentLaunch, Variable};
 use dotbar_engine::tabs::Session;
 use dotbar_engine::{Engine, Result, agents, child, files, install, refusal, text};
 
-use super::Request;
+use super::{Request, variables};
 use crate::{net, running};
 
 pub(crate) struct Program {
     pub name: &'static str,
     pub resume_word: &'static str,
-    /// The variable that moves the folder in which it keeps its sessions.
-    pub folder_variable: Option<&'static str>,
 }
 
 /// Those that can be started anew.
@@ -23,15 +22,15 @@ pub const AGENTS: [&str; 6] = ["claude", "codex", "gemini", "opencode", "pi", "o
 
 /// The last three are only ever resumed, from another program's snapshot.
 const PROGRAMS: [Program; 9] = [
-    Program { name: "claude", resume_word: "--resume", folder_variable: Some("CLAUDE_CONFIG_DIR") },
-    Program { name: "codex", resume_word: "resume", folder_variable: Some("CODEX_HOME") },
-    Program { name: "gemini", resume_word: "--resume", folder_variable: None },
-    Program { name: "opencode", resume_word: "-s", folder_variable: None },
-    Program { name: "pi", resume_word: "--session", folder_variable: Some("PI_CODING_AGENT_DIR") },
-    Program { name: "omp", resume_word: "-r", folder_variable: Some("PI_CODING_AGENT_DIR") },
-    Program { name: "qwen", resume_word: "-r", folder_variable: None },
-    Program { name: "kilo", resume_word: "resume", folder_variable: None },
-    Program { name: "cursor-agent", resume_word: "--resume", folder_variable: None },
+    Program { name: "claude", resume_word: "--resume" },
+    Program { name: "codex", resume_word: "resume" },
+    Program { name: "gemini", resume_word: "--resume" },
+    Program { name: "opencode", resume_word: "-s" },
+    Program { name: "pi", resume_word: "--session" },
+    Program { name: "omp", resume_word: "-r" },
+    Program { name: "qwen", resume_word: "-r" },
+    Program { name: "kilo", resume_word: "resume" },
+    Program { name: "cursor-agent", resume_word: "--resume" },
 ];
 
 pub(super) const BEST: &str = "best";
@@ -47,17 +46,20 @@ impl Program {
         Ok(engine.sound_config()?.agents.of(self.name).cloned().unwrap_or_default())
     }
 
-    /// With two accounts: the variable that leads the agent to the one that has this session.
+    /// With two accounts: the argument of `env` that leads the agent to the one in this folder.
     fn account(&self, engine: &Engine, folder: &Path) -> Option<String> {
-        let (agent, variable) = (agents::named(self.name)?, self.folder_variable?);
-        let is_usual = |other: &Path| other == agent.folder(&engine.paths.home, &|_| None);
-        let others =
-            [configured_folder(engine, agent)].into_iter().flatten().chain(install::known_folders(engine, agent));
-        match is_usual(folder) {
+        let (agent, home) = (agents::named(self.name)?, &engine.paths.home);
+        let variable = agent.folder_variable()?;
+        let is_usual = |other: &Path| other == agent.folder(home, &|_| None);
+        if is_usual(folder) {
             // Claude looks for its login elsewhere once the variable is set, even to the usual folder.
-            true => others.into_iter().any(|other| !is_usual(&other)).then(|| format!("-u{variable}")),
-            false => Some(format!("{variable}={}", folder.to_str()?)),
+            let mut known = configured_folder(engine, agent).into_iter().chain(install::known_folders(engine, agent));
+            return known.any(|other| !is_usual(&other)).then(|| format!("-u{variable}"));
         }
+        let leads_there =
+            |value: &&str| agent.folder(home, &|name| (name == variable).then(|| (*value).to_owned())) == folder;
+        let value = folder.ancestors().take(2).filter_map(Path::to_str).find(leads_there)?;
+        Some(format!("{variable}={value}"))
     }
 }
 
@@ -94,12 +96,15 @@ fn omp_overlay(engine: &Engine) -> Result<String> {
 pub(super) fn route(engine: &Engine, request: &Request) -> Result<Option<String>> {
     let usual = Program::named(&request.agent)?.settings(engine)?.proxy;
     let route = Some(request.proxy.clone().unwrap_or_else(|| usual.to_string())).filter(|name| !name.is_empty());
-    route.iter().filter(|name| *name != BEST).try_for_each(|name| net::variables(engine, name).map(drop))?;
+    route
+        .iter()
+        .filter(|name| *name != BEST)
+        .try_for_each(|name| net::variables(engine, name, &BTreeMap::new()).map(drop))?;
     Ok(route)
 }
 
 pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
-    route(engine, request)?;
+    let route = route(engine, request)?;
     let program = Program::named(&request.agent)?;
     let settings = program.settings(engine)?;
     let mut words = settings.prefix.to_vec();
@@ -110,18 +115,30 @@ pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
         None if program.name == "omp" => words.extend(["--config".to_owned(), omp_overlay(engine)?]),
         None => {}
     }
+    let account = request.agent_folder.as_ref().and_then(|folder| program.account(engine, folder));
+    let mut for_env = Vec::from_iter(account);
+    let has_own_settings = route.is_some() || !settings.environment.is_empty() || !settings.prefix.is_empty();
+    if has_own_settings && let Some(agent) = agents::named(program.name) {
+        variables::check(engine, agent, request, &settings, route.as_deref())?;
+        // A shared daemon would run the session without them.
+        let is_configured = |name| settings.environment.iter().any(|variable| variable.name_and_value().0 == name);
+        match agent.runner(&settings.flags) {
+            Runner::Daemon { unless_flag } => words.push(unless_flag.to_owned()),
+            Runner::TabOrDaemon { unless_variable: name } if !is_configured(name) => for_env.push(format!("{name}=1")),
+            _ => {}
+        }
+    }
     let is_claude = program.name == "claude";
     words.extend(settings.flags.iter().filter(|flag| !is_claude || *flag != SKIP_PERMISSIONS).cloned());
     words.extend((is_claude && settings.skip_permissions).then(|| SKIP_PERMISSIONS.to_owned()));
-    let account = request.agent_folder.as_ref().and_then(|folder| program.account(engine, folder));
-    if account.is_some() || words[0].contains('=') {
-        words.splice(..0, account);
+    if !for_env.is_empty() || words[0].contains('=') {
+        words.splice(..0, for_env);
         words.insert(0, "env".to_owned());
     }
     Ok(words.iter().map(|word| with_home(engine, word)).collect())
 }
 
-fn with_home(engine: &Engine, word: &str) -> String {
+pub(super) fn with_home(engine: &Engine, word: &str) -> String {
     word.strip_prefix("~/").map_or_else(|| word.to_owned(), |rest| engine.paths.home.join(rest).display().to_string())
 }
 
@@ -137,12 +154,10 @@ pub fn with_settings(engine: &Engine, request: &Request, words: &[String]) -> Re
     let (program, arguments) = words.split_first().ok_or_else(|| refusal!("there is no command to run"))?;
     let mut command = Command::new(program);
     let settings = Program::named(&request.agent)?.settings(engine)?;
-    command.args(arguments).envs(
-        settings.environment.iter().map(Variable::name_and_value).map(|(name, value)| (name, with_home(engine, value))),
-    );
-    let Some(route) = route(engine, request)? else { return Ok(command) };
-    let route = if route == BEST { net::best(engine, &request.agent)? } else { route };
-    for (name, value) in net::variables(engine, &route)? {
+    let route = route(engine, request)?;
+    let route = if route.as_deref() == Some(BEST) { Some(net::best(engine, &request.agent)?) } else { route };
+    command.args(arguments);
+    for (name, value) in variables::changes(engine, &settings, route.as_deref())? {
         match value {
             Some(value) => command.env(name, value),
             None => command.env_remove(name),

@@ -7,13 +7,14 @@ mod command;
 mod marks;
 mod pane;
 mod ticket;
+mod variables;
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::process::Tab;
 use dotbar_engine::terminals::{Jump, desktop};
-use dotbar_engine::{Engine, Result, refusal, text};
+use dotbar_engine::{Engine, Result, agents, refusal, text};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use command::Program;
@@ -43,8 +44,9 @@ pub struct Request {
 }
 
 impl Request {
+    /// One that has nothing to resume starts afresh.
     pub fn resume(past: &Past) -> Self {
-        let session_id = Some(past.id.clone());
+        let session_id = (past.live || has_conversation(past)).then(|| past.id.clone());
         Self {
             agent: past.agent.to_string(),
             session_id,
@@ -53,6 +55,10 @@ impl Request {
             ..Self::default()
         }
     }
+}
+
+pub fn has_conversation(past: &Past) -> bool {
+    agents::named(past.agent).is_none_or(|agent| agent.has_conversation(&past.path))
 }
 
 pub enum Readiness {

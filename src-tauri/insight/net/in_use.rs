@@ -1,13 +1,26 @@
-//! Which proxy each running agent was started with.
+//! Which proxy each running agent uses.
 
-use dotbar_engine::Engine;
+use std::cell::LazyCell;
+use std::path::Path;
+
+use dotbar_engine::agents::{Role, Runner, Startup, VariableFile};
 use dotbar_engine::config::{Host, Proxy, ProxyUrl};
-use dotbar_engine::process::{Environment, Running};
+use dotbar_engine::process::{self, Running};
 use dotbar_engine::status::Facts;
+use dotbar_engine::tabs::Session;
+use dotbar_engine::{Engine, clock};
 use serde::Serialize;
 
-use super::{DIRECT, variables};
+use super::{DIRECT, Effective, variables};
 
+/// An exception for one of these may take an agent's own requests past its proxy.
+const API_HOSTS: [&str; 5] = [
+    "api.anthropic.com",
+    "api.openai.com",
+    "chatgpt.com",
+    "cloudcode-pa.googleapis.com",
+    "generativelanguage.googleapis.com",
+];
 const UNKNOWN: &str = "unknown";
 
 #[derive(Clone, Debug, Serialize)]
@@ -23,24 +36,79 @@ pub struct AgentRoute {
 pub fn in_use(engine: &Engine) -> Vec<AgentRoute> {
     let tabs = engine.survey().tabs();
     let sessions: Vec<_> = tabs.iter().map(|tab| engine.session(tab, "")).collect();
-    let route = |owner: &Running, facts: &Facts, tty| AgentRoute {
+    let daemons = LazyCell::new(|| {
+        let agents = process::all().into_iter().filter_map(|process| engine.survey().ours(process));
+        agents.filter(|running| running.role == Role::Host).collect::<Vec<_>>()
+    });
+    let row = |owner: &Running, facts: &Facts, tty, route: Option<String>| AgentRoute {
         name: facts.name(),
         agent: owner.agent.name().to_owned(),
         tty,
-        // The variables of `status wrap` are not those of the agent at its far end.
-        proxy: match owner.agent.is_remote() {
-            true => UNKNOWN.to_owned(),
-            false => proxy_in(&owner.environment, &engine.config.network.proxies),
-        },
+        proxy: route.unwrap_or_else(|| UNKNOWN.to_owned()),
     };
-    let tabless = engine.tabless(sessions.iter()).into_iter().map(|guest| route(&guest.host, &guest.facts, None));
-    let in_tabs = sessions.iter().map(|one| route(&one.tab.owner, &one.facts, Some(one.tab.tty.to_string())));
+    let in_tabs = sessions.iter().map(|one| {
+        row(&one.tab.owner, &one.facts, Some(one.tab.tty.to_string()), route_of_tab(engine, one, || &daemons))
+    });
+    let tabless = engine.tabless(sessions.iter()).into_iter();
+    let tabless = tabless.map(|one| row(&one.host, &one.facts, None, route_of(engine, &one.host, &one.facts)));
     in_tabs.chain(tabless).collect()
 }
 
-fn proxy_in(environment: &Environment, known: &[Proxy]) -> String {
-    let mut values = ["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"].into_iter();
-    let Some(value) = values.find_map(|name| environment.get(name)) else { return DIRECT.to_owned() };
+fn route_of_tab<'a>(engine: &Engine, session: &Session, daemons: impl Fn() -> &'a Vec<Running>) -> Option<String> {
+    let Session { tab, facts, host, .. } = session;
+    if let Some(host) = host {
+        return route_of(engine, &engine.survey().recognise(host.alive()?)?, facts);
+    }
+    let own = route_of(engine, &tab.owner, facts)?;
+    match tab.owner.agent.runner(&tab.owner.arguments) {
+        Runner::Server => None,
+        // Only a hook tells whether the daemon has the session, so until then the two routes must agree.
+        Runner::Daemon { .. } if facts.hooks.heard_at.is_none() => {
+            let account = |running: &Running| (running.agent.name(), running.folder(&engine.paths.home));
+            let mut its_daemons = daemons().iter().filter(|daemon| account(daemon) == account(&tab.owner));
+            its_daemons.all(|daemon| route_of(engine, daemon, facts).as_ref() == Some(&own)).then_some(own)
+        }
+        _ => Some(own),
+    }
+}
+
+/// `running` makes the session's requests. `None` if its route cannot be known.
+fn route_of(engine: &Engine, running: &Running, facts: &Facts) -> Option<String> {
+    let (home, known) = (&engine.paths.home, running.agent.proxy_variables());
+    if known.is_empty() {
+        return None;
+    }
+    let (folder, cwd) = (&running.folder(home), Path::new(facts.first_folder()));
+    let startup = Startup { home, folder, cwd, arguments: &running.arguments };
+    let effective = Effective::of(running.agent, &startup, running.environment.pairs());
+    if effective.has_unclear_file() {
+        return None;
+    }
+    let Some(proxy) = effective.proxy() else { return Some(DIRECT.to_owned()) };
+    let was_read = |file: &VariableFile| {
+        let changed_ms = file.path.metadata().and_then(|about| about.modified()).map_or(0, clock::unix_ms);
+        // The kernel dates a start to the hundredth of a second, and an agent runs no hook where it is not trusted.
+        (file.is_reread || changed_ms <= running.process.id.started_ms() + 10)
+            && (!file.needs_trust || facts.hooks.heard_at.is_some())
+    };
+    let mut exceptions = ["NO_PROXY", "no_proxy"].into_iter().filter_map(|name| effective.get(name));
+    let is_certain = known.contains(&proxy.name)
+        && proxy.file.is_none_or(was_read)
+        && !exceptions.any(|list| excepts_an_api(list.value));
+    is_certain.then(|| name_of(proxy.value, &engine.config.network.proxies))
+}
+
+/// Agents differ in how they match an exception, so any that could match counts.
+fn excepts_an_api(list: &str) -> bool {
+    let mut entries = list.split([',', ' ']).filter(|entry| !entry.is_empty());
+    entries.any(|entry| {
+        let ending = entry.trim_start_matches(['*', '.']).trim_end_matches(":443").to_ascii_lowercase();
+        API_HOSTS.iter().any(|host| host.ends_with(&ending))
+    })
+}
+
+/// What to call the proxy that a variable's value names. It never holds a password.
+pub(crate) fn name_of(value: &str, known: &[Proxy]) -> String {
     let (scheme, rest) = value.trim().split_once("://").unwrap_or(("http", value.trim()));
     let Ok(used) = ProxyUrl::parse(&format!("{}://{rest}", scheme.to_lowercase())) else {
         // What cannot be parsed may hold a password anywhere, so only a bare host is shown.
@@ -72,9 +140,8 @@ mod tests {
             ("socks5://me:secret@[::1]:1080", "[::1]:1080"),
             ("http://me:secret@other.test/", "other.test"),
             ("http://me:secret", "unknown"),
-            ("", "direct"),
         ] {
-            assert_eq!(proxy_in(&Environment::of(&[("https_proxy", value)]), &known), shown);
+            assert_eq!(name_of(value, &known), shown);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Whether proxies, servers and the router work. Nothing here runs until it is called.
 
 mod curl;
+mod effective;
 mod in_use;
 mod rci;
 mod router;
@@ -9,11 +10,14 @@ mod servers;
 mod variables;
 mod verdict;
 
+pub(crate) use effective::{Effective, Found};
+pub(crate) use in_use::name_of;
 pub use in_use::{AgentRoute, in_use};
 pub use router::{RouteGroup, RouterHealth, Tunnel, router};
 pub use routes::{Probe, ProbeState, Route, best, routes};
 pub use servers::{ServerHealth, ServerState, servers};
-pub use variables::{export_line, masked_export_line, variables};
+pub(crate) use variables::variables;
+pub use variables::{export_line, masked_export_line};
 
 use crate::parallel::in_parallel;
 

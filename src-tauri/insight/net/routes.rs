@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use dotbar_engine::config::{Network, ProxyUrl};
-use dotbar_engine::{Engine, Result, refusal};
+use dotbar_engine::{Engine, Result, agents, refusal};
 use serde::Serialize;
 
 use super::curl::Request;
@@ -121,8 +121,11 @@ pub fn best(engine: &Engine, agent: &str) -> Result<String> {
 }
 
 fn choose<'a>(routes: &'a [Route], agent: &str) -> Option<&'a Route> {
-    // Claude Code's manual says that it does not support SOCKS, so such a proxy is its last resort.
-    let is_unfit = |route: &Route| agent == "claude" && route.url.starts_with("socks");
+    // Our probe gets through a SOCKS proxy that the agent may not, so such a proxy is its last resort.
+    let is_unfit = |route: &Route| {
+        let scheme = route.url.split(':').next().unwrap_or_default();
+        scheme.starts_with("socks") && !agents::named(agent).is_some_and(|agent| agent.speaks_socks(scheme))
+    };
     let times = |route: &Route| route.probes.iter().filter_map(|probe| probe.ms).collect::<Vec<_>>();
     let working = routes.iter().map(|route| (route, times(route))).filter(|(_, times)| !times.is_empty());
     working
@@ -155,10 +158,12 @@ mod tests {
     }
 
     #[test]
-    fn claude_takes_a_socks_proxy_only_when_nothing_else_works() {
-        let socks = Route { url: "socks5h://gate:1080".to_owned(), ..route("socks", [Some(1), None]) };
-        let routes = [socks, route("http", [Some(90), None])];
+    fn an_agent_takes_a_socks_proxy_that_it_cannot_use_only_when_nothing_else_works() {
+        let socks =
+            |scheme: &str, ms| Route { url: format!("{scheme}://gate:1080"), ..route(scheme, [Some(ms), None]) };
+        let routes = [socks("socks5h", 1), socks("socks5", 2), route("http", [Some(90), None])];
         let best = |count: usize, agent| choose(&routes[..count], agent).unwrap().name.as_str();
-        assert_eq!([best(2, "claude"), best(2, "codex"), best(1, "claude")], ["http", "socks", "socks"]);
+        assert_eq!(["claude", "codex", "opencode"].map(|agent| best(3, agent)), ["http"; 3]);
+        assert_eq!([best(3, "pi"), best(3, "gemini"), best(1, "claude")], ["socks5", "socks5", "socks5h"]);
     }
 }

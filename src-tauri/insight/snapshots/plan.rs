@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use dotbar_engine::process::Tab as Owned;
 use dotbar_engine::terminals::desktop::{Desktop, Scope};
-use dotbar_engine::{Engine, text};
+use dotbar_engine::{Engine, agents, text};
 use serde::Serialize;
 
 use super::desk::{Desk, Pane};
@@ -95,13 +95,21 @@ pub fn unnamed<'a>(desk: &Desk, live: &'a [Live]) -> Vec<&'a Live> {
     live.iter().filter(|live| live.id.is_none() || !desk.panes().any(|pane| pane.session_id == live.id)).collect()
 }
 
+fn find<'a>(pane: &Pane, past: &'a [Past]) -> Option<&'a Past> {
+    past.iter().find(|past| past.agent == pane.agent && Some(&past.id) == pane.session_id.as_ref())
+}
+
 fn is_unwritten(pane: &Pane, past: &[Past]) -> bool {
-    history::format_of(&pane.agent).is_some() && !past.iter().any(|past| Some(&past.id) == pane.session_id.as_ref())
+    history::format_of(&pane.agent).is_some() && find(pane, past).is_none()
 }
 
 /// Not finding its file is not enough: that may be in a folder which only the agent's launch settings name.
 pub fn starts_afresh<'a>(pane: &Pane, past: impl FnOnce() -> &'a Vec<Past>) -> bool {
-    pane.session_id.is_none() || (pane.has_transcript == Some(false) && is_unwritten(pane, past()))
+    pane.session_id.is_none() || {
+        let past = past();
+        find(pane, past).is_some_and(|found| !launch::has_conversation(found))
+            || (pane.has_transcript == Some(false) && is_unwritten(pane, past))
+    }
 }
 
 struct Judge<'a> {
@@ -125,8 +133,8 @@ impl<'a> Judge<'a> {
 
     /// Settings can name commands, so a folder that the file gives is shown before it is used.
     fn account(&self, pane: &Pane, step: &mut Step) -> Option<PathBuf> {
-        let can_have_two = Program::named(&pane.agent).is_ok_and(|program| program.folder_variable.is_some());
-        if let Some(saved) = pane.agent_folder.as_ref().filter(|_| can_have_two) {
+        let agent = agents::named(Program::named(&pane.agent).ok()?.name)?;
+        if let Some(saved) = pane.agent_folder.as_ref().filter(|_| agent.folder_variable().is_some()) {
             let (saved, shown) = (Path::new(saved), self.engine.paths.abbreviate(Path::new(saved)));
             if saved.is_absolute() && saved.is_dir() {
                 step.note(&format!("with the settings in {shown}"));
@@ -134,8 +142,7 @@ impl<'a> Judge<'a> {
             }
             step.note(&format!("its settings folder {shown} was not found"));
         }
-        let past = self.past.iter().find(|past| past.agent == pane.agent && Some(&past.id) == pane.session_id.as_ref());
-        past.map(|past| past.agent_folder.clone())
+        find(pane, &self.past).map(|past| past.agent_folder.clone())
     }
 
     fn judge(&mut self, pane: &'a Pane, step: &mut Step) -> Result<(), String> {

@@ -1,0 +1,53 @@
+//! The variables with which an agent ends up: those that it was given, and those from its own files.
+
+use std::collections::BTreeMap;
+
+use dotbar_engine::agents::{Agent, Startup, VariableFile};
+
+pub(crate) struct Effective {
+    agent: &'static dyn Agent,
+    files: Vec<VariableFile>,
+    /// Each value, with the index of its file.
+    values: BTreeMap<String, (String, Option<usize>)>,
+}
+
+pub(crate) struct Found<'a> {
+    pub name: &'a str,
+    pub value: &'a str,
+    /// `None` if the agent was given it.
+    pub file: Option<&'a VariableFile>,
+}
+
+impl Effective {
+    pub fn of(agent: &'static dyn Agent, startup: &Startup, given: impl IntoIterator<Item = (String, String)>) -> Self {
+        let mut values: BTreeMap<_, _> = given.into_iter().map(|(name, value)| (name, (value, None))).collect();
+        let files = agent.variable_files(startup);
+        for (index, file) in files.iter().enumerate() {
+            for (name, value) in &file.variables {
+                if file.overrides || !values.contains_key(name) {
+                    values.insert(name.clone(), (value.clone(), Some(index)));
+                }
+            }
+        }
+        Self { agent, files, values }
+    }
+
+    pub fn get(&self, name: &str) -> Option<Found<'_>> {
+        let (name, (value, index)) = self.values.get_key_value(name)?;
+        Some(Found { name, value, file: index.map(|index| &self.files[index]) })
+    }
+
+    /// The variable that names the agent's proxy.
+    pub fn proxy(&self) -> Option<Found<'_>> {
+        let fits = |pattern: &str, name: &str| {
+            pattern.strip_suffix('*').map_or(name == pattern, |stem| name.starts_with(stem))
+        };
+        let names = self.agent.proxy_variables().iter();
+        let names = names.flat_map(|pattern| self.values.keys().filter(move |name| fits(pattern, name)));
+        names.filter_map(|name| self.get(name)).find(|found| !found.value.is_empty())
+    }
+
+    pub fn has_unclear_file(&self) -> bool {
+        self.files.iter().any(|file| file.is_unclear)
+    }
+}
