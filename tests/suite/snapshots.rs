@@ -191,7 +191,6 @@ fn starts_are_staggered() {
 fn a_restore_that_was_interrupted_is_finished_by_the_next() {
     let sandbox = sandbox();
     let tmux = sandbox.tmux();
-    sandbox.configure("snapshots.stagger_seconds = 0");
     let words = ["new", "one", "two", "three"];
     let tab = |word| json!({"panes": [{"cwd": folder(&sandbox, word), "agent": "claude", "session_id": (word != "new").then_some(word)}]});
     sandbox.write(format!("{SNAPS}/desk.json"), json!(words.map(tab)).to_string());
@@ -204,7 +203,8 @@ fn a_restore_that_was_interrupted_is_finished_by_the_next() {
     let shell = tmux.shell(&["new-window", "-t", "main:"]);
     let started = || words.map(|word| commands(&sandbox, word).len());
 
-    assert_ne!(shell.run(Job::shell("echo $$ > ~/pid; exec status snapshot restore desk --yes")).code, 0);
+    let interrupted = shell.run(Job::shell("echo $$ > ~/pid; exec status snapshot restore desk --yes"));
+    assert_eq!(interrupted.code, -1, "{interrupted:?}");
     wait_eq(started, [1, 1, 0, 0]);
     let restored = shell.status(&["snapshot", "restore", "desk", "--yes", "--json"]).ok();
     assert_eq!(panes(&restored, "outcome"), ["running", "running", "open", "open"]);
