@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::os::fd::OwnedFd;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -66,11 +68,40 @@ impl Effect {
     }
 }
 
+/// The terminal's end of a pty.
+struct Master {
+    descriptor: OwnedFd,
+    unread: Vec<u8>,
+    /// How many zero bytes of a jam are still to come.
+    filler: usize,
+}
+
+impl Master {
+    fn drain(&mut self) {
+        let mut chunk = [0; 4096];
+        while let Ok(count @ 1..) = rustix::io::read(&self.descriptor, &mut chunk) {
+            for &byte in &chunk[..count] {
+                if byte == 0 && self.filler > 0 { self.filler -= 1 } else { self.unread.push(byte) }
+            }
+        }
+    }
+
+    /// A Mac's pty holds only about five paints, so it is read all the time, as a terminal would.
+    fn keep_draining(master: &Arc<Mutex<Self>>) {
+        let master = Arc::downgrade(master);
+        std::thread::spawn(move || {
+            while master.upgrade().map(|master| master.lock().unwrap().drain()).is_some() {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        });
+    }
+}
+
 pub struct Tab {
     pub shell: StandIn,
     pub tty: String,
     // Dropped first, since on macOS a process cannot end while its terminal holds unread output.
-    master: OwnedFd,
+    master: Arc<Mutex<Master>>,
     slave: File,
     shown: RefCell<Effect>,
     unfinished: RefCell<Vec<u8>>,
@@ -88,6 +119,10 @@ impl Sandbox {
         let mut modes = tcgetattr(&slave).unwrap();
         modes.make_raw();
         tcsetattr(&slave, OptionalActions::Now, &modes).unwrap();
+        let master = Arc::new(Mutex::new(Master { descriptor: master, unread: Vec::new(), filler: 0 }));
+        if cfg!(target_os = "macos") {
+            Master::keep_draining(&master);
+        }
         let mut process = None;
         let shell = StandIn::launch(self, "shell", |program, socket| {
             let mut command = self.command(program);
@@ -120,10 +155,9 @@ impl Sandbox {
 impl Tab {
     /// What was written since the last look.
     pub fn read(&self) -> String {
-        let (mut bytes, mut chunk) = (Vec::new(), [0; 4096]);
-        while let Ok(count @ 1..) = rustix::io::read(&self.master, &mut chunk) {
-            bytes.extend_from_slice(&chunk[..count]);
-        }
+        let mut master = self.master.lock().unwrap();
+        master.drain();
+        let bytes = std::mem::take(&mut master.unread);
         let mut unfinished = self.unfinished.borrow_mut();
         unfinished.extend_from_slice(&bytes);
         let whole = unfinished.iter().rposition(|&byte| byte == 7).map_or(0, |last| last + 1);
@@ -144,7 +178,18 @@ impl Tab {
 
     /// As Ctrl-S and Ctrl-Q.
     pub fn jam(&self, is_jammed: bool) {
+        let mut master = self.master.lock().unwrap();
+        master.drain();
         tcflow(&self.slave, if is_jammed { Action::OOff } else { Action::OOn }).unwrap();
+        if !is_jammed {
+            return master.drain();
+        }
+        // Linux refuses the next write at once, whereas a Mac takes writes until its queue is full.
+        let flags = OFlags::WRONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let writer = rustix::fs::open(format!("/dev/{}", self.tty), flags, Mode::empty()).unwrap();
+        while rustix::io::write(&writer, &[0]) == Ok(1) {
+            master.filler += 1;
+        }
     }
 
     pub fn resize(&self, columns: u16) {

@@ -95,8 +95,11 @@ impl Sandbox {
 
     pub(crate) fn stand_in_called(&self, name: &str) -> PathBuf {
         let program = self.names.path().join(name);
-        if !program.exists() {
-            fs::hard_link(built("examples/stand-in"), &program).unwrap();
+        match program.exists() {
+            true => {}
+            // macOS may kill a program that is run through a fresh hard link.
+            false if cfg!(target_os = "macos") => _ = fs::copy(built("examples/stand-in"), &program).unwrap(),
+            false => fs::hard_link(built("examples/stand-in"), &program).unwrap(),
         }
         program
     }
