@@ -2,7 +2,7 @@
 
 import { byId, element, input, listed, setText } from "./dom.js";
 
-/** @import { Options, PreviewedFile } from "./types" */
+/** @import { Options, Preview, PreviewedFile } from "./types" */
 
 const { invoke } = window.__TAURI__.core;
 const confirm = /** @type {HTMLButtonElement} */ (byId("connect"));
@@ -10,15 +10,22 @@ const close = () => window.__TAURI__.window.getCurrentWindow().close();
 
 /** Only the answer to the latest choices counts. */
 let latestRequest = 0;
+/** @type {Preview | undefined} */
+let shown;
+/** @type {Set<string>} The boxes that the user has touched. For the others, the earlier choice stands. */
+const touched = new Set();
+
+/** @param {string} id */
+const choice = (id) => (touched.has(id) ? input(id).checked : null);
 
 /** @returns {Options} */
 function options() {
   return {
     titles_only: input("titles_only").checked,
-    skill: input("skill").checked,
-    permission: input("permission").checked,
-    link: input("link").checked,
-    profile: input("profile").checked,
+    skill: choice("skill"),
+    permission: choice("permission"),
+    link: choice("link"),
+    profile: choice("profile"),
   };
 }
 
@@ -42,8 +49,12 @@ async function showPreview() {
   const request = ++latestRequest;
   confirm.disabled = true;
   try {
-    const { agents, files, notes, offered_profile } = await invoke("preview", { options: options() });
+    const { preview, ticks } = await invoke("preview", { options: options() });
     if (request !== latestRequest) return;
+    shown = preview;
+    const { agents, notes, offered_profile } = preview;
+    const files = [...preview.by_hand, ...preview.files];
+    for (const [id, isTicked] of Object.entries(ticks)) input(id).checked = choice(id) ?? isTicked;
     setText(byId("heading"), `Connect ${listed(agents)}`);
     setText(byId("profile-text"), `Use the profile “${offered_profile}”`);
     setText(byId("error"), "");
@@ -57,16 +68,20 @@ async function showPreview() {
 }
 
 confirm.addEventListener("click", async () => {
+  if (!shown) return;
   confirm.disabled = true;
   try {
-    await invoke("connect", { options: options(), login: input("login").checked });
+    await invoke("connect", { options: options(), login: input("login").checked, shown });
     await close();
   } catch (error) {
+    await showPreview();
     setText(byId("error"), String(error));
-    confirm.disabled = false;
   }
 });
 byId("cancel").addEventListener("click", close);
-byId("choices").addEventListener("change", showPreview);
+byId("choices").addEventListener("change", (event) => {
+  touched.add(/** @type {HTMLElement} */ (event.target).id);
+  return showPreview();
+});
 document.addEventListener("keydown", (event) => event.key === "Escape" && close());
 await showPreview();

@@ -4,7 +4,7 @@ import { ask } from "./confirm.js";
 import { byId, element, say, setText } from "./dom.js";
 import { networkForms } from "./network_settings.js";
 
-/** @import { Check } from "./types" */
+/** @import { Check, PreviewedFile } from "./types" */
 /** @import { Health, Settings, Shortcuts } from "./tauri" */
 /** @typedef {{ name: string, label: string, help?: string, choices?: Record<string, string> }} Field */
 
@@ -132,6 +132,11 @@ function drawShortcuts({ problems }) {
   setText(shortcutTrouble, problems.join(" "));
 }
 
+/** @param {PreviewedFile} file */
+function describe({ path, reasons }) {
+  return [element("h2", "", path), ...reasons.map((reason) => element("p", "dim", reason))];
+}
+
 /**
  * Shows what would change, and does it if the user agrees.
  * @param {string} doing
@@ -140,11 +145,11 @@ function drawShortcuts({ problems }) {
  */
 async function rewire(doing, subject, agent) {
   const request = { agent, connect: doing === "Connect" || doing === "Repair" };
-  const { files, notes } = await invoke("rewire", { ...request, apply: false });
-  const changes = files.flatMap(({ path, reasons }) => [element("h2", "", path), ...reasons.map((reason) => element("p", "dim", reason))]);
-  if (!(await ask(doing, subject, [...notes.map((note) => element("p", "", note)), ...changes]))) return;
-  await invoke("rewire", { ...request, apply: true });
-  await load();
+  const shown = await invoke("rewire", { ...request, shown: null });
+  const byHand = shown.by_hand.flatMap((file) => [...describe(file), element("pre", "", file.diff.join("\n"))]);
+  const notes = shown.notes.map((note) => element("p", "", note));
+  if (!(await ask(doing, subject, [...notes, ...byHand, ...shown.files.flatMap(describe)]))) return;
+  await invoke("rewire", { ...request, shown }).finally(load);
   /** @type {HTMLElement | null} */ (document.querySelector(`[data-agent="${agent}"]`))?.focus();
 }
 

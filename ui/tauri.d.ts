@@ -88,11 +88,11 @@ interface Commands {
   edit_network: [{ edit: NetworkEdit }, void];
   settings: [void, Settings];
   save_setting: [{ name: string; value: unknown }, void];
-  rewire: [{ agent: string | null; connect: boolean; apply: boolean }, Preview];
+  rewire: [{ agent: string | null; connect: boolean; shown: Preview | null }, Preview];
   shortcuts: [void, Shortcuts];
   open_connect: [void, void];
-  preview: [{ options: Options }, Preview];
-  connect: [{ options: Options; login: boolean }, void];
+  preview: [{ options: Options }, { preview: Preview; ticks: Record<string, boolean> }];
+  connect: [{ options: Options; login: boolean; shown: Preview }, void];
 }
 
 interface Events {

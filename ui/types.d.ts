@@ -70,21 +70,25 @@ titles_only: boolean,
 /**
  * Teach the agent to declare why it stops.
  */
-skill: boolean,
+skill: boolean | null,
 /**
  * Let it do so without a dialog.
  */
-permission: boolean,
+permission: boolean | null,
 /**
  * Link `status` into `~/.local/bin`.
  */
-link: boolean,
+link: boolean | null,
 /**
- * Take the profile that [`offered_profile`] names.
+ * Take the profile that is offered.
  */
-profile: boolean, };
+profile: boolean | null, };
 
-export type Preview = { agents: Array<string>, files: Array<PreviewedFile>, notes: Array<string>,
+export type Preview = { agents: Array<string>, files: Array<PreviewedFile>,
+/**
+ * Read-only files, with the lines that the user would have to change.
+ */
+by_hand: Array<PreviewedFile>, notes: Array<string>,
 /**
  * A profile that suits this machine and is not yet in force.
  */

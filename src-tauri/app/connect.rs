@@ -1,30 +1,72 @@
 //! What the Connect window and the Settings page do to agents' settings.
+//!
+//! A page hands back the preview that the user agreed to, and a plan that has come out differently since is refused.
 
 use anyhow::{Context, Result};
 use dotbar_engine::agents;
-use dotbar_engine::install::{Connection, Disconnection, Options, Preview};
+use dotbar_engine::install::{Connection, Disconnection, Options, Outcome, Preview};
+use serde::Serialize;
 use tauri::AppHandle;
 
 use crate::commands::{blocking, engine};
 use crate::login;
 
-#[tauri::command]
-pub async fn preview(options: Options) -> Result<Preview, String> {
-    blocking(move || Ok(Connection::plan(&engine()?, &[], &options)?.preview())).await
+#[derive(Serialize)]
+pub struct Proposal {
+    preview: Preview,
+    ticks: Ticks,
+}
+
+/// How each box stands until the user touches it.
+#[derive(Serialize)]
+struct Ticks {
+    login: bool,
+    link: bool,
+    skill: bool,
+    permission: bool,
+    profile: bool,
+}
+
+fn apply(connection: Connection, shown: &Preview) -> Result<Outcome> {
+    connection.preview().check_same_as(shown)?;
+    Ok(connection.apply()?)
 }
 
 #[tauri::command]
-pub async fn connect(app: AppHandle, options: Options, login: bool) -> Result<(), String> {
+pub async fn preview(options: Options) -> Result<Proposal, String> {
     blocking(move || {
-        Connection::plan(&engine()?, &[], &options)?.apply()?;
-        login::set(&app, login).context("the agents are connected, but Start at login failed")
+        let engine = engine()?;
+        let connection = Connection::plan(&engine, &[], &options)?;
+        let ticks = Ticks {
+            login: engine.manifest.is_blank() || login::is_on(),
+            link: connection.is_linked(),
+            skill: connection.parts().skill,
+            permission: connection.parts().permission,
+            profile: connection.takes_profile(),
+        };
+        Ok(Proposal { preview: connection.preview(), ticks })
     })
     .await
 }
 
-/// Connects or disconnects one agent, or with none uninstalls and quits. Without `apply` it only previews.
 #[tauri::command]
-pub async fn rewire(app: AppHandle, agent: Option<String>, connect: bool, apply: bool) -> Result<Preview, String> {
+pub async fn connect(app: AppHandle, options: Options, login: bool, shown: Preview) -> Result<(), String> {
+    blocking(move || {
+        let outcome = apply(Connection::plan(&engine()?, &[], &options)?, &shown)?;
+        login::set(&app, login).context("the agents are connected, but Start at login failed")?;
+        Ok(outcome.check()?)
+    })
+    .await
+}
+
+/// Connects or disconnects one agent, or with none uninstalls and quits. Without `shown` it only previews.
+#[tauri::command]
+pub async fn rewire(
+    app: AppHandle,
+    agent: Option<String>,
+    connect: bool,
+    shown: Option<Preview>,
+) -> Result<Preview, String> {
     blocking(move || {
         let engine = engine()?;
         let named = agent
@@ -32,17 +74,19 @@ pub async fn rewire(app: AppHandle, agent: Option<String>, connect: bool, apply:
             .map(|name| agents::named(name).context("there is no such agent"))
             .collect::<Result<Vec<_>>>()?;
         if connect {
-            let plan = Connection::plan(&engine, &named, &Options::default())?;
-            let preview = plan.preview();
-            apply.then(|| plan.apply()).transpose()?;
-            return Ok(preview);
+            let plan = Connection::plan(&engine, &named, &Options { link: Some(false), ..Options::default() })?;
+            let Some(shown) = shown else { return Ok(plan.preview()) };
+            apply(plan, &shown)?.check()?;
+            return Ok(shown);
         }
         let plan = Disconnection::plan(&engine, &named)?;
-        let preview = plan.preview();
-        if apply.then(|| plan.apply()).transpose()?.is_some() && named.is_empty() {
+        let Some(shown) = shown else { return Ok(plan.preview()) };
+        plan.preview().check_same_as(&shown)?;
+        plan.apply()?;
+        if named.is_empty() {
             app.exit(0);
         }
-        Ok(preview)
+        Ok(shown)
     })
     .await
 }

@@ -1,7 +1,8 @@
 //! Checks each link from an agent's settings to its tab, and gives the remedy for each that is broken.
 
+use std::cmp::Ordering;
 use std::os::unix::fs::MetadataExt;
-use std::process::Command;
+use std::path::Path;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -12,7 +13,7 @@ use crate::status::Evidence;
 use crate::store::APPLIED;
 use crate::tabs::{Session, UNSEEN_FROM_OUTSIDE};
 use crate::terminals::Identity;
-use crate::{Engine, child, clock, install, supervisor};
+use crate::{Engine, clock, install, paths, supervisor};
 
 const RECENT_MS: i64 = 3_600_000;
 const INSTALL: &str = "run `status install`";
@@ -63,6 +64,7 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
     let mut report = Report::default();
     let running = engine.survey().agents();
     own_files(engine, &mut report);
+    conflicting_folders(engine, &mut report);
     let found = install::found(engine, &running);
     if found.is_empty() {
         report.flag(Level::Warning, "agents", "no coding agent was found", "install one, then run `status install`");
@@ -101,7 +103,7 @@ fn own_files(engine: &Engine, report: &mut Report) {
         report.flag(Level::Warning, "config", "it holds secrets, and others can read it", &remedy);
     }
     let (folder, probe) = (engine.paths.abbreviate(&engine.store.folder), engine.store.lock_path("doctor"));
-    let is_writable = |path: &std::path::Path| files::replace_quickly(path, b"x").and_then(|()| files::remove(path));
+    let is_writable = |path: &Path| files::replace_quickly(path, b"x").and_then(|()| files::remove(path));
     match is_writable(&probe).and_then(|()| is_writable(&engine.store.folder.join(".doctor"))) {
         Ok(()) => report.ok("store", format!("{folder} can be written")),
         Err(error) => report.flag(Level::Broken, "store", error, &format!("make {folder} writable, or free some disk")),
@@ -117,6 +119,39 @@ fn own_files(engine: &Engine, report: &mut Report) {
     }
 }
 
+fn conflicting_folders(engine: &Engine, report: &mut Report) {
+    let (paths, config) = (&engine.paths, engine.paths.config_file());
+    let is_same = |one: &Path, other: &Path| files::real_path(one) == files::real_path(other);
+    let in_use = paths.abbreviate(&config);
+    if let Some(given) = paths::variable("XDG_STATE_HOME").filter(|given| !is_same(given, &paths.state_home)) {
+        let [given, store] = [&given, &engine.store.folder].map(|path| paths.abbreviate(path));
+        let finding = format!("XDG_STATE_HOME is {given} here, but every tab shares the store in {store}");
+        report.flag(Level::Warning, "store", finding, "to move the store, set `store.folder` in the config");
+    }
+    if let Some(given) = paths::variable("XDG_CONFIG_HOME").filter(|given| !is_same(given, &paths.config_home)) {
+        let finding = format!("XDG_CONFIG_HOME is {} here, but the config is {in_use}", paths.abbreviate(&given));
+        report.flag(
+            Level::Warning,
+            "config",
+            finding,
+            "to use that folder, move the config there and run `status install`",
+        );
+    }
+    if let Some(other) = paths.config_places().find(|other| other.exists() && !is_same(other, &config)) {
+        let finding = format!("{} is not read, because {in_use} comes first", paths.abbreviate(&other));
+        report.flag(Level::Warning, "config", finding, "keep one of them, then run `status install`");
+    }
+    let is_known = engine
+        .manifest
+        .config_home
+        .iter()
+        .chain([&paths.home.join(paths::CONFIG_UNDER_HOME)])
+        .any(|known| *known == paths.config_home);
+    if config.exists() && !is_known && !engine.manifest.connections.is_empty() {
+        report.flag(Level::Warning, "config", format!("only programs with XDG_CONFIG_HOME set find {in_use}"), INSTALL);
+    }
+}
+
 fn wiring(engine: &Engine, agent: &dyn Agent, report: &mut Report) {
     let name = agent.display_name();
     let connections: Vec<_> =
@@ -128,7 +163,7 @@ fn wiring(engine: &Engine, agent: &dyn Agent, report: &mut Report) {
     }
     for connected in connections {
         let (faults, obstacles) = (connected.faults(engine, true), agent.obstacles(&connected.folder));
-        faults.iter().for_each(|fault| report.flag(Level::Broken, name, fault, INSTALL));
+        faults.iter().for_each(|(_, fault)| report.flag(Level::Broken, name, fault, INSTALL));
         obstacles.iter().for_each(|obstacle| report.flag(Level::Broken, name, &obstacle.finding, obstacle.remedy));
         if faults.is_empty() && obstacles.is_empty() {
             report.ok(name, format!("the hooks are in place in {}", engine.paths.abbreviate(&connected.folder)));
@@ -137,16 +172,14 @@ fn wiring(engine: &Engine, agent: &dyn Agent, report: &mut Report) {
 }
 
 fn program(engine: &Engine, report: &mut Report) {
-    let (subject, path) = ("hook program", engine.paths.program());
-    let name = engine.paths.abbreviate(&path);
-    match child::run(Command::new(&path).arg("--version"), Duration::from_secs(5)) {
-        Ok(said) if said.trim() == concat!("status ", env!("CARGO_PKG_VERSION")) => {
-            report.ok(subject, format!("{name} runs"))
+    let (subject, name) = ("hook program", engine.paths.abbreviate(&engine.paths.program()));
+    match install::program::release_of_copy(&engine.paths) {
+        Ok(Some((_, Ordering::Equal))) => report.ok(subject, format!("{name} runs")),
+        Ok(Some((release, order))) => {
+            let remedy = if order.is_lt() { INSTALL } else { "upgrade the `status` that you ran" };
+            report.flag(Level::Warning, subject, format!("{name} is another release, {release}"), remedy)
         }
-        Ok(said) if said.starts_with("status ") => {
-            report.flag(Level::Warning, subject, format!("{name} is another release, {}", said.trim()), INSTALL)
-        }
-        Ok(_) => report.flag(Level::Broken, subject, format!("{name} is not Dotbar's"), INSTALL),
+        Ok(None) => report.flag(Level::Broken, subject, format!("{name} is not Dotbar's"), INSTALL),
         Err(error) => report.flag(Level::Broken, subject, error, INSTALL),
     }
 }

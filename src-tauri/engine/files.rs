@@ -6,7 +6,8 @@ use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt,
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rustix::fs::OFlags;
+use rustix::fs::{Access, OFlags};
+use tempfile::TempPath;
 
 use crate::error::{Doing, Result};
 
@@ -103,21 +104,50 @@ pub fn move_over(draft: &Path, target: &Path) -> io::Result<()> {
 /// Replaces a file that the user would miss. A symlink stays a link, and mode and owner stay.
 pub fn replace_durably(path: &Path, bytes: &[u8], mode_if_new: u32) -> Result<()> {
     let target = follow_links(path);
-    create_private_folder(folder_of(&target))?;
-    let write = || -> io::Result<()> {
-        let mut draft = tempfile::NamedTempFile::new_in(folder_of(&target))?;
-        draft.write_all(bytes)?;
-        let before = fs::metadata(&target).ok();
-        if let Some(before) = &before {
-            // Only root may give a file away, and only root would otherwise take it over.
-            fchown(draft.as_file(), Some(before.uid()), Some(before.gid())).ok();
-        }
-        draft.as_file().set_permissions(before.map_or(Permissions::from_mode(mode_if_new), |old| old.permissions()))?;
-        draft.as_file().sync_all()?;
-        draft.persist(&target)?;
-        File::open(folder_of(&target))?.sync_all()
+    let write = || {
+        draft_beside(&target, bytes, mode_if_new)?.persist(&target)?;
+        sync_folder_of(&target)
     };
     write().doing("write", &target)
+}
+
+/// A synced file that can take the target's place, with its mode and owner.
+pub fn draft_beside(target: &Path, bytes: &[u8], mode_if_new: u32) -> io::Result<TempPath> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder_of(target))?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder_of(target))?;
+    draft.write_all(bytes)?;
+    let before = fs::metadata(target).ok();
+    if let Some(before) = &before {
+        // Only root may give a file away, and only root would otherwise take it over.
+        fchown(draft.as_file(), Some(before.uid()), Some(before.gid())).ok();
+    }
+    draft.as_file().set_permissions(before.map_or(Permissions::from_mode(mode_if_new), |old| old.permissions()))?;
+    draft.as_file().sync_all()?;
+    Ok(draft.into_temp_path())
+}
+
+pub fn sync_folder_of(path: &Path) -> io::Result<()> {
+    File::open(folder_of(path))?.sync_all()
+}
+
+/// Whether the user lets this file be replaced or made. A rename would get past a read-only mode, and so would root.
+pub fn can_replace(path: &Path) -> bool {
+    let is_writable = |path: &Path| {
+        rustix::fs::access(path, Access::WRITE_OK).is_ok()
+            && path.metadata().is_ok_and(|about| !about.permissions().readonly())
+    };
+    (path.is_symlink() || !path.exists() || is_writable(path))
+        && folder_of(path).ancestors().find(|folder| folder.exists()).is_some_and(is_writable)
+}
+
+/// The path without any link in it, also if the file or its folder does not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let path = follow_links(path);
+    let resolved = |above: &Path| {
+        let (real, rest) = (above.canonicalize().ok()?, path.strip_prefix(above).ok()?);
+        Some(real.iter().chain(rest).collect())
+    };
+    path.ancestors().find_map(resolved).unwrap_or(path)
 }
 
 /// Unlike `canonicalize`, this also follows a link whose target does not exist yet.

@@ -5,11 +5,24 @@ use std::path::{Path, PathBuf};
 use crate::install::{DATA_UNDER_HOME, Manifest, PROGRAM_UNDER_HOME};
 use crate::{Result, refusal};
 
+pub const STATE_UNDER_HOME: &str = ".local/state";
+pub const CONFIG_UNDER_HOME: &str = ".config";
+const CONFIG_FILE: &str = "dotbar/config.toml";
+
+/// A variable may be set in one shell and not in the next, and an app started from the desktop has none. So that all of
+/// them share one store and one config, what `install` recorded comes before the variables.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Paths {
     pub home: PathBuf,
     pub state_home: PathBuf,
     pub config_home: PathBuf,
+    /// Each folder in which a config would count, in order of rank.
+    config_homes: Vec<PathBuf>,
+}
+
+/// The folder that an XDG variable names.
+pub fn variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
 pub fn home() -> Result<PathBuf> {
@@ -19,19 +32,33 @@ pub fn home() -> Result<PathBuf> {
 }
 
 impl Paths {
-    /// The variables if they are set, else what `install` recorded: an app started from the desktop has none.
     pub fn resolve(home: PathBuf, recorded: &Manifest) -> Self {
-        let folder = |variable, recorded: &Option<PathBuf>, default| {
-            let given = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-            given.or_else(|| recorded.clone()).unwrap_or_else(|| home.join(default))
-        };
-        let state_home = folder("XDG_STATE_HOME", &recorded.state_home, ".local/state");
-        let config_home = folder("XDG_CONFIG_HOME", &recorded.config_home, ".config");
-        Self { home, state_home, config_home }
+        let state_home = recorded.state_home.clone().or_else(|| variable("XDG_STATE_HOME"));
+        let state_home = state_home.unwrap_or_else(|| home.join(STATE_UNDER_HOME));
+        let (given, default) = (variable("XDG_CONFIG_HOME"), home.join(CONFIG_UNDER_HOME));
+        let mut config_homes: Vec<_> = recorded.config_home.iter().chain(&given).chain([&default]).cloned().collect();
+        config_homes.dedup();
+        // A folder without a config never hides one that has it.
+        let holding = config_homes.iter().find(|folder| folder.join(CONFIG_FILE).symlink_metadata().is_ok());
+        let config_home = holding.cloned().or(given).unwrap_or(default);
+        Self { home, state_home, config_home, config_homes }
+    }
+
+    pub fn record_in(&self, manifest: &mut Manifest) {
+        (manifest.home, manifest.state_home) = (Some(self.home.clone()), Some(self.state_home.clone()));
+        // With neither a config nor a variable, this program knows no better than the last one did.
+        if self.config_file().exists() || variable("XDG_CONFIG_HOME").is_some() {
+            manifest.config_home = Some(self.config_home.clone());
+        }
     }
 
     pub fn config_file(&self) -> PathBuf {
-        self.config_home.join("dotbar/config.toml")
+        self.config_home.join(CONFIG_FILE)
+    }
+
+    /// Each place where a config would count, in order of rank.
+    pub fn config_places(&self) -> impl Iterator<Item = PathBuf> {
+        self.config_homes.iter().map(|folder| folder.join(CONFIG_FILE))
     }
 
     pub fn data(&self) -> PathBuf {

@@ -3,6 +3,7 @@
 
 mod around;
 mod bar;
+mod connect;
 mod desk;
 mod history;
 mod keyboard;

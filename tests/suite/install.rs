@@ -1,5 +1,11 @@
 //! `status install` and `status uninstall`.
 
+mod choices;
+mod codex;
+mod places;
+mod races;
+mod read_only;
+
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use dotbar_rig::events::*;
@@ -162,6 +168,7 @@ fn a_program_with_no_variables_finds_the_folders_and_the_profile() {
     let sandbox = with_claude("2.1.358");
     let job = Job::status(&["install", "claude", "--yes"]).with("XDG_STATE_HOME", sandbox.home.join("s").display());
     sandbox.run(job.with("XDG_CONFIG_HOME", sandbox.home.join("c").display())).ok();
+    sandbox.write("c/dotbar/config.toml", "");
     let config = || sandbox.status(&["config", "--json"]).json();
     assert_eq!(
         fields(&config(), "path state_folder"),
@@ -171,7 +178,7 @@ fn a_program_with_no_variables_finds_the_folders_and_the_profile() {
     sandbox.write(".local/state/abrams-terminal-status/ttys001.json", "");
     install(&sandbox, &["--no-profile"]);
     assert_eq!(config()["settings"]["profile"], "");
-    assert!(install(&sandbox, &[]).contains("terminal-status"));
+    assert!(install(&sandbox, &["--profile"]).contains("terminal-status"));
     assert_eq!(config()["settings"]["labels"]["lightblue"], "NEEDS STEVE");
 }
 

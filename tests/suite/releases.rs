@@ -98,23 +98,67 @@ fn each_record_is_read_whole_and_shows_what_it_showed() {
     }
 }
 
+/// A HOME that holds what this release installed when its root was `root`, or with none where it is now.
+fn installed_by(release: &Path, root: Option<&str>) -> Sandbox {
+    let sandbox = Sandbox::default();
+    sandbox.program("claude", "echo '2.1.358 (Claude Code)'");
+    let put = |path: &str, from: &str| {
+        let text = fs::read_to_string(release.join("install").join(from)).unwrap();
+        sandbox.write(path, text.replace(ROOT, root.unwrap_or(sandbox.root.to_str().unwrap())));
+    };
+    ["install.json", "changes.json"].iter().for_each(|name| put(&format!("{DATA}/{name}"), name));
+    AGENTS_FILES.iter().for_each(|(path, _)| put(path, &path[1..]));
+    sandbox
+}
+
+#[track_caller]
+fn assert_is_undone_to_the_byte(sandbox: &Sandbox) {
+    sandbox.status(&["uninstall", "--yes"]).ok();
+    let mut left = sandbox.files();
+    left.retain(|path, _| !path.starts_with(".local/state/"));
+    let theirs = AGENTS_FILES.iter().filter(|(_, text)| !text.is_empty());
+    assert_eq!(left, theirs.map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect());
+}
+
 #[test]
 fn each_install_is_known_and_can_be_undone() {
     for release in releases() {
-        let sandbox = Sandbox::default();
-        let put = |path: &str, from: &str| {
-            let text = fs::read_to_string(release.join("install").join(from)).unwrap();
-            sandbox.write(path, text.replace(ROOT, sandbox.root.to_str().unwrap()))
-        };
-        let manifest = read(put(&format!("{DATA}/install.json"), "install.json"));
-        put(&format!("{DATA}/changes.json"), "changes.json");
-        AGENTS_FILES.iter().for_each(|(path, _)| drop(put(path, &path[1..])));
+        let sandbox = installed_by(&release, None);
         let now = Manifest::read(&sandbox.home);
-        assert_holds(&json!(now), &manifest);
+        assert_holds(&json!(now), &read(Manifest::path(&sandbox.home)));
         assert!(now.connected_ms("codex", &sandbox.home.join(".codex")).is_some());
-        sandbox.status(&["uninstall", "--yes"]).ok();
-        AGENTS_FILES.iter().for_each(|(path, before)| assert_eq!(sandbox.read(path), *before));
+        assert_is_undone_to_the_byte(&sandbox);
     }
+}
+
+#[test]
+fn each_install_is_upgraded_and_undone_to_the_byte_also_after_home_has_moved() {
+    for release in releases() {
+        assert_is_undone_to_the_byte(&installed_by(&release, Some("/former")));
+        for root in [None, Some("/former")] {
+            let sandbox = installed_by(&release, root);
+            let hooks = sandbox.read(".codex/hooks.json");
+            sandbox.status(&["install", "--yes"]).ok();
+            assert_eq!(sandbox.read(".codex/hooks.json"), hooks, "Codex would ask for trust again");
+            assert!(sandbox.read(".claude/settings.json").contains("Bash(status set:*)"));
+            assert!(sandbox.home.join(".claude/skills/dotbar-status/SKILL.md").exists());
+            assert_eq!(sandbox.status(&["config", "--json"]).json()["state_folder"], json!(sandbox.state()));
+            assert_eq!(Manifest::read(&sandbox.home).connections.len(), 2);
+            assert_is_undone_to_the_byte(&sandbox);
+        }
+    }
+}
+
+#[test]
+fn the_parts_that_the_first_release_left_out_stay_out() {
+    let sandbox = installed_by(&releases()[0], None);
+    sandbox.status(&["install", "--yes", "--no-skill", "--no-permission"]).ok();
+    // That release had this ledger for these choices, and no word of them in its manifest.
+    let first = fs::read_to_string(releases()[0].join("install/install.json")).unwrap();
+    sandbox.write(Manifest::path(&sandbox.home), first.replace(ROOT, sandbox.root.to_str().unwrap()));
+    sandbox.status(&["install", "--yes"]).ok();
+    assert!(!sandbox.read(".claude/settings.json").contains("permissions"));
+    assert!(!sandbox.home.join(".claude/skills").exists() && !sandbox.home.join(".codex/skills").exists());
 }
 
 #[test]

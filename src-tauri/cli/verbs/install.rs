@@ -23,12 +23,21 @@ pub struct Args {
     /// Leave out the skill that teaches the agent `status set`
     #[arg(long)]
     no_skill: bool,
+    /// Add the skill, after it was left out
+    #[arg(long, conflicts_with = "no_skill")]
+    skill: bool,
     /// Leave out the rule that allows `status set` without a dialog
     #[arg(long)]
     no_permission: bool,
+    /// Add the rule, after it was left out
+    #[arg(long, conflicts_with = "no_permission")]
+    permission: bool,
     /// Turn down a profile that is offered
     #[arg(long)]
     no_profile: bool,
+    /// Take the profile, after it was turned down
+    #[arg(long, conflicts_with = "no_profile")]
+    profile: bool,
     /// Link `status` into ~/.local/bin
     #[arg(long)]
     link: bool,
@@ -54,11 +63,12 @@ impl Consent {
         if self.json {
             return say_json(preview);
         }
-        let files = preview.files.iter().map(|file| {
+        let files = preview.files.iter().chain(&preview.by_hand).map(|file| {
             let lines = file.reasons.iter().chain(&file.diff).map(|line| format!("  {line}\n"));
             format!("{}\n{}\n", file.path, lines.collect::<String>())
         });
-        let nothing = preview.files.is_empty().then(|| "No file needs changing.\n".to_owned());
+        let nothing =
+            (preview.files.is_empty() && preview.by_hand.is_empty()).then(|| "No file needs changing.\n".to_owned());
         say(files
             .chain(nothing)
             .chain(preview.notes.iter().map(|note| format!("{note}\n")))
@@ -73,12 +83,13 @@ impl Consent {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let Args { consent, titles_only, link, .. } = &args;
+    let choice = |yes: bool, no: bool| (yes || no).then_some(yes);
     let mut options = Options {
         titles_only: *titles_only,
-        skill: !args.no_skill,
-        permission: !args.no_permission,
-        link: *link,
-        profile: !args.no_profile,
+        skill: choice(args.skill, args.no_skill),
+        permission: choice(args.permission, args.no_permission),
+        link: Some(*link),
+        profile: choice(args.profile, args.no_profile),
     };
     loop {
         let connection = Connection::plan(&context.engine, &args.agents, &options)?;
@@ -92,32 +103,36 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         } else {
             ask("\nGo ahead? y: yes, t: yes with titles only, c: choose the parts, n: no [y/t/c/N]")?
         };
-        match answer.as_str() {
+        let outcome = match answer.as_str() {
             "y" | "yes" => connection.apply()?,
-            "t" => {
-                Connection::plan(&context.engine, &args.agents, &Options { titles_only: true, ..options })?.apply()?
-            }
+            "t" => connection.with_titles_only()?.apply()?,
             "c" => {
-                options = choose(&preview)?;
+                options = choose(&connection, &preview)?;
                 continue;
             }
             _ => bail!(DECLINED),
+        };
+        if !outcome.connected.is_empty() {
+            consent
+                .conclude(&format!("\nConnected: {}. `status uninstall` undoes this.", outcome.connected.join(", ")))?;
         }
-        return consent
-            .conclude(&format!("\nConnected: {}. `status uninstall` undoes this.", preview.agents.join(", ")));
+        return Ok(outcome.check()?);
     }
 }
 
-fn choose(preview: &Preview) -> Result<Options> {
-    let agrees = |question: &str| anyhow::Ok(!ask(&format!("{question} [Y/n]"))?.starts_with('n'));
+/// An empty answer keeps a part as it was shown.
+fn choose(connection: &Connection, preview: &Preview) -> Result<Options> {
+    let agrees = |question: &str, usual: bool| {
+        let answer = ask(&format!("{question} {}", if usual { "[Y/n]" } else { "[y/N]" }))?;
+        anyhow::Ok(if usual { !answer.starts_with('n') } else { answer.starts_with('y') })
+    };
+    let takes = |name: &String| agrees(&format!("Use the profile \"{name}\"?"), connection.takes_profile());
+    let parts = connection.parts();
     Ok(Options {
-        titles_only: !agrees("Colour the tabs?")?,
-        skill: agrees("Add the skill that teaches the agent to say why it stops?")?,
-        permission: agrees("Allow `status set` and `status clear` without a dialog?")?,
-        link: agrees("Link `status` into ~/.local/bin?")?,
-        profile: preview
-            .offered_profile
-            .as_ref()
-            .map_or(Ok(false), |name| agrees(&format!("Use the profile \"{name}\"?")))?,
+        titles_only: !agrees("Colour the tabs?", true)?,
+        skill: Some(agrees("Add the skill that teaches the agent to say why it stops?", parts.skill)?),
+        permission: Some(agrees("Allow `status set` and `status clear` without a dialog?", parts.permission)?),
+        link: Some(agrees("Link `status` into ~/.local/bin?", true)?),
+        profile: preview.offered_profile.as_ref().map(takes).transpose()?,
     })
 }

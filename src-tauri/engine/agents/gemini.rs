@@ -99,7 +99,7 @@ impl Agent for Gemini {
         ));
         let prefixes = ["status".to_owned(), format!("~/{PROGRAM_UNDER_HOME}")]
             .map(|program| [format!("{program} set"), format!("{program} clear")]);
-        let rule = site.options.permission.then(|| Wire::File {
+        let rule = site.parts.permission.then(|| Wire::File {
             path: site.folder.join("policies/dotbar.toml"),
             text: format!(
                 "# Added by Dotbar. `status uninstall` removes it.\n[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = {}\ndecision = \"allow\"\npriority = 100\n",

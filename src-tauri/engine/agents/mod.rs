@@ -112,6 +112,11 @@ pub trait Agent: Sync {
         Vec::new()
     }
 
+    /// Whether it stops running a hook that has moved in its list, until the user trusts it again.
+    fn trusts_hooks_by_position(&self) -> bool {
+        false
+    }
+
     /// What stands between its name and a session's id to resume that session.
     fn resume_word(&self) -> &'static str {
         "--resume"

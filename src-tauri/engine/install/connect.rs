@@ -1,31 +1,47 @@
 //! `status install`, and the app's Connect.
 
-use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::manifest::Connected;
-use super::plan::Plan;
+use super::manifest::{Connected, take_turn_if_unchanged};
+use super::plan::{Change, Plan};
 use super::{
-    Manifest, Options, Preview, PreviewedFile, Site, default_folder, found, known_folders, program, uninstalled_marker,
+    Manifest, Options, Parts, Preview, PreviewedFile, Site, default_folder, found, known_folders, program,
+    uninstalled_marker,
 };
 use crate::agents::{Agent, Obstacle};
 use crate::config::{self, CONFIG_LIMIT, PROFILES};
 use crate::process::{Running, Tab};
-use crate::{Engine, Result, child, clock, files, refusal};
+use crate::{Engine, Result, agents, child, clock, files, refusal};
 
 /// Everything that connecting will do.
 pub struct Connection<'a> {
     engine: &'a Engine,
     plan: Plan,
+    /// Without the connections of `sites`, which depend on what can be written.
     manifest: Manifest,
-    agents: Vec<&'static dyn Agent>,
+    sites: Vec<Connected>,
     /// The `status` to copy, unless the copy is already the same.
     program: Option<PathBuf>,
     links: bool,
+    titles_only: bool,
+}
+
+/// One agent's trouble does not keep the others from being connected.
+pub struct Outcome {
+    pub connected: Vec<String>,
+    failures: Vec<String>,
+}
+
+impl Outcome {
+    /// Fails if any part of the job was left undone.
+    pub fn check(&self) -> Result<()> {
+        if self.failures.is_empty() { Ok(()) } else { Err(refusal!("{}", self.failures.join("; "))) }
+    }
 }
 
 /// A profile whose state folder is on this machine, if none is in force.
-pub fn offered_profile(engine: &Engine) -> Option<&'static str> {
+fn offered_profile(engine: &Engine) -> Option<&'static str> {
     let has_state = |name: &&str| {
         let choice = config::ProfileChoice { chosen: Some(name), recorded: None };
         let Ok(config) = config::load(&engine.paths.config_file(), choice) else { return false };
@@ -36,112 +52,200 @@ pub fn offered_profile(engine: &Engine) -> Option<&'static str> {
 }
 
 impl<'a> Connection<'a> {
-    /// With no agent named, connects all that are found. Nothing is written yet.
+    /// With no agent named, connects all that are found and were not disconnected. Nothing is written yet.
     pub fn plan(engine: &'a Engine, named: &[&'static dyn Agent], options: &Options) -> Result<Self> {
-        let (paths, running) = (&engine.paths, engine.survey().agents());
-        let agents = if named.is_empty() { found(engine, &running) } else { named.to_vec() };
-        if agents.is_empty() {
-            return Err(refusal!("no coding agent was found; install one, or name it, as in `status install claude`"));
+        let (paths, running, mut plan) = (&engine.paths, engine.survey().agents(), Plan::new(engine)?);
+        let agents = if named.is_empty() { wanted_agents(engine, &running, &mut plan)? } else { named.to_vec() };
+        let mut manifest = Manifest { profile: plan_profile(engine, options, &mut plan), ..engine.manifest.clone() };
+        paths.record_in(&mut manifest);
+        let program = program::to_install(paths)?;
+        let mut connection =
+            Self { engine, plan, manifest, sites: Vec::new(), program, links: false, titles_only: false };
+        agents.iter().for_each(|&agent| connection.plan_agent(agent, &running, options));
+        if connection.sites.is_empty() {
+            return Err(refusal!("{} (nothing was changed)", connection.plan.failures.join("; ")));
         }
-        let offered = offered_profile(engine).filter(|_| options.profile).map(str::to_owned);
-        let mut manifest = Manifest {
-            state_home: Some(paths.state_home.clone()),
-            config_home: Some(paths.config_home.clone()),
-            profile: offered.clone().or(Some(engine.config.profile.to_string()).filter(|name| !name.is_empty())),
-            ..engine.manifest.clone()
-        };
-        let mut plan = Plan::new(&paths.home);
-        for &agent in &agents {
-            let mut folders = known_folders(engine, agent);
-            folders.retain(|folder| folder.is_dir());
-            folders.extend(
-                running
-                    .iter()
-                    .filter(|running| running.agent.name() == agent.name())
-                    .map(|running| running.folder(&paths.home)),
-            );
-            if folders.is_empty() || default_folder(engine, agent) != agent.folder(&paths.home, &|_| None) {
-                folders.insert(default_folder(engine, agent));
+        connection.plan.notes.extend(tabs_to_restart(engine, &agents, running));
+        connection.links = plan_link(engine, options, &mut connection.plan);
+        if options.titles_only { connection.with_titles_only() } else { Ok(connection) }
+    }
+
+    fn plan_agent(&mut self, agent: &'static dyn Agent, running: &[Running], options: &Options) {
+        let (engine, name, plan) = (self.engine, agent.name(), &mut self.plan);
+        let parts = Parts::chosen(engine, &plan.recorded, agent, options);
+        self.manifest.parts.insert(name.to_owned(), parts);
+        self.manifest.disconnected.remove(name);
+        self.manifest.connections.retain(|connected| connected.agent != name || connected.folder.is_dir());
+        for (flag, is_in, asked) in
+            [("skill", parts.skill, options.skill), ("permission", parts.permission, options.permission)]
+        {
+            let note = format!("The {flag} is left out where you turned it down before; `--{flag}` adds it.");
+            if !is_in && asked.is_none() && !plan.notes.contains(&note) {
+                plan.notes.push(note);
             }
-            let mut no_longer_wanted = plan.recorded(agent.name());
-            for folder in folders {
-                let site = Site { agent, folder: folder.clone(), options, engine, release: OnceCell::new() };
-                let wires = agent.wiring(&site);
-                wires.iter().try_for_each(|wire| plan.wire(agent.name(), wire))?;
-                no_longer_wanted.retain(|(path, _)| wires.iter().all(|wire| wire.path() != path));
+        }
+        let mut no_longer_wanted = plan.files_of(name);
+        for folder in folders_to_connect(engine, agent, running) {
+            let site = Site::new(engine, agent, &folder, parts);
+            let wires = agent.wiring(&site);
+            no_longer_wanted.retain(|(path, _)| wires.iter().all(|wire| wire.path() != path));
+            if plan.attempt(|plan| wires.iter().try_for_each(|wire| plan.wire(name, wire))) {
                 let obstacles = agent.obstacles(&folder).into_iter();
                 plan.notes.extend(obstacles.map(|Obstacle { finding, remedy }| format!("{finding}: {remedy}.")));
                 let release = site.release.into_inner().flatten();
-                match manifest
-                    .connections
-                    .iter_mut()
-                    .find(|connected| connected.agent == agent.name() && connected.folder == folder)
-                {
-                    Some(connected) => connected.release = release,
-                    None => manifest.connections.push(Connected {
-                        agent: agent.name().to_owned(),
-                        folder,
-                        since_ms: 0,
-                        release,
-                    }),
-                }
+                self.sites.push(Connected { agent: name.to_owned(), folder, since_ms: 0, release });
             }
-            no_longer_wanted.iter().try_for_each(|(path, is_settings)| plan.unwire(path, *is_settings))?;
         }
-        plan.notes.extend(tabs_to_restart(engine, &agents, running));
-        plan_colors(engine, options, &mut plan)?;
-        plan.notes.extend(offered.map(|name| format!("The profile \"{name}\" will be used, because its state folder is here: its records and habits carry over.")));
-        let links = plan_link(engine, options, &mut plan);
-        Ok(Self { engine, plan, manifest, agents, program: program::newer_copy(paths)?, links })
+        for (path, is_settings) in no_longer_wanted {
+            plan.attempt(|plan| plan.unwire(&path, is_settings));
+        }
+    }
+
+    /// Adds one change, to Dotbar's own config, and leaves the others as they were shown.
+    pub fn with_titles_only(mut self) -> Result<Self> {
+        let path = self.engine.paths.config_file();
+        if !self.engine.config.paint.titles_only {
+            let before = files::read_text(&path, CONFIG_LIMIT)?;
+            let after =
+                Some(config::with_setting(before.as_deref().unwrap_or_default(), "paint", "titles_only", true)?);
+            let reasons = vec!["Paint titles only."];
+            self.plan.add(Change { path: path.clone(), before, after, reasons, shows_diff: true });
+        }
+        if self.plan.leaves(&path) {
+            return Err(refusal!("{} is read-only; set `paint.titles_only = true` there first", path.display()));
+        }
+        Ok(Self { titles_only: true, ..self })
+    }
+
+    /// The parts that all of its agents get.
+    pub fn parts(&self) -> Parts {
+        Parts::common_to(self.sites.iter().map(|site| self.manifest.parts[&site.agent]))
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.links || program::linked(&self.engine.paths).is_some()
+    }
+
+    pub fn takes_profile(&self) -> bool {
+        self.manifest.profile != self.engine.manifest.profile
+    }
+
+    /// Whether a file that lacks this site's hooks is read-only.
+    fn is_hindered(&self, site: &Connected) -> bool {
+        site.faults(self.engine, false).iter().any(|(path, _)| self.plan.leaves(path))
+    }
+
+    fn manifest_with(&self, sites: &[&Connected], now_ms: i64) -> Manifest {
+        let mut manifest = self.manifest.clone();
+        for &site in sites {
+            let is_it = |known: &&mut Connected| known.agent == site.agent && known.folder == site.folder;
+            match manifest.connections.iter_mut().find(is_it) {
+                Some(known) => known.release = site.release,
+                None => manifest.connections.push(Connected { since_ms: now_ms, ..site.clone() }),
+            }
+        }
+        manifest
     }
 
     pub fn preview(&self) -> Preview {
-        let paths = &self.engine.paths;
+        let (engine, paths) = (self.engine, &self.engine.paths);
         let mut preview = self.plan.preview(paths);
-        let mut add = |path: PathBuf, why: &str| {
-            preview.files.push(PreviewedFile {
-                path: paths.abbreviate(&path),
-                reasons: vec![why.to_owned()],
-                diff: Vec::new(),
-            })
-        };
+        let mut add = |path: PathBuf, why: &str| preview.files.push(PreviewedFile::without_diff(paths, &path, why));
         if self.program.is_some() {
             add(paths.program(), "Copy `status` here, where the hooks find it however Dotbar is moved or upgraded.");
         }
         if self.links {
             add(program::link_path(paths), "Link `status` here, to put it on PATH.");
         }
-        if self.manifest != self.engine.manifest {
+        let unhindered: Vec<_> = self.sites.iter().filter(|site| !self.is_hindered(site)).collect();
+        if self.manifest_with(&unhindered, 0) != engine.manifest {
             add(
                 Manifest::path(&paths.home),
-                "Record the folders and the profile, so that the app and the hooks agree.",
+                "Record the folders and your choices, so that the app and the hooks agree.",
             );
         }
-        let agents = self.agents.iter().map(|agent| agent.display_name().to_owned()).collect();
-        Preview { agents, offered_profile: offered_profile(self.engine).map(str::to_owned), ..preview }
+        preview.notes.push(match self.titles_only || engine.config.paint.titles_only {
+            true => "Dotbar will set the title of each agent's tab, and leave its colour alone.".to_owned(),
+            false => "Dotbar will set the title and colour of each agent's tab. A colour or badge that a tab has now will be replaced; choose titles only to keep it.".to_owned(),
+        });
+        let offered_profile = offered_profile(engine).map(str::to_owned);
+        Preview { agents: display_names(&self.sites), offered_profile, ..preview }
     }
 
-    pub fn apply(mut self) -> Result<()> {
+    pub fn apply(mut self) -> Result<Outcome> {
         let paths = &self.engine.paths;
-        self.plan.check_unchanged()?;
+        let _turn = take_turn_if_unchanged(self.engine, &self.plan.recorded)?;
         self.program.iter().try_for_each(|source| program::copy(source, paths))?;
-        // The ledger goes first, so that a failure part-way can still be undone.
-        let mut ledger = self.plan.ledger.clone();
-        for (path, entry) in super::manifest::Ledger::read(&paths.home).0 {
-            ledger.0.entry(path).or_insert(entry);
+        self.plan.write(&paths.home)?;
+        // A site counts as connected only if its hooks are now seen to be there.
+        let (mut hooked, mut failures) = (Vec::new(), self.plan.failures.clone());
+        for site in &self.sites {
+            match site.faults(self.engine, false).first() {
+                None => hooked.push(site),
+                Some((path, fault)) if !files::can_replace(&files::real_path(path)) => {
+                    failures.push(format!("{fault}, and is read-only; add the lines shown, then run this again"))
+                }
+                Some((path, _)) if self.plan.leaves(path) => {}
+                Some((_, fault)) => failures.push(format!("{fault}; run this again")),
+            }
         }
-        ledger.save(&paths.home)?;
-        self.plan.write_files()?;
-        self.plan.ledger.save(&paths.home)?;
+        let manifest = self.manifest_with(&hooked, clock::now().ms);
+        manifest.save(&paths.home)?;
+        files::remove(&uninstalled_marker(&Engine::with(paths.clone(), manifest)))?;
         if self.links {
             program::link(paths)?;
         }
-        for connected in self.manifest.connections.iter_mut().filter(|connected| connected.since_ms == 0) {
-            connected.since_ms = clock::now().ms;
-        }
-        files::remove(&uninstalled_marker(&Engine::with(paths.clone(), self.manifest.clone())))?;
-        self.manifest.save(&paths.home)
+        Ok(Outcome { connected: display_names(hooked), failures })
     }
+}
+
+fn display_names<'a>(sites: impl IntoIterator<Item = &'a Connected>) -> Vec<String> {
+    let agents = sites.into_iter().filter_map(|site| agents::named(&site.agent));
+    let mut names: Vec<_> = agents.map(|agent| agent.display_name().to_owned()).collect();
+    names.dedup();
+    names
+}
+
+fn wanted_agents(engine: &Engine, running: &[Running], plan: &mut Plan) -> Result<Vec<&'static dyn Agent>> {
+    let (left_out, wanted): (Vec<_>, Vec<_>) =
+        found(engine, running).into_iter().partition(|agent| engine.manifest.disconnected.contains(agent.name()));
+    let remedy = |agent: &&dyn Agent| {
+        format!("{} was disconnected, and stays so until `status install {}`", agent.display_name(), agent.name())
+    };
+    plan.notes.extend(left_out.iter().map(|agent| remedy(agent) + "."));
+    match (wanted.is_empty(), left_out.first()) {
+        (false, _) => Ok(wanted),
+        (true, Some(agent)) => Err(refusal!("{}", remedy(agent))),
+        (true, None) => {
+            Err(refusal!("no coding agent was found; install one, or name it, as in `status install claude`"))
+        }
+    }
+}
+
+fn folders_to_connect(engine: &Engine, agent: &dyn Agent, running: &[Running]) -> BTreeSet<PathBuf> {
+    let (home, default) = (&engine.paths.home, default_folder(engine, agent));
+    let mut folders = known_folders(engine, agent);
+    folders.retain(|folder| folder.is_dir());
+    folders.extend(running.iter().filter(|its| its.agent.name() == agent.name()).map(|its| its.folder(home)));
+    if folders.is_empty() || default != agent.folder(home, &|_| None) {
+        folders.insert(default);
+    }
+    folders
+}
+
+/// The profile to record. Only the first install settles it unasked, so a profile that was turned down stays so.
+fn plan_profile(engine: &Engine, options: &Options, plan: &mut Plan) -> Option<String> {
+    let is_wanted = options.profile.unwrap_or(engine.manifest.is_blank());
+    let offered = offered_profile(engine);
+    plan.notes.extend(offered.map(|name| match is_wanted {
+        true => format!(
+            "The profile \"{name}\" will be used, because its state folder is here: its records and habits carry over."
+        ),
+        false => {
+            format!("The profile \"{name}\" is not used, although its state folder is here; `--profile` takes it.")
+        }
+    }));
+    offered.or(engine.config.profile.name()).filter(|_| is_wanted).map(str::to_owned).or(engine.manifest.profile.clone())
 }
 
 fn tabs_to_restart(engine: &Engine, agents: &[&dyn Agent], running: Vec<Running>) -> Option<String> {
@@ -164,23 +268,13 @@ fn tabs_to_restart(engine: &Engine, agents: &[&dyn Agent], running: Vec<Running>
     })
 }
 
-fn plan_colors(engine: &Engine, options: &Options, plan: &mut Plan) -> Result<()> {
-    if options.titles_only && !engine.config.paint.titles_only {
-        let path = engine.paths.config_file();
-        let before = files::read_text(&path, CONFIG_LIMIT)?;
-        let after = config::with_setting(before.as_deref().unwrap_or_default(), "paint", "titles_only", true)?;
-        plan.change(&path, before, Some(after), vec!["Paint titles only."], true);
-    }
-    plan.notes.push(match options.titles_only || engine.config.paint.titles_only {
-        true => "Dotbar will set the title of each agent's tab, and leave its colour alone.".to_owned(),
-        false => "Dotbar will set the title and colour of each agent's tab. A colour or badge that a tab has now will be replaced; choose titles only to keep it.".to_owned(),
-    });
-    Ok(())
-}
-
 fn plan_link(engine: &Engine, options: &Options, plan: &mut Plan) -> bool {
     let link = program::link_path(&engine.paths);
-    if !options.link || program::is_linked(&engine.paths) {
+    if let Some(target) = program::linked(&engine.paths) {
+        // After HOME has moved, the link leads to the former one.
+        return target != engine.paths.program();
+    }
+    if !options.link.unwrap_or(engine.manifest.is_blank()) {
         return false;
     }
     if let Some(other) =

@@ -3,62 +3,55 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::manifest::Ledger;
+use super::manifest::{Ledger, take_turn_if_unchanged};
 use super::plan::Plan;
-use super::{Manifest, Options, Preview, PreviewedFile, Site, Wire, known_folders, login, program, uninstalled_marker};
+use super::{Manifest, Parts, Preview, PreviewedFile, Site, known_folders, login, program, uninstalled_marker};
 use crate::agents::{self, Agent};
-use crate::{Engine, Result, files};
+use crate::{Engine, Result, files, refusal};
 
 /// Everything that disconnecting will do.
 pub struct Disconnection<'a> {
     engine: &'a Engine,
     plan: Plan,
-    manifest: Manifest,
+    agents: Vec<&'static dyn Agent>,
     is_complete: bool,
 }
 
 impl<'a> Disconnection<'a> {
     /// With no agent named, takes away all of Dotbar but its data. Nothing is written yet.
     pub fn plan(engine: &'a Engine, named: &[&'static dyn Agent]) -> Result<Self> {
-        let (mut plan, mut manifest) = (Plan::new(&engine.paths.home), engine.manifest.clone());
-        for &agent in if named.is_empty() { agents::ALL } else { named } {
+        let (mut plan, agents) = (Plan::new(engine)?, if named.is_empty() { agents::ALL } else { named });
+        for &agent in agents {
             // Settings copied from another machine hold our hooks with no entry in the ledger.
-            let wiring = |folder| {
-                agent.wiring(&Site { agent, folder, options: &Options::default(), engine, release: None.into() })
-            };
+            let wiring = |folder: PathBuf| agent.wiring(&Site::as_it_is(engine, agent, &folder, Parts::ALL, None));
             let usual = known_folders(engine, agent).into_iter().filter(|folder| folder.is_dir()).flat_map(wiring);
-            let usual = usual
-                .filter(|wire| !matches!(wire, Wire::Toml { .. }))
-                .map(|wire| (wire.path().to_owned(), matches!(wire, Wire::Json { .. })));
-            let wired: BTreeSet<_> = usual.chain(plan.recorded(agent.name())).collect();
-            wired.iter().try_for_each(|(path, is_settings)| plan.unwire(path, *is_settings))?;
-            manifest.connections.retain(|connected| connected.agent != agent.name());
+            let usual = usual.map(|wire| (wire.path().to_owned(), wire.is_settings()));
+            for (path, is_settings) in usual.chain(plan.files_of(agent.name())).collect::<BTreeSet<_>>() {
+                plan.attempt(|plan| plan.unwire(&path, is_settings));
+            }
         }
-        Ok(Self { engine, plan, manifest, is_complete: named.is_empty() })
+        Ok(Self { engine, plan, agents: agents.to_vec(), is_complete: named.is_empty() })
     }
 
+    /// They stay after a failure, so that the hooks' copy of `status` can finish the job.
     fn own_files(&self) -> Vec<(PathBuf, &'static str)> {
         let paths = &self.engine.paths;
-        let link = program::is_linked(paths).then(|| (program::link_path(paths), "Remove the link."));
-        let mut own = vec![
-            (login::path(&paths.home), "Remove the login item."),
-            (paths.program(), "Remove the hook program."),
-            (Ledger::path(&paths.home), "Remove the list of changes."),
-            (Manifest::path(&paths.home), "Remove the record of this installation."),
-        ];
+        let link = program::linked(paths).map(|_| (program::link_path(paths), "Remove the link."));
+        let mut own =
+            vec![(login::path(&paths.home), "Remove the login item."), (paths.program(), "Remove the hook program.")];
+        // While a read-only file holds our entries, the records say how to take them out.
+        if self.plan.ledger_after().0.is_empty() {
+            own.push((Ledger::path(&paths.home), "Remove the list of changes."));
+            own.push((Manifest::path(&paths.home), "Remove the record of this installation."));
+        }
         own.retain(|(path, _)| path.exists());
-        link.into_iter().chain(own).filter(|_| self.is_complete).collect()
+        link.into_iter().chain(own).filter(|_| self.is_complete && self.plan.failures.is_empty()).collect()
     }
 
     pub fn preview(&self) -> Preview {
         let (engine, paths) = (self.engine, &self.engine.paths);
         let mut preview = self.plan.preview(paths);
-        let own = self.own_files().into_iter();
-        preview.files.extend(own.map(|(path, why)| PreviewedFile {
-            path: paths.abbreviate(&path),
-            reasons: vec![why.to_owned()],
-            diff: Vec::new(),
-        }));
+        preview.files.extend(self.own_files().iter().map(|(path, why)| PreviewedFile::without_diff(paths, path, why)));
         if self.is_complete {
             let config = Some(paths.config_file()).filter(|path| path.exists());
             let left: Vec<_> =
@@ -70,17 +63,39 @@ impl<'a> Disconnection<'a> {
     }
 
     /// Returns what could not be done to a tab.
-    pub fn apply(self) -> Result<Vec<String>> {
-        let (engine, home) = (self.engine, &self.engine.paths.home);
-        self.plan.check_unchanged()?;
-        self.plan.write_files()?;
-        if !self.is_complete {
-            if engine.paths.data().exists() {
-                self.plan.ledger.save(home)?;
-                self.manifest.save(home)?;
-            }
-            return Ok(Vec::new());
+    pub fn apply(mut self) -> Result<Vec<String>> {
+        let home = &self.engine.paths.home;
+        let _turn = take_turn_if_unchanged(self.engine, &self.plan.recorded)?;
+        let read_only = self
+            .plan
+            .preview(&self.engine.paths)
+            .by_hand
+            .into_iter()
+            .map(|file| format!("{} is read-only, so it was left as it is; take out the lines shown", file.path));
+        self.plan.write(home)?;
+        if self.engine.paths.data().exists() {
+            self.manifest_after().save(home)?;
         }
+        let unreset =
+            if self.is_complete && self.plan.failures.is_empty() { self.remove_dotbar()? } else { Vec::new() };
+        let failures: Vec<_> = read_only.chain(self.plan.failures).collect();
+        if failures.is_empty() { Ok(unreset) } else { Err(refusal!("{}", failures.join("; "))) }
+    }
+
+    fn manifest_after(&self) -> Manifest {
+        let mut manifest = Manifest { home: Some(self.engine.paths.home.clone()), ..self.engine.manifest.clone() };
+        for &agent in &self.agents {
+            if manifest.connections.extract_if(.., |connected| connected.agent == agent.name()).count() > 0 {
+                let parts = Parts::chosen(self.engine, &self.plan.recorded, agent, &Default::default());
+                manifest.parts.insert(agent.name().to_owned(), parts);
+                manifest.disconnected.extend((!self.is_complete).then(|| agent.name().to_owned()));
+            }
+        }
+        manifest
+    }
+
+    fn remove_dotbar(&self) -> Result<Vec<String>> {
+        let engine = self.engine;
         self.own_files().iter().try_for_each(|(path, _)| files::remove(path))?;
         for folder in [files::folder_of(&engine.paths.program()), &engine.paths.data()] {
             std::fs::remove_dir(folder).ok();

@@ -1,21 +1,18 @@
 //! Whether the hooks that `install` put in place are still there.
 
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::json_edit::hooked_events;
 use super::manifest::Connected;
-use super::{Options, Site, Wire, read_settings};
+use super::plan::{read, unreadable};
+use super::{Parts, Site, Wire, read_settings, toml_hooks};
 use crate::agents::{self, Agent};
 use crate::config::Consent;
 use crate::process::Running;
 use crate::tabs::{Offer, OfferKind};
 use crate::terminals::Identity;
-use crate::{Engine, files};
-
-/// The parts without which no event arrives.
-const BARE: Options = Options { titles_only: false, skill: false, permission: false, link: false, profile: false };
+use crate::{Engine, Result, files};
 
 /// What the app should offer to do: connect for the first time, put lost hooks back, or follow iTerm2.
 pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
@@ -43,10 +40,12 @@ pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
 impl Connected {
     /// With `ask_release` the agent is run to learn its release; otherwise the one at installing counts.
     fn wires(&self, engine: &Engine, ask_release: bool) -> Vec<Wire> {
-        let release = if ask_release { OnceCell::new() } else { OnceCell::from(self.release) };
-        agents::named(&self.agent)
-            .map(|agent| agent.wiring(&Site { agent, folder: self.folder.clone(), options: &BARE, engine, release }))
-            .unwrap_or_default()
+        let Some(agent) = agents::named(&self.agent) else { return Vec::new() };
+        let mut site = Site::as_it_is(engine, agent, &self.folder, Parts::NONE, self.release);
+        if ask_release {
+            site.release.take();
+        }
+        agent.wiring(&site)
     }
 
     /// The files in which a change can cost us the hooks.
@@ -54,42 +53,39 @@ impl Connected {
         self.wires(engine, false).iter().map(|wire| wire.path().to_owned()).collect()
     }
 
-    /// What `status install` would mend.
-    pub fn faults(&self, engine: &Engine, ask_release: bool) -> Vec<String> {
-        let fault = |wire: &Wire| {
-            let name = engine.paths.abbreviate(wire.path());
-            match wire {
-                Wire::Json { path, edits } => {
-                    let settings = match read_settings(path) {
-                        Ok(settings) => settings,
-                        Err(error) => return Some(error.to_string()),
-                    };
-                    let (wanted, present): (BTreeSet<_>, _) =
-                        (edits.iter().filter_map(|edit| edit.hooked_event()).collect(), hooked_events(&settings));
-                    let names = |events: Vec<&&str>| {
-                        Some(events.into_iter().copied().collect::<Vec<_>>().join(", "))
-                            .filter(|names| !names.is_empty())
-                    };
-                    let lost = names(wanted.difference(&present).collect()).map(|names| {
-                        format!(
-                            "{name} lacks Dotbar's hook for {}",
-                            if present.is_empty() { "every event" } else { &names }
-                        )
-                    });
-                    lost.or_else(|| {
-                        names(present.difference(&wanted).collect())
-                            .filter(|_| ask_release)
-                            .map(|names| format!("{name} has a hook for {names}, which this release may not know"))
-                    })
-                }
-                Wire::File { path, text, .. } => match files::read_text(path, files::MIB) {
-                    Ok(Some(present)) => (ask_release && present != *text)
-                        .then(|| format!("{name} is not this release's; if you changed it, delete it first")),
-                    _ => Some(format!("{name} is missing")),
-                },
-                Wire::Toml { .. } => None,
-            }
+    /// What `status install` would mend, by file.
+    pub fn faults(&self, engine: &Engine, ask_release: bool) -> Vec<(PathBuf, String)> {
+        let found = |wire: &Wire| {
+            let fault = fault(wire, &engine.paths.abbreviate(wire.path()), ask_release);
+            Some((wire.path().to_owned(), fault.unwrap_or_else(|error| Some(error.to_string()))?))
         };
-        self.wires(engine, ask_release).iter().filter_map(fault).collect()
+        self.wires(engine, ask_release).iter().filter_map(found).collect()
     }
+}
+
+/// With `is_exact`, what belongs to another release is a fault too.
+fn fault(wire: &Wire, name: &str, is_exact: bool) -> Result<Option<String>> {
+    let (edits, present) = match wire {
+        Wire::File { path, text, .. } => {
+            return Ok(match files::read_text(path, files::MIB) {
+                Ok(Some(present)) => (is_exact && present != *text)
+                    .then(|| format!("{name} is not this release's; if you changed it, delete it first")),
+                _ => Some(format!("{name} is missing")),
+            });
+        }
+        Wire::Json { edits, .. } | Wire::Toml { hooks: edits, .. } if edits.is_empty() => return Ok(None),
+        Wire::Json { path, edits } => (edits, hooked_events(&read_settings(path)?)),
+        Wire::Toml { path, hooks, .. } => {
+            (hooks, toml_hooks::hooked_events(&read(path)?.unwrap_or_default()).map_err(unreadable(path))?)
+        }
+    };
+    let wanted: BTreeSet<_> = edits.iter().filter_map(|edit| Some(edit.hook()?.0.to_owned())).collect();
+    let only_in = |these: &BTreeSet<String>, those| these.difference(those).cloned().collect::<Vec<_>>().join(", ");
+    let (lost, extra) = (only_in(&wanted, &present), only_in(&present, &wanted));
+    Ok(if !lost.is_empty() {
+        Some(format!("{name} lacks Dotbar's hook for {}", if present.is_empty() { "every event" } else { &lost }))
+    } else {
+        (is_exact && !extra.is_empty())
+            .then(|| format!("{name} has a hook for {extra}, which this release may not know"))
+    })
 }

@@ -5,11 +5,9 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::PROGRAM_UNDER_HOME;
 use super::json_text::{Fault, Json};
-
-/// Taking one out costs a pass over the file. We put in fewer than twenty.
-const OWN_HOOKS_LIMIT: usize = 100;
+use super::{OWN_HOOKS_LIMIT, hook_command, is_our_command};
+use crate::agents;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edit {
@@ -25,9 +23,14 @@ impl Edit {
         Self { path: path.iter().map(|&key| key.to_owned()).collect(), value, appends: false, why }
     }
 
-    /// The event, if this adds a hook.
-    pub(super) fn hooked_event(&self) -> Option<&str> {
-        our_command(&self.value["hooks"][0]).and(self.path.last()).map(String::as_str)
+    /// The event and the handler, if this adds a hook.
+    pub(super) fn hook(&self) -> Option<(&str, &Value)> {
+        let handler = &self.value["hooks"][0];
+        our_command(handler).and(Some((self.path.last()?, handler)))
+    }
+
+    pub(super) fn is_undone_by(&self, step: &Undo) -> bool {
+        matches!(step, Undo::Appended { path, value } | Undo::Set { path, value, .. } if self.path == *path && self.value == *value)
     }
 
     pub fn append(path: &[&str], value: Value, why: &'static str) -> Self {
@@ -63,9 +66,19 @@ fn with(path: &[String], step: impl ToString) -> Vec<String> {
     [path, &[step.to_string()]].concat()
 }
 
-/// Ours by its whole path, never by a part of a name that another tool's hook could share.
+/// Steps are undone from the last, so one that is made again goes to the end.
+fn record(undo: &mut Vec<Undo>, step: Undo) {
+    undo.retain(|earlier| *earlier != step);
+    undo.push(step);
+}
+
 fn our_command(handler: &Value) -> Option<&str> {
-    handler["command"].as_str().filter(|command| command.starts_with(&format!(r#""$HOME/{PROGRAM_UNDER_HOME}" hook "#)))
+    handler["command"].as_str().filter(|command| is_our_command(command))
+}
+
+/// Then its group stays, empty, where the user's later groups would otherwise move up and stop running.
+fn is_trusted_by_position(handler: &Value) -> bool {
+    agents::ALL.iter().any(|agent| agent.trusts_hooks_by_position() && handler["command"] == hook_command(*agent))
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -73,7 +86,7 @@ fn list(value: &Value) -> &[Value] {
 }
 
 /// The events for which these settings have a hook of ours.
-pub fn hooked_events(settings: &Value) -> BTreeSet<&str> {
+pub fn hooked_events(settings: &Value) -> BTreeSet<String> {
     let has_ours = |groups: &Value| {
         list(groups).iter().flat_map(|group| list(&group["hooks"])).any(|handler| our_command(handler).is_some())
     };
@@ -82,7 +95,7 @@ pub fn hooked_events(settings: &Value) -> BTreeSet<&str> {
         .into_iter()
         .flatten()
         .filter(|(_, groups)| has_ours(groups))
-        .map(|(event, _)| event.as_str())
+        .map(|(event, _)| event.clone())
         .collect()
 }
 
@@ -156,9 +169,8 @@ impl Settings {
             return Ok(false);
         }
         self.change(|json| json.insert(path, &value.to_string()))?;
-        let appended = Undo::Appended { path: path.clone(), value: value.clone() };
-        if command.is_none() && !undo.contains(&appended) {
-            undo.push(appended);
+        if command.is_none() {
+            record(undo, Undo::Appended { path: path.clone(), value: value.clone() });
         }
         Ok(true)
     }
@@ -190,9 +202,7 @@ impl Settings {
                 Undo::Created(path.to_vec())
             }
         };
-        if !undo.contains(&step) {
-            undo.push(step);
-        }
+        record(undo, step);
         Ok(())
     }
 
@@ -205,9 +215,7 @@ impl Settings {
             keep.iter().any(|edit| match step {
                 Undo::Began(_) => true,
                 Undo::Created(path) => edit.path.starts_with(path),
-                Undo::Appended { path, value } | Undo::Set { path, value, .. } => {
-                    edit.path == *path && edit.value == *value
-                }
+                _ => edit.is_undone_by(step),
             })
         };
         for step in undo.extract_if(.., |step| !is_kept(step)).collect::<Vec<_>>().iter().rev() {
@@ -255,7 +263,9 @@ impl Settings {
                     .position(|handler| our_command(handler).is_some_and(|command| Some(command) != wanted))
                 {
                     let group = with(&path, index);
-                    return Ok(Some(if handlers.len() == 1 { group } else { with(&with(&group, "hooks"), position) }));
+                    let holds_place = index + 1 < list(groups).len() && is_trusted_by_position(&handlers[position]);
+                    let is_whole = handlers.len() == 1 && !holds_place;
+                    return Ok(Some(if is_whole { group } else { with(&with(&group, "hooks"), position) }));
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! Connecting agents and disconnecting them. Each is planned first, so that it can be shown.
 
+mod choices;
 mod connect;
 mod disconnect;
 mod health;
@@ -8,26 +9,30 @@ mod json_text;
 pub mod login;
 mod manifest;
 mod plan;
+mod preview;
 pub mod program;
 #[cfg(test)]
 mod round_trips;
+mod swap;
+pub(crate) mod toml_hooks;
 mod toml_text;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-pub use connect::{Connection, offered_profile};
+pub use choices::{Options, Parts};
+pub use connect::{Connection, Outcome};
 pub use disconnect::Disconnection;
 pub use health::offer;
 pub use json_edit::Edit;
 pub use manifest::Manifest;
-pub use plan::{Preview, PreviewedFile, read_settings};
+pub use plan::{SETTINGS_LIMIT, read_settings};
+pub use preview::{Preview, PreviewedFile};
 pub use toml_text::TomlEdit;
 
 use crate::agents::{self, Agent};
@@ -37,31 +42,12 @@ use crate::{Engine, child, text};
 /// Not under `$XDG_DATA_HOME`: this is how a program with no variables finds everything else.
 pub const DATA_UNDER_HOME: &str = ".local/share/dotbar";
 pub const PROGRAM_UNDER_HOME: &str = ".local/share/dotbar/bin/status";
-
-/// What the user can choose.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct Options {
-    /// Leave the tabs' colours and badges alone.
-    pub titles_only: bool,
-    /// Teach the agent to declare why it stops.
-    pub skill: bool,
-    /// Let it do so without a dialog.
-    pub permission: bool,
-    /// Link `status` into `~/.local/bin`.
-    pub link: bool,
-    /// Take the profile that [`offered_profile`] names.
-    pub profile: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { titles_only: false, skill: true, permission: true, link: false, profile: true }
-    }
-}
+/// Taking one out costs a pass over the file. We put in fewer than twenty.
+const OWN_HOOKS_LIMIT: usize = 100;
 
 /// One thing that an agent needs in its folder.
 pub enum Wire {
+    /// With no edits, the file is to hold nothing of ours.
     Json {
         path: PathBuf,
         edits: Vec<Edit>,
@@ -69,6 +55,7 @@ pub enum Wire {
     Toml {
         path: PathBuf,
         edit: TomlEdit,
+        hooks: Vec<Edit>,
     },
     /// A file that is ours alone.
     File {
@@ -78,11 +65,24 @@ pub enum Wire {
     },
 }
 
+impl Wire {
+    pub fn path(&self) -> &Path {
+        let (Self::Json { path, .. } | Self::Toml { path, .. } | Self::File { path, .. }) = self;
+        path
+    }
+
+    fn is_settings(&self) -> bool {
+        !matches!(self, Self::File { .. })
+    }
+}
+
 /// One settings folder of one agent.
 pub struct Site<'a> {
     pub agent: &'static dyn Agent,
     pub folder: PathBuf,
-    pub options: &'a Options,
+    pub parts: Parts,
+    /// False when the wiring is only checked or taken out, so hooks count in whichever file they are.
+    pub may_move_hooks: bool,
     engine: &'a Engine,
     release: OnceCell<Option<[u32; 3]>>,
 }
@@ -93,7 +93,27 @@ pub fn hook_command(agent: &dyn Agent) -> String {
     format!(r#""$HOME/{PROGRAM_UNDER_HOME}" hook {} >/dev/null 2>&1 || cat >/dev/null 2>&1 || true"#, agent.name())
 }
 
-impl Site<'_> {
+/// Ours by its whole path, never by a part of a name that another tool's hook could share.
+fn is_our_command(command: &str) -> bool {
+    command.starts_with(&format!(r#""$HOME/{PROGRAM_UNDER_HOME}" hook "#))
+}
+
+impl<'a> Site<'a> {
+    fn new(engine: &'a Engine, agent: &'static dyn Agent, folder: &Path, parts: Parts) -> Self {
+        Self { agent, folder: folder.to_owned(), parts, may_move_hooks: true, engine, release: OnceCell::new() }
+    }
+
+    /// For a folder that was connected earlier, when the agent was at `release`.
+    fn as_it_is(
+        engine: &'a Engine,
+        agent: &'static dyn Agent,
+        folder: &Path,
+        parts: Parts,
+        release: Option<[u32; 3]>,
+    ) -> Self {
+        Self { may_move_hooks: false, release: release.into(), ..Self::new(engine, agent, folder, parts) }
+    }
+
     pub fn hook(&self, event: &str, timeout_seconds: u32) -> Edit {
         self.hook_with(event, json!({"timeout": timeout_seconds}))
     }

@@ -2,61 +2,65 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
-use super::json_edit::Settings;
+use super::json_edit::{Settings, Undo};
 use super::json_text::Fault;
 use super::manifest::{Entry, Ledger};
-use super::{Edit, Wire};
+use super::preview::diff;
+use super::{Edit, Preview, PreviewedFile, Wire, swap, toml_hooks};
 use crate::paths::Paths;
-use crate::{Error, Result, files, refusal, secrets, text};
+use crate::{Engine, Error, Result, files, refusal, text};
 
-const SETTINGS_LIMIT: u64 = 16 * files::MIB;
+pub const SETTINGS_LIMIT: u64 = 16 * files::MIB;
 /// In every file that is ours alone.
 const SIGNATURE: &str = "Added by Dotbar";
+const READ_ONLY: &str = "This is read-only. Make these changes where it comes from, then run this again.";
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct Preview {
-    pub agents: Vec<String>,
-    pub files: Vec<PreviewedFile>,
-    pub notes: Vec<String>,
-    /// A profile that suits this machine and is not yet in force.
-    pub offered_profile: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct PreviewedFile {
-    pub path: String,
-    pub reasons: Vec<String>,
-    /// Lines that start with `+` or `-`.
-    pub diff: Vec<String>,
-}
-
-struct Change {
-    path: PathBuf,
-    before: Option<String>,
+#[derive(Clone)]
+pub(super) struct Change {
+    /// As the agent names the file.
+    pub path: PathBuf,
+    pub before: Option<String>,
     /// `None` deletes the file.
-    after: Option<String>,
-    reasons: Vec<&'static str>,
-    shows_diff: bool,
+    pub after: Option<String>,
+    pub reasons: Vec<&'static str>,
+    pub shows_diff: bool,
 }
 
+impl Change {
+    /// Deleting a link takes only the link away, since what it points to is the user's.
+    fn place(&self) -> PathBuf {
+        if self.after.is_none() && self.path.is_symlink() { self.path.clone() } else { files::real_path(&self.path) }
+    }
+}
+
+#[derive(Clone)]
+struct Step {
+    change: Change,
+    /// Where the file really is. Two settings folders may link to one.
+    place: PathBuf,
+    /// It is read-only, or writing it failed.
+    is_left: bool,
+}
+
+#[derive(Clone)]
 pub(super) struct Plan {
-    pub ledger: Ledger,
+    /// The ledger as it was read, and as it will be.
+    pub recorded: Ledger,
+    ledger: Ledger,
     pub notes: Vec<String>,
-    changes: Vec<Change>,
+    /// Why a part of the job cannot be done. The rest goes ahead.
+    pub failures: Vec<String>,
+    steps: Vec<Step>,
     /// Folders that we made, to be removed if they end up empty.
     spare_folders: Vec<PathBuf>,
 }
 
-fn read(path: &Path) -> Result<Option<String>> {
+pub(super) fn read(path: &Path) -> Result<Option<String>> {
     files::read_text(path, SETTINGS_LIMIT)
 }
 
-fn unreadable(path: &Path) -> impl Fn(Fault) -> Error {
-    move |fault| refusal!("cannot use {}, {fault}; mend it and try again (nothing was changed)", path.display())
+pub(super) fn unreadable(path: &Path) -> impl Fn(Fault) -> Error {
+    move |fault| refusal!("cannot use {}, {fault}; mend it and try again", path.display())
 }
 
 /// A JSON settings file as its agent would read it; null if there is none.
@@ -65,76 +69,86 @@ pub fn read_settings(path: &Path) -> Result<serde_json::Value> {
     Ok(settings.map_err(unreadable(path))?.unwrap_or_default())
 }
 
-fn missing_from(path: &Path) -> Vec<PathBuf> {
-    path.ancestors().take_while(|path| !path.exists()).map(Path::to_owned).collect()
+fn edited_json(text: &str, edits: &[Edit], undo: &mut Vec<Undo>) -> Result<(String, Vec<&'static str>), Fault> {
+    let mut settings = Settings::new(text)?;
+    let reasons = settings.apply(edits, undo)?;
+    Ok((settings.text(), reasons))
 }
 
 impl Plan {
-    pub fn new(home: &Path) -> Self {
-        Self { ledger: Ledger::read(home), notes: Vec::new(), changes: Vec::new(), spare_folders: Vec::new() }
+    pub fn new(engine: &Engine) -> Result<Self> {
+        let recorded = Ledger::read(engine)?;
+        let (notes, failures, steps, spare_folders) = Default::default();
+        Ok(Self { ledger: recorded.clone(), recorded, notes, failures, steps, spare_folders })
     }
 
-    pub fn change(
-        &mut self,
-        path: &Path,
-        before: Option<String>,
-        after: Option<String>,
-        reasons: Vec<&'static str>,
-        shows_diff: bool,
-    ) {
-        if before != after && self.planned(path).is_none() {
-            self.changes.push(Change { path: path.to_owned(), before, after, reasons, shows_diff });
+    /// Plans all of a part, or else none of it. Returns whether it could.
+    pub fn attempt(&mut self, part: impl FnOnce(&mut Self) -> Result<()>) -> bool {
+        let mut attempt = self.clone();
+        let outcome = part(&mut attempt);
+        match &outcome {
+            Ok(()) => *self = attempt,
+            Err(error) => self.failures.push(error.to_string()),
+        }
+        outcome.is_ok()
+    }
+
+    pub fn add(&mut self, change: Change) {
+        let place = change.place();
+        if change.before != change.after && self.steps.iter().all(|step| step.place != place) {
+            self.steps.push(Step { change, is_left: !files::can_replace(&place), place });
         }
     }
 
-    /// The index of the change to this file. Two settings folders may link to one.
-    fn planned(&self, path: &Path) -> Option<usize> {
-        let real = path.canonicalize().ok()?;
-        self.changes.iter().position(|change| change.path.canonicalize().is_ok_and(|theirs| theirs == real))
+    /// Whether this file needs a change that it does not get.
+    pub fn leaves(&self, path: &Path) -> bool {
+        let place = files::real_path(path);
+        self.steps.iter().any(|step| step.is_left && (step.place == place || step.change.path == path))
     }
 
     fn entry(&mut self, agent: &str, path: &Path) -> &mut Entry {
-        self.ledger.0.entry(path.to_owned()).or_insert_with(|| Entry {
-            agent: agent.to_owned(),
-            created: missing_from(path),
-            ..Entry::default()
-        })
-    }
-
-    fn edited(
-        path: &Path,
-        before: Option<&str>,
-        edits: &[Edit],
-        entry: &mut Entry,
-    ) -> Result<(String, Vec<&'static str>)> {
-        let mut settings = Settings::new(before.unwrap_or_default()).map_err(unreadable(path))?;
-        let reasons = settings.apply(edits, &mut entry.undo).map_err(unreadable(path))?;
-        Ok((settings.text(), reasons))
+        let entry = self.ledger.0.entry(path.to_owned()).or_default();
+        entry.agent = agent.to_owned();
+        for missing in files::follow_links(path).ancestors().take_while(|path| !path.exists()) {
+            if !entry.created.iter().any(|created| created == missing) {
+                entry.created.push(missing.to_owned());
+            }
+        }
+        entry
     }
 
     pub fn wire(&mut self, agent: &str, wire: &Wire) -> Result<()> {
-        let before = read(wire.path())?;
-        match wire {
-            Wire::Json { path, edits } => {
-                let (after, reasons) = Self::edited(path, before.as_deref(), edits, self.entry(agent, path))?;
-                self.change(path, before, Some(after), reasons, true);
+        let path = wire.path();
+        let before = read(path)?;
+        let text = before.as_deref().unwrap_or_default();
+        let (after, reasons) = match wire {
+            Wire::Json { edits, .. } if edits.is_empty() => return self.unwire(path, true),
+            Wire::Json { edits, .. } => {
+                edited_json(text, edits, &mut self.entry(agent, path).undo).map_err(unreadable(path))?
             }
-            Wire::Toml { path, edit } => {
-                if let Some((after, undo)) =
-                    edit.apply(before.as_deref().unwrap_or_default()).map_err(unreadable(path))?
-                {
-                    self.entry(agent, path).toml_undo = Some(undo);
-                    self.change(path, before, Some(after), vec![edit.why], true);
+            Wire::Toml { edit, hooks, .. } => {
+                let (entry, mut reasons) = (self.entry(agent, path), Vec::new());
+                let mut text = text.to_owned();
+                if let Some((edited, undo)) = edit.apply(&text).map_err(unreadable(path))? {
+                    (text, entry.toml_undo) = (edited, Some(undo));
+                    reasons.push(edit.why);
                 }
+                let hooked = toml_hooks::apply(&text, hooks).map_err(unreadable(path))?;
+                if hooked != text {
+                    reasons.push(hooks.first().map_or("Take out Dotbar's hooks.", |hook| hook.why));
+                }
+                (hooked, reasons)
             }
-            Wire::File { path, .. } if before.as_ref().is_some_and(|before| !self.is_ours(path, before)) => {
+            Wire::File { .. } if before.is_some() && !self.is_ours(path, text) => {
                 self.notes.push(format!("{} is not as Dotbar wrote it, so it is left alone.", path.display()));
+                return Ok(());
             }
-            Wire::File { path, text, why } => {
+            Wire::File { text, why, .. } => {
                 self.entry(agent, path).written = Some(text::hash(text.bytes()));
-                self.change(path, before, Some(text.clone()), vec![why], false);
+                (text.clone(), vec![*why])
             }
-        }
+        };
+        self.add(Change { path: path.to_owned(), before, after: Some(after), reasons, shows_diff: wire.is_settings() });
         Ok(())
     }
 
@@ -154,27 +168,15 @@ impl Plan {
             read => read?,
         };
         let is_ours = before.as_ref().is_some_and(|before| self.is_ours(path, before));
-        let mut entry = self.ledger.0.remove(path).unwrap_or_default();
-        self.spare_folders.extend(entry.created.iter().filter(|created| *created != path).cloned());
-        match &before {
+        let entry = self.ledger.0.remove(path).unwrap_or_default();
+        self.spare_folders.extend(entry.created.iter().cloned());
+        match before {
             Some(text) if is_settings && (was_recorded || text.contains(super::PROGRAM_UNDER_HOME)) => {
-                // Each name of a linked file has its own undo, which goes on from where the last one left off.
-                let planned = self.planned(path);
-                let Some(text) = planned.map_or(Some(text), |index| self.changes[index].after.as_ref()) else {
-                    return Ok(());
-                };
-                let after = match &entry.toml_undo {
-                    Some(undo) => undo.revert(text).map_err(unreadable(path))?,
-                    None => Self::edited(path, Some(text), &[], &mut entry)?.0,
-                };
-                let after = Some(after).filter(|after| !after.is_empty() || entry.created.is_empty());
-                match planned {
-                    Some(index) => self.changes[index].after = after,
-                    None => self.change(path, before, after, vec!["Take out what Dotbar put in."], true),
-                }
+                self.undo_edits(path, text, entry)?
             }
             Some(_) if !is_settings && is_ours => {
-                self.change(path, before, None, vec!["Remove this file of Dotbar's."], false)
+                let reasons = vec!["Remove this file of Dotbar's."];
+                self.add(Change { path: path.to_owned(), before, after: None, reasons, shows_diff: false })
             }
             Some(_) if !is_settings && was_recorded => {
                 self.notes.push(format!("{} was changed since, so it is left.", path.display()))
@@ -184,75 +186,78 @@ impl Plan {
         Ok(())
     }
 
+    fn undo_edits(&mut self, path: &Path, before: String, mut entry: Entry) -> Result<()> {
+        // A file that the user has moved and linked is theirs now, even if we made it.
+        let target = files::follow_links(path);
+        let may_delete = entry.created.contains(&target) && !entry.created.iter().any(|made| made.is_symlink());
+        if !entry.created.is_empty() && !may_delete {
+            // It keeps its braces, since an empty file is not JSON.
+            entry.undo.retain(|step| !matches!(step, Undo::Began(_)));
+        }
+        // Each name of a linked file has its own undo, which goes on from where the last one left off.
+        let place = files::real_path(path);
+        let earlier = self.steps.iter().position(|step| step.place == place).map(|index| self.steps.remove(index));
+        let so_far = earlier.map_or(Some(before.clone()), |step| step.change.after);
+        let (may_delete, text) = (may_delete || so_far.is_none(), so_far.unwrap_or_default());
+        let after = if path.extension().is_some_and(|extension| extension == "toml") {
+            let unhooked = toml_hooks::apply(&text, &[]);
+            unhooked.and_then(|text| entry.toml_undo.map_or(Ok(text.clone()), |undo| undo.revert(&text)))
+        } else {
+            edited_json(&text, &[], &mut entry.undo).map(|(text, _)| text)
+        };
+        let after = after.map_err(unreadable(path))?;
+        let (path, after) =
+            if after.is_empty() && may_delete { (target, None) } else { (path.to_owned(), Some(after)) };
+        let reasons = vec!["Take out what Dotbar put in."];
+        self.add(Change { path, before: Some(before), after, reasons, shows_diff: true });
+        Ok(())
+    }
+
     /// The files that we have changed for this agent, and whether each is a settings file.
-    pub fn recorded(&self, agent: &str) -> Vec<(PathBuf, bool)> {
-        self.ledger
-            .0
-            .iter()
-            .filter(|(_, entry)| entry.agent == agent)
-            .map(|(path, entry)| (path.clone(), entry.written.is_none()))
-            .collect()
+    pub fn files_of(&self, agent: &str) -> Vec<(PathBuf, bool)> {
+        let entries = self.ledger.0.iter().filter(|(_, entry)| entry.agent == agent);
+        entries.map(|(path, entry)| (path.clone(), entry.written.is_none())).collect()
     }
 
     pub fn preview(&self, paths: &Paths) -> Preview {
-        let file = |change: &Change| PreviewedFile {
-            path: paths.abbreviate(&change.path),
-            reasons: change.reasons.iter().map(|&why| why.to_owned()).collect(),
-            diff: if change.shows_diff {
-                diff(change.before.as_deref().unwrap_or_default(), change.after.as_deref().unwrap_or_default())
-            } else {
-                Vec::new()
-            },
-        };
-        Preview { files: self.changes.iter().map(file).collect(), notes: self.notes.clone(), ..Preview::default() }
-    }
-
-    /// The user may have taken a while to answer, and agents write these files too.
-    pub fn check_unchanged(&self) -> Result<()> {
-        self.changes.iter().try_for_each(|change| match read(&change.path)? == change.before {
-            true => Ok(()),
-            false => Err(refusal!(
-                "{} changed after the preview; run this again (nothing was changed)",
-                change.path.display()
-            )),
-        })
-    }
-
-    pub fn write_files(&self) -> Result<()> {
-        for Change { path, after, .. } in &self.changes {
-            match after {
-                Some(text) => files::replace_durably(path, text.as_bytes(), 0o600)?,
-                None => files::remove(&files::follow_links(path))?,
-            }
+        let mut preview = Preview { notes: self.notes.clone(), ..Preview::default() };
+        preview.notes.extend(self.failures.iter().map(|failure| format!("Skipped: {failure}.")));
+        for Step { change, is_left, .. } in &self.steps {
+            let [before, after] = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
+            let reasons = is_left.then_some(&READ_ONLY).into_iter().chain(&change.reasons);
+            let list = if *is_left { &mut preview.by_hand } else { &mut preview.files };
+            list.push(PreviewedFile {
+                path: paths.abbreviate(&change.path),
+                reasons: reasons.map(|&why| why.to_owned()).collect(),
+                diff: if change.shows_diff || *is_left { diff(before, after) } else { Vec::new() },
+            });
         }
-        let mut deepest_first = self.spare_folders.clone();
-        deepest_first.sort_by(|one, other| other.cmp(one));
-        deepest_first.iter().for_each(|folder| drop(std::fs::remove_dir(folder)));
-        Ok(())
+        preview
     }
-}
 
-impl Wire {
-    pub fn path(&self) -> &Path {
-        let (Self::Json { path, .. } | Self::Toml { path, .. } | Self::File { path, .. }) = self;
-        path
+    /// Makes each change that can be made, and adds the others to `failures`.
+    pub fn write(&mut self, home: &Path) -> Result<()> {
+        // The ledger goes first, so that a failure part-way can still be undone.
+        let mut both = self.recorded.clone();
+        both.0.extend(self.ledger_after().0);
+        both.save(home)?;
+        for Step { change, place, is_left } in self.steps.iter_mut().filter(|step| !step.is_left) {
+            let written = match change.place() == *place && files::can_replace(place) {
+                true => swap::change(place, change.before.as_deref(), change.after.as_deref()),
+                false => Err(swap::changed(&change.path)),
+            };
+            *is_left = written.is_err();
+            self.failures.extend(written.err().map(|error| error.to_string()));
+        }
+        self.spare_folders.sort_by(|one, other| other.cmp(one));
+        self.spare_folders.iter().for_each(|folder| drop(std::fs::remove_dir(folder)));
+        self.ledger_after().save(home)
     }
-}
 
-/// A line that only gains or loses its comma is left out. The user's own lines may hold keys, so they are masked.
-fn diff(before: &str, after: &str) -> Vec<String> {
-    let originals = [before, after].map(|text| text.lines().flat_map(|line| line.split('\r')).collect::<Vec<_>>());
-    let [old, new] = originals
-        .each_ref()
-        .map(|lines| lines.iter().map(|line| line.trim_end().trim_end_matches(',')).collect::<Vec<_>>());
-    let diff = similar::TextDiff::from_slices(&old, &new);
-    let line = |change: similar::Change<&str>| match (change.old_index(), change.new_index()) {
-        (Some(old), None) => Some(('-', originals[0][old])),
-        (None, Some(new)) => Some(('+', originals[1][new])),
-        _ => None,
-    };
-    let shown = |(sign, line): (char, &str)| {
-        format!("{sign} {}", secrets::mask(&text::printable(&text::shorten(line, 8000).replace('\t', "  "))))
-    };
-    diff.iter_all_changes().filter_map(line).map(shown).collect()
+    /// A file that is left as it was keeps the entry that it had.
+    pub fn ledger_after(&self) -> Ledger {
+        let changed = self.ledger.0.iter().filter(|(path, _)| !self.leaves(path));
+        let left = self.recorded.0.iter().filter(|(path, _)| self.leaves(path));
+        Ledger(changed.chain(left).map(|(path, entry)| (path.clone(), entry.clone())).collect())
+    }
 }

@@ -1,12 +1,17 @@
 //! The copy of `status` that hooks call, and its link on PATH.
 
-use std::fs;
+use std::cmp::Ordering;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
+use super::PROGRAM_UNDER_HOME;
 use crate::error::Doing;
 use crate::paths::Paths;
-use crate::{Result, files, refusal};
+use crate::{Result, child, files, refusal, text};
 
 /// Where the running program is installed. Once an upgrade has replaced its file, Linux adds a word to the path.
 pub fn running() -> Result<PathBuf> {
@@ -17,37 +22,84 @@ pub fn running() -> Result<PathBuf> {
 }
 
 /// The `status` that came with the running program, if the hooks' copy is not the same.
-pub(super) fn newer_copy(paths: &Paths) -> Result<Option<PathBuf>> {
+fn differing_source(paths: &Paths) -> Result<Option<PathBuf>> {
     let running = running()?;
     let source = if running.ends_with("dotbar") { running.with_file_name("status") } else { running };
     let ours =
-        fs::read(&source).map_err(|_| refusal!("{} is missing; build or install Dotbar whole", source.display()))?;
+        File::open(&source).map_err(|_| refusal!("{} is missing; build or install Dotbar whole", source.display()))?;
     let is_runnable = paths.program().metadata().is_ok_and(|about| about.permissions().mode() & 0o100 != 0);
-    Ok((!is_runnable || fs::read(paths.program()).ok() != Some(ours)).then_some(source))
+    let is_same =
+        is_runnable && files::open(&paths.program()).and_then(|(copy, _)| same_bytes(ours, copy)).unwrap_or(false);
+    Ok((!is_same).then_some(source))
+}
+
+/// A piece at a time, since reading two whole programs would take most of an install's time.
+fn same_bytes(one: File, other: File) -> io::Result<bool> {
+    let [mut one, mut other] = [one, other].map(|file| BufReader::with_capacity(1 << 16, file));
+    loop {
+        let (piece, its_match) = (one.fill_buf()?, other.fill_buf()?);
+        let length = piece.len().min(its_match.len());
+        if length == 0 || piece[..length] != its_match[..length] {
+            return Ok(piece == its_match);
+        }
+        one.consume(length);
+        other.consume(length);
+    }
+}
+
+/// The release of the hooks' copy, and how it compares with the running one. `None` if it is not Dotbar's.
+pub fn release_of_copy(paths: &Paths) -> Result<Option<(String, Ordering)>> {
+    let said = child::run(Command::new(paths.program()).arg("--version"), Duration::from_secs(5))?;
+    let compared =
+        |release: &str| (release.to_owned(), text::version(release).cmp(&text::version(env!("CARGO_PKG_VERSION"))));
+    Ok(said.trim().strip_prefix("status ").map(compared))
+}
+
+/// The `status` that `install` should copy. An older release would put back older hooks too, so it is refused.
+pub(super) fn to_install(paths: &Paths) -> Result<Option<PathBuf>> {
+    let Some(source) = differing_source(paths)? else { return Ok(None) };
+    match release_of_copy(paths) {
+        Ok(Some((release, Ordering::Greater))) => Err(refusal!(
+            "the hooks run release {release}, which is newer than this one; use ~/{PROGRAM_UNDER_HOME}, or uninstall with it first"
+        )),
+        _ => Ok(Some(source)),
+    }
 }
 
 /// By rename, since macOS kills a program whose file was overwritten; and as bytes, which leaves
-/// its quarantine attribute behind.
+/// its quarantine attribute behind. It keeps its date, which tells two builds of one release apart.
 pub(super) fn copy(source: &Path, paths: &Paths) -> Result<()> {
     let target = paths.program();
     files::replace_durably(&target, &fs::read(source).doing("read", source)?, 0o700)?;
-    fs::set_permissions(&target, fs::Permissions::from_mode(0o700)).doing("write", &target)
+    let finish = || {
+        fs::set_permissions(&target, fs::Permissions::from_mode(0o700))?;
+        File::open(&target)?.set_modified(source.metadata()?.modified()?)
+    };
+    finish().doing("write", &target)
 }
 
-/// Brings the hooks' copy up to the running release.
+/// Brings the hooks' copy up to the running program, unless the copy is the newer one.
 pub fn refresh(paths: &Paths) -> Result<()> {
-    newer_copy(paths)?.map_or(Ok(()), |source| copy(&source, paths))
+    let _turn = super::manifest::take_turn(&paths.home)?;
+    let Some(source) = differing_source(paths)? else { return Ok(()) };
+    let date = |path: &Path| path.metadata().and_then(|about| about.modified()).ok();
+    match release_of_copy(paths) {
+        Ok(Some((_, order))) if order.then(date(&paths.program()).cmp(&date(&source))).is_gt() => Ok(()),
+        _ => copy(&source, paths),
+    }
 }
 
 pub(super) fn link_path(paths: &Paths) -> PathBuf {
     paths.home.join(".local/bin/status")
 }
 
-pub(super) fn is_linked(paths: &Paths) -> bool {
-    fs::read_link(link_path(paths)).is_ok_and(|target| target == paths.program())
+/// Where the link leads, if it is ours.
+pub(super) fn linked(paths: &Paths) -> Option<PathBuf> {
+    fs::read_link(link_path(paths)).ok().filter(|target| target.ends_with(PROGRAM_UNDER_HOME))
 }
 
 pub(super) fn link(paths: &Paths) -> Result<()> {
     let link = link_path(paths);
+    linked(paths).map_or(Ok(()), |_| files::remove(&link))?;
     fs::create_dir_all(files::folder_of(&link)).and_then(|()| symlink(paths.program(), &link)).doing("create", &link)
 }

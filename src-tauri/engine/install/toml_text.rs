@@ -30,7 +30,7 @@ pub struct TomlUndo {
     began_table: bool,
 }
 
-fn parse(text: &str) -> Result<Document<&str>, Fault> {
+pub(super) fn parse(text: &str) -> Result<Document<&str>, Fault> {
     Document::parse(text).map_err(|error| {
         let line = 1 + text.as_bytes()[..error.span().map_or(0, |span| span.start)]
             .iter()
@@ -40,11 +40,15 @@ fn parse(text: &str) -> Result<Document<&str>, Fault> {
     })
 }
 
-fn spliced(text: &str, range: Range<usize>, with: &str) -> String {
+pub(super) fn spliced(text: &str, range: Range<usize>, with: &str) -> String {
     [&text[..range.start], with, &text[range.end..]].concat()
 }
 
-fn end_of_line(text: &str, offset: usize) -> usize {
+pub(super) fn newline_of(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+pub(super) fn end_of_line(text: &str, offset: usize) -> usize {
     text[offset..].find(['\r', '\n']).map_or(text.len(), |length| offset + length)
 }
 
@@ -52,7 +56,7 @@ impl TomlEdit {
     /// `None` if the file already has the value.
     pub fn apply(&self, text: &str) -> Result<Option<(String, TomlUndo)>, Fault> {
         let Self { table: name, key, value, .. } = *self;
-        let (document, newline) = (parse(text)?, if text.contains("\r\n") { "\r\n" } else { "\n" });
+        let (document, newline) = (parse(text)?, newline_of(text));
         let table = document.get(name);
         let mut undo = TomlUndo {
             table: name.into(),

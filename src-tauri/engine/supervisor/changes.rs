@@ -34,12 +34,13 @@ impl Files {
 
 /// The files that an engine is loaded from. One says where the other is, so each look is given the present paths.
 #[derive(Default)]
-pub struct SettingsFiles([Signature; 2]);
+pub struct SettingsFiles(Vec<Signature>);
 
 impl SettingsFiles {
     /// Since the last call. At the first, any that exists has.
     pub fn have_changed(&mut self, paths: &Paths) -> bool {
-        let now = [signature(&paths.config_file()), signature(&Manifest::path(&paths.home))];
-        std::mem::replace(&mut self.0, now) != now
+        let files = paths.config_places().chain([Manifest::path(&paths.home)]);
+        let now: Vec<_> = files.map(|path| signature(&path)).filter(Option::is_some).collect();
+        std::mem::replace(&mut self.0, now) != self.0
     }
 }

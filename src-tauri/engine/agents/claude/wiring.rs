@@ -41,12 +41,12 @@ pub fn wires(site: &Site) -> Vec<Wire> {
     let mut edits: Vec<_> = events.map(|event| site.hook(event, 5)).collect();
     let why = "Stop Claude Code from setting the tab's title, which would overwrite ours.";
     edits.push(Edit::set(&["env", "CLAUDE_CODE_DISABLE_TERMINAL_TITLE"], json!("1"), why));
-    if site.options.permission {
+    if site.parts.permission {
         let why = "Allow `status set` and `status clear` without a dialog.";
         let programs = ["status".to_owned(), format!("~/{PROGRAM_UNDER_HOME}")];
         let rules =
             programs.iter().flat_map(|program| [format!("Bash({program} set:*)"), format!("Bash({program} clear)")]);
-        let skill = site.options.skill.then(|| format!("Skill({})", skill::NAME));
+        let skill = site.parts.skill.then(|| format!("Skill({})", skill::NAME));
         edits.extend(rules.chain(skill).map(|rule| Edit::append(&["permissions", "allow"], json!(rule), why)));
     }
     let mut wires = vec![Wire::Json { path: site.folder.join("settings.json"), edits }];

@@ -130,6 +130,10 @@ impl Agent for Codex {
         wiring::wires(site)
     }
 
+    fn trusts_hooks_by_position(&self) -> bool {
+        true
+    }
+
     fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {
         wiring::obstacles(folder)
     }

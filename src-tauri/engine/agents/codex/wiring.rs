@@ -7,7 +7,7 @@ use toml_edit::{DocumentMut, Item};
 use super::Codex;
 use crate::agents::{Obstacle, skill};
 use crate::files;
-use crate::install::{Site, TomlEdit, Wire, hook_command, read_settings};
+use crate::install::{SETTINGS_LIMIT, Site, TomlEdit, Wire, hook_command, read_settings, toml_hooks};
 
 /// Each with its timeout in seconds. Codex's trust covers these, the command and the hook's position:
 /// changing any of them makes every user grant it again.
@@ -26,17 +26,69 @@ const EVENTS: [(&str, u32); 12] = [
     ("SessionEnd", 1),
 ];
 
+const HOOKS_FILE: &str = "hooks.json";
+const CONFIG_FILE: &str = "config.toml";
+
+/// One command that Codex runs at an event.
+struct Hook {
+    file: &'static str,
+    event: String,
+    /// The index of its group, and its own in that group.
+    position: (usize, usize),
+    is_ours: bool,
+}
+
+fn read_config(folder: &Path) -> DocumentMut {
+    let text = files::read_text(&folder.join(CONFIG_FILE), SETTINGS_LIMIT).ok().flatten();
+    text.unwrap_or_default().parse().unwrap_or_default()
+}
+
+fn hooks_in(folder: &Path, config: &DocumentMut) -> Vec<Hook> {
+    let in_config = toml_hooks::handlers(config).into_iter().map(|found| Hook {
+        file: CONFIG_FILE,
+        event: found.event.to_owned(),
+        position: found.position,
+        is_ours: found.is_ours,
+    });
+    let mut hooks: Vec<_> = in_config.collect();
+    let (settings, command) = (read_settings(&folder.join(HOOKS_FILE)).unwrap_or_default(), hook_command(&Codex));
+    for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+        for (group_index, group) in groups.as_array().into_iter().flatten().enumerate() {
+            for (index, handler) in group["hooks"].as_array().into_iter().flatten().enumerate() {
+                let is_ours = handler["command"] == *command;
+                hooks.push(Hook { file: HOOKS_FILE, event: event.clone(), position: (group_index, index), is_ours });
+            }
+        }
+    }
+    hooks
+}
+
+/// Codex warns at each launch if both files have hooks, so ours go where the user's are. Otherwise they stay where they
+/// are, since moving them costs their trust.
+fn belong_in_config(site: &Site) -> bool {
+    let hooks = hooks_in(&site.folder, &read_config(&site.folder));
+    let has = |file, is_ours| hooks.iter().any(|hook| hook.file == file && hook.is_ours == is_ours);
+    let can_replace = |file| files::can_replace(&files::real_path(&site.folder.join(file)));
+    let theirs_in_config = has(CONFIG_FILE, false);
+    if site.may_move_hooks
+        && theirs_in_config != has(HOOKS_FILE, false)
+        && [CONFIG_FILE, HOOKS_FILE].into_iter().all(can_replace)
+    {
+        return theirs_in_config;
+    }
+    has(CONFIG_FILE, true)
+}
+
 pub fn wires(site: &Site) -> Vec<Wire> {
-    let hooks = Wire::Json {
-        path: site.folder.join("hooks.json"),
-        edits: EVENTS.map(|(event, timeout)| site.hook(event, timeout)).into(),
-    };
+    let ours = Vec::from(EVENTS.map(|(event, timeout)| site.hook(event, timeout)));
+    let (hooks, edits) = if belong_in_config(site) { (ours, Vec::new()) } else { (Vec::new(), ours) };
     let why = "Stop Codex from setting the tab's title, which would overwrite ours.";
-    let title = Wire::Toml {
-        path: site.folder.join("config.toml"),
-        edit: TomlEdit { table: "tui", key: "terminal_title", value: "[]", why },
-    };
-    [hooks, title].into_iter().chain(skill::wire(site)).collect()
+    let edit = TomlEdit { table: "tui", key: "terminal_title", value: "[]", why };
+    let settings = [
+        Wire::Json { path: site.folder.join(HOOKS_FILE), edits },
+        Wire::Toml { path: site.folder.join(CONFIG_FILE), edit, hooks },
+    ];
+    settings.into_iter().chain(skill::wire(site)).collect()
 }
 
 fn snake_case(name: &str) -> String {
@@ -46,8 +98,7 @@ fn snake_case(name: &str) -> String {
 }
 
 pub fn obstacles(folder: &Path) -> Vec<Obstacle> {
-    let text = files::read_text(&folder.join("config.toml"), 16 * files::MIB).ok().flatten().unwrap_or_default();
-    let config: DocumentMut = text.parse().unwrap_or_default();
+    let config = read_config(folder);
     let setting = |keys: &[&str]| keys.iter().try_fold(config.as_item(), |table, key| table.get(key));
     if ["hooks", "codex_hooks"].iter().any(|flag| setting(&["features", flag]).and_then(Item::as_bool) == Some(false)) {
         return vec![Obstacle {
@@ -55,18 +106,14 @@ pub fn obstacles(folder: &Path) -> Vec<Obstacle> {
             remedy: "remove that line",
         }];
     }
-    let path = folder.join("hooks.json");
-    let (hooks, command) = (read_settings(&path).unwrap_or_default(), hook_command(&Codex));
-    let files = [path.clone(), folder.canonicalize().unwrap_or_default().join("hooks.json")];
+    let (hooks, folders) = (hooks_in(folder, &config), [folder.to_owned(), files::real_path(folder)]);
     let is_trusted = |event: &str| {
-        let mut groups = hooks["hooks"][event].as_array().into_iter().flatten().enumerate();
-        let ours = groups.find_map(|(index, group)| {
-            Some((index, group["hooks"].as_array()?.iter().position(|handler| handler["command"] == *command)?))
+        let ours = hooks.iter().find(|hook| hook.is_ours && hook.event == event);
+        let state = ours.and_then(|Hook { file, position: (group, handler), .. }| {
+            let key =
+                |folder: &Path| format!("{}:{}:{group}:{handler}", folder.join(file).display(), snake_case(event));
+            folders.iter().find_map(|folder| setting(&["hooks", "state", &key(folder)]))
         });
-        let key = |file: &Path| {
-            ours.map(|(group, handler)| format!("{}:{}:{group}:{handler}", file.display(), snake_case(event)))
-        };
-        let state = files.iter().find_map(|file| setting(&["hooks", "state", &key(file)?]));
         state.is_some_and(|state| {
             state.get("trusted_hash").is_some() && state.get("enabled").and_then(Item::as_bool) != Some(false)
         })

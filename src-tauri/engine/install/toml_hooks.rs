@@ -1,0 +1,189 @@
+//! Puts our hooks into a TOML file and takes them out again, leaving every other byte alone.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use toml_edit::{Item, Table};
+
+use super::json_text::Fault;
+use super::toml_text::{end_of_line, newline_of, parse, spliced};
+use super::{Edit, OWN_HOOKS_LIMIT, is_our_command};
+
+/// One command in the `hooks` table.
+pub struct Handler<'d> {
+    pub event: &'d str,
+    /// The index of its group among the event's, and its own in that group.
+    pub position: (usize, usize),
+    pub is_ours: bool,
+    groups: &'d Item,
+}
+
+/// The members of a list, whether it is written with brackets or with headings.
+fn members(list: Option<&Item>) -> impl Iterator<Item = &Item> {
+    (0..).map_while(move |index: usize| list?.get(index))
+}
+
+pub fn handlers(document: &Table) -> Vec<Handler<'_>> {
+    let mut found = Vec::new();
+    for (event, groups) in
+        document.get("hooks").and_then(Item::as_table_like).into_iter().flat_map(|hooks| hooks.iter())
+    {
+        for (group_index, group) in members(Some(groups)).enumerate() {
+            for (index, handler) in members(group.get("hooks")).enumerate() {
+                let is_ours = handler.get("command").and_then(Item::as_str).is_some_and(is_our_command);
+                found.push(Handler { event, position: (group_index, index), is_ours, groups });
+            }
+        }
+    }
+    found
+}
+
+pub(super) fn hooked_events(text: &str) -> Result<BTreeSet<String>, Fault> {
+    let document = parse(text)?;
+    Ok(handlers(&document).iter().filter(|handler| handler.is_ours).map(|handler| handler.event.to_owned()).collect())
+}
+
+/// Makes the file hold exactly these hooks of ours.
+pub(super) fn apply(text: &str, hooks: &[Edit]) -> Result<String, Fault> {
+    if handlers(&*parse(text)?).iter().filter(|handler| handler.is_ours).count() > OWN_HOOKS_LIMIT {
+        return Err(format!("`hooks` runs Dotbar more often than the limit of {OWN_HOOKS_LIMIT}"));
+    }
+    let wanted: Vec<_> = hooks.iter().filter_map(Edit::hook).collect();
+    let mut text = text.to_owned();
+    while let Some(shorter) = without_one(&text, |event| wanted.iter().all(|(kept, _)| *kept != event))? {
+        text = shorter;
+    }
+    let present = hooked_events(&text)?;
+    for (event, handler) in wanted.into_iter().filter(|(event, _)| !present.contains(*event)) {
+        text = with_hook(&text, event, handler)?;
+    }
+    Ok(text)
+}
+
+/// Ours goes last, so that the user's hooks keep their positions.
+fn with_hook(text: &str, event: &str, handler: &serde_json::Value) -> Result<String, Fault> {
+    // JSON's strings and numbers are TOML's too.
+    let keys: Vec<_> =
+        handler.as_object().into_iter().flatten().map(|(key, value)| format!("{key} = {value}")).collect();
+    let group = format!("hooks = [{{ {} }}]", keys.join(", "));
+    let (document, newline) = (parse(text)?, newline_of(text));
+    let table = document.get("hooks");
+    let groups = table.and_then(|table| table.get(event));
+    let (place, added) = match groups {
+        Some(list) if list.is_array() => match members(groups).last() {
+            Some(last) => (span(last).end, format!(", {{ {group} }}")),
+            None => (span(list).start + 1, format!("{{ {group} }}")),
+        },
+        None if let Some(inline) = table.filter(|table| table.is_inline_table()) => {
+            (span(inline).start + 1, format!(" {event} = [{{ {group} }}],"))
+        }
+        _ => (text.len(), format!("{newline}[[hooks.{event}]]{newline}{group}{newline}")),
+    };
+    let edited = spliced(text, place..place, &added);
+    if hooked_events(&edited).is_ok_and(|events| events.contains(event)) {
+        return Ok(edited);
+    }
+    let start = groups.or(table).map_or(0, |item| span(item).start);
+    Err(format!("line {}: `hooks.{event}` should be a list of tables", 1 + text[..start].matches('\n').count()))
+}
+
+fn span(item: &Item) -> Range<usize> {
+    item.span().unwrap_or_default()
+}
+
+/// `None` if no hook of ours is unwanted.
+fn without_one(text: &str, is_unwanted: impl Fn(&str) -> bool) -> Result<Option<String>, Fault> {
+    let document = parse(text)?;
+    let found = handlers(&document).into_iter().rfind(|handler| handler.is_ours && is_unwanted(handler.event));
+    let Some(Handler { event, position: (group_index, index), groups, .. }) = found else { return Ok(None) };
+    let group = &groups[group_index];
+    let (handler, is_alone) = (&group["hooks"][index], members(group.get("hooks")).count() == 1);
+    // An empty group stays where later ones would move up, since Codex trusts a hook by its position.
+    if !is_alone || groups.get(group_index + 1).is_some() {
+        return Ok(Some(without(text, handler)));
+    }
+    let Range { start, end } = span(group);
+    Ok(Some(match text[..start].strip_suffix(&format!(" {event} = [")).zip(text[end..].strip_prefix("],")) {
+        // This is the whole key that was added to an inline table.
+        Some((before, after)) => [before, after].concat(),
+        // A handler under its own heading stands after its group, so it goes first.
+        None if handler.is_table() => without(&without(text, handler), group),
+        None => without(text, group),
+    }))
+}
+
+/// Takes out a member of a list: a heading with its keys, or a value with its comma.
+fn without(text: &str, member: &Item) -> String {
+    let Range { start, end } = span(member);
+    let Some(table) = member.as_table() else {
+        let (before, after) = (&text[..start], &text[end..]);
+        return match (before.strip_suffix(", "), after.trim_start().strip_prefix(',')) {
+            (Some(before), _) if !before.rsplit('\n').next().is_some_and(|line| line.contains('#')) => [before, after],
+            (_, after_comma) => [before, after_comma.unwrap_or(after)],
+        }
+        .concat();
+    };
+    let last_value = table.get_values().into_iter().filter_map(|(_, value)| Some(value.span()?.end)).max();
+    let (before, after) = (&text[..start], &text[end_of_line(text, last_value.unwrap_or(end))..]);
+    let newline = if after.starts_with("\r\n") { "\r\n" } else { "\n" };
+    let after = after.strip_prefix(newline).unwrap_or(after);
+    // The line break that was added before the heading goes too, unless that would join two lines.
+    let is_spare = |before: &&str| before.ends_with('\n') || after.is_empty() || after.starts_with(newline);
+    [before.strip_suffix(newline).filter(is_spare).unwrap_or(before), after].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    const THEIRS: &str = "{ hooks = [{ command = 'mine' }] }";
+
+    fn command() -> String {
+        crate::install::hook_command(crate::agents::named("codex").unwrap())
+    }
+
+    fn hooks() -> [Edit; 2] {
+        let group = json!({"hooks": [{"type": "command", "command": command(), "timeout": 5}]});
+        ["Stop", "PreToolUse"].map(|event| Edit::append(&["hooks", event], group.clone(), ""))
+    }
+
+    fn positions_of_theirs(text: &str) -> Vec<(usize, usize)> {
+        handlers(&parse(text).unwrap()).iter().filter(|found| !found.is_ours).map(|found| found.position).collect()
+    }
+
+    #[test]
+    fn every_way_of_writing_hooks_takes_ours_and_comes_back_the_same() {
+        for text in [
+            "[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ncommand = 'mine'\n\n[other]\na = 1\n",
+            "\u{feff}[[hooks.Stop]] # mine\r\nhooks = [{ command = 'mine' }]",
+            "[hooks]\nStop = [@]\nPreToolUse = []\n",
+            "[hooks]\nStop = [\n  @, # one\n  @ # two\n]\n",
+            "hooks.Stop = [@,]\n[hooks.state.x]\ntrusted_hash = 'a'\n",
+            "hooks = { Stop = [@] }\n",
+        ] {
+            let text = text.replace('@', THEIRS);
+            let edited = apply(&text, &hooks()).unwrap();
+            assert_eq!(hooked_events(&edited).unwrap().len(), 2, "{edited}");
+            assert_eq!(positions_of_theirs(&edited), positions_of_theirs(&text), "{edited}");
+            assert_eq!(apply(&edited, &hooks()).unwrap(), edited);
+            assert_eq!(apply(&edited, &[]).unwrap(), text, "{edited}");
+        }
+    }
+
+    #[test]
+    fn what_was_written_since_stays_and_keeps_its_position() {
+        let later = "[[hooks.Stop]]\nhooks = [{ command = 'mine' }]\n[hooks.state.x]\nb = 2\n";
+        let removed = apply(&(apply("a = 1", &hooks()).unwrap() + later), &[]).unwrap();
+        assert_eq!(removed, format!("a = 1\n[[hooks.Stop]]\nhooks = []\n{later}"));
+        let reformatted = format!("a = 1\n\n[[hooks.Stop]]\n\n[[hooks.Stop.hooks]]\ncommand = '{}'\n[b]\n", command());
+        assert_eq!(apply(&reformatted, &[]).unwrap(), "a = 1\n[b]\n");
+    }
+
+    #[test]
+    fn a_fault_names_its_line() {
+        let fault = apply("a = 1\nhooks.Stop = 2\n", &hooks()).unwrap_err();
+        assert_eq!(fault, "line 2: `hooks.Stop` should be a list of tables");
+    }
+}
