@@ -98,13 +98,16 @@ fn each_record_is_read_whole_and_shows_what_it_showed() {
     }
 }
 
-/// A HOME that holds what this release installed when its root was `root`, or with none where it is now.
-fn installed_by(release: &Path, root: Option<&str>) -> Sandbox {
+/// A HOME that holds what this release installed, perhaps when it had another path.
+fn installed_by(release: &Path, has_moved: bool) -> Sandbox {
     let sandbox = Sandbox::default();
+    let root = if has_moved { sandbox.root.join("former") } else { sandbox.root.clone() };
+    // The hooks of that release make their store again at the recorded place.
+    fs::create_dir_all(root.join("home/.local/state/dotbar")).unwrap();
     sandbox.program("claude", "echo '2.1.358 (Claude Code)'");
     let put = |path: &str, from: &str| {
         let text = fs::read_to_string(release.join("install").join(from)).unwrap();
-        sandbox.write(path, text.replace(ROOT, root.unwrap_or(sandbox.root.to_str().unwrap())));
+        sandbox.write(path, text.replace(ROOT, root.to_str().unwrap()));
     };
     ["install.json", "changes.json"].iter().for_each(|name| put(&format!("{DATA}/{name}"), name));
     AGENTS_FILES.iter().for_each(|(path, _)| put(path, &path[1..]));
@@ -123,7 +126,7 @@ fn assert_is_undone_to_the_byte(sandbox: &Sandbox) {
 #[test]
 fn each_install_is_known_and_can_be_undone() {
     for release in releases() {
-        let sandbox = installed_by(&release, None);
+        let sandbox = installed_by(&release, false);
         let now = Manifest::read(&sandbox.home);
         assert_holds(&json!(now), &read(Manifest::path(&sandbox.home)));
         assert!(now.connected_ms("codex", &sandbox.home.join(".codex")).is_some());
@@ -134,9 +137,9 @@ fn each_install_is_known_and_can_be_undone() {
 #[test]
 fn each_install_is_upgraded_and_undone_to_the_byte_also_after_home_has_moved() {
     for release in releases() {
-        assert_is_undone_to_the_byte(&installed_by(&release, Some("/former")));
-        for root in [None, Some("/former")] {
-            let sandbox = installed_by(&release, root);
+        assert_is_undone_to_the_byte(&installed_by(&release, true));
+        for has_moved in [false, true] {
+            let sandbox = installed_by(&release, has_moved);
             let hooks = sandbox.read(".codex/hooks.json");
             sandbox.status(&["install", "--yes"]).ok();
             assert_eq!(sandbox.read(".codex/hooks.json"), hooks, "Codex would ask for trust again");
@@ -150,8 +153,19 @@ fn each_install_is_upgraded_and_undone_to_the_byte_also_after_home_has_moved() {
 }
 
 #[test]
+fn folders_that_the_first_release_had_from_variables_are_not_taken_for_a_former_home() {
+    let sandbox = installed_by(&releases()[0], false);
+    let (path, disk) = (Manifest::path(&sandbox.home), sandbox.root.join("disk"));
+    let mut manifest = read(&path);
+    (manifest["state_home"], manifest["config_home"]) = (json!(disk.join(".local/state")), json!(disk.join(".config")));
+    manifest["connections"][0]["folder"] = json!(sandbox.root.join("unmounted/.claude"));
+    sandbox.write(path, manifest.to_string());
+    assert_holds(&json!(Manifest::read(&sandbox.home)), &manifest);
+}
+
+#[test]
 fn the_parts_that_the_first_release_left_out_stay_out() {
-    let sandbox = installed_by(&releases()[0], None);
+    let sandbox = installed_by(&releases()[0], false);
     sandbox.status(&["install", "--yes", "--no-skill", "--no-permission"]).ok();
     // That release had this ledger for these choices, and no word of them in its manifest.
     let first = fs::read_to_string(releases()[0].join("install/install.json")).unwrap();

@@ -108,16 +108,17 @@ impl Manifest {
         let theirs = self.connections.iter().filter_map(|connected| {
             Some((&connected.folder, agents::named(&connected.agent)?.folder(Path::new(""), &|_| None)))
         });
-        let folders: Vec<_> = own.chain(theirs).collect();
-        // A variable may name a folder that only looks like a default. A former HOME is gone, or was copied whole.
-        let was_home = |above: &&Path| {
-            *above == home
-                || Self::path(above).exists()
-                || !folders.iter().any(|(folder, _)| folder.starts_with(above) && folder.exists())
+        // The agents' folders come first, since that release's hooks may have made our own again at the former place.
+        let defaults = theirs.chain(own).filter(|(folder, default)| folder.ends_with(default));
+        let implied: Vec<_> = defaults
+            .filter_map(|(folder, default)| Some((folder, folder.ancestors().nth(default.iter().count())?)))
+            .collect();
+        // A variable may name a folder that only looks like a default, so two must agree on a HOME that moved or was copied.
+        let was_home = |folder: &Path, above: &Path| {
+            implied.iter().filter(|(_, other)| *other == above).count() > 1
+                && (!folder.exists() || Self::path(above).exists())
         };
-        let defaults = folders.iter().filter(|(folder, default)| folder.ends_with(default));
-        let mut homes = defaults.filter_map(|(folder, default)| folder.ancestors().nth(default.iter().count()));
-        homes.find(was_home).map(Path::to_owned)
+        implied.iter().find(|(folder, above)| *above == home || was_home(folder, above)).map(|(_, above)| above.into())
     }
 
     pub(super) fn save(&self, home: &Path) -> Result<()> {
