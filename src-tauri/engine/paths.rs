@@ -25,6 +25,12 @@ pub fn variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
+/// A link that leads nowhere counts, since the user has settings there that no other config should stand in for.
+fn holds_config(folder: &Path) -> bool {
+    let file = folder.join(CONFIG_FILE);
+    file.exists() || file.ancestors().take(2).any(|path| path.is_symlink() && !path.exists())
+}
+
 pub fn home() -> Result<PathBuf> {
     std::env::home_dir()
         .filter(|home| home.is_absolute())
@@ -39,7 +45,7 @@ impl Paths {
         let mut config_homes: Vec<_> = recorded.config_home.iter().chain(&given).chain([&default]).cloned().collect();
         config_homes.dedup();
         // A folder without a config never hides one that has it.
-        let holding = config_homes.iter().find(|folder| folder.join(CONFIG_FILE).symlink_metadata().is_ok());
+        let holding = config_homes.iter().find(|folder| holds_config(folder));
         let config_home = holding.cloned().or(given).unwrap_or(default);
         Self { home, state_home, config_home, config_homes }
     }

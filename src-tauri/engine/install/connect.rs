@@ -245,7 +245,8 @@ fn plan_profile(engine: &Engine, options: &Options, plan: &mut Plan) -> Option<S
             format!("The profile \"{name}\" is not used, although its state folder is here; `--profile` takes it.")
         }
     }));
-    offered.or(engine.config.profile.name()).filter(|_| is_wanted).map(str::to_owned).or(engine.manifest.profile.clone())
+    let in_force = Some(engine.config.profile.to_string()).filter(|name| !name.is_empty());
+    offered.map(str::to_owned).or(in_force).filter(|_| is_wanted).or(engine.manifest.profile.clone())
 }
 
 fn tabs_to_restart(engine: &Engine, agents: &[&dyn Agent], running: Vec<Running>) -> Option<String> {

@@ -71,6 +71,10 @@ fn a_second_config_takes_over_nowhere_and_doctor_names_it() {
     assert!(other(Job::status(&["doctor"])).stdout.contains("only programs with XDG_CONFIG_HOME set"));
     other(Job::status(&["install", "--yes"])).ok();
     assert_eq!(config(&sandbox, &[]), "~/other/dotbar/config.toml|~/.local/state/elsewhere");
+
+    let folder = sandbox.home.join("other/dotbar");
+    fs::remove_dir_all(&folder).and_then(|()| symlink("unmounted", &folder)).unwrap();
+    assert!(sandbox.status(&["doctor"]).stdout.contains("a link to something that is missing"));
 }
 
 #[test]
