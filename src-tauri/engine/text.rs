@@ -27,10 +27,16 @@ pub fn shorten(text: &str, chars: usize) -> String {
     format!("{}…", first_chars(text, chars.saturating_sub(1)).trim_end())
 }
 
+/// The start of the text as one printable line, with its secrets masked.
+pub fn masked_line(text: &str) -> String {
+    let kept = |letter: &char| letter.is_whitespace() || !is_unsafe(*letter);
+    let start: String = text.trim_start().chars().take(MASKED_CHARS).filter(kept).collect();
+    secrets::mask(&start).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// One short printable line with its secrets masked.
 pub fn detail(text: &str) -> String {
-    let words: Vec<_> = first_chars(text.trim_start(), MASKED_CHARS).split_whitespace().collect();
-    shorten(&secrets::mask(&printable(&words.join(" "))), DETAIL_CHARS)
+    shorten(&masked_line(text), DETAIL_CHARS)
 }
 
 pub fn first_line(text: &str) -> &str {

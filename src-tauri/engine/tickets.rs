@@ -1,7 +1,7 @@
 //! Finding a ticket's id in text.
 
 use crate::config::Tickets;
-use crate::text;
+use crate::{secrets, text};
 
 const ID_LIMIT: usize = 64;
 const LABEL_PADDING: [char; 2] = [' ', '·'];
@@ -33,8 +33,13 @@ impl Tickets {
         self.pattern.regex().find(text).is_some_and(|found| found.len() == text.len())
     }
 
-    pub fn find(&self, text: &str) -> Option<String> {
+    fn first_id(&self, text: &str) -> Option<String> {
         self.ids_in(text).next().map(|(.., id)| id)
+    }
+
+    /// A password such as `WINTER-2024` looks like an id. Most texts have neither, and are spared the mask.
+    pub fn find(&self, text: &str) -> Option<String> {
+        self.first_id(text).and_then(|_| self.first_id(&secrets::mask(text)))
     }
 
     fn leading(&self, text: &str) -> Option<(usize, String)> {
@@ -63,12 +68,14 @@ impl Tickets {
 
     /// Branches are often in lower case, as in `me/eng-481-fix-login`.
     pub fn in_branch(&self, branch: &str) -> Option<String> {
-        self.find(branch).or_else(|| branch.split('/').find_map(|part| self.leading_in_any_case(part)))
+        self.first_id(branch).or_else(|| branch.split('/').find_map(|part| self.leading_in_any_case(part)))
     }
 
     pub fn in_arguments(&self, arguments: &[String]) -> Option<String> {
         let is_path = |word: &&String| word.contains('/') && !word.contains(' ');
-        arguments.iter().filter(|word| !is_path(word)).find_map(|word| self.find(text::first_chars(word, 300)))
+        let first = |words: &[String]| words.iter().filter(|word| !is_path(word)).find_map(|word| self.first_id(word));
+        let starts: Vec<_> = arguments.iter().map(|word| text::first_chars(word, 300).to_owned()).collect();
+        first(&starts).and_then(|_| first(&secrets::mask_words(&starts)))
     }
 
     pub fn link(&self, id: &str) -> Option<String> {
@@ -105,6 +112,15 @@ mod tests {
         {
             assert_eq!(tickets.find(text), None, "{text}");
         }
+    }
+
+    #[test]
+    fn a_secret_is_no_ticket() {
+        let (tickets, words) = (Tickets::default(), |line: &str| shlex::split(line).unwrap());
+        assert_eq!(tickets.find("log in with password: WINTER-2024"), None);
+        assert_eq!(tickets.find("the password is WINTER-2024, see ENG-7").as_deref(), Some("ENG-7"));
+        assert_eq!(tickets.in_arguments(&words("claude --api-key WINTER-2024 'password: AB-1234'")), None);
+        assert_eq!(tickets.in_arguments(&words("claude --token X-1 'do ENG-7'")).as_deref(), Some("ENG-7"));
     }
 
     #[test]

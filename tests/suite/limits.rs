@@ -119,7 +119,7 @@ fn a_config_of_any_shape_is_read_or_refused_within_the_limits() {
         (format!("agents.pi.flags = [{deep}]"), 1),
         ("oops\n".repeat(20_000), 1),
         (many(18_000, |n| format!("[[network.proxies]]\nname = 'p{n}'\nurl = 'http://h:1'\n")), 0),
-        (flags("mysql sshpass -p x "), 1),
+        (flags("mysql sshpass -p y "), 1),
         (flags("eyJ-AKIAABCDEFGHIJKLMNOP-"), 1),
     ] {
         sandbox.configure(&format!("bar.pulse = false\n{text}"));

@@ -27,6 +27,7 @@ mod queue;
 mod races;
 mod releases;
 mod remote;
+mod secrets;
 mod snapshots;
 mod supervisor;
 mod terminals;

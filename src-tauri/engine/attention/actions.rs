@@ -51,7 +51,7 @@ impl Engine {
             Action::Clear => set(Color::None),
             Action::Rename(name) => {
                 Set { label: name.clone(), ..Set::default() }.check()?;
-                self.observe(tab, patience, at, |session| session.facts.renamed = text::printable(name.trim()))
+                self.observe(tab, patience, at, |session| session.facts.renamed = text::masked_line(name))
             }
             Action::Snooze(seconds) => self.observe(tab, patience, at, |session| {
                 let cause = session.shown(self, at.ms).cause();

@@ -1,16 +1,16 @@
 //! The settings and their defaults. `docs/config.md` explains each.
 
+mod commands;
 mod draft;
 pub(crate) mod last_good;
-mod launch_values;
 mod load;
 mod network_edit;
 mod values;
 
 use serde::{Deserialize, Serialize};
 
+pub use commands::{Command, PublicWords, Variable, Words};
 pub use draft::{Draft, save_setting, to_toml, with_setting};
-pub use launch_values::{Variable, Words};
 pub use load::{CONFIG_LIMIT, Mistake, PROFILES, ProfileChoice, load, read};
 pub use network::{Apis, Network, Password, Proxies, Proxy, ProxyUrl, Router, Server};
 pub use network_edit::NetworkEdit;
@@ -126,8 +126,8 @@ table!(Tickets {
     placeholder: Label = Label::new(""),
     check_stored: bool = false,
     url: UrlTemplate = UrlTemplate::default(),
-    lookup_command: Vec<String> = Vec::new(),
-    create_command: Vec<String> = Vec::new(),
+    lookup_command: Command = Command::default(),
+    create_command: Command = Command::default(),
     command_environment: Vec<Assignment> = Vec::new(),
     command_folder: String = String::new(),
     timeout_seconds: Seconds = Seconds(15.0),
@@ -145,7 +145,7 @@ table!(Notifications {
     finished: bool = false,
     sound: bool = false,
     remind_minutes: u32 = 0,
-    command: Vec<String> = Vec::new(),
+    command: Command = Command::default(),
 });
 
 table!(Launch { terminal: LaunchTerminal = LaunchTerminal::Auto, open_in: OpenIn = OpenIn::Tab });
@@ -160,8 +160,8 @@ table!(Agents {
 });
 
 table!(AgentLaunch {
-    prefix: Words = Words::default(),
-    flags: Words = Words::default(),
+    prefix: PublicWords = PublicWords::default(),
+    flags: PublicWords = PublicWords::default(),
     environment: Vec<Variable> = Vec::new(),
     proxy: Label = Label::new(""),
     skip_permissions: bool = false,

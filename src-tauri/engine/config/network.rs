@@ -6,6 +6,7 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
+use super::commands::ONLY_A_MASK;
 use super::values::{Host, Label, ProxyName, WebUrl};
 use crate::secrets::MASK;
 
@@ -84,8 +85,6 @@ fn ssh_port() -> std::num::NonZeroU16 {
 fn yes() -> bool {
     true
 }
-
-const ONLY_A_MASK: &str = "this password is only the mask that `status config` prints; give the real one";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]

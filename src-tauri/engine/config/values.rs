@@ -8,20 +8,37 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::PROFILES;
+use super::commands::ONLY_A_MASK;
 use crate::status::LABEL_LIMIT;
-use crate::text;
+use crate::{secrets, text};
 
+/// With `masked`, the text may hold a secret, and is written out without it.
 macro_rules! checked_text {
+    (masked $name:ident, $is_valid:expr, $rule:literal) => {
+        checked_text!($name, $is_valid, $rule, true);
+    };
     ($name:ident, $is_valid:expr, $rule:literal) => {
+        checked_text!($name, $is_valid, $rule, false);
+    };
+    ($name:ident, $is_valid:expr, $rule:literal, $is_masked:literal) => {
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-        #[serde(try_from = "String")]
+        #[serde(try_from = "String", into = "String")]
         pub struct $name(String);
+
+        impl From<$name> for String {
+            fn from(text: $name) -> Self {
+                if $is_masked { secrets::mask_words(&[text.0]).concat() } else { text.0 }
+            }
+        }
 
         impl TryFrom<String> for $name {
             type Error = &'static str;
 
             fn try_from(text: String) -> Result<Self, Self::Error> {
                 let is_valid: fn(&str) -> bool = $is_valid;
+                if $is_masked && text.contains(secrets::MASK) {
+                    return Err(ONLY_A_MASK);
+                }
                 if is_valid(&text) { Ok(Self(text)) } else { Err($rule) }
             }
         }
@@ -47,7 +64,7 @@ checked_text!(
     "a variable's name has only letters, digits and _"
 );
 checked_text!(
-    UrlTemplate,
+    masked UrlTemplate,
     |text| text.is_empty()
         || ((text.starts_with("https://") || text.starts_with("http://"))
             && (text.contains("{id}") || text.contains("{number}"))),
@@ -55,12 +72,12 @@ checked_text!(
 );
 
 checked_text!(
-    Assignment,
+    masked Assignment,
     |text| text.split_once('=').is_some_and(|(name, _)| !name.is_empty()),
     "write each variable as NAME=value"
 );
 checked_text!(
-    WebUrl,
+    masked WebUrl,
     |text| text.is_empty()
         || ((text.starts_with("https://") || text.starts_with("http://")) && !text.contains(['@', ' ', '\n'])),
     "the URL must start with https:// or http:// and hold no password"

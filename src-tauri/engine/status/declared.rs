@@ -3,11 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Color, Latest, Stamp, Variant};
+use crate::{secrets, text};
 
 /// In bytes.
 pub const LABEL_LIMIT: usize = 512;
 /// How many declarations may overtake one another and still be put back in order.
 const REORDER_WINDOW: usize = 8;
+
+/// A label as it is stored and shown: printable, with its secrets masked, and within the limit.
+pub fn fit_label(given: &str) -> String {
+    let mut label = secrets::mask(&text::printable(given));
+    label.truncate(label.floor_char_boundary(LABEL_LIMIT));
+    label
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Declared {

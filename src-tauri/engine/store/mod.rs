@@ -184,7 +184,7 @@ impl Store {
         if path.metadata().is_ok_and(|about| about.len() > LOG_LIMIT) {
             fs::rename(&path, path.with_extension("log.1")).ok();
         }
-        let line = format!("{} {}\n", clock::iso(clock::now().ms), text::shorten(&text::printable(message), 400));
+        let line = format!("{} {}\n", clock::iso(clock::now().ms), text::shorten(&text::masked_line(message), 400));
         if let Ok(mut file) = files::open_private(&path, OpenOptions::new().append(true)) {
             file.write_all(line.as_bytes()).ok();
         }

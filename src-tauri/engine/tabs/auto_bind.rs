@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Engine, Order, Patience, Session};
 use crate::files::{self, Lock};
 use crate::process::{Pid, Tab};
-use crate::{Result, child, clock, refusal, secrets, text};
+use crate::{Result, child, clock, refusal, text};
 
 const TOPIC_CHARS: usize = 60;
 
@@ -126,13 +126,11 @@ impl Engine {
         let tickets = &self.sound_config()?.tickets;
         let Some((program, arguments)) = words.split_first() else { return Ok(None) };
         let here = std::env::current_dir().unwrap_or_default();
-        let opening = text::printable(
-            &text::first_chars(prompt.trim_start(), 2000).split_whitespace().collect::<Vec<_>>().join(" "),
-        );
+        let opening = text::masked_line(prompt);
         // A topic that starts with a dash would be taken for an option.
-        let topic = secrets::mask(opening.trim_start_matches(['-', ' ']));
+        let topic = opening.trim_start_matches(['-', ' ']);
         let values = [
-            ("{topic}", text::first_chars(&topic, TOPIC_CHARS)),
+            ("{topic}", text::first_chars(topic, TOPIC_CHARS)),
             ("{project}", &here.file_name().unwrap_or_default().to_string_lossy()),
             ("{cwd}", &here.to_string_lossy()),
             ("{tty}", session.tab.tty.as_str()),

@@ -3,10 +3,10 @@
 use super::commit::Open;
 use super::{Engine, Patience, Source, Write};
 use crate::process::Tab;
-use crate::status::{Color, Declaration, Declared, Facts, LABEL_LIMIT, Latest, Stamp, Ticket, Variant};
+use crate::status::{Color, Declaration, Declared, Facts, LABEL_LIMIT, Latest, Stamp, Ticket, Variant, fit_label};
 use crate::store::Record;
 use crate::terminals::{self, Identity};
-use crate::{Result, clock, refusal, text};
+use crate::{Result, clock, refusal};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Set {
@@ -83,8 +83,8 @@ impl Engine {
                 open.session.tab.tty
             ));
         }
-        let printable = text::printable(&set.label);
-        let (label, ticket) = self.config.tickets.split_label(&printable);
+        let label = fit_label(&set.label);
+        let (label, ticket) = self.config.tickets.split_label(&label);
         let declaration = match set.color {
             Color::Green if set.deferential && facts.declared().is_some_and(|declared| declared.color.needs_user()) => {
                 // The need stands whether or not its repaint gets through.

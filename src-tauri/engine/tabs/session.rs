@@ -9,13 +9,13 @@ use super::{Engine, Tabless};
 use crate::agents::{Reading, Role};
 use crate::process::{self, ProcessId, Running, Tab};
 use crate::status::{
-    About, Color, Declaration, Declared, Event, Facts, Happening, LABEL_LIMIT, Latest, Shown, Stamp, Ticket, Variant,
-    Wording,
+    About, Color, Declaration, Declared, Event, Facts, Happening, Latest, Shown, Stamp, Ticket, Variant, Wording,
+    fit_label,
 };
 use crate::store::legacy::{self, Legacy};
 use crate::store::{Guest, Record, Stored};
 use crate::terminals::iterm_titles::Titles;
-use crate::{clock, git, text};
+use crate::{clock, git};
 
 /// Where a tab's stored status came from, or why it has none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -181,9 +181,8 @@ impl Engine {
     }
 
     fn adopt(&self, facts: &mut Facts, color: Color, label: &str, variant: Variant, at: Stamp) {
-        let label = if label == self.config.default_label(color) { String::new() } else { text::printable(label) };
-        let label = &label[..label.floor_char_boundary(LABEL_LIMIT)];
-        facts.declarations.add(at, Declaration::Set(Declared::new(color, label, variant, at)));
+        let label = if label == self.config.default_label(color) { String::new() } else { fit_label(label) };
+        facts.declarations.add(at, Declaration::Set(Declared::new(color, &label, variant, at)));
     }
 
     fn adopt_legacy(&self, session: &mut Session, live_title: &str) -> Source {

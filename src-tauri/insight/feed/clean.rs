@@ -38,8 +38,7 @@ pub fn line(raw: &str) -> String {
 
 fn masked(raw: &str) -> String {
     // A progress bar redraws its line after a carriage return.
-    let plain = without_escapes(&raw.replace("\r\n", "\n").replace('\r', "\n"));
-    secrets::mask_lines(&plain.split('\n').collect::<Vec<_>>()).join("\n")
+    secrets::mask(&without_escapes(&raw.replace("\r\n", "\n").replace('\r', "\n")))
 }
 
 pub fn cut_note(bytes: usize) -> String {

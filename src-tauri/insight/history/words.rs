@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use dotbar_engine::secrets::{mask, mask_lines};
-use dotbar_engine::text::{first_chars, printable, shorten};
+use dotbar_engine::secrets::mask;
+use dotbar_engine::text::{first_chars, masked_line, printable, shorten};
 
 use super::json::Json;
 
@@ -94,13 +94,8 @@ fn without_spans(text: String, is_dropped: impl Fn(&str) -> bool) -> String {
     String::from_utf8(bytes).unwrap_or_default()
 }
 
-fn one_line(text: &str, chars: usize) -> String {
-    let spaced = text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
-    printable(spaced.take(chars).collect::<String>().trim_end())
-}
-
 pub fn title(text: &str) -> String {
-    shorten(&mask(&one_line(text, LINE_CHARS + MARGIN_CHARS)), LINE_CHARS)
+    shorten(&masked_line(first_chars(text.trim_start(), LINE_CHARS + MARGIN_CHARS)), LINE_CHARS)
 }
 
 pub fn title_of_prompt(text: &str) -> String {
@@ -108,26 +103,14 @@ pub fn title_of_prompt(text: &str) -> String {
     title(if outside.trim().is_empty() { text } else { &outside })
 }
 
-/// `mask` sees one line at a time, and a private key has many.
-fn without_private_keys(text: &str) -> Cow<'_, str> {
-    const EDGE: &str = "PRIVATE KEY-----";
-    if !text.contains(EDGE) {
-        return text.into();
-    }
-    let mut is_inside = false;
-    let outside = text.lines().filter(|line| {
-        let was_inside = is_inside;
-        is_inside = if line.contains(EDGE) { !line.contains("-----END") } else { is_inside };
-        !was_inside
-    });
-    outside.collect::<Vec<_>>().join("\n").into()
+/// Escapes go first, so that none can split a secret.
+fn masked(text: &str) -> String {
+    mask(&text.split('\n').map(|line| printable(&line.replace('\t', "    "))).collect::<Vec<_>>().join("\n"))
 }
 
 /// Keeps its line breaks.
 pub fn preview(text: &str) -> String {
-    let start = first_chars(text.trim(), PREVIEW_CHARS + MARGIN_CHARS);
-    let lines: Vec<_> = start.lines().map(|line| printable(&line.replace('\t', "    "))).collect();
-    shorten(&mask_lines(&lines.iter().map(String::as_str).collect::<Vec<_>>()).join("\n"), PREVIEW_CHARS)
+    shorten(&masked(first_chars(text.trim(), PREVIEW_CHARS + MARGIN_CHARS)), PREVIEW_CHARS)
 }
 
 fn last_chars(text: &str, count: usize) -> &str {
@@ -136,16 +119,20 @@ fn last_chars(text: &str, count: usize) -> &str {
 
 /// The line of `text` in which `find` finds something, cut so that the match shows.
 pub fn matching_line(text: &str, find: impl Fn(&str) -> Option<usize>) -> Option<String> {
-    find(text)?;
-    let text = without_private_keys(text);
-    let (before, after) = text.split_at(find(&text)?);
-    let before = last_chars(before, MARGIN_CHARS).rsplit('\n').next()?;
-    let after = first_chars(after, LINE_CHARS + MARGIN_CHARS).lines().next()?;
-    let line = mask(&one_line(&format!("{before}{after}"), usize::MAX));
+    let (before, after) = text.split_at(find(text)?);
+    // The lines around it come along, since they may be what shows it to be part of a private key.
+    let (before, after) = (last_chars(before, MARGIN_CHARS), first_chars(after, LINE_CHARS + MARGIN_CHARS));
+    let its_line = |text: &str| {
+        let masked = masked(text);
+        let line = masked.split('\n').nth(before.matches('\n').count()).unwrap_or_default();
+        line.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    let line = its_line(&format!("{before}{after}"));
     // The match may itself have been masked.
-    let at = find(&line).unwrap_or_else(|| line.floor_char_boundary(mask(&one_line(before, usize::MAX)).len()));
+    let at = find(&line).unwrap_or_else(|| line.floor_char_boundary(its_line(before).len()));
     let lead = last_chars(&line[..at], CHARS_BEFORE_MATCH);
-    let fits = lead.len() == at || (before.len() < MARGIN_CHARS && line.chars().count() <= LINE_CHARS);
+    let fits = lead.len() == at
+        || ((before.len() < MARGIN_CHARS || before.contains('\n')) && line.chars().count() <= LINE_CHARS);
     Some(shorten(&if fits { line } else { format!("…{}", &line[at - lead.len()..]) }, LINE_CHARS))
 }
 
@@ -183,8 +170,8 @@ mod tests {
         assert!(line(&long, "needle").unwrap().starts_with(&format!("…{} needle b", "a".repeat(23))));
         assert_eq!(line("one\nuse password=hunter2 now", "hunter").unwrap(), "use password=••• now");
         let key = "see\n-----BEGIN RSA PRIVATE KEY-----\nMIIabc\n-----END RSA PRIVATE KEY-----\nthanks";
-        assert_eq!(line(key, "MII"), None);
-        assert_eq!(preview(key), "see\n-----BEGIN RSA PRIVATE KEY-----•••\n•••\n-----END RSA PRIVATE KEY-----\nthanks");
+        assert_eq!(line(key, "MII").unwrap(), "•••");
+        assert_eq!(preview(key), "see\n-----BEGIN RSA PRIVATE KEY-----\n•••\n-----END RSA PRIVATE KEY-----\nthanks");
         assert_eq!(preview(&"MIIEvgQ1".repeat(8)), "•••");
     }
 
