@@ -17,6 +17,7 @@ pub mod secrets;
 pub mod status;
 pub mod store;
 pub mod supervisor;
+mod swap;
 pub mod tabs;
 pub mod terminals;
 pub mod text;

@@ -189,6 +189,7 @@ fn the_resume_command_survives_a_shell() {
     assert_eq!(sandbox.run(Job::shell(&script)).ok(), format!("{}|--resume|session-1\n", folder.display()));
 
     sandbox.configure("[agents.claude]\nprefix = ['sandbox']");
+    assert_eq!(agent.row()["resume_command"], "status resume session-1 --here");
     assert!(sandbox.status(&["resume-command", &tab.tty]).ok().ends_with(" sandbox claude --resume session-1\n"));
 }
 

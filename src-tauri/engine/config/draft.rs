@@ -14,7 +14,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, TomlError};
 use super::load::{self, in_our_words};
 use super::{CONFIG_LIMIT, Config};
 use crate::error::Doing;
-use crate::{Result, files, refusal};
+use crate::{Result, files, refusal, swap};
 
 /// The settings in force, as a file that would give them.
 pub fn to_toml(config: &Config) -> String {
@@ -66,7 +66,8 @@ impl Draft {
     /// Reads the file, changes it and saves it. It may now hold a password, so only its owner can read it.
     pub fn edit<T>(path: &Path, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let _turn = files::Lock::on_folder(files::folder_of(path), Duration::from_secs(5))?;
-        let mut draft = Self::read(path)?;
+        let (place, saved) = (files::real_path(path), files::read(path, CONFIG_LIMIT)?);
+        let mut draft = Self::parse(&load::decode(saved.as_deref().unwrap_or_default(), path)?)?;
         let before = draft.text();
         let outcome = change(&mut draft)?;
         let after = draft.text();
@@ -75,10 +76,13 @@ impl Draft {
         }
         if after != before {
             load::parse(&after).map_err(|mistake| refusal!("{}: {}", mistake.key, mistake.problem))?;
-            if path.exists() {
+            if !files::can_replace(&place) {
+                return Err(refusal!("{} is read-only; make the change there by hand", place.display()));
+            }
+            if saved.is_some() {
                 fs::set_permissions(path, Permissions::from_mode(0o600)).doing("write", path)?;
             }
-            files::replace_durably(path, after.as_bytes(), 0o600)?;
+            swap::change(&place, saved.as_deref(), Some(after.as_bytes()))?;
         }
         Ok(outcome)
     }
@@ -167,6 +171,30 @@ pub fn with_setting(text: &str, table: &str, key: &str, value: impl Into<toml_ed
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_that_is_read_only_broken_or_saved_meanwhile_is_left_as_it_is() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("config.toml");
+        let refusal = |meanwhile: &str| {
+            let change = |draft: &mut Draft| {
+                meanwhile.lines().for_each(|saved| fs::write(&path, saved).unwrap());
+                draft.set("bar", "pulse", &json!(false))
+            };
+            (Draft::edit(&path, change).unwrap_err().to_string(), fs::read_to_string(&path).unwrap())
+        };
+        for (text, mode, meanwhile, cause) in [
+            ("# one", 0o600, "# two", "changed after"),
+            ("oops", 0o600, "", "line 1"),
+            ("# one", 0o444, "", "read-only"),
+        ] {
+            fs::write(&path, text).unwrap();
+            fs::set_permissions(&path, Permissions::from_mode(mode)).unwrap();
+            let (said, left) = refusal(meanwhile);
+            assert!(said.contains(cause), "{said}");
+            assert_eq!(left, if meanwhile.is_empty() { text } else { meanwhile });
+        }
+    }
 
     #[test]
     fn changing_a_setting_keeps_the_rest() {

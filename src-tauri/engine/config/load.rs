@@ -64,11 +64,14 @@ pub(super) fn in_our_words(said: &str) -> String {
 
 /// The text of a settings file that a person saved, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
-    let Some(bytes) = files::read(path, CONFIG_LIMIT)? else { return Ok(None) };
-    let (source, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    files::read(path, CONFIG_LIMIT)?.map(|bytes| decode(&bytes, path)).transpose()
+}
+
+pub(super) fn decode(bytes: &[u8], path: &Path) -> Result<String> {
+    let (source, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     match source.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged) {
         Some(at) => Err(refusal!("line {} of {} is not UTF-8; save it as UTF-8", line_at(&source, at), path.display())),
-        None => Ok(Some(source.into_owned())),
+        None => Ok(source.into_owned()),
     }
 }
 

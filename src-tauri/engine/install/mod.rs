@@ -13,7 +13,6 @@ mod preview;
 pub mod program;
 #[cfg(test)]
 mod round_trips;
-mod swap;
 pub(crate) mod toml_hooks;
 mod toml_text;
 

@@ -6,9 +6,9 @@ use super::json_edit::{Settings, Undo};
 use super::json_text::Fault;
 use super::manifest::{Entry, Ledger};
 use super::preview::diff;
-use super::{Edit, Preview, PreviewedFile, Wire, swap, toml_hooks};
+use super::{Edit, Preview, PreviewedFile, Wire, toml_hooks};
 use crate::paths::Paths;
-use crate::{Engine, Error, Result, files, refusal, text};
+use crate::{Engine, Error, Result, files, refusal, swap, text};
 
 pub const SETTINGS_LIMIT: u64 = 16 * files::MIB;
 /// In every file that is ours alone.
@@ -243,7 +243,11 @@ impl Plan {
         both.save(home)?;
         for Step { change, place, is_left } in self.steps.iter_mut().filter(|step| !step.is_left) {
             let written = match change.place() == *place && files::can_replace(place) {
-                true => swap::change(place, change.before.as_deref(), change.after.as_deref()),
+                true => swap::change(
+                    place,
+                    change.before.as_ref().map(String::as_bytes),
+                    change.after.as_ref().map(String::as_bytes),
+                ),
                 false => Err(swap::changed(&change.path)),
             };
             *is_left = written.is_err();

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Engine, Session, Source, Tabless, View};
+use crate::config::AgentLaunch;
 use crate::process::Tty;
 use crate::status::{Activity, Color, Face, Shown, Variant, Wording};
 use crate::store::{APPLIED, Owner, legacy};
@@ -127,8 +128,18 @@ impl Engine {
             reason: shown.reason.clone(),
             branch: facts.branch.clone(),
             snoozed_until: shown.snoozed_until_ms.map(clock::iso),
-            resume_command: view.resume_command().ok(),
+            resume_command: self.row_resume_command(view),
             shown,
+        }
+    }
+
+    /// The agent's own command would lose its launch settings, of which the prefix may be a sandbox.
+    fn row_resume_command(&self, view: View) -> Option<String> {
+        let plain = view.resume_command().ok()?;
+        let settings = self.sound_config().map(|config| config.agents.of(view.owner.agent.name()));
+        match settings.is_ok_and(|settings| settings.is_none_or(|settings| *settings == AgentLaunch::default())) {
+            true => Some(plain),
+            false => shlex::try_join(["status", "resume", view.facts.session_id(), "--here"]).ok(),
         }
     }
 

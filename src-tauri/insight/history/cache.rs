@@ -11,7 +11,7 @@ use super::sources::{Source, Version};
 use super::summary::Summary;
 
 /// Another release may read or mask differently. Raise the number to discard caches within a release.
-const WRITER: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
+const WRITER: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
 const SIZE_LIMIT: u64 = 256 * MIB;
 
 #[derive(Default, Deserialize, Serialize)]

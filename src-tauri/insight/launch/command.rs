@@ -180,7 +180,7 @@ pub fn shell_line(engine: &Engine, request: &Request) -> Result<String> {
     Ok(format!("{} && {}", quoted(vec!["cd", folder])?, quoted(words.iter().map(String::as_str).collect())?))
 }
 
-/// For a session that runs now. A row's own line lacks the launch settings, of which the prefix may be a sandbox.
+/// For a session that runs now.
 pub fn resume_line(engine: &Engine, session: &Session) -> Result<String> {
     let (owner, facts, plain) = (&session.tab.owner, &session.facts, session.view().resume_command()?);
     let request = Request {

@@ -11,13 +11,12 @@ use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
 use tempfile::TempPath;
 
-use super::plan::SETTINGS_LIMIT;
 use crate::error::Doing;
 use crate::{Error, Result, files, refusal};
 
 /// `None` stands for no file. A link at `path` is not followed.
-pub fn change(path: &Path, before: Option<&str>, after: Option<&str>) -> Result<()> {
-    let draft = files::draft_beside(path, after.unwrap_or_default().as_bytes(), 0o600).doing("write", path)?;
+pub fn change(path: &Path, before: Option<&[u8]>, after: Option<&[u8]>) -> Result<()> {
+    let draft = files::draft_beside(path, after.unwrap_or_default(), 0o600).doing("write", path)?;
     match (before, after) {
         (None, _) => create(draft, path),
         // This link led to a file that has just been deleted under another name.
@@ -40,7 +39,7 @@ fn create(draft: TempPath, path: &Path) -> Result<()> {
     }
 }
 
-fn replace(draft: TempPath, path: &Path, before: &str, after: &str) -> Result<()> {
+fn replace(draft: TempPath, path: &Path, before: &[u8], after: &[u8]) -> Result<()> {
     let exchange = || renameat_with(CWD, &*draft, CWD, path, RenameFlags::EXCHANGE);
     match exchange() {
         // NFS and some other file systems cannot exchange, so there the check that was just made has to do.
@@ -54,7 +53,7 @@ fn replace(draft: TempPath, path: &Path, before: &str, after: &str) -> Result<()
     Err(if exchange().is_ok() && is_at_rest(&draft, after) { changed(path) } else { keep(draft, path) })
 }
 
-fn remove(aside: TempPath, path: &Path, before: &str) -> Result<()> {
+fn remove(aside: TempPath, path: &Path, before: &[u8]) -> Result<()> {
     std::fs::rename(path, &aside).doing("remove", path)?;
     if stayed_unchanged(&aside, before) {
         return Ok(());
@@ -70,16 +69,16 @@ fn keep(mut other: TempPath, path: &Path) -> Error {
 
 /// The first look is quick, so that a file that must go back is away only briefly. The second sees a program that had
 /// found the file by its name, but had not yet opened it.
-fn stayed_unchanged(taken_out: &Path, text: &str) -> bool {
+fn stayed_unchanged(taken_out: &Path, text: &[u8]) -> bool {
     is_at_rest(taken_out, text) && files::sync_folder_of(taken_out).is_ok() && is_at_rest(taken_out, text)
 }
 
-fn is_at_rest(path: &Path, text: &str) -> bool {
+fn is_at_rest(path: &Path, text: &[u8]) -> bool {
     !files::open(path).is_ok_and(|(file, _)| has_writer(&file)) && holds(path, text)
 }
 
-fn holds(path: &Path, text: &str) -> bool {
-    files::read(path, SETTINGS_LIMIT).is_ok_and(|bytes| bytes.as_deref() == Some(text.as_bytes()))
+fn holds(path: &Path, text: &[u8]) -> bool {
+    files::read(path, text.len() as u64 + 1).is_ok_and(|bytes| bytes.as_deref() == Some(text))
 }
 
 /// Linux refuses a read lease on a file that anyone has open for writing. The lease ends when `file` is closed.
@@ -112,7 +111,7 @@ mod tests {
     #[test]
     fn a_save_at_the_last_moment_goes_back_and_leaves_no_litter() {
         let steps: [fn(TempPath, &Path) -> Result<()>; 3] =
-            [create, |draft, path| replace(draft, path, "read", "ours"), |draft, path| remove(draft, path, "read")];
+            [create, |draft, path| replace(draft, path, b"read", b"ours"), |draft, path| remove(draft, path, b"read")];
         for step in steps {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("settings.json");
@@ -131,7 +130,7 @@ mod tests {
         fs::write(&path, "first").unwrap();
         // The second save went into our file while that stood in the place.
         let draft = files::draft_beside(&path, b"second", 0o600).unwrap();
-        let error = replace(draft, &path, "read", "ours").unwrap_err().to_string();
+        let error = replace(draft, &path, b"read", b"ours").unwrap_err().to_string();
         let texts = [&path, Path::new(error.rsplit(' ').next().unwrap())].map(|path| fs::read_to_string(path).unwrap());
         assert_eq!(texts, ["first", "second"]);
     }
