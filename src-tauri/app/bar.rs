@@ -126,9 +126,12 @@ fn settle(app: &AppHandle) -> Result<()> {
         platform::hide(&window)?;
     }
     platform::resize(&window, content.width, content.height)?;
-    window.set_position(LogicalPosition::new(placement.corner.x, placement.corner.y))?;
+    let corner = LogicalPosition::new(placement.corner.x, placement.corner.y);
+    window.set_position(corner)?;
     if before.is_none() || is_closing {
         platform::show(&window)?;
+        // A window manager that was still letting go of the window has undone the move.
+        window.set_position(corner)?;
     }
     if content.is_open && !was_open {
         platform::take_keyboard(&window)?;

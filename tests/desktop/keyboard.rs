@@ -7,7 +7,7 @@ use dotbar_rig::{Started, wait_eq, wait_for, wait_until};
 
 use crate::bar::{BAR, GREEN, LIGHTBLUE, connected, start_app};
 use crate::desk::{FINDER, PANEL};
-use crate::screen::{Rect, Screen};
+use crate::screen::{HEIGHT, Rect, Screen};
 
 const TERMINAL: &str = "terminal";
 
@@ -41,7 +41,7 @@ impl<'a> Terminal<'a> {
 
 fn click_count(screen: &Screen) {
     let bar = screen.rect(BAR);
-    screen.click((bar.x + bar.width - 30, bar.y + 16));
+    screen.click((bar.x + bar.width - 30, bar.y + if bar.y > HEIGHT / 2 { bar.height - 16 } else { 16 }));
 }
 
 fn open_list(screen: &Screen) {
@@ -60,6 +60,8 @@ fn the_open_list_has_the_keyboard_and_gives_it_back_however_it_closes() {
     let (_tab, agent) = screen.sandbox.agent("claude");
     agent.hook(permission("make"));
     let terminal = Terminal::open(&screen);
+    // Down here the list opens upward, so the window also moves as it closes.
+    screen.sandbox.write(screen.sandbox.state().join("app/bar.json"), r#"{"anchor": {"x": 500, "y": 700}}"#);
     let _app = start_app(&screen);
     screen.see(BAR, LIGHTBLUE);
     let (collapsed, other) = (screen.rect(BAR), screen.rect(TERMINAL));
