@@ -1,12 +1,13 @@
 // The Connect window: the preview that `status install` shows, with its choices.
 
 import { byId, element, input, listed, setText } from "./dom.js";
+import { whenKeyIsUp } from "./keys.js";
 
 /** @import { Options, Preview, PreviewedFile } from "./types" */
 
 const { invoke } = window.__TAURI__.core;
 const confirm = /** @type {HTMLButtonElement} */ (byId("connect"));
-const close = () => window.__TAURI__.window.getCurrentWindow().close();
+const close = () => whenKeyIsUp(() => window.__TAURI__.window.getCurrentWindow().close());
 
 /** Only the answer to the latest choices counts. */
 let latestRequest = 0;
@@ -72,7 +73,7 @@ confirm.addEventListener("click", async () => {
   confirm.disabled = true;
   try {
     await invoke("connect", { options: options(), login: input("login").checked, shown });
-    await close();
+    close();
   } catch (error) {
     await showPreview();
     setText(byId("error"), String(error));
