@@ -39,14 +39,17 @@ impl<'a> Terminal<'a> {
     }
 }
 
-fn click_count(screen: &Screen) {
-    let bar = screen.rect(BAR);
-    screen.click((bar.x + bar.width - 30, bar.y + if bar.y > HEIGHT / 2 { bar.height - 16 } else { 16 }));
+fn place_of_count(bar: Rect) -> (usize, usize) {
+    (bar.x + bar.width - 30, bar.y + if bar.y > HEIGHT / 2 { bar.height - 16 } else { 16 })
 }
 
 fn open_list(screen: &Screen) {
-    click_count(screen);
-    wait_until("the list", || screen.rect(BAR).height > 100);
+    let count = place_of_count(screen.rect(BAR));
+    screen.click(count);
+    wait_until("the list, with the count level with where it was", || {
+        let bar = screen.rect(BAR);
+        bar.height > 100 && place_of_count(bar).1 == count.1
+    });
 }
 
 /// Holds the key until the X server has repeated it.
@@ -68,7 +71,7 @@ fn the_open_list_has_the_keyboard_and_gives_it_back_however_it_closes() {
     let ways: [&dyn Fn(); 4] = [
         &|| drop(screen.xdotool("key y Return Escape")),
         &|| hold(&screen, "Escape"),
-        &|| click_count(&screen),
+        &|| screen.click(place_of_count(screen.rect(BAR))),
         &|| screen.click((other.x + 50, other.y + 50)),
     ];
     for close in ways {
@@ -78,14 +81,16 @@ fn the_open_list_has_the_keyboard_and_gives_it_back_however_it_closes() {
         terminal.got_no_key();
     }
 
-    // A click on the collapsed bar takes nothing.
-    screen.click(screen.see(BAR, LIGHTBLUE));
-    wait_until("the failed jump's notice", || screen.rect(BAR).width > collapsed.width);
-    terminal.got_no_key();
-
+    // After a click on the desktop no window has the keyboard.
     open_list(&screen);
     screen.click((1200, 780));
-    wait_until("a click on the desktop to close it", || screen.rect(BAR).height < 100);
+    wait_eq(|| screen.rect(BAR), collapsed);
+    screen.activate(TERMINAL);
+
+    // Openbox focuses a window at any button, and this one opens nothing.
+    screen.point(place_of_count(collapsed));
+    screen.xdotool("click 3");
+    terminal.got_no_key();
 }
 
 #[test]
