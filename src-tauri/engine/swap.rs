@@ -40,6 +40,7 @@ fn create(draft: TempPath, path: &Path) -> Result<()> {
 }
 
 fn replace(draft: TempPath, path: &Path, before: &[u8], after: &[u8]) -> Result<()> {
+    let leases = can_lease(&draft);
     let exchange = || renameat_with(CWD, &*draft, CWD, path, RenameFlags::EXCHANGE);
     match exchange() {
         // NFS and some other file systems cannot exchange, so there the check that was just made has to do.
@@ -47,15 +48,16 @@ fn replace(draft: TempPath, path: &Path, before: &[u8], after: &[u8]) -> Result<
         Err(Errno::NOENT) => return Err(changed(path)),
         exchanged => exchanged.doing("write", path)?,
     }
-    if stayed_unchanged(&draft, before) {
+    if stayed_unchanged(&draft, before, leases) {
         return Ok(());
     }
-    Err(if exchange().is_ok() && is_at_rest(&draft, after) { changed(path) } else { keep(draft, path) })
+    Err(if exchange().is_ok() && is_at_rest(&draft, after, leases) { changed(path) } else { keep(draft, path) })
 }
 
 fn remove(aside: TempPath, path: &Path, before: &[u8]) -> Result<()> {
+    let leases = can_lease(&aside);
     std::fs::rename(path, &aside).doing("remove", path)?;
-    if stayed_unchanged(&aside, before) {
+    if stayed_unchanged(&aside, before, leases) {
         return Ok(());
     }
     Err(aside.persist_noclobber(path).map_or_else(|failure| keep(failure.path, path), |()| changed(path)))
@@ -69,12 +71,18 @@ fn keep(mut other: TempPath, path: &Path) -> Error {
 
 /// The first look is quick, so that a file that must go back is away only briefly. The second sees a program that had
 /// found the file by its name, but had not yet opened it.
-fn stayed_unchanged(taken_out: &Path, text: &[u8]) -> bool {
-    is_at_rest(taken_out, text) && files::sync_folder_of(taken_out).is_ok() && is_at_rest(taken_out, text)
+fn stayed_unchanged(taken_out: &Path, text: &[u8], leases: bool) -> bool {
+    let look = || is_at_rest(taken_out, text, leases);
+    look() && files::sync_folder_of(taken_out).is_ok() && look()
 }
 
-fn is_at_rest(path: &Path, text: &[u8]) -> bool {
-    !files::open(path).is_ok_and(|(file, _)| has_writer(&file)) && holds(path, text)
+fn is_at_rest(path: &Path, text: &[u8], leases: bool) -> bool {
+    (!leases || can_lease(path)) && holds(path, text)
+}
+
+/// NFS may refuse a lease on any file. Nobody writes to our fresh draft, so it shows whether a refusal means a writer.
+fn can_lease(path: &Path) -> bool {
+    !files::open(path).is_ok_and(|(file, _)| refuses_lease(&file))
 }
 
 fn holds(path: &Path, text: &[u8]) -> bool {
@@ -84,7 +92,7 @@ fn holds(path: &Path, text: &[u8]) -> bool {
 /// Linux refuses a read lease on a file that anyone has open for writing. The lease ends when `file` is closed.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
-fn has_writer(file: &File) -> bool {
+fn refuses_lease(file: &File) -> bool {
     const F_SETSIG: libc::c_int = 10;
     let descriptor = std::os::fd::AsRawFd::as_raw_fd(file);
     // SAFETY: the descriptor is open, and both commands take a number.
@@ -97,7 +105,7 @@ fn has_writer(file: &File) -> bool {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn has_writer(_: &File) -> bool {
+fn refuses_lease(_: &File) -> bool {
     false
 }
 
@@ -120,6 +128,23 @@ mod tests {
             assert!(error.to_string().contains("changed after the preview"), "{error}");
             assert_eq!(fs::read_to_string(&path).unwrap(), "saved");
             assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+        }
+    }
+
+    /// Holding both files open has every lease refused, as on NFS.
+    #[test]
+    fn where_no_lease_is_granted_a_refusal_is_not_taken_for_a_writer() {
+        for after in [Some("ours"), None] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("settings.json");
+            fs::write(&path, "read").unwrap();
+            let draft = files::draft_beside(&path, b"ours", 0o600).unwrap();
+            let _open = [&*draft, &path].map(|path| File::options().append(true).open(path).unwrap());
+            match after {
+                Some(_) => replace(draft, &path, b"read", b"ours").unwrap(),
+                None => remove(draft, &path, b"read").unwrap(),
+            }
+            assert_eq!(fs::read_to_string(&path).ok().as_deref(), after);
         }
     }
 
