@@ -137,9 +137,8 @@ fn conflicting_folders(engine: &Engine, report: &mut Report) {
             "to use that folder, move the config there and run `status install`",
         );
     }
-    if let Some(other) = paths.config_places().find(|other| other.exists() && !is_same(other, &config)) {
-        let finding = format!("{} is not read, because {in_use} comes first", paths.abbreviate(&other));
-        report.flag(Level::Warning, "config", finding, "keep one of them, then run `status install`");
+    if let Some(conflict) = paths.config_conflict() {
+        report.flag(Level::Broken, "config", conflict, paths::KEEP_ONE_CONFIG);
     }
     let is_known = engine
         .manifest

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::config::CONFIG_LIMIT;
 use crate::install::{DATA_UNDER_HOME, Manifest, PROGRAM_UNDER_HOME};
-use crate::{Result, refusal};
+use crate::{Result, files, refusal};
 
 pub const STATE_UNDER_HOME: &str = ".local/state";
 pub const CONFIG_UNDER_HOME: &str = ".config";
+pub const KEEP_ONE_CONFIG: &str = "join them into one, and delete the other";
 const CONFIG_FILE: &str = "dotbar/config.toml";
 
 /// A variable may be set in one shell and not in the next, and an app started from the desktop has none. So that all of
@@ -65,6 +67,15 @@ impl Paths {
     /// Each place where a config would count, in order of rank.
     pub fn config_places(&self) -> impl Iterator<Item = PathBuf> {
         self.config_homes.iter().map(|folder| folder.join(CONFIG_FILE))
+    }
+
+    /// Names a second config that differs from the one in force. With one possible folder, it touches no file.
+    pub fn config_conflict(&self) -> Option<String> {
+        let text = |folder: &Path| files::read(&folder.join(CONFIG_FILE), CONFIG_LIMIT).ok().flatten();
+        let mut others = self.config_homes.iter().filter(|folder| **folder != self.config_home && holds_config(folder));
+        let other = others.find(|folder| text(folder) != text(&self.config_home))?;
+        let [other, first] = [other.join(CONFIG_FILE), self.config_file()].map(|file| self.abbreviate(&file));
+        Some(format!("{other} is not read, because {first} comes first, and they differ"))
     }
 
     pub fn data(&self) -> PathBuf {

@@ -60,12 +60,15 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     }
     let (engine, path) = (&context.engine, context.engine.paths.config_file());
     let (state, is_check) = (engine.store.folder.display(), args.action.is_some());
+    let second = engine.second_config();
+    let mistakes: Vec<_> = engine.mistake.iter().chain(&second).collect();
     if args.json {
         say_json(
-            &json!({"path": path, "state_folder": engine.store.folder, "settings": engine.config, "mistakes": engine.mistake.as_slice()}),
+            &json!({"path": path, "state_folder": engine.store.folder, "settings": engine.config, "mistakes": mistakes}),
         )?;
     } else {
         engine.mistake.iter().for_each(|mistake| warn(&printable(&format!("{}, {mistake}", path.display()))));
+        second.iter().for_each(|conflict| warn(&conflict.to_string()));
         let place = format!(
             "{}{}",
             path.display(),
@@ -79,9 +82,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
                     config::to_toml(&engine.config).trim_end()
                 ))?
             }
-            true if engine.mistake.is_none() => say(format!("No mistakes in {place}"))?,
+            true if mistakes.is_empty() => say(format!("No mistakes in {place}"))?,
             true => {}
         }
     }
-    fail_if(is_check && engine.mistake.is_some())
+    fail_if(is_check && !mistakes.is_empty())
 }

@@ -92,9 +92,19 @@ impl Engine {
     }
 
     /// The settings for whatever starts a program of the user's or opens a connection. Older ones will not do there:
-    /// the line with the mistake may be the one that names a sandbox.
+    /// the line with the mistake may be the one that names a sandbox. So may a line of a second config.
     pub fn sound_config(&self) -> Result<&Config> {
-        self.mistake.as_ref().map_or(Ok(&self.config), |mistake| Err(refusal!("config.toml, {mistake}")))
+        match (&self.mistake, self.second_config()) {
+            (Some(mistake), _) => Err(refusal!("config.toml, {mistake}")),
+            (None, Some(conflict)) => Err(refusal!("{conflict}")),
+            (None, None) => Ok(&self.config),
+        }
+    }
+
+    /// Not sought on loading, so that a hook does not pay for it.
+    pub fn second_config(&self) -> Option<Mistake> {
+        let problem = format!("{}; {}", self.paths.config_conflict()?, paths::KEEP_ONE_CONFIG);
+        Some(Mistake { line: None, key: String::new(), problem })
     }
 
     /// Not done on loading, so that a command that only looks, such as a dry run, writes nothing.
@@ -106,7 +116,9 @@ impl Engine {
 
     /// What to tell a user who did not ask about the config.
     pub fn config_warning(&self) -> Option<String> {
-        Some(format!("The config is not used until it is mended: {}", self.sound_config().err()?))
+        let cost =
+            if self.mistake.is_some() { "The config is not used" } else { "Nothing is launched from the config" };
+        Some(format!("{cost} until it is mended: {}", self.sound_config().err()?))
     }
 
     pub fn survey(&self) -> Survey<'_, Kernel> {
