@@ -4,7 +4,7 @@
 
 use anyhow::{Context, Result};
 use dotbar_engine::agents;
-use dotbar_engine::install::{Connection, Disconnection, Options, Outcome, Preview};
+use dotbar_engine::install::{Connection, Disconnection, Options, Outcome, Preview, to_reconnect};
 use serde::Serialize;
 use tauri::AppHandle;
 
@@ -36,7 +36,7 @@ fn apply(connection: Connection, shown: &Preview) -> Result<Outcome> {
 pub async fn preview(options: Options) -> Result<Proposal, String> {
     blocking(move || {
         let engine = engine()?;
-        let connection = Connection::plan(&engine, &[], &options)?;
+        let connection = Connection::plan(&engine, &to_reconnect(&engine), &options)?;
         let ticks = Ticks {
             login: engine.manifest.is_blank() || login::is_on(),
             link: connection.is_linked(),
@@ -52,7 +52,8 @@ pub async fn preview(options: Options) -> Result<Proposal, String> {
 #[tauri::command]
 pub async fn connect(app: AppHandle, options: Options, login: bool, shown: Preview) -> Result<(), String> {
     blocking(move || {
-        let outcome = apply(Connection::plan(&engine()?, &[], &options)?, &shown)?;
+        let engine = engine()?;
+        let outcome = apply(Connection::plan(&engine, &to_reconnect(&engine), &options)?, &shown)?;
         login::set(&app, login).context("the agents are connected, but Start at login failed")?;
         Ok(outcome.check()?)
     })

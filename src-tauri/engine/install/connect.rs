@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use super::manifest::{Connected, take_turn_if_unchanged};
 use super::plan::{Change, Plan};
 use super::{
-    Manifest, Options, Parts, Preview, PreviewedFile, Site, default_folder, found, known_folders, program,
+    Manifest, Options, Parts, Preview, PreviewedFile, Site, default_folder, every_wire, found, known_folders, program,
     uninstalled_marker,
 };
 use crate::agents::{Agent, Obstacle};
 use crate::config::{self, CONFIG_LIMIT, PROFILES};
+use crate::paths::STATE_UNDER_HOME;
 use crate::process::{Running, Tab};
 use crate::{Engine, Result, agents, child, clock, files, refusal};
 
@@ -89,7 +90,11 @@ impl<'a> Connection<'a> {
             let site = Site::new(engine, agent, &folder, parts);
             let wires = agent.wiring(&site);
             no_longer_wanted.retain(|(path, _)| wires.iter().all(|wire| wire.path() != path));
-            if plan.attempt(|plan| wires.iter().try_for_each(|wire| plan.wire(name, wire))) {
+            let wire = |plan: &mut Plan| {
+                plan.adopt(name, &every_wire(engine, agent, &folder));
+                plan.wire_all(name, &wires)
+            };
+            if plan.attempt(wire) {
                 let obstacles = agent.obstacles(&folder).into_iter();
                 plan.notes.extend(obstacles.map(|Obstacle { finding, remedy }| format!("{finding}: {remedy}.")));
                 let release = site.release.into_inner().flatten();
@@ -168,6 +173,15 @@ impl<'a> Connection<'a> {
             true => "Dotbar will set the title of each agent's tab, and leave its colour alone.".to_owned(),
             false => "Dotbar will set the title and colour of each agent's tab. A colour or badge that a tab has now will be replaced; choose titles only to keep it.".to_owned(),
         });
+        if engine.manifest.is_blank()
+            && paths.state_home != paths.home.join(STATE_UNDER_HOME)
+            && engine.store.folder.starts_with(&paths.state_home)
+        {
+            preview.notes.push(format!(
+                "Because XDG_STATE_HOME is set here, every shell will use the store in {}. After this, only `store.folder` in the config moves it.",
+                paths.abbreviate(&engine.store.folder)
+            ));
+        }
         let offered_profile = offered_profile(engine).map(str::to_owned);
         Preview { agents: display_names(&self.sites), offered_profile, ..preview }
     }
@@ -178,13 +192,11 @@ impl<'a> Connection<'a> {
         self.program.iter().try_for_each(|source| program::copy(source, paths))?;
         self.plan.write(&paths.home)?;
         // A site counts as connected only if its hooks are now seen to be there.
-        let (mut hooked, mut failures) = (Vec::new(), self.plan.failures.clone());
+        let mut hooked = Vec::new();
+        let mut failures = [&self.plan.failures[..], &self.plan.kept, &self.plan.left_to_the_user(paths)].concat();
         for site in &self.sites {
             match site.faults(self.engine, false).first() {
                 None => hooked.push(site),
-                Some((path, fault)) if !files::can_replace(&files::real_path(path)) => {
-                    failures.push(format!("{fault}, and is read-only; add the lines shown, then run this again"))
-                }
                 Some((path, _)) if self.plan.leaves(path) => {}
                 Some((_, fault)) => failures.push(format!("{fault}; run this again")),
             }
@@ -281,8 +293,12 @@ fn plan_link(engine: &Engine, options: &Options, plan: &mut Plan) -> bool {
     if let Some(other) =
         Some(link.clone()).filter(|link| link.symlink_metadata().is_ok()).or_else(|| child::on_path("status"))
     {
-        plan.notes
-            .push(format!("There is already a `status` at {}, so no link is made.", engine.paths.abbreviate(&other)));
+        let name = engine.paths.abbreviate(&other);
+        // A copy of this `status` does what the link was asked for.
+        match options.link.is_some() && !program::is_copy(&other) {
+            true => plan.failures.push(format!("there is already a `status` at {name}, so no link is made")),
+            false => plan.notes.push(format!("There is already a `status` at {name}, so no link is made.")),
+        }
         return false;
     }
     let path = std::env::var_os("PATH").unwrap_or_default();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::manifest::{Ledger, take_turn_if_unchanged};
 use super::plan::Plan;
-use super::{Manifest, Parts, Preview, PreviewedFile, Site, known_folders, login, program, uninstalled_marker};
+use super::{Manifest, Parts, Preview, PreviewedFile, every_wire, known_folders, login, program, uninstalled_marker};
 use crate::agents::{self, Agent};
 use crate::{Engine, Result, files, refusal};
 
@@ -22,10 +22,10 @@ impl<'a> Disconnection<'a> {
     pub fn plan(engine: &'a Engine, named: &[&'static dyn Agent]) -> Result<Self> {
         let (mut plan, agents) = (Plan::new(engine)?, if named.is_empty() { agents::ALL } else { named });
         for &agent in agents {
-            // Settings copied from another machine hold our hooks with no entry in the ledger.
-            let wiring = |folder: PathBuf| agent.wiring(&Site::as_it_is(engine, agent, &folder, Parts::ALL, None));
-            let usual = known_folders(engine, agent).into_iter().filter(|folder| folder.is_dir()).flat_map(wiring);
-            let usual = usual.map(|wire| (wire.path().to_owned(), wire.is_settings()));
+            let folders = known_folders(engine, agent).into_iter().filter(|folder| folder.is_dir());
+            let usual: Vec<_> = folders.flat_map(|folder| every_wire(engine, agent, &folder)).collect();
+            plan.adopt(agent.name(), &usual);
+            let usual = usual.iter().map(|wire| (wire.path().to_owned(), wire.is_settings()));
             for (path, is_settings) in usual.chain(plan.files_of(agent.name())).collect::<BTreeSet<_>>() {
                 plan.attempt(|plan| plan.unwire(&path, is_settings));
             }
@@ -66,19 +66,13 @@ impl<'a> Disconnection<'a> {
     pub fn apply(mut self) -> Result<Vec<String>> {
         let home = &self.engine.paths.home;
         let _turn = take_turn_if_unchanged(self.engine, &self.plan.recorded)?;
-        let read_only = self
-            .plan
-            .preview(&self.engine.paths)
-            .by_hand
-            .into_iter()
-            .map(|file| format!("{} is read-only, so it was left as it is; take out the lines shown", file.path));
         self.plan.write(home)?;
         if self.engine.paths.data().exists() {
             self.manifest_after().save(home)?;
         }
         let unreset =
             if self.is_complete && self.plan.failures.is_empty() { self.remove_dotbar()? } else { Vec::new() };
-        let failures: Vec<_> = read_only.chain(self.plan.failures).collect();
+        let failures = [self.plan.left_to_the_user(&self.engine.paths), self.plan.failures].concat();
         if failures.is_empty() { Ok(unreset) } else { Err(refusal!("{}", failures.join("; "))) }
     }
 

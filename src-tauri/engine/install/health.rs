@@ -22,8 +22,9 @@ pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
             connected.agent == agent.name() && connected.folder.is_dir() && !connected.faults(engine, false).is_empty()
         })
     };
-    let agents = if connections.is_empty() {
-        super::found(engine, running)
+    let agents: Vec<_> = if connections.is_empty() {
+        let is_wanted = |agent: &&dyn Agent| !engine.manifest.disconnected.contains(agent.name());
+        super::found(engine, running).into_iter().filter(is_wanted).collect()
     } else {
         agents::ALL.iter().copied().filter(is_lost).collect()
     };
@@ -35,6 +36,13 @@ pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
     (!agents.is_empty())
         .then_some(Offer { kind, agents })
         .or(needs_consent.then(|| Offer { kind: OfferKind::AskIterm, agents: Vec::new() }))
+}
+
+/// The agents that the Connect window names. If all were disconnected, the user who opens it can only want them back.
+pub fn to_reconnect(engine: &Engine) -> Vec<&'static dyn Agent> {
+    let found = super::found(engine, &engine.survey().agents());
+    let all_are_out = found.iter().all(|agent| engine.manifest.disconnected.contains(agent.name()));
+    if all_are_out { found } else { Vec::new() }
 }
 
 impl Connected {
@@ -73,7 +81,7 @@ fn fault(wire: &Wire, name: &str, is_exact: bool) -> Result<Option<String>> {
                 _ => Some(format!("{name} is missing")),
             });
         }
-        Wire::Json { edits, .. } | Wire::Toml { hooks: edits, .. } if edits.is_empty() => return Ok(None),
+        _ if !wire.has_hooks() => return Ok(None),
         Wire::Json { path, edits } => (edits, hooked_events(&read_settings(path)?)),
         Wire::Toml { path, hooks, .. } => {
             (hooks, toml_hooks::hooked_events(&read(path)?.unwrap_or_default()).map_err(unreadable(path))?)
@@ -88,4 +96,24 @@ fn fault(wire: &Wire, name: &str, is_exact: bool) -> Result<Option<String>> {
         (is_exact && !extra.is_empty())
             .then(|| format!("{name} has a hook for {extra}, which this release may not know"))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::install::Manifest;
+    use crate::paths::Paths;
+
+    #[test]
+    fn a_disconnected_agent_is_not_offered_but_the_connect_window_takes_it_back() {
+        let home = tempfile::tempdir().unwrap();
+        std::fs::create_dir(home.path().join(".claude")).unwrap();
+        let engine = |manifest| Engine::with(Paths::resolve(home.path().to_owned(), &manifest), manifest);
+        assert!(offer(&engine(Manifest::default()), &[]).is_some_and(|offer| offer.kind == OfferKind::Connect));
+        assert!(to_reconnect(&engine(Manifest::default())).is_empty());
+        let disconnected = agents::ALL.iter().map(|agent| agent.name().to_owned()).collect();
+        let engine = engine(Manifest { disconnected, ..Manifest::default() });
+        assert!(offer(&engine, &[]).is_none());
+        assert!(to_reconnect(&engine).iter().any(|agent| agent.name() == "claude"));
+    }
 }

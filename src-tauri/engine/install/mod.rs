@@ -27,7 +27,7 @@ use serde_json::json;
 pub use choices::{Options, Parts};
 pub use connect::{Connection, Outcome};
 pub use disconnect::Disconnection;
-pub use health::offer;
+pub use health::{offer, to_reconnect};
 pub use json_edit::Edit;
 pub use manifest::Manifest;
 pub use plan::{SETTINGS_LIMIT, read_settings};
@@ -68,6 +68,10 @@ impl Wire {
     pub fn path(&self) -> &Path {
         let (Self::Json { path, .. } | Self::Toml { path, .. } | Self::File { path, .. }) = self;
         path
+    }
+
+    fn has_hooks(&self) -> bool {
+        matches!(self, Self::Json { edits, .. } | Self::Toml { hooks: edits, .. } if !edits.is_empty())
     }
 
     fn is_settings(&self) -> bool {
@@ -150,6 +154,11 @@ impl<'a> Site<'a> {
 
 fn default_folder(engine: &Engine, agent: &dyn Agent) -> PathBuf {
     agent.folder(&engine.paths.home, &|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+}
+
+/// All that `install` may ever have put into this folder, whatever the choices and the agent's release.
+fn every_wire(engine: &Engine, agent: &'static dyn Agent, folder: &Path) -> Vec<Wire> {
+    agent.wiring(&Site::as_it_is(engine, agent, folder, Parts::ALL, Some([u32::MAX; 3])))
 }
 
 /// The folder that our own variables give, and those that were connected before.

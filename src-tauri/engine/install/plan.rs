@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::json_edit::{Settings, Undo};
+use super::json_edit::{Settings, Undo, hooked_events};
 use super::json_text::Fault;
 use super::manifest::{Entry, Ledger};
-use super::preview::diff;
+use super::preview::{changed_lines, unified_diff};
 use super::{Edit, Preview, PreviewedFile, Wire, toml_hooks};
 use crate::paths::Paths;
 use crate::{Engine, Error, Result, files, refusal, swap, text};
@@ -13,7 +13,7 @@ use crate::{Engine, Error, Result, files, refusal, swap, text};
 pub const SETTINGS_LIMIT: u64 = 16 * files::MIB;
 /// In every file that is ours alone.
 const SIGNATURE: &str = "Added by Dotbar";
-const READ_ONLY: &str = "This is read-only. Make these changes where it comes from, then run this again.";
+const READ_ONLY: &str = "This is read-only. Make these changes where it comes from, keeping your own value wherever one is masked, then run this again.";
 
 #[derive(Clone)]
 pub(super) struct Change {
@@ -38,8 +38,16 @@ struct Step {
     change: Change,
     /// Where the file really is. Two settings folders may link to one.
     place: PathBuf,
-    /// It is read-only, or writing it failed.
-    is_left: bool,
+    is_by_hand: bool,
+    /// The file that gets the hooks which this step may take out.
+    waits_for: Option<PathBuf>,
+    has_failed: bool,
+}
+
+impl Step {
+    fn is_for(&self, path: &Path) -> bool {
+        self.change.path == path || self.place == files::real_path(path)
+    }
 }
 
 #[derive(Clone)]
@@ -50,6 +58,8 @@ pub(super) struct Plan {
     pub notes: Vec<String>,
     /// Why a part of the job cannot be done. The rest goes ahead.
     pub failures: Vec<String>,
+    /// Says of each file of ours that should go, but which the user has changed, that it stays.
+    pub kept: Vec<String>,
     steps: Vec<Step>,
     /// Folders that we made, to be removed if they end up empty.
     spare_folders: Vec<PathBuf>,
@@ -78,8 +88,8 @@ fn edited_json(text: &str, edits: &[Edit], undo: &mut Vec<Undo>) -> Result<(Stri
 impl Plan {
     pub fn new(engine: &Engine) -> Result<Self> {
         let recorded = Ledger::read(engine)?;
-        let (notes, failures, steps, spare_folders) = Default::default();
-        Ok(Self { ledger: recorded.clone(), recorded, notes, failures, steps, spare_folders })
+        let (notes, failures, kept, steps, spare_folders) = Default::default();
+        Ok(Self { ledger: recorded.clone(), recorded, notes, failures, kept, steps, spare_folders })
     }
 
     /// Plans all of a part, or else none of it. Returns whether it could.
@@ -96,14 +106,20 @@ impl Plan {
     pub fn add(&mut self, change: Change) {
         let place = change.place();
         if change.before != change.after && self.steps.iter().all(|step| step.place != place) {
-            self.steps.push(Step { change, is_left: !files::can_replace(&place), place });
+            let is_by_hand = !files::can_replace(&place);
+            self.steps.push(Step { change, place, is_by_hand, waits_for: None, has_failed: false });
         }
     }
 
     /// Whether this file needs a change that it does not get.
     pub fn leaves(&self, path: &Path) -> bool {
-        let place = files::real_path(path);
-        self.steps.iter().any(|step| step.is_left && (step.place == place || step.change.path == path))
+        self.steps.iter().any(|step| (step.is_by_hand || step.has_failed) && step.is_for(path))
+    }
+
+    /// A complaint for each read-only file that needs a change.
+    pub fn left_to_the_user(&self, paths: &Paths) -> Vec<String> {
+        let names = self.steps.iter().filter(|step| step.is_by_hand).map(|step| paths.abbreviate(&step.change.path));
+        names.map(|name| format!("{name} is read-only; make the changes shown, then run this again")).collect()
     }
 
     fn entry(&mut self, agent: &str, path: &Path) -> &mut Entry {
@@ -117,7 +133,33 @@ impl Plan {
         entry
     }
 
-    pub fn wire(&mut self, agent: &str, wire: &Wire) -> Result<()> {
+    /// A file that has our hooks but no record was wired by hand or on another machine, so our other entries in it are
+    /// ours too.
+    pub fn adopt(&mut self, agent: &str, wires: &[Wire]) {
+        for wire in wires {
+            let Wire::Json { path, edits } = wire else { continue };
+            let (place, mut undo) = (files::real_path(path), Vec::new());
+            if self.ledger.0.keys().all(|known| files::real_path(known) != place)
+                && read_settings(path).is_ok_and(|settings| !hooked_events(&settings).is_empty())
+                && edited_json("{}", edits, &mut undo).is_ok()
+            {
+                self.entry(agent, path).undo = undo;
+            }
+        }
+    }
+
+    /// For the wires of one folder. Hooks that move leave their old file only once the new one has them.
+    pub fn wire_all(&mut self, agent: &str, wires: &[Wire]) -> Result<()> {
+        wires.iter().try_for_each(|wire| self.wire(agent, wire))?;
+        let hooked = wires.iter().find(|wire| wire.has_hooks()).map(Wire::path);
+        for wire in wires.iter().filter(|wire| wire.is_settings() && !wire.has_hooks()) {
+            let its_steps = self.steps.iter_mut().filter(|step| step.is_for(wire.path()));
+            its_steps.for_each(|step| step.waits_for = hooked.map(Path::to_owned));
+        }
+        Ok(())
+    }
+
+    fn wire(&mut self, agent: &str, wire: &Wire) -> Result<()> {
         let path = wire.path();
         let before = read(path)?;
         let text = before.as_deref().unwrap_or_default();
@@ -179,7 +221,7 @@ impl Plan {
                 self.add(Change { path: path.to_owned(), before, after: None, reasons, shows_diff: false })
             }
             Some(_) if !is_settings && was_recorded => {
-                self.notes.push(format!("{} was changed since, so it is left.", path.display()))
+                self.kept.push(format!("{} was changed since, so it is left", path.display()))
             }
             _ => {}
         }
@@ -222,14 +264,19 @@ impl Plan {
     pub fn preview(&self, paths: &Paths) -> Preview {
         let mut preview = Preview { notes: self.notes.clone(), ..Preview::default() };
         preview.notes.extend(self.failures.iter().map(|failure| format!("Skipped: {failure}.")));
-        for Step { change, is_left, .. } in &self.steps {
+        preview.notes.extend(self.kept.iter().map(|kept| format!("{kept}.")));
+        for Step { change, is_by_hand, .. } in &self.steps {
             let [before, after] = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
-            let reasons = is_left.then_some(&READ_ONLY).into_iter().chain(&change.reasons);
-            let list = if *is_left { &mut preview.by_hand } else { &mut preview.files };
+            let reasons = is_by_hand.then_some(&READ_ONLY).into_iter().chain(&change.reasons);
+            let (list, diff) = match is_by_hand {
+                true => (&mut preview.by_hand, unified_diff(before, after)),
+                false if change.shows_diff => (&mut preview.files, changed_lines(before, after)),
+                false => (&mut preview.files, Vec::new()),
+            };
             list.push(PreviewedFile {
                 path: paths.abbreviate(&change.path),
                 reasons: reasons.map(|&why| why.to_owned()).collect(),
-                diff: if change.shows_diff || *is_left { diff(before, after) } else { Vec::new() },
+                diff,
             });
         }
         preview
@@ -241,7 +288,13 @@ impl Plan {
         let mut both = self.recorded.clone();
         both.0.extend(self.ledger_after().0);
         both.save(home)?;
-        for Step { change, place, is_left } in self.steps.iter_mut().filter(|step| !step.is_left) {
+        self.steps.sort_by_key(|step| (step.is_by_hand, step.waits_for.is_some()));
+        for index in 0..self.steps.partition_point(|step| !step.is_by_hand) {
+            let Step { change, place, waits_for, .. } = &self.steps[index];
+            if waits_for.as_ref().is_some_and(|path| self.has_failed(path)) {
+                self.steps[index].has_failed = true;
+                continue;
+            }
             let written = match change.place() == *place && files::can_replace(place) {
                 true => swap::change(
                     place,
@@ -250,7 +303,7 @@ impl Plan {
                 ),
                 false => Err(swap::changed(&change.path)),
             };
-            *is_left = written.is_err();
+            self.steps[index].has_failed = written.is_err();
             self.failures.extend(written.err().map(|error| error.to_string()));
         }
         self.spare_folders.sort_by(|one, other| other.cmp(one));
@@ -258,10 +311,23 @@ impl Plan {
         self.ledger_after().save(home)
     }
 
-    /// A file that is left as it was keeps the entry that it had.
+    fn has_failed(&self, path: &Path) -> bool {
+        self.steps.iter().any(|step| step.has_failed && step.is_for(path))
+    }
+
+    /// A file that is left keeps the entry that it had. If the user is to edit it, it may come to hold what was shown
+    /// or stay as it is, so its entry undoes both.
     pub fn ledger_after(&self) -> Ledger {
-        let changed = self.ledger.0.iter().filter(|(path, _)| !self.leaves(path));
-        let left = self.recorded.0.iter().filter(|(path, _)| self.leaves(path));
-        Ledger(changed.chain(left).map(|(path, entry)| (path.clone(), entry.clone())).collect())
+        let mut after = self.recorded.clone();
+        after.0.retain(|path, _| self.leaves(path));
+        for (path, entry) in &self.ledger.0 {
+            if !self.leaves(path) || (entry.written.is_none() && !self.has_failed(path)) {
+                let (mut entry, earlier) = (entry.clone(), after.0.remove(path).unwrap_or_default().undo);
+                let dropped: Vec<_> = earlier.into_iter().filter(|step| !entry.undo.contains(step)).collect();
+                entry.undo.extend(dropped);
+                after.0.insert(path.clone(), entry);
+            }
+        }
+        after
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use similar::{Change, ChangeTag, TextDiff};
 
 use crate::paths::Paths;
 use crate::{Result, refusal, secrets, text};
@@ -42,20 +43,40 @@ impl PreviewedFile {
     }
 }
 
-/// A line that only gains or loses its comma is left out. The user's own lines may hold keys, so they are masked.
-pub(super) fn diff(before: &str, after: &str) -> Vec<String> {
-    let originals = [before, after].map(|text| text.lines().flat_map(|line| line.split('\r')).collect::<Vec<_>>());
+fn lines(text: &str) -> Vec<&str> {
+    text.lines().flat_map(|line| line.split('\r')).collect()
+}
+
+/// The user's own lines may hold keys. They are masked together, since a key can span several.
+fn masked(lines: &[&str]) -> Vec<String> {
+    let printable: Vec<_> = lines.iter().map(|line| text::printable(&line.replace('\t', "  "))).collect();
+    secrets::mask_lines(&printable.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+/// For reading only: a line that just gains or loses its comma is left out.
+pub(super) fn changed_lines(before: &str, after: &str) -> Vec<String> {
+    let originals = [before, after].map(lines);
     let [old, new] = originals
         .each_ref()
         .map(|lines| lines.iter().map(|line| line.trim_end().trim_end_matches(',')).collect::<Vec<_>>());
-    let diff = similar::TextDiff::from_slices(&old, &new);
-    let line = |change: similar::Change<&str>| match (change.old_index(), change.new_index()) {
-        (Some(old), None) => Some(('-', originals[0][old])),
-        (None, Some(new)) => Some(('+', originals[1][new])),
-        _ => None,
-    };
-    let shown = |(sign, line): (char, &str)| {
-        format!("{sign} {}", secrets::mask(&text::printable(&text::shorten(line, 8000).replace('\t', "  "))))
-    };
-    diff.iter_all_changes().filter_map(line).map(shown).collect()
+    let (diff, shown) = (TextDiff::from_slices(&old, &new), originals.each_ref().map(|lines| masked(lines)));
+    let changes = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal);
+    changes.map(|change| format!("{} {}", change.tag(), text::shorten(line_of(&change, &shown), 8000))).collect()
+}
+
+/// For a person to apply, so it has every comma, and line numbers and context that say where each line goes.
+pub(super) fn unified_diff(before: &str, after: &str) -> Vec<String> {
+    let [old, new] = [before, after].map(lines);
+    let (diff, shown) = (TextDiff::from_slices(&old, &new), [masked(&old), masked(&new)]);
+    let mut all = Vec::new();
+    for hunk in diff.unified_diff().iter_hunks() {
+        all.push(hunk.header().to_string());
+        all.extend(hunk.iter_changes().map(|change| format!("{}{}", change.tag(), line_of(&change, &shown))));
+    }
+    all
+}
+
+fn line_of<'a>(change: &Change<&str>, [old, new]: &'a [Vec<String>; 2]) -> &'a str {
+    let line = change.old_index().map_or_else(|| new.get(change.new_index()?), |index| old.get(index));
+    line.map_or("", String::as_str)
 }

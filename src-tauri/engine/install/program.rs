@@ -21,16 +21,24 @@ pub fn running() -> Result<PathBuf> {
     std::env::current_exe().and_then(installed).doing("find", Path::new("the running program"))
 }
 
-/// The `status` that came with the running program, if the hooks' copy is not the same.
-fn differing_source(paths: &Paths) -> Result<Option<PathBuf>> {
+/// The `status` that came with the running program.
+fn source() -> Result<PathBuf> {
     let running = running()?;
     let source = if running.ends_with("dotbar") { running.with_file_name("status") } else { running };
-    let ours =
-        File::open(&source).map_err(|_| refusal!("{} is missing; build or install Dotbar whole", source.display()))?;
-    let is_runnable = paths.program().metadata().is_ok_and(|about| about.permissions().mode() & 0o100 != 0);
-    let is_same =
-        is_runnable && files::open(&paths.program()).and_then(|(copy, _)| same_bytes(ours, copy)).unwrap_or(false);
-    Ok((!is_same).then_some(source))
+    File::open(&source).map_err(|_| refusal!("{} is missing; build or install Dotbar whole", source.display()))?;
+    Ok(source)
+}
+
+/// Whether this file can be run, and is the same as our `status`.
+pub(super) fn is_copy(path: &Path) -> bool {
+    let is_same = |source| same_bytes(File::open(source)?, files::open(path)?.0);
+    path.metadata().is_ok_and(|about| about.permissions().mode() & 0o100 != 0)
+        && source().is_ok_and(|source| is_same(source).unwrap_or(false))
+}
+
+/// Our `status`, if the hooks' copy is not the same.
+fn differing_source(paths: &Paths) -> Result<Option<PathBuf>> {
+    Ok(Some(source()?).filter(|_| !is_copy(&paths.program())))
 }
 
 /// A piece at a time, since reading two whole programs would take most of an install's time.

@@ -80,3 +80,14 @@ fn a_damaged_list_of_changes_is_not_written_over() {
         .for_each(|verb| sandbox.status(&[verb, "--yes"]).refused("changes.json is damaged"));
     assert!(sandbox.files() == before);
 }
+
+#[test]
+fn a_choice_that_cannot_be_carried_out_fails() {
+    let sandbox = Sandbox::default();
+    sandbox.status(&["install", "gemini", "--yes"]).ok();
+    let policy = ".gemini/policies/dotbar.toml";
+    sandbox.write(policy, sandbox.read(policy) + "# mine\n");
+    sandbox.status(&["install", "gemini", "--yes", "--no-permission"]).refused("dotbar.toml was changed since");
+    sandbox.write(".local/bin/status", "another program");
+    sandbox.status(&["install", "gemini", "--yes", "--link"]).refused("already a `status`");
+}

@@ -121,3 +121,29 @@ fn a_file_that_install_made_again_or_behind_a_link_is_not_left_empty() {
         assert_eq!((path.exists(), path.is_symlink()), (false, is_linked), "{}", sandbox.read(&path));
     }
 }
+
+#[test]
+fn nothing_is_launched_while_two_configs_differ() {
+    let sandbox = with_claude("2.1.358");
+    let job = Job::status(&["install", "claude", "--yes", "--titles-only"]);
+    sandbox.run(job.with("XDG_CONFIG_HOME", sandbox.home.join("passing").display())).ok();
+    sandbox.configure("agents.claude.prefix = ['firejail']");
+    for arguments in [&["config", "check"][..], &["new", "claude", "--here"]] {
+        for file in ["~/passing/dotbar/config.toml", "~/.config/dotbar/config.toml"] {
+            sandbox.status(arguments).refused(file);
+        }
+    }
+    sandbox.write("passing/dotbar/config.toml", sandbox.read(".config/dotbar/config.toml"));
+    sandbox.status(&["config", "check"]).ok();
+}
+
+#[test]
+fn the_install_that_fixes_the_store_under_a_variable_says_so() {
+    let sandbox = with_claude("2.1.358");
+    let says = || {
+        let job = Job::status(&["install", "--yes"]).with("XDG_STATE_HOME", sandbox.home.join("once").display());
+        sandbox.run(job).ok().contains("~/once/dotbar")
+    };
+    assert!(!sandbox.status(&["install", "--dry-run"]).ok().contains("XDG_STATE_HOME"));
+    assert_eq!([says(), says()], [true, false]);
+}

@@ -154,3 +154,24 @@ fn an_install_does_not_write_over_the_record_of_one_that_came_between() {
     sandbox.status(&["uninstall", "--yes"]).ok();
     assert!(!sandbox.home.join(".claude").exists());
 }
+
+#[test]
+fn codexs_hooks_stay_where_they_are_if_their_new_place_is_refused() {
+    let in_config = (".codex/config.toml", "[[hooks.Stop]]\nhooks = [{ command = 'mine' }]\n");
+    let in_json = (".codex/hooks.json", r#"{"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}}"#);
+    for ((from, before), (to, after)) in [(in_json, in_config), (in_config, in_json)] {
+        let sandbox = Sandbox::default();
+        sandbox.write(from, before);
+        sandbox.status(&["install", "codex", "--yes"]).ok();
+        // The user's hook becomes an empty group, so that the only one of theirs is in the other file.
+        let ours_alone = sandbox.read(from).replace("{ command = 'mine' }", "").replace(r#"{"command": "mine"}"#, "");
+        sandbox.write(from, &ours_alone);
+        sandbox.write(to, after);
+        let asking = Asking::start(&sandbox, &["install", "codex"]);
+        sandbox.write(to, format!("{after}\n"));
+        assert!(asking.answer("y").finish().unwrap().contains("changed after the preview"));
+        assert_eq!(sandbox.read(from), ours_alone);
+        sandbox.status(&["install", "codex", "--yes"]).ok();
+        assert_eq!([from, to].map(|file| sandbox.read(file).matches("hook codex").count()), [0, 12]);
+    }
+}
