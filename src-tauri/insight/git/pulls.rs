@@ -1,7 +1,5 @@
 //! Pull requests, from `gh`.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use dotbar_engine::{Engine, Result, child, files, refusal, text};
@@ -130,13 +128,20 @@ fn all_runs(pull: &Value) -> &[Value] {
     pull["statusCheckRollup"].as_array().map_or(&[], Vec::as_slice)
 }
 
-/// GitHub also lists the earlier runs of a check that ran again.
-fn newest_runs(pull: &Value) -> Vec<&Value> {
-    let (mut runs, mut seen) = (Vec::from_iter(all_runs(pull)), BTreeSet::new());
-    // The times are all in UTC, so they sort as text.
-    runs.sort_by_key(|&run| Reverse(first(run, &["startedAt"])));
-    runs.retain(|&run| seen.insert(["name", "workflowName", "context"].map(|key| first(run, &[key]))));
-    runs
+/// GitHub also lists the earlier runs of a check that ran again. gh does not give a run's event, so two that overlap
+/// are taken for two events' runs, such as a push's and a pull request's.
+fn replaces(new: &Value, old: &Value) -> bool {
+    let check = |run| ["name", "workflowName", "context"].map(|key| first(run, &[key]));
+    let is_cancelled = |run: &Value| run["conclusion"] == "CANCELLED";
+    // The times are all in UTC, so they compare as text.
+    let order = |run| (first(run, &["startedAt"]), !is_cancelled(run));
+    let had_ended = is_over(old) && first(old, &["completedAt"]) < first(new, &["startedAt"]);
+    check(new) == check(old) && order(new) > order(old) && (is_cancelled(old) || had_ended)
+}
+
+/// A check that runs again may still carry its last conclusion.
+fn is_over(run: &Value) -> bool {
+    matches!(first(run, &["status"]), "" | "COMPLETED")
 }
 
 fn pull(given: &Value) -> Option<Pull> {
@@ -151,10 +156,9 @@ fn pull(given: &Value) -> Option<Pull> {
         conflicts: field("mergeable") == "CONFLICTING",
         ..Pull::default()
     };
-    for check in newest_runs(given) {
-        // A check that runs again may still carry its last conclusion.
-        let is_over = matches!(first(check, &["status"]), "" | "COMPLETED");
-        match if is_over { first(check, &["conclusion", "state"]) } else { "" } {
+    let runs = all_runs(given);
+    for check in runs.iter().filter(|old| !runs.iter().any(|new| replaces(new, old))) {
+        match if is_over(check) { first(check, &["conclusion", "state"]) } else { "" } {
             "SUCCESS" => pull.passed += 1,
             "NEUTRAL" | "SKIPPED" => pull.skipped += 1,
             "FAILURE" | "ERROR" | "CANCELLED" | "TIMED_OUT" | "ACTION_REQUIRED" | "STARTUP_FAILURE" => {

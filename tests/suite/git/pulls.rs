@@ -115,6 +115,7 @@ fn github_with_reruns(request: &str) -> (u16, String) {
         json!({
             "__typename": "CheckRun", "name": name, "status": "COMPLETED", "conclusion": conclusion,
             "startedAt": format!("2026-01-01T10:0{minute}:00Z"),
+            "completedAt": format!("2026-01-01T10:0{minute}:30Z"),
             "checkSuite": {"workflowRun": {"workflow": {"name": workflow}}},
         })
     };
@@ -140,8 +141,34 @@ fn github_with_reruns(request: &str) -> (u16, String) {
 fn only_the_newest_run_of_each_check_counts_however_many_there_are() {
     let found = state(&on_github(github_with_reruns));
     for pull in [&found["pr"], &found["my_prs"][0]] {
-        assert_eq!(fields(pull, "passed failed failing"), r#"101|2|["lint","test"]"#, "{found}");
+        assert_eq!(fields(pull, "passed failed failing"), r#"101|2|["test","lint"]"#, "{found}");
     }
+}
+
+/// Each check ran twice. Only `beside` failed while its other run was under way.
+fn github_with_two_events(request: &str) -> (u16, String) {
+    let checks = [
+        ("beside", "FAILURE", 0, 30),
+        ("beside", "SUCCESS", 2, 20),
+        ("again", "FAILURE", 0, 10),
+        ("again", "SUCCESS", 11, 20),
+        ("ousted", "CANCELLED", 0, 5),
+        ("ousted", "SUCCESS", 0, 20),
+    ]
+    .map(|(name, conclusion, from, to)| {
+        let at = |second: u32| format!("2026-01-01T10:00:{second:02}Z");
+        json!({
+            "__typename": "CheckRun", "name": name, "status": "COMPLETED", "conclusion": conclusion,
+            "startedAt": at(from), "completedAt": at(to),
+        })
+    });
+    let data = json!({"repository": {"pullRequests": {"nodes": [with_checks(7, "12", "", &checks)]}}});
+    if request.contains("pullRequests(") { (200, json!({"data": data}).to_string()) } else { github(request) }
+}
+
+#[test]
+fn a_run_beside_a_failed_one_does_not_hide_it() {
+    assert_eq!(fields(&state(&on_github(github_with_two_events))["pr"], "passed failed failing"), r#"3|1|["beside"]"#);
 }
 
 #[test]
