@@ -1,18 +1,38 @@
 //! Keeps git from the filters and hooks that a repository or one of its submodules names.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
 use dotbar_engine::{Result, child, files, text};
 
 use super::changes::Status;
 use super::program::{Git, Setting, TIMEOUT};
+use crate::parallel::in_parallel;
+
+const SUBMODULES_AT_ONCE: usize = 8;
+/// git's exit code when it cannot work in a repository.
+const FATAL: i32 = 128;
 
 /// The middle part of a key such as `filter.NAME.clean`, and its last.
 fn name_and_variable<'a>(setting: &'a Setting, section: &str) -> Option<(&'a [u8], &'a [u8])> {
     let rest = setting.key.strip_prefix(section.as_bytes())?.strip_prefix(b".")?;
     let dot = rest.iter().rposition(|&byte| byte == b'.')?;
     Some((&rest[..dot], &rest[dot + 1..]))
+}
+
+/// A submodule's settings, and its own submodules.
+fn look_inside(folder: &Path) -> Result<(Vec<Setting>, Vec<PathBuf>)> {
+    let mut git = Git::at_submodule(folder)?;
+    let inner = git.read_settings().and_then(|()| git.submodules());
+    // Where git cannot work it runs no helper, and `git status` decides whether that matters.
+    let is_broken = || {
+        let answer = child::capture(git.command().args(["rev-parse", "--show-toplevel"]), TIMEOUT, files::MIB);
+        answer.is_ok_and(|answer| answer.status.code() == Some(FATAL))
+    };
+    let inner = if inner.is_err() && is_broken() { Vec::new() } else { inner? };
+    Ok((git.settings, inner))
 }
 
 impl Git {
@@ -42,11 +62,13 @@ impl Git {
     /// Call this before git looks inside submodules, each of which has settings of its own.
     pub fn turn_off_submodules_helpers(&mut self) -> Result<()> {
         let (mut waiting, mut seen) = (self.submodules()?, BTreeSet::new());
-        while let Some(folder) = waiting.pop() {
-            if seen.insert(folder.clone()) {
-                let inner = Self::open_submodule(&folder)?;
-                self.turn_off_helpers(&inner.settings);
-                waiting.extend(inner.submodules()?);
+        while !waiting.is_empty() {
+            let mut batch = waiting.split_off(waiting.len().saturating_sub(SUBMODULES_AT_ONCE));
+            batch.retain(|folder| seen.insert(folder.clone()));
+            for found in in_parallel(&batch, |folder| look_inside(folder)) {
+                let (settings, inner) = found?;
+                self.turn_off_helpers(&settings);
+                waiting.extend(inner);
             }
         }
         Ok(())
@@ -54,10 +76,15 @@ impl Git {
 
     /// Those that are checked out. The index is asked, since git also enters one that `.gitmodules` does not list.
     fn submodules(&self) -> Result<Vec<PathBuf>> {
-        let index = self.bytes(&["ls-files", "--stage", "-z"])?;
+        // A submodule's settings may move its working tree, which would hide a part of the index.
+        let index = self.bytes(&["--work-tree=.", "ls-files", "--stage", "-z"])?;
         let links = index.split(|&byte| byte == 0).filter(|entry| entry.starts_with(b"160000 "));
-        let folders =
-            links.filter_map(|entry| self.path(entry.splitn(2, |&byte| byte == b'\t').nth(1)?).canonicalize().ok());
+        let names: Vec<_> = links.filter_map(|entry| entry.splitn(2, |&byte| byte == b'\t').nth(1)).collect();
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let root = self.folder("--show-toplevel")?;
+        let folders = names.into_iter().filter_map(|name| root.join(OsStr::from_bytes(name)).canonicalize().ok());
         Ok(folders.filter(|folder| folder.join(".git").exists()).collect())
     }
 

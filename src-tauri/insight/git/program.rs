@@ -89,12 +89,9 @@ impl Git {
         Self::open(folder)?.ok_or_else(|| refusal!("{} is not in a git repository", folder.display()))
     }
 
-    /// Enters it as `git status` does: by its `.git`, with no search upward.
-    pub fn open_submodule(folder: &Path) -> Result<Self> {
-        let mut git = Self { git_folder: Some(folder.join(".git")), ..Self::at(folder)? };
-        git.root = git.folder("--show-toplevel")?;
-        git.read_settings()?;
-        Ok(git)
+    /// Enters it as `git status` does: by its `.git`, with no search upward. Its settings are not read yet.
+    pub fn at_submodule(folder: &Path) -> Result<Self> {
+        Ok(Self { git_folder: Some(folder.join(".git")), ..Self::at(folder)? })
     }
 
     fn at(folder: &Path) -> Result<Self> {
@@ -108,7 +105,7 @@ impl Git {
         })
     }
 
-    fn read_settings(&mut self) -> Result<()> {
+    pub fn read_settings(&mut self) -> Result<()> {
         let listing = self.bytes(&["config", "--list", "--show-scope", "-z"])?;
         let fields: Vec<_> = listing.split(|&byte| byte == 0).collect();
         if !fields.chunks_exact(2).any(|pair| pair[0] == b"command") {

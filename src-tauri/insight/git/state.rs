@@ -120,8 +120,9 @@ fn head(git: &Git, commit: &str) -> Result<Commit> {
 
 fn operation(git: &Git, git_folder: &Path) -> Option<&'static str> {
     let has_file = |name| git_folder.join(name).exists();
-    // These two are refs, which a reftable repository does not keep as files.
-    let has_ref = |name| git.bytes(&["rev-parse", "--quiet", "--verify", name]).is_ok();
+    // These two are refs, which a reftable repository does not keep as files. A tag of that name has a longer one.
+    let full_name = ["-c", "core.warnAmbiguousRefs=false", "rev-parse", "--quiet", "--verify", "--symbolic-full-name"];
+    let has_ref = |name| git.text(&[&full_name[..], &[name]].concat()).is_ok_and(|full| full == name);
     // A series of picks or reverts goes on after the user has committed one by hand.
     let series = files::read_text(&git_folder.join("sequencer/todo"), files::MIB).ok().flatten().unwrap_or_default();
     Some(match () {
@@ -171,7 +172,7 @@ fn unpushed_work(git: &Git, status: &Status, commit: &str, remotes: &[String]) -
             Some(format!("The upstream {} is gone{rest}.", text::printable(upstream)))
         }
         _ if count == 0 => None,
-        (branch, None) if !would_see_a_push(git, branch.as_deref(), remotes) => {
+        _ if !would_see_a_push(git, status, remotes) => {
             Some("This clone cannot tell whether this work is pushed: it does not fetch such branches.".to_owned())
         }
         (Some(_), None) => Some(format!("This branch has no upstream, and {commits} not pushed.")),
@@ -179,15 +180,20 @@ fn unpushed_work(git: &Git, status: &Status, commit: &str, remotes: &[String]) -
     })
 }
 
-/// For a HEAD with no upstream. A shallow or single-branch clone keeps no trace of other branches, even of one that it
-/// pushed, and no clone keeps one of a fork's branch or of a pull request that was checked out.
-fn would_see_a_push(git: &Git, branch: Option<&str>, remotes: &[String]) -> bool {
-    let follows_untracked = branch.is_some_and(|branch| git.value(&format!("branch.{branch}.merge")).is_some());
+/// A shallow or single-branch clone keeps no trace of other branches, even of one that it pushed, and no clone keeps
+/// one of a fork's branch or of a pull request that was checked out.
+fn would_see_a_push(git: &Git, status: &Status, remotes: &[String]) -> bool {
+    let followed = status.branch.as_ref().and_then(|branch| git.value(&format!("branch.{branch}.merge")));
+    let follows_namesake = followed.and_then(|name| name.strip_prefix("refs/heads/")) == status.branch.as_deref();
     let fetches_every_branch = |remote: &String| {
         git.values(&format!("remote.{remote}.fetch"))
             .any(|refspec| refspec.value.contains("refs/heads/*:refs/remotes/"))
     };
-    !follows_untracked && remotes.iter().all(fetches_every_branch)
+    match (followed, &status.upstream) {
+        (Some(_), None) => false,
+        (Some(_), Some(_)) if follows_namesake => true,
+        _ => remotes.iter().all(fetches_every_branch),
+    }
 }
 
 fn shared_tree(tree: &Worktree) -> Option<String> {

@@ -56,6 +56,35 @@ fn work_in_a_submodule_is_a_change_unless_git_is_told_to_ignore_it() {
 }
 
 #[test]
+fn a_broken_submodule_that_git_ignores_costs_nothing() {
+    for damage in ["rm -rf .git/modules/lib", "rm lib/.git; mkdir lib/.git"] {
+        let sandbox = repository(&format!(
+            "git init ../lib; git -C ../lib note first; git -c protocol.file.allow=always submodule add ../lib
+             touch a; git add a; git note first; git config submodule.lib.ignore all; echo b >a; {damage}"
+        ));
+        assert_eq!(sh(&sandbox, "git status --porcelain"), " M a\n");
+        assert_eq!(rows(&state(&sandbox)["changes"], "path"), ["a"], "{damage}");
+    }
+}
+
+#[test]
+fn a_submodule_with_none_of_its_own_costs_two_runs_of_git() {
+    let sandbox = repository("for name in a b c; do git init $name; git -C $name note first; done; git add .");
+    let (git, home) = (dotbar_rig::find_program("git"), sandbox.home.display());
+    sandbox.program("git", &format!(r#"printf %s "${{GIT_DIR:+x}}" >>{home}/runs; exec {} "$@""#, git.display()));
+    state(&sandbox);
+    assert_eq!(sandbox.read("runs").len(), 6);
+}
+
+#[test]
+fn a_tag_or_a_branch_is_no_operation() {
+    let sandbox = repository(&format!("{DIVERGED}; git tag CHERRY_PICK_HEAD; git branch REVERT_HEAD"));
+    assert_eq!(state(&sandbox)["operation"], json!(null));
+    sh(&sandbox, "! git cherry-pick side~");
+    assert_eq!(state(&sandbox)["operation"], "cherry-pick");
+}
+
+#[test]
 fn a_clone_that_cannot_see_a_push_does_not_deny_it() {
     let sandbox = cloned("git -C ../remote tag v1 main");
     for (index, (options, work)) in [
@@ -63,6 +92,7 @@ fn a_clone_that_cannot_see_a_push_does_not_deny_it() {
         ("--single-branch", "git checkout -b other; git note work; git push origin other"),
         ("--depth 1 --branch v1", "true"),
         ("", "git checkout -b theirs; git note forked; git push -u file://$PWD/../remote theirs"),
+        ("--depth 1", "git checkout -b f3 --track origin/stable; git note tracked; git push origin f3"),
     ]
     .into_iter()
     .enumerate()
