@@ -191,7 +191,7 @@ fn launch_settings_shape_the_command() {
     sandbox.configure(flags);
     assert_eq!(
         printed(&sandbox, &["resume", ID]),
-        format!("env 'CLAUDE_CODE_DISABLE_AGENT_VIEW=1' 'A=b' nice claude --resume {ID} --max-token 9")
+        format!("/usr/bin/env 'CLAUDE_CODE_DISABLE_AGENT_VIEW=1' 'A=b' nice claude --resume {ID} --max-token 9")
     );
     sandbox.configure(&format!("{flags}skip_permissions = true"));
     assert!(printed(&sandbox, &["new", "claude"]).ends_with("claude --max-token 9 --dangerously-skip-permissions"));
@@ -206,7 +206,7 @@ fn a_session_of_a_second_account_resumes_in_it() {
     sandbox.run(Job::status(&["install", "claude", "--yes"]).with("CLAUDE_CONFIG_DIR", work.display())).ok();
     assert_eq!(
         printed(&sandbox, &["resume", ID]),
-        format!("env 'CLAUDE_CONFIG_DIR={}' claude --resume {ID}", work.display())
+        format!("/usr/bin/env 'CLAUDE_CONFIG_DIR={}' claude --resume {ID}", work.display())
     );
 
     past_claude(&sandbox, "usual", &sandbox.project);

@@ -10,7 +10,8 @@ use dotbar_engine::tabs::Session;
 use dotbar_engine::{Engine, Result, agents, child, files, install, refusal, text};
 
 use super::{Request, variables};
-use crate::{net, running};
+use crate::net::{self, DIRECT};
+use crate::running;
 
 pub(crate) struct Program {
     pub name: &'static str,
@@ -119,21 +120,31 @@ pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
     let mut for_env = Vec::from_iter(account);
     let has_own_settings = route.is_some() || !settings.environment.is_empty() || !settings.prefix.is_empty();
     if has_own_settings && let Some(agent) = agents::named(program.name) {
-        variables::check(engine, agent, request, &settings, route.as_deref())?;
+        let mut switch = None;
         // A shared daemon would run the session without them.
         let is_configured = |name| settings.environment.iter().any(|variable| variable.name_and_value().0 == name);
         match agent.runner(&settings.flags) {
             Runner::Daemon { unless_flag } => words.push(unless_flag.to_owned()),
-            Runner::TabOrDaemon { unless_variable: name } if !is_configured(name) => for_env.push(format!("{name}=1")),
+            Runner::TabOrDaemon { unless_variable: name } if !is_configured(name) => switch = Some(name),
             _ => {}
         }
+        for_env.extend(switch.map(|name| format!("{name}=1")));
+        // The best route is not known yet, and may be any.
+        let routes = match route.as_deref() {
+            Some(BEST) => {
+                engine.config.network.proxies.iter().map(|proxy| &*proxy.name).chain([DIRECT]).map(Some).collect()
+            }
+            route => vec![route],
+        };
+        routes.into_iter().try_for_each(|route| variables::check(engine, agent, request, &settings, route, switch))?;
     }
     let is_claude = program.name == "claude";
     words.extend(settings.flags.iter().filter(|flag| !is_claude || *flag != SKIP_PERMISSIONS).cloned());
     words.extend((is_claude && settings.skip_permissions).then(|| SKIP_PERMISSIONS.to_owned()));
     if !for_env.is_empty() || words[0].contains('=') {
         words.splice(..0, for_env);
-        words.insert(0, "env".to_owned());
+        // The launch settings may give a PATH without it.
+        words.insert(0, "/usr/bin/env".to_owned());
     }
     Ok(words.iter().map(|word| with_home(engine, word)).collect())
 }

@@ -8,8 +8,8 @@ use dotbar_engine::process::Environment;
 use dotbar_engine::{Engine, Result, refusal, text};
 
 use super::Request;
-use super::command::{BEST, with_home};
-use crate::net::{self, DIRECT, Effective, Found};
+use super::command::with_home;
+use crate::net::{self, Effective, Found};
 
 /// What to set, or with `None` to unset.
 type Changes = BTreeMap<String, Option<String>>;
@@ -19,38 +19,59 @@ fn own_after(changes: &Changes) -> BTreeMap<String, String> {
     kept.into_iter().chain(changes.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?)))).collect()
 }
 
+/// The other spelling of a proxy variable, which a program may prefer.
+fn other_case(name: &str) -> Option<String> {
+    let (upper, lower) = (name.to_ascii_uppercase(), name.to_ascii_lowercase());
+    let is_for_proxy = ["https_proxy", "http_proxy", "all_proxy", "no_proxy"].contains(&lower.as_str());
+    is_for_proxy.then(|| if name == upper { lower } else { upper })
+}
+
 /// Those of the config, and then those of the route.
 pub(super) fn changes(engine: &Engine, settings: &AgentLaunch, route: Option<&str>) -> Result<Changes> {
     let configured = settings.environment.iter().map(Variable::name_and_value);
-    let mut changes = configured.map(|(name, value)| (name.to_owned(), Some(with_home(engine, value)))).collect();
+    let mut changes: Changes =
+        configured.map(|(name, value)| (name.to_owned(), Some(with_home(engine, value)))).collect();
+    let inherited = own_after(&changes);
+    // Not unset, since some programs read only one spelling. A route keeps the shell's exceptions, below.
+    for (name, value) in changes.clone() {
+        if let Some(other) = other_case(&name).filter(|other| inherited.contains_key(other)) {
+            changes.entry(other).or_insert(value);
+        }
+    }
     if let Some(route) = route {
-        let of_route = net::variables(engine, route, &own_after(&changes))?;
+        let of_route = net::variables(engine, route, &inherited)?;
         changes.extend(of_route.into_iter().map(|(name, value)| (name.to_owned(), value)));
     }
     Ok(changes)
 }
 
-/// Refuses if the agent would drop one of our variables, or our route, for one that its own files give.
+/// Refuses if the agent would drop one of our variables, or our route, for one that its own files give. `switch`
+/// is a variable that must stay on.
 pub(super) fn check(
     engine: &Engine,
     agent: &'static dyn Agent,
     request: &Request,
     settings: &AgentLaunch,
     route: Option<&str>,
+    switch: Option<&str>,
 ) -> Result<()> {
-    if route.is_none() && settings.environment.is_empty() {
-        return Ok(());
-    }
-    // The best route is not known yet, and may be the direct one.
-    let route = route.map(|name| if name == BEST { DIRECT } else { name });
     let (home, given) = (&engine.paths.home, own_after(&changes(engine, settings, route)?));
     let usual = || agent.folder(home, &|name| given.get(name).filter(|value| !value.is_empty()).cloned());
     let folder = &request.agent_folder.clone().unwrap_or_else(usual);
     let arguments = &settings.flags.iter().map(|flag| with_home(engine, flag)).collect::<Vec<_>>();
     let effective = Effective::of(agent, &Startup { home, folder, cwd: &request.folder, arguments }, given.clone());
 
-    let configured = settings.environment.iter().filter_map(|variable| effective.get(variable.name_and_value().0));
-    let mut replaced = configured.filter(|found| given.get(found.name).is_some_and(|ours| ours != found.value));
+    let names = || settings.environment.iter().map(|variable| variable.name_and_value().0);
+    let differs = |found: &Found, name: &str| given.get(name).is_some_and(|ours| ours != found.value);
+    let replaced = names().filter_map(|name| effective.get(name)).find(|found| differs(found, found.name));
+    let outranked = effective.proxy().filter(|found| {
+        let is_ours = |other: String| names().any(|name| name == other) && differs(found, &other);
+        route.is_none() && found.file.is_some() && other_case(found.name).is_some_and(is_ours)
+    });
+    let is_on = |value: &str| ["1", "true", "yes", "on"].contains(&value.trim().to_ascii_lowercase().as_str());
+    let switched_off = switch.and_then(|name| effective.get(name));
+    let switched_off =
+        switched_off.filter(|found| found.file.is_some_and(|file| file.overrides) && !is_on(found.value));
     let called = |url: &str| net::name_of(url, &engine.config.network.proxies);
     let wanted = given.get("HTTPS_PROXY").map(|url| called(url));
     let other_proxy = || match effective.proxy() {
@@ -58,7 +79,17 @@ pub(super) fn check(
         // A file has emptied each of ours.
         None => wanted.as_ref().and(effective.get("HTTPS_PROXY")).filter(|found| found.file.is_some()),
     };
-    let Some(Found { name, file, .. }) = replaced.next().or_else(|| route.and_then(|_| other_proxy())) else {
+    // A file may add exceptions, but not drop one of ours or take the agent's own requests past the proxy.
+    let other_exceptions = || {
+        net::EXCEPTIONS.into_iter().filter_map(|name| effective.get(name)).find(|found| {
+            let ours = given.get(found.name).map_or("", String::as_str);
+            let has = |list, host| net::hosts(list).any(|listed| listed == host);
+            net::hosts(ours).any(|host| !has(found.value, host))
+                || net::hosts(found.value).any(|host| !has(ours, host) && net::excepts_an_api(host))
+        })
+    };
+    let other_route = route.and_then(|_| other_proxy().or_else(|| wanted.as_ref().and_then(|_| other_exceptions())));
+    let Some(Found { name, file, .. }) = replaced.or(outranked).or(switched_off).or(other_route) else {
         return Ok(());
     };
     let place = file.map_or("your shell".to_owned(), |file| text::printable(&engine.paths.abbreviate(&file.path)));

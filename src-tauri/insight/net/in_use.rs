@@ -91,7 +91,7 @@ fn route_of(engine: &Engine, running: &Running, facts: &Facts) -> Option<String>
         (file.is_reread || changed_ms <= running.process.id.started_ms() + 10)
             && (!file.needs_trust || facts.hooks.heard_at.is_some())
     };
-    let mut exceptions = ["NO_PROXY", "no_proxy"].into_iter().filter_map(|name| effective.get(name));
+    let mut exceptions = variables::EXCEPTIONS.into_iter().filter_map(|name| effective.get(name));
     let is_certain = known.contains(&proxy.name)
         && proxy.file.is_none_or(was_read)
         && !exceptions.any(|list| excepts_an_api(list.value));
@@ -99,9 +99,8 @@ fn route_of(engine: &Engine, running: &Running, facts: &Facts) -> Option<String>
 }
 
 /// Agents differ in how they match an exception, so any that could match counts.
-fn excepts_an_api(list: &str) -> bool {
-    let mut entries = list.split([',', ' ']).filter(|entry| !entry.is_empty());
-    entries.any(|entry| {
+pub(crate) fn excepts_an_api(list: &str) -> bool {
+    variables::hosts(list).any(|entry| {
         let ending = entry.trim_start_matches(['*', '.']).trim_end_matches(":443").to_ascii_lowercase();
         API_HOSTS.iter().any(|host| host.ends_with(&ending))
     })

@@ -11,12 +11,12 @@ mod variables;
 mod verdict;
 
 pub(crate) use effective::{Effective, Found};
-pub(crate) use in_use::name_of;
 pub use in_use::{AgentRoute, in_use};
+pub(crate) use in_use::{excepts_an_api, name_of};
 pub use router::{RouteGroup, RouterHealth, Tunnel, router};
 pub use routes::{Probe, ProbeState, Route, best, routes};
 pub use servers::{ServerHealth, ServerState, servers};
-pub(crate) use variables::variables;
+pub(crate) use variables::{EXCEPTIONS, hosts, variables};
 pub use variables::{export_line, masked_export_line};
 
 use crate::parallel::in_parallel;

@@ -10,7 +10,7 @@ use super::DIRECT;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-const EXCEPTIONS: [&str; 2] = ["NO_PROXY", "no_proxy"];
+pub const EXCEPTIONS: [&str; 2] = ["NO_PROXY", "no_proxy"];
 /// A proxy elsewhere cannot reach these, and would be sent what was meant for a local server, tokens and all.
 const LOOPBACK: &str = "localhost,127.0.0.1,::1";
 
@@ -58,6 +58,11 @@ fn keeps_users_exceptions(proxy: Option<&Proxy>) -> bool {
     proxy.is_some_and(|proxy| proxy.no_proxy.is_empty())
 }
 
+/// The entries of a list of exceptions.
+pub fn hosts(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', ' ']).filter(|host| !host.is_empty())
+}
+
 /// What to change in the `inherited` variables.
 pub fn variables(engine: &Engine, name: &str, inherited: &BTreeMap<String, String>) -> Result<Variables> {
     let proxy = named(engine, name)?;
@@ -65,8 +70,8 @@ pub fn variables(engine: &Engine, name: &str, inherited: &BTreeMap<String, Strin
     if keeps_users_exceptions(proxy) {
         let lists = EXCEPTIONS.iter().filter_map(|&name| inherited.get(name)).map(String::as_str).chain([LOOPBACK]);
         // A `*` would turn off the very proxy that was asked for.
-        let mut seen = HashSet::from(["", "*"]);
-        let hosts: Vec<_> = lists.flat_map(|list| list.split([',', ' '])).filter(|host| seen.insert(host)).collect();
+        let mut seen = HashSet::from(["*"]);
+        let hosts: Vec<_> = lists.flat_map(hosts).filter(|host| seen.insert(host)).collect();
         all.extend(EXCEPTIONS.map(|name| (name, Some(hosts.join(",")))));
     }
     Ok(all)

@@ -2,6 +2,7 @@
 
 use super::*;
 
+const AGENT_VIEW: &str = "CLAUDE_CODE_DISABLE_AGENT_VIEW";
 const PROXIES: &str = "network.proxies = [{name = 'plain', url = 'http://127.0.0.1:1'}, \
     {name = 'listed', url = 'http://127.0.0.1:2', no_proxy = 'only.test'}]\n";
 
@@ -10,17 +11,17 @@ fn codex_keeps_away_from_the_shared_daemon_when_it_has_settings_of_its_own() {
     let sandbox = Sandbox::default();
     for (settings, flags, ending) in [
         ("flags = '-m big'", &[][..], "codex -m big"),
-        ("prefix = 'nice'", &[], "nice codex --no-daemon"),
-        ("environment = ['A=b']", &[], "-- codex --no-daemon"),
-        ("proxy = 'plain'", &[], "-- codex --no-daemon"),
-        ("", &["--proxy", "direct"], "-- codex --no-daemon"),
-        // Codex refuses the flag a second time, and beside a server.
+        ("prefix = 'nice'", &[], "nice codex APART"),
+        ("environment = ['A=b']", &[], "-- codex APART"),
+        ("proxy = 'plain'", &[], "-- codex APART"),
+        ("", &["--proxy", "direct"], "-- codex APART"),
         ("prefix = 'nice', flags = '--no-daemon'", &[], "nice codex --no-daemon"),
         ("prefix = 'nice', flags = '--remote unix://'", &[], "nice codex --remote unix://"),
     ] {
         sandbox.configure(&format!("{PROXIES}agents.codex = {{{settings}}}"));
         let line = printed(&sandbox, &[&["new", "codex"], flags].concat());
-        assert!(line.ends_with(ending), "{settings}: {line}");
+        let ending = ending.replace("APART", "'--config=shell_environment_policy.set.DOTBAR_NO_DAEMON=yes'");
+        assert!(line.ends_with(&ending), "{settings}: {line}");
     }
 }
 
@@ -72,7 +73,15 @@ fn a_launch_that_the_agents_own_files_would_undo_is_refused() {
         ("codex", ".codex/.env", format!("HTTPS_PROXY={other}"), "plain", "HTTPS_PROXY"),
         ("codex", ".codex/.env", "HTTPS_PROXY=\nhttps_proxy=".to_owned(), "plain", "HTTPS_PROXY"),
         ("pi", ".pi/agent/settings.json", json!({"httpProxy": other}).to_string(), "direct", "HTTPS_PROXY"),
+        ("claude", ".claude/settings.json", env("NO_PROXY", "*"), "plain", "NO_PROXY"),
+        ("claude", ".claude/settings.json", env("NO_PROXY", "corp.example"), "plain", "NO_PROXY"),
+        ("claude", ".claude/settings.json", env("no_proxy", "only.test,.anthropic.com"), "listed", "no_proxy"),
+        ("claude", ".claude/settings.json", env("NO_PROXY", "*"), "best", "NO_PROXY"),
+        ("claude", ".claude/settings.json", env(AGENT_VIEW, "0"), "direct", AGENT_VIEW),
         // In these ours wins, or is the same.
+        ("claude", ".claude/settings.json", env("NO_PROXY", "corp.example, only.test"), "listed", ""),
+        ("claude", ".claude/settings.json", env("NO_PROXY", "*"), "direct", ""),
+        ("claude", ".claude/settings.json", env(AGENT_VIEW, "true"), "direct", ""),
         ("claude", ".claude/settings.json", env("HTTPS_PROXY", other), "plain", ""),
         ("claude", ".claude/settings.json", env("KEY", "ours"), "direct", ""),
         ("codex", ".codex/.env", "HTTPS_PROXY=http://127.0.0.1:1/".to_owned(), "plain", ""),
@@ -89,4 +98,24 @@ fn a_launch_that_the_agents_own_files_would_undo_is_refused() {
             outcome.refused(&format!("would take {lost} from ~/{file}"));
         }
     }
+}
+
+#[test]
+fn a_proxy_in_the_environment_does_not_lose_to_its_other_spelling() {
+    let sandbox = Sandbox::default().with(&[("https_proxy", "http://127.0.0.1:3")]);
+    sandbox.program("claude", r#"echo "${https_proxy:-$HTTPS_PROXY}""#);
+    sandbox.configure("agents.claude.environment = ['HTTPS_PROXY=http://127.0.0.1:1']");
+    assert_eq!(sandbox.status(&["new", "claude", "--here"]).ok(), "http://127.0.0.1:1\n");
+    sandbox.write(".claude/settings.json", json!({"env": {"https_proxy": "http://127.0.0.1:3"}}).to_string());
+    sandbox.status(&["new", "claude", "--here"]).refused("would take https_proxy from ~/.claude/settings.json");
+}
+
+#[test]
+fn a_path_in_the_environment_needs_only_the_agent() {
+    let sandbox = Sandbox::default();
+    sandbox.program("claude", "echo started");
+    sandbox.write("only/.keep", "");
+    std::os::unix::fs::symlink(sandbox.root.join("bin/claude"), sandbox.home.join("only/claude")).unwrap();
+    sandbox.configure("agents.claude.environment = ['PATH=~/only']");
+    assert_eq!(sandbox.status(&["new", "claude", "--here"]).ok(), "started\n");
 }

@@ -5,8 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Codex, NO_DAEMON, THREAD_VARIABLE, VALUED_FLAGS, rollout};
-use crate::agents::{Hosted, Hosting, has_any, sole, subcommand};
+use super::{Codex, THREAD_VARIABLE, VALUED_FLAGS, has_own_server, rollout};
+use crate::agents::{Hosted, Hosting, sole, subcommand};
 use crate::process;
 use crate::tabs::Session;
 
@@ -45,8 +45,7 @@ impl Hosting for Codex {
         }
 
         let is_client = |tab: &&Session| {
-            !has_any(&tab.tab.owner.arguments, &[NO_DAEMON])
-                && (tab.host.is_some() || tab.facts.hooks.heard_at.is_none())
+            !has_own_server(&tab.tab.owner.arguments) && (tab.host.is_some() || tab.facts.hooks.heard_at.is_none())
         };
         let is_fresh = |tab: &&Session| tab.facts.hooks.heard_at.is_none();
         let is_in_folder = |tab: &&Session| {

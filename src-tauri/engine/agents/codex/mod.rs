@@ -17,7 +17,9 @@ use crate::status::{Event, Facts, Happening, Queue};
 
 pub struct Codex;
 
-const NO_DAEMON: &str = "--no-daemon";
+/// Codex before 0.156 refuses `--no-daemon`. Every release keeps away from the daemon for an override that it cannot
+/// pass on, and this one replaces no setting of the user's.
+const OWN_SERVER: &str = "--config=shell_environment_policy.set.DOTBAR_NO_DAEMON=yes";
 const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
 /// A file appears here for each session as its tab launches, long before the first hook.
 const LIVE_THREADS: &str = "thread-writer-locks";
@@ -42,6 +44,10 @@ const VALUED_FLAGS: [&str; 17] = [
 ];
 const UTILITIES: &str =
     "exec e review login logout mcp mcp-server completion sandbox debug apply a features plugin update doctor";
+
+fn has_own_server(arguments: &[String]) -> bool {
+    has_any(arguments, &["--no-daemon"]) || arguments.iter().any(|word| word == OWN_SERVER)
+}
 
 impl Agent for Codex {
     fn name(&self) -> &'static str {
@@ -83,10 +89,10 @@ impl Agent for Codex {
     fn runner(&self, arguments: &[String]) -> Runner {
         if has_any(arguments, &["--remote"]) {
             Runner::Server
-        } else if has_any(arguments, &[NO_DAEMON]) {
+        } else if has_own_server(arguments) {
             Runner::Tab
         } else {
-            Runner::Daemon { unless_flag: NO_DAEMON }
+            Runner::Daemon { unless_flag: OWN_SERVER }
         }
     }
 
