@@ -251,3 +251,15 @@ fn a_session_comes_back_in_its_own_account() {
     assert!(panes(&restored, "why")[0].ends_with("with the settings in ~/work"), "{restored}");
     wait_eq(|| commands(&sandbox, "shop"), ["found second", "saved work", "usual "]);
 }
+
+#[test]
+fn a_secret_in_the_name_of_a_window_or_a_session_is_not_saved() {
+    let sandbox = sandbox();
+    let (tmux, secret) = (sandbox.tmux(), "Zq7Lm2Xv9Rt4Kp8Wn3Hs6Jd1Fb5Gc0Ya");
+    let name = format!("TOKEN=sk-ant-api03-{secret}");
+    let _shop = session(&sandbox, &tmux, &["new-window", "-t", "main:", "-n", &name], "claude", "shop");
+    tmux.run(&["rename-session", "-t", "main", &name]);
+    snapshot(&sandbox, &["save", "desk"]).ok();
+    let text = saved(&sandbox, "desk").to_string();
+    assert!(text.contains("TOKEN=") && !text.contains(secret), "{text}");
+}

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use dotbar_engine::config::{Consent, LaunchTerminal};
 use dotbar_engine::process::{Kernel, ProcessId, Running, Tab as Owned, Table};
+use dotbar_engine::secrets::mask;
 use dotbar_engine::terminals::Identity;
 use dotbar_engine::terminals::desktop::{self, Desktop, Scope};
 use dotbar_engine::terminals::layout::{self, Panes, Seen};
@@ -129,9 +130,11 @@ fn arrange(layouts: &[Layout], sessions: &[Pane]) -> Desk {
             }))
         };
         for window in windows {
-            let tabs =
-                window.tabs.iter().filter_map(|tab| Some(Tab::new(&tab.title, tab.panes.filter_map(&mut pane)?)));
-            let (terminal, place, name) = (terminal.clone(), place.clone(), window.name.clone());
+            let tabs = window
+                .tabs
+                .iter()
+                .filter_map(|tab| Some(Tab::new(&mask(&tab.title), tab.panes.filter_map(&mut pane)?)));
+            let (terminal, place, name) = (terminal.clone(), place.clone(), mask(&window.name));
             desk.windows.push(Window { terminal, place, name, tabs: tabs.collect() });
         }
     }
