@@ -110,7 +110,7 @@ fn a_folder_that_cannot_be_written_is_reported_until_it_can() {
     let (_watch, (_tab, agent)) = (sandbox.watch(), sandbox.agent("claude"));
     agent.hook(start());
     let complaint = || snapshot(&sandbox, &["list"]).stderr;
-    wait_until("the complaint", || complaint().contains("Autosave cannot run: cannot create"));
+    wait_until("the complaint", || complaint().contains("Autosave cannot run: cannot write"));
     fs::remove_file(in_the_way).unwrap();
     wait_eq(|| [newest_autosave(&sandbox), ids(&sandbox, "last-desk"), complaint()], ["session-1", "session-1", ""]);
 }
