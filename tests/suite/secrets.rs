@@ -83,13 +83,13 @@ fn status_config_prints_no_secret_and_its_masks_are_not_taken_for_values() {
     let sandbox = Sandbox::default();
     for (setting, shown) in [
         (
-            "tickets.command_environment = ['LINEAR_API_KEY=hunter2', 'TEAM=ENG']",
-            r#"["LINEAR_API_KEY=•••", "TEAM=ENG"]"#,
+            "tickets.command_environment = ['LINEAR_API_KEY=hunter2', 'LINEAR=hunter2', 'DIR={project}']",
+            r#"["LINEAR_API_KEY=•••", "LINEAR=•••", "DIR={project}"]"#,
         ),
         ("tickets.lookup_command = ['curl', '-H', 'Authorization: Bearer hunter2']", "Authorization: Bearer •••"),
         ("tickets.create_command = ['new', '--token', 'hunter2', '{topic}']", r#""--token", "•••", "{topic}""#),
         ("tickets.url = 'https://x.example/{id}?token=hunter2'", "{id}?token=•••"),
-        ("notifications.command = ['curl', '-u', 'me:hunter2', 'x']", r#""-u", "me:•••", "x""#),
+        ("notifications.command = ['curl', 'x?a&b', '-u', 'me:hunter2', 'x']", r#""-u", "me:•••", "x""#),
         ("repo_checks = [{command = 'redis-cli -a hunter2 ping'}]", r#""-a", "•••", "ping""#),
         ("network.apis.claude = 'https://x.example/v1?key=hunter2'", "v1?key=•••"),
     ] {

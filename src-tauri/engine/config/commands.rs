@@ -76,7 +76,7 @@ macro_rules! lists_of_words {
 
 lists_of_words!(Command, Words, PublicWords);
 
-/// `NAME=value`. Its value is masked wherever it is written out.
+/// `NAME=value`. Any value may be a secret, so it is masked wherever it is written out, unless it is a template.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Variable(String, String);
@@ -111,6 +111,8 @@ impl From<Variable> for String {
 
 impl fmt::Debug for Variable {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}={MASK}", self.0)
+        let is_plain = |letter: char| letter.is_ascii_lowercase() || "{}_-/".contains(letter);
+        let is_template = self.1.contains('{') && self.1.chars().all(is_plain);
+        write!(out, "{}={}", self.0, if is_template { &self.1 } else { MASK })
     }
 }

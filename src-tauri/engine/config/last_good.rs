@@ -9,7 +9,7 @@ use crate::{files, text};
 
 /// These start programs, open connections or hold secrets, so the copy is made without them.
 const TABLES_LEFT_OUT: [&str; 3] = ["agents", "network", "repo_checks"];
-const KEYS_LEFT_OUT: [&str; 4] = ["command", "lookup_command", "create_command", "command_environment"];
+const KEYS_LEFT_OUT: [&str; 5] = ["command", "lookup_command", "create_command", "command_environment", "url"];
 
 /// The config if it is sound, with its text. Otherwise the last sound one or else the defaults, with the mistake.
 pub fn in_force(paths: &Paths, choice: ProfileChoice) -> (Config, Result<String, Mistake>) {

@@ -14,7 +14,7 @@ pub use draft::{Draft, save_setting, to_toml, with_setting};
 pub use load::{CONFIG_LIMIT, Mistake, PROFILES, ProfileChoice, load, read};
 pub use network::{Apis, Network, Password, Proxies, Proxy, ProxyUrl, Router, Server};
 pub use network_edit::NetworkEdit;
-pub use values::{Assignment, Host, Label, Pattern, Profile, ProxyName, Seconds, UrlTemplate, VariableName, WebUrl};
+pub use values::{Host, Label, Pattern, Profile, ProxyName, Seconds, UrlTemplate, VariableName, WebUrl};
 
 use crate::status::{Color, Rgb, Variant, Wording};
 
@@ -128,7 +128,7 @@ table!(Tickets {
     url: UrlTemplate = UrlTemplate::default(),
     lookup_command: Command = Command::default(),
     create_command: Command = Command::default(),
-    command_environment: Vec<Assignment> = Vec::new(),
+    command_environment: Vec<Variable> = Vec::new(),
     command_folder: String = String::new(),
     timeout_seconds: Seconds = Seconds(15.0),
 });

@@ -72,11 +72,6 @@ checked_text!(
 );
 
 checked_text!(
-    masked Assignment,
-    |text| text.split_once('=').is_some_and(|(name, _)| !name.is_empty()),
-    "write each variable as NAME=value"
-);
-checked_text!(
     masked WebUrl,
     |text| text.is_empty()
         || ((text.starts_with("https://") || text.starts_with("http://")) && !text.contains(['@', ' ', '\n'])),

@@ -18,12 +18,14 @@ pub fn next_run(text: &str, at: usize, is_in_run: impl Fn(char) -> bool) -> Opti
 
 pub struct Line<'a> {
     pub text: &'a str,
+    pub has_open_quote: bool,
     /// What lies between each pair of quotes, in order of its start.
     strings: Vec<Span>,
 }
 
 /// Pairs quotes as a shell does, and those one level further in, where `sh -c '…'` and JSON arguments have theirs.
-fn strings(text: &str) -> Vec<Span> {
+/// Also says whether one is left open.
+fn strings(text: &str) -> (Vec<Span>, bool) {
     let (mut strings, mut open) = (Vec::new(), Vec::<(&str, usize)>::new());
     let mut at = 0;
     while let Some(skipped) = text[at..].find(['\'', '"', '\\']) {
@@ -49,7 +51,7 @@ fn strings(text: &str) -> Vec<Span> {
         at += length;
     }
     strings.sort_by_key(|string| string.start);
-    strings
+    (strings, !open.is_empty())
 }
 
 /// The length of the word that `text` starts with, without the punctuation of a sentence or a list after it.
@@ -62,13 +64,25 @@ fn bare_length(text: &str) -> usize {
         '\u{2000}'.. | '\'' | '"' => true,
         _ => letter.is_whitespace() || is_operator(letter),
     };
-    let word = &text[..text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)];
+    let run = |from: usize| {
+        text[from..].char_indices().map(|(at, letter)| (from + at, letter)).find(ends).map_or(text.len(), |(at, _)| at)
+    };
+    let mut length = run(0);
+    // `Summer(2024)` and `xk9(mq2)vl` are neither a call nor anything that a shell would take.
+    if length > 0 && text[length..].starts_with('(') && text[run(length + 1)..].starts_with(')') {
+        let (close, is_digit) = (run(length + 1), |letter: char| letter.is_ascii_digit());
+        let is_password = (text.starts_with(char::is_uppercase) && text[length..close].contains(is_digit))
+            || text[close + 1..].starts_with(char::is_alphanumeric);
+        length = if is_password { run(close + 1) } else { length };
+    }
+    let word = &text[..length];
     word.strip_suffix("**").unwrap_or(word).trim_end_matches([',', '.', ':', ']', '}']).len()
 }
 
 impl<'a> Line<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, strings: strings(text) }
+        let (strings, has_open_quote) = strings(text);
+        Self { text, has_open_quote, strings }
     }
 
     /// The first place from `at` on that is no blank.
@@ -94,34 +108,35 @@ impl<'a> Line<'a> {
         &judged[..bare_length(judged)]
     }
 
-    /// The string whose opening quote ends at `start`, unless it could be a script.
+    /// The string whose opening quote ends at `start`.
     pub fn string(&self, start: usize) -> Option<Span> {
-        let span = self.strings[self.strings.binary_search_by_key(&start, |string| string.start).ok()?].clone();
-        let inside = &self.text[span.clone()];
-        let runs_something = inside.contains("$(") || inside.contains(['`', '\n']);
-        // Where quotes were paired wrongly, what seems a string is the gap between two, and its edges show that.
+        Some(self.strings[self.strings.binary_search_by_key(&start, |string| string.start).ok()?].clone())
+    }
+
+    /// As [`Self::string`], unless it seems to be the gap between two strings, as after a wrongly paired quote.
+    pub fn quoted_value(&self, start: usize) -> Option<Span> {
         let is_edge = |letter: char| letter.is_whitespace() || is_operator(letter);
-        let is_gap = inside.contains([' ', '\t']) && (inside.starts_with(is_edge) || inside.ends_with(is_edge));
-        let has_arguments = [" -", " /", " ~"].iter().any(|sign| inside.contains(sign));
-        (!runs_something && !is_gap && !has_arguments).then_some(span)
+        self.string(start).filter(|string| {
+            let inside = &self.text[string.clone()];
+            let is_gap = inside.contains([' ', '\t']) && (inside.starts_with(is_edge) || inside.ends_with(is_edge));
+            !is_gap && !inside.contains('\n')
+        })
     }
 
     /// The value at `at`, without its quotes, if it passes for a secret.
     pub fn secret(&self, at: usize, proof: Proof) -> Option<Span> {
         let start = self.after_quote(at);
-        if let Some(string) = self.string(start).filter(|_| start > at) {
+        if let Some(string) = self.quoted_value(start).filter(|_| start > at) {
             return proof.is_met_by(&self.text[string.clone()]).then_some(string);
         }
         let word = self.word(start);
         let after = &self.text[start + word.len()..];
-        // The first word of a script is a command.
-        let proof =
-            if start > at && after.starts_with(' ') && proof < Proof::NotWords { Proof::NotWords } else { proof };
         let is_descriptor = word.len() == 1 && after.starts_with(['<', '>']);
-        let is_code = word.starts_with(['[', '{'])
-            || (after.starts_with(['(', '"', '\'']) && word.ends_with('['))
-            || (after.starts_with('(')
-                && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.:!".contains(&byte)));
+        let is_structure = word.starts_with(['[', '{']) && !word.contains(|letter: char| letter.is_ascii_digit());
+        let is_lookup = word.ends_with('[') && after.starts_with(['"', '\'']);
+        let is_call =
+            after.starts_with('(') && word.chars().all(|letter| letter.is_alphanumeric() || "_.:!".contains(letter));
+        let is_code = is_structure || is_lookup || is_call;
         (!is_descriptor && !is_code && proof.is_met_by(word)).then(|| start..start + bare_length(&self.text[start..]))
     }
 

@@ -1,5 +1,6 @@
 //! The one mask for credentials. It hides a secret's own characters, and never a command, a separator or a redirection.
 
+mod commands;
 mod line;
 mod names;
 mod options;
@@ -20,13 +21,15 @@ type Span = Range<usize>;
 
 /// Where the secrets are, in order and apart.
 fn find(text: &str) -> Vec<Span> {
-    let (mut found, mut start) = (private_keys::find(text), 0);
+    let (mut found, mut start, mut is_in_doubt) = (private_keys::find(text), 0, false);
     // A command that goes on after a backslash is judged whole.
     let ends = text.match_indices('\n').map(|(end, _)| end).filter(|&end| !text[..end].ends_with('\\'));
     for end in ends.chain([text.len()]) {
         let line = Line::new(&text[start..end]);
-        let spans = [names::find(&line), options::find(&line), shapes::find(line.text)].into_iter().flatten();
-        found.extend(spans.map(|span| start + span.start..start + span.end));
+        let mut spans = [names::find(&line), options::find(&line), shapes::find(line.text)].concat();
+        commands::spare(&line, is_in_doubt, &mut spans);
+        found.extend(spans.iter().filter(|span| !span.is_empty()).map(|span| start + span.start..start + span.end));
+        is_in_doubt |= line.has_open_quote && !line.text.trim_start().starts_with('#');
         start = end + 1;
     }
     found.sort_by_key(|span| span.start);

@@ -35,7 +35,7 @@ const VARIANTS: &str = "prod production dev staging test local live base value o
 const SECRET_KEYS: &str = "api access secret private account license encryption signing master app auth client shared \
     subscription admin service role session";
 const OTHER_KEYS: &str =
-    "public pub primary foreign sort partition cache object row idempotency issue project host s3 hot";
+    "public pub primary foreign sort partition cache object row idempotency issue project host env s3 hot";
 /// An option with one of these is a switch, and the word after it is no value.
 const SWITCHES: &str = "no with without ask show use skip prompt print read reset generate";
 const SCHEMES: &str = "bearer basic token apikey api-key key bot oauth jwt ssws negotiate ntlm";
@@ -202,37 +202,51 @@ impl Name<'_> {
     fn proof(&self, kind: Kind, link: Link, at: usize) -> Proof {
         let line = self.line;
         let start = line.after_quote(at);
-        let string = line.string(start).map(|string| &line.text[string]);
+        let string = line.quoted_value(start).map(|string| &line.text[string]);
         let value = string.unwrap_or(line.word(start));
         let is_quoted = start > at || line.text[at..].starts_with('`');
         let after = line.text[start + value.len()..].trim_start_matches(['.', '*']).trim_start();
-        let is_last = after.is_empty() || after.starts_with(['"', '\'']) || after.starts_with("\\\"");
+        let is_last = after.is_empty() || after.starts_with(['"', '\'', ',']) || after.starts_with("\\\"");
+        let is_last_but_one =
+            after.len() < NAME_BYTES && after.trim_end_matches(['.', '!']).chars().all(char::is_alphabetic);
         let is_in_capitals = !self.text().contains(|letter: char| letter.is_ascii_lowercase());
+        let is_sentence = value.starts_with(char::is_uppercase) && value.contains(' ') && names_a_secret(value);
         let is_sure = match link {
             Link::Assigned => is_in_capitals || self.is_option() || string.is_some() || !names_a_secret(value),
-            Link::Labelled if string.is_some() => !(value.contains(' ') && names_a_secret(value)),
+            Link::Labelled if string.is_some() => !is_sentence,
             Link::Labelled if is_quoted => {
                 (self.leads() && !self.before().ends_with(['"', '\''])) || self.before().ends_with("**")
             }
-            Link::Labelled => is_last && (self.leads() || kind == Kind::Password) && !names_a_secret(value),
+            Link::Labelled if names_a_secret(value) => false,
+            Link::Labelled if kind == Kind::Password => is_last || is_last_but_one,
+            Link::Labelled => is_last && self.leads(),
             Link::Said => kind == Kind::Password && string.is_some() && !self.before().ends_with(['"', '\'']),
-            Link::Next => self.is_option() && (kind == Kind::Password || is_last),
+            Link::Next => self.is_option() && (kind == Kind::Password || is_last || after.starts_with("--")),
         };
-        let follows_in_prose =
-            self.text().eq_ignore_ascii_case("password") || self.text().eq_ignore_ascii_case("bearer");
         let has_value = link != Link::Next
             || self.is_option()
-            || follows_in_prose
+            || is_in("password bearer", self.text())
             || is_in(SETTERS, self.previous)
             || self.text().starts_with("_auth");
         match kind {
             _ if !has_value => Proof::Generated,
             Kind::Password if is_sure => Proof::Literal,
-            Kind::Token if is_sure => Proof::NotACount,
-            Kind::Token if value.bytes().all(|byte| byte.is_ascii_digit()) => Proof::NotACount,
+            Kind::Token if is_sure || value.bytes().all(|byte| byte.is_ascii_digit()) => Proof::NotACount,
+            Kind::Likely if link == Link::Assigned && is_in_capitals && value.len() >= 8 && !names_a_secret(value) => {
+                Proof::NotACount
+            }
             Kind::Unlikely if !self.before().ends_with(['?', '&']) => Proof::Generated,
             _ => Proof::NotWords,
         }
+    }
+
+    /// Whether the next word is only another operand, as in `grep password notes2`, `delete secret tls-7f9c` and
+    /// `mysql -psecret app`.
+    fn is_operand(&self) -> bool {
+        let is_short_option = self.text().starts_with("-p") && !self.text().starts_with("-pass");
+        let is_searched_for = is_in("grep egrep rg ag", self.previous) || self.previous.starts_with('-');
+        let is_plain = self.parts.len() == 1 && !self.text().starts_with('-');
+        is_short_option || (is_plain && (is_searched_for || self.text() == "secret"))
     }
 
     /// Each value of `a=b; c=d`. Only the first of `Set-Cookie` is one.
@@ -252,7 +266,14 @@ impl Name<'_> {
 
     fn secrets(&self) -> Option<Vec<Span>> {
         let (line, mut kind) = (self.line, kind_of(&self.parts, self.previous)?);
-        let (link, mut at) = self.link().filter(|_| self.previous != "alias")?;
+        let (link, mut at) = self.link().filter(|(link, _)| *link != Link::Next || !self.is_operand())?;
+        if self.previous == "alias" || self.text().starts_with("alias.") {
+            return None;
+        }
+        // Most programs take the name of a stored secret there.
+        if self.text() == "--secret" {
+            kind = Kind::Likely;
+        }
         // Tests pass and `pwd` is a command, so these count only where they can hardly mean anything else.
         let is_ambiguous = self.parts.len() == 1 && is_in("pass pwd passwd", self.text());
         if is_ambiguous && link != Link::Assigned && !(self.leads() && link == Link::Labelled && self.text() != "PASS")

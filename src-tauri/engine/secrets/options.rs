@@ -16,7 +16,7 @@ enum Form {
 
 /// The options that take a secret, and how, if the word names a program or a subcommand that has any.
 fn secret_options(previous: &str, word: &str) -> Option<(&'static [&'static str], Form)> {
-    Some(match (previous, word.rsplit_once("bin/").map_or(word, |(_, name)| name)) {
+    Some(match (previous, word.rsplit_once("bin/").filter(|_| !word.contains("://")).map_or(word, |(_, name)| name)) {
         (_, "curl") => (&["-u", "--user", "-U", "--proxy-user"], Form::Login),
         (_, "http" | "https" | "xh") => (&["-a", "--auth"], Form::Login),
         (_, "mysql" | "mysqldump" | "mysqladmin" | "mariadb" | "mariadb-dump") => (&["-p"], Form::Attached),
@@ -64,21 +64,21 @@ fn value_start(line: &Line, start: usize, word: &str, option: &str, form: Form) 
 }
 
 /// The password of `user:password`, or a key that stands in the user's place.
-fn in_login(line: &Line, at: usize, proof: Proof) -> Option<Span> {
+fn in_login(line: &Line, at: usize) -> Option<Span> {
     let start = line.after_quote(at);
     let user = line.word(start).split(':').next()?;
     let password = start + user.len() + line.text[start + user.len()..].starts_with(':').then_some(1)?;
-    let quoted = line.string(start).filter(|login| password <= login.end).map(|login| password..login.end);
-    let quoted = quoted.filter(|password| proof.is_met_by(&line.text[password.clone()]));
+    let quoted = line.quoted_value(start).filter(|login| password <= login.end).map(|login| password..login.end);
+    let quoted = quoted.filter(|password| Proof::Literal.is_met_by(&line.text[password.clone()]));
     let key = || Proof::Generated.is_met_by(user).then_some(start..start + user.len());
-    quoted.or_else(|| line.secret(password, proof)).or_else(key)
+    quoted.or_else(|| line.secret(password, Proof::Literal)).or_else(key)
 }
 
 /// What is known of the simple command that the words belong to.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Command<'a> {
     previous: &'a str,
-    options: Option<(&'static [&'static str], Form, Proof)>,
+    options: Option<(&'static [&'static str], Form)>,
     /// Where the text is that it prints, if it is `echo` or `printf`.
     printed: Option<usize>,
     /// Where the text is that the command before it prints into it.
@@ -86,16 +86,19 @@ struct Command<'a> {
 }
 
 impl<'a> Command<'a> {
-    /// Takes in the next word, which follows `gap`. Returns the secret that it gives away.
-    fn secret(&mut self, line: &Line<'a>, gap: &str, span: Span) -> Option<Span> {
+    /// Takes in the next word. Returns the secret that it gives away.
+    fn secret(&mut self, line: &Line<'a>, span: Span) -> Option<Span> {
         let word = &line.text[span.clone()];
         let previous = std::mem::replace(&mut self.previous, word);
         match (previous, word) {
             (_, "--password-stdin" | "--with-token" | "chpasswd") | ("sudo", "-S") => {
                 return line.secret(self.piped.take()?, Proof::Literal);
             }
-            (_, "echo" | "printf") | ("echo", "-n") | ("printf", "%s") => {
-                self.printed = Some(line.after_blanks(line.after_quote(span.end)));
+            (_, "echo" | "printf") | ("echo", "-n") => {
+                let next = line.after_blanks(span.end);
+                let format =
+                    ["'%s' ", "\"%s\" ", "%s "].into_iter().find(|format| line.text[next..].starts_with(format));
+                self.printed = Some(next + format.map_or(0, str::len));
             }
             (_, "by" | "BY" | "password" | "PASSWORD") if ends_in_sql(&line.text[..span.end]) => {
                 let next = line.after_blanks(span.end);
@@ -104,17 +107,16 @@ impl<'a> Command<'a> {
             _ => {}
         }
         if let Some((options, form)) = secret_options(previous, word) {
-            // In `find mysql -print` the name is no program, and the option no password.
-            let is_run = ["", "sudo", "exec"].contains(&previous)
-                || previous.contains('=')
-                || gap.ends_with(['"', '\'', '`', '(']);
-            self.options =
-                Some((options, form, if is_run || form != Form::Attached { Proof::Literal } else { Proof::NotWords }));
+            self.options = Some((options, form));
             return None;
         }
-        let (options, form, proof) = self.options?;
+        // In `find mysql -print` and `--name mysql -p80:80`, the name is no program and the option no password.
+        let is_ports =
+            word.strip_prefix("-p").is_some_and(|ports| ports.contains(':') && !ports.contains(char::is_alphabetic));
+        let is_finds = ["-path", "-perm", "-print", "-print0", "-printf", "-prune"].contains(&word);
+        let (options, form) = self.options.filter(|_| !is_ports && !is_finds)?;
         let value = options.iter().find_map(|option| value_start(line, span.start, word, option, form))?;
-        if form == Form::Login { in_login(line, value, proof) } else { line.secret(value, proof) }
+        if form == Form::Login { in_login(line, value) } else { line.secret(value, Proof::Literal) }
     }
 }
 
@@ -122,13 +124,19 @@ pub fn find(line: &Line) -> Vec<Span> {
     let is_in_word =
         |letter: char| !letter.is_whitespace() && !is_operator(letter) && !matches!(letter, '"' | '\'' | '\\');
     let (mut found, mut at, mut command) = (Vec::new(), 0, Command::default());
+    // A string may hold a script of its own. Where it ends, the command that it is an argument of goes on.
+    let mut outer: Vec<(usize, Command)> = Vec::new();
     while let Some(word) = next_run(line.text, at, is_in_word) {
+        while let Some((end, its_command)) = outer.pop_if(|(end, _)| *end < word.start) {
+            (at, command) = (at.max(end), its_command);
+        }
         let gap = &line.text[at..word.start];
         if gap.contains([';', '&', '|']) {
             command =
                 Command { piped: command.printed.filter(|_| gap.matches('|').count() == 1), ..Command::default() };
         }
-        let secret = command.secret(line, gap, word.clone());
+        outer.extend((at + 1..=word.start).filter_map(|start| Some((line.string(start)?.end, command))));
+        let secret = command.secret(line, word.clone());
         at = secret.as_ref().map_or(word.end, |secret| secret.end.max(word.end));
         found.extend(secret);
     }

@@ -14,7 +14,7 @@ pub enum Proof {
 
 /// What stands where a secret could: switches, types, formats, and what is said of one.
 const NOT_SECRETS: &str = "0 1 true false yes no on off none null nil undefined empty unset missing required optional invalid \
-    expired wrong incorrect ok redacted masked hidden todo tbd n/a any str string text bytes bool boolean int number varchar \
+    ask expired wrong incorrect ok redacted masked hidden todo tbd n/a any str string text bytes bool boolean int number varchar \
     secretstr base32 base64 utf8 md5 sha1 sha256 sha512 argon2 argon2id pbkdf2 oauth2 hs256 rs256 es256 ed25519 x509 2fa \
     u8 u16 u32 u64 i32 i64 int32 int64 include omit same-origin read write";
 
@@ -37,7 +37,8 @@ pub fn is_base64(letter: char) -> bool {
 fn is_variable(value: &str) -> bool {
     let Some(rest) = value.trim_start_matches('\\').strip_prefix('$') else { return false };
     let name = rest.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').next().unwrap_or_default();
-    rest.starts_with(['{', '(']) || !(has(name, u8::is_ascii_digit) && has(name, u8::is_ascii_lowercase))
+    let is_mixed = has(name, u8::is_ascii_digit) && has(name, u8::is_ascii_lowercase);
+    rest.starts_with(['{', '(']) || !(is_mixed || rest[name.len()..].starts_with(['!', '#', '%', '^', '*', '&']))
 }
 
 fn is_placeholder(value: &str) -> bool {

@@ -17,7 +17,7 @@ const SURE_PREFIXES: &str = "sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or-v1- gs
     sha256~ dckr_pat_ tskey- sm_aat_ sm_pat_ sm_sat_ shippo_live_ shippo_test_ duffel_live_ duffel_test_ FLWSECK fio-u- \
     s-s4t2 atlasv1. dnkey- p8e-";
 /// Names start like this too, so the rest must look generated.
-const SHARED_PREFIXES: &str = "sk- xai- hf_ api_org_ npm_ pypi- rubygems_ CLOJARS_ SG. key- ntn_ secret_ glc_ fo1_ fm1a_ fm1r_ \
+const SHARED_PREFIXES: &str = "sk- xai- hf_ api_org_ npm_ pypi- rubygems_ CLOJARS_ SG. ntn_ secret_ glc_ fo1_ fm1a_ fm1r_ \
     fm2_ pul- pnu_ rdme_ ico- tfp_ tk-us- sgp_ squ_ sqp_ sqa_ sbp_ r8_ pat. sat. dapi LTAI AKCp cmVmd EZAK EZTK EAAA EAAC EAAM \
     AQVN API- A3- ZXlK eyJrIjoi";
 /// The tokens that may hold `+`, `/` and `=`.
@@ -27,10 +27,11 @@ const LEAST_BYTES: usize = 12;
 const JUDGED_BYTES: usize = 128;
 
 /// A pattern whose group is the secret. It is compiled only for text that holds its hint, which keeps hooks quick.
-const PATTERNS: [(&str, &str); 11] = [
+const PATTERNS: [(&str, &str); 12] = [
     ("eyJ", r"(eyJ[\w-]{8,}\.[\w.-]*[\w-])"),
     ("ASIA", r"\b(ASIA[A-Z2-7]{16})\b"),
     ("SK", r"\b(SK[0-9a-f]{32})\b"),
+    ("key-", r"(?:^|[^\w-])(key-[0-9a-f]{32})\b"),
     ("-us", r"\b([0-9a-f]{32}-us\d\d?)\b"),
     ("Q~", r"([\w~.]{3}\dQ~[\w~.-]{31,})"),
     (":AA", r"\d{5}:(AA[\w-]{30,})"),
@@ -61,7 +62,7 @@ fn token_length(text: &str, is_inside_name: bool) -> Option<usize> {
     };
     let is_token = rests(&SURE)
         .any(|rest| rest.len() >= 8 && !is_lower_case_words(rest) && Proof::Literal.is_met_by(rest))
-        || (!is_inside_name && rests(&SHARED).any(|rest| rest.len() >= 20 && is_generated(rest)));
+        || (!is_inside_name && rests(&SHARED).any(|rest| rest.len() >= 16 && is_generated(rest)));
     is_token.then(|| length(text))
 }
 
@@ -96,8 +97,9 @@ fn in_url(text: &str, start: usize) -> Option<Vec<Span>> {
     let length =
         place.rfind('@').map_or_else(|| rest.find('@').filter(|_| !has_port), |at| at.checked_sub(user.len() + 1))?;
     let (password, start) = (&rest[..length], start + user.len() + 1);
-    let pieces = match password.split_once([';', '&', '|']) {
-        // What follows one separator ends in `@host`, and so is no command.
+    let pieces = match password.split_once([';', '&', '|', '<', '>']) {
+        // What follows one separator ends in `@host`, which no command does unless a path or a variable leads to it.
+        Some((_, rest)) if rest.contains(['/', '$']) => return None,
         Some((first, _)) => vec![start..start + first.len(), start + first.len() + 1..start + length],
         None => std::iter::once(start..start + length).collect(),
     };
@@ -109,7 +111,7 @@ pub fn find(text: &str) -> Vec<Span> {
     static COMPILED: [OnceLock<Regex>; PATTERNS.len()] = [const { OnceLock::new() }; PATTERNS.len()];
     let mut found: Vec<_> = tokens(text).collect();
     let in_urls = text.match_indices("://").filter_map(|(at, mark)| in_url(text, at + mark.len())).flatten();
-    found.extend(in_urls.filter(|piece| !piece.is_empty()));
+    found.extend(in_urls);
     for ((_, pattern), compiled) in PATTERNS.iter().zip(&COMPILED).filter(|((hint, _), _)| text.contains(hint)) {
         let regex = compiled.get_or_init(|| Regex::new(pattern).expect("the tests compile every pattern"));
         found.extend(regex.captures_iter(text).filter_map(|groups| Some(groups.get(1)?.range())));

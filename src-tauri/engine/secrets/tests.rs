@@ -68,7 +68,7 @@ fn a_list_keeps_its_length() {
     assert_eq!(mask_lines(&["curl x \\", " -u me:hunter2", ""]), ["curl x \\", " -u me:•••", ""]);
     assert!(mask_lines(&[]).is_empty());
     let words = ["curl", "-u", "me:a&b", "-H", "Authorization: Bearer abc", "TOKEN=a; b", "--password", "a b", ""];
-    let masked = ["curl", "-u", "me:•••", "-H", "Authorization: Bearer •••", "TOKEN=•••", "--password", "•••", ""];
+    let masked = ["curl", "-u", "me:•••", "-H", "Authorization: Bearer •••", "TOKEN=•••; b", "--password", "•••", ""];
     assert_eq!(mask_words(&words.map(str::to_owned)), masked);
 }
 
@@ -125,6 +125,21 @@ proptest! {
                 rest = rest.split_once(kept).unwrap().1;
             }
         }
+    }
+
+    /// Here the command stands inside what looks like a quoted value.
+    #[test]
+    fn no_command_is_hidden_between_quotes_that_a_shell_reads_otherwise(
+        (opening, closing) in select(vec![
+            ("eval @\"", "\""), ("sh -c @'", "'"), ("ssh box @\"", "\""), ("echo \"a\n@\"", "y=\"ok\""),
+            ("echo 'a\n@'", "y='ok'"), ("echo \"$(echo \"@\"", "y=\"c\")\""), ("echo $'\\'' '@'", "y='c'"),
+        ]),
+        name in select(vec!["token=", "PASSWORD=", "password: ", "--password ", "curl -u me:", "Cookie: a="]),
+        value in select(vec!["", "x", "hunter2"]),
+        command in select(vec![";reboot;", "; touch x;", "&&halt;", "|sh;", ">out;", "$(halt);", ";./x;"]),
+    ) {
+        let masked = mask(&format!("{}{value}{command}{closing}", opening.replace('@', name)));
+        prop_assert!(masked.contains(command), "{masked}");
     }
 
     #[test]

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, Order, Patience, Session};
+use crate::config::Variable;
 use crate::files::{self, Lock};
 use crate::process::{Pid, Tab};
 use crate::{Result, child, clock, refusal, text};
@@ -144,7 +145,7 @@ impl Engine {
             tickets
                 .command_environment
                 .iter()
-                .filter_map(|entry| entry.split_once('='))
+                .map(Variable::name_and_value)
                 .map(|(name, value)| (name, fill(value, &values))),
         );
         if !tickets.command_folder.is_empty() {
