@@ -8,9 +8,11 @@ CARGO_TEST = $(CARGO) test --workspace --locked
 LINUX_RELEASE = cargo build --release --locked --bin dotbar && \
 	cargo rustc --release --locked --bin status -- -C target-feature=+crt-static -C relocation-model=static
 
-# Homebrew is not yet on PATH in the run that installs it.
 ifeq ($(shell uname),Darwin)
+# Homebrew is not yet on PATH in the run that installs it.
 export PATH := $(PATH):/opt/homebrew/bin:/usr/local/bin
+# macOS 27 may refuse what Rust has stripped.
+export CARGO_PROFILE_RELEASE_STRIP := none
 endif
 
 .PHONY: run test fuzz bench demo lint lint-macos static deb dmg types

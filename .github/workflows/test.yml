@@ -17,7 +17,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        system: [ubuntu-24.04, macos-15]
+        # xcode-27 is the image that runs macOS 27.
+        system: [ubuntu-24.04, macos-15, xcode-27]
     runs-on: ${{ matrix.system }}
     timeout-minutes: 60
     steps:
