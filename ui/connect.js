@@ -2,6 +2,7 @@
 
 import { byId, element, input, listed, setText } from "./dom.js";
 import { whenKeyIsUp } from "./keys.js";
+import { diffBlock } from "./opener.js";
 
 /** @import { Options, Preview, PreviewedFile } from "./types" */
 
@@ -40,9 +41,9 @@ function paragraph(sentence) {
 
 /** @param {PreviewedFile} file */
 function describe({ path, reasons, diff }) {
-  const lines = diff.map((line) => element("div", line.startsWith("+") ? "added" : "removed", line));
-  const summary = element("summary", "", `Show the ${diff.length} changed lines`);
-  const details = diff.length ? [element("details", "", summary, element("pre", "", ...lines))] : [];
+  const changed = diff.filter((line) => /^[+-]/.test(line)).length;
+  const summary = element("summary", "", `Show the ${changed} changed lines`);
+  const details = changed ? [element("details", "", summary, ...diffBlock(diff.join("\n")))] : [];
   return element("section", "", element("h2", "", path), ...reasons.map(paragraph), ...details);
 }
 

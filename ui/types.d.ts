@@ -96,7 +96,7 @@ offered_profile: string | null, };
 
 export type PreviewedFile = { path: string, reasons: Array<string>,
 /**
- * Lines that start with `+` or `-`.
+ * The changed lines, or for a change to make by hand a whole unified diff.
  */
 diff: Array<string>, };
 

@@ -25,7 +25,7 @@ pub struct Preview {
 pub struct PreviewedFile {
     pub path: String,
     pub reasons: Vec<String>,
-    /// Lines that start with `+` or `-`.
+    /// The changed lines, or for a change to make by hand a whole unified diff.
     pub diff: Vec<String>,
 }
 

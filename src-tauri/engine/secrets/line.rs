@@ -71,7 +71,7 @@ fn bare_length(text: &str) -> usize {
     // `Summer(2024)` and `xk9(mq2)vl` are neither a call nor anything that a shell would take.
     if length > 0 && text[length..].starts_with('(') && text[run(length + 1)..].starts_with(')') {
         let (close, is_digit) = (run(length + 1), |letter: char| letter.is_ascii_digit());
-        let is_password = (text.starts_with(char::is_uppercase) && text[length..close].contains(is_digit))
+        let is_password = (text.starts_with(char::is_uppercase) && text[length..close].matches(is_digit).count() > 2)
             || text[close + 1..].starts_with(char::is_alphanumeric);
         length = if is_password { run(close + 1) } else { length };
     }
