@@ -6,7 +6,7 @@ use dotbar_insight::net::{self, AgentRoute, Route, RouterHealth, ServerHealth};
 
 use crate::commands::{blocking, engine};
 
-/// Who goes through what, whether there is a proxy to probe, and a mistake that keeps the config out of use. It makes no request.
+/// Who goes through what, whether there is a proxy to probe, and why the config is not in use. It makes no request.
 #[tauri::command]
 pub async fn routes_in_use() -> Result<(Vec<AgentRoute>, bool, Option<String>), String> {
     blocking(|| {

@@ -85,7 +85,7 @@ impl Store {
 
     /// Holds the records, and whatever else goes by a tty or a pid.
     pub fn tabs_folder(&self) -> PathBuf {
-        self.container.map_or_else(|| self.folder.clone(), |id| namespace::container_folder(&self.folder, id))
+        self.container.map_or_else(|| self.folder.clone(), |id| self.folder.join(format!("containers/{id}")))
     }
 
     pub fn record_path(&self, tty: &Tty) -> PathBuf {
@@ -125,7 +125,10 @@ impl Store {
         // What a killed writer left under this name may be the record before last, which a reader can still have open.
         let mut file = files::open_private(&draft, OpenOptions::new().write(true).create_new(true))?;
         file.write_all(json.as_bytes()).doing("write", &path)?;
-        namespace::enter(&self.folder, self.container)?;
+        match self.container {
+            Some(_) => files::create_private_folder(&self.tabs_folder())?,
+            None => namespace::keep(&self.folder)?,
+        }
         files::move_over(&draft, &path).doing("write", &path)?;
         let key = r#""render_status":""#;
         Ok(Saved { file, status_offset: json.find(&format!("{key}{PENDING}")).map(|offset| offset + key.len()) })
@@ -156,9 +159,7 @@ impl Store {
         files::remove(&self.aside_path(process))
     }
 
-    /// The records that containers keep apart count too.
     pub fn remove_ended_asides(&self) {
-        namespace::remove_ended(&self.folder);
         for path in files::json_files(&self.tabs_folder().join("aside")) {
             if read(&path).record().is_none_or(|record| record.living_owner().is_none()) {
                 files::remove(&path).ok();

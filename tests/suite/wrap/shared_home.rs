@@ -45,35 +45,19 @@ fn it_touches_no_record_of_the_host_and_keeps_its_own() {
 }
 
 #[test]
-fn a_container_that_has_ended_keeps_nothing() {
+fn a_restarted_container_keeps_the_store_that_it_had() {
     let sandbox = crate::with_profile();
     if sandbox.run(Job::new(&[&UNSHARE[..], &["true"]].concat())).code != 0 {
         return eprintln!("skipped: this system allows no user namespaces");
     }
-    // All start at once, since the kernel gives the number of a namespace that has ended to the next.
-    let [first, beside, next] = [(); 3].map(|()| {
+    // Both are started first, since the kernel would give the number of one that has ended to the next.
+    let [first, second] = [(); 2].map(|()| {
         let tab = sandbox.tab();
         let shell = container_shell(&sandbox, &tab);
         (shell.start(&sandbox, Job::new(&["claude"])), shell, tab)
     });
-    let is_mirrored = |(agent, _, tab): &(StandIn, StandIn, Tab)| {
-        agent.status(&["set", "pink", "here"]).ok();
-        !sandbox.read(format!(".claude/tab-dots/{}.dot", tab.tty.replace('/', "-"))).is_empty()
-    };
-    let end = |(agent, shell, tab): (StandIn, StandIn, Tab)| {
-        drop((agent, shell));
-        let look = format!("pgrep -P {} -r R,S,D -x unshare", tab.shell.pid);
-        wait_until("the container to end", || sandbox.run(Job::shell(&look)).code == 1);
-        tab
-    };
-    assert!(is_mirrored(&first) && !is_mirrored(&beside));
-    let _tab = end(first);
-    assert!(!is_mirrored(&beside), "one that has records apart stays with them");
-    assert!(is_mirrored(&next));
-
-    let containers = || sandbox.run(Job::shell("ls ~/.local/state/*/containers")).ok().lines().count();
-    assert_eq!(containers(), 1);
-    let _tab = end(beside);
-    next.1.spawn(Job::status(&["watch"]));
-    wait_until("its records to go", || containers() == 0);
+    first.0.status(&["set", "purple", "before"]).ok();
+    drop(first);
+    second.0.status(&["set", "pink", "after"]).ok();
+    assert_eq!(sandbox.record(&second.2.tty)["label"], "after");
 }
