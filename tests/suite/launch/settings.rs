@@ -11,17 +11,16 @@ fn codex_keeps_away_from_the_shared_daemon_when_it_has_settings_of_its_own() {
     let sandbox = Sandbox::default();
     for (settings, flags, ending) in [
         ("flags = '-m big'", &[][..], "codex -m big"),
-        ("prefix = 'nice'", &[], "nice codex APART"),
-        ("environment = ['A=b']", &[], "-- codex APART"),
-        ("proxy = 'plain'", &[], "-- codex APART"),
-        ("", &["--proxy", "direct"], "-- codex APART"),
+        ("prefix = 'nice'", &[], "nice codex --no-daemon"),
+        ("environment = ['A=b']", &[], "-- codex --no-daemon"),
+        ("proxy = 'plain'", &[], "-- codex --no-daemon"),
+        ("", &["--proxy", "direct"], "-- codex --no-daemon"),
         ("prefix = 'nice', flags = '--no-daemon'", &[], "nice codex --no-daemon"),
         ("prefix = 'nice', flags = '--remote unix://'", &[], "nice codex --remote unix://"),
     ] {
         sandbox.configure(&format!("{PROXIES}agents.codex = {{{settings}}}"));
         let line = printed(&sandbox, &[&["new", "codex"], flags].concat());
-        let ending = ending.replace("APART", "'--config=shell_environment_policy.set.DOTBAR_NO_DAEMON=yes'");
-        assert!(line.ends_with(&ending), "{settings}: {line}");
+        assert!(line.ends_with(ending), "{settings}: {line}");
     }
 }
 

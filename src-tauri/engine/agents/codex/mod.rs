@@ -17,9 +17,7 @@ use crate::status::{Event, Facts, Happening, Queue};
 
 pub struct Codex;
 
-/// Codex before 0.156 refuses `--no-daemon`. Every release keeps away from the daemon for an override that it cannot
-/// pass on, and this one replaces no setting of the user's.
-const OWN_SERVER: &str = "--config=shell_environment_policy.set.DOTBAR_NO_DAEMON=yes";
+const OWN_SERVER: &str = "--no-daemon";
 const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
 /// A file appears here for each session as its tab launches, long before the first hook.
 const LIVE_THREADS: &str = "thread-writer-locks";
@@ -46,7 +44,7 @@ const UTILITIES: &str =
     "exec e review login logout mcp mcp-server completion sandbox debug apply a features plugin update doctor";
 
 fn has_own_server(arguments: &[String]) -> bool {
-    has_any(arguments, &["--no-daemon"]) || arguments.iter().any(|word| word == OWN_SERVER)
+    has_any(arguments, &[OWN_SERVER])
 }
 
 impl Agent for Codex {
