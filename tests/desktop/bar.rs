@@ -198,3 +198,21 @@ fn the_bar_says_for_as_long_as_nothing_can_be_saved() {
     std::fs::remove_dir(&obstacle).unwrap();
     wait_eq(|| screen.rect(BAR).height, quiet);
 }
+
+#[test]
+fn the_bar_says_that_the_config_has_a_mistake_and_keeps_the_last_good_one() {
+    let screen = connected();
+    let good = "[colors]\ngreen = '#00b0f0'\n";
+    screen.sandbox.configure(good);
+    let (_tab, agent) = screen.sandbox.agent("claude");
+    agent.hook(prompt("go"));
+    let _app = start_app(&screen);
+    screen.see(BAR, LIGHTBLUE);
+    let quiet = screen.rect(BAR).height;
+    screen.sandbox.configure(&good.replace(']', ""));
+    wait_until("the bar to say so", || screen.rect(BAR).height > quiet + 12);
+    screen.see(BAR, LIGHTBLUE);
+    screen.sandbox.configure("");
+    wait_eq(|| screen.rect(BAR).height, quiet);
+    screen.see(BAR, GREEN);
+}

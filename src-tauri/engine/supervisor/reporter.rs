@@ -59,6 +59,7 @@ impl Reporter {
         if std::mem::replace(&mut self.has_started, true)
             && runs_command
             && !engine.config.notifications.command.is_empty()
+            && engine.sound_config().is_ok()
         {
             changes.iter().filter(|(is_new_state, _)| *is_new_state).for_each(|(_, row)| self.run_command(engine, row));
         }
