@@ -46,8 +46,8 @@ impl Paths {
         let (given, default) = (variable("XDG_CONFIG_HOME"), home.join(CONFIG_UNDER_HOME));
         let mut config_homes: Vec<_> = recorded.config_home.iter().chain(&given).chain([&default]).cloned().collect();
         config_homes.dedup();
-        // A folder without a config never hides one that has it.
-        let holding = config_homes.iter().find(|folder| holds_config(folder));
+        // A folder without a config never hides one that has it. Most users have one folder, and their hooks need not look.
+        let holding = config_homes.iter().find(|folder| config_homes.len() > 1 && holds_config(folder));
         let config_home = holding.cloned().or(given).unwrap_or(default);
         Self { home, state_home, config_home, config_homes }
     }

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use guest::Guest;
+use namespace::Tenure;
 pub use record::{APPLIED, Own, Owner, PENDING, Record};
 
 use crate::error::Doing;
@@ -25,8 +26,7 @@ const LOG_LIMIT: u64 = 64 * 1024;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Store {
     pub folder: PathBuf,
-    /// Our PID namespace, in a container that shares the folder with its host.
-    container: Option<u64>,
+    tenure: Tenure,
 }
 
 /// What a record's file holds.
@@ -75,17 +75,20 @@ fn read(path: &Path) -> Stored {
 
 impl Store {
     pub fn at(folder: PathBuf) -> Self {
-        Self { container: namespace::beside_the_keeper(&folder), folder }
+        Self { tenure: namespace::tenure(&folder), folder }
     }
 
     /// Whether the ttys and pids that name files under HOME are another system's.
     pub fn is_in_container(&self) -> bool {
-        self.container.is_some()
+        matches!(self.tenure, Tenure::Beside(_))
     }
 
     /// Holds the records, and whatever else goes by a tty or a pid.
     pub fn tabs_folder(&self) -> PathBuf {
-        self.container.map_or_else(|| self.folder.clone(), |id| self.folder.join(format!("containers/{id}")))
+        match self.tenure {
+            Tenure::Beside(namespace) => self.folder.join(format!("containers/{namespace}")),
+            _ => self.folder.clone(),
+        }
     }
 
     pub fn record_path(&self, tty: &Tty) -> PathBuf {
@@ -125,9 +128,10 @@ impl Store {
         // What a killed writer left under this name may be the record before last, which a reader can still have open.
         let mut file = files::open_private(&draft, OpenOptions::new().write(true).create_new(true))?;
         file.write_all(json.as_bytes()).doing("write", &path)?;
-        match self.container {
-            Some(_) => files::create_private_folder(&self.tabs_folder())?,
-            None => namespace::keep(&self.folder)?,
+        match self.tenure {
+            Tenure::Ours => {}
+            Tenure::Beside(_) => files::create_private_folder(&self.tabs_folder())?,
+            Tenure::Free => namespace::keep(&self.folder)?,
         }
         files::move_over(&draft, &path).doing("write", &path)?;
         let key = r#""render_status":""#;

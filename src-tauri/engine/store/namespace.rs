@@ -40,10 +40,23 @@ impl Keeper {
     }
 }
 
-/// Our PID namespace, if an older one keeps its records in this folder.
-pub fn beside_the_keeper(folder: &Path) -> Option<u64> {
-    let (keeper, own) = (Keeper::of(folder)?, process::pid_namespace());
-    (keeper.namespace != own && keeper.outranks_us()).then_some(own)
+/// Whose records the state folder holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tenure {
+    Ours,
+    /// Nobody's yet, or those of a namespace that must give way to ours.
+    Free,
+    /// An older namespace's. This is the number of ours.
+    Beside(u64),
+}
+
+pub fn tenure(folder: &Path) -> Tenure {
+    let own = process::pid_namespace();
+    match Keeper::of(folder) {
+        Some(keeper) if keeper.namespace == own => Tenure::Ours,
+        Some(keeper) if keeper.outranks_us() => Tenure::Beside(own),
+        _ => Tenure::Free,
+    }
 }
 
 /// Makes our PID namespace the folder's keeper, unless an older one is.
