@@ -16,7 +16,8 @@ enum Form {
 
 /// The options that take a secret, and how, if the word names a program or a subcommand that has any.
 fn secret_options(previous: &str, word: &str) -> Option<(&'static [&'static str], Form)> {
-    Some(match (previous, word.rsplit_once("bin/").filter(|_| !word.contains("://")).map_or(word, |(_, name)| name)) {
+    let installed = word.rsplit_once('/').filter(|(folder, _)| folder.ends_with("bin") && !folder.contains(':'));
+    Some(match (previous, installed.map_or(word, |(_, name)| name)) {
         (_, "curl") => (&["-u", "--user", "-U", "--proxy-user"], Form::Login),
         (_, "http" | "https" | "xh") => (&["-a", "--auth"], Form::Login),
         (_, "mysql" | "mysqldump" | "mysqladmin" | "mariadb" | "mariadb-dump") => (&["-p"], Form::Attached),

@@ -120,8 +120,10 @@ fn last_chars(text: &str, count: usize) -> &str {
 /// The line of `text` in which `find` finds something, cut so that the match shows.
 pub fn matching_line(text: &str, find: impl Fn(&str) -> Option<usize>) -> Option<String> {
     let (before, after) = text.split_at(find(text)?);
-    // The lines around it come along, since they may be what shows it to be part of a private key.
     let (before, after) = (last_chars(before, MARGIN_CHARS), first_chars(after, LINE_CHARS + MARGIN_CHARS));
+    // The line before and the line after come along, since they may show it to be part of a private key.
+    let before = &before[before.rmatch_indices('\n').nth(1).map_or(0, |(at, _)| at + 1)..];
+    let after = &after[..after.match_indices('\n').nth(1).map_or(after.len(), |(at, _)| at)];
     let its_line = |text: &str| {
         let masked = masked(text);
         let line = masked.split('\n').nth(before.matches('\n').count()).unwrap_or_default();
