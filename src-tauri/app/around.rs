@@ -1,12 +1,12 @@
 //! The Actions and Git views of a session. Each runs only when the page asks, and the page asks only while they show.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use dotbar_engine::{Engine, child};
 use dotbar_insight::feed::{self, Call, CallDetail, Reader};
 use dotbar_insight::git::{self, Pulls, RepoCheckResult, Repository};
+use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
 
 use crate::commands::{blocking, engine};
@@ -28,7 +28,7 @@ pub async fn calls(app: AppHandle, key: String, afresh: bool) -> Result<Option<V
             None => feed::source_of(&engine, &app.state::<Feed>().tab(&engine, &key)?)?,
         };
         let following = app.state::<Following>();
-        let mut following = following.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut following = following.0.lock();
         following.take_if(|reader| *reader.source() != source);
         let is_new = following.is_none();
         let reader = following.get_or_insert_with(|| Reader::open(source));
@@ -41,7 +41,7 @@ pub async fn calls(app: AppHandle, key: String, afresh: bool) -> Result<Option<V
 pub async fn call(app: AppHandle, id: String) -> Result<CallDetail, String> {
     blocking(move || {
         let following = app.state::<Following>();
-        let following = following.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let following = following.0.lock();
         Ok(following.as_ref().context("that session has ended")?.detail(&id)?)
     })
     .await

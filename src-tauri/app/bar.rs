@@ -1,11 +1,11 @@
 //! The floating bar's window. Everything here runs on the main thread.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use dotbar_engine::{Engine, files};
+use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use tauri::{AppHandle, Emitter, LogicalPosition, Manager, Webview, WebviewUrl, WebviewWindow, WindowEvent};
 
@@ -49,7 +49,7 @@ impl Bar {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     fn remember(&self) -> Result<()> {

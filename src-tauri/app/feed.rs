@@ -1,12 +1,13 @@
 //! Hosts the supervisor, and pushes each new board to the pages, the tray and the notifier.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use dotbar_engine::Engine;
-use dotbar_engine::process::Tab;
-use dotbar_engine::supervisor::{Host, Interest, Update, supervise};
+use dotbar_engine::owners::Tab;
+use dotbar_engine::supervisor::{Interest, SupervisorKind, Update, supervise};
 use dotbar_engine::tabs::{Board, Tile};
+use parking_lot::Mutex;
 use tauri::{AppHandle, Emitter, Manager};
 
 use crate::notifications::Notifications;
@@ -24,7 +25,7 @@ pub struct Feed {
 impl Feed {
     /// `None` until the first pass is done.
     pub fn board(&self) -> Option<Board> {
-        self.board.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.board.lock().clone()
     }
 
     pub fn tile(&self, key: &str) -> anyhow::Result<Tile> {
@@ -39,7 +40,7 @@ impl Feed {
 }
 
 fn publish(app: &AppHandle, board: &Board) {
-    *app.state::<Feed>().board.lock().unwrap_or_else(PoisonError::into_inner) = Some(board.clone());
+    *app.state::<Feed>().board.lock() = Some(board.clone());
     report(app.emit("board", board));
     platform::stay_awake(app, !board.tiles.is_empty());
     tray::refresh(app);
@@ -56,7 +57,7 @@ fn pass_on(app: &AppHandle, update: Update) {
 pub fn start(app: AppHandle) {
     tauri::async_runtime::spawn(async move {
         while let Err(error) =
-            supervise(Host::App, app.state::<Feed>().interest.clone(), |update| pass_on(&app, update)).await
+            supervise(SupervisorKind::App, app.state::<Feed>().interest.clone(), |update| pass_on(&app, update)).await
         {
             publish(&app, &Board::not_running(error));
             tokio::time::sleep(RESTART_DELAY).await;

@@ -1,11 +1,10 @@
 //! What the panel's Live page shows of one session.
 
-use std::sync::{Mutex, PoisonError};
-
 use dotbar_engine::status::{Activity, Change, Color};
-use dotbar_engine::tabs::Exhibit;
+use dotbar_engine::tabs::EvidenceLine;
 use dotbar_engine::{agents, process, text};
 use dotbar_insight::launch;
+use parking_lot::Mutex;
 use serde::Serialize;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tauri::{AppHandle, Manager, State};
@@ -24,7 +23,7 @@ pub struct Detail {
     /// When each stretch began, and whether it was `working`, `waiting` or `resting`.
     timeline: Vec<(i64, &'static str)>,
     decided_by: &'static str,
-    evidence: Vec<Exhibit>,
+    evidence: Vec<EvidenceLine>,
 }
 
 /// CPU use is a difference between two looks at the same processes, so the last look is kept.
@@ -33,7 +32,7 @@ pub struct Meter(Mutex<Option<(process::Pid, System)>>);
 
 impl Meter {
     fn read(&self, root: process::Pid) -> String {
-        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = self.0.lock();
         let earlier = last.take().filter(|(pid, _)| *pid == root).map(|(_, system)| system);
         let has_cpu = earlier.is_some();
         let Some(mut system) = earlier.or_else(|| System::new().ok()) else { return String::new() };
@@ -83,5 +82,5 @@ pub async fn detail(app: AppHandle, key: String) -> Result<Detail, String> {
 
 #[tauri::command]
 pub fn wanted(wanted: State<Wanted>) -> View {
-    std::mem::take(&mut wanted.0.lock().unwrap_or_else(PoisonError::into_inner))
+    std::mem::take(&mut wanted.0.lock())
 }

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow};
 use dotbar_engine::install::login;
 use dotbar_engine::terminals::macos;
 use objc2_foundation::{NSActivityOptions, NSProcessInfo, NSString};
+use parking_lot::Mutex;
 use tauri::{ActivationPolicy, App, AppHandle, Builder, Emitter, Manager, WebviewWindow, Wry};
 use tauri_nspanel::{
     CollectionBehavior, ManagerExt, PanelHandle, PanelLevel, StyleMask, TrackingAreaOptions, WebviewWindowExt,
@@ -106,11 +106,11 @@ pub fn hide(window: &WebviewWindow) -> Result<()> {
 static FRONT_APP: Mutex<Option<String>> = Mutex::new(None);
 
 pub fn remember_front_app() {
-    *FRONT_APP.lock().unwrap_or_else(PoisonError::into_inner) = macos::front_app();
+    *FRONT_APP.lock() = macos::front_app();
 }
 
 pub fn return_to_front_app() -> Result<()> {
-    let app = FRONT_APP.lock().unwrap_or_else(PoisonError::into_inner).take();
+    let app = FRONT_APP.lock().take();
     Ok(app.map_or(Ok(()), |app| macos::activate(&app))?)
 }
 

@@ -1,8 +1,8 @@
 //! Shows the notifications that the engine's `Notifier` calls for, and follows a click on one.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -10,6 +10,7 @@ use dotbar_engine::attention::{Notice, Notifier};
 use dotbar_engine::status::Group;
 use dotbar_engine::tabs::Tile;
 use dotbar_engine::{Engine, clock};
+use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
 
@@ -29,8 +30,7 @@ pub fn start(app: &AppHandle) -> Result<()> {
     let handle = app.clone();
     app.notification().on_action(move |action| {
         let Some(clicked) = action.notification().filter(|_| action.action_id() == "tap") else { return };
-        let keys =
-            handle.state::<Notifications>().shown.lock().unwrap_or_else(PoisonError::into_inner).remove(&clicked.id());
+        let keys = handle.state::<Notifications>().shown.lock().remove(&clicked.id());
         match keys.as_deref() {
             Some([key]) => commands::jump(handle.clone(), key.clone()),
             _ => commands::next(handle.clone()),
@@ -68,7 +68,7 @@ fn show(app: &AppHandle, engine: &Engine, mut tiles: Vec<Tile>, id: i32) -> Resu
     tiles.retain(|tile| tile.tty.as_ref().is_none_or(|tty| !in_front.contains(tty)));
     let Some(notice) = Notice::of(&tiles) else { return Ok(()) };
     let keys = tiles.into_iter().map(|tile| tile.key).collect();
-    app.state::<Notifications>().shown.lock().unwrap_or_else(PoisonError::into_inner).insert(id, keys);
+    app.state::<Notifications>().shown.lock().insert(id, keys);
     let builder =
         app.notification().builder().id(id).title(notice.title).body(platform::notification_body(&notice.body));
     Ok(if engine.config.notifications.sound { builder.sound(platform::SOUND) } else { builder }.show()?)
@@ -78,13 +78,8 @@ fn show(app: &AppHandle, engine: &Engine, mut tiles: Vec<Tile>, id: i32) -> Resu
 fn withdraw_answered(app: &AppHandle, tiles: &[Tile]) -> Result<()> {
     let waits = |key: &String| tiles.iter().any(|tile| tile.key == *key && tile.group <= Group::Finished);
     let state = app.state::<Notifications>();
-    let answered: Vec<_> = state
-        .shown
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .extract_if(.., |_, keys| !keys.iter().any(waits))
-        .map(|(id, _)| id)
-        .collect();
+    let answered: Vec<_> =
+        state.shown.lock().extract_if(.., |_, keys| !keys.iter().any(waits)).map(|(id, _)| id).collect();
     if !answered.is_empty() {
         app.notification().remove_active(answered)?;
     }

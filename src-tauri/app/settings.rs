@@ -42,7 +42,7 @@ pub async fn settings(app: AppHandle) -> Result<Settings, String> {
             is_connected: engine.manifest.connections.iter().any(|connected| connected.agent == agent.name()),
             checks: checks.extract_if(.., |check| check.subject == agent.display_name()).collect(),
         };
-        let agents = install::found(&engine, &engine.survey().agents()).into_iter().map(health).collect();
+        let agents = install::found(&engine, &engine.owners().agents()).into_iter().map(health).collect();
         checks.extend(dotbar_bridge::broker::examine(&engine));
         checks.retain(|check| check.remedy.is_some());
         Ok(Settings {

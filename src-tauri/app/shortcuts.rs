@@ -1,8 +1,7 @@
 //! The global shortcuts, and what to say when one cannot be had.
 
-use std::sync::{Mutex, PoisonError};
-
 use dotbar_engine::config::Shortcuts;
+use parking_lot::Mutex;
 use serde::Serialize;
 use tauri::{AppHandle, Emitter, Manager};
 use tauri_plugin_global_shortcut::Shortcut;
@@ -22,7 +21,7 @@ pub struct Keys(Mutex<(Option<Shortcuts>, Bound)>);
 
 #[tauri::command]
 pub fn shortcuts(keys: tauri::State<Keys>) -> Bound {
-    keys.0.lock().unwrap_or_else(PoisonError::into_inner).1.clone()
+    keys.0.lock().1.clone()
 }
 
 fn bind(app: &AppHandle, keys: &str, press: fn(AppHandle)) -> Result<(), String> {
@@ -40,7 +39,7 @@ fn bind(app: &AppHandle, keys: &str, press: fn(AppHandle)) -> Result<(), String>
 /// Not on the main thread, which registering waits for.
 pub fn apply(app: &AppHandle, wanted: &Shortcuts) {
     let state = app.state::<Keys>();
-    if state.0.lock().unwrap_or_else(PoisonError::into_inner).0.replace(wanted.clone()).as_ref() == Some(wanted) {
+    if state.0.lock().0.replace(wanted.clone()).as_ref() == Some(wanted) {
         return;
     }
     report(platform::release_keys(app));
@@ -55,6 +54,6 @@ pub fn apply(app: &AppHandle, wanted: &Shortcuts) {
     let (next, find) =
         (take(&wanted.next, "status next", commands::next), take(&wanted.find, "dotbar find", commands::open_finder));
     let bound = Bound { next, find, problems };
-    state.0.lock().unwrap_or_else(PoisonError::into_inner).1 = bound.clone();
+    state.0.lock().1 = bound.clone();
     report(app.emit("shortcuts", bound));
 }

@@ -1,9 +1,10 @@
 //! Hosts autosave, and answers the panel's Snapshots page and the bar's offer to restore.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use dotbar_engine::terminals::desktop::Scope;
 use dotbar_insight::snapshots::{self, Autosaver, Plan, Standing, Summary};
+use parking_lot::Mutex;
 use tauri::{AppHandle, Emitter, Manager, State};
 
 use crate::commands::{blocking, engine};
@@ -19,7 +20,7 @@ impl Autosave {
         let standing = Arc::<Mutex<Standing>>::default();
         let latest = standing.clone();
         let saver = Autosaver::start(move |standing| {
-            latest.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&standing);
+            latest.lock().clone_from(&standing);
             report(app.emit("standing", standing));
         });
         Self { saver, standing }
@@ -28,7 +29,7 @@ impl Autosave {
 
 #[tauri::command]
 pub fn standing(autosave: State<Autosave>) -> Standing {
-    autosave.standing.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    autosave.standing.lock().clone()
 }
 
 #[tauri::command]

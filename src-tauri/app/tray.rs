@@ -1,13 +1,13 @@
 //! The menu-bar icon and its menu.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use dotbar_engine::status::{Group, Rgb};
 use dotbar_engine::tabs::{Board, Tile};
 use dotbar_engine::text;
+use parking_lot::Mutex;
 use tauri::menu::{CheckMenuItemBuilder, Menu, MenuBuilder, MenuItemBuilder, SubmenuBuilder};
 use tauri::tray::TrayIconBuilder;
 use tauri::{AppHandle, Manager, Wry};
@@ -97,7 +97,7 @@ pub fn create(app: &AppHandle) -> Result<()> {
 
 fn choose(app: &AppHandle, id: &str) {
     // The system has already flipped a tick, whether or not the change works.
-    *app.state::<Tray>().shown.lock().unwrap_or_else(PoisonError::into_inner) = None;
+    *app.state::<Tray>().shown.lock() = None;
     match id {
         "quit" => app.exit(0),
         "bar" => report(bar::set_visible(app, !app.state::<bar::Bar>().is_visible())),
@@ -125,7 +125,7 @@ fn redraw(app: &AppHandle) -> Result<()> {
     let state = app.state::<Tray>();
     state.is_queued.store(false, Ordering::Release);
     let face = Face::of(app, &app.state::<Feed>().board().unwrap_or_default());
-    let before = state.shown.lock().unwrap_or_else(PoisonError::into_inner).replace(face.clone());
+    let before = state.shown.lock().replace(face.clone());
     if before.as_ref() == Some(&face) {
         return Ok(());
     }

@@ -1,10 +1,10 @@
 //! The windows that are made on demand. Call these off the main thread.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use tauri::{AppHandle, Emitter, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent, Wry};
 
 use crate::around::Following;
@@ -34,7 +34,7 @@ fn raise(
 ) -> Result<WebviewWindow> {
     // Two quick requests must not both make it.
     static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = TURN.lock();
     let page = WebviewUrl::App(format!("{label}.html").into());
     let window =
         app.get_webview_window(label).map_or_else(|| make(WebviewWindowBuilder::new(app, label, page).center()), Ok)?;
@@ -52,7 +52,7 @@ pub fn open_connect(app: &AppHandle) -> Result<()> {
 }
 
 pub fn open_panel(app: &AppHandle, view: View) -> Result<()> {
-    *app.state::<Wanted>().0.lock().unwrap_or_else(PoisonError::into_inner) = view;
+    *app.state::<Wanted>().0.lock() = view;
     let interest = app.state::<Feed>().interest.clone();
     let window = raise(app, "panel", |window| {
         let window = window.title("Dotbar Panel").inner_size(940.0, 700.0).min_inner_size(680.0, 420.0).build()?;
@@ -60,7 +60,7 @@ pub fn open_panel(app: &AppHandle, view: View) -> Result<()> {
         let app = app.clone();
         window.on_window_event(move |event| {
             if matches!(event, WindowEvent::Destroyed) {
-                app.state::<Following>().0.try_lock().map(|mut reader| reader.take()).ok();
+                app.state::<Following>().0.try_lock().map(|mut reader| reader.take());
                 interest.follows_front.store(false, Ordering::Relaxed);
             }
         });

@@ -1,9 +1,10 @@
 //! Global shortcuts on X11. Tauri's plugin polls for them twenty times a second, which is more than all else that the idle
 //! app does.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::{Mutex, MutexGuard};
 use tauri::AppHandle;
 use tauri_plugin_global_shortcut::{Code, Modifiers, Shortcut};
 use x11rb::connection::Connection;
@@ -73,7 +74,7 @@ impl Keyboard {
     }
 
     fn bindings(&self) -> MutexGuard<'_, Vec<Binding>> {
-        self.bindings.lock().unwrap_or_else(PoisonError::into_inner)
+        self.bindings.lock()
     }
 
     fn listen(&self, app: &AppHandle) {

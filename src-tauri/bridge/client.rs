@@ -53,7 +53,7 @@ impl Route {
     }
 
     fn silence(&self, cause: &str) -> dotbar_engine::Error {
-        refusal!("the broker does not answer at {} ({cause}); run `status doctor` on the host", self.describe())
+        refusal!("the broker does not answer at {} ({cause})", self.describe(); "run `status doctor` on the host")
     }
 
     fn message(&self, request: Request) -> Result<Vec<u8>> {
@@ -68,7 +68,8 @@ impl Route {
         for (name, value) in headers.into_iter().filter_map(|(name, value)| Some((name, value?))) {
             if value.contains(char::is_control) {
                 return Err(refusal!(
-                    "the token or the envelope is damaged; start the session again with `status wrap`"
+                    "the token or the envelope is damaged";
+                    "start the session again with `status wrap`"
                 ));
             }
             head += &format!("{name}: {value}\r\n");

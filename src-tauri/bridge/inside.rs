@@ -43,7 +43,7 @@ impl Inside {
     pub fn forward_event(self, agent: Option<&'static dyn Agent>, read: fn() -> Vec<u8>) {
         child::within(TIME_LIMIT, move || {
             let (payload, _) = Payload::parse(&read());
-            let agent = agent.filter(|agent| self.obstacle.is_none() && agent.decode(&payload).happening.is_some())?;
+            let agent = agent.filter(|agent| self.obstacle.is_none() && agent.decode(&payload).kind.is_some())?;
             let request = Request { path: EVENT_PATH, agent: Some(agent.name()), body: Some(trim::fit(&payload.0)) };
             self.route.ask(request, TIME_LIMIT).ok()
         });
@@ -53,10 +53,10 @@ impl Inside {
     pub fn declare(&self, words: &[String]) -> Result<()> {
         self.check_variables()?;
         if let Some(why) = self.obstacle {
-            return Err(refusal!("{why}; run this from the shell of the session's main agent"));
+            return Err(refusal!("{why}"; "run this from the shell of the session's main agent"));
         }
         if words.iter().any(|word| word.contains(['\n', '\r'])) {
-            return Err(refusal!("an argument holds a newline; give one line of text"));
+            return Err(refusal!("an argument holds a newline"; "give one line of text"));
         }
         let body = words.iter().flat_map(|word| [word.as_bytes(), b"\n"].concat()).collect();
         self.route.ask(Request { path: DECLARE_PATH, agent: None, body: Some(body) }, TIME_LIMIT).map(drop)
@@ -68,7 +68,7 @@ impl Inside {
             Route { socket: None, address: None, .. } => format!("{} or {}", route::SOCKET, route::PORT),
             _ => return Ok(()),
         };
-        Err(refusal!("{} is set without a usable {missing}; {WRAP_AGAIN}", route::SESSION))
+        Err(refusal!("{} is set without a usable {missing}", route::SESSION; "{WRAP_AGAIN}"))
     }
 
     /// The route's links, up to the first that is broken.

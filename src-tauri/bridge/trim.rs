@@ -60,7 +60,7 @@ fn cut(value: &Value, bytes: usize, items: usize) -> Value {
 #[cfg(test)]
 mod tests {
     use dotbar_engine::agents::{self, Payload};
-    use dotbar_engine::status::Happening;
+    use dotbar_engine::status::EventKind;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
     use serde_json::json;
@@ -73,9 +73,9 @@ mod tests {
         assert!(body.len() <= BODY_LIMIT);
         let event = agents::named("claude").unwrap().decode(&Payload::parse(&body).0);
         assert_eq!(event.about.session_id, "s");
-        match event.happening.unwrap() {
-            Happening::ToolStarted { call, .. } | Happening::ToolEnded { call } => call,
-            Happening::Asked(dialog) => dialog.call.unwrap(),
+        match event.kind.unwrap() {
+            EventKind::ToolStarted { call, .. } | EventKind::ToolEnded { call } => call,
+            EventKind::Asked(dialog) => dialog.call.unwrap(),
             other => panic!("{other:?}"),
         }
     }

@@ -7,9 +7,10 @@
 use std::ffi::OsString;
 
 use dotbar_engine::agents::{self, Agent, Payload, shell};
-use dotbar_engine::process::{self, Seat, Tab};
+use dotbar_engine::owners::{CallerPlace, Tab};
+use dotbar_engine::process;
 use dotbar_engine::status::{Stamp, Variant};
-use dotbar_engine::tabs::{Order, Patience};
+use dotbar_engine::tabs::{DeclareRequest, Timeouts};
 use dotbar_engine::{Engine, Error};
 
 use crate::args::{self, Verb};
@@ -24,7 +25,7 @@ fn note_for(session_id: &str) -> String {
 
 impl Verb {
     /// What this call declares for the caller's own tab.
-    pub fn own_order(&self, engine: &Engine) -> Option<Order> {
+    pub fn own_order(&self, engine: &Engine) -> Option<DeclareRequest> {
         match self {
             Self::Set(args) => args.own_order(),
             Self::Clear(args) => args.own_order(),
@@ -35,24 +36,25 @@ impl Verb {
     }
 }
 
-fn order_of(words: &[OsString], engine: &Engine) -> Option<Order> {
+fn order_of(words: &[OsString], engine: &Engine) -> Option<DeclareRequest> {
     args::parse(words).ok()?.own_order(engine)
 }
 
-fn could_lower_a_need(order: &Order) -> bool {
+fn could_lower_a_need(order: &DeclareRequest) -> bool {
     match order {
-        Order::Set(set) => !set.color.needs_user(),
-        Order::Variant { variant, .. } => *variant != Variant::Stopped,
-        Order::Ticket(_) => false,
+        DeclareRequest::Set(set) => !set.color.needs_user(),
+        DeclareRequest::Variant { variant, .. } => *variant != Variant::Stopped,
+        DeclareRequest::Ticket(_) => false,
     }
 }
 
 /// The note to leave, if this call failed only because of such a sandbox.
 pub fn note(words: &[OsString], failure: &anyhow::Error, engine: &Engine) -> Option<String> {
-    let sandboxing = agents::ALL.iter().filter_map(|agent| agent.hosting()).filter(|hosting| hosting.sandboxes_tools());
+    let sandboxing = agents::ALL.iter().filter_map(|agent| agent.daemon()).filter(|hosting| hosting.sandboxes_tools());
     let session_id = sandboxing.filter_map(|hosting| std::env::var(hosting.session_variable()).ok()).next()?;
-    let is_blind = matches!(engine.survey().seat(process::own_pid()), Seat::NoAgent);
-    let is_hindered = is_blind || matches!(failure.downcast_ref(), Some(Error::File { .. }));
+    let is_blind = matches!(engine.owners().place_of(process::own_pid()), CallerPlace::NoAgent);
+    let is_hindered =
+        is_blind || matches!(failure.downcast_ref(), Some(Error { kind: dotbar_engine::ErrorKind::File, .. }));
     order_of(words, engine).filter(|_| is_hindered)?;
     let arguments: Vec<_> = words[1..].iter().map(|word| word.to_string_lossy()).collect();
     Some(note_for(&session_id) + &serde_json::json!(arguments).to_string())
@@ -65,7 +67,7 @@ pub fn declare(
     tab: &Tab,
     at: Stamp,
 ) -> dotbar_engine::Result<()> {
-    if !agent.hosting().is_some_and(|hosting| hosting.sandboxes_tools()) || !payload.text("/agent_id").is_empty() {
+    if !agent.daemon().is_some_and(|hosting| hosting.sandboxes_tools()) || !payload.text("/agent_id").is_empty() {
         return Ok(());
     }
     let command = payload.text("/tool_input/command");
@@ -93,7 +95,7 @@ pub fn declare(
     for (ns, call) in (at.ns..).zip(calls) {
         let words: Vec<_> = ["status".to_owned()].into_iter().chain(call).map(OsString::from).collect();
         if let Some(order) = order_of(&words, engine).filter(|order| !(is_proposed && could_lower_a_need(order))) {
-            outcome = outcome.and(engine.declare(tab, &order, Stamp { ns, ..at }, Patience::RELAY).map(drop));
+            outcome = outcome.and(engine.declare(tab, &order, Stamp { ns, ..at }, Timeouts::RELAY).map(drop));
         }
     }
     outcome

@@ -33,7 +33,7 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
 
 pub fn find(name: &str) -> Result<PathBuf> {
     let usual = || USUAL_FOLDERS.iter().map(|folder| Path::new(folder).join(name)).find(|file| file.is_file());
-    on_path(name).or_else(usual).ok_or_else(|| refusal!("cannot find the program {name}; put it on PATH"))
+    on_path(name).or_else(usual).ok_or_else(|| refusal!("cannot find the program {name}"; "put it on PATH"))
 }
 
 /// Returns what the program printed. On a timeout its whole process group is ended.

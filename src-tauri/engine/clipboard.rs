@@ -12,6 +12,6 @@ pub fn copy(text: &str) -> Result<()> {
         wayland.into_iter().chain([("pbcopy", &[][..]), ("xclip", &["-selection", "clipboard"]), ("xsel", &["-ib"])]);
     let (program, flags) = copiers
         .find_map(|(name, flags)| Some((child::find(name).ok()?, flags)))
-        .ok_or_else(|| refusal!("cannot copy; install wl-copy, xclip or xsel"))?;
+        .ok_or_else(|| refusal!("cannot copy"; "install wl-copy, xclip or xsel"))?;
     child::run_with_input(Command::new(program).args(flags), text, Duration::from_secs(3)).map(drop)
 }

@@ -62,7 +62,7 @@ impl Report {
 
 pub fn examine(engine: &Engine) -> Vec<Check> {
     let mut report = Report::default();
-    let running = engine.survey().agents();
+    let running = engine.owners().agents();
     own_files(engine, &mut report);
     conflicting_folders(engine, &mut report);
     let found = install::found(engine, &running);
@@ -73,11 +73,11 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
     if !engine.manifest.connections.is_empty() {
         program(engine, &mut report);
     }
-    let is_in_iterm = |running: &crate::process::Running| Identity::of(&running.environment).terminal().needs_consent();
+    let is_in_iterm = |running: &crate::agents::Running| Identity::of(&running.environment).terminal().needs_consent();
     if let Some((finding, remedy)) = engine.front_obstacle().filter(|_| running.iter().any(is_in_iterm)) {
         report.flag(Level::Warning, "iTerm2", finding, remedy);
     }
-    for tab in engine.survey().settle(running) {
+    for tab in engine.owners().settle(running) {
         let session = engine.session(&tab, "");
         events(engine, &session, &mut report);
         terminal(&session, &mut report);

@@ -184,7 +184,7 @@ impl Lock {
     pub fn on_folder(path: &Path, wait: Duration) -> Result<Self> {
         create_private_folder(path)?;
         let held = Self::wait_for(File::open(path).doing("lock", path)?, path, wait)?;
-        held.ok_or_else(|| crate::refusal!("another program is changing {}; try again", path.display()))
+        held.ok_or_else(|| crate::refusal!("another program is changing {}", path.display(); "try again"))
     }
 
     fn wait_for(file: File, path: &Path, wait: Duration) -> Result<Option<Self>> {

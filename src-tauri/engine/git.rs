@@ -24,7 +24,7 @@ fn is_stub(program: &Path) -> bool {
 
 pub fn find_program() -> Result<PathBuf> {
     let mut candidates = child::search_folders().into_iter().map(|folder| folder.join("git"));
-    candidates.find(|file| file.is_file() && !is_stub(file)).ok_or_else(|| refusal!("cannot find git; install it"))
+    candidates.find(|file| file.is_file() && !is_stub(file)).ok_or_else(|| refusal!("cannot find git"; "install it"))
 }
 
 fn read(path: &Path) -> Option<String> {

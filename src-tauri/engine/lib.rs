@@ -7,10 +7,14 @@ pub mod clipboard;
 pub mod clock;
 pub mod config;
 pub mod doctor;
+pub mod edit;
 mod error;
 pub mod files;
 pub mod git;
 pub mod install;
+pub mod jsonl;
+pub mod manifest;
+pub mod owners;
 pub mod paths;
 pub mod process;
 pub mod secrets;
@@ -19,11 +23,12 @@ pub mod store;
 pub mod supervisor;
 mod swap;
 pub mod tabs;
+pub mod terminal_status;
 pub mod terminals;
 pub mod text;
 pub mod tickets;
 
-pub use error::{Doing, Error, Result};
+pub use error::{Doing, Error, ErrorKind, Result};
 pub use tabs::Engine;
 
 /// Property tests try the same cases on every run.

@@ -36,7 +36,7 @@ fn holds_config(folder: &Path) -> bool {
 pub fn home() -> Result<PathBuf> {
     std::env::home_dir()
         .filter(|home| home.is_absolute())
-        .ok_or_else(|| refusal!("HOME is not an absolute path; set it"))
+        .ok_or_else(|| refusal!("HOME is not an absolute path"; "set it"))
 }
 
 impl Paths {

@@ -29,7 +29,7 @@ pub fn change(path: &Path, before: Option<&[u8]>, after: Option<&[u8]>) -> Resul
 }
 
 pub fn changed(path: &Path) -> Error {
-    refusal!("{} changed after the preview, so it was left as it is; run this again", path.display())
+    refusal!("{} changed after the preview, so it was left as it is", path.display(); "run this again")
 }
 
 fn create(draft: TempPath, path: &Path) -> Result<()> {
@@ -66,7 +66,10 @@ fn remove(aside: TempPath, path: &Path, before: &[u8]) -> Result<()> {
 /// Two saves crossed our change, and only the user can join them.
 fn keep(mut other: TempPath, path: &Path) -> Error {
     other.disable_cleanup(true);
-    refusal!("{} changed twice while it was being replaced; its other version is {}", path.display(), other.display())
+    refusal!(
+        "{} changed twice while it was being replaced", path.display();
+        "its other version is {}", other.display()
+    )
 }
 
 /// The first look is quick, so that a file that must go back is away only briefly. The second sees a program that had

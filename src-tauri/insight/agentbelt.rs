@@ -187,7 +187,7 @@ pub fn import(engine: &Engine, dry_run: bool) -> Result<Report> {
     let source =
         engine.paths.expand(given.as_deref().unwrap_or("~/.config/agentbelt"), "".as_ref()).join("config.json");
     let text = config::read(&source)?
-        .ok_or_else(|| refusal!("there is no {}; set AGENTBELT_HOME to agentbelt's folder", source.display()))?;
+        .ok_or_else(|| refusal!("there is no {}", source.display(); "set AGENTBELT_HOME to agentbelt's folder"))?;
     let settings: Value =
         serde_json::from_str(&text).map_err(|error| refusal!("{} is not JSON: {error}", source.display()))?;
     if !settings.is_object() {

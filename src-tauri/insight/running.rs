@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use dotbar_engine::Engine;
 use dotbar_engine::agents::Agent;
-use dotbar_engine::process::{self, Running, Tab};
+use dotbar_engine::agents::Running;
+use dotbar_engine::owners::Tab;
+use dotbar_engine::process;
 use dotbar_engine::status::Facts;
 
 use crate::launch::Program;
@@ -54,14 +56,14 @@ fn live(engine: &Engine, owner: &Running, tab: Option<Tab>, facts: Facts) -> Liv
 }
 
 pub fn all(engine: &Engine) -> Vec<Live> {
-    among(engine, engine.survey().agents())
+    among(engine, engine.owners().agents())
 }
 
 /// As [`all`], for a caller that has the agents already.
 pub fn among(engine: &Engine, mut agents: Vec<Running>) -> Vec<Live> {
     // What a remote session says of itself must never become a path or a command here.
     agents.retain(|running| !running.agent.is_remote());
-    let sessions: Vec<_> = engine.survey().settle(agents.clone()).iter().map(|tab| engine.session(tab, "")).collect();
+    let sessions: Vec<_> = engine.owners().settle(agents.clone()).iter().map(|tab| engine.session(tab, "")).collect();
     let tabless = engine.tabless(sessions.iter()).into_iter().map(|guest| live(engine, &guest.host, None, guest.facts));
     let suspended = agents.iter().filter(|owner| owner.process.suspended).filter_map(|owner| {
         let tab = Tab { tty: owner.process.tty.clone()?, owner: owner.clone() };

@@ -71,7 +71,7 @@ fn any_run_of_payloads_leaves_facts_that_can_be_shown_and_stored() {
             for (index, bytes) in mutator.lines(timeline).iter().enumerate() {
                 let _trying = Trying(bytes);
                 let (payload, ms) = (Payload::parse(bytes).0, 1000 * index + mutator.below(2500));
-                facts.hear(&agent.decode(&payload), Stamp { ns: ms as u64 * 1_000_000, ms: NOW_MS + ms as i64 });
+                facts.apply_event(&agent.decode(&payload), Stamp { ns: ms as u64 * 1_000_000, ms: NOW_MS + ms as i64 });
                 let command = payload.text("/tool_input/command");
                 assert!(shell::leading_status_call(command).is_none_or(|call| shell::status_calls(command)[0] == call));
                 let shown = Shown::of(&facts, &config, NOW_MS + ms as i64);
@@ -107,7 +107,7 @@ fn a_record_is_refused_or_can_be_shown_and_saved_again() {
             assert_printable(&own.facts.plain_name());
             let _ = (shown.urgency(), shown.recheck_ms(), shown.cause());
             own.changes = Change::log(own.changes, &shown, NOW_MS);
-            own.facts.hear(&prompt, Stamp { ns: 1 << 60, ms: NOW_MS });
+            own.facts.apply_event(&prompt, Stamp { ns: 1 << 60, ms: NOW_MS });
         }
         read += 1;
     }

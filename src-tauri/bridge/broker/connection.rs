@@ -1,12 +1,13 @@
 //! One request, from its first byte to its reply.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use dotbar_engine::process::ProcessId;
 use dotbar_engine::status::Stamp;
 use dotbar_engine::{agents, clock};
+use parking_lot::{Mutex, MutexGuard};
 use subtle::ConstantTimeEq;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::time::timeout;
@@ -47,7 +48,7 @@ impl Reception {
     }
 
     fn lanes(&self) -> MutexGuard<'_, BTreeMap<ProcessId, Lane>> {
-        self.lanes.lock().unwrap_or_else(PoisonError::into_inner)
+        self.lanes.lock()
     }
 
     pub fn forget_ended(&self) {

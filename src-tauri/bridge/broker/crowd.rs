@@ -2,9 +2,10 @@
 //! so whoever holds many connections loses only their own.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use dotbar_engine::process::ProcessId;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::oneshot;
 
 /// A macOS app has 256 descriptors for everything.
@@ -41,7 +42,7 @@ pub struct Place {
 
 impl Crowd {
     fn present(&self) -> MutexGuard<'_, Present> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     /// The receiver wakes when the place has gone to another.

@@ -57,7 +57,7 @@ fn start(engine: &Engine, site: &Site, token: &str) -> Result<Reply> {
     loop {
         match probe(site, token) {
             Err(_) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(5)),
-            answer => return answer.map_err(|error| refusal!("{error}; run `status broker` to see why")),
+            answer => return answer.map_err(|error| refusal!("{error}"; "run `status broker` to see why")),
         }
     }
 }

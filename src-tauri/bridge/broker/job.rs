@@ -1,7 +1,8 @@
 //! What a request does to its tab.
 
 use dotbar_engine::agents::{Agent, Payload};
-use dotbar_engine::process::{ProcessId, Tab};
+use dotbar_engine::owners::Tab;
+use dotbar_engine::process::ProcessId;
 use dotbar_engine::status::Stamp;
 use dotbar_engine::{Engine, Error};
 

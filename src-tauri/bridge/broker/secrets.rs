@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use dotbar_engine::files::{self, Lock};
 use dotbar_engine::{Engine, Result, refusal};
+use parking_lot::Mutex;
 
 pub type Secret = [u8; 32];
 
@@ -46,7 +46,7 @@ pub fn read(path: &Path) -> Result<Secret, Flaw> {
 
 /// Reads it, or makes it if there is none that can be trusted.
 pub fn provide(engine: &Engine, path: &Path) -> Result<Secret> {
-    let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut given = GIVEN.lock();
     let secret = read(path).or_else(|_| make(engine, path, given.get(path).copied()))?;
     given.insert(path.to_owned(), secret);
     Ok(secret)

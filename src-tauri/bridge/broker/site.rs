@@ -67,7 +67,7 @@ impl Site {
         files::create_private_folder(&self.folder)?;
         let about = fs::symlink_metadata(&self.folder).doing("read", &self.folder)?;
         if !about.is_dir() || about.uid() != geteuid().as_raw() {
-            return Err(refusal!("{} is a link or belongs to another user; remove it", self.folder.display()));
+            return Err(refusal!("{} is a link or belongs to another user", self.folder.display(); "remove it"));
         }
         if about.mode() & 0o777 != 0o700 {
             fs::set_permissions(&self.folder, Permissions::from_mode(0o700)).doing("protect", &self.folder)?;

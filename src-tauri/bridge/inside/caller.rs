@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::agents::Role;
+use dotbar_engine::agents::Running;
+use dotbar_engine::owners::{CallerPlace, Owners};
 use dotbar_engine::paths;
-use dotbar_engine::process::{self, Environment, Kernel, Pid, Process, Running, Seat, Survey, Table, Tty};
+use dotbar_engine::process::{self, Environment, Kernel, Pid, Process, Table, Tty};
 
 use crate::route;
 
@@ -23,16 +25,16 @@ impl Caller {
         std::env::var_os(route::SESSION)?;
         let own = Environment::own();
         let is_on_host = own.get(route::ORIGIN).is_some_and(|origin| origin == route::origin());
-        let (variables, obstacle) = match below_wrap().seat(process::own_pid()) {
+        let (variables, obstacle) = match below_wrap().place_of(process::own_pid()) {
             _ if is_on_host && owns_a_tab() => return None,
-            Seat::Nowhere(why) => (own, Some(why)),
-            Seat::Hosted(daemon) => match &clients(&daemon)[..] {
+            CallerPlace::Nowhere(why) => (own, Some(why)),
+            CallerPlace::UnderDaemon(daemon) => match &clients(&daemon)[..] {
                 [] => (own, None),
                 clients if agree(clients) => (clients[0].environment.clone(), None),
                 _ if is_on_host => return None,
                 _ => (own, Some("several tabs in this folder share the agent's daemon, so this session's is unknown")),
             },
-            Seat::Tab(_) | Seat::NoAgent => (own, None),
+            CallerPlace::Tab(_) | CallerPlace::NoAgent => (own, None),
         };
         Some(Self { variables, obstacle })
     }
@@ -41,8 +43,8 @@ impl Caller {
 /// As in a tmux server that was started under `wrap`, whose panes are tabs of their own.
 fn owns_a_tab() -> bool {
     paths::home().is_ok_and(|home| {
-        let seat = Survey { table: &Kernel, home: &home }.seat(process::own_pid());
-        matches!(seat, Seat::Tab(tab) if !tab.owner.agent.is_remote())
+        let seat = Owners { table: &Kernel, home: &home }.place_of(process::own_pid());
+        matches!(seat, CallerPlace::Tab(tab) if !tab.owner.agent.is_remote())
     })
 }
 
@@ -52,11 +54,11 @@ fn clients(daemon: &Running) -> Vec<Running> {
     let Some(home) = Kernel.inherited_environment(daemon.process.id.pid).get("HOME").map(PathBuf::from) else {
         return Vec::new();
     };
-    let mut clients = Survey { table: &Kernel, home: &home }.agents();
+    let mut clients = Owners { table: &Kernel, home: &home }.agents();
     clients.retain(|client| {
         client.agent.name() == daemon.agent.name()
             && client.role == Role::Interactive
-            && matches!(below_wrap().seat(client.process.id.pid), Seat::Tab(_))
+            && matches!(below_wrap().place_of(client.process.id.pid), CallerPlace::Tab(_))
     });
     let here = process::cwd(process::own_pid()).unwrap_or_default();
     let folder = |client: &Running| process::cwd(client.process.id.pid).filter(|folder| here.starts_with(folder));
@@ -69,8 +71,8 @@ fn agree(clients: &[Running]) -> bool {
     clients.windows(2).all(|pair| pair[0].environment.get(route::SESSION) == pair[1].environment.get(route::SESSION))
 }
 
-fn below_wrap() -> Survey<'static, BelowWrap> {
-    Survey { table: &BelowWrap, home: Path::new(ANY_HOME) }
+fn below_wrap() -> Owners<'static, BelowWrap> {
+    Owners { table: &BelowWrap, home: Path::new(ANY_HOME) }
 }
 
 /// The process table below the nearest `wrap`. A sandbox may leave its agent without a HOME or a controlling
@@ -80,7 +82,7 @@ struct BelowWrap;
 impl Table for BelowWrap {
     fn process(&self, pid: Pid) -> Option<Process> {
         let process = Kernel.process(pid)?;
-        let running = Survey { table: &Kernel, home: Path::new(ANY_HOME) }.recognise(process.clone());
+        let running = Owners { table: &Kernel, home: Path::new(ANY_HOME) }.recognise(process.clone());
         running
             .is_none_or(|running| !running.agent.is_remote())
             .then(|| Process { tty: Tty::parse("pts/0"), ..process })

@@ -50,7 +50,7 @@ impl Far {
             command.args(words);
         }
         let outcome = run_in_foreground(&mut command, input).doing("run", Path::new(&self.tool))?;
-        outcome.map_err(|said| refusal!("{} failed: {said}; check that you can run `sh` there", self.name))
+        outcome.map_err(|said| refusal!("{} failed: {said}", self.name; "check that you can run `sh` there"))
     }
 }
 

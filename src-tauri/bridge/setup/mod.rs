@@ -59,20 +59,20 @@ impl Setup {
         let marker_name = marker.path().strip_prefix(&paths.home).unwrap_or(marker.path()).to_string_lossy();
         let seen = far.run(LOOK, &[PROGRAM_UNDER_HOME, &marker_name], &[])?;
         let (Some(system), Some(machine)) = (fact(&seen, "system"), fact(&seen, "machine")) else {
-            return Err(refusal!("{} ran no shell script; it needs a POSIX sh", far.name));
+            return Err(refusal!("{} ran no shell script", far.name; "it needs a POSIX sh"));
         };
         if fact(&seen, "shared").is_some() {
             return Err(refusal!(
-                "{} shares this machine's home, so ~/{PROGRAM_UNDER_HOME} there is your own; if it does not run there, \
-                 mount the file from `status setup shim FILE` over it",
-                far.name
+                "{} shares this machine's home, so ~/{PROGRAM_UNDER_HOME} there is your own", far.name;
+                "if it does not run there, \
+                 mount the file from `status setup shim FILE` over it"
             ));
         }
         let program = Program::choose(system, machine, given)?;
         if program.source.is_none() && fact(&seen, "whole").is_some() {
             return Err(refusal!(
-                "{} has a whole `status`, which reports to this tab too and which the shim would disable; leave it",
-                far.name
+                "{} has a whole `status`, which reports to this tab too and which the shim would disable", far.name;
+                "leave it"
             ));
         }
         Ok(Self { far, program, seen })
@@ -124,7 +124,7 @@ impl Setup {
 /// For mounting. Only an earlier shim is replaced.
 pub fn write_shim(path: &Path) -> Result<()> {
     if fs::read(path).is_ok_and(|old| !old.is_empty() && !old.starts_with(b"#!/bin/sh\n# Dotbar's shim")) {
-        return Err(refusal!("{} exists and is not the shim; name a new file", path.display()));
+        return Err(refusal!("{} exists and is not the shim", path.display(); "name a new file"));
     }
     let path = std::path::absolute(path).doing("find", path)?;
     files::replace_durably(&path, SHIM.as_bytes(), 0o755)?;

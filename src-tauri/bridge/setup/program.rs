@@ -22,7 +22,10 @@ impl Program {
             if !suits(&bytes) {
                 let there = text::detail(&format!("{system} {machine}"));
                 let path = path.display();
-                return Err(refusal!("{path} is no static program for {there}; leave out --program to copy the shim"));
+                return Err(refusal!(
+                    "{path} is no static program for {there}";
+                    "leave out --program to copy the shim"
+                ));
             }
             return Ok(Self { source: Some(path.to_owned()), bytes });
         }

@@ -70,16 +70,20 @@ impl Container {
             Some("run") => {}
             Some("create") if parsed.compose.is_none() => parsed.is_detached = true,
             Some("exec") => parsed.is_exec = true,
-            _ => return Err(refusal!("only `run` and `exec` can carry a tab's envelope; wrap one of those")),
+            _ => return Err(refusal!("only `run` and `exec` can carry a tab's envelope"; "wrap one of those")),
         }
         parsed.read_flags(&words[parsed.verb + 1..]);
         if parsed.tool == "podman" && parsed.compose.is_some() && !parsed.is_exec {
             return Err(refusal!(
-                "podman-compose's `run` takes no variable by name; start the service and wrap `exec`"
+                "podman-compose's `run` takes no variable by name";
+                "start the service and wrap `exec`"
             ));
         }
         if parsed.host.is_none() && parsed.is_engine_remote(&words) {
-            return Err(refusal!("an engine on another machine cannot share our socket; wrap an ssh to that machine"));
+            return Err(refusal!(
+                "an engine on another machine cannot share our socket";
+                "wrap an ssh to that machine"
+            ));
         }
         Ok(parsed)
     }
@@ -146,7 +150,7 @@ impl Container {
         let mut added: Vec<OsString> = Vec::new();
         let mut variables = vec![(SESSION, envelope.into()), (TOKEN, address.token.clone().into())];
         if let Some(host) = &self.host {
-            let port = address.port.ok_or_else(|| refusal!("the broker has no port; see `status doctor`"))?;
+            let port = address.port.ok_or_else(|| refusal!("the broker has no port"; "see `status doctor`"))?;
             variables.extend([(HOST, host.into()), (PORT, port.to_string().into())]);
         } else {
             variables.push((SOCKET, Path::new(MOUNT).join(address.socket.file_name().unwrap_or_default()).into()));
@@ -195,7 +199,10 @@ fn machine_host(tool: &str) -> &'static str {
 /// Read-only, so that no container can put its own socket in the broker's place.
 fn volume(address: &Address) -> Result<OsString> {
     if address.folder.to_string_lossy().contains(':') {
-        return Err(refusal!("{} has a colon, so it cannot be mounted; set XDG_STATE_HOME", address.folder.display()));
+        return Err(refusal!(
+            "{} has a colon, so it cannot be mounted", address.folder.display();
+            "set XDG_STATE_HOME"
+        ));
     }
     Ok([address.folder.as_os_str(), MOUNT.as_ref(), "ro".as_ref()].join(":".as_ref()))
 }

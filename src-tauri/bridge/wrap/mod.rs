@@ -11,7 +11,8 @@ use std::process::Command;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use dotbar_engine::process::{self, Tab, Table};
+use dotbar_engine::owners::Tab;
+use dotbar_engine::process::{self, Table};
 use dotbar_engine::{Engine, Result, child, refusal};
 
 use crate::broker::{self, Address};
@@ -51,7 +52,7 @@ pub fn print(words: &[OsString]) -> Result<String> {
 pub fn run(words: &[OsString], caller: Caller) -> ! {
     let command = words.to_vec();
     let prepared = patiently(move || prepare(&command, caller))
-        .unwrap_or_else(|| Err(refusal!("the broker or the state folder does not answer; see `status doctor`")));
+        .unwrap_or_else(|| Err(refusal!("the broker or the state folder does not answer"; "see `status doctor`")));
     let Prepared { engine, plan, tab, hint } = prepared.unwrap_or_else(|error| {
         (caller.note)(&format!("no status for this command: {error}"));
         run_unchanged(words, caller)
@@ -96,7 +97,7 @@ fn prepare(words: &[OsString], caller: Caller) -> Result<Prepared> {
 }
 
 fn own_tab(engine: &Engine) -> Result<Tab> {
-    let own = engine.survey().table.process(process::own_pid());
+    let own = engine.owners().table.process(process::own_pid());
     engine.wrapped_tab(own.ok_or_else(|| refusal!("the process table cannot be read"))?.id)
 }
 

@@ -51,13 +51,14 @@ impl Ssh {
             return Err(no_session());
         }
         if ssh.is_on("clearallforwardings") {
-            return Err(refusal!("ClearAllForwardings would drop our socket; pass -o ClearAllForwardings=no"));
+            return Err(refusal!("ClearAllForwardings would drop our socket"; "pass -o ClearAllForwardings=no"));
         }
         let has_forwards =
             ["localforward", "remoteforward", "dynamicforward"].iter().any(|key| ssh.setting(key).is_some());
         if has_forwards && ssh.is_on("exitonforwardfailure") {
             return Err(refusal!(
-                "ExitOnForwardFailure guards your own forwards, and would make ours fatal; pass -o ExitOnForwardFailure=no"
+                "ExitOnForwardFailure guards your own forwards, and would make ours fatal";
+                "pass -o ExitOnForwardFailure=no"
             ));
         }
         Ok(ssh)
@@ -76,9 +77,9 @@ impl Ssh {
     }
 
     pub fn plan(&self, words: &[OsString], address: &Address, envelope: &str) -> Result<Plan> {
-        let local = address.socket.to_str().filter(|path| !path.contains([':', '$', '%', '\\'])).ok_or_else(|| {
-            refusal!("ssh cannot forward to a path such as {}; set XDG_STATE_HOME", address.socket.display())
-        })?;
+        let local = address.socket.to_str().filter(|path| !path.contains([':', '$', '%', '\\'])).ok_or_else(
+            || refusal!("ssh cannot forward to a path such as {}", address.socket.display(); "set XDG_STATE_HOME"),
+        )?;
         // Fresh, since sshd neither replaces a socket nor removes one.
         let random = getrandom::u64().map_err(|error| refusal!("the system gave no random number: {error}"))?;
         let remote = format!("/tmp/dotbar-{random:016x}.sock");

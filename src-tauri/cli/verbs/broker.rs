@@ -2,7 +2,7 @@ use std::ffi::OsString;
 
 use dotbar_bridge::broker;
 use dotbar_engine::Engine;
-use dotbar_engine::tabs::{Guard, Order};
+use dotbar_engine::tabs::{DeclareRequest, Guard};
 
 use super::{Common, Context};
 use crate::args::{self, Verb};
@@ -52,7 +52,7 @@ impl Verb {
 }
 
 /// The broker's [`broker::Parser`].
-pub fn remote_order(words: &[String], engine: &Engine) -> Result<(Order, Guard), String> {
+pub fn remote_order(words: &[String], engine: &Engine) -> Result<(DeclareRequest, Guard), String> {
     let other_verb = || "only set, clear, set-variant and ticket reach the tab from here".to_owned();
     if !words.first().is_some_and(|verb| DECLARING_VERBS.contains(&verb.as_str())) {
         return Err(other_verb());

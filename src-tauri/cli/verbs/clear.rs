@@ -1,4 +1,4 @@
-use dotbar_engine::tabs::{Order, Set};
+use dotbar_engine::tabs::{DeclareRequest, Set};
 
 use super::{Common, Context};
 
@@ -18,11 +18,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn own_order(&self) -> Option<Order> {
-        self.tty.is_empty().then(|| Order::Set(Set::default()))
+    pub fn own_order(&self) -> Option<DeclareRequest> {
+        self.tty.is_empty().then(|| DeclareRequest::Set(Set::default()))
     }
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    context.declare(&context.target(&args.tty, &args.common)?, &Order::Set(Set::default()), &args.common)
+    context.declare(&context.target(&args.tty, &args.common)?, &DeclareRequest::Set(Set::default()), &args.common)
 }

@@ -3,7 +3,8 @@ use std::time::Duration;
 
 use anyhow::{anyhow, bail};
 use dotbar_engine::Engine;
-use dotbar_engine::process::{Tab, Tty};
+use dotbar_engine::owners::Tab;
+use dotbar_engine::process::Tty;
 use dotbar_engine::text::shorten;
 use dotbar_insight::feed::{self, Call, CallDetail, CallKind, CallResult, Reader, Source, Wanted};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -54,7 +55,7 @@ fn default_tab(engine: &Engine) -> anyhow::Result<Tab> {
     if let Ok(own) = engine.own_tab() {
         return Ok(own);
     }
-    let mut tabs = engine.survey().tabs();
+    let mut tabs = engine.owners().tabs();
     let names: Vec<_> = tabs.iter().map(|tab| tab.tty.to_string()).collect();
     if tabs.len() > 1 {
         let in_front = engine.in_front(&tabs);

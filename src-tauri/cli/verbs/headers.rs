@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let mut titles = Vec::new();
-    let outcome = for_each_tab(&context.engine.survey().tabs(), |tab| {
+    let outcome = for_each_tab(&context.engine.owners().tabs(), |tab| {
         let title = dotbar_engine::text::printable(&context.engine.header(tab)?);
         titles.push(json!({"tty": tab.tty, "title": title}));
         if args.common.quiet || args.common.json { Ok(()) } else { say(format!("{} {title}", tab.tty)) }

@@ -49,10 +49,10 @@ pub mod wrap;
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dotbar_engine::agents::{self, Agent};
-use dotbar_engine::process::Tab;
+use dotbar_engine::owners::Tab;
 use dotbar_engine::status::Stamp;
 use dotbar_engine::store::Record;
-use dotbar_engine::tabs::{Guard, Order, Patience};
+use dotbar_engine::tabs::{DeclareRequest, Guard, Timeouts};
 use dotbar_engine::{Engine, text};
 
 use crate::output::{say, say_json};
@@ -97,15 +97,15 @@ impl Common {
 
 impl Context {
     /// The tab that `--tty` names, or else the caller's own.
-    fn target(&self, tty: &str, common: &Common) -> Result<(Tab, Patience)> {
+    fn target(&self, tty: &str, common: &Common) -> Result<(Tab, Timeouts)> {
         Ok(match tty {
-            "" => (self.engine.declarable_tab(common.guard())?, Patience::own_tab()),
-            named => (self.engine.tab_named(named)?, Patience::other_tab()),
+            "" => (self.engine.declarable_tab(common.guard())?, Timeouts::own_tab()),
+            named => (self.engine.tab_named(named)?, Timeouts::other_tab()),
         })
     }
 
-    fn declare(&self, (tab, patience): &(Tab, Patience), order: &Order, common: &Common) -> Result<()> {
-        self.engine.declare(tab, order, self.at, *patience)?.map_or(Ok(()), |record| common.confirm(self, tab, &record))
+    fn declare(&self, (tab, timeouts): &(Tab, Timeouts), order: &DeclareRequest, common: &Common) -> Result<()> {
+        self.engine.declare(tab, order, self.at, *timeouts)?.map_or(Ok(()), |record| common.confirm(self, tab, &record))
     }
 
     fn say_row(&self, tab: &Tab) -> Result<()> {

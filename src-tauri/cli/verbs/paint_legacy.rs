@@ -2,7 +2,7 @@ use anyhow::{Result, bail};
 use dotbar_engine::config::Colors;
 use dotbar_engine::status::{Color, Variant};
 use dotbar_engine::store::legacy;
-use dotbar_engine::tabs::{Order, Patience, Set};
+use dotbar_engine::tabs::{DeclareRequest, Set, Timeouts};
 
 use super::{Common, Context};
 
@@ -47,6 +47,6 @@ impl Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let target = (context.engine.tab_named(&args.tty)?, Patience::other_tab());
-    context.declare(&target, &Order::Set(args.set(&context.engine.config.colors)?), &Common::default())
+    let target = (context.engine.tab_named(&args.tty)?, Timeouts::other_tab());
+    context.declare(&target, &DeclareRequest::Set(args.set(&context.engine.config.colors)?), &Common::default())
 }

@@ -3,9 +3,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use dotbar_engine::config::Config;
-use dotbar_engine::process::{self, Kernel, Scripted, Survey, Table};
+use dotbar_engine::owners::Owners;
+use dotbar_engine::process::{self, Kernel, Scripted, Table};
 use dotbar_engine::status::{
-    Caller, Color, Declaration, Declared, Event, Facts, Fingerprint, Happening, Shown, Stamp, Variant,
+    Caller, Color, Declaration, Declared, Event, EventKind, Facts, Fingerprint, Shown, Stamp, Variant,
 };
 use dotbar_engine::tabs::{Guard, Heartbeat};
 use dotbar_engine::terminals::scripts;
@@ -39,18 +40,18 @@ fn may_declare(agents: &[(&str, &str)], guard: Guard, facts: &Facts) -> bool {
     }
     table.add(CALLER, agents.len() as i32 + 1, "", "status set pink");
     let caller = || Caller { command_lines: vec![table.arguments(CALLER)], ..Caller::default() };
-    Survey { table: &table, home: Path::new(Scripted::HOME) }.own_tab(CALLER).is_ok()
+    Owners { table: &table, home: Path::new(Scripted::HOME) }.own_tab(CALLER).is_ok()
         && guard.judge(&facts.hooks, caller).is_none()
 }
 
 fn calling_from(thread: &str) -> Facts {
-    let started = Happening::ToolStarted {
+    let started = EventKind::ToolStarted {
         call: 0,
         detail: String::new(),
         command: Some(Fingerprint::new("status set pink", &[])),
     };
     let mut facts = Facts::default();
-    facts.hear(&Event { thread: thread.to_owned(), happening: Some(started), ..Event::default() }, Stamp::default());
+    facts.apply_event(&Event { thread: thread.to_owned(), kind: Some(started), ..Event::default() }, Stamp::default());
     facts
 }
 

@@ -1,13 +1,13 @@
 use std::collections::HashMap;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use dotbar_engine::Engine;
 use dotbar_engine::clock::{self, age};
 use dotbar_engine::text::{count, first_chars};
 use dotbar_insight::history::{self, Past, Search};
+use parking_lot::Mutex;
 use unicode_width::UnicodeWidthStr;
 
 use super::Context;
@@ -44,7 +44,7 @@ fn list_with_progress(engine: &Engine, search: &Search) -> Vec<Past> {
     let (is_watched, due) = (io::stderr().is_terminal(), Mutex::new(first_due));
     let sessions = history::list(engine, search, &|done, total| {
         if is_watched
-            && let Ok(mut due) = due.try_lock()
+            && let Some(mut due) = due.try_lock()
             && Instant::now() >= *due
         {
             *due = Instant::now() + REDRAW_AFTER;
@@ -52,7 +52,7 @@ fn list_with_progress(engine: &Engine, search: &Search) -> Vec<Past> {
         }
         true
     });
-    if due.into_inner().is_ok_and(|due| due != first_due) {
+    if due.into_inner() != first_due {
         write!(io::stderr(), "\r\x1b[K").ok();
     }
     sessions

@@ -3,7 +3,7 @@ use std::ffi::OsString;
 use anyhow::{Context as _, Result, bail};
 use dotbar_engine::agents::Agent;
 use dotbar_engine::status::{Color, Variant};
-use dotbar_engine::tabs::{Order, Set};
+use dotbar_engine::tabs::{DeclareRequest, Set};
 
 use super::{Common, Context, agent_parser, for_each_tab, one_of};
 
@@ -48,11 +48,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn own_order(&self) -> Option<Order> {
+    pub fn own_order(&self) -> Option<DeclareRequest> {
         self.order().ok().filter(|_| self.tty.is_empty() && self.all.is_none())
     }
 
-    pub(super) fn order(&self) -> Result<Order> {
+    pub(super) fn order(&self) -> Result<DeclareRequest> {
         let by_rank = [
             (self.stopped, Variant::Stopped),
             (self.monitoring, Variant::Monitoring),
@@ -65,7 +65,7 @@ impl Args {
             deferential: self.deferential,
         };
         set.check()?;
-        Ok(Order::Set(set))
+        Ok(DeclareRequest::Set(set))
     }
 }
 
@@ -74,7 +74,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let target = context.target(&args.tty, &args.common)?;
     match args.all {
         Some(agent) if args.tty.is_empty() => {
-            let mut tabs = context.engine.survey().tabs();
+            let mut tabs = context.engine.owners().tabs();
             tabs.retain(|tab| tab.owner.agent.name() == agent.name());
             for_each_tab(&tabs, |tab| context.declare(&(tab.clone(), target.1), &order, &args.common))
         }

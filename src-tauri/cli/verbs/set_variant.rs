@@ -1,5 +1,5 @@
 use dotbar_engine::status::Variant;
-use dotbar_engine::tabs::Order;
+use dotbar_engine::tabs::DeclareRequest;
 
 use super::{Common, Context, one_of};
 
@@ -22,11 +22,11 @@ pub struct Args {
 }
 
 impl Args {
-    fn order(&self) -> Order {
-        Order::Variant { variant: self.variant.unwrap_or_default(), if_blocked: self.if_blocked }
+    fn order(&self) -> DeclareRequest {
+        DeclareRequest::Variant { variant: self.variant.unwrap_or_default(), if_blocked: self.if_blocked }
     }
 
-    pub fn own_order(&self) -> Option<Order> {
+    pub fn own_order(&self) -> Option<DeclareRequest> {
         self.tty.is_empty().then(|| self.order())
     }
 }

@@ -1,4 +1,4 @@
-use dotbar_engine::tabs::Patience;
+use dotbar_engine::tabs::Timeouts;
 
 use super::{Common, Context};
 
@@ -13,6 +13,6 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let tab = context.engine.own_tab()?;
-    let (_, record) = context.engine.start(&tab, context.at, Patience::own_tab())?;
+    let (_, record) = context.engine.start(&tab, context.at, Timeouts::own_tab())?;
     args.common.confirm(context, &tab, &record)
 }

@@ -1,7 +1,7 @@
 use anyhow::{Context as _, Result};
 use dotbar_engine::Engine;
 use dotbar_engine::config::Tickets;
-use dotbar_engine::tabs::Order;
+use dotbar_engine::tabs::DeclareRequest;
 
 use super::{Common, Context};
 use crate::output::say;
@@ -20,8 +20,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn own_order(&self, engine: &Engine) -> Option<Order> {
-        self.id(&engine.config.tickets).ok().map(Order::Ticket)
+    pub fn own_order(&self, engine: &Engine) -> Option<DeclareRequest> {
+        self.id(&engine.config.tickets).ok().map(DeclareRequest::Ticket)
     }
 
     fn id(&self, tickets: &Tickets) -> Result<String> {
@@ -42,8 +42,8 @@ impl Args {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let (engine, tickets) = (&context.engine, &context.engine.config.tickets);
     let id = args.id(tickets)?;
-    let (tab, patience) = context.target("", &args.common)?;
-    engine.declare(&tab, &Order::Ticket(id.clone()), context.at, patience)?;
+    let (tab, timeouts) = context.target("", &args.common)?;
+    engine.declare(&tab, &DeclareRequest::Ticket(id.clone()), context.at, timeouts)?;
     engine.header(&tab)?;
     if args.common.json {
         return context.say_row(&tab);

@@ -1,4 +1,4 @@
-use dotbar_engine::supervisor::{Host, supervise};
+use dotbar_engine::supervisor::{SupervisorKind, supervise};
 use dotbar_insight::snapshots::Autosaver;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -42,7 +42,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
             update.changed.into_iter().filter(|_| args.json).for_each(|row| drop(lines.try_send(Box::new(row))))
         };
         tokio::select! {
-            stopped = supervise(Host::Watch, Default::default(), publish) => Ok(stopped?),
+            stopped = supervise(SupervisorKind::Watch, Default::default(), publish) => Ok(stopped?),
             printed = is_unread => printed?,
             _ = interrupt.recv() => Ok(()),
             _ = terminate.recv() => Ok(()),

@@ -10,10 +10,10 @@ use super::{
     Agent, Obstacle, Payload, Reading, Role, Startup, ToolMarker, VariableFile, Variables, obstacle_if, plain_role,
     skill,
 };
+use crate::agents::Running;
 use crate::files;
 use crate::install::{Edit, PROGRAM_UNDER_HOME, Site, Wire};
-use crate::process::Running;
-use crate::status::{Dialog, Event, Facts, Happening, Report, Reported};
+use crate::status::{Dialog, Event, EventKind, Facts, Report, Reported};
 
 pub struct Gemini;
 
@@ -76,7 +76,7 @@ impl Agent for Gemini {
     }
 
     fn decode(&self, payload: &Payload) -> Event {
-        Event { happening: happening(payload), about: payload.about(), ..Event::default() }
+        Event { kind: event_kind(payload), about: payload.about(), ..Event::default() }
     }
 
     fn read(&self, _folder: &Path, _running: &Running, facts: &Facts) -> Reading {
@@ -119,18 +119,18 @@ impl Agent for Gemini {
     }
 }
 
-fn happening(payload: &Payload) -> Option<Happening> {
+fn event_kind(payload: &Payload) -> Option<EventKind> {
     let tool = ToolCall::of_hook(payload);
     Some(match payload.event_name() {
-        "SessionStart" => Happening::Opened,
+        "SessionStart" => EventKind::Opened,
         "SessionEnd" if payload.text("/reason") == "clear" => return None,
-        "SessionEnd" => Happening::Closed,
-        "BeforeAgent" => Happening::prompted(payload.text("/prompt"), true),
+        "SessionEnd" => EventKind::Closed,
+        "BeforeAgent" => EventKind::prompted(payload.text("/prompt"), true),
 
         "BeforeTool" => tool.started(),
         "AfterTool" => tool.ended(),
         "Notification" if payload.text("/notification_type") == "ToolPermission" => {
-            Happening::Asked(match payload.text("/details/type") {
+            EventKind::Asked(match payload.text("/details/type") {
                 "ask_user" => Dialog { detail: String::new(), ..question("Question", "") },
                 "exit_plan_mode" => question("Review plan", "Review the plan"),
                 kind => {
@@ -145,7 +145,7 @@ fn happening(payload: &Payload) -> Option<Happening> {
                 }
             })
         }
-        "AfterAgent" => Happening::Finished {
+        "AfterAgent" => EventKind::Finished {
             detail: payload.headline("/prompt_response").replace("[no response text]", ""),
             tasks: None,
         },

@@ -24,10 +24,8 @@ pub use payload::{PAYLOAD_LIMIT, Payload};
 pub use variable_files::{Startup, VariableFile};
 
 use crate::install::{Site, Wire};
-use crate::process::Running;
+use crate::process::{Environment, Process, ProcessId, Tty};
 use crate::status::{About, Event, Facts, Report, Trace};
-use crate::store::Guest;
-use crate::tabs::Session;
 
 pub static ALL: &[&dyn Agent] =
     &[&claude::Claude, &codex::Codex, &gemini::Gemini, &opencode::Opencode, &pi::Pi, &omp::Omp];
@@ -100,7 +98,7 @@ pub trait Agent: Sync {
     }
 
     /// For an agent whose sessions can run outside their tab's process.
-    fn hosting(&self) -> Option<&dyn Hosting> {
+    fn daemon(&self) -> Option<&dyn Daemon> {
         None
     }
 
@@ -156,7 +154,7 @@ pub enum ToolMarker {
     HoldsThread(&'static str),
 }
 
-pub trait Hosting {
+pub trait Daemon {
     /// The variable that gives a tool's shell its session's id.
     fn session_variable(&self) -> &'static str;
 
@@ -166,18 +164,29 @@ pub trait Hosting {
     }
 
     /// The one tab that shows this session, if the evidence leaves exactly one.
-    fn link<'t>(&self, hosted: &Hosted, tabs: &'t [Session]) -> Option<&'t Session>;
+    fn link<'t>(&self, hosted: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<&'t Candidate<'t>>;
 
     /// Whether the user would want to see it while it has no tab.
-    fn is_listed(&self, hosted: &Hosted) -> bool;
+    fn is_listed(&self, hosted: &DaemonSession) -> bool;
 }
 
 /// A session that runs in a daemon or a worker.
-pub struct Hosted<'a> {
+pub struct DaemonSession<'a> {
     pub folder: &'a Path,
     pub host: &'a Running,
-    pub guest: &'a Guest,
+    pub facts: &'a Facts,
+    /// The owner of the tab that last showed it.
+    pub last_tab: Option<ProcessId>,
     pub now_ms: i64,
+}
+
+/// A tab that may be showing a daemon's session.
+pub struct Candidate<'a> {
+    pub owner: &'a Running,
+    pub tty: &'a Tty,
+    pub facts: &'a Facts,
+    /// Whether the session that it shows now is a daemon's.
+    pub is_linked: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -191,7 +200,7 @@ pub enum Role {
     Interactive,
     Headless,
     /// A daemon or worker that runs sessions on behalf of tabs.
-    Host,
+    Daemon,
 }
 
 /// What an agent's own file says.
@@ -209,6 +218,17 @@ pub struct Reading {
 
 pub fn named(name: &str) -> Option<&'static dyn Agent> {
     ALL.iter().copied().find(|agent| agent.name() == name)
+}
+
+/// A process that is a coding agent.
+#[derive(Clone)]
+pub struct Running {
+    pub agent: &'static dyn Agent,
+    pub role: Role,
+    pub process: Process,
+    /// After the program or the script.
+    pub arguments: Vec<String>,
+    pub environment: Environment,
 }
 
 impl Running {

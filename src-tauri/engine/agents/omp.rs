@@ -6,7 +6,7 @@ use super::pi::{self, Pi};
 use super::{Agent, Payload, Role, Startup, VariableFile, Variables, extension, plain_role};
 use crate::files;
 use crate::install::{Site, Wire};
-use crate::status::{Ending, Event, Happening, Queue};
+use crate::status::{Ending, Event, EventKind, Queue};
 
 pub struct Omp;
 
@@ -54,19 +54,19 @@ impl Agent for Omp {
     /// It has no `agent_settled`: an `agent_end` says whether more will follow, as while subagents run.
     fn decode(&self, payload: &Payload) -> Event {
         let tool = pi::tool_call(payload);
-        let happening = match payload.event_name() {
-            "agent_end" if payload.0["willContinue"] == true => Happening::StillBusy,
+        let kind = match payload.event_name() {
+            "agent_end" if payload.0["willContinue"] == true => EventKind::StillBusy,
             "agent_end" => match pi::ending(payload) {
-                Ending::Finished(detail) => Happening::Finished { detail, tasks: None },
-                Ending::Interrupted => Happening::Interrupted,
-                Ending::Failed(detail) => Happening::Failed { detail },
+                Ending::Finished(detail) => EventKind::Finished { detail, tasks: None },
+                Ending::Interrupted => EventKind::Interrupted,
+                Ending::Failed(detail) => EventKind::Failed { detail },
             },
-            "tool_execution_start" if payload.text("/toolName") == "ask" => Happening::Asked(tool.question()),
-            "tool_approval_requested" => Happening::Asked(tool.permission()),
+            "tool_execution_start" if payload.text("/toolName") == "ask" => EventKind::Asked(tool.question()),
+            "tool_approval_requested" => EventKind::Asked(tool.permission()),
             "tool_approval_resolved" => tool.ended(),
             _ => return Pi.decode(payload),
         };
-        Event { happening: Some(happening), about: payload.about(), ..Event::default() }.with_queue(Queue::OldestNext)
+        Event { kind: Some(kind), about: payload.about(), ..Event::default() }.with_queue(Queue::OldestNext)
     }
 
     fn wiring(&self, site: &Site) -> Vec<Wire> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::tools::{ToolCall, api_error};
 use super::{Agent, Payload, Role, Runner, Variables, extension, plain_role};
 use crate::install::{Site, Wire};
-use crate::status::{About, Ending, Event, Happening, Queue};
+use crate::status::{About, Ending, Event, EventKind, Queue};
 
 pub struct Opencode;
 
@@ -49,7 +49,7 @@ impl Agent for Opencode {
         if about.title.starts_with("New session - ") {
             about.title.clear();
         }
-        Event { thread: payload.id("/agent_id"), happening: happening(payload), about }.with_queue(Queue::OldestNext)
+        Event { thread: payload.id("/agent_id"), kind: event_kind(payload), about }.with_queue(Queue::OldestNext)
     }
 
     fn resume_word(&self) -> &'static str {
@@ -61,27 +61,27 @@ impl Agent for Opencode {
     }
 }
 
-fn happening(payload: &Payload) -> Option<Happening> {
+fn event_kind(payload: &Payload) -> Option<EventKind> {
     let call =
         |name, input, id| ToolCall::new(payload.text(name), input, payload.text("/cwd")).with_id(payload.text(id));
     Some(match payload.event_name() {
-        "launched" => Happening::Opened,
-        "session.updated" => Happening::Retitled,
-        "chat.message" => Happening::prompted(payload.text("/prompt"), !payload.text("/prompt").is_empty()),
-        "session.status" if matches!(payload.text("/status/type"), "busy" | "retry") => Happening::StillBusy,
+        "launched" => EventKind::Opened,
+        "session.updated" => EventKind::Retitled,
+        "chat.message" => EventKind::prompted(payload.text("/prompt"), !payload.text("/prompt").is_empty()),
+        "session.status" if matches!(payload.text("/status/type"), "busy" | "retry") => EventKind::StillBusy,
         "tool.execute.before" => call("/tool", &payload.0["args"], "/callID").started(),
         "tool.execute.after" => call("/tool", &payload.0["args"], "/callID").ended(),
-        "permission.asked" => Happening::Asked(call("/permission", &payload.0["metadata"], "/id").permission()),
-        "question.asked" => Happening::Asked(call("/permission", &payload.0, "/id").question()),
-        "permission.replied" if payload.text("/reply") == "reject" => Happening::Ending(Ending::Interrupted),
-        "question.rejected" => Happening::Ending(Ending::Interrupted),
+        "permission.asked" => EventKind::Asked(call("/permission", &payload.0["metadata"], "/id").permission()),
+        "question.asked" => EventKind::Asked(call("/permission", &payload.0, "/id").question()),
+        "permission.replied" if payload.text("/reply") == "reject" => EventKind::Ending(Ending::Interrupted),
+        "question.rejected" => EventKind::Ending(Ending::Interrupted),
         "permission.replied" | "question.replied" => call("/permission", &payload.0, "/requestID").ended(),
         "session.error" if payload.text("/error/name") == "MessageAbortedError" => {
-            Happening::Ending(Ending::Interrupted)
+            EventKind::Ending(Ending::Interrupted)
         }
-        "session.error" => Happening::Ending(Ending::Failed(api_error("", payload.text("/error/data/message")))),
+        "session.error" => EventKind::Ending(Ending::Failed(api_error("", payload.text("/error/data/message")))),
         // It follows every kind of end, and may repeat.
-        "session.idle" => Happening::Settled { detail: payload.headline("/answer") },
+        "session.idle" => EventKind::Settled { detail: payload.headline("/answer") },
         _ => return None,
     })
 }

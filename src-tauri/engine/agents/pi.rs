@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::tools::{ToolCall, api_error, question};
 use super::{Agent, Payload, Role, Startup, VariableFile, Variables, extension, plain_role};
 use crate::install::{Site, Wire};
-use crate::status::{CallId, Dialog, Ending, Event, Happening, Need, Queue};
+use crate::status::{CallId, Dialog, Ending, Event, EventKind, Need, Queue};
 use crate::text;
 
 pub struct Pi;
@@ -56,7 +56,7 @@ impl Agent for Pi {
     }
 
     fn decode(&self, payload: &Payload) -> Event {
-        Event { happening: happening(payload), about: payload.about(), ..Event::default() }
+        Event { kind: event_kind(payload), about: payload.about(), ..Event::default() }
     }
 
     fn resume_word(&self) -> &'static str {
@@ -85,17 +85,17 @@ pub(super) fn ending(payload: &Payload) -> Ending {
     }
 }
 
-fn happening(payload: &Payload) -> Option<Happening> {
+fn event_kind(payload: &Payload) -> Option<EventKind> {
     let (is_idle, is_manual) = (payload.0["idle"] == true, payload.text("/reason") == "manual");
     Some(match payload.event_name() {
-        "session_start" | "session_switch" => Happening::Opened,
-        "session_shutdown" if matches!(payload.text("/reason"), "" | "quit") => Happening::Closed,
-        "session_info_changed" => Happening::Retitled,
+        "session_start" | "session_switch" => EventKind::Opened,
+        "session_shutdown" if matches!(payload.text("/reason"), "" | "quit") => EventKind::Closed,
+        "session_info_changed" => EventKind::Retitled,
         // A command or an extension may take the input, so only `agent_start` shows that a turn began.
         "input" if payload.text("/source") != "extension" && !payload.text("/text").starts_with(['/', '!']) => {
-            Happening::typed(payload.text("/text"))
+            EventKind::typed(payload.text("/text"))
         }
-        "agent_start" => Happening::prompted("", false),
+        "agent_start" => EventKind::prompted("", false),
         "tool_execution_start" => tool_call(payload).started(),
         "tool_execution_end" => tool_call(payload).ended(),
         // A screen of an extension's own, at the prompt, is one that the user opened.
@@ -103,21 +103,21 @@ fn happening(payload: &Payload) -> Option<Happening> {
         "ui_prompt_start" => {
             let is_permission = matches!(payload.text("/kind"), "confirm" | "select");
             let asked = question(if is_permission { "Confirm" } else { "Question" }, payload.text("/title"));
-            Happening::Asked(Dialog {
+            EventKind::Asked(Dialog {
                 need: if is_permission { Need::Permission } else { Need::Question },
                 call: Some(PROMPT),
                 queue: Queue::OldestNext,
                 ..asked
             })
         }
-        "ui_prompt_end" if is_idle => Happening::Interrupted,
-        "ui_prompt_end" => Happening::ToolEnded { call: PROMPT },
+        "ui_prompt_end" if is_idle => EventKind::Interrupted,
+        "ui_prompt_end" => EventKind::ToolEnded { call: PROMPT },
         // It fires for each retry.
-        "agent_end" => Happening::Ending(ending(payload)),
-        "agent_settled" if payload.0["aborted"] == true => Happening::Interrupted,
-        "agent_settled" => Happening::Settled { detail: String::new() },
-        "session_before_compact" if is_manual => Happening::Busy { detail: "Compacting".to_owned() },
-        "session_compact" | "session_compact_failed" if is_manual => Happening::Interrupted,
+        "agent_end" => EventKind::Ending(ending(payload)),
+        "agent_settled" if payload.0["aborted"] == true => EventKind::Interrupted,
+        "agent_settled" => EventKind::Settled { detail: String::new() },
+        "session_before_compact" if is_manual => EventKind::Busy { detail: "Compacting".to_owned() },
+        "session_compact" | "session_compact_failed" if is_manual => EventKind::Interrupted,
         _ => return None,
     })
 }

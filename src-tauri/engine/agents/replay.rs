@@ -76,7 +76,10 @@ impl Timeline {
     fn deliver(&self, facts: &mut Facts, line: &Value, delay_ms: i64) {
         let ms = line["t_ms"].as_i64().unwrap() + delay_ms;
         if line["hook"].is_object() {
-            facts.hear(&self.agent.decode(&Payload(line["hook"].clone())), Stamp { ns: ms as u64 * 1_000_000, ms });
+            facts.apply_event(
+                &self.agent.decode(&Payload(line["hook"].clone())),
+                Stamp { ns: ms as u64 * 1_000_000, ms },
+            );
         } else if let Some(report) = super::gemini::mishap(&Payload(line["chat"].clone())) {
             facts.read(report);
         } else if line["session_file"].is_object() {

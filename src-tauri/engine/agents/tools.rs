@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Payload, shell};
-use crate::status::{CallId, Dialog, Fingerprint, Happening, Need, Queue};
+use crate::status::{CallId, Dialog, EventKind, Fingerprint, Need, Queue};
 use crate::text;
 
 const TOOL_NAME_CHARS: usize = 40;
@@ -88,12 +88,12 @@ impl<'a> ToolCall<'a> {
         self.command().map(|command| Fingerprint::new(command, &shell::status_calls(command)))
     }
 
-    pub fn started(&self) -> Happening {
-        Happening::ToolStarted { call: self.id(), detail: self.line(&self.short_name()), command: self.fingerprint() }
+    pub fn started(&self) -> EventKind {
+        EventKind::ToolStarted { call: self.id(), detail: self.line(&self.short_name()), command: self.fingerprint() }
     }
 
-    pub fn ended(&self) -> Happening {
-        Happening::ToolEnded { call: self.id() }
+    pub fn ended(&self) -> EventKind {
+        EventKind::ToolEnded { call: self.id() }
     }
 
     pub fn permission(&self) -> Dialog {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::process::Tab;
+use crate::owners::Tab;
 use crate::status::{Color, Snooze};
-use crate::tabs::{Order, Patience, Set, View};
+use crate::tabs::{DeclareRequest, Set, Timeouts, View};
 use crate::{Engine, Result, clock, refusal, text};
 
 const LONGEST_SNOOZE: Duration = Duration::from_secs(30 * 86_400);
@@ -39,21 +39,22 @@ pub fn parse_duration(given: &str) -> Result<Duration, String> {
 impl Engine {
     /// `key` is a tile's. The tile's tty would not do, since another agent may have that by now.
     pub fn tab_with_key(&self, key: &str) -> Result<Tab> {
-        let tab = self.survey().tabs().into_iter().find(|tab| tab.owner.process.id.to_string() == key);
+        let tab = self.owners().tabs().into_iter().find(|tab| tab.owner.process.id.to_string() == key);
         tab.ok_or_else(|| refusal!("that session has ended or is suspended"))
     }
 
     pub fn act(&self, tab: &Tab, action: &Action) -> Result<()> {
-        let (at, patience) = (clock::now(), Patience::other_tab());
-        let set = |color| self.declare(tab, &Order::Set(Set { color, ..Set::default() }), at, patience).map(drop);
+        let (at, timeouts) = (clock::now(), Timeouts::other_tab());
+        let set =
+            |color| self.declare(tab, &DeclareRequest::Set(Set { color, ..Set::default() }), at, timeouts).map(drop);
         match action {
             Action::Park => set(Color::Pink),
             Action::Clear => set(Color::None),
             Action::Rename(name) => {
                 Set { label: name.clone(), ..Set::default() }.check()?;
-                self.observe(tab, patience, at, |session| session.facts.renamed = text::masked_line(name))
+                self.observe(tab, timeouts, at, |session| session.facts.renamed = text::masked_line(name))
             }
-            Action::Snooze(seconds) => self.observe(tab, patience, at, |session| {
+            Action::Snooze(seconds) => self.observe(tab, timeouts, at, |session| {
                 let cause = session.shown(self, at.ms).cause();
                 session.facts.snooze =
                     (*seconds > 0).then_some(Snooze { until_ms: at.ms + i64::from(*seconds) * 1000, cause });
@@ -67,10 +68,10 @@ impl View<'_> {
     pub fn resume_command(&self) -> Result<String> {
         let (agent, id) = (self.owner.agent, self.facts.session_id());
         if let Some(place) = self.place() {
-            return Err(refusal!("this session runs in {place}; resume it there"));
+            return Err(refusal!("this session runs in {place}"; "resume it there"));
         }
         if id.is_empty() || id.starts_with('-') {
-            return Err(refusal!("this session has not told its id yet; `status doctor` says whether its hooks run"));
+            return Err(refusal!("this session has not told its id yet"; "`status doctor` says whether its hooks run"));
         }
         let quoted = |words: &[&str]| {
             shlex::try_join(words.iter().copied()).map_err(|error| refusal!("cannot quote the command: {error}"))

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::config::Consent;
-use crate::process::{Tab, Tty};
+use crate::owners::Tab;
+use crate::process::Tty;
 use crate::terminals::{Front, Identity, macos};
 use crate::{Engine, files};
 

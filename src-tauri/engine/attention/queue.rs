@@ -5,11 +5,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, Lock};
-use crate::process::Tab;
+use crate::owners::Tab;
 use crate::status::Group;
 use crate::tabs::Row;
+use crate::terminal_status::iterm_titles::Titles;
 use crate::terminals::Jump;
-use crate::terminals::iterm_titles::Titles;
 use crate::{Engine, Result, clock};
 
 /// After a pause this long, the next press starts again from the most urgent.

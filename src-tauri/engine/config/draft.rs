@@ -77,7 +77,7 @@ impl Draft {
         if after != before {
             load::parse(&after).map_err(|mistake| refusal!("{}: {}", mistake.key, mistake.problem))?;
             if !files::can_replace(&place) {
-                return Err(refusal!("{} is read-only; make the change there by hand", place.display()));
+                return Err(refusal!("{} is read-only", place.display(); "make the change there by hand"));
             }
             if saved.is_some() {
                 fs::set_permissions(path, Permissions::from_mode(0o600)).doing("write", path)?;

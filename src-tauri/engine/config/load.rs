@@ -70,7 +70,10 @@ pub fn read(path: &Path) -> Result<Option<String>> {
 pub(super) fn decode(bytes: &[u8], path: &Path) -> Result<String> {
     let (source, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     match source.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged) {
-        Some(at) => Err(refusal!("line {} of {} is not UTF-8; save it as UTF-8", line_at(&source, at), path.display())),
+        Some(at) => Err(refusal!(
+            "line {} of {} is not UTF-8", line_at(&source, at), path.display();
+            "save it as UTF-8"
+        )),
         None => Ok(source.into_owned()),
     }
 }

@@ -17,6 +17,7 @@ pub use network_edit::NetworkEdit;
 pub use values::{Host, Label, Pattern, Profile, ProxyName, Seconds, UrlTemplate, VariableName, WebUrl};
 
 use crate::status::{Color, Rgb, Variant, Wording};
+pub use crate::terminals::{LaunchTerminal, OpenIn};
 
 /// Declares a table of the config file, with the default of each key beside it.
 macro_rules! table {
@@ -197,25 +198,6 @@ table!(Snapshots {
     autosave_seconds: Seconds = Seconds(300.0),
     stagger_seconds: Seconds = Seconds(0.5),
 });
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum LaunchTerminal {
-    Auto,
-    Iterm2,
-    Terminal,
-    Ghostty,
-    Kitty,
-    Wezterm,
-    Tmux,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum OpenIn {
-    Tab,
-    Window,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -24,7 +24,7 @@ fn unmasked(given: &str, stored: Option<&Value>) -> Result<String> {
     let mut url = ProxyUrl::parse(given).map_err(|rule| refusal!("the proxy's URL: {rule}"))?;
     if url.is_masked() {
         let stored = stored.and_then(|stored| ProxyUrl::parse(stored["url"].as_str()?).ok());
-        let stored = stored.ok_or_else(|| refusal!("no password is stored for this proxy; type it"))?;
+        let stored = stored.ok_or_else(|| refusal!("no password is stored for this proxy"; "type it"))?;
         match url.password {
             Some(_) => url.password = stored.password,
             None => url.user = stored.user,
@@ -41,7 +41,7 @@ fn edit_proxy(draft: &mut Draft, was: Option<String>, now: Option<Value>) -> Res
         users.into_iter().filter(|table| was.is_some() && draft.get(table, "proxy") == json!(was)).collect();
     let Some(mut now) = now.filter(Value::is_object) else {
         if let Some(table) = users.first() {
-            return Err(refusal!("{table}.proxy names this proxy; choose another for it first"));
+            return Err(refusal!("{table}.proxy names this proxy"; "choose another for it first"));
         }
         return index.map_or(Ok(()), |index| draft.remove_entry("network", "proxies", index));
     };

@@ -9,10 +9,11 @@ use super::{
     Manifest, Options, Parts, Preview, PreviewedFile, Site, default_folder, every_wire, found, known_folders, program,
     uninstalled_marker,
 };
+use crate::agents::Running;
 use crate::agents::{Agent, Obstacle};
 use crate::config::{self, CONFIG_LIMIT, PROFILES};
+use crate::owners::Tab;
 use crate::paths::STATE_UNDER_HOME;
-use crate::process::{Running, Tab};
 use crate::{Engine, Result, agents, child, clock, files, refusal};
 
 /// Everything that connecting will do.
@@ -55,7 +56,7 @@ fn offered_profile(engine: &Engine) -> Option<&'static str> {
 impl<'a> Connection<'a> {
     /// With no agent named, connects all that are found and were not disconnected. Nothing is written yet.
     pub fn plan(engine: &'a Engine, named: &[&'static dyn Agent], options: &Options) -> Result<Self> {
-        let (paths, running, mut plan) = (&engine.paths, engine.survey().agents(), Plan::new(engine)?);
+        let (paths, running, mut plan) = (&engine.paths, engine.owners().agents(), Plan::new(engine)?);
         let agents = if named.is_empty() { wanted_agents(engine, &running, &mut plan)? } else { named.to_vec() };
         let mut manifest = Manifest { profile: plan_profile(engine, options, &mut plan), ..engine.manifest.clone() };
         paths.record_in(&mut manifest);
@@ -117,7 +118,7 @@ impl<'a> Connection<'a> {
             self.plan.add(Change { path: path.clone(), before, after, reasons, shows_diff: true });
         }
         if self.plan.leaves(&path) {
-            return Err(refusal!("{} is read-only; set `paint.titles_only = true` there first", path.display()));
+            return Err(refusal!("{} is read-only", path.display(); "set `paint.titles_only = true` there first"));
         }
         Ok(Self { titles_only: true, ..self })
     }
@@ -229,7 +230,7 @@ fn wanted_agents(engine: &Engine, running: &[Running], plan: &mut Plan) -> Resul
         (false, _) => Ok(wanted),
         (true, Some(agent)) => Err(refusal!("{}", remedy(agent))),
         (true, None) => {
-            Err(refusal!("no coding agent was found; install one, or name it, as in `status install claude`"))
+            Err(refusal!("no coding agent was found"; "install one, or name it, as in `status install claude`"))
         }
     }
 }
@@ -266,7 +267,7 @@ fn tabs_to_restart(engine: &Engine, agents: &[&dyn Agent], running: Vec<Running>
         !tab.owner.agent.reloads_hooks() && agents.iter().any(|agent| agent.name() == tab.owner.agent.name())
     };
     let sessions =
-        engine.survey().settle(running).into_iter().filter(needs_restart).map(|tab| engine.session(&tab, ""));
+        engine.owners().settle(running).into_iter().filter(needs_restart).map(|tab| engine.session(&tab, ""));
     let unhooked = sessions.filter(|session| !session.facts.connected && session.facts.hooks.heard_at.is_none());
     let tabs: Vec<_> = unhooked
         .map(|session| {

@@ -7,9 +7,9 @@ use super::json_edit::hooked_events;
 use super::manifest::Connected;
 use super::plan::{read, unreadable};
 use super::{Parts, Site, Wire, read_settings, toml_hooks};
+use crate::agents::Running;
 use crate::agents::{self, Agent};
 use crate::config::Consent;
-use crate::process::Running;
 use crate::tabs::{Offer, OfferKind};
 use crate::terminals::Identity;
 use crate::{Engine, Result, files};
@@ -40,7 +40,7 @@ pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
 
 /// The agents that the Connect window names. If all were disconnected, the user who opens it can only want them back.
 pub fn to_reconnect(engine: &Engine) -> Vec<&'static dyn Agent> {
-    let found = super::found(engine, &engine.survey().agents());
+    let found = super::found(engine, &engine.owners().agents());
     let all_are_out = found.iter().all(|agent| engine.manifest.disconnected.contains(agent.name()));
     if all_are_out { found } else { Vec::new() }
 }

@@ -36,7 +36,8 @@ pub fn write_launch_agent(home: &Path, app: &Path) -> Result<()> {
 fn launch_agent(app: &str) -> Result<String> {
     if app.contains("/AppTranslocation/") || app.starts_with("/Volumes/") {
         return Err(refusal!(
-            "Dotbar is running from a temporary place; move it to Applications with Finder, then choose Start at login"
+            "Dotbar is running from a temporary place";
+            "move it to Applications with Finder, then choose Start at login"
         ));
     }
     let app = crate::text::escape_markup(app);

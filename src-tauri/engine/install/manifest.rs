@@ -74,7 +74,7 @@ pub(super) fn take_turn(home: &Path) -> Result<Lock> {
 pub(super) fn take_turn_if_unchanged(engine: &Engine, ledger: &Ledger) -> Result<Lock> {
     let turn = take_turn(&engine.paths.home)?;
     let is_same = Manifest::read(&engine.paths.home) == engine.manifest && Ledger::read(engine)? == *ledger;
-    is_same.then_some(turn).ok_or_else(|| refusal!("another install ran after the preview; run this again"))
+    is_same.then_some(turn).ok_or_else(|| refusal!("another install ran after the preview"; "run this again"))
 }
 
 fn follow(path: &mut PathBuf, old_home: Option<&Path>, home: &Path) {
@@ -149,7 +149,10 @@ impl Ledger {
         let file = Self::path(home);
         let stored: Self = plan::read(&file)?.map_or(Ok(Self::default()), |text| {
             serde_json::from_str(&text).map_err(|error| {
-                refusal!("{} is damaged ({error}); restore it, or delete it and give up an exact undo", file.display())
+                refusal!(
+                    "{} is damaged ({error})", file.display();
+                    "restore it, or delete it and give up an exact undo"
+                )
             })
         })?;
         // Where a file is listed under both, the entry from the former HOME knows what the user first had.

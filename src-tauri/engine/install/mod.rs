@@ -34,8 +34,8 @@ pub use plan::{SETTINGS_LIMIT, read_settings};
 pub use preview::{Preview, PreviewedFile};
 pub use toml_text::TomlEdit;
 
+use crate::agents::Running;
 use crate::agents::{self, Agent};
-use crate::process::Running;
 use crate::{Engine, child, text};
 
 /// Not under `$XDG_DATA_HOME`: this is how a program with no variables finds everything else.

@@ -70,7 +70,7 @@ pub(super) fn read(path: &Path) -> Result<Option<String>> {
 }
 
 pub(super) fn unreadable(path: &Path) -> impl Fn(Fault) -> Error {
-    move |fault| refusal!("cannot use {}, {fault}; mend it and try again", path.display())
+    move |fault| refusal!("cannot use {}, {fault}", path.display(); "mend it and try again")
 }
 
 /// A JSON settings file as its agent would read it; null if there is none.

@@ -33,7 +33,7 @@ impl Preview {
     /// For a plan that was made again after the user agreed to `shown`.
     pub fn check_same_as(&self, shown: &Self) -> Result<()> {
         let is_same = self.agents == shown.agents && self.files == shown.files;
-        is_same.then_some(()).ok_or_else(|| refusal!("something changed after the preview; look at it again"))
+        is_same.then_some(()).ok_or_else(|| refusal!("something changed after the preview"; "look at it again"))
     }
 }
 

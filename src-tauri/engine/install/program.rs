@@ -25,7 +25,7 @@ pub fn running() -> Result<PathBuf> {
 fn source() -> Result<PathBuf> {
     let running = running()?;
     let source = if running.ends_with("dotbar") { running.with_file_name("status") } else { running };
-    File::open(&source).map_err(|_| refusal!("{} is missing; build or install Dotbar whole", source.display()))?;
+    File::open(&source).map_err(|_| refusal!("{} is missing", source.display(); "build or install Dotbar whole"))?;
     Ok(source)
 }
 
@@ -68,7 +68,8 @@ pub(super) fn to_install(paths: &Paths) -> Result<Option<PathBuf>> {
     let Some(source) = differing_source(paths)? else { return Ok(None) };
     match release_of_copy(paths) {
         Ok(Some((release, Ordering::Greater))) => Err(refusal!(
-            "the hooks run release {release}, which is newer than this one; use ~/{PROGRAM_UNDER_HOME}, or uninstall with it first"
+            "the hooks run release {release}, which is newer than this one";
+            "use ~/{PROGRAM_UNDER_HOME}, or uninstall with it first"
         )),
         _ => Ok(Some(source)),
     }

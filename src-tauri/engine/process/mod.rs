@@ -1,4 +1,4 @@
-//! The process table, read from the kernel, and who owns a tty.
+//! The process table, read from the kernel.
 
 #[cfg(any(target_os = "macos", test))]
 mod darwin;
@@ -6,8 +6,6 @@ mod environment;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod kernel;
-mod owner;
-mod remembering;
 mod scripted;
 mod tty;
 
@@ -20,7 +18,6 @@ use serde::{Deserialize, Serialize};
 pub use environment::Environment;
 pub use kernel::{boot_id, cwd};
 pub(crate) use kernel::{exit_descriptor, uptime_ns};
-pub use owner::{Running, Seat, Survey, Tab};
 pub use scripted::Scripted;
 pub use tty::Tty;
 

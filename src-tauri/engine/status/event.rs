@@ -9,7 +9,7 @@ use super::Fingerprint;
 pub struct Event {
     /// The subagent's id; empty for the main agent.
     pub thread: String,
-    pub happening: Option<Happening>,
+    pub kind: Option<EventKind>,
     pub about: About,
 }
 
@@ -27,7 +27,7 @@ pub struct About {
 pub type CallId = u32;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Happening {
+pub enum EventKind {
     /// A session is at its first prompt, or a subagent was started.
     Opened,
     /// `by_user` is false for a task notification. `text` is searched for a ticket, never stored.
@@ -161,14 +161,14 @@ fn opening(prompt: &str) -> String {
 
 impl Event {
     pub fn with_queue(mut self, queue: Queue) -> Self {
-        if let Some(Happening::Asked(dialog)) = &mut self.happening {
+        if let Some(EventKind::Asked(dialog)) = &mut self.kind {
             dialog.queue = queue;
         }
         self
     }
 }
 
-impl Happening {
+impl EventKind {
     pub fn prompted(prompt: &str, by_user: bool) -> Self {
         Self::Prompted { by_user, text: opening(prompt) }
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::declared::Declarations;
 use super::stamp::advance;
-use super::{About, Color, Declared, Event, Happening, Hooks, Latest, Report, Reported, Stamp, Trace};
+use super::{About, Color, Declared, Event, EventKind, Hooks, Latest, Report, Reported, Stamp, Trace};
 use crate::text;
 
 const NAME_CHARS: usize = 60;
@@ -102,13 +102,13 @@ impl First {
 }
 
 impl Facts {
-    pub fn hear(&mut self, event: &Event, at: Stamp) {
+    pub fn apply_event(&mut self, event: &Event, at: Stamp) {
         advance(&mut self.hooks.heard_at, at);
-        if let Some(happening) = &event.happening {
-            self.hooks.hear(&event.thread, happening, at);
+        if let Some(kind) = &event.kind {
+            self.hooks.apply_event(&event.thread, kind, at);
         }
         // At a subagent's end, the path is its parent's.
-        if event.happening.as_ref().is_some_and(|happening| *happening != Happening::Closed) {
+        if event.kind.as_ref().is_some_and(|kind| *kind != EventKind::Closed) {
             self.hooks.note_transcript(&event.thread, &event.about.transcript, at);
         }
         if event.thread.is_empty() && event.about != About::default() {

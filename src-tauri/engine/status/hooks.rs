@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::stamp::advance;
-use super::{CallId, Caller, Dialog, Ending, Fingerprint, Happening, Latest, Queue, Stamp, Tasks};
+use super::{CallId, Caller, Dialog, Ending, EventKind, Fingerprint, Latest, Queue, Stamp, Tasks};
 
 /// Tool calls remembered for a thread. More than this many do not run side by side.
 pub(super) const CALLS_KEPT: usize = 12;
@@ -67,26 +67,26 @@ struct Start {
 }
 
 impl Hooks {
-    pub(super) fn hear(&mut self, thread: &str, happening: &Happening, at: Stamp) {
-        if matches!(happening, Happening::Asked(_)) {
+    pub(super) fn apply_event(&mut self, thread: &str, kind: &EventKind, at: Stamp) {
+        if matches!(kind, EventKind::Asked(_)) {
             advance(&mut self.asked_at, at);
         }
         if !thread.is_empty() {
-            self.subagents.entry(thread.to_owned()).or_default().hear(happening, at, false);
+            self.subagents.entry(thread.to_owned()).or_default().apply_event(kind, at, false);
             return self.forget_oldest_subagent();
         }
-        self.main.hear(happening, at, true);
-        match happening {
-            Happening::Prompted { by_user, .. } => {
+        self.main.apply_event(kind, at, true);
+        match kind {
+            EventKind::Prompted { by_user, .. } => {
                 advance(&mut self.turn_at, at);
                 if *by_user {
                     advance(&mut self.prompt_at, at);
                 }
             }
-            Happening::Finished { tasks: Some(tasks), .. } => Latest::offer(&mut self.tasks, at, tasks.clone()),
-            Happening::Opened => advance(&mut self.opened_at, at),
-            Happening::Typed { .. } => advance(&mut self.prompt_at, at),
-            Happening::Interrupted => advance(&mut self.interrupted_at, at),
+            EventKind::Finished { tasks: Some(tasks), .. } => Latest::offer(&mut self.tasks, at, tasks.clone()),
+            EventKind::Opened => advance(&mut self.opened_at, at),
+            EventKind::Typed { .. } => advance(&mut self.prompt_at, at),
+            EventKind::Interrupted => advance(&mut self.interrupted_at, at),
             _ => {}
         }
     }
@@ -174,19 +174,19 @@ impl Hooks {
 }
 
 impl Thread {
-    fn hear(&mut self, happening: &Happening, at: Stamp, is_main: bool) {
-        let (step, settles) = match happening {
-            Happening::Opened => (Some(Step::Opened), true),
-            Happening::Prompted { .. } => (Some(Step::Working(String::new())), true),
-            Happening::Busy { detail } => (Some(Step::Working(detail.clone())), true),
-            Happening::Finished { detail, .. } => (Some(Step::Finished(detail.clone())), true),
-            Happening::Interrupted => (Some(Step::Interrupted), true),
-            Happening::Failed { detail } => (Some(Step::Failed(detail.clone())), true),
-            Happening::Closed => (Some(Step::Closed), true),
-            Happening::Settled { detail } => (Some(Step::Settled(detail.clone())), true),
-            Happening::Typed { .. } | Happening::Retitled => return,
-            Happening::StillBusy => (Some(Step::Working(String::new())), false),
-            Happening::Ending(ending) => {
+    fn apply_event(&mut self, kind: &EventKind, at: Stamp, is_main: bool) {
+        let (step, settles) = match kind {
+            EventKind::Opened => (Some(Step::Opened), true),
+            EventKind::Prompted { .. } => (Some(Step::Working(String::new())), true),
+            EventKind::Busy { detail } => (Some(Step::Working(detail.clone())), true),
+            EventKind::Finished { detail, .. } => (Some(Step::Finished(detail.clone())), true),
+            EventKind::Interrupted => (Some(Step::Interrupted), true),
+            EventKind::Failed { detail } => (Some(Step::Failed(detail.clone())), true),
+            EventKind::Closed => (Some(Step::Closed), true),
+            EventKind::Settled { detail } => (Some(Step::Settled(detail.clone())), true),
+            EventKind::Typed { .. } | EventKind::Retitled => return,
+            EventKind::StillBusy => (Some(Step::Working(String::new())), false),
+            EventKind::Ending(ending) => {
                 let step = match ending.clone() {
                     Ending::Finished(detail) => Step::Finished(detail),
                     Ending::Interrupted => Step::Interrupted,
@@ -195,21 +195,21 @@ impl Thread {
                 return Latest::offer(&mut self.ending, at, step);
             }
             // Agents run helpers of their own that use tools, so a call does not prove a subagent.
-            Happening::ToolStarted { call, detail, command } => {
+            EventKind::ToolStarted { call, detail, command } => {
                 Latest::insert(&mut self.starts, at, Start { call: *call, command: command.clone() }, CALLS_KEPT);
                 (is_main.then(|| Step::Working(detail.clone())), false)
             }
-            Happening::Asked(dialog) => {
+            EventKind::Asked(dialog) => {
                 Latest::insert(&mut self.dialogs, at, dialog.clone(), CALLS_KEPT);
                 let approved = dialog.detail.strip_prefix("Allow ").unwrap_or_default();
                 ((is_main && !dialog.detail.is_empty()).then(|| Step::Working(approved.to_owned())), false)
             }
             // An end can trail the end of its turn, so it starts nothing.
-            Happening::ToolEnded { call } => {
+            EventKind::ToolEnded { call } => {
                 Latest::insert(&mut self.ends, at, *call, usize::MAX);
                 (None, false)
             }
-            Happening::ToolsSettled => (None, true),
+            EventKind::ToolsSettled => (None, true),
         };
         if matches!(step, Some(Step::Opened | Step::Working(_))) {
             advance(&mut self.began_at, at);

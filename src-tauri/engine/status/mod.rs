@@ -22,7 +22,7 @@ pub use change::Change;
 pub use color::{Color, Rgb, Variant};
 pub use command::{Caller, Fingerprint};
 pub use declared::{Declaration, Declared, LABEL_LIMIT, fit_label};
-pub use event::{About, CallId, Dialog, Ending, Event, Happening, Need, Queue, Report, Reported, Tasks, Trace};
+pub use event::{About, CallId, Dialog, Ending, Event, EventKind, Need, Queue, Report, Reported, Tasks, Trace};
 pub use facts::{Facts, Remote, Snooze, Ticket};
 pub use hooks::Hooks;
 pub use observed::{Activity, Evidence, Observed};

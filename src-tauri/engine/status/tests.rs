@@ -7,7 +7,7 @@ use crate::config::Config;
 
 #[derive(Clone, Debug)]
 enum Input {
-    Hook(&'static str, Happening),
+    Hook(&'static str, EventKind),
     Declare(Declaration),
     Set(Color, &'static str),
     File(Reported),
@@ -22,9 +22,9 @@ fn stamp(step: usize) -> Stamp {
 
 fn deliver(facts: &mut Facts, input: &Input, at: Stamp) {
     match input.clone() {
-        Hook(thread, happening) => {
+        Hook(thread, kind) => {
             let about = About { session_id: "s".into(), cwd: "/src/checkout".into(), ..About::default() };
-            facts.hear(&Event { thread: thread.into(), happening: Some(happening), about }, at);
+            facts.apply_event(&Event { thread: thread.into(), kind: Some(kind), about }, at);
         }
         Declare(declaration) => facts.declarations.add(at, declaration),
         Set(color, label) => {
@@ -55,7 +55,7 @@ fn activity(inputs: &[Input]) -> Activity {
 }
 
 fn prompt() -> Input {
-    Hook("", Happening::prompted("", true))
+    Hook("", EventKind::prompted("", true))
 }
 
 fn stop() -> Input {
@@ -63,7 +63,7 @@ fn stop() -> Input {
 }
 
 fn stop_with(tasks: Tasks) -> Input {
-    Hook("", Happening::Finished { detail: "Done.".into(), tasks: Some(tasks) })
+    Hook("", EventKind::Finished { detail: "Done.".into(), tasks: Some(tasks) })
 }
 
 fn ask(thread: &'static str, call: CallId) -> Input {
@@ -74,17 +74,17 @@ fn ask(thread: &'static str, call: CallId) -> Input {
         detail: "Allow Bash: make".into(),
         queue: Queue::Never,
     };
-    Hook(thread, Happening::Asked(dialog))
+    Hook(thread, EventKind::Asked(dialog))
 }
 
 fn ask_in(queue: Queue, thread: &'static str, call: CallId) -> Input {
     let (brief, detail) = (String::new(), format!("make {call}"));
-    Hook(thread, Happening::Asked(Dialog { need: Need::Permission, call: Some(call), brief, detail, queue }))
+    Hook(thread, EventKind::Asked(Dialog { need: Need::Permission, call: Some(call), brief, detail, queue }))
 }
 
 fn start(call: CallId) -> Input {
     let command = Some(Fingerprint::new(&format!("make {call}"), &[]));
-    Hook("", Happening::ToolStarted { call, detail: String::new(), command })
+    Hook("", EventKind::ToolStarted { call, detail: String::new(), command })
 }
 
 fn asked(facts: &Facts) -> Option<CallId> {
@@ -92,7 +92,7 @@ fn asked(facts: &Facts) -> Option<CallId> {
 }
 
 fn end(thread: &'static str, call: CallId) -> Input {
-    Hook(thread, Happening::ToolEnded { call })
+    Hook(thread, EventKind::ToolEnded { call })
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_declared_need_is_stopped_then_seen_then_urgent_again() {
     for (input, expected) in [
         (stop(), "🟣🛑✦ memo"),
         (Visit, "🟣🛑✦ memo"),
-        (Hook("", Happening::prompted("", false)), "🟣✦ memo"),
+        (Hook("", EventKind::prompted("", false)), "🟣✦ memo"),
         (prompt(), "🟣 memo"),
         (ask("", 1), "🟣🛑✦ memo"),
         (end("", 1), "🟣✦ memo"),
@@ -131,8 +131,8 @@ fn parked_and_cleared_yield_to_a_dialog_and_end_at_the_users_prompt() {
     for color in [Color::Pink, Color::None] {
         let mut inputs = vec![prompt(), Set(color, "")];
         for (input, expected) in [
-            (Hook("a", Happening::prompted("", true)), color),
-            (Hook("", Happening::prompted("", false)), color),
+            (Hook("a", EventKind::prompted("", true)), color),
+            (Hook("", EventKind::prompted("", false)), color),
             (ask("a", 1), Color::Lightblue),
             (end("a", 1), color),
             (stop(), color),
@@ -152,7 +152,7 @@ fn the_file_tells_of_approval_and_esc_but_does_not_undo_done_or_error() {
     assert_eq!(activity(&[prompt(), waiting(), ask("", 1), end("", 1)]), Activity::Working);
     assert_eq!(activity(&[prompt(), stop(), File(Reported::Idle)]), Activity::Done);
     assert_eq!(
-        activity(&[prompt(), Hook("", Happening::Failed { detail: String::new() }), File(Reported::Idle)]),
+        activity(&[prompt(), Hook("", EventKind::Failed { detail: String::new() }), File(Reported::Idle)]),
         Activity::Error
     );
     assert_eq!(activity(&[prompt(), stop(), File(Reported::Busy), File(Reported::Idle)]), Activity::Idle);
@@ -174,7 +174,7 @@ fn a_blip_of_idle_is_waited_out_and_a_blocked_stop_is_noticed() {
 #[test]
 fn only_its_own_call_closes_a_dialog() {
     assert_eq!(activity(&[prompt(), ask("", 1), end("", 2), end("a", 1)]), Activity::Permission);
-    assert_eq!(activity(&[prompt(), ask("a", 1), Hook("a", Happening::Closed)]), Activity::Working);
+    assert_eq!(activity(&[prompt(), ask("a", 1), Hook("a", EventKind::Closed)]), Activity::Working);
 }
 
 #[test]
@@ -194,7 +194,7 @@ fn later_calls_close_a_dialog_only_where_none_can_start_beside_it() {
 fn queued_dialogs_are_shown_in_their_agents_order() {
     for (queue, order) in [(Queue::OldestNext, [1, 2, 3]), (Queue::NewestNext, [1, 3, 2])] {
         let mut inputs = vec![prompt(), ask_in(queue, "", 1), ask_in(queue, "", 2), ask_in(queue, "", 3)];
-        let refused = [inputs.clone(), vec![Hook("", Happening::Ending(Ending::Interrupted))]].concat();
+        let refused = [inputs.clone(), vec![Hook("", EventKind::Ending(Ending::Interrupted))]].concat();
         assert_eq!(activity(&refused), Activity::Working);
         assert_eq!(asked(&facts_after(&[inputs.clone(), vec![end("", 3)]].concat())), Some(1));
         for call in order {
@@ -236,10 +236,10 @@ fn a_process_that_was_taken_for_an_unseen_approval_is_put_right() {
 
 #[test]
 fn a_silent_subagent_outlasts_a_prompt_but_not_a_new_session_or_a_long_wait() {
-    let stop = || Hook("", Happening::Finished { detail: String::new(), tasks: None });
-    let inputs = [prompt(), Hook("a", Happening::Opened), stop(), prompt(), stop()];
+    let stop = || Hook("", EventKind::Finished { detail: String::new(), tasks: None });
+    let inputs = [prompt(), Hook("a", EventKind::Opened), stop(), prompt(), stop()];
     assert_eq!(activity(&inputs), Activity::Working);
-    assert_eq!(activity(&[&inputs[..], &[Hook("", Happening::Opened)]].concat()), Activity::Idle);
+    assert_eq!(activity(&[&inputs[..], &[Hook("", EventKind::Opened)]].concat()), Activity::Idle);
     let mut facts = facts_after(&inputs);
     deliver(&mut facts, &prompt(), stamp(4000));
     deliver(&mut facts, &stop(), stamp(4001));
@@ -250,8 +250,8 @@ fn a_silent_subagent_outlasts_a_prompt_but_not_a_new_session_or_a_long_wait() {
 fn a_turn_is_not_done_while_something_that_it_started_runs() {
     let subagent = || stop_with(Tasks { subagents: vec!["a".into()], ..Tasks::default() });
     assert_eq!(activity(&[prompt(), subagent()]), Activity::Working);
-    assert_eq!(activity(&[prompt(), Hook("a", Happening::Opened), subagent(), stop()]), Activity::Done);
-    assert_eq!(activity(&[prompt(), Hook("a", Happening::Closed)]), Activity::Working);
+    assert_eq!(activity(&[prompt(), Hook("a", EventKind::Opened), subagent(), stop()]), Activity::Done);
+    assert_eq!(activity(&[prompt(), Hook("a", EventKind::Closed)]), Activity::Working);
     assert_eq!(activity(&[prompt(), stop_with(Tasks { shells: 1, ..Tasks::default() })]), Activity::Background);
     assert_eq!(
         activity(&[prompt(), stop_with(Tasks { others: 1, ..Tasks::default() }), File(Reported::Idle)]),
@@ -275,23 +275,23 @@ fn a_long_run_of_variants_keeps_the_declaration() {
 
 fn any_hook() -> impl Strategy<Value = Input> {
     (prop::sample::select(vec!["", "", "a", "b"]), 0..3u32, 0..18usize).prop_map(|(thread, call, kind)| match kind {
-        0 => Hook(thread, Happening::Opened),
-        1 | 2 => Hook(thread, Happening::prompted("", kind == 1)),
+        0 => Hook(thread, EventKind::Opened),
+        1 | 2 => Hook(thread, EventKind::prompted("", kind == 1)),
         3 => Hook(
             thread,
-            Happening::ToolStarted { call, detail: format!("tool {call}"), command: Some(Fingerprint::new("ls", &[])) },
+            EventKind::ToolStarted { call, detail: format!("tool {call}"), command: Some(Fingerprint::new("ls", &[])) },
         ),
         4 => end(thread, call),
         5 => ask(thread, call),
-        6 => Hook(thread, Happening::ToolsSettled),
+        6 => Hook(thread, EventKind::ToolsSettled),
         7 => stop(),
         8 => stop_with(Tasks { subagents: vec!["a".into()], shells: call as usize, others: 0 }),
-        9 => Hook(thread, Happening::Interrupted),
-        10 => Hook(thread, Happening::Failed { detail: "500".into() }),
-        11 => Hook(thread, Happening::Closed),
-        12 => Hook(thread, Happening::StillBusy),
-        13 => Hook(thread, Happening::Ending(Ending::Failed(format!("{call}")))),
-        14 => Hook(thread, Happening::Settled { detail: String::new() }),
+        9 => Hook(thread, EventKind::Interrupted),
+        10 => Hook(thread, EventKind::Failed { detail: "500".into() }),
+        11 => Hook(thread, EventKind::Closed),
+        12 => Hook(thread, EventKind::StillBusy),
+        13 => Hook(thread, EventKind::Ending(Ending::Failed(format!("{call}")))),
+        14 => Hook(thread, EventKind::Settled { detail: String::new() }),
         15 => ask_in(Queue::OldestNext, thread, call),
         16 => ask_in(Queue::NewestNext, thread, call),
         _ => Visit,
@@ -363,13 +363,13 @@ proptest! {
 
     #[test]
     fn what_is_saved_loads_equal(inputs in any_history(), label in r"\PC{0,60}") {
-        use crate::store::{Own, Owner, Record};
+        use crate::store::{DotbarFields, Owner, Record};
         let (facts, mut face) = (facts_after(&inputs), shown(&inputs).face);
         if face.color != Color::None {
             face.label = label;
         }
         let owner = Owner { tty: crate::process::Tty::parse("pts/1").unwrap(), pid: 1, runtime: "claude".into(), started: String::new() };
-        let own = Some(Own { facts, ..Own::default() });
+        let own = Some(DotbarFields { facts, ..DotbarFields::default() });
         let record = Record { title: face.title(), state: face.color, variant: face.variant, label: face.label, own, ..Record::new(owner) };
         prop_assert_eq!(Record::parse(&serde_json::to_vec(&record).unwrap()), Some(record));
     }

@@ -14,7 +14,7 @@ use crate::{Result, clock, refusal, text};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Guest {
+pub struct DaemonRecord {
     pub agent: String,
     pub boot: String,
     pub host: ProcessId,
@@ -23,7 +23,7 @@ pub struct Guest {
     pub facts: Facts,
 }
 
-impl Guest {
+impl DaemonRecord {
     fn is_alive(&self) -> bool {
         self.boot == process::boot_id() && self.host.alive().is_some()
     }
@@ -39,8 +39,8 @@ impl Guest {
     }
 }
 
-fn read(path: &Path) -> Option<Guest> {
-    let mut guest = files::read_json(path).filter(Guest::is_alive)?;
+fn read(path: &Path) -> Option<DaemonRecord> {
+    let mut guest = files::read_json(path).filter(DaemonRecord::is_alive)?;
     guest.facts.follow_clock(clock::now());
     Some(guest)
 }
@@ -57,19 +57,19 @@ impl Store {
     /// Sessions share a few locks, so that none is left behind for each that ever ran. Take it before a tab's.
     pub fn lock_guest(&self, key: &str, wait: Duration) -> Result<Lock> {
         let path = self.lock_path(&format!("guests-{}.lock", text::hash(key.bytes()) % 16));
-        Lock::take(&path, wait)?.ok_or_else(|| refusal!("the session {key} is busy; try again"))
+        Lock::take(&path, wait)?.ok_or_else(|| refusal!("the session {key} is busy"; "try again"))
     }
 
     /// `None` once its host has ended.
-    pub fn guest(&self, key: &str) -> Option<Guest> {
+    pub fn guest(&self, key: &str) -> Option<DaemonRecord> {
         read(&self.guest_path(key))
     }
 
-    pub fn guests(&self) -> Vec<Guest> {
+    pub fn guests(&self) -> Vec<DaemonRecord> {
         files::json_files(&self.guests_folder()).filter_map(|path| read(&path)).collect()
     }
 
-    pub fn save_guest(&self, key: &str, guest: &Guest, _held: &Lock) -> Result<()> {
+    pub fn save_guest(&self, key: &str, guest: &DaemonRecord, _held: &Lock) -> Result<()> {
         let path = self.guest_path(key);
         match guest.facts.hooks.closed() {
             true => files::remove(&path),

@@ -11,9 +11,9 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use guest::Guest;
+pub use guest::DaemonRecord;
 use namespace::Tenure;
-pub use record::{APPLIED, Own, Owner, PENDING, Record};
+pub use record::{APPLIED, DotbarFields, Owner, PENDING, Record};
 
 use crate::error::Doing;
 use crate::files::{self, Lock};
@@ -100,9 +100,9 @@ impl Store {
     }
 
     pub fn lock(&self, tty: &Tty, wait: Duration) -> Result<Lock> {
-        Lock::take(&self.lock_path(&tty.file_name("lock")), wait)?.ok_or_else(|| {
-            refusal!("{tty} is busy: another writer held its lock for {:.1} s; try again", wait.as_secs_f32())
-        })
+        Lock::take(&self.lock_path(&tty.file_name("lock")), wait)?.ok_or_else(
+            || refusal!("{tty} is busy: another writer held its lock for {:.1} s", wait.as_secs_f32(); "try again"),
+        )
     }
 
     pub fn read(&self, tty: &Tty) -> Stored {
@@ -120,9 +120,8 @@ impl Store {
         let json = serde_json::to_string(record).doing("write", &path)? + "\n";
         if json.len() as u64 > RECORD_LIMIT {
             return Err(refusal!(
-                "the record of {} would pass the limit of 1 MiB; delete {}",
-                record.owner.tty,
-                path.display()
+                "the record of {} would pass the limit of 1 MiB", record.owner.tty;
+                "delete {}", path.display()
             ));
         }
         // What a killed writer left under this name may be the record before last, which a reader can still have open.

@@ -4,7 +4,8 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value};
 
-use crate::process::{self, Pid, Process, ProcessId, Tab, Tty};
+use crate::owners::Tab;
+use crate::process::{self, Pid, Process, ProcessId, Tty};
 use crate::status::{Change, Color, Face, Facts, LABEL_LIMIT, Variant};
 use crate::terminals::{Identity, Tint};
 
@@ -52,14 +53,14 @@ pub struct Record {
     pub mirror_errors: Vec<String>,
     /// Absent from a record that terminal_status.py wrote.
     #[serde(default, rename = "dotbar", skip_serializing_if = "Option::is_none")]
-    pub own: Option<Own>,
+    pub own: Option<DotbarFields>,
     #[serde(flatten)]
     pub unknown: Map<String, Value>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Own {
+pub struct DotbarFields {
     pub boot: String,
     pub process: ProcessId,
     /// The terminal's session, which tells this tab from a later one on the same tty.

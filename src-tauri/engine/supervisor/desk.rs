@@ -11,14 +11,15 @@ use super::changes::{Files, SettingsFiles, Signature, signature};
 use super::lookout::{Interest, Lookout};
 use super::reporter::Reporter;
 use super::slots::Slots;
-use super::{Host, Update, Work};
+use super::{SupervisorKind, Update, Work};
 use crate::files::{self, Lock};
 use crate::install;
-use crate::process::{Process, ProcessId, Tab, Tty};
+use crate::owners::Tab;
+use crate::process::{Process, ProcessId, Tty};
 use crate::status::{Activity, Evidence, Group};
-use crate::store::{APPLIED, Guest};
+use crate::store::{APPLIED, DaemonRecord};
 use crate::tabs::{
-    APPROVAL_CHECK_MS, Board, Heartbeat, Memory, Offer, Patience, Session, Source, Tabless, Write,
+    APPROVAL_CHECK_MS, Board, Heartbeat, Memory, Offer, Session, Source, Tabless, Timeouts, Write,
     awaits_silent_approval, tell_apart,
 };
 use crate::{Engine, Result, clock};
@@ -36,7 +37,7 @@ struct Followed {
 }
 
 pub struct Desk {
-    host: Host,
+    host: SupervisorKind,
     engine: Arc<Engine>,
     settings: SettingsFiles,
     hook_files: Files,
@@ -63,14 +64,14 @@ pub struct Desk {
     last_pass_ms: i64,
 }
 
-fn load_engine(host: Host) -> Result<Arc<Engine>> {
+fn load_engine(host: SupervisorKind) -> Result<Arc<Engine>> {
     let engine = Engine::load()?;
     engine.keep_config();
-    Ok(Arc::new(if host == Host::App { engine.in_app() } else { engine }))
+    Ok(Arc::new(if host == SupervisorKind::App { engine.in_app() } else { engine }))
 }
 
 impl Desk {
-    pub fn new(host: Host, interest: Arc<Interest>) -> Result<Self> {
+    pub fn new(host: SupervisorKind, interest: Arc<Interest>) -> Result<Self> {
         let engine = load_engine(host)?;
         let now = Instant::now();
         let (settings, hook_files, agents, tabs, unreleased, tabless, slots) = Default::default();
@@ -162,7 +163,7 @@ impl Desk {
         let (mut survey, mut guests_changed) = (work.survey, false);
         let is_called = |path: &Option<PathBuf>, name: &str| path.as_ref().is_some_and(|path| path.ends_with(name));
         let is_guest = |name: &str| {
-            Guest::is_file_name(name) || self.tabless.iter().any(|tabless| is_called(&tabless.state_file, name))
+            DaemonRecord::is_file_name(name) || self.tabless.iter().any(|tabless| is_called(&tabless.state_file, name))
         };
         for name in &work.changed_files {
             let is_its_file = |(tty, tab): &(&Tty, &Followed)| {
@@ -214,10 +215,10 @@ impl Desk {
 
     fn survey(&mut self) {
         let engine = self.engine.clone();
-        let agents = engine.survey().agents();
+        let agents = engine.owners().agents();
         self.agents = agents.iter().map(|running| running.process.clone()).collect();
         self.memory.forget_all_but(&self.agents);
-        let tabs = engine.survey().settle(agents.clone());
+        let tabs = engine.owners().settle(agents.clone());
         let owns_record = |tty: &Tty| {
             self.tabs.get(tty).is_some_and(|known| {
                 known.session.record.is_some()
@@ -256,7 +257,7 @@ impl Desk {
     fn release(&mut self, ttys: BTreeSet<Tty>) {
         if self.job.is_some() {
             self.unreleased.extend(
-                ttys.into_iter().filter(|tty| self.engine.release_if_vacant(tty, Patience::SUPERVISOR).is_err()),
+                ttys.into_iter().filter(|tty| self.engine.release_if_vacant(tty, Timeouts::SUPERVISOR).is_err()),
             );
         }
     }
@@ -278,7 +279,8 @@ impl Desk {
         let (engine, followed) = (&self.engine, self.tabs.get_mut(tty)?);
         let session = &followed.session;
         let is_invited = || {
-            !engine.manifest.connections.is_empty() || (self.host == Host::Watch && !install::was_uninstalled(engine))
+            !engine.manifest.connections.is_empty()
+                || (self.host == SupervisorKind::Watch && !install::was_uninstalled(engine))
         };
         // A tab of which nothing is known stays white until backfill.
         let has_news = session.record.is_some()
@@ -287,7 +289,7 @@ impl Desk {
         let mut painted = None;
         if self.job.is_some() && !session.is_ambiguous() && has_news && (session.has_called() || is_invited()) {
             followed.is_behind = true;
-            if let Ok(mut open) = engine.open(&session.tab, Patience::SUPERVISOR) {
+            if let Ok(mut open) = engine.open(&session.tab, Timeouts::SUPERVISOR) {
                 self.memory.restore(engine, &mut open.session);
                 let source = open.session.source;
                 open.is_call = false;

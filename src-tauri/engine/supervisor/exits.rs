@@ -51,5 +51,5 @@ async fn report_exit(id: ProcessId, wakes: UnboundedSender<Wake>) {
         let Ok(descriptor) = descriptor else { return };
         descriptor.readable().await.ok();
     }
-    wakes.send(Wake::Survey).ok();
+    wakes.send(Wake::Owners).ok();
 }

@@ -1,10 +1,13 @@
 //! Asks the terminals which tab is in front, but only while something depends on the answer.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
-use crate::process::{Tab, Tty};
+use parking_lot::Mutex;
+
+use crate::owners::Tab;
+use crate::process::Tty;
 use crate::{Engine, clock};
 
 /// What a host can turn on while the loop runs.
@@ -31,7 +34,7 @@ impl Lookout {
 
     /// The last of our tabs that was in front. It stays while the user is elsewhere, as in the panel.
     pub fn front(&self) -> Option<Tty> {
-        self.front.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.front.lock().clone()
     }
 
     /// Each tab comes with whether a visit would mark it seen. It asks on a thread, one question at a time.
@@ -48,7 +51,7 @@ impl Lookout {
         self.asking = Some(std::thread::spawn(move || {
             let in_front = engine.in_front(&tabs);
             for (tab, is_unseen) in tabs.iter().zip(unseen).filter(|(tab, _)| in_front.contains(&tab.tty)) {
-                *front.lock().unwrap_or_else(PoisonError::into_inner) = Some(tab.tty.clone());
+                *front.lock() = Some(tab.tty.clone());
                 if is_unseen {
                     engine.visit(tab, asked_at, crate::tabs::Write::Observation);
                 }

@@ -29,7 +29,7 @@ pub(crate) const LOCK_NAME: &str = "supervisor.lock";
 const STALL: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Host {
+pub enum SupervisorKind {
     /// Until the user connects, it paints only tabs that have called `status`.
     App,
     /// Running `status watch` is itself the request to paint every tab.
@@ -46,7 +46,7 @@ pub struct Update {
 enum Wake {
     Changed(String),
     /// An agent ended, or file events were lost.
-    Survey,
+    Owners,
 }
 
 /// Why the loop woke, with repeats merged.
@@ -60,13 +60,13 @@ impl Work {
     fn add(&mut self, wake: Wake) {
         match wake {
             Wake::Changed(name) => drop(self.changed_files.insert(name)),
-            Wake::Survey => self.survey = true,
+            Wake::Owners => self.survey = true,
         }
     }
 }
 
 /// Runs until it is dropped, calling `publish` at the start and whenever a dot, a row or a setting has changed.
-pub async fn supervise(host: Host, interest: Arc<Interest>, mut publish: impl FnMut(Update)) -> Result<()> {
+pub async fn supervise(host: SupervisorKind, interest: Arc<Interest>, mut publish: impl FnMut(Update)) -> Result<()> {
     let (wakes, mut woken) = mpsc::unbounded_channel();
     let mut desk = Desk::new(host, interest)?;
     let mut watches = Watches::new(wakes.clone());

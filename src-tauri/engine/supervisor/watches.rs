@@ -44,7 +44,7 @@ impl Watches {
             }
             _ => {
                 report_lost.store(true, Ordering::Relaxed);
-                wakes.send(Wake::Survey).ok();
+                wakes.send(Wake::Owners).ok();
             }
         });
         watcher.ok()

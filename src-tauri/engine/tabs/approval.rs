@@ -1,11 +1,10 @@
 //! Tells from the process table that a command was approved, for agents that send nothing then.
 
-use std::sync::PoisonError;
-
 use super::Engine;
+use crate::agents::Running;
 use crate::agents::ToolMarker;
 use crate::clock;
-use crate::process::{self, Kernel, Process, ProcessId, Running, Table};
+use crate::process::{self, Kernel, Process, ProcessId, Table};
 use crate::status::{Activity, Facts};
 
 /// How often the supervisor looks while such a dialog is open.
@@ -34,7 +33,7 @@ impl Engine {
         if now_ms < since_ms || facts.observed(now_ms).activity != Activity::Permission {
             return;
         }
-        let mut newcomers = self.newcomers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut newcomers = self.newcomers.lock();
         if !(0..LOOK_LASTS_MS).contains(&(now_ms - newcomers.taken_ms)) || since_ms < newcomers.since_ms {
             *newcomers = Newcomers { taken_ms: now_ms, since_ms, processes: process::started_since(since_ms) };
         }

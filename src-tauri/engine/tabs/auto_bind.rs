@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Order, Patience, Session};
+use super::{DeclareRequest, Engine, Session, Timeouts};
 use crate::config::Variable;
 use crate::files::{self, Lock};
-use crate::process::{Pid, Tab};
+use crate::owners::Tab;
+use crate::process::Pid;
 use crate::{Result, child, clock, refusal, text};
 
 const TOPIC_CHARS: usize = 60;
@@ -117,7 +118,7 @@ impl Engine {
     }
 
     fn bind_and_show(&self, tab: &Tab, id: &str) -> Result<()> {
-        self.declare(tab, &Order::Ticket(id.to_owned()), clock::now(), Patience::own_tab())?;
+        self.declare(tab, &DeclareRequest::Ticket(id.to_owned()), clock::now(), Timeouts::own_tab())?;
         self.header(tab).ok();
         Ok(())
     }

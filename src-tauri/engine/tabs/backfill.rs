@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Engine, Patience, Source};
+use super::{Engine, Source, Timeouts};
 use crate::{clock, files};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -41,8 +41,8 @@ impl Heartbeat {
 impl Engine {
     pub fn backfill(&self) -> Heartbeat {
         let mut heartbeat = Heartbeat::default();
-        for tab in self.survey().tabs() {
-            heartbeat.count(self.start(&tab, clock::now(), Patience::other_tab()).ok().map(|(source, _)| source));
+        for tab in self.owners().tabs() {
+            heartbeat.count(self.start(&tab, clock::now(), Timeouts::other_tab()).ok().map(|(source, _)| source));
         }
         self.write_heartbeat(heartbeat);
         heartbeat

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Engine, Session, Source, Tabless, View};
 use crate::status::{Activity, Color, Group, Shown, Variant};
-use crate::terminals::iterm_titles::Titles;
+use crate::terminal_status::iterm_titles::Titles;
 use crate::text;
 
 /// The shape of a dot, so that no two states differ by colour alone.

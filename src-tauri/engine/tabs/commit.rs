@@ -5,20 +5,21 @@ use std::time::Duration;
 use super::{Engine, Session, Source};
 use crate::clock::{self, seconds_from_env};
 use crate::files::Lock;
-use crate::process::{self, Tab};
+use crate::owners::Tab;
+use crate::process;
 use crate::status::{Change, Shown, Stamp};
-use crate::store::{APPLIED, Own, Owner, PENDING, Record, legacy};
+use crate::store::{APPLIED, DotbarFields, Owner, PENDING, Record, legacy};
 use crate::terminals::{self, Identity};
 use crate::{Result, refusal, text};
 
 /// How long to wait for the tab's lock, and for a terminal that takes no output.
 #[derive(Clone, Copy, Debug)]
-pub struct Patience {
+pub struct Timeouts {
     pub lock: Duration,
     pub terminal: Duration,
 }
 
-impl Patience {
+impl Timeouts {
     pub const HOOK: Self = Self { lock: Duration::from_millis(500), terminal: Duration::from_millis(30) };
     /// For what a hook does on top of its event.
     pub const RELAY: Self = Self { lock: Duration::from_millis(40), terminal: Duration::ZERO };
@@ -52,7 +53,7 @@ pub enum Write {
 pub(crate) struct Open<'a> {
     engine: &'a Engine,
     lock: Lock,
-    patience: Patience,
+    timeouts: Timeouts,
     pub session: Session,
     /// False for the supervisor, which finds tabs that never called us.
     pub is_call: bool,
@@ -71,16 +72,16 @@ impl Engine {
         self.config.store.mirrors && !self.store.is_in_container()
     }
 
-    pub(crate) fn open(&self, tab: &Tab, patience: Patience) -> Result<Open<'_>> {
-        self.open_with_title(tab, patience, "")
+    pub(crate) fn open(&self, tab: &Tab, timeouts: Timeouts) -> Result<Open<'_>> {
+        self.open_with_title(tab, timeouts, "")
     }
 
-    pub(super) fn open_with_title(&self, tab: &Tab, patience: Patience, live_title: &str) -> Result<Open<'_>> {
-        let lock = self.store.lock(&tab.tty, patience.lock)?;
+    pub(super) fn open_with_title(&self, tab: &Tab, timeouts: Timeouts, live_title: &str) -> Result<Open<'_>> {
+        let lock = self.store.lock(&tab.tty, timeouts.lock)?;
         if !tab.is_still_owned() {
-            return Err(refusal!("the agent on {} has ended or is suspended; `status scan` lists the tabs", tab.tty));
+            return Err(refusal!("the agent on {} has ended or is suspended", tab.tty; "`status scan` lists the tabs"));
         }
-        Ok(Open { engine: self, lock, patience, session: self.session(tab, live_title), is_call: true })
+        Ok(Open { engine: self, lock, timeouts, session: self.session(tab, live_title), is_call: true })
     }
 }
 
@@ -117,7 +118,7 @@ impl Open<'_> {
         if tint != was_tint || (tint.is_some() && (write != Write::Observation || record.render_status == PENDING)) {
             engine.ask_for_tint(&identity);
         }
-        record.own = Some(Own {
+        record.own = Some(DotbarFields {
             boot: process::boot_id().to_owned(),
             process: tab.owner.process.id,
             session: tab.owner.process.session,
@@ -178,7 +179,7 @@ impl Open<'_> {
         }
 
         let on_file = (record.render_status.clone(), record.render_error.clone(), record.mirror_errors.clone());
-        let paint = codes.map_or(Ok(()), |codes| terminals::write(&tty, codes, self.patience.terminal));
+        let paint = codes.map_or(Ok(()), |codes| terminals::write(&tty, codes, self.timeouts.terminal));
         match &paint {
             Ok(()) => (record.render_status, record.render_error) = (APPLIED.to_owned(), None),
             // A failed repaint takes nothing away from the paint that is there.

@@ -1,8 +1,8 @@
 //! What `set`, `clear`, `set-variant`, `ticket`, `start`, `repaint` and `headers` do to a tab.
 
 use super::commit::Open;
-use super::{Engine, Patience, Source, Write};
-use crate::process::Tab;
+use super::{Engine, Source, Timeouts, Write};
+use crate::owners::Tab;
 use crate::status::{Color, Declaration, Declared, Facts, LABEL_LIMIT, Latest, Stamp, Ticket, Variant, fit_label};
 use crate::store::Record;
 use crate::terminals::{self, Identity};
@@ -19,7 +19,7 @@ pub struct Set {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Order {
+pub enum DeclareRequest {
     Set(Set),
     /// With `if_blocked`, only where a declared colour gives a reason.
     Variant {
@@ -38,13 +38,14 @@ impl Set {
     pub fn check(&self) -> Result<()> {
         if self.label.len() > LABEL_LIMIT {
             return Err(refusal!(
-                "the label has {} bytes and the limit is {LABEL_LIMIT}; shorten it",
-                self.label.len()
+                "the label has {} bytes and the limit is {LABEL_LIMIT}", self.label.len();
+                "shorten it"
             ));
         }
         if self.label.contains(|letter: char| letter.is_ascii_control()) {
             return Err(refusal!(
-                "the label holds a control character such as a newline or a tab; give one line of text"
+                "the label holds a control character such as a newline or a tab";
+                "give one line of text"
             ));
         }
         Ok(())
@@ -53,18 +54,18 @@ impl Set {
 
 impl Engine {
     /// `at` is when the command started. `None` if there was nothing to do.
-    pub fn declare(&self, tab: &Tab, order: &Order, at: Stamp, patience: Patience) -> Result<Option<Record>> {
-        let mut open = self.open(tab, patience)?;
+    pub fn declare(&self, tab: &Tab, order: &DeclareRequest, at: Stamp, timeouts: Timeouts) -> Result<Option<Record>> {
+        let mut open = self.open(tab, timeouts)?;
         let facts = &mut open.session.facts;
         match order {
-            Order::Set(set) => return self.set(&mut open, set, at).map(Some),
-            Order::Ticket(id) => bind(facts, id, at),
-            Order::Variant { if_blocked: true, .. }
+            DeclareRequest::Set(set) => return self.set(&mut open, set, at).map(Some),
+            DeclareRequest::Ticket(id) => bind(facts, id, at),
+            DeclareRequest::Variant { if_blocked: true, .. }
                 if !facts.declared().is_some_and(|declared| declared.color.gives_reason()) =>
             {
                 return Ok(None);
             }
-            Order::Variant { variant, .. } => {
+            DeclareRequest::Variant { variant, .. } => {
                 facts.declarations.add(at, Declaration::Variant(*variant));
                 if open.session.source != Source::Legacy {
                     require_record(&open)?;
@@ -104,22 +105,22 @@ impl Engine {
     }
 
     pub fn repaint(&self, tab: &Tab, at: Stamp) -> Result<Record> {
-        let mut open = self.open(tab, Patience::own_tab())?;
+        let mut open = self.open(tab, Timeouts::own_tab())?;
         require_record(&open)?;
         open.commit(Write::Repaint, at)
     }
 
     /// Repaints what the tab has, from its record or a `.dot` file, or else gives it the floor.
-    pub fn start(&self, tab: &Tab, at: Stamp, patience: Patience) -> Result<(Source, Record)> {
+    pub fn start(&self, tab: &Tab, at: Stamp, timeouts: Timeouts) -> Result<(Source, Record)> {
         let titles = (self.session(tab, "").source == Source::Legacy)
             .then(|| self.live_titles())
             .filter(|titles| titles.api != "stale");
-        let mut open = self.open_with_title(tab, patience, titles.as_ref().map_or("", |titles| titles.of(&tab.tty)))?;
+        let mut open = self.open_with_title(tab, timeouts, titles.as_ref().map_or("", |titles| titles.of(&tab.tty)))?;
         let source = open.session.source;
         if open.session.is_ambiguous() {
             return Err(refusal!(
-                "the stored status of {} is damaged or contradicts its title; replace it with `status set`",
-                tab.tty
+                "the stored status of {} is damaged or contradicts its title", tab.tty;
+                "replace it with `status set`"
             ));
         }
         Ok((source, open.commit(Write::Repaint, at)?))
@@ -127,7 +128,7 @@ impl Engine {
 
     /// Writes the row's label and the agent's uptime as the title, until the next paint.
     pub fn header(&self, tab: &Tab) -> Result<String> {
-        let open = self.open(tab, Patience::own_tab())?;
+        let open = self.open(tab, Timeouts::own_tab())?;
         let now_ms = clock::now().ms;
         let row = self.row(open.session.view(), None, now_ms);
         let minutes = (now_ms - open.session.facts.started_ms).max(0) / 60_000;
@@ -136,7 +137,7 @@ impl Engine {
         terminals::write(
             &tab.tty,
             &Identity::of(&tab.owner.environment).terminal().codes(&look),
-            Patience::own_tab().terminal,
+            Timeouts::own_tab().terminal,
         )?;
         Ok(title)
     }
@@ -149,5 +150,5 @@ fn require_record(open: &Open) -> Result<()> {
         Source::OwnerChanged => "its record is an earlier agent's",
         _ => "it has no record",
     };
-    Err(refusal!("{} has no status yet: {why}; run `status set` or `status start` first", open.session.tab.tty))
+    Err(refusal!("{} has no status yet: {why}", open.session.tab.tty; "run `status set` or `status start` first"))
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Engine, Row, UNSEEN_FROM_OUTSIDE};
-use crate::process::Tab;
+use crate::owners::Tab;
 use crate::status::{Change, Evidence, Need, Reported};
 use crate::{clock, text};
 
@@ -12,14 +12,14 @@ pub struct Explanation {
     pub row: Row,
     /// `declared`, `hook`, `agent_file`, `process_table`, `silence` or `nothing`.
     pub decided_by: &'static str,
-    pub evidence: Vec<Exhibit>,
+    pub evidence: Vec<EvidenceLine>,
     /// The oldest first.
     pub changes: Vec<Change>,
 }
 
 /// The newest thing that one source said.
 #[derive(Debug, Serialize)]
-pub struct Exhibit {
+pub struct EvidenceLine {
     pub source: &'static str,
     pub says: String,
     pub at: String,
@@ -49,7 +49,8 @@ impl Engine {
     pub fn explain(&self, tab: &Tab) -> Explanation {
         let (session, now_ms) = (self.session(tab, ""), clock::now().ms);
         let (row, facts) = (self.row(session.view(), None, now_ms), &session.facts);
-        let exhibit = |source, says: String, ms: i64| Exhibit { source, says, at: clock::iso(ms), age_ms: now_ms - ms };
+        let exhibit =
+            |source, says: String, ms: i64| EvidenceLine { source, says, at: clock::iso(ms), age_ms: now_ms - ms };
         let declared = row.shown.declared.as_ref().map(|declared| {
             exhibit("declared", text::dotted(&[declared.color.name(), &declared.label]), declared.at.ms)
         });

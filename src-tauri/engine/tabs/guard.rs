@@ -1,7 +1,8 @@
 //! A subagent may not declare its parent's status.
 
 use super::Engine;
-use crate::process::{self, Kernel, Tab, Table};
+use crate::owners::Tab;
+use crate::process::{self, Kernel, Table};
 use crate::status::{Caller, Hooks};
 use crate::{Result, refusal};
 
@@ -49,7 +50,7 @@ impl Engine {
         let caller = || {
             let below_agent = Kernel
                 .ancestry(process::own_pid())
-                .take_while(|ancestor| self.survey().recognise(ancestor.clone()).is_none());
+                .take_while(|ancestor| self.owners().recognise(ancestor.clone()).is_none());
             let command_lines: Vec<_> = below_agent.map(|ancestor| Kernel.arguments(ancestor.id.pid)).collect();
             Caller {
                 arguments: command_lines.first().and_then(|own| own.get(1..)).unwrap_or_default().to_vec(),
@@ -59,10 +60,11 @@ impl Engine {
         match guard.judge(&self.session(&tab, "").facts.hooks, caller) {
             None => Ok(tab),
             Some(Refusal::Subagent) => {
-                Err(refusal!("a subagent may not set its parent's status; tell the main agent instead"))
+                Err(refusal!("a subagent may not set its parent's status"; "tell the main agent instead"))
             }
             Some(Refusal::MaybeSubagent) => Err(refusal!(
-                "this may be a subagent, and no hook reports for this tab to tell; run `status install`, or pass --force if this session owns its tab"
+                "this may be a subagent, and no hook reports for this tab to tell";
+                "run `status install`, or pass --force if this session owns its tab"
             )),
         }
     }

@@ -1,28 +1,29 @@
 //! What a hook call does.
 
-use super::{Engine, Patience, Write};
+use super::{Engine, Timeouts, Write};
 use crate::Result;
 use crate::agents::{Agent, Payload};
-use crate::process::{Pid, Seat, Tab};
-use crate::status::{Event, Facts, Happening, Stamp};
+use crate::owners::{CallerPlace, Tab};
+use crate::process::Pid;
+use crate::status::{Event, EventKind, Facts, Stamp};
 
 impl Engine {
     /// `at` is when the hook's process started. Returns the tab that the event was for; a call from an
     /// agent that owns none does nothing.
     pub fn hook(&self, agent: &dyn Agent, payload: &Payload, at: Stamp) -> Result<Option<Tab>> {
         let event = agent.decode(payload);
-        if event.happening.is_none() {
+        if event.kind.is_none() {
             return Ok(None);
         }
-        match self.survey().seat(std::os::unix::process::parent_id() as Pid) {
-            Seat::Tab(tab) if tab.owner.agent.name() == agent.name() => {
-                self.observe(&tab, Patience::HOOK, at, |session| {
+        match self.owners().place_of(std::os::unix::process::parent_id() as Pid) {
+            CallerPlace::Tab(tab) if tab.owner.agent.name() == agent.name() => {
+                self.observe(&tab, Timeouts::HOOK, at, |session| {
                     session.host = None;
-                    self.hear(&mut session.facts, &event, at);
+                    self.apply_event(&mut session.facts, &event, at);
                 })?;
                 Ok(Some(tab))
             }
-            Seat::Hosted(host) if host.agent.name() == agent.name() => self.hear_guest(&host, &event, at),
+            CallerPlace::UnderDaemon(host) if host.agent.name() == agent.name() => self.hear_guest(&host, &event, at),
             _ => Ok(None),
         }
     }
@@ -30,11 +31,11 @@ impl Engine {
     pub(crate) fn observe(
         &self,
         tab: &Tab,
-        patience: Patience,
+        timeouts: Timeouts,
         at: Stamp,
         change: impl FnOnce(&mut super::Session),
     ) -> Result<()> {
-        let mut open = self.open(tab, patience)?;
+        let mut open = self.open(tab, timeouts)?;
         let places = |facts: &Facts| [facts.cwd(), facts.transcript()].map(str::to_owned);
         let known = places(&open.session.facts);
         change(&mut open.session);
@@ -44,9 +45,9 @@ impl Engine {
         open.commit(Write::Observation, at).map(drop)
     }
 
-    pub(super) fn hear(&self, facts: &mut Facts, event: &Event, at: Stamp) {
-        facts.hear(event, at);
-        if let Some(Happening::Prompted { by_user: true, text } | Happening::Typed { text }) = &event.happening
+    pub(super) fn apply_event(&self, facts: &mut Facts, event: &Event, at: Stamp) {
+        facts.apply_event(event, at);
+        if let Some(EventKind::Prompted { by_user: true, text } | EventKind::Typed { text }) = &event.kind
             && event.thread.is_empty()
             && let Some(id) = self.config.tickets.find(text)
         {

@@ -2,7 +2,7 @@
 
 use super::Engine;
 use crate::config::Badge;
-use crate::process::Tab;
+use crate::owners::Tab;
 use crate::status::{Group, Shown};
 use crate::terminals::{Indicator, Look, Tint};
 

@@ -19,15 +19,14 @@ mod session;
 mod tint;
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 
 pub(crate) use approval::{APPROVAL_CHECK_MS, awaits_silent_approval};
 pub use auto_bind::Binding;
 pub use backfill::Heartbeat;
 pub use board::{Board, Mark, Offer, OfferKind, Tile};
-pub use commit::{Patience, Write};
-pub use declare::{Order, Set};
-pub use explain::{Exhibit, Explanation};
+pub use commit::{Timeouts, Write};
+pub use declare::{DeclareRequest, Set};
+pub use explain::{EvidenceLine, Explanation};
 pub use guard::{Guard, Refusal};
 pub use guests::Tabless;
 pub(crate) use memory::Memory;
@@ -35,10 +34,13 @@ pub use remote::UNSEEN_FROM_OUTSIDE;
 pub use row::Row;
 pub use session::{Session, Source, View, tell_apart};
 
+use parking_lot::Mutex;
+
 use crate::config::{Config, Mistake, ProfileChoice, last_good};
 use crate::install::Manifest;
+use crate::owners::{CallerPlace, Owners, Tab};
 use crate::paths::{self, Paths};
-use crate::process::{self, Kernel, Seat, Survey, Tab, Tty};
+use crate::process::{self, Kernel, Tty};
 use crate::status::Stamp;
 use crate::store::Store;
 use crate::terminals::{Identity, Jump};
@@ -109,7 +111,7 @@ impl Engine {
 
     /// Not done on loading, so that a command that only looks, such as a dry run, writes nothing.
     pub(crate) fn keep_config(&self) {
-        if let Ok(Some(source)) = self.unkept_config.lock().map(|mut source| source.take()) {
+        if let Some(source) = self.unkept_config.lock().take() {
             last_good::keep(&self.paths, &source);
         }
     }
@@ -121,22 +123,22 @@ impl Engine {
         Some(format!("{cost} until it is mended: {}", self.sound_config().err()?))
     }
 
-    pub fn survey(&self) -> Survey<'_, Kernel> {
-        Survey { table: &Kernel, home: &self.paths.home }
+    pub fn owners(&self) -> Owners<'_, Kernel> {
+        Owners { table: &Kernel, home: &self.paths.home }
     }
 
     /// The tab of the agent above this process.
     pub fn own_tab(&self) -> Result<Tab> {
-        self.survey().own_tab(process::own_pid()).or_else(|refusal| match self.survey().seat(process::own_pid()) {
-            Seat::Hosted(host) => self.callers_linked_tab(&host).ok_or(refusal),
+        self.owners().own_tab(process::own_pid()).or_else(|refusal| match self.owners().place_of(process::own_pid()) {
+            CallerPlace::UnderDaemon(host) => self.callers_linked_tab(&host).ok_or(refusal),
             _ => Err(refusal),
         })
     }
 
     pub fn tab_named(&self, name: &str) -> Result<Tab> {
-        let tty = Tty::try_from(name.to_owned()).map_err(crate::Error::Refused)?;
-        let owned = self.survey().tabs().into_iter().find(|tab| tab.tty == tty);
-        owned.ok_or_else(|| refusal!("no single live agent owns {tty}; `status scan` lists the tabs"))
+        let tty = Tty::try_from(name.to_owned()).map_err(crate::Error::refused)?;
+        let owned = self.owners().tabs().into_iter().find(|tab| tab.tty == tty);
+        owned.ok_or_else(|| refusal!("no single live agent owns {tty}"; "`status scan` lists the tabs"))
     }
 
     /// Goes to the tab, after which its finished turn counts as seen.
@@ -154,7 +156,7 @@ impl Engine {
     /// The user was there, whatever becomes of the record, so a failure is only logged.
     pub(crate) fn visit(&self, tab: &Tab, at: Stamp, write: Write) {
         let visit = || {
-            let mut open = self.open(tab, Patience::other_tab())?;
+            let mut open = self.open(tab, Timeouts::other_tab())?;
             open.session.facts.visit(at);
             open.is_call = false;
             let is_ours_to_paint =

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::{Engine, Guard, Order, Patience, View};
+use super::{DeclareRequest, Engine, Guard, Timeouts, View};
 use crate::agents::{self, Agent, Payload};
-use crate::process::{ProcessId, Seat, Tab};
-use crate::status::{About, Caller, Happening, Remote, Stamp};
+use crate::owners::{CallerPlace, Tab};
+use crate::process::ProcessId;
+use crate::status::{About, Caller, EventKind, Remote, Stamp};
 use crate::{Result, clock, refusal, text};
 
 /// What only an agent's own file or the process table would tell.
@@ -29,8 +30,10 @@ impl Engine {
     /// The tab that this `status wrap` owns, for as long as it has not given it back.
     pub fn wrapped_tab(&self, wrap: ProcessId) -> Result<Tab> {
         let has_ended = |tab: &Tab| self.session(tab, "").facts.remote.is_some_and(|remote| remote.has_ended);
-        match self.survey().seat(wrap.pid) {
-            Seat::Tab(tab) if tab.owner.process.id == wrap && tab.owner.agent.is_remote() && !has_ended(&tab) => {
+        match self.owners().place_of(wrap.pid) {
+            CallerPlace::Tab(tab)
+                if tab.owner.process.id == wrap && tab.owner.agent.is_remote() && !has_ended(&tab) =>
+            {
                 Ok(tab)
             }
             _ => Err(refusal!(
@@ -42,38 +45,38 @@ impl Engine {
     /// `place` comes from the user's own command line.
     pub fn begin_wrap(&self, tab: &Tab, place: &str) -> Result<()> {
         let place = text::shorten(&text::printable(place), 40);
-        self.observe(tab, Patience::HOOK, clock::now(), |session| {
+        self.observe(tab, Timeouts::HOOK, clock::now(), |session| {
             session.facts.remote = Some(Remote { place, ..Remote::default() })
         })
     }
 
     /// Gives the tab back.
     pub fn end_wrap(&self, tab: &Tab) -> Result<()> {
-        self.observe(tab, Patience::HOOK, clock::now(), |session| {
+        self.observe(tab, Timeouts::HOOK, clock::now(), |session| {
             session.facts.remote.get_or_insert_default().has_ended = true
         })
     }
 
     pub fn hear_remote(&self, tab: &Tab, agent: &dyn Agent, payload: &Payload, at: Stamp) -> Result<()> {
         let mut event = agent.decode(payload);
-        if event.happening.is_none() {
+        if event.kind.is_none() {
             return Ok(());
         }
         // Its paths go no further than this, so nothing on the host can come to use one.
         let About { session_id, cwd, title, .. } = event.about;
         event.about = About { session_id, title, ..About::default() };
         let folder = Path::new(&cwd).file_name().map(|name| text::detail(&name.to_string_lossy())).unwrap_or_default();
-        self.observe(tab, Patience::BROKER, at, |session| {
+        self.observe(tab, Timeouts::BROKER, at, |session| {
             let is_other_agent = |remote: &Remote| !remote.agent.is_empty() && remote.agent != agent.name();
             let has_successor =
                 session.facts.hooks.closed() || session.facts.remote.as_ref().is_some_and(is_other_agent);
-            let is_opening = event.thread.is_empty() && event.happening == Some(Happening::Opened);
+            let is_opening = event.thread.is_empty() && event.kind == Some(EventKind::Opened);
             if has_successor && is_opening && session.facts.hooks.heard_at < Some(at) {
                 session.facts.start_over();
             }
             let is_new = session.facts.session_id() != event.about.session_id;
             // Codex's daemon ends a session a minute after its tab has quit, when the next may be at work.
-            if is_new && event.thread.is_empty() && event.happening == Some(Happening::Closed) {
+            if is_new && event.thread.is_empty() && event.kind == Some(EventKind::Closed) {
                 return;
             }
             let remote = session.facts.remote.get_or_insert_default();
@@ -81,7 +84,7 @@ impl Engine {
                 remote.folder = folder;
             }
             remote.agent = agent.name().to_owned();
-            self.hear(&mut session.facts, &event, at);
+            self.apply_event(&mut session.facts, &event, at);
         })
     }
 
@@ -89,14 +92,14 @@ impl Engine {
     pub fn declare_remote(
         &self,
         tab: &Tab,
-        order: &Order,
+        order: &DeclareRequest,
         guard: Guard,
         arguments: Vec<String>,
         at: Stamp,
     ) -> Result<()> {
         if guard.judge(&self.session(tab, "").facts.hooks, || Caller { arguments, ..Caller::default() }).is_some() {
-            return Err(refusal!("a subagent may not set its parent's status; tell the main agent instead"));
+            return Err(refusal!("a subagent may not set its parent's status"; "tell the main agent instead"));
         }
-        self.declare(tab, order, at, Patience::BROKER).map(drop)
+        self.declare(tab, order, at, Timeouts::BROKER).map(drop)
     }
 }

@@ -7,8 +7,8 @@ use crate::config::AgentLaunch;
 use crate::process::Tty;
 use crate::status::{Activity, Color, Face, Shown, Variant, Wording};
 use crate::store::{APPLIED, Owner, legacy};
+use crate::terminal_status::iterm_titles::Titles;
 use crate::terminals::Identity;
-use crate::terminals::iterm_titles::Titles;
 use crate::{clock, text};
 
 #[derive(Clone, Debug, Serialize)]

@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Engine, Tabless};
+use crate::agents::Running;
 use crate::agents::{Reading, Role};
-use crate::process::{self, ProcessId, Running, Tab};
+use crate::owners::Tab;
+use crate::process::{self, ProcessId};
 use crate::status::{
-    About, Color, Declaration, Declared, Event, Facts, Happening, Latest, Shown, Stamp, Ticket, Variant, Wording,
+    About, Color, Declaration, Declared, Event, EventKind, Facts, Latest, Shown, Stamp, Ticket, Variant, Wording,
     fit_label,
 };
 use crate::store::legacy::{self, Legacy};
-use crate::store::{Guest, Record, Stored};
-use crate::terminals::iterm_titles::Titles;
+use crate::store::{DaemonRecord, Record, Stored};
+use crate::terminal_status::iterm_titles::Titles;
 use crate::{clock, git};
 
 /// Where a tab's stored status came from, or why it has none.
@@ -67,7 +69,7 @@ impl View<'_> {
         if self.in_tab.is_some() {
             self.owner.process.id.to_string()
         } else {
-            Guest::key(self.owner.agent.name(), self.facts.session_id())
+            DaemonRecord::key(self.owner.agent.name(), self.facts.session_id())
         }
     }
 
@@ -107,7 +109,7 @@ impl Engine {
     pub(crate) fn sessions(&self, titles: &Titles) -> Vec<Session> {
         // Read while the kernel still lists processes, which takes as long.
         let mut sessions = Vec::new();
-        let tabs = self.survey().tabs_among(process::on_terminals_as_they_come(), |running| {
+        let tabs = self.owners().tabs_among(process::on_terminals_as_they_come(), |running| {
             if let Some(tty) = running.process.tty.clone().filter(|_| running.role == Role::Interactive) {
                 let title = titles.of(&tty);
                 sessions.push(self.session(&Tab { tty, owner: running.clone() }, title));
@@ -208,7 +210,7 @@ impl Engine {
         if session.host.take_if(|host| host.alive().is_none()).is_some() {
             let (now, activity) = (clock::now(), session.facts.observed(clock::now().ms).activity);
             if activity.is_in_turn() {
-                session.facts.hear(&Event { happening: Some(Happening::Interrupted), ..Event::default() }, now);
+                session.facts.apply_event(&Event { kind: Some(EventKind::Interrupted), ..Event::default() }, now);
             }
         }
         session.state_file = self.read_evidence(&session.tab.owner, session.host, &mut session.facts);

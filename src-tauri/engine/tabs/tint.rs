@@ -1,6 +1,5 @@
 //! Colours that need a terminal's server, and so are set after the caller has moved on.
 
-use std::sync::PoisonError;
 use std::time::Duration;
 
 use super::Engine;
@@ -15,13 +14,13 @@ const QUEUE_WAIT: Duration = Duration::from_secs(20);
 impl Engine {
     pub(super) fn ask_for_tint(&self, identity: &Identity) {
         if let Some(server) = identity.terminal().server() {
-            self.untinted.lock().unwrap_or_else(PoisonError::into_inner).insert(server, identity.clone());
+            self.untinted.lock().insert(server, identity.clone());
         }
     }
 
     /// The servers that need [`Engine::tint`], each once.
     pub fn take_untinted(&self) -> Vec<Identity> {
-        std::mem::take(&mut *self.untinted.lock().unwrap_or_else(PoisonError::into_inner)).into_values().collect()
+        std::mem::take(&mut *self.untinted.lock()).into_values().collect()
     }
 
     /// Reads the records when its turn comes, so the last state wins. One runs and one waits; any

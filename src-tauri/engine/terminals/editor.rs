@@ -30,8 +30,8 @@ impl Terminal for Editor {
 
     fn check(&self, _tty: &Tty) -> Result<()> {
         Err(refusal!(
-            "{} lets no other program pick one of its terminals; look for it by its title",
-            if self.is_cursor { "Cursor" } else { "VS Code" }
+            "{} lets no other program pick one of its terminals", if self.is_cursor { "Cursor" } else { "VS Code" };
+            "look for it by its title"
         ))
     }
 

@@ -38,7 +38,8 @@ impl Terminal for Ghostty {
     fn check(&self, _tty: &Tty) -> Result<()> {
         if self.version.is_some_and(|version| version < FIRST_SCRIPTABLE) || !macos::can_script() {
             return Err(refusal!(
-                "jumping to a tab needs Ghostty 1.3 or later, on macOS; look for the tab by its title"
+                "jumping to a tab needs Ghostty 1.3 or later, on macOS";
+                "look for the tab by its title"
             ));
         }
         Ok(())
@@ -53,7 +54,7 @@ impl Terminal for Ghostty {
         write(tty, &window_title(""), Duration::from_millis(500))?;
         match answer?.as_str() {
             "found" => Ok(Jump::Exact),
-            _ => Err(refusal!("Ghostty did not show the title that marks the tab; remove `title` from its config")),
+            _ => Err(refusal!("Ghostty did not show the title that marks the tab"; "remove `title` from its config")),
         }
     }
 

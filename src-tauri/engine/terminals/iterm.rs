@@ -115,12 +115,13 @@ impl Iterm {
     /// The handler wants no slashes, and the position before the colon although it ignores it.
     fn reveal_url(&self) -> Result<String> {
         if self.version.is_some_and(|version| version < FIRST_WITH_REVEAL) {
-            return Err(refusal!("jumping to a tab needs iTerm2 3.5 or later; update iTerm2"));
+            return Err(refusal!("jumping to a tab needs iTerm2 3.5 or later"; "update iTerm2"));
         }
         let guid = self.session_id.split_once(':').map_or("", |(_, guid)| guid);
         if guid.len() != 36 || !guid.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') {
             return Err(refusal!(
-                "the agent was started without a valid ITERM_SESSION_ID; restart it from the tab's own shell"
+                "the agent was started without a valid ITERM_SESSION_ID";
+                "restart it from the tab's own shell"
             ));
         }
         let position = self
@@ -139,6 +140,24 @@ fn status(indicator: Option<&Indicator>) -> String {
     let detail = printable(detail).replace('\\', r"\\").replace(';', r"\;");
     format!("21337;indicator={color};status={word};status-color={color};detail={detail}")
 }
+
+/// One event for each property, not two for each session. The lists are nested window, tab, session.
+pub(crate) const TITLES_SCRIPT: &str = r#"
+if application id "com.googlecode.iterm2" is not running then return ""
+tell application id "com.googlecode.iterm2"
+    set ttys to tty of sessions of tabs of windows
+    set titles to name of sessions of tabs of windows
+end tell
+set answer to ""
+repeat with w from 1 to count ttys
+    repeat with t from 1 to count (item w of ttys)
+        repeat with s from 1 to count (item t of item w of ttys)
+            set answer to answer & (item s of item t of item w of ttys) & (character id 9) & (item s of item t of item w of titles) & linefeed
+        end repeat
+    end repeat
+end repeat
+return answer
+"#;
 
 #[cfg(test)]
 mod tests {

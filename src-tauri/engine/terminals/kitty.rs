@@ -84,7 +84,10 @@ fn exchange(socket: &str, request: &Value) -> io::Result<Value> {
 impl Kitty {
     pub fn ask(&self, command: &str, payload: Value) -> Result<Value> {
         let socket = self.socket.as_ref().ok_or_else(|| {
-            refusal!("kitty's remote control is off; put `allow_remote_control socket-only` and `listen_on unix:/tmp/kitty` in kitty.conf and restart kitty")
+            refusal!(
+                "kitty's remote control is off";
+                "put `allow_remote_control socket-only` and `listen_on unix:/tmp/kitty` in kitty.conf and restart kitty"
+            )
         })?;
         let request = json!({"cmd": command, "version": [0, 14, 2], "payload": payload});
         let mut answer =
@@ -100,7 +103,10 @@ impl Kitty {
     fn pane_on(&self, tty: &Tty) -> Result<Pane> {
         let pane = self.panes()?.into_iter().find(|pane| pane.tty.as_ref() == Some(tty));
         pane.ok_or_else(|| {
-            refusal!("kitty has no window on {tty}; restart the agent without the KITTY variables that it inherited")
+            refusal!(
+                "kitty has no window on {tty}";
+                "restart the agent without the KITTY variables that it inherited"
+            )
         })
     }
 

@@ -14,10 +14,10 @@ pub const CONSENT_REMEDY: &str = "allow it under System Settings → Privacy & S
 fn explained(app: &str, error: Error) -> Error {
     match error.to_string() {
         said if said.contains("(-1743)") || said.contains("(-1744)") => {
-            refusal!("macOS does not let Dotbar control {app}; {CONSENT_REMEDY}")
+            refusal!("macOS does not let Dotbar control {app}"; "{CONSENT_REMEDY}")
         }
         said if said.contains("(-600)") => refusal!("{app} is not running"),
-        said if said.contains("(-1712)") => refusal!("{app} did not answer; try again"),
+        said if said.contains("(-1712)") => refusal!("{app} did not answer"; "try again"),
         _ => error,
     }
 }

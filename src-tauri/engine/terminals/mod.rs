@@ -5,8 +5,8 @@ pub mod desktop;
 mod editor;
 mod ghostty;
 mod iterm;
-pub mod iterm_titles;
 mod kitty;
+mod launch;
 pub mod layout;
 pub mod macos;
 mod plain;
@@ -24,6 +24,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 pub use write::write;
+
+pub(crate) use iterm::TITLES_SCRIPT;
+pub use launch::{LaunchTerminal, OpenIn, launch_choices};
 
 use crate::Result;
 use crate::process::{Environment, Tty};

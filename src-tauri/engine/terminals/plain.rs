@@ -31,10 +31,13 @@ impl Terminal for Plain {
     }
 
     fn check(&self, _tty: &Tty) -> Result<()> {
-        Err(refusal!("this terminal ({}) gets only titles; for colours and jumps use iTerm2, kitty or tmux", self.name))
+        Err(refusal!(
+            "this terminal ({}) gets only titles", self.name;
+            "for colours and jumps use iTerm2, kitty or tmux"
+        ))
     }
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {
-        Err(refusal!("Dotbar cannot bring this terminal ({}) to the front; look for {tty} by its title", self.name))
+        Err(refusal!("Dotbar cannot bring this terminal ({}) to the front", self.name; "look for {tty} by its title"))
     }
 }

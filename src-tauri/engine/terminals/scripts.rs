@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::desktop::{self, iterm_scripts};
-use super::{apple, ghostty, iterm, iterm_titles, macos};
+use super::{apple, ghostty, iterm, macos};
 use crate::error::Doing;
 use crate::{Result, child};
 
@@ -19,7 +19,7 @@ const ALL: [Script; 9] = [
     Script { job: "names iTerm2's front tab", source: iterm::CURRENT_TTY },
     Script { job: "names iTerm2's front tmux pane", source: iterm::CURRENT_PANE },
     Script { job: "finds a tmux pane in iTerm2", source: iterm::SESSIONS_OF_PANE },
-    Script { job: "reads iTerm2's titles", source: iterm_titles::SCRIPT },
+    Script { job: "reads iTerm2's titles", source: iterm::TITLES_SCRIPT },
     Script { job: "reads iTerm2's layout", source: iterm_scripts::READ },
     Script { job: "opens a tab in iTerm2", source: iterm_scripts::MAKE },
     Script { job: "selects a tab in Terminal", source: apple::SELECT },

@@ -132,7 +132,7 @@ impl Tmux {
         let mut places = self.list(&["list-panes", "-a"], ["pane_tty", "session_id", "window_id", "pane_id"])?;
         places.retain(|[pane_tty, ..]| Tty::parse(pane_tty).as_ref() == Some(tty));
         let inherited =
-            || refusal!("tmux has no pane on {tty}; restart the agent without the TMUX variable that it inherited");
+            || refusal!("tmux has no pane on {tty}"; "restart the agent without the TMUX variable that it inherited");
         Some(places).filter(|places| !places.is_empty()).ok_or_else(inherited)
     }
 
@@ -277,7 +277,8 @@ impl Terminal for Tmux {
             self.run(&["select-window", "-t", &target, ";", "select-pane", "-t", &target])?;
             let socket = shlex::try_quote(&self.socket).unwrap_or_default();
             return Err(refusal!(
-                "no terminal is attached to this tmux server; run: tmux -S {socket} attach -t '{session}'"
+                "no terminal is attached to this tmux server";
+                "run: tmux -S {socket} attach -t '{session}'"
             ));
         };
         self.run(&["switch-client", "-c", &client.tty, "-t", &target])?;

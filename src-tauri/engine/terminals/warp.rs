@@ -27,7 +27,7 @@ impl Terminal for Warp {
         if is_warps && id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Ok(());
         }
-        Err(refusal!("this Warp gave the pane no focus URL; update it to 2026.05.27 or later"))
+        Err(refusal!("this Warp gave the pane no focus URL"; "update it to 2026.05.27 or later"))
     }
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {

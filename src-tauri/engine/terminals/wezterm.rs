@@ -34,7 +34,7 @@ impl WezTerm {
         let panes: Vec<Value> = serde_json::from_str(&self.cli(&["list", "--format", "json"])?).unwrap_or_default();
         let ours = panes.iter().find(|pane| pane["tty_name"].as_str().and_then(Tty::parse).as_ref() == Some(tty));
         ours.and_then(|pane| pane["pane_id"].as_u64())
-            .ok_or_else(|| refusal!("WezTerm has no pane on {tty}; look for it by its title"))
+            .ok_or_else(|| refusal!("WezTerm has no pane on {tty}"; "look for it by its title"))
     }
 }
 

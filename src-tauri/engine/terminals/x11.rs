@@ -59,8 +59,8 @@ impl X11 {
         let answer = answer.unwrap_or_else(|| Err("it does not answer".into()));
         answer.map_err(|error| {
             refusal!(
-                "cannot reach the terminal's window on display {} ({error}); look for it by its title",
-                self.display
+                "cannot reach the terminal's window on display {} ({error})", self.display;
+                "look for it by its title"
             )
         })
     }
@@ -72,7 +72,8 @@ impl X11 {
         match terminal.filter(|terminal| pid == Some(terminal.id.pid as u32)) {
             Some(terminal) => Ok(ONE_TO_A_WINDOW.contains(&terminal.name.as_str())),
             None => Err(refusal!(
-                "Dotbar cannot bring this terminal to the front, as its WINDOWID is another program's; look for {tty} by its title"
+                "Dotbar cannot bring this terminal to the front, as its WINDOWID is another program's";
+                "look for {tty} by its title"
             )),
         }
     }

@@ -23,9 +23,9 @@ pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
 /// Runs the program of the server that holds the tty, which also shows that the variables are not inherited.
 fn run(tty: &Tty, arguments: &[&str]) -> Result<String> {
     let server = holder_of(tty).filter(|server| server.name.starts_with("zellij"));
-    let server = server.ok_or_else(|| {
-        refusal!("{tty} is no Zellij pane; restart the agent without the ZELLIJ variables that it inherited")
-    })?;
+    let server = server.ok_or_else(
+        || refusal!("{tty} is no Zellij pane"; "restart the agent without the ZELLIJ variables that it inherited"),
+    )?;
     let mut command = Command::new(
         Kernel.executable(server.id.pid).filter(|path| path.is_file()).map_or_else(|| child::find("zellij"), Ok)?,
     );
@@ -45,7 +45,7 @@ impl Terminal for Zellij {
 
     fn check(&self, tty: &Tty) -> Result<()> {
         if run(tty, &["--version"])?.split_whitespace().find_map(text::version) < Some(FIRST_WITH_FOCUS) {
-            return Err(refusal!("jumping to a pane needs Zellij 0.44.1 or later; look for it by its title"));
+            return Err(refusal!("jumping to a pane needs Zellij 0.44.1 or later"; "look for it by its title"));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dotbar_engine::process::Tab;
+use dotbar_engine::owners::Tab;
 use dotbar_engine::{Engine, Result, refusal};
 
 use super::formats;
@@ -39,7 +39,12 @@ pub fn source_of(engine: &Engine, tab: &Tab) -> Result<Source> {
         Some(path) if path.to_string_lossy().contains(facts.session_id()) => Some(path.to_owned()),
         told => by_id().or(told.map(Path::to_owned)),
     };
-    let missing = || refusal!("the session in {} has no transcript yet; it appears after the first prompt", tab.tty);
+    let missing = || {
+        refusal!(
+            "the session in {} has no transcript yet", tab.tty;
+            "it appears after the first prompt"
+        )
+    };
     path.map(|path| Source { agent, path }).ok_or_else(missing)
 }
 

@@ -38,12 +38,12 @@ pub fn checks(engine: &Engine, repository: &Repository) -> Vec<RepoCheckResult> 
 
 fn run(check: &RepoCheck, paths: &Paths, root: &Path) -> Result<Captured> {
     let (name, arguments) =
-        check.command.split_first().ok_or_else(|| refusal!("this check has no `command`; give it one"))?;
+        check.command.split_first().ok_or_else(|| refusal!("this check has no `command`"; "give it one"))?;
     let program = if name.contains('/') { paths.expand(name, root) } else { child::find(name)? };
     let mut command = Git::users_command(root, &program);
     let captured = child::capture(command.args(arguments), check.timeout_seconds.duration(), OUTPUT_LIMIT)?;
     if captured.is_cut && captured.status.code().is_none() {
-        return Err(refusal!("it printed over {} MiB and was ended; make it quieter", OUTPUT_LIMIT / files::MIB));
+        return Err(refusal!("it printed over {} MiB and was ended", OUTPUT_LIMIT / files::MIB; "make it quieter"));
     }
     Ok(captured)
 }

@@ -23,7 +23,12 @@ pub fn diff(folder: &Path, path: &str) -> Result<String> {
     let status = Status::read(&mut git)?;
     let is_meant =
         |entry: &&Entry| Some(path_text(&entry.path)).is_some_and(|own| own == path || printable_path(&own) == path);
-    let unchanged = || refusal!("{} is not a changed file; give a path as `status git` lists it", printable_path(path));
+    let unchanged = || {
+        refusal!(
+            "{} is not a changed file", printable_path(path);
+            "give a path as `status git` lists it"
+        )
+    };
     let entry = status.entries.iter().find(is_meant).ok_or_else(unchanged)?;
     let (bytes, is_cut) = match entry.status {
         "untracked" => untracked(&git.path(&entry.path), &printable_path(path))?,

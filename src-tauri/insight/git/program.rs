@@ -55,7 +55,7 @@ fn path_in(mut line: Vec<u8>) -> PathBuf {
 pub fn failure(captured: &Captured) -> dotbar_engine::Error {
     match text::detail(&captured.stderr) {
         _ if captured.is_cut => {
-            refusal!("git's answer is over {} MiB; ignore generated files", OUTPUT_LIMIT / files::MIB)
+            refusal!("git's answer is over {} MiB", OUTPUT_LIMIT / files::MIB; "ignore generated files")
         }
         said if said.is_empty() => refusal!("git failed ({})", captured.status),
         said => refusal!("git says: {}", said.trim_start_matches("fatal: ")),
@@ -109,7 +109,7 @@ impl Git {
         let listing = self.bytes(&["config", "--list", "--show-scope", "-z"])?;
         let fields: Vec<_> = listing.split(|&byte| byte == 0).collect();
         if !fields.chunks_exact(2).any(|pair| pair[0] == b"command") {
-            return Err(refusal!("this git cannot be kept from a repository's helpers; install git 2.31 or later"));
+            return Err(refusal!("this git cannot be kept from a repository's helpers"; "install git 2.31 or later"));
         }
         let setting = |pair: &[&[u8]]| {
             let mut parts = pair[1].splitn(2, |&byte| byte == b'\n');

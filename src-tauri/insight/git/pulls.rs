@@ -54,7 +54,7 @@ pub fn pulls(engine: &Engine, repository: &Repository) -> Pulls {
 }
 
 fn with_program(program: Option<&Path>, repository: &Repository) -> Pulls {
-    let program = program.ok_or_else(|| refusal!("gh is not installed; get it from https://cli.github.com."));
+    let program = program.ok_or_else(|| refusal!("gh is not installed"; "get it from https://cli.github.com."));
     let answer = program.and_then(|program| ask(program, repository));
     answer.unwrap_or_else(|error| Pulls { problem: Some(error.to_string()), ..Pulls::default() })
 }
@@ -102,13 +102,13 @@ fn gh(git: &Git, program: &Path, arguments: &[&str]) -> Result<Value> {
     let answer = child::capture(command.arg("pr").args(arguments).args(["--json", FIELDS]), TIMEOUT, 16 * files::MIB)?;
     let says = |words| answer.stderr.contains(words);
     if answer.status.success() {
-        serde_json::from_slice(&answer.stdout).map_err(|_| refusal!("gh did not answer in JSON; update it."))
+        serde_json::from_slice(&answer.stdout).map_err(|_| refusal!("gh did not answer in JSON"; "update it."))
     } else if says("no pull requests found") {
         Ok(Value::Null)
     } else if says("none of the git remotes") {
         Err(refusal!("No remote is on a GitHub host that gh is logged in to."))
     } else if answer.status.code() == Some(NEEDS_LOGIN) || says("gh auth login") || says("HTTP 401") {
-        Err(refusal!("gh is not logged in; run `gh auth login`."))
+        Err(refusal!("gh is not logged in"; "run `gh auth login`."))
     } else {
         Err(refusal!("gh failed ({}): {}", answer.status, text::detail(&answer.stderr)))
     }

@@ -41,7 +41,7 @@ pub fn folder_of_tab(engine: &Engine, tty: &Tty) -> Result<PathBuf> {
         processes.iter().find_map(|process| process::cwd(process.id.pid))
     };
     let folder = of_session.map(|live| working_folder(&live).to_owned()).or_else(of_job);
-    folder.ok_or_else(|| refusal!("nothing runs on {tty}; `status scan` lists the tabs"))
+    folder.ok_or_else(|| refusal!("nothing runs on {tty}"; "`status scan` lists the tabs"))
 }
 
 /// The nearest one, since a worktree or another repository may lie inside a working tree.

@@ -8,10 +8,10 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::ops::{ControlFlow, Range};
 use std::os::unix::fs::FileExt;
-use std::sync::{Mutex, PoisonError};
 
 use dotbar_engine::files::MIB;
 use memchr::{memchr, memrchr};
+use parking_lot::Mutex;
 use regex::bytes::Regex;
 
 /// A longer line is skipped.
@@ -64,7 +64,7 @@ pub fn whole(
     if length > LINE_LIMIT {
         return Ok(ControlFlow::Continue(()));
     }
-    let _alone = LONG_LINE.lock().unwrap_or_else(PoisonError::into_inner);
+    let _alone = LONG_LINE.lock();
     let mut line = vec![0; room_for(length as usize)];
     line.truncate(length as usize);
     let filled = fill(file, &mut line, range.start)?.len();

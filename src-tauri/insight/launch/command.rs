@@ -40,7 +40,7 @@ const SKIP_PERMISSIONS: &str = "--dangerously-skip-permissions";
 impl Program {
     pub fn named(name: &str) -> Result<&'static Self> {
         let known = PROGRAMS.iter().find(|program| program.name == if name == "claude-ext" { "claude" } else { name });
-        known.ok_or_else(|| refusal!("'{}' is no agent; the agents are {}", text::detail(name), AGENTS.join(", ")))
+        known.ok_or_else(|| refusal!("'{}' is no agent", text::detail(name); "the agents are {}", AGENTS.join(", ")))
     }
 
     fn settings(&self, engine: &Engine) -> Result<AgentLaunch> {
@@ -185,7 +185,7 @@ pub fn shell_line(engine: &Engine, request: &Request) -> Result<String> {
         false => [vec![own_program()?.to_string_lossy().into_owned()], through_status(engine, request)?].concat(),
     };
     let folder = request.folder.to_str().filter(|folder| !folder.contains(text::is_unsafe));
-    let folder = folder.ok_or_else(|| refusal!("the folder's name cannot be pasted safely; use --here"))?;
+    let folder = folder.ok_or_else(|| refusal!("the folder's name cannot be pasted safely"; "use --here"))?;
     let quoted =
         |words: Vec<&str>| shlex::try_join(words).map_err(|error| refusal!("cannot quote the command: {error}"));
     Ok(format!("{} && {}", quoted(vec!["cd", folder])?, quoted(words.iter().map(String::as_str).collect())?))

@@ -12,7 +12,7 @@ mod variables;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use dotbar_engine::process::Tab;
+use dotbar_engine::owners::Tab;
 use dotbar_engine::terminals::{Jump, desktop};
 use dotbar_engine::{Engine, Result, agents, refusal, text};
 use serde::{Deserialize, Serialize};
@@ -89,7 +89,7 @@ pub fn check_folder(folder: &Path) -> Result<()> {
         Ok(about) if about.is_dir() => Ok(()),
         Ok(_) => Err(refusal!("{name} is not a folder")),
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
-            Err(refusal!("the folder {name} is missing; bring it back first"))
+            Err(refusal!("the folder {name} is missing"; "bring it back first"))
         }
         Err(cause) => Err(refusal!("cannot enter the folder {name}: {cause}")),
     }
@@ -122,8 +122,8 @@ pub fn check(engine: &Engine, request: &Request, live: &[Live]) -> Result<Readin
     let may_have_it = |live: &Live| live.id.is_none() && is_same_folder(&live.folder, &request.folder);
     if agent == "pi" && request.session_id.is_some() && of_agent().any(may_have_it) {
         return Err(refusal!(
-            "a pi that has not told its session runs in {}, and may have this one; quit it, or run `status install pi`",
-            engine.paths.abbreviate(&request.folder)
+            "a pi that has not told its session runs in {}, and may have this one", engine.paths.abbreviate(&request.folder);
+            "quit it, or run `status install pi`"
         ));
     }
     Ok(Readiness::Ready)
@@ -166,7 +166,7 @@ pub fn launch(engine: &Engine, request: &Request, place: Place) -> Result<Launch
         Reserved::Starting => return Ok(Launched::Starting),
         Reserved::Running(Some(tab)) => return engine.focus(&tab).map(Launched::Found),
         Reserved::Running(None) => {
-            return Err(refusal!("this session is running, but suspended or in the background; bring it back there"));
+            return Err(refusal!("this session is running, but suspended or in the background"; "bring it back there"));
         }
     };
     let opened = match place {

@@ -110,7 +110,7 @@ fn mark(engine: &Engine, ticket: &Ticket) -> Result<()> {
     let (began, mut marked) = (Instant::now(), None);
     while began.elapsed() < PATIENCE && ticket.path.exists() {
         let Some(holder) = ticket.holder.and_then(ProcessId::alive) else { break };
-        if let Some(tab) = engine.survey().tabs_in(Some(holder.session)).pop() {
+        if let Some(tab) = engine.owners().tabs_in(Some(holder.session)).pop() {
             if marked.replace(tab.owner.process.id) != Some(tab.owner.process.id) {
                 if let Err(failure) = ticket.request.marks.apply(engine, &tab) {
                     engine.store.log(&format!("restore {}: {failure}", tab.tty));

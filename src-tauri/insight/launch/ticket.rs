@@ -43,7 +43,7 @@ fn own_process() -> Option<ProcessId> {
 impl Ticket {
     pub(super) fn take_turn(engine: &Engine) -> Result<Lock> {
         Lock::take(&engine.store.lock_path("launch.lock"), Duration::from_secs(10))?
-            .ok_or_else(|| refusal!("another launch has hung; try again"))
+            .ok_or_else(|| refusal!("another launch has hung"; "try again"))
     }
 
     /// Only in one's turn.
@@ -80,7 +80,7 @@ impl Ticket {
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {
-        let ticket: Self = files::read_json(path).ok_or_else(|| refusal!("this launch is over; ask for it again"))?;
+        let ticket: Self = files::read_json(path).ok_or_else(|| refusal!("this launch is over"; "ask for it again"))?;
         Ok(Self { path: path.to_owned(), ..ticket })
     }
 
@@ -101,7 +101,7 @@ impl Ticket {
         let _turn = Self::take_turn(engine)?;
         let mut ticket = Self::read(path)?;
         if !ticket.may_be_claimed() {
-            return Err(refusal!("this launch is over; ask for it again"));
+            return Err(refusal!("this launch is over"; "ask for it again"));
         }
         ticket.holder = own_process();
         ticket.renew().map(|()| ticket)

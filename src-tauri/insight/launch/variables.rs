@@ -94,8 +94,7 @@ pub(super) fn check(
     };
     let place = file.map_or("your shell".to_owned(), |file| text::printable(&engine.paths.abbreviate(&file.path)));
     Err(refusal!(
-        "{} would take {} from {place}, and not from this launch; remove it from one of the two",
-        agent.display_name(),
-        text::printable(name)
+        "{} would take {} from {place}, and not from this launch", agent.display_name(), text::printable(name);
+        "remove it from one of the two"
     ))
 }

@@ -87,7 +87,7 @@ impl Request {
     /// Fails only if curl could not try.
     pub fn send(self) -> Result<Reply> {
         let curl =
-            child::find("curl").map_err(|_| refusal!("cannot find curl, which makes the requests; install it"))?;
+            child::find("curl").map_err(|_| refusal!("cannot find curl, which makes the requests"; "install it"))?;
         let mut command = Command::new(&curl);
         // `-q`, which skips ~/.curlrc, must be first.
         command.args(["-q", "--config", "-"]).env("LC_ALL", "C");
@@ -97,7 +97,7 @@ impl Request {
             }
         }
         Reply::read(&child::capture_with_input(&mut command, &self.config, self.timeout + GRACE, ANSWER_LIMIT)?)
-            .ok_or_else(|| refusal!("{} did not make the request; it must be curl 7.63 or later", curl.display()))
+            .ok_or_else(|| refusal!("{} did not make the request", curl.display(); "it must be curl 7.63 or later"))
     }
 }
 

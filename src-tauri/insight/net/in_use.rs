@@ -3,9 +3,10 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
+use dotbar_engine::agents::Running;
 use dotbar_engine::agents::{Role, Runner, Startup, VariableFile};
 use dotbar_engine::config::{Host, Proxy, ProxyUrl};
-use dotbar_engine::process::{self, Running};
+use dotbar_engine::process;
 use dotbar_engine::status::Facts;
 use dotbar_engine::tabs::Session;
 use dotbar_engine::{Engine, clock};
@@ -34,11 +35,11 @@ pub struct AgentRoute {
 }
 
 pub fn in_use(engine: &Engine) -> Vec<AgentRoute> {
-    let tabs = engine.survey().tabs();
+    let tabs = engine.owners().tabs();
     let sessions: Vec<_> = tabs.iter().map(|tab| engine.session(tab, "")).collect();
     let daemons = LazyCell::new(|| {
-        let agents = process::all().into_iter().filter_map(|process| engine.survey().ours(process));
-        agents.filter(|running| running.role == Role::Host).collect::<Vec<_>>()
+        let agents = process::all().into_iter().filter_map(|process| engine.owners().ours(process));
+        agents.filter(|running| running.role == Role::Daemon).collect::<Vec<_>>()
     });
     let row = |owner: &Running, facts: &Facts, tty, route: Option<String>| AgentRoute {
         name: facts.name(),
@@ -57,7 +58,7 @@ pub fn in_use(engine: &Engine) -> Vec<AgentRoute> {
 fn route_of_tab<'a>(engine: &Engine, session: &Session, daemons: impl Fn() -> &'a Vec<Running>) -> Option<String> {
     let Session { tab, facts, host, .. } = session;
     if let Some(host) = host {
-        return route_of(engine, &engine.survey().recognise(host.alive()?)?, facts);
+        return route_of(engine, &engine.owners().recognise(host.alive()?)?, facts);
     }
     let own = route_of(engine, &tab.owner, facts)?;
     match tab.owner.agent.runner(&tab.owner.arguments) {

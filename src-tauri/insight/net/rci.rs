@@ -1,12 +1,12 @@
 //! Keenetic's command interface, and its challenge for signing in.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use dotbar_engine::config::Router;
 use dotbar_engine::{Error, Result, refusal};
 use md5::Md5;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -28,7 +28,7 @@ struct Session {
 
 /// The result of each command, in order.
 pub fn run(router: &Router, timeout: Duration, commands: &[String]) -> Result<Vec<Value>> {
-    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut kept = KEPT.lock();
     kept.take_if(|session| session.router != *router || session.timeout != timeout);
     let session = kept.get_or_insert_with(|| Session {
         router: router.clone(),
@@ -55,7 +55,7 @@ impl Session {
             reply = self.send("rci/", Some(&batch))?;
         }
         if matches!(reply.status, 401 | 403) {
-            return Err(refusal!("the router denies access ({}); let this user use its web interface", reply.status));
+            return Err(refusal!("the router denies access ({})", reply.status; "let this user use its web interface"));
         }
         let results = serde_json::from_str::<Vec<Value>>(&reply.body).ok();
         let results = results.filter(|results| reply.status == 200 && results.len() == commands.len());
@@ -78,7 +78,7 @@ impl Session {
                 self.refused = Some(Instant::now());
                 Err(wrong_password())
             }
-            code => Err(refusal!("the router answered {code} to signing in; try again later")),
+            code => Err(refusal!("the router answered {code} to signing in"; "try again later")),
         }
     }
 
@@ -95,7 +95,7 @@ impl Session {
         }
         let reply = request.send()?;
         if let Some(failure) = &reply.failure {
-            return Err(refusal!("the router at {host}: {}; check network.router.host", failure.explanation()));
+            return Err(refusal!("the router at {host}: {}", failure.explanation(); "check network.router.host"));
         }
         let cookies = reply.headers("set-cookie").filter_map(|cookie| cookie.split(';').next()?.split_once('='));
         self.cookies.extend(cookies.map(|(name, value)| (name.to_owned(), value.to_owned())));
@@ -104,10 +104,10 @@ impl Session {
 
     fn not_keenetic(&self, reply: &Reply) -> Error {
         let host = &*self.router.host;
-        refusal!("{host} does not answer as a Keenetic router ({}); check network.router.host", reply.status)
+        refusal!("{host} does not answer as a Keenetic router ({})", reply.status; "check network.router.host")
     }
 }
 
 fn wrong_password() -> Error {
-    refusal!("the router refused the login or the password; check [network.router]")
+    refusal!("the router refused the login or the password"; "check [network.router]")
 }

@@ -57,7 +57,7 @@ fn poll(run: impl Fn(&[String]) -> Result<Vec<Value>>) -> Result<RouterHealth> {
     let overview = run(&["show running-config".to_owned(), "show ping-check".to_owned()])?;
     let lines = overview[0]["message"].as_array();
     let lines =
-        lines.ok_or_else(|| refusal!("the router does not show its configuration; use a login that may read it"))?;
+        lines.ok_or_else(|| refusal!("the router does not show its configuration"; "use a login that may read it"))?;
     let mut health = read_config(lines.iter().filter_map(Value::as_str));
 
     // A chain can fall back to an interface that is no tunnel, such as the provider's line.

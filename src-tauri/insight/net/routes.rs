@@ -110,13 +110,13 @@ pub fn best(engine: &Engine, agent: &str) -> Result<String> {
     };
     apis.retain(|&(api, _)| own.is_none_or(|own| own == api));
     if apis.is_empty() {
-        return Err(refusal!("cannot choose a route for {agent}: its URL in [network.apis] is empty; name a proxy"));
+        return Err(refusal!("cannot choose a route for {agent}: its URL in [network.apis] is empty"; "name a proxy"));
     }
     let routes = probe_all(network, &apis);
     choose(&routes, agent).map(|route| route.name.clone()).ok_or_else(|| {
         let why = |route: &Route| format!("{}: {}", route.name, route.probes[0].detail);
         let reasons: Vec<_> = routes.iter().map(why).collect();
-        refusal!("no route works for {agent} ({}); see `status net`", reasons.join("; "))
+        refusal!("no route works for {agent} ({})", reasons.join("; "); "see `status net`")
     })
 }
 

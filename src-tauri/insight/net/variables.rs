@@ -40,7 +40,7 @@ fn named<'a>(engine: &'a Engine, name: &str) -> Result<Option<&'a Proxy>> {
         return Ok(found);
     }
     let names: Vec<_> = proxies.iter().map(|proxy| &*proxy.name).chain([DIRECT]).collect();
-    Err(refusal!("no proxy is called {}; choose from: {}", text::detail(name), names.join(", ")))
+    Err(refusal!("no proxy is called {}", text::detail(name); "choose from: {}", names.join(", ")))
 }
 
 /// Both cases of each are there, so that an inherited one cannot win.

@@ -1,13 +1,14 @@
 //! The thread that autosaves. It sleeps until the supervisor has news or a save is due.
 
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use dotbar_engine::agents::Running;
 use dotbar_engine::files::{self, Lock};
-use dotbar_engine::process::Running;
 use dotbar_engine::supervisor::Update;
 use dotbar_engine::{Engine, Result, text};
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::capture::{self, Layout, Refusals};
@@ -63,7 +64,7 @@ impl Autosaver {
     }
 
     fn tell(&self, change: impl FnOnce(&mut News)) {
-        let mut news = self.news.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut news = self.news.lock();
         change(&mut news);
         news.is_fresh = true;
         self.wake.try_send(()).ok();
@@ -78,7 +79,7 @@ fn run(news: &Mutex<News>, woken: &Receiver<()>, on_change: impl Fn(Standing)) {
         if woken.recv_timeout(wait) == Err(RecvTimeoutError::Disconnected) {
             return;
         }
-        let mut news = news.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut news = news.lock();
         let Some(engine) = news.engine.clone() else { continue };
         if news.is_fresh {
             due = Some(if news.is_urgent { Instant::now() } else { due.map_or(earliest, |due| due.min(earliest)) });
@@ -133,7 +134,7 @@ impl Saver {
         let is_due = self.next_save.is_some_and(|due| due <= Instant::now());
         let was_idle = self.sessions.is_empty();
         if has_news || is_due {
-            self.agents = engine.survey().agents();
+            self.agents = engine.owners().agents();
             self.sessions = capture::sessions(engine, &running::among(engine, self.agents.clone()));
         }
         let period = engine.config.snapshots.autosave_seconds.duration();

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use dotbar_engine::agents::Running;
 use dotbar_engine::config::{Consent, LaunchTerminal};
-use dotbar_engine::process::{Kernel, ProcessId, Running, Tab as Owned, Table};
+use dotbar_engine::owners::Tab as Owned;
+use dotbar_engine::process::{Kernel, ProcessId, Table};
 use dotbar_engine::secrets::mask;
 use dotbar_engine::terminals::Identity;
 use dotbar_engine::terminals::desktop::{self, Desktop, Scope};
@@ -39,7 +41,7 @@ pub fn lacks_consent(engine: &Engine) -> bool {
 
 /// Every terminal with an agent that can be asked without raising a system prompt.
 pub fn unasked(engine: &Engine, agents: &[Running]) -> (Vec<Layout>, Refusals) {
-    let tabs = engine.survey().settle(agents.to_vec());
+    let tabs = engine.owners().settle(agents.to_vec());
     let (mut layouts, mut refusals) = (Vec::new(), Refusals::new());
     for desktop in desktop::holding(engine, &tabs).iter().filter(|desktop| may_ask(engine, &***desktop)) {
         match read(&**desktop, Scope::All) {

@@ -39,7 +39,7 @@ pub fn state_file(engine: &Engine, name: &str) -> PathBuf {
 
 pub fn lock(engine: &Engine) -> Result<Lock> {
     let lock = Lock::take(&engine.store.lock_path("last-desk.lock"), LOCK_WAIT)?;
-    lock.ok_or_else(|| refusal!("another process is writing the last desk; try again"))
+    lock.ok_or_else(|| refusal!("another process is writing the last desk"; "try again"))
 }
 
 fn recall(engine: &Engine) -> Option<GoodDesk> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dotbar_engine::process::Tab as Owned;
+use dotbar_engine::owners::Tab as Owned;
 use dotbar_engine::terminals::desktop::{Desktop, Scope};
 use dotbar_engine::{Engine, agents, text};
 use serde::Serialize;

@@ -162,7 +162,7 @@ pub fn plan(engine: &Engine, name: &str) -> Result<Plan> {
 /// Returns once the panes are open. Each then waits its turn to start its agent.
 pub fn restore(engine: &Engine, name: &str) -> Result<Plan> {
     let lock = Lock::take(&engine.store.lock_path("restore.lock"), Duration::ZERO)?;
-    let _lock = lock.ok_or_else(|| refusal!("another restore is under way; wait for it to end"))?;
+    let _lock = lock.ok_or_else(|| refusal!("another restore is under way"; "wait for it to end"))?;
     let mut restore = Restore::prepare(engine, name)?;
     restore.open();
     if let Err(error) = offer::note_restore(engine, &restore.desk, &restore.steps) {

@@ -35,12 +35,13 @@ pub fn check_new_name(name: &str) -> Result<()> {
     let is_allowed = |letter: char| letter.is_alphanumeric() || "_ .:-".contains(letter);
     if name.trim().is_empty() || name.chars().count() > NAME_CHARS || !name.chars().all(is_allowed) {
         return Err(refusal!(
-            "a snapshot's name is 1 to {NAME_CHARS} letters, digits, spaces and _ . : -; choose another"
+            "a snapshot's name is 1 to {NAME_CHARS} letters, digits, spaces and _ . : -";
+            "choose another"
         ));
     }
     let lower = name.to_ascii_lowercase();
     if [LAST_DESK, PREVIOUS_DESK].contains(&lower.as_str()) || is_autosave(&lower) {
-        return Err(refusal!("the name {name} belongs to autosave; choose another"));
+        return Err(refusal!("the name {name} belongs to autosave"; "choose another"));
     }
     Ok(())
 }
@@ -93,7 +94,7 @@ impl Shelf {
         let file = files::read_text(&path, SIZE_LIMIT)?.ok_or_else(|| missing(name))?;
         format::read(&file).map_err(|why| {
             let backup = if backup_of(&path).exists() { ", or use the .bak file beside it" } else { "" };
-            refusal!("cannot read {}: {why}; mend it{backup}", path.display())
+            refusal!("cannot read {}: {why}", path.display(); "mend it{backup}")
         })
     }
 
@@ -152,7 +153,7 @@ impl Shelf {
 }
 
 fn missing(name: &str) -> dotbar_engine::Error {
-    refusal!("there is no snapshot {:?}; `status snapshot list` names them", text::shorten(name, NAME_CHARS))
+    refusal!("there is no snapshot {:?}", text::shorten(name, NAME_CHARS); "`status snapshot list` names them")
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Programs and disks that do not answer, and a supervisor that stands by.
 
-use dotbar_engine::supervisor::{Host, Update, supervise};
+use dotbar_engine::supervisor::{SupervisorKind, Update, supervise};
 use dotbar_rig::events::*;
 use dotbar_rig::{Sandbox, find_program, wait_eq, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
@@ -87,7 +87,7 @@ fn host_a_supervisor(path: &std::ffi::OsStr) {
     let publish =
         |Update { board, .. }| std::fs::write(path, format!("{} {}", board.tiles.len(), board.summary)).unwrap();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    runtime.block_on(supervise(Host::Watch, Default::default(), publish)).unwrap();
+    runtime.block_on(supervise(SupervisorKind::Watch, Default::default(), publish)).unwrap();
 }
 
 #[test]

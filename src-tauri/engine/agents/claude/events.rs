@@ -4,35 +4,35 @@ use serde_json::Value;
 
 use crate::agents::Payload;
 use crate::agents::tools::{ToolCall, api_error, question};
-use crate::status::{Dialog, Event, Happening, Tasks};
+use crate::status::{Dialog, Event, EventKind, Tasks};
 use crate::text;
 
 const TASKS_KEPT: usize = 64;
 
 pub fn decode(payload: &Payload) -> Event {
-    Event { thread: payload.id("/agent_id"), happening: happening(payload), about: payload.about() }
+    Event { thread: payload.id("/agent_id"), kind: event_kind(payload), about: payload.about() }
 }
 
-fn happening(payload: &Payload) -> Option<Happening> {
+fn event_kind(payload: &Payload) -> Option<EventKind> {
     let tool = ToolCall::of_hook(payload);
     Some(match payload.event_name() {
         // Compaction can happen in the middle of a turn.
         "SessionStart" if payload.text("/source") == "compact" => return None,
-        "SessionStart" => Happening::Opened,
+        "SessionStart" => EventKind::Opened,
         // The process lives on, and a new session starts at once.
         "SessionEnd" if matches!(payload.text("/reason"), "clear" | "resume") => return None,
-        "SessionEnd" => Happening::Closed,
+        "SessionEnd" => EventKind::Closed,
         "SubagentStart" | "SubagentStop" if payload.text("/agent_id").is_empty() => return None,
-        "SubagentStart" => Happening::Opened,
-        "SubagentStop" => Happening::Closed,
+        "SubagentStart" => EventKind::Opened,
+        "SubagentStop" => EventKind::Closed,
         "UserPromptSubmit" => {
             let prompt = payload.text("/prompt");
-            Happening::prompted(prompt, !prompt.trim_start().starts_with("<task-notification>"))
+            EventKind::prompted(prompt, !prompt.trim_start().starts_with("<task-notification>"))
         }
         "PreToolUse" => tool.started(),
         "PostToolUse" | "PostToolUseFailure" | "PermissionDenied" => tool.ended(),
-        "PostToolBatch" | "ElicitationResult" => Happening::ToolsSettled,
-        "PermissionRequest" => Happening::Asked(match payload.text("/tool_name") {
+        "PostToolBatch" | "ElicitationResult" => EventKind::ToolsSettled,
+        "PermissionRequest" => EventKind::Asked(match payload.text("/tool_name") {
             "AskUserQuestion" => tool.question(),
             "ExitPlanMode" => {
                 let asked = text::dotted(&["Review the plan", &payload.headline("/tool_input/plan")]);
@@ -40,15 +40,15 @@ fn happening(payload: &Payload) -> Option<Happening> {
             }
             _ => tool.permission(),
         }),
-        "Elicitation" => Happening::Asked(question("Question", payload.text("/message"))),
-        "Stop" => Happening::Finished { detail: payload.headline("/last_assistant_message"), tasks: tasks(payload) },
+        "Elicitation" => EventKind::Asked(question("Question", payload.text("/message"))),
+        "Stop" => EventKind::Finished { detail: payload.headline("/last_assistant_message"), tasks: tasks(payload) },
         "StopFailure" => {
-            Happening::Failed { detail: api_error(&payload.id("/error"), payload.text("/last_assistant_message")) }
+            EventKind::Failed { detail: api_error(&payload.id("/error"), payload.text("/last_assistant_message")) }
         }
-        "Interrupt" => Happening::Interrupted,
-        "PreCompact" => Happening::Busy { detail: "Compacting".to_owned() },
-        "PostCompact" if payload.text("/trigger") == "manual" => Happening::Interrupted,
-        "PostCompact" => Happening::Busy { detail: String::new() },
+        "Interrupt" => EventKind::Interrupted,
+        "PreCompact" => EventKind::Busy { detail: "Compacting".to_owned() },
+        "PostCompact" if payload.text("/trigger") == "manual" => EventKind::Interrupted,
+        "PostCompact" => EventKind::Busy { detail: String::new() },
         // A Notification only repeats a dialog or a stop, seconds later and without saying whose.
         _ => return None,
     })

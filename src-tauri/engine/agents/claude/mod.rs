@@ -11,13 +11,12 @@ pub(super) use events::decode;
 pub(super) use session_file::SessionFile;
 
 use super::{
-    Agent, Hosted, Hosting, Obstacle, Payload, Reading, Role, Runner, Startup, VariableFile, Variables, has_any,
-    obstacle_if, plain_role, sole,
+    Agent, Candidate, Daemon, DaemonSession, Obstacle, Payload, Reading, Role, Runner, Startup, VariableFile,
+    Variables, has_any, obstacle_if, plain_role, sole,
 };
+use crate::agents::Running;
 use crate::install::{Site, Wire};
-use crate::process::Running;
 use crate::status::{Event, Facts};
-use crate::tabs::Session;
 
 pub struct Claude;
 
@@ -41,7 +40,7 @@ impl Agent for Claude {
         if arguments.first().is_some_and(|first| first == "daemon")
             || has_any(arguments, &["--bg-pty-host", "--bg-spare"])
         {
-            return Role::Host;
+            return Role::Daemon;
         }
         plain_role(arguments, UTILITIES, &["-p", "--print", "--bg", "--json"])
     }
@@ -85,7 +84,7 @@ impl Agent for Claude {
         Some(folder.join(session_file::FOLDER))
     }
 
-    fn hosting(&self) -> Option<&dyn Hosting> {
+    fn daemon(&self) -> Option<&dyn Daemon> {
         Some(self)
     }
 
@@ -114,19 +113,20 @@ fn file_of(folder: &Path, running: &Running) -> Option<SessionFile> {
     SessionFile::of(&SessionFile::path(folder, running.process.id), running.process.id)
 }
 
-impl Hosting for Claude {
+impl Daemon for Claude {
     fn session_variable(&self) -> &'static str {
         "CLAUDE_CODE_SESSION_ID"
     }
 
-    fn link<'t>(&self, hosted: &Hosted, tabs: &'t [Session]) -> Option<&'t Session> {
+    fn link<'t>(&self, hosted: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<&'t Candidate<'t>> {
         let worker = file_of(hosted.folder, hosted.host)?;
-        sole(tabs.iter().filter(|tab| {
-            shown_job(file_of(hosted.folder, &tab.tab.owner).as_ref(), &tab.tab.owner) == Some(worker.job())
-        }))
+        sole(
+            tabs.iter()
+                .filter(|tab| shown_job(file_of(hosted.folder, tab.owner).as_ref(), tab.owner) == Some(worker.job())),
+        )
     }
 
-    fn is_listed(&self, hosted: &Hosted) -> bool {
+    fn is_listed(&self, hosted: &DaemonSession) -> bool {
         file_of(hosted.folder, hosted.host).is_some_and(|file| !file.is_spare())
     }
 }

@@ -6,9 +6,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Codex, THREAD_VARIABLE, VALUED_FLAGS, has_own_server, rollout};
-use crate::agents::{Hosted, Hosting, sole, subcommand};
+use crate::agents::{Candidate, Daemon, DaemonSession, sole, subcommand};
 use crate::process;
-use crate::tabs::Session;
 
 /// Codex leaves a file here, named by its id, for each session that a terminal makes.
 const TERMINAL_THREADS: &str = "tui-thread-reference-capabilities";
@@ -20,7 +19,7 @@ const QUEUED_WITHIN_MS: i64 = 2000;
 const LAUNCH_MS: i64 = 10_000;
 const LAUNCH_GAP_MS: i64 = 1000;
 
-impl Hosting for Codex {
+impl Daemon for Codex {
     fn session_variable(&self) -> &'static str {
         THREAD_VARIABLE
     }
@@ -29,14 +28,14 @@ impl Hosting for Codex {
         true
     }
 
-    fn link<'t>(&self, hosted: &Hosted, tabs: &'t [Session]) -> Option<&'t Session> {
-        let facts = &hosted.guest.facts;
+    fn link<'t>(&self, hosted: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<&'t Candidate<'t>> {
+        let facts = hosted.facts;
         let id = facts.session_id();
-        let showing = tabs.iter().filter(|tab| tab.host.is_some() && tab.facts.session_id() == id);
-        let current = showing.max_by_key(|tab| Some(tab.tab.owner.process.id) == hosted.guest.tab);
+        let showing = tabs.iter().filter(|tab| tab.is_linked && tab.facts.session_id() == id);
+        let current = showing.max_by_key(|tab| Some(tab.owner.process.id) == hosted.last_tab);
         let was_typed = facts.hooks.turn_ended_ms().is_none_or(|ms| hosted.now_ms - ms > QUEUED_WITHIN_MS);
         let has_input =
-            |tab: &Session| tab.tab.tty.last_input_ms().is_some_and(|ms| hosted.now_ms - ms < INPUT_WINDOW_MS);
+            |tab: &Candidate| tab.tty.last_input_ms().is_some_and(|ms| hosted.now_ms - ms < INPUT_WINDOW_MS);
         // A follow-up waits for the running command, or for an API error, which sends no Stop.
         if current.is_some_and(|tab| facts.hooks.is_mid_turn() || !was_typed || has_input(tab))
             || (current.is_none() && !rollout::could_be_a_terminals(facts))
@@ -44,11 +43,11 @@ impl Hosting for Codex {
             return current;
         }
 
-        let is_client = |tab: &&Session| {
-            !has_own_server(&tab.tab.owner.arguments) && (tab.host.is_some() || tab.facts.hooks.heard_at.is_none())
+        let is_client = |tab: &&Candidate| {
+            !has_own_server(&tab.owner.arguments) && (tab.is_linked || tab.facts.hooks.heard_at.is_none())
         };
-        let is_fresh = |tab: &&Session| tab.facts.hooks.heard_at.is_none();
-        let is_in_folder = |tab: &&Session| {
+        let is_fresh = |tab: &&Candidate| tab.facts.hooks.heard_at.is_none();
+        let is_in_folder = |tab: &&Candidate| {
             working_folder(tab)
                 .is_some_and(|folder| Path::new(facts.cwd()).canonicalize().is_ok_and(|cwd| cwd == folder))
         };
@@ -57,14 +56,14 @@ impl Hosting for Codex {
                 tabs.iter()
                     .filter(is_client)
                     .filter(is_fresh)
-                    .filter(|tab| tab.tab.owner.arguments.iter().any(|word| word == id)),
+                    .filter(|tab| tab.owner.arguments.iter().any(|word| word == id)),
             )
         };
         let launched_it = || {
             sole(launching_when_made(hosted, tabs)?.into_iter().filter(is_client).filter(is_fresh).filter(is_in_folder))
         };
         // After /new or /resume. A tab that is in the middle of another turn took no such command.
-        let is_at_prompt = |tab: &&Session| !tab.facts.observed(hosted.now_ms).activity.is_in_turn();
+        let is_at_prompt = |tab: &&Candidate| !tab.facts.observed(hosted.now_ms).activity.is_in_turn();
         let typed_it = || {
             sole(
                 tabs.iter()
@@ -74,23 +73,23 @@ impl Hosting for Codex {
                     .filter(|tab| was_typed && has_input(tab)),
             )
         };
-        resumed_it().or_else(|| launched_it().filter(|_| hosted.guest.tab.is_none())).or_else(typed_it).or(current)
+        resumed_it().or_else(|| launched_it().filter(|_| hosted.last_tab.is_none())).or_else(typed_it).or(current)
     }
 
     /// The daemon keeps a session for a minute after its tab has quit.
-    fn is_listed(&self, hosted: &Hosted) -> bool {
-        let activity = hosted.guest.facts.observed(hosted.now_ms).activity;
-        let is_left_behind = hosted.guest.tab.is_some() && !activity.is_in_turn();
-        !is_left_behind && rollout::could_be_a_terminals(&hosted.guest.facts)
+    fn is_listed(&self, hosted: &DaemonSession) -> bool {
+        let activity = hosted.facts.observed(hosted.now_ms).activity;
+        let is_left_behind = hosted.last_tab.is_some() && !activity.is_in_turn();
+        !is_left_behind && rollout::could_be_a_terminals(hosted.facts)
     }
 }
 
-fn working_folder(tab: &Session) -> Option<PathBuf> {
-    let arguments = &tab.tab.owner.arguments;
+fn working_folder(tab: &Candidate) -> Option<PathBuf> {
+    let arguments = &tab.owner.arguments;
     let after_flag =
         arguments.windows(2).find(|pair| pair[0] == "-C" || pair[0] == "--cd").map(|pair| pair[1].as_str());
     let given = after_flag.or_else(|| arguments.iter().find_map(|word| word.strip_prefix("--cd=")));
-    let started_in = process::cwd(tab.tab.owner.process.id.pid)?;
+    let started_in = process::cwd(tab.owner.process.id.pid)?;
     started_in.join(given.unwrap_or(".")).canonicalize().ok()
 }
 
@@ -101,11 +100,10 @@ fn made_ms(id: &str) -> Option<i64> {
 }
 
 /// The tabs that had started, and had no session yet, when this one was made.
-fn launching_when_made<'t>(hosted: &Hosted, tabs: &'t [Session]) -> Option<Vec<&'t Session>> {
-    let made = made_ms(hosted.guest.facts.session_id())?;
-    let makes_one = |tab: &&Session| {
-        subcommand(&tab.tab.owner.arguments, &VALUED_FLAGS) != "resume" && tab.facts.started_ms <= made
-    };
+fn launching_when_made<'t>(hosted: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<Vec<&'t Candidate<'t>>> {
+    let made = made_ms(hosted.facts.session_id())?;
+    let makes_one =
+        |tab: &&Candidate| subcommand(&tab.owner.arguments, &VALUED_FLAGS) != "resume" && tab.facts.started_ms <= made;
     let mut launched: Vec<_> = tabs.iter().filter(makes_one).collect();
     launched.sort_by_key(|tab| tab.facts.started_ms);
     let starts: Vec<_> = launched.iter().map(|tab| tab.facts.started_ms).collect();

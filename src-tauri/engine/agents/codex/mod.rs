@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 
 use super::tools::ToolCall;
 use super::{
-    Agent, Hosting, Obstacle, Payload, Reading, Role, Runner, Startup, ToolMarker, VariableFile, Variables, claude,
+    Agent, Daemon, Obstacle, Payload, Reading, Role, Runner, Startup, ToolMarker, VariableFile, Variables, claude,
     has_any, subcommand,
 };
+use crate::agents::Running;
 use crate::install::{Site, Wire};
-use crate::process::Running;
-use crate::status::{Event, Facts, Happening, Queue};
+use crate::status::{Event, EventKind, Facts, Queue};
 
 pub struct Codex;
 
@@ -58,7 +58,7 @@ impl Agent for Codex {
 
     fn role(&self, arguments: &[String]) -> Role {
         match subcommand(arguments, &VALUED_FLAGS) {
-            "app-server" => Role::Host,
+            "app-server" => Role::Daemon,
             word if UTILITIES.split(' ').any(|name| name == word)
                 || has_any(arguments, &["-V", "--version", "-h", "--help"]) =>
             {
@@ -98,7 +98,7 @@ impl Agent for Codex {
     fn decode(&self, payload: &Payload) -> Event {
         let mut event = claude::decode(payload);
         if payload.event_name() == "PreToolUse" && payload.text("/tool_name") == "request_user_input" {
-            event.happening = Some(Happening::Asked(ToolCall::of_hook(payload).question()));
+            event.kind = Some(EventKind::Asked(ToolCall::of_hook(payload).question()));
         }
         event.with_queue(Queue::NewestNext)
     }
@@ -122,7 +122,7 @@ impl Agent for Codex {
         Some(ToolMarker::HoldsThread(THREAD_VARIABLE))
     }
 
-    fn hosting(&self) -> Option<&dyn Hosting> {
+    fn daemon(&self) -> Option<&dyn Daemon> {
         Some(self)
     }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::build::{self, Builder};
 use super::launcher::Launcher;
 use super::{Desktop, Restored, spawn};
-use crate::config::OpenIn;
 use crate::terminals::Jump;
+use crate::terminals::OpenIn;
 use crate::terminals::layout::{Start, Window};
 use crate::{Result, child};
 

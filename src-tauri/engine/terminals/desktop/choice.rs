@@ -5,8 +5,9 @@ use super::ghostty::Ghostty;
 use super::iterm::Iterm;
 use super::wezterm::WezTerm;
 use super::{Desktop, kitty_session, spawn, tmux_socket};
-use crate::config::LaunchTerminal;
-use crate::process::{Kernel, Tab, Table, own_pid};
+use crate::owners::Tab;
+use crate::process::{Kernel, Table, own_pid};
+use crate::terminals::LaunchTerminal;
 use crate::terminals::{Identity, kitty, macos, tmux};
 use crate::{Engine, Result, child, refusal, text};
 
@@ -29,7 +30,7 @@ fn callers(engine: &Engine) -> Option<Box<dyn Desktop>> {
 
 /// Those that live agents run in, the busiest first.
 fn of_agents(engine: &Engine) -> Vec<Box<dyn Desktop>> {
-    of_tabs(engine, &engine.survey().tabs())
+    of_tabs(engine, &engine.owners().tabs())
 }
 
 fn of_tabs(engine: &Engine, tabs: &[Tab]) -> Vec<Box<dyn Desktop>> {
@@ -63,9 +64,10 @@ fn any_installed(engine: &Engine) -> Result<Box<dyn Desktop>> {
     let names = ["kitty", "wezterm", "ghostty"].into_iter().filter(|_| spawn::has_display());
     match names.chain(["tmux"]).find(|name| child::find(name).is_ok()) {
         Some(name) => installed(engine, name),
-        None => {
-            Err(refusal!("found no terminal to open a tab in; install tmux, or kitty, WezTerm or Ghostty on a desktop"))
-        }
+        None => Err(refusal!(
+            "found no terminal to open a tab in";
+            "install tmux, or kitty, WezTerm or Ghostty on a desktop"
+        )),
     }
 }
 
@@ -81,8 +83,8 @@ fn installed(engine: &Engine, name: &str) -> Result<Box<dyn Desktop>> {
         "ghostty" => child::find("ghostty").map(|_| Box::new(Ghostty))?,
         "iterm2" if macos::can_script() => Box::new(Iterm::new(&engine.paths.home)),
         "terminal" if macos::can_script() => Box::new(Apple),
-        "iterm2" | "terminal" => return Err(refusal!("{name} runs only on macOS; choose another terminal")),
-        _ => return Err(refusal!("Dotbar cannot open tabs in {}; choose another terminal", text::detail(name))),
+        "iterm2" | "terminal" => return Err(refusal!("{name} runs only on macOS"; "choose another terminal")),
+        _ => return Err(refusal!("Dotbar cannot open tabs in {}", text::detail(name); "choose another terminal")),
     })
 }
 
@@ -94,7 +96,7 @@ fn tmux_at(socket: &str) -> Result<Box<dyn Desktop>> {
 
 /// Each desktop that has a live agent and can be read.
 pub fn in_use(engine: &Engine) -> Vec<Box<dyn Desktop>> {
-    holding(engine, &engine.survey().tabs())
+    holding(engine, &engine.owners().tabs())
 }
 
 /// As [`in_use`], for a caller that has the tabs already.

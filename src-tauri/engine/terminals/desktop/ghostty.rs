@@ -3,7 +3,7 @@
 use super::build::{self, Builder};
 use super::launcher::Launcher;
 use super::{Desktop, Restored, spawn};
-use crate::config::OpenIn;
+use crate::terminals::OpenIn;
 use crate::terminals::layout::{Start, Window};
 use crate::terminals::{Jump, macos};
 use crate::{Result, child, refusal};
@@ -46,7 +46,7 @@ impl Builder for Making {
             self.0 =
                 spawn::script("Ghostty", MAKE, &[&self.0, &launcher.command(), title]).map_err(|error| {
                     match ["(-2740)", "(-2741)"].iter().any(|code| error.to_string().contains(code)) {
-                        true => refusal!("opening a tab needs Ghostty 1.3 or later; update it"),
+                        true => refusal!("opening a tab needs Ghostty 1.3 or later"; "update it"),
                         false => error,
                     }
                 })?;

@@ -7,8 +7,8 @@ use super::iterm_scripts::{MAKE, READ};
 use super::launcher::Launcher;
 use super::sizes::{self, Block};
 use super::{Desktop, Restored, Scope, callers_ttys, own_title, spawn};
-use crate::config::OpenIn;
 use crate::process::Tty;
+use crate::terminals::OpenIn;
 use crate::terminals::layout::{Panes, Seen, Start, Tab, Window};
 use crate::terminals::{Jump, macos};
 use crate::{Result, clock, paths, refusal};
@@ -100,11 +100,11 @@ impl Desktop for Iterm {
         let gap = format!("<{}>", clock::now().ns);
         let said = macos::script("iTerm2", READ, &gap)?;
         if said == "closed" {
-            return Err(refusal!("iTerm2 is not running; start it"));
+            return Err(refusal!("iTerm2 is not running"; "start it"));
         }
         let cells: Vec<_> = said.split(&gap).collect();
         let (rows, [""]) = cells.as_chunks::<9>() else {
-            return Err(refusal!("iTerm2's list of its panes was cut short; try again"));
+            return Err(refusal!("iTerm2's list of its panes was cut short"; "try again"));
         };
         // A session with no tty shows a pane of tmux in control mode, and is read from tmux.
         let rows: Vec<_> = rows.iter().filter(|row| Tty::parse(row[5]).is_some()).collect();

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::build::{self, Builder, Cut};
 use super::launcher::Launcher;
 use super::{Desktop, Restored, Scope, callers_ttys, kitty_layout, kitty_session, spawn};
-use crate::config::OpenIn;
 use crate::process::{self, Kernel, Table};
+use crate::terminals::OpenIn;
 use crate::terminals::kitty::{Kitty, instance_of, items, tty_of};
 use crate::terminals::layout::{Panes, Seen, Start, Tab, Window};
 use crate::terminals::{Identity, Jump};
@@ -53,7 +53,7 @@ impl Remote {
         };
         let found = spawn::once_up(|| process::family(pid).into_iter().skip(1).find_map(answering));
         let (kitty, pane) =
-            found.ok_or_else(|| refusal!("kitty started but does not answer; check its `listen_on`"))?;
+            found.ok_or_else(|| refusal!("kitty started but does not answer"; "check its `listen_on`"))?;
         self.kitty = Some(kitty);
         Ok(pane)
     }
@@ -72,7 +72,7 @@ impl Remote {
         let id = self.kitty()?.ask("launch", payload)?;
         launcher.into_iter().for_each(Launcher::leave);
         let id = id.as_u64().or_else(|| id.as_str()?.parse().ok()).filter(|&id| id > 0);
-        id.ok_or_else(|| refusal!("kitty opened no pane; try again"))
+        id.ok_or_else(|| refusal!("kitty opened no pane"; "try again"))
     }
 
     fn cut(&self, old: u64, cut: &Cut, start: &Start) -> Result<u64> {

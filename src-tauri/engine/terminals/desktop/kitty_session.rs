@@ -66,7 +66,7 @@ pub fn start(tabs: &[Tab<Start>]) -> Result<Pid> {
     let file = file.doing("write a session file in", &std::env::temp_dir())?;
     let pid = spawn::detached(&program()?, &[format!("--session={}", file.path().display())])?;
     spawn::once_up(|| (!Path::new(&first).exists()).then_some(()))
-        .ok_or_else(|| refusal!("kitty opened no window; check that it starts by hand"))?;
+        .ok_or_else(|| refusal!("kitty opened no window"; "check that it starts by hand"))?;
     launchers.into_iter().for_each(Launcher::leave);
     Ok(pid)
 }

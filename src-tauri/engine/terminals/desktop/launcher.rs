@@ -18,7 +18,12 @@ pub struct Launcher(TempPath);
 impl Launcher {
     pub fn of(start: &Start, title: &str) -> Result<Self> {
         let quoted = |words: &[&str]| {
-            shlex::try_join(words.iter().copied()).map_err(|_| refusal!("a folder or command holds a NUL; remove it"))
+            shlex::try_join(words.iter().copied()).map_err(|_| {
+                refusal!(
+                    "a folder or command holds a NUL";
+                    "remove it"
+                )
+            })
         };
         let mut script =
             format!("#!/bin/sh\n/bin/rm -f -- \"$0\"\ncd -- {} || cd\n", quoted(&[&start.folder.to_string_lossy()])?);

@@ -21,9 +21,9 @@ pub use choice::{at, choose, holding, in_use};
 
 use super::Jump;
 use super::layout::{Seen, Start, Window};
-use crate::config::OpenIn;
 use crate::process::{Kernel, Table, Tty, own_pid};
 use crate::status::Color;
+use crate::terminals::OpenIn;
 use crate::{Result, refusal};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,7 +68,7 @@ pub trait Desktop: Send {
 
     /// Never starts the terminal.
     fn read(&self, _scope: Scope) -> Result<Vec<Window<Seen>>> {
-        Err(refusal!("Dotbar cannot read the layout of {}; use iTerm2, tmux or kitty", self.name()))
+        Err(refusal!("Dotbar cannot read the layout of {}", self.name(); "use iTerm2, tmux or kitty"))
     }
 
     /// Opens one pane and brings it to the front.

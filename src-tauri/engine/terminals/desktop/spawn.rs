@@ -101,7 +101,7 @@ pub fn script(app: &str, source: &str, arguments: &[&str]) -> Result<String> {
 /// Starts a terminal that has no timeout, and outlives the caller and the caller's own terminal.
 pub fn detached(program: &Path, arguments: &[String]) -> Result<Pid> {
     if !cfg!(target_os = "macos") && !has_display() {
-        return Err(refusal!("{} needs a display; run this on the desktop, or choose tmux", program.display()));
+        return Err(refusal!("{} needs a display", program.display(); "run this on the desktop, or choose tmux"));
     }
     // `setsid` becomes the program. macOS has none, and there a process group has to do.
     let setsid = child::find("setsid").ok();

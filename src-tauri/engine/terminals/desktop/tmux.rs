@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::build::{self, Builder, Cut};
 use super::{Desktop, Restored, Scope, callers_ttys, own_title, spawn, tmux_layout, tmux_socket};
-use crate::config::OpenIn;
 use crate::process::Tty;
+use crate::terminals::OpenIn;
 use crate::terminals::layout::{Panes, Seen, Start, Tab, Window};
 use crate::terminals::tmux::{Tmux, word};
 use crate::terminals::{Jump, Terminal};
@@ -114,7 +114,7 @@ impl Session<'_> {
         let said = child::run(spawn::without_callers_variables(&mut self.tmux.command(&words)?), TIMEOUT)?;
         match said.lines().last().unwrap_or_default().split(' ').collect::<Vec<_>>()[..] {
             [session, id, tty] => Ok(Pane { session: session.to_owned(), id: id.to_owned(), tty: Tty::parse(tty) }),
-            _ => Err(refusal!("tmux opened no pane on {}; check that it starts by hand", self.tmux.socket)),
+            _ => Err(refusal!("tmux opened no pane on {}", self.tmux.socket; "check that it starts by hand")),
         }
     }
 
@@ -177,7 +177,7 @@ impl Desktop for Tmux {
 
     fn read(&self, scope: Scope) -> Result<Vec<Window<Seen>>> {
         let current = self.current_session()?;
-        let current = current.ok_or_else(|| refusal!("no tmux session runs on {}; start one", self.socket))?;
+        let current = current.ok_or_else(|| refusal!("no tmux session runs on {}", self.socket; "start one"))?;
         // One listing, so that the layouts and the panes are of the same moment.
         let mut rows = self.table(
             &["list-panes", "-a"],

@@ -22,7 +22,7 @@ pub fn default() -> String {
 pub fn check(socket: &str) -> Result<()> {
     let path = Path::new(socket);
     let unfit = |why: &str| {
-        Err(refusal!("will not use {} as tmux's socket: {why}; use another tmux server", text::printable(socket)))
+        Err(refusal!("will not use {} as tmux's socket: {why}", text::printable(socket); "use another tmux server"))
     };
     let is_plain = path.is_absolute() && !path.components().any(|part| part == Component::ParentDir);
     if !is_plain || socket.len() > MAX_BYTES || socket.ends_with('/') || socket.contains(char::is_control) {

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::build::{self, Builder};
 use super::{Desktop, Restored, callers_ttys, spawn};
-use crate::config::OpenIn;
 use crate::process::Tty;
+use crate::terminals::OpenIn;
 use crate::terminals::layout::{Start, Window};
 use crate::terminals::wezterm::raise;
 use crate::terminals::{Identity, Jump};
@@ -70,7 +70,7 @@ impl Builder for Making {
             spawn::detached(&self.wezterm.program()?, &[vec!["start".to_owned()], what].concat())?;
             self.wezterm.socket.clear();
             let first = spawn::once_up(|| self.wezterm.panes().pop());
-            first.ok_or_else(|| refusal!("WezTerm started but does not answer; check `wezterm cli list`"))?.0
+            first.ok_or_else(|| refusal!("WezTerm started but does not answer"; "check `wezterm cli list`"))?.0
         } else {
             if self.target.get(1).is_some_and(|anchor| panes.iter().all(|(id, _)| id != anchor)) {
                 self.target = vec!["--new-window".to_owned()];

@@ -106,7 +106,7 @@ pub fn of(agent: &str) -> Result<&'static dyn Format> {
         "omp" => Ok(&omp::Omp),
         other => {
             let name = agents::named(other).map_or(other, |agent| agent.display_name());
-            Err(refusal!("{name} has no feed; Dotbar reads the tool calls of Claude Code, Codex, pi and omp"))
+            Err(refusal!("{name} has no feed"; "Dotbar reads the tool calls of Claude Code, Codex, pi and omp"))
         }
     }
 }

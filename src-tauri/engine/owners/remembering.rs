@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::{Environment, Pid, Process, Table};
+use crate::process::{Environment, Pid, Process, Table};
 
 pub(super) struct Remembering<'a, T> {
     table: &'a T,

@@ -11,25 +11,8 @@ use std::time::Duration;
 use crate::clock::seconds_from_env;
 use crate::files::{self, Lock};
 use crate::process::Tty;
+use crate::terminals::TITLES_SCRIPT;
 use crate::{Result, child};
-
-/// One event for each property, not two for each session. The lists are nested window, tab, session.
-pub(super) const SCRIPT: &str = r#"
-if application id "com.googlecode.iterm2" is not running then return ""
-tell application id "com.googlecode.iterm2"
-    set ttys to tty of sessions of tabs of windows
-    set titles to name of sessions of tabs of windows
-end tell
-set answer to ""
-repeat with w from 1 to count ttys
-    repeat with t from 1 to count (item w of ttys)
-        repeat with s from 1 to count (item t of item w of ttys)
-            set answer to answer & (item s of item t of item w of ttys) & (character id 9) & (item s of item t of item w of titles) & linefeed
-        end repeat
-    end repeat
-end repeat
-return answer
-"#;
 
 #[derive(Debug)]
 pub struct Titles {
@@ -63,7 +46,7 @@ impl Titles {
     }
 
     fn ask(osascript: &Path, cache: &Path) -> Result<Self> {
-        let answer = child::run(Command::new(osascript).args(["-e", SCRIPT]), Duration::from_secs(30))?;
+        let answer = child::run(Command::new(osascript).args(["-e", TITLES_SCRIPT]), Duration::from_secs(30))?;
         let lines = answer.lines().filter_map(|line| line.split_once('\t'));
         let by_tty: BTreeMap<_, _> =
             lines.filter_map(|(tty, title)| Some((Tty::parse(tty)?, title.to_owned()))).collect();

@@ -1,23 +1,15 @@
 //! Which agent owns a tab.
 
+mod remembering;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::remembering::Remembering;
-use super::{Environment, Pid, Process, Table, Tty};
-use crate::agents::{self, Agent, Role};
-use crate::{Result, refusal};
+use remembering::Remembering;
 
-/// A process that is a coding agent.
-#[derive(Clone)]
-pub struct Running {
-    pub agent: &'static dyn Agent,
-    pub role: Role,
-    pub process: Process,
-    /// After the program or the script.
-    pub arguments: Vec<String>,
-    pub environment: Environment,
-}
+use crate::agents::{self, Role, Running};
+use crate::process::{Pid, Process, Table, Tty};
+use crate::{Result, refusal};
 
 /// A tty and the agent that owns it.
 #[derive(Clone)]
@@ -27,21 +19,21 @@ pub struct Tab {
 }
 
 /// Where a caller stands, by its ancestry alone.
-pub enum Seat {
+pub enum CallerPlace {
     Tab(Tab),
     /// Under a daemon that serves several tabs, whose ancestors say nothing about this session.
-    Hosted(Running),
+    UnderDaemon(Running),
     Nowhere(&'static str),
     NoAgent,
 }
 
 /// The ownership rules, over one process table and for one HOME.
-pub struct Survey<'a, T> {
+pub struct Owners<'a, T> {
     pub table: &'a T,
     pub home: &'a Path,
 }
 
-impl<T: Table> Survey<'_, T> {
+impl<T: Table> Owners<'_, T> {
     pub fn recognise(&self, process: Process) -> Option<Running> {
         if !agents::could_be(&process.name) {
             return None;
@@ -80,41 +72,42 @@ impl<T: Table> Survey<'_, T> {
         None
     }
 
-    fn seat_of(&self, running: Running) -> Seat {
+    fn seat_of(&self, running: Running) -> CallerPlace {
         if !self.is_ours(&running) {
-            return Seat::Nowhere("the agent above this process has another HOME, so it is not ours");
+            return CallerPlace::Nowhere("the agent above this process has another HOME, so it is not ours");
         }
         match (running.role, running.process.tty.clone()) {
-            (Role::Host, _) => Seat::Hosted(running),
-            (Role::Headless, _) | (_, None) => Seat::Nowhere("a headless agent owns no tab"),
-            _ if running.process.suspended => Seat::Nowhere("a suspended agent owns no tab"),
+            (Role::Daemon, _) => CallerPlace::UnderDaemon(running),
+            (Role::Headless, _) | (_, None) => CallerPlace::Nowhere("a headless agent owns no tab"),
+            _ if running.process.suspended => CallerPlace::Nowhere("a suspended agent owns no tab"),
             (_, Some(tty)) => match self.enclosing(&running) {
-                None => Seat::Tab(Tab { tty, owner: running }),
-                Some(host) if host.role == Role::Host && host.process.id.pid == running.process.parent => {
-                    Seat::Hosted(running)
+                None => CallerPlace::Tab(Tab { tty, owner: running }),
+                Some(host) if host.role == Role::Daemon && host.process.id.pid == running.process.parent => {
+                    CallerPlace::UnderDaemon(running)
                 }
-                Some(_) => Seat::Nowhere("an agent nested in another owns no tab"),
+                Some(_) => CallerPlace::Nowhere("an agent nested in another owns no tab"),
             },
         }
     }
 
     /// The nearest agent above `pid` decides.
-    pub fn seat(&self, pid: Pid) -> Seat {
+    pub fn place_of(&self, pid: Pid) -> CallerPlace {
         let nearest = self.table.ancestry(pid).find_map(|ancestor| self.recognise(ancestor));
-        nearest.map_or(Seat::NoAgent, |running| self.seat_of(running))
+        nearest.map_or(CallerPlace::NoAgent, |running| self.seat_of(running))
     }
 
     /// The caller's tab, provided that no second agent disputes it.
     pub fn own_tab(&self, pid: Pid) -> Result<Tab> {
-        let why = match self.seat(pid) {
-            Seat::Tab(tab) if self.is_undisputed(&tab) => return Ok(tab),
-            Seat::Tab(_) => "another agent runs on this tty too",
-            Seat::Hosted(_) => "this session runs under a shared daemon and is not linked to a tab",
-            Seat::Nowhere(why) => why,
-            Seat::NoAgent => "no coding agent is above this process",
+        let why = match self.place_of(pid) {
+            CallerPlace::Tab(tab) if self.is_undisputed(&tab) => return Ok(tab),
+            CallerPlace::Tab(_) => "another agent runs on this tty too",
+            CallerPlace::UnderDaemon(_) => "this session runs under a shared daemon and is not linked to a tab",
+            CallerPlace::Nowhere(why) => why,
+            CallerPlace::NoAgent => "no coding agent is above this process",
         };
         Err(refusal!(
-            "{why}; run this from the agent's own shell, or name a tab from `status scan` with `status set --tty`"
+            "{why}";
+            "run this from the agent's own shell, or name a tab from `status scan` with `status set --tty`"
         ))
     }
 
@@ -140,7 +133,7 @@ impl<T: Table> Survey<'_, T> {
         processes: impl IntoIterator<Item = Process>,
         meanwhile: impl FnMut(&Running),
     ) -> Vec<Tab> {
-        let survey = Survey { table: &Remembering::new(self.table), home: self.home };
+        let survey = Owners { table: &Remembering::new(self.table), home: self.home };
         let agents = processes
             .into_iter()
             .inspect(|process| survey.table.note(process))
@@ -158,7 +151,7 @@ impl<T: Table> Survey<'_, T> {
     }
 
     pub fn settle(&self, agents: Vec<Running>) -> Vec<Tab> {
-        Survey { table: &Remembering::new(self.table), home: self.home }.claims(agents)
+        Owners { table: &Remembering::new(self.table), home: self.home }.claims(agents)
     }
 
     fn claims(&self, agents: Vec<Running>) -> Vec<Tab> {
@@ -167,7 +160,7 @@ impl<T: Table> Survey<'_, T> {
         };
         let mut claims: BTreeMap<Tty, Vec<Tab>> = BTreeMap::new();
         for running in agents.iter().filter(|running| !is_launcher(running)) {
-            if let Seat::Tab(tab) = self.seat_of(running.clone()) {
+            if let CallerPlace::Tab(tab) = self.seat_of(running.clone()) {
                 claims.entry(tab.tty.clone()).or_default().push(tab);
             }
         }
@@ -187,7 +180,7 @@ mod tests {
     use crate::process::Scripted;
 
     fn owners(table: &Scripted) -> Vec<(Pid, &'static str)> {
-        let tabs = Survey { table, home: Path::new(Scripted::HOME) }.tabs();
+        let tabs = Owners { table, home: Path::new(Scripted::HOME) }.tabs();
         tabs.iter().map(|tab| (tab.owner.process.id.pid, tab.owner.agent.name())).collect()
     }
 
@@ -257,7 +250,10 @@ mod tests {
         table.add(3, 2, "pts/1", "codex");
         table.add(4, 2, "", "status");
         assert_eq!(owners(&table), [(3, "codex")]);
-        assert!(matches!(Survey { table: &table, home: Path::new(Scripted::HOME) }.seat(4), Seat::Nowhere(_)));
+        assert!(matches!(
+            Owners { table: &table, home: Path::new(Scripted::HOME) }.place_of(4),
+            CallerPlace::Nowhere(_)
+        ));
     }
 
     #[test]
@@ -266,6 +262,9 @@ mod tests {
         table.add(2, 1, "pts/0", "codex");
         table.add(3, 2, "", "codex app-server --listen unix://");
         table.add(4, 3, "", "status");
-        assert!(matches!(Survey { table: &table, home: Path::new(Scripted::HOME) }.seat(4), Seat::Hosted(_)));
+        assert!(matches!(
+            Owners { table: &table, home: Path::new(Scripted::HOME) }.place_of(4),
+            CallerPlace::UnderDaemon(_)
+        ));
     }
 }

@@ -1,0 +1,1 @@
+//! Changing JSON and TOML text in ways that can be undone to the byte.

@@ -1,0 +1,1 @@
+//! Reading files of JSON lines within a bound on memory.

@@ -1,0 +1,3 @@
+//! What users of terminal_status.py need.
+
+pub mod iterm_titles;
