@@ -69,10 +69,13 @@ class Row {
     setText(this.ticket, tile.ticket);
     this.ticket.hidden = !tile.ticket;
     this.ticket.toggleAttribute("data-link", Boolean(tile.ticket_url));
+    this.ticket.role = tile.ticket_url && !choice ? "link" : null;
     setText(this.age, age(tile.since_ms));
     // Every row has two lines, so that a new reason never moves the rows below.
     setText(this.reason, tile.reason || tile.state);
-    this.reason.classList.toggle("to-network", tile.cut_off && !choice);
+    const leadsToNetwork = tile.cut_off && !choice;
+    this.reason.classList.toggle("to-network", leadsToNetwork);
+    this.reason.role = leadsToNetwork ? "link" : null;
     return this;
   }
 }

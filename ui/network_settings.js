@@ -7,13 +7,14 @@ import { button, element, say } from "./dom.js";
 const { invoke } = window.__TAURI__.core;
 
 /**
+ * @param {string} title
  * @param {Entry} entry
  * @param {Record<string, string>} labels By key.
  * @param {(now: Entry | null) => NetworkEdit} edit
  * @param {string[]} verbs The first saves; a second removes.
  * @param {() => Promise<void>} reload
  */
-function form(entry, labels, edit, [save, remove], reload) {
+function form(title, entry, labels, edit, [save, remove], reload) {
   const inputs = Object.entries(labels).map(([name, label]) => {
     const value = entry[name];
     const kind = typeof value === "boolean" ? { type: "checkbox", checked: value } : { type: name === "password" ? "password" : "text", value };
@@ -31,6 +32,7 @@ function form(entry, labels, edit, [save, remove], reload) {
   };
   const controls = inputs.map((input) => (input.type === "checkbox" ? element("label", "", input, input.placeholder) : input));
   const made = element("form", "entry-form", ...controls, element("button", "button", save), ...(remove ? [button(remove, () => send(null))] : []));
+  made.ariaLabel = title;
   made.addEventListener("submit", (event) => {
     event.preventDefault();
     send(Object.fromEntries(inputs.map((input) => [input.name, valueOf(input)])));
@@ -46,10 +48,10 @@ function form(entry, labels, edit, [save, remove], reload) {
 export function networkForms({ proxies, servers, router }, reload) {
   const verbs = (/** @type {Entry | null} */ was) => (was ? ["Save", "Remove"] : ["Add"]);
   const proxy = (/** @type {Entry | null} */ was) =>
-    form(was ?? { name: "", url: "", no_proxy: "" }, { name: "Name", url: "http://user:password@host:port", no_proxy: "Except for" },
+    form(was ? `Proxy ${was.name}` : "New proxy", was ?? { name: "", url: "", no_proxy: "" }, { name: "Name", url: "http://user:password@host:port", no_proxy: "Except for" },
       (now) => ({ proxy: { was: was && String(was.name), now } }), verbs(was), reload);
   const server = (/** @type {Entry | null} */ was) =>
-    form(was ?? { name: "", host: "", port: 22, banner: true }, { name: "Name", host: "Host", port: "Port", banner: "SSH" },
+    form(was ? `Server ${was.name || was.host}` : "New server", was ?? { name: "", host: "", port: 22, banner: true }, { name: "Name", host: "Host", port: "Port", banner: "SSH" },
       (now) => ({ server: { was, now } }), verbs(was), reload);
   return [
     element("h2", "", "Proxies"),
@@ -57,6 +59,6 @@ export function networkForms({ proxies, servers, router }, reload) {
     element("h2", "", "Servers"),
     ...[...servers, null].map(server),
     element("h2", "", "Keenetic router"),
-    form(router, { host: "Host", login: "Login", password: "Password; empty turns it off" }, (now) => ({ router: now }), ["Save"], reload),
+    form("Router", router, { host: "Host", login: "Login", password: "Password; empty turns it off" }, (now) => ({ router: now }), ["Save"], reload),
   ];
 }
