@@ -1,15 +1,16 @@
 //! Running other programs, always with a timeout.
 
-use std::io::{Read, Seek, Write};
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 use crate::{files, refusal, text};
 
 /// An app started from the desktop does not have the shell's PATH.
@@ -17,7 +18,8 @@ const USUAL_FOLDERS: [&str; 4] = ["/opt/homebrew/bin", "/usr/local/bin", "/opt/l
 /// How often a program's output is measured, so that one that never stops cannot fill the disk.
 const SIZE_CHECK: Duration = Duration::from_millis(50);
 
-/// The absolute folders of PATH, then the usual ones: a PATH for a child that runs in someone else's folder.
+/// Returns the absolute folders of PATH, then the usual ones. A child that runs in someone else's folder gets these as
+/// its PATH.
 pub fn search_folders() -> Vec<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     std::env::split_paths(&path).filter(|folder| folder.is_absolute()).chain(USUAL_FOLDERS.map(PathBuf::from)).collect()
@@ -36,38 +38,36 @@ pub fn find(name: &str) -> Result<PathBuf> {
     on_path(name).or_else(usual).ok_or_else(|| refusal!("cannot find the program {name}"; "put it on PATH"))
 }
 
-/// Returns what the program printed. On a timeout its whole process group is ended.
+/// Returns what the program printed, if it succeeded.
 pub fn run(command: &mut Command, timeout: Duration) -> Result<String> {
-    wait(command.stdin(Stdio::null()), timeout)
+    run_with_input(command, "", timeout)
 }
 
 pub fn run_with_input(command: &mut Command, input: &str, timeout: Duration) -> Result<String> {
-    wait(give(command, input)?, timeout)
+    let captured = capture_with_input(command, input, timeout, 16 * files::MIB)?;
+    if captured.status.success() { Ok(captured.output()) } else { Err(captured.failure(command.get_program())) }
 }
 
-fn give<'a>(command: &'a mut Command, input: &str) -> Result<&'a mut Command> {
-    let stdin = tempfile::tempfile()
-        .and_then(|mut file| file.write_all(input.as_bytes()).and_then(|()| file.rewind()).map(|()| file));
-    let stdin = stdin.doing("give input to", Path::new(command.get_program()))?;
-    Ok(command.stdin(stdin))
+/// Keeps `limit` bytes of each stream. Only a timeout and a program that cannot start are errors.
+pub fn capture(command: &mut Command, timeout: Duration, limit: u64) -> Result<Captured> {
+    capture_with_input(command, "", timeout, limit)
 }
 
-/// The opener may become the user's browser, so one that is still running after a moment is left to it.
+pub fn capture_with_input(command: &mut Command, input: &str, timeout: Duration, limit: u64) -> Result<Captured> {
+    let (_, captured) = run_limited(command, input.as_bytes(), timeout, limit, AtLimit::KillGroup)?;
+    captured.ok_or_else(|| {
+        refusal!("{} did not finish within {} s", command.get_program().display(), timeout.as_secs_f32())
+    })
+}
+
+/// The program that opens the URL may become the user's browser, so it is left alone if it still runs after a moment.
 pub fn open_url(url: &str) -> Result<()> {
-    let opener = if cfg!(target_os = "macos") { find_system("open") } else { find("xdg-open") }?;
-    let mut command = Command::new(&opener);
-    let mut child = command
-        .arg(url)
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .process_group(0)
-        .spawn()
-        .doing("run", &opener)?;
-    let (finished, ending) = mpsc::channel();
-    std::thread::spawn(move || finished.send(child.wait()));
-    match ending.recv_timeout(Duration::from_secs(2)) {
-        Ok(Ok(status)) if !status.success() => Err(refusal!("{} could not open {url} ({status})", opener.display())),
+    let program = if cfg!(target_os = "macos") { find_system("open") } else { find("xdg-open") }?;
+    let mut command = Command::new(&program);
+    match run_limited(command.arg(url).process_group(0), &[], Duration::from_secs(2), 0, AtLimit::LeaveRunning)? {
+        (_, Some(Captured { status, .. })) if !status.success() => {
+            Err(refusal!("{} could not open {url} ({status})", program.display()))
+        }
         _ => Ok(()),
     }
 }
@@ -77,37 +77,54 @@ pub struct Captured {
     pub status: ExitStatus,
     pub stdout: Vec<u8>,
     pub stderr: String,
-    /// It printed more than the limit, and may have been ended for that.
+    /// The program printed more than the limit, and may have been ended for that.
     pub is_cut: bool,
 }
 
-/// Keeps `limit` bytes of each stream. Only a timeout and a program that cannot start are errors.
-pub fn capture(command: &mut Command, timeout: Duration, limit: u64) -> Result<Captured> {
-    collect(command.stdin(Stdio::null()), timeout, limit)
-}
-
-pub fn capture_with_input(command: &mut Command, input: &str, timeout: Duration, limit: u64) -> Result<Captured> {
-    collect(give(command, input)?, timeout, limit)
-}
-
-fn wait(command: &mut Command, timeout: Duration) -> Result<String> {
-    let Captured { status, stdout, stderr, .. } = collect(command, timeout, 16 * files::MIB)?;
-    let output = String::from_utf8_lossy(&stdout).into_owned();
-    if status.success() {
-        return Ok(output);
+impl Captured {
+    pub fn output(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into_owned()
     }
-    let program = Path::new(command.get_program()).display();
-    Err(refusal!("{program} failed ({status}): {}", text::detail(&(stderr + " " + &output))))
+
+    pub fn failure(&self, program: impl AsRef<Path>) -> Error {
+        let said = text::detail(&format!("{} {}", self.stderr, self.output()));
+        refusal!("{} failed ({}): {said}", program.as_ref().display(), self.status)
+    }
 }
 
-fn collect(command: &mut Command, timeout: Duration, limit: u64) -> Result<Captured> {
+/// What happens to a program that takes too long or prints too much.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AtLimit {
+    /// The program gets a process group of its own, and the whole group is killed.
+    KillGroup,
+    /// The program stays in our process group, where it can ask for a password, and it alone is killed.
+    KillProcess,
+    LeaveRunning,
+}
+
+/// Starts a program and waits for it. Returns its pid, and what it left behind if it ended within `timeout`.
+/// Each stream may hold `limit` bytes; with a limit of 0 the output is discarded.
+pub fn run_limited(
+    command: &mut Command,
+    input: &[u8],
+    timeout: Duration,
+    limit: u64,
+    at_limit: AtLimit,
+) -> Result<(i32, Option<Captured>)> {
     let program = PathBuf::from(command.get_program());
-    // Files, not pipes: a grandchild or a hung tmux server can hold a pipe open for ever.
-    let file =
-        || tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file))).doing("capture the output of", &program);
+    command.stdin(input_file(input).doing("give input to", &program)?);
+    // The output goes to files, since a grandchild or a hung server could hold a pipe open for ever.
+    let file = || {
+        let file = if limit == 0 { File::create("/dev/null") } else { tempfile::tempfile() };
+        file.and_then(|file| Ok((file.try_clone()?, file))).doing("capture the output of", &program)
+    };
     let ((stdout, output), (stderr, errors)) = (file()?, file()?);
-    let mut child = command.stdout(stdout).stderr(stderr).process_group(0).spawn().doing("run", &program)?;
-    let group = Pid::from_child(&child);
+    if at_limit == AtLimit::KillGroup {
+        command.process_group(0);
+    }
+    let mut child = command.stdout(stdout).stderr(stderr).spawn().doing("run", &program)?;
+    let pid = Pid::from_child(&child);
+    // The thread also reaps a program that outlasts this call.
     let (finished, ending) = mpsc::channel();
     std::thread::spawn(move || finished.send(child.wait()));
     let is_too_long = || [&output, &errors].iter().any(|file| file.metadata().is_ok_and(|about| about.len() > limit));
@@ -118,22 +135,36 @@ fn collect(command: &mut Command, timeout: Duration, limit: u64) -> Result<Captu
         }
         let is_late = Instant::now() >= deadline;
         if is_late || is_too_long() {
-            kill_process_group(group, Signal::KILL).ok();
+            match at_limit {
+                AtLimit::KillGroup => kill_process_group(pid, Signal::KILL).unwrap_or_default(),
+                AtLimit::KillProcess => kill_process(pid, Signal::KILL).unwrap_or_default(),
+                AtLimit::LeaveRunning => {}
+            }
         }
         if is_late {
-            return Err(refusal!("{} did not finish within {} s", program.display(), timeout.as_secs_f32()));
+            return Ok((pid.as_raw_pid(), None));
         }
     };
-    let contents = |mut file: &std::fs::File| {
+    let contents = |mut file: &File| {
         let mut bytes = Vec::new();
         file.rewind().and_then(|()| file.take(limit).read_to_end(&mut bytes)).ok();
         bytes
     };
     let stderr = String::from_utf8_lossy(&contents(&errors)).into_owned();
-    Ok(Captured { status, stdout: contents(&output), stderr, is_cut: is_too_long() })
+    Ok((pid.as_raw_pid(), Some(Captured { status, stdout: contents(&output), stderr, is_cut: is_too_long() })))
 }
 
-/// One of macOS's own programs, which a namesake earlier on PATH must not replace there.
+fn input_file(input: &[u8]) -> io::Result<Stdio> {
+    if input.is_empty() {
+        return Ok(Stdio::null());
+    }
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input)?;
+    file.rewind()?;
+    Ok(file.into())
+}
+
+/// Finds one of macOS's own programs, which a namesake earlier on PATH must not replace there.
 pub fn find_system(name: &str) -> Result<PathBuf> {
     if cfg!(target_os = "macos") {
         return Ok(Path::new("/usr/bin").join(name));
@@ -141,7 +172,7 @@ pub fn find_system(name: &str) -> Result<PathBuf> {
     on_path(name).ok_or_else(|| refusal!("this needs macOS's program {name}"))
 }
 
-/// For a call that has no timeout of its own, such as a name lookup. A thread is left to it if it takes longer.
+/// Bounds a call that has no timeout of its own, such as a name lookup. Its thread runs on if it takes longer.
 pub fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
     let (done, outcome) = std::sync::mpsc::channel();
     std::thread::Builder::new().spawn(move || done.send(work()).ok()).ok()?;

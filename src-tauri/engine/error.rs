@@ -21,6 +21,10 @@ pub enum ErrorKind {
     File,
     /// macOS has not been told to let Dotbar control another app.
     NeedsConsent,
+    /// The installed app is too old to understand what it was asked.
+    AppTooOld,
+    /// A tab turns a declaration down. The message names no file, so a caller on another machine may be shown it.
+    Declined,
     /// The request cannot be met, for the reason that the message gives.
     Refused,
 }

@@ -1,12 +1,10 @@
 //! Runs a script on a remote host or in a container.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, Write};
-use std::path::Path;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use dotbar_engine::{Doing, Result, child, files, refusal, text};
+use dotbar_engine::child::{self, AtLimit};
+use dotbar_engine::{Result, files, refusal, text};
 
 use crate::route;
 
@@ -49,36 +47,12 @@ impl Far {
         } else {
             command.args(words);
         }
-        let outcome = run_in_foreground(&mut command, input).doing("run", Path::new(&self.tool))?;
-        outcome.map_err(|said| refusal!("{} failed: {said}", self.name; "check that you can run `sh` there"))
+        // In a process group of its own, ssh could not ask for a password.
+        let said = match child::run_limited(&mut command, input, TIMEOUT, files::MIB, AtLimit::KillProcess)?.1 {
+            Some(ended) if ended.status.success() => return Ok(ended.output()),
+            Some(ended) => ended.stderr.trim().lines().last().map_or(ended.status.to_string(), text::detail),
+            None => format!("no answer within {} s", TIMEOUT.as_secs()),
+        };
+        Err(refusal!("{} failed: {said}", self.name; "check that you can run `sh` there"))
     }
-}
-
-/// Not `child::run`: in a process group of its own, ssh could not ask for a password.
-fn run_in_foreground(command: &mut Command, input: &[u8]) -> io::Result<Result<String, String>> {
-    let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-    stdin.write_all(input)?;
-    stdin.rewind()?;
-    let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
-    let began = Instant::now();
-    let status = loop {
-        if let Some(status) = child.try_wait()? {
-            break status;
-        }
-        if began.elapsed() > TIMEOUT {
-            child.kill()?;
-            child.wait()?;
-            return Ok(Err(format!("no answer within {} s", TIMEOUT.as_secs())));
-        }
-        std::thread::sleep(Duration::from_millis(20));
-    };
-    let contents = |mut file: File| {
-        let mut bytes = Vec::new();
-        file.rewind().and_then(|()| file.take(files::MIB).read_to_end(&mut bytes))?;
-        io::Result::Ok(String::from_utf8_lossy(&bytes).into_owned())
-    };
-    if status.success() {
-        return Ok(Ok(contents(stdout)?));
-    }
-    Ok(Err(contents(stderr)?.trim().lines().last().map_or(status.to_string(), text::detail)))
 }

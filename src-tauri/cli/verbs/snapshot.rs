@@ -12,7 +12,7 @@ use crate::table::{self, Column};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   status snapshot save friday
-  status snapshot save review --current  only this window; in tmux, this session
+  status snapshot save review --current  only this window, or a multiplexer's session
   status snapshot restore friday         shows what it will open, and asks
   status snapshot restore last-desk      what was open before the last restart")]
 pub struct Args {
@@ -108,7 +108,7 @@ fn list(engine: &Engine, json: bool) -> Result<()> {
         _ => say(table::lines(columns, &all.iter().map(row).collect::<Vec<_>>(), None).join("\n"))?,
     }
     standing.problem.iter().for_each(|problem| warn(problem));
-    snapshots::advice(engine).into_iter().for_each(warn);
+    snapshots::advice(engine).inspect(|advice| warn(advice));
     let Some(offer) = standing.offer.filter(|_| !json) else { return Ok(()) };
     say(format!(
         "\nA restart ended {}: `status snapshot restore {}`, or `status snapshot dismiss`",

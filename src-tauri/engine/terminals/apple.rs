@@ -1,12 +1,34 @@
-//! Terminal.app: the title, and a jump by AppleScript.
+//! Terminal.app: the title, a jump by AppleScript, and a window for each new pane.
 
-use super::{Identity, Jump, Terminal, macos};
+use std::process::Command;
+use std::time::Duration;
+
+use super::build::{self, Builder};
+use super::launch_script::LaunchScript;
+use super::layout::{NewPane, Window};
+use super::scripts::Script;
+use super::{Identity, Jump, Kind, Launch, Needs, OpenIn, Opener, Restored, Spawner, Terminal, macos};
 use crate::process::Tty;
-use crate::{Result, refusal};
+use crate::{Result, child, refusal};
 
-/// By index, since iterating windows fails on macOS 15; and in `try`, since one with no tabs raises an error.
-/// A refusal of consent is raised before that, by the count.
-pub(super) const SELECT: &str = r#"on run argv
+pub const KIND: Kind = Kind {
+    launch: Some(&LAUNCH),
+    scripts: &[Script { job: "selects a tab in Terminal", source: SELECT }],
+    ..Kind::new("Terminal.app", detect)
+};
+const LAUNCH: Launch = Launch {
+    name: "terminal",
+    rank: 20,
+    needs: Needs::MacOs,
+    is_installed: || true,
+    opener: |_| Ok(Box::new(Apple)),
+    keeps_place: false,
+};
+const BUNDLE_ID: &str = "com.apple.Terminal";
+
+/// The script goes by index, since iterating windows fails on macOS 15. It uses `try`, since a window with no tabs
+/// raises an error. A refusal of consent is raised before that, by the count.
+const SELECT: &str = r#"on run argv
 tell application id "com.apple.Terminal"
     repeat with w from 1 to count windows
         try
@@ -28,7 +50,7 @@ end run"#;
 
 struct Apple;
 
-pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
     (identity.get("TERM_PROGRAM") == "Apple_Terminal").then(|| Box::new(Apple) as _)
 }
 
@@ -44,7 +66,44 @@ impl Terminal for Apple {
         }
     }
 
+    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
+        Some(self)
+    }
+
     fn is_behind(&self) -> bool {
-        macos::is_behind("com.apple.Terminal")
+        macos::is_behind(BUNDLE_ID)
+    }
+}
+
+/// No script can make Terminal.app open a tab. It runs a `.command` file in a new window, and that needs no consent.
+struct WindowBuilder<'a>(&'a Spawner);
+
+impl Builder for WindowBuilder<'_> {
+    type Pane = ();
+
+    fn tab(&mut self, title: &str, start: &NewPane) -> Result<()> {
+        let launcher = LaunchScript::of(start, title)?;
+        let mut open = Command::new(child::find_system("open")?);
+        open.args(["-b", BUNDLE_ID, &launcher.path()]);
+        child::run(self.0.clean(&mut open), Duration::from_secs(20)).map(|_| launcher.leave())
+    }
+
+    fn show(&mut self, (): &()) -> Result<Jump> {
+        Ok(Jump::Exact)
+    }
+}
+
+impl Opener for Apple {
+    fn launch_name(&self) -> &'static str {
+        LAUNCH.name
+    }
+
+    fn open(&self, start: &NewPane, _open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
+        build::open(&mut WindowBuilder(spawner), start)
+    }
+
+    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
+        Ok(build::restore(&mut WindowBuilder(spawner), window)?
+            .noting("Terminal opened a window for each pane; Window → Merge All Windows makes them tabs"))
     }
 }

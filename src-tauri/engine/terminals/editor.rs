@@ -1,19 +1,19 @@
 //! VS Code and Cursor: the title. Nothing outside an editor can pick one of its terminals.
 
-use super::{Identity, Jump, Terminal, macos};
+use super::{Identity, Jump, Kind, Terminal, macos};
 use crate::process::Tty;
 use crate::{Result, refusal};
 
-pub const VARIABLES: &[&str] = &["__CFBundleIdentifier", "CURSOR_TRACE_ID"];
+pub const KIND: Kind = Kind { variables: &["__CFBundleIdentifier", "CURSOR_TRACE_ID"], ..Kind::new("VS Code", detect) };
 const CURSOR: &str = "com.todesktop.230313mzl4w4u92";
 
 struct Editor {
     is_cursor: bool,
-    /// Only on macOS.
+    /// Only macOS sets this.
     bundle_id: Option<String>,
 }
 
-pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
     let is_bundle_id = |id: &&str| {
         id.starts_with(char::is_alphabetic)
             && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))

@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use crate::process::Tty;
 
-/// In tmux, a session.
+/// A window of a terminal, or a session of a multiplexer.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Window<P> {
     pub name: String,
     pub tabs: Vec<Tab<P>>,
 }
 
-/// In tmux, a window.
+/// A tab of a terminal, or a window of a multiplexer.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tab<P> {
-    /// The user's own name for it; empty if the terminal names it.
+    /// The user's own name for the tab. It is empty if the terminal names the tab.
     pub title: String,
     pub panes: Panes<P>,
 }
@@ -31,21 +31,24 @@ pub enum Panes<P> {
 
 /// A pane that is open.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Seen {
+pub struct OpenPane {
     pub tty: Option<Tty>,
     pub folder: PathBuf,
 }
 
+// HANDOVER: insight/launch names this `NewPane`.
+pub type Start = NewPane;
+
 /// A pane to open.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Start {
+pub struct NewPane {
     pub folder: PathBuf,
-    /// A program and its arguments; empty for the user's shell.
+    /// A program and its arguments. An empty command starts the user's shell.
     pub command: Vec<String>,
 }
 
 impl<P> Panes<P> {
-    /// Left to right and top to bottom, as they nest.
+    /// Lists the panes from left to right and from top to bottom, as they nest.
     pub fn list(&self) -> Vec<&P> {
         match self {
             Self::One(pane) => vec![pane],

@@ -3,24 +3,12 @@
 use std::process::Command;
 use std::time::Duration;
 
-use crate::{Error, Result, child, refusal};
+use crate::{ErrorKind, Result, child, files, refusal};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
-/// Long enough for the user to answer the system's prompt for consent.
+/// This leaves the user time to answer the system's prompt for consent.
 const SCRIPT_TIMEOUT: Duration = Duration::from_secs(60);
 pub const CONSENT_REMEDY: &str = "allow it under System Settings → Privacy & Security → Automation";
-
-/// `osascript` words its errors in the user's language, so only their numbers count.
-fn explained(app: &str, error: Error) -> Error {
-    match error.to_string() {
-        said if said.contains("(-1743)") || said.contains("(-1744)") => {
-            refusal!("macOS does not let Dotbar control {app}"; "{CONSENT_REMEDY}")
-        }
-        said if said.contains("(-600)") => refusal!("{app} is not running"),
-        said if said.contains("(-1712)") => refusal!("{app} did not answer"; "try again"),
-        _ => error,
-    }
-}
 
 /// `argument` must not start with a dash.
 pub fn script(app: &str, source: &str, argument: &str) -> Result<String> {
@@ -35,8 +23,23 @@ pub(super) fn osascript(source: &str, arguments: &[&str]) -> Result<Command> {
 }
 
 pub(super) fn run_script(app: &str, osascript: &mut Command) -> Result<String> {
-    let answer = child::run(osascript, SCRIPT_TIMEOUT);
-    Ok(answer.map_err(|error| explained(app, error))?.trim().to_owned())
+    let answer = child::capture(osascript, SCRIPT_TIMEOUT, 16 * files::MIB)?;
+    if answer.status.success() {
+        return Ok(answer.output().trim().to_owned());
+    }
+    // `osascript` explains a failure in the user's language, and ends with its number in brackets.
+    let number = answer.stderr.rsplit_once('(').and_then(|(_, rest)| rest.split_once(')')?.0.parse::<i32>().ok());
+    let failure = answer.failure(osascript.get_program());
+    Err(match number {
+        Some(-1743 | -1744) => {
+            refusal!("macOS does not let Dotbar control {app}"; "{CONSENT_REMEDY}").of_kind(ErrorKind::NeedsConsent)
+        }
+        Some(-600) => refusal!("{app} is not running"),
+        Some(-1712) => refusal!("{app} did not answer"; "try again"),
+        // A script does not compile if the app's dictionary lacks its words.
+        Some(-2740 | -2741) => failure.of_kind(ErrorKind::AppTooOld),
+        _ => failure,
+    })
 }
 
 pub fn open(arguments: &[&str]) -> Result<()> {
@@ -48,7 +51,7 @@ pub fn activate(bundle_id: &str) -> Result<()> {
     open(&["-b", bundle_id])
 }
 
-/// The bundle id of the app in front. Launch Services tells it without any consent.
+/// Returns the bundle id of the app in front, which Launch Services tells without any consent.
 pub fn front_app() -> Option<String> {
     let ask = |arguments: &[&str]| {
         child::run(Command::new(child::find_system("lsappinfo").ok()?).args(arguments), TIMEOUT).ok()

@@ -1,90 +1,74 @@
-//! One module to a terminal: detect, paint, focus.
+//! The terminals: how each is detected, painted, brought to the front and asked to open tabs.
+//!
+//! A terminal is one module that has a [`Kind`] called `KIND`, and one line in the list below.
 
-mod apple;
+mod build;
+mod choice;
+// HANDOVER: delete this line and the file, which says what to change.
 pub mod desktop;
-mod editor;
-mod ghostty;
-mod iterm;
-mod kitty;
-mod launch;
+mod identity;
+mod kind;
+mod launch_script;
 pub mod layout;
 pub mod macos;
+mod opener;
 mod plain;
 pub mod scripts;
-mod tmux;
-mod warp;
-mod wezterm;
+mod sizes;
+mod spawn;
 mod write;
-mod x11;
-mod zellij;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
+pub use choice::{LaunchTerminal, Openers, launch_choices};
+pub use identity::Identity;
+// HANDOVER: import `terminals::iterm::TITLES_SCRIPT` in terminal_status/iterm_titles.rs.
+pub(crate) use iterm::TITLES_SCRIPT;
+pub use kind::{Feature, names_with};
+use kind::{Kind, Launch, Needs};
+pub use opener::{OpenIn, Opener, Restored, Scope};
 use serde::{Deserialize, Serialize};
-
+pub use spawn::Spawner;
 pub use write::write;
 
-pub(crate) use iterm::TITLES_SCRIPT;
-pub use launch::{LaunchTerminal, OpenIn, launch_choices};
-
-use crate::Result;
-use crate::process::{Environment, Tty};
+use crate::process::Tty;
 use crate::status::Rgb;
+use crate::{Result, refusal};
 
-type Detect = fn(&Identity) -> Option<Box<dyn Terminal>>;
+macro_rules! kinds {
+    ($($module:ident,)*) => {
+        $(pub(crate) mod $module;)*
+        const KINDS: &[&Kind] = &[$(&$module::KIND),*];
+    };
+}
 
-/// Multiplexers come first: a pane inherits the variables of the terminal that started its server.
-const KINDS: [(&[&str], Detect); 11] = [
-    (tmux::VARIABLES, tmux::detect),
-    (zellij::VARIABLES, zellij::detect),
-    (plain::VARIABLES, plain::detect_multiplexer),
-    (kitty::VARIABLES, kitty::detect),
-    (&[], apple::detect),
-    (&[], ghostty::detect),
-    (iterm::VARIABLES, iterm::detect),
-    (wezterm::VARIABLES, wezterm::detect),
-    (warp::VARIABLES, warp::detect),
-    (editor::VARIABLES, editor::detect),
-    (x11::VARIABLES, x11::detect),
-];
-
-/// The few variables of an agent that say which terminal it runs in.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Identity(BTreeMap<String, String>);
-
-impl Identity {
-    pub fn of(environment: &Environment) -> Self {
-        let names = KINDS.iter().flat_map(|(names, _)| *names).chain(&["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION"]);
-        let mut found: BTreeMap<_, _> =
-            names.filter_map(|&name| Some((name.to_owned(), environment.get(name)?.to_owned()))).collect();
-        // Alacritty sets no TERM_PROGRAM, so that is of the terminal which started it.
-        if environment.get("TERM") == Some("alacritty") && environment.get("TERM_PROGRAM") != Some("tmux") {
-            found.remove("TERM_PROGRAM");
-        }
-        Self(found)
-    }
-
-    fn get(&self, name: &str) -> &str {
-        self.0.get(name).map_or("", String::as_str)
-    }
-
-    pub fn terminal(&self) -> Box<dyn Terminal> {
-        KINDS.iter().find_map(|(_, detect)| detect(self)).unwrap_or_else(|| plain::terminal(self))
-    }
+// The first kind that detects itself wins. Multiplexers come first, since a pane inherits the variables of the terminal
+// that started its server. After them come those that go by TERM, by TERM_PROGRAM, and by the window alone.
+kinds! {
+    tmux,
+    zellij,
+    screen,
+    kitty,
+    iterm,
+    apple,
+    ghostty,
+    wezterm,
+    warp,
+    editor,
+    x11,
 }
 
 /// How a tab should look. A part that is `None` is left as it is.
 #[derive(Clone, Debug, Default)]
 pub struct Look {
-    /// Empty for no title.
+    /// An empty title takes the title away.
     pub title: String,
     /// `Some(None)` is the terminal's default colour.
     pub color: Option<Option<Rgb>>,
     pub badge: Option<String>,
     /// The name of a terminal variable that holds the title.
     pub variable: Option<String>,
-    /// `Some(None)` takes it away.
+    /// `Some(None)` takes the indicator away.
     pub indicator: Option<Option<Indicator>>,
 }
 
@@ -96,7 +80,7 @@ pub struct Indicator {
     pub detail: String,
 }
 
-/// A pane's claim on the colour of the tab that it shares with others. The most urgent wins, by `Shown::urgency`.
+/// A pane's claim on the colour of the tab that it shares with others. The lowest rank wins, and then the oldest.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tint {
     pub rank: u8,
@@ -105,6 +89,7 @@ pub struct Tint {
     pub color: Rgb,
 }
 
+/// A request to bring the tabs of one server to their colours.
 pub struct Tinting<'a> {
     pub wanted: &'a dyn Fn(&Tty) -> Option<Tint>,
     /// A file in which the terminal may remember what it has coloured.
@@ -137,12 +122,12 @@ pub enum Front {
 pub trait Terminal: Send {
     fn name(&self) -> String;
 
-    /// What to write to the tty: only codes that this terminal understands.
+    /// Returns the codes to write to the tty, using only those that this terminal understands.
     fn codes(&self, look: &Look) -> String {
         window_title(&look.title)
     }
 
-    /// For a terminal that is coloured by asking a server rather than through the tty: which server.
+    /// Names the server of a terminal that is coloured by asking it, and not through the tty.
     fn server(&self) -> Option<String> {
         None
     }
@@ -154,9 +139,14 @@ pub trait Terminal: Send {
 
     fn focus(&self, tty: &Tty) -> Result<Jump>;
 
-    /// What stands in the way of a jump, found without making one.
+    /// Fails if a jump would fail, without making one.
     fn check(&self, _tty: &Tty) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether the terminal has a hook of its own installed in agents, which writes the same [`Indicator`].
+    fn has_own_status_hook(&self, _home: &Path) -> bool {
+        false
     }
 
     /// Whether a jump uses the title, which must then be painted again.
@@ -164,12 +154,12 @@ pub trait Terminal: Send {
         false
     }
 
-    /// Whether macOS says that another app is in front, for a terminal that cannot be asked itself.
+    /// Whether macOS says that another app is in front. This serves a terminal that cannot be asked itself.
     fn is_behind(&self) -> bool {
         false
     }
 
-    /// The bundle id, for a terminal that needs the user's consent to be asked what is in front.
+    /// Returns the bundle id of a terminal that needs the user's consent to be asked what is in front.
     fn app(&self) -> Option<&'static str> {
         None
     }
@@ -179,9 +169,24 @@ pub trait Terminal: Send {
         self.app().is_some()
     }
 
-    /// `ttys` are those of ours in this terminal; `may_script` is that consent.
+    /// Says which tab is in front. `ttys` are the agents' ttys in this terminal, and `may_script` is that consent.
     fn front(&self, _ttys: &[Tty], _may_script: bool) -> Result<Front> {
         Ok(Front::Unknown)
+    }
+
+    /// Whether the user is in this pane of a multiplexer whose panes the terminal shows as tabs of its own.
+    fn shows_embedded_pane(&self, _pane: &str, _may_script: bool) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Brings such a pane to the front.
+    fn focus_embedded_pane(&self, _pane: &str) -> Result<Jump> {
+        Err(refusal!("{} has no tab for it", self.name()))
+    }
+
+    /// A terminal whose kind has a [`Launch`] returns itself here.
+    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
+        None
     }
 }
 
@@ -198,6 +203,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::process::Environment;
 
     pub fn terminal(variables: &[(&str, &str)]) -> Box<dyn Terminal> {
         Identity::of(&Environment::of(variables)).terminal()
@@ -221,8 +227,16 @@ mod tests {
             (vec![("TERM", "xterm"), ("DISPLAY", "far:10"), ("WINDOWID", "7")], "xterm"),
             (vec![iterm, ("TERM_PROGRAM", "iTerm.app"), ("STY", "1.x"), ("TERM", "screen")], "screen"),
             (vec![("KITTY_WINDOW_ID", "1"), ("TERM", "xterm")], "xterm"),
+            (vec![iterm, ("TERM_PROGRAM", "iTerm.app"), ("ZELLIJ", "0")], "zellij"),
         ] {
             assert_eq!(terminal(&variables).name(), name);
+        }
+    }
+
+    #[test]
+    fn a_snapshot_names_a_terminal_as_the_config_does() {
+        for (program, name) in [("Apple_Terminal", "terminal"), ("iTerm.app", "iterm2"), ("WarpTerminal", "warp")] {
+            assert_eq!(Identity::of(&Environment::of(&[("TERM_PROGRAM", program)])).launch_name(), name);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Any terminal that we do not know. It gets the title and nothing else.
 
-use super::{Identity, Jump, Terminal};
+use super::{Feature, Identity, Jump, Terminal, names_with};
 use crate::process::Tty;
 use crate::{Result, refusal, text};
 
@@ -8,16 +8,12 @@ struct Plain {
     name: String,
 }
 
-pub const VARIABLES: &[&str] = &["STY", "ZELLIJ"];
-
-/// One that we cannot drive still stands between us and the terminal whose variables it inherited.
-pub fn detect_multiplexer(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    let (_, name) =
-        VARIABLES.iter().zip(["screen", "zellij"]).find(|(variable, _)| !identity.get(variable).is_empty())?;
-    Some(Box::new(Plain { name: name.to_owned() }))
+/// Stands for a multiplexer that Dotbar cannot drive, which still hides the terminal whose variables it inherited.
+pub fn if_set(identity: &Identity, variable: &str, name: &str) -> Option<Box<dyn Terminal>> {
+    (!identity.get(variable).is_empty()).then(|| Box::new(Plain { name: name.to_owned() }) as _)
 }
 
-pub fn terminal(identity: &Identity) -> Box<dyn Terminal> {
+pub fn unknown(identity: &Identity) -> Box<dyn Terminal> {
     let name = [identity.get("TERM_PROGRAM"), identity.get("TERM")]
         .into_iter()
         .find(|name| !name.is_empty())
@@ -33,7 +29,7 @@ impl Terminal for Plain {
     fn check(&self, _tty: &Tty) -> Result<()> {
         Err(refusal!(
             "this terminal ({}) gets only titles", self.name;
-            "for colours and jumps use iTerm2, kitty or tmux"
+            "for colours and jumps use {}", names_with(Feature::Color)
         ))
     }
 

@@ -1,16 +1,16 @@
 //! Warp: the title, and a jump by the URL that it gives each pane.
 
-use super::{Identity, Jump, Terminal, macos};
+use super::{Identity, Jump, Kind, Terminal, macos};
 use crate::process::Tty;
 use crate::{Result, child, refusal};
 
-pub const VARIABLES: &[&str] = &["WARP_FOCUS_URL"];
+pub const KIND: Kind = Kind { variables: &["WARP_FOCUS_URL"], ..Kind::new("Warp", detect) };
 
 struct Warp {
     url: String,
 }
 
-pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
     (identity.get("TERM_PROGRAM") == "WarpTerminal")
         .then(|| Box::new(Warp { url: identity.get("WARP_FOCUS_URL").to_owned() }) as _)
 }

@@ -8,11 +8,16 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, EventMask};
 use x11rb::rust_connection::RustConnection;
 
-use super::{Front, Identity, Jump, Terminal};
+use super::{Front, Identity, Jump, Kind, Terminal};
 use crate::process::{Tty, holder_of};
 use crate::{Result, refusal};
 
-pub const VARIABLES: &[&str] = &["WINDOWID", "DISPLAY"];
+pub const KIND: Kind = Kind {
+    variables: &["WINDOWID", "DISPLAY"],
+    tab_variables: &["WINDOWID"],
+    nameless_terms: &["alacritty"],
+    ..Kind::new("X11", detect)
+};
 const TIMEOUT: Duration = Duration::from_secs(3);
 /// These have no tabs, so their window is the session.
 const ONE_TO_A_WINDOW: [&str; 6] = ["xterm", "alacritty", "st", "urxvt", "rxvt", "uxterm"];
@@ -24,7 +29,7 @@ struct X11 {
     window: u32,
 }
 
-pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
     // A display on another host is not this desktop.
     let display = Some(identity.get("DISPLAY")).filter(|display| display.starts_with(':'))?.to_owned();
     Some(Box::new(X11 { display, window: identity.get("WINDOWID").parse().ok()? }))
@@ -49,7 +54,7 @@ impl Server {
 }
 
 impl X11 {
-    /// On a thread, since the X protocol has no timeouts.
+    /// Asks on another thread, since the X protocol has no timeouts.
     fn ask<T: Send + 'static>(&self, question: impl FnOnce(&Server) -> Answer<T> + Send + 'static) -> Result<T> {
         let display = self.display.clone();
         let answer = crate::child::within(TIMEOUT, move || {

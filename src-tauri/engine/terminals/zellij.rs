@@ -3,11 +3,16 @@
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Identity, Jump, Terminal};
+use super::{Identity, Jump, Kind, Terminal, plain};
 use crate::process::{Kernel, Table, Tty, holder_of};
 use crate::{Result, child, refusal, text};
 
-pub const VARIABLES: &[&str] = &["ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID"];
+pub const KIND: Kind = Kind {
+    variables: VARIABLES,
+    tab_variables: VARIABLES,
+    ..Kind::new("Zellij", |identity| detect(identity).or_else(|| plain::if_set(identity, "ZELLIJ", "zellij")))
+};
+const VARIABLES: &[&str] = &["ZELLIJ", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID"];
 const FIRST_WITH_FOCUS: [u32; 3] = [0, 44, 1];
 
 struct Zellij {
@@ -15,7 +20,7 @@ struct Zellij {
     pane: u32,
 }
 
-pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
     let session = Some(identity.get("ZELLIJ_SESSION_NAME")).filter(|name| !name.is_empty())?.to_owned();
     Some(Box::new(Zellij { session, pane: identity.get("ZELLIJ_PANE_ID").parse().ok()? }))
 }

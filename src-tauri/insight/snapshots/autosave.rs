@@ -234,7 +234,7 @@ mod tests {
             (None, false),
         ] {
             saver.note_refusals(
-                place.map(|place| (("tmux".to_owned(), place.to_owned()), "hung".to_owned())).into_iter().collect(),
+                place.map(|place| (("tmux", place.to_owned()), "hung".to_owned())).into_iter().collect(),
             );
             assert_eq!(saver.lost_layout.is_some(), is_said);
         }

@@ -8,9 +8,8 @@ use dotbar_engine::config::{Consent, LaunchTerminal};
 use dotbar_engine::owners::Tab as Owned;
 use dotbar_engine::process::{Kernel, ProcessId, Table};
 use dotbar_engine::secrets::mask;
-use dotbar_engine::terminals::Identity;
-use dotbar_engine::terminals::desktop::{self, Desktop, Scope};
-use dotbar_engine::terminals::layout::{self, Panes, Seen};
+use dotbar_engine::terminals::layout::{self, OpenPane, Panes};
+use dotbar_engine::terminals::{Identity, Opener, Openers, Scope};
 use dotbar_engine::{Engine, Result, refusal};
 
 use super::desk::{Desk, Pane, Tab, Trail, Window};
@@ -21,37 +20,42 @@ use crate::running::Live;
 pub struct Layout {
     terminal: String,
     place: String,
-    windows: Vec<layout::Window<Seen>>,
+    windows: Vec<layout::Window<OpenPane>>,
 }
 
-fn read(desktop: &dyn Desktop, scope: Scope) -> Result<Layout> {
-    Ok(Layout { terminal: desktop.name(), place: desktop.place(), windows: desktop.read(scope)? })
+pub fn openers(engine: &Engine) -> Openers {
+    Openers::among(engine.owners().tabs().iter().map(|tab| &tab.owner.environment))
+}
+
+fn read(opener: &dyn Opener, scope: Scope) -> Result<Layout> {
+    Ok(Layout { terminal: opener.launch_name().to_owned(), place: opener.place(), windows: opener.read(scope)? })
 }
 
 /// Why terminals did not give their layouts, by name and place.
-pub type Refusals = BTreeMap<(String, String), String>;
+pub type Refusals = BTreeMap<(&'static str, String), String>;
 
-fn may_ask(engine: &Engine, desktop: &dyn Desktop) -> bool {
-    engine.config.front.ask_iterm == Consent::Yes || !desktop.needs_consent()
+fn may_ask(engine: &Engine, opener: &dyn Opener) -> bool {
+    engine.config.front.ask_iterm == Consent::Yes || !opener.read_needs_consent()
 }
 
 pub fn lacks_consent(engine: &Engine) -> bool {
-    desktop::in_use(engine).iter().any(|desktop| !may_ask(engine, &**desktop))
+    openers(engine).readable().iter().any(|opener| !may_ask(engine, &**opener))
 }
 
 /// Every terminal with an agent that can be asked without raising a system prompt.
 pub fn unasked(engine: &Engine, agents: &[Running]) -> (Vec<Layout>, Refusals) {
     let tabs = engine.owners().settle(agents.to_vec());
     let (mut layouts, mut refusals) = (Vec::new(), Refusals::new());
-    for desktop in desktop::holding(engine, &tabs).iter().filter(|desktop| may_ask(engine, &***desktop)) {
-        match read(&**desktop, Scope::All) {
+    let readable = Openers::among(tabs.iter().map(|tab| &tab.owner.environment)).readable();
+    for opener in readable.iter().filter(|opener| may_ask(engine, &***opener)) {
+        match read(&**opener, Scope::All) {
             Ok(layout) => layouts.push(layout),
-            Err(error) => drop(refusals.insert((desktop.name(), desktop.place()), error.to_string())),
+            Err(error) => drop(refusals.insert(opener.key(), error.to_string())),
         }
     }
     if !refusals.is_empty() {
         // One that has just ended has taken its agents' tabs with it.
-        let left: Vec<_> = desktop::in_use(engine).iter().map(|desktop| (desktop.name(), desktop.place())).collect();
+        let left: Vec<_> = openers(engine).readable().iter().map(|opener| opener.key()).collect();
         refusals.retain(|terminal, _| left.contains(terminal));
     }
     (layouts, refusals)
@@ -59,23 +63,24 @@ pub fn unasked(engine: &Engine, agents: &[Running]) -> (Vec<Layout>, Refusals) {
 
 /// What the user asks to save, and why a terminal's layout is missing from it.
 pub fn asked(engine: &Engine, scope: Scope, sessions: &[Pane]) -> Result<(Desk, Option<String>)> {
-    let here = desktop::choose(engine, LaunchTerminal::Auto);
+    let here = openers(engine).choose(LaunchTerminal::Auto);
     if scope == Scope::Current {
         let layout = read(&*here?, scope).map_err(|error| refusal!("{error}, or save all windows"))?;
         return Ok((arrange(&[layout], sessions), None));
     }
     let (mut layouts, mut problem) = (Vec::new(), None);
-    for desktop in desktop::in_use(engine) {
-        match read(&*desktop, scope) {
+    for opener in openers(engine).readable() {
+        match read(&*opener, scope) {
             Ok(layout) => layouts.push(layout),
             Err(error) => {
-                problem = Some(format!("the sessions in {} were saved one to a tab: {error}", desktop.name()))
+                problem = Some(format!("the sessions in {} were saved one to a tab: {error}", opener.launch_name()))
             }
         }
     }
     // The caller's own terminal counts even with no agent in it.
-    let is_read =
-        |here: &dyn Desktop| layouts.iter().any(|read| read.terminal == here.name() && read.place == here.place());
+    let is_read = |here: &dyn Opener| {
+        layouts.iter().any(|read| read.terminal == here.launch_name() && read.place == here.place())
+    };
     let own = here.ok().filter(|here| !is_read(&**here) && problem.is_none()).and_then(|here| read(&*here, scope).ok());
     layouts.extend(own);
     Ok((whole(&layouts, sessions), problem))
@@ -85,11 +90,6 @@ pub fn asked(engine: &Engine, scope: Scope, sessions: &[Pane]) -> Result<(Desk, 
 fn terminal_process(tab: &Owned) -> Option<ProcessId> {
     let mut ancestors = Kernel.ancestry(tab.owner.process.parent);
     ancestors.find(|above| above.tty.as_ref() != Some(&tab.tty) && above.name != "login").map(|above| above.id)
-}
-
-/// As `launch.terminal` calls it.
-fn terminal_name(tab: &Owned) -> String {
-    Identity::of(&tab.owner.environment).terminal().name().trim_end_matches(".app").to_owned()
 }
 
 /// A session without a tab, such as a suspended one, counts if it can be resumed.
@@ -110,7 +110,11 @@ pub fn sessions(engine: &Engine, live: &[Live]) -> Vec<Pane> {
             tty: live.tab.as_ref().map(|tab| tab.tty.clone()),
             agent: live.tab.as_ref().map(|tab| tab.owner.process.id),
             terminal: live.tab.as_ref().and_then(terminal_process),
-            terminal_name: live.tab.as_ref().map(terminal_name).unwrap_or_default(),
+            terminal_name: live
+                .tab
+                .as_ref()
+                .map(|tab| Identity::of(&tab.owner.environment).launch_name())
+                .unwrap_or_default(),
             ..Trail::default()
         },
         ..Pane::default()
@@ -119,12 +123,12 @@ pub fn sessions(engine: &Engine, live: &[Live]) -> Vec<Pane> {
 }
 
 fn arrange(layouts: &[Layout], sessions: &[Pane]) -> Desk {
-    let session_in = |seen: &Seen| sessions.iter().find(|pane| seen.tty.is_some() && pane.trail.tty == seen.tty);
+    let session_in = |seen: &OpenPane| sessions.iter().find(|pane| seen.tty.is_some() && pane.trail.tty == seen.tty);
     let mut desk = Desk::default();
     for Layout { terminal, place, windows } in layouts {
         let seen = windows.iter().flat_map(|window| &window.tabs).flat_map(|tab| tab.panes.list());
         let process = seen.filter_map(session_in).find_map(|pane| pane.trail.terminal);
-        let mut pane = |seen: &Seen| {
+        let mut pane = |seen: &OpenPane| {
             Some(session_in(seen).cloned().unwrap_or_else(|| Pane {
                 folder: seen.folder.to_string_lossy().into_owned(),
                 trail: Trail { tty: seen.tty.clone(), terminal: process, ..Trail::default() },

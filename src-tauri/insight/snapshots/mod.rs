@@ -11,7 +11,8 @@ mod plan;
 mod restore;
 mod shelf;
 
-pub use dotbar_engine::terminals::desktop::Scope;
+pub use dotbar_engine::terminals::Scope;
+use dotbar_engine::terminals::{Feature, names_with};
 use dotbar_engine::{Engine, Result, clock, refusal, text};
 use serde::Serialize;
 
@@ -70,7 +71,10 @@ pub fn save(engine: &Engine, name: &str, scope: Scope) -> Result<Saved> {
     shelf::check_new_name(name)?;
     let (mut desk, problem) = capture::asked(engine, scope, &capture::sessions(engine, &running::all(engine)))?;
     if desk.windows.is_empty() {
-        return Err(refusal!("nothing to save: no agent runs, and no window of iTerm2, tmux or kitty was found"));
+        return Err(refusal!(
+            "nothing to save: no agent runs, and no window of {} was found",
+            names_with(Feature::Layout)
+        ));
     }
     let shelf = Shelf::of(engine);
     let old = shelf.read(name);
@@ -109,10 +113,13 @@ pub fn standing(engine: &Engine) -> Standing {
 }
 
 /// How autosave could save more than it does.
-pub fn advice(engine: &Engine) -> Option<&'static str> {
-    (engine.config.snapshots.autosave && capture::lacks_consent(engine)).then_some(
-        "Autosave keeps iTerm2's sessions one to a tab; for windows and splits, set front.ask_iterm = \"yes\"",
-    )
+pub fn advice(engine: &Engine) -> Option<String> {
+    (engine.config.snapshots.autosave && capture::lacks_consent(engine)).then(|| {
+        let terminal = names_with(Feature::FrontConsent);
+        format!(
+            "Autosave keeps {terminal}'s sessions one to a tab; for windows and splits, set front.ask_iterm = \"yes\""
+        )
+    })
 }
 
 /// After a reboot a command may come before any autosaver. It goes on whatever happens here.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::owners::Tab as Owned;
-use dotbar_engine::terminals::desktop::{Desktop, Scope};
+use dotbar_engine::terminals::{Opener, Scope};
 use dotbar_engine::{Engine, agents, text};
 use serde::Serialize;
 
@@ -217,8 +217,8 @@ pub fn steps(engine: &Engine, desk: &Desk, live: &[Live]) -> Vec<Step> {
 }
 
 /// The folders of the panes that hold no agent.
-pub fn open_shells(desktop: &dyn Desktop, live: &[Live]) -> Vec<PathBuf> {
-    let windows = desktop.read(Scope::All).unwrap_or_default();
+pub fn open_shells(opener: &dyn Opener, live: &[Live]) -> Vec<PathBuf> {
+    let windows = opener.read(Scope::All).unwrap_or_default();
     let panes = windows.iter().flat_map(|window| &window.tabs).flat_map(|tab| tab.panes.list());
     let agents: Vec<_> = live.iter().filter_map(|live| Some(&live.tab.as_ref()?.tty)).collect();
     panes

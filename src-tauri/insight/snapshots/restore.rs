@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use dotbar_engine::config::LaunchTerminal;
 use dotbar_engine::files::Lock;
-use dotbar_engine::terminals::desktop::{self, Desktop};
-use dotbar_engine::terminals::layout::{self, Start};
+use dotbar_engine::terminals::Opener;
+use dotbar_engine::terminals::layout::{self, NewPane};
 use dotbar_engine::{Engine, Result, refusal, text};
 
 use super::desk::{Desk, Window};
-use super::offer;
 use super::plan::{self, Outcome, Plan, Step};
 use super::shelf::Shelf;
+use super::{capture, offer};
 use crate::launch::{self, Reserved};
 use crate::running::{self, Live};
 
@@ -23,20 +23,20 @@ struct Restore<'a> {
     /// Taken once, so that no pane is judged against those that this restore has started.
     live: Vec<Live>,
     /// One for each window.
-    desktops: Vec<Rc<dyn Desktop>>,
+    openers: Vec<Rc<dyn Opener>>,
     steps: Vec<Step>,
     notes: Vec<String>,
 }
 
 /// A window goes back to its own terminal, unless the settings name another or it is not to be had.
-fn desktop_for(engine: &Engine, window: &Window, notes: &mut Vec<String>) -> Result<Box<dyn Desktop>> {
-    let wanted = engine.config.launch.terminal;
-    if window.terminal.is_empty() || (wanted != LaunchTerminal::Auto && serde_json::json!(wanted) != window.terminal) {
-        return desktop::choose(engine, wanted);
+fn opener_for(engine: &Engine, window: &Window, notes: &mut Vec<String>) -> Result<Box<dyn Opener>> {
+    let (wanted, openers) = (engine.config.launch.terminal, capture::openers(engine));
+    if window.terminal.is_empty() || (wanted != LaunchTerminal::Auto && wanted.name() != window.terminal) {
+        return openers.choose(wanted);
     }
-    desktop::at(engine, &window.terminal, &window.place).or_else(|error| {
-        let other = desktop::choose(engine, wanted)?;
-        notes.push(format!("What was in {} goes to {}: {error}", window.terminal, other.name()));
+    openers.at(&window.terminal, &window.place).or_else(|error| {
+        let other = openers.choose(wanted)?;
+        notes.push(format!("What was in {} goes to {}: {error}", window.terminal, other.launch_name()));
         Ok(other)
     })
 }
@@ -46,16 +46,16 @@ impl<'a> Restore<'a> {
         engine.sound_config()?;
         super::notice_restart(engine);
         let (desk, live) = (Shelf::of(engine).read(name)?, running::all(engine));
-        let (mut found, mut desktops, mut notes) = (BTreeMap::<_, Rc<dyn Desktop>>::new(), Vec::new(), Vec::new());
+        let (mut found, mut openers, mut notes) = (BTreeMap::<_, Rc<dyn Opener>>::new(), Vec::new(), Vec::new());
         for window in &desk.windows {
             let key = (&window.terminal, &window.place);
             let known = found.get(&key).cloned();
-            let desktop = known.map_or_else(|| desktop_for(engine, window, &mut notes).map(Rc::from), Ok)?;
-            found.insert(key, desktop.clone());
-            desktops.push(desktop);
+            let opener = known.map_or_else(|| opener_for(engine, window, &mut notes).map(Rc::from), Ok)?;
+            found.insert(key, opener.clone());
+            openers.push(opener);
         }
         let steps = plan::steps(engine, &desk, &live);
-        let mut restore = Self { engine, desk, live, desktops, steps, notes };
+        let mut restore = Self { engine, desk, live, openers, steps, notes };
         restore.skip_open_shells();
         Ok(restore)
     }
@@ -66,15 +66,15 @@ impl<'a> Restore<'a> {
             return;
         }
         let (mut open, mut steps) = (BTreeMap::new(), self.steps.iter_mut());
-        for (window, desktop) in self.desk.windows.iter().zip(&self.desktops) {
+        for (window, opener) in self.desk.windows.iter().zip(&self.openers) {
             for tab in &window.tabs {
                 let mut steps: Vec<_> = steps.by_ref().take(tab.panes.list().len()).collect();
                 if steps.iter().any(|step| step.request.is_some()) {
                     continue;
                 }
                 for step in steps.iter_mut().filter(|step| step.outcome == Outcome::Open) {
-                    let shells = open.entry((desktop.name(), desktop.place()));
-                    let shells = shells.or_insert_with(|| plan::open_shells(&**desktop, &self.live));
+                    let shells = open.entry(opener.key());
+                    let shells = shells.or_insert_with(|| plan::open_shells(&**opener, &self.live));
                     if let Some(index) = shells.iter().position(|folder| *folder == step.folder) {
                         shells.swap_remove(index);
                         step.end(Outcome::Running, "a shell is open there");
@@ -86,8 +86,9 @@ impl<'a> Restore<'a> {
 
     fn open(&mut self) {
         let stagger_ms = self.engine.config.snapshots.stagger_seconds.duration().as_millis() as u64;
+        let spawner = dotbar_engine::terminals::desktop::spawner();
         let (mut first, mut started) = (0, 0);
-        for (window, desktop) in self.desk.windows.iter().zip(&self.desktops) {
+        for (window, opener) in self.desk.windows.iter().zip(&self.openers) {
             // For each pane that is handed to the terminal: its step, and its agent's reservation.
             let mut handed = Vec::new();
             let mut start = |_: &_| {
@@ -98,7 +99,7 @@ impl<'a> Restore<'a> {
                 }
                 let Some(request) = &mut step.request else {
                     handed.push((index, None));
-                    return Some(Start { folder: step.folder.clone(), command: Vec::new() });
+                    return Some(NewPane { folder: step.folder.clone(), command: Vec::new() });
                 };
                 request.delay_ms = started * stagger_ms;
                 match launch::reserve(self.engine, request, &self.live) {
@@ -123,13 +124,14 @@ impl<'a> Restore<'a> {
             if tabs.is_empty() {
                 continue;
             }
-            let failures: BTreeMap<_, _> = match desktop.restore(&layout::Window { name: window.name.clone(), tabs }) {
-                Ok(restored) => {
-                    self.notes.extend(restored.note.filter(|note| !self.notes.contains(note)));
-                    restored.failures.into_iter().collect()
-                }
-                Err(error) => (0..handed.len()).map(|number| (number, error.to_string())).collect(),
-            };
+            let failures: BTreeMap<_, _> =
+                match opener.restore(&layout::Window { name: window.name.clone(), tabs }, &spawner) {
+                    Ok(restored) => {
+                        self.notes.extend(restored.note.filter(|note| !self.notes.contains(note)));
+                        restored.failures.into_iter().collect()
+                    }
+                    Err(error) => (0..handed.len()).map(|number| (number, error.to_string())).collect(),
+                };
             for (number, (index, ticket)) in handed.into_iter().enumerate() {
                 let Some(why) = failures.get(&number) else {
                     ticket.into_iter().for_each(|ticket| ticket.hand_over(self.engine));
@@ -142,7 +144,7 @@ impl<'a> Restore<'a> {
     }
 
     fn report(&self, name: &str) -> Plan {
-        let mut terminals: Vec<_> = self.desktops.iter().map(|desktop| desktop.name()).collect();
+        let mut terminals: Vec<_> = self.openers.iter().map(|opener| opener.launch_name()).collect();
         terminals.sort();
         terminals.dedup();
         Plan {

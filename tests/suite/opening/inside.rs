@@ -1,9 +1,9 @@
-//! A desktop is chosen by the variables of the process that asks, so each request is made by a copy of this test
+//! An opener is chosen by the variables of the process that asks, so each request is made by a copy of this test
 //! program in the sandbox.
 
 use dotbar_engine::Engine;
-use dotbar_engine::terminals::desktop::{self, Scope};
-use dotbar_engine::terminals::layout::{Panes, Seen, Start, Tab, Window};
+use dotbar_engine::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
+use dotbar_engine::terminals::{Openers, Scope};
 use dotbar_rig::{Job, Sandbox};
 use serde_json::{Value, from_value, json};
 
@@ -11,16 +11,16 @@ const REQUEST: &str = "DESKTOP_REQUEST";
 pub const HOSTILE: &str = r#"-x #(touch ~+pwned) #{pid} ##[a] $HOME $(touch pwned) 'q' "d" \(é) ;"#;
 
 /// A pane is a folder or a list of a folder and a command; a split is `{"across" or "down": [[size, part], …]}`.
-fn panes(given: &Value) -> Panes<Start> {
+fn panes(given: &Value) -> Panes<NewPane> {
     let Some((way, parts)) = given.as_object().and_then(|split| split.iter().next()) else {
         let mut words: Vec<String> = from_value(given.clone()).unwrap_or_else(|_| vec![given.as_str().unwrap().into()]);
-        return Panes::One(Start { folder: words.remove(0).into(), command: words });
+        return Panes::One(NewPane { folder: words.remove(0).into(), command: words });
     };
     let parts = parts.as_array().unwrap().iter().map(|part| (part[0].as_u64().unwrap() as u32, panes(&part[1])));
     Panes::Split { stacked: way == "down", parts: parts.collect() }
 }
 
-fn described(panes: &Panes<Seen>) -> Value {
+fn described(panes: &Panes<OpenPane>) -> Value {
     match panes {
         Panes::One(pane) => json!(pane.folder),
         Panes::Split { stacked, parts } => {
@@ -31,35 +31,38 @@ fn described(panes: &Panes<Seen>) -> Value {
 }
 
 fn answer(request: &Value) -> dotbar_engine::Result<Value> {
-    let engine = Engine::load()?;
+    let openers = Openers::among(Engine::load()?.owners().tabs().iter().map(|tab| &tab.owner.environment));
+    let spawner = dotbar_engine::terminals::desktop::spawner();
     if request["in_use"] == true {
-        return Ok(desktop::in_use(&engine)
+        return Ok(openers
+            .readable()
             .iter()
-            .map(|it| json!([it.name(), it.place(), it.needs_consent()]))
+            .map(|it| json!([it.launch_name(), it.place(), it.read_needs_consent()]))
             .collect());
     }
-    let desktop = match request["at"].as_str() {
-        Some(place) => desktop::at(&engine, request["in"].as_str().unwrap(), place),
-        None => desktop::choose(&engine, from_value(json!(request["in"].as_str().unwrap_or("auto"))).unwrap()),
+    let opener = match request["at"].as_str() {
+        Some(place) => openers.at(request["in"].as_str().unwrap(), place),
+        None => openers.choose(from_value(json!(request["in"].as_str().unwrap_or("auto"))).unwrap()),
     }?;
     if let Some(scope) = request["read"].as_str() {
-        let windows = desktop.read(if scope == "all" { Scope::All } else { Scope::Current })?;
-        let tabs =
-            |tabs: &[Tab<Seen>]| tabs.iter().map(|tab| json!([tab.title, described(&tab.panes)])).collect::<Value>();
+        let windows = opener.read(if scope == "all" { Scope::All } else { Scope::Current })?;
+        let tabs = |tabs: &[Tab<OpenPane>]| {
+            tabs.iter().map(|tab| json!([tab.title, described(&tab.panes)])).collect::<Value>()
+        };
         return Ok(windows.iter().map(|window| json!([window.name, tabs(&window.tabs)])).collect());
     }
     if let Some([name, tabs]) = request["restore"].as_array().map(Vec::as_slice) {
         let tab = |tab: &Value| Tab { title: tab[0].as_str().unwrap().into(), panes: panes(&tab[1]) };
         let tabs = tabs.as_array().unwrap().iter().map(tab).collect();
-        let restored = desktop.restore(&Window { name: name.as_str().unwrap().into(), tabs })?;
+        let restored = opener.restore(&Window { name: name.as_str().unwrap().into(), tabs }, &spawner)?;
         return Ok(json!({"failures": restored.failures, "note": restored.note}));
     }
     match ["tab", "window"].into_iter().find(|way| !request[way].is_null()) {
         Some(way) => {
-            let jump = desktop.open(panes(&request[way]).list()[0], from_value(json!(way)).unwrap())?;
+            let jump = opener.open(panes(&request[way]).list()[0], from_value(json!(way)).unwrap(), &spawner)?;
             Ok(json!(format!("{jump:?}")))
         }
-        None => Ok(json!([desktop.name(), desktop.place()])),
+        None => Ok(json!([opener.launch_name(), opener.place()])),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::terminals::layout::Panes;
 
-/// The panes by number, sized in cells.
+/// Returns the panes' numbers, with their sizes in cells.
 pub fn parse(layout: &str) -> Option<Panes<u32>> {
     let (_checksum, mut rest) = layout.split_once(',')?;
     cell(&mut rest).map(|(_, panes)| panes)
@@ -35,7 +35,7 @@ fn cell(rest: &mut &str) -> Option<([u32; 2], Panes<u32>)> {
     Some((size, Panes::Split { stacked, parts }))
 }
 
-/// The columns or rows that these panes took, if their sizes are cells.
+/// Returns the columns or rows that these panes took, if their sizes are cells.
 pub fn extent<P>(panes: &Panes<P>, down: bool) -> u32 {
     match panes {
         Panes::One(_) => 1,

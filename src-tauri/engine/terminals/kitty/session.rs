@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::launcher::Launcher;
-use super::spawn;
 use crate::process::Pid;
-use crate::terminals::layout::{Panes, Start, Tab};
+use crate::terminals::launch_script::LaunchScript;
+use crate::terminals::layout::{NewPane, Panes, Tab};
+use crate::terminals::{Spawner, spawn};
 use crate::{Doing, Result, child, refusal, text};
 
 /// kitty alone knows where its config is, and what that includes.
@@ -31,7 +31,7 @@ pub fn will_listen() -> bool {
 }
 
 /// A session file can split only the pane before. Each pane comes with the way in which it lies from that one.
-fn in_turn<'a>(panes: &'a Panes<Start>, is_below: bool, into: &mut Vec<(bool, &'a Start)>) {
+fn in_turn<'a>(panes: &'a Panes<NewPane>, is_below: bool, into: &mut Vec<(bool, &'a NewPane)>) {
     match panes {
         Panes::One(start) => into.push((is_below, start)),
         Panes::Split { stacked, parts } => {
@@ -43,7 +43,7 @@ fn in_turn<'a>(panes: &'a Panes<Start>, is_below: bool, into: &mut Vec<(bool, &'
 }
 
 /// Returns once the first pane has started.
-pub fn start(tabs: &[Tab<Start>]) -> Result<Pid> {
+pub fn start(tabs: &[Tab<NewPane>], spawner: &Spawner) -> Result<Pid> {
     let (mut session, mut launchers) = (String::new(), Vec::new());
     for tab in tabs {
         // A later kitty expands `$NAME` here and an earlier one has no escape for it, so a zero-width space follows.
@@ -55,7 +55,7 @@ pub fn start(tabs: &[Tab<Start>]) -> Result<Pid> {
             session += "enabled_layouts splits,stack\nlayout splits\n";
         }
         for (is_below, start) in panes {
-            let launcher = Launcher::of(start, "")?;
+            let launcher = LaunchScript::of(start, "")?;
             let location = if is_below { "hsplit" } else { "vsplit" };
             session += &format!("launch --location={location} {}\n", launcher.command());
             launchers.push(launcher);
@@ -64,9 +64,9 @@ pub fn start(tabs: &[Tab<Start>]) -> Result<Pid> {
     let first = launchers.first().ok_or_else(|| refusal!("the window has no pane to open"))?.path();
     let file = tempfile::NamedTempFile::new().and_then(|mut file| file.write_all(session.as_bytes()).map(|()| file));
     let file = file.doing("write a session file in", &std::env::temp_dir())?;
-    let pid = spawn::detached(&program()?, &[format!("--session={}", file.path().display())])?;
+    let pid = spawner.detached(&program()?, &[format!("--session={}", file.path().display())])?;
     spawn::once_up(|| (!Path::new(&first).exists()).then_some(()))
         .ok_or_else(|| refusal!("kitty opened no window"; "check that it starts by hand"))?;
-    launchers.into_iter().for_each(Launcher::leave);
+    launchers.into_iter().for_each(LaunchScript::leave);
     Ok(pid)
 }

@@ -3,13 +3,12 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::Restored;
-use crate::terminals::Jump;
-use crate::terminals::layout::{Panes, Start, Window};
+use super::layout::{NewPane, Panes, Window};
+use super::{Jump, Restored};
 use crate::{Result, refusal, text};
 
 /// A terminal that has opened nothing for this long has hung, and is not waited for again with each pane.
-const PATIENCE: Duration = Duration::from_secs(45);
+const HUNG_AFTER: Duration = Duration::from_secs(45);
 
 /// How to cut a pane in two. The new pane comes second.
 pub struct Cut {
@@ -23,20 +22,23 @@ pub struct Cut {
 pub trait Builder {
     type Pane: Clone;
 
-    /// The first tab makes the window.
-    fn tab(&mut self, title: &str, start: &Start) -> Result<Self::Pane>;
+    /// Opens a tab. The first tab also makes the window.
+    fn tab(&mut self, title: &str, start: &NewPane) -> Result<Self::Pane>;
 
-    /// `None` from a terminal that has no splits to offer.
-    fn split(&mut self, _pane: &Self::Pane, _cut: &Cut, _start: &Start) -> Option<Result<Self::Pane>> {
+    /// Cuts a pane in two. A terminal that Dotbar cannot split returns `None`.
+    fn split(&mut self, _pane: &Self::Pane, _cut: &Cut, _start: &NewPane) -> Option<Result<Self::Pane>> {
         None
     }
 
     fn show(&mut self, pane: &Self::Pane) -> Result<Jump>;
 }
 
-type Numbered = Panes<(usize, Start)>;
+/// Each pane has the number by which [`Restored::failures`] knows it.
+type Numbered = Panes<(usize, NewPane)>;
 
-pub fn restore(builder: &mut impl Builder, window: &Window<Start>) -> Result<Restored> {
+/// Opens each tab with its first pane, and then splits that pane. A part that finds no room goes back in the queue and
+/// becomes a tab of its own. So do the other panes of a tab whose first pane failed.
+pub fn restore(builder: &mut impl Builder, window: &Window<NewPane>) -> Result<Restored> {
     let (mut numbers, mut failures, mut first, mut moved) = (0.., Vec::new(), None, 0);
     let mut last_success = Instant::now();
     for tab in &window.tabs {
@@ -47,7 +49,7 @@ pub fn restore(builder: &mut impl Builder, window: &Window<Start>) -> Result<Res
         while let Some(panes) = waiting.pop_front() {
             let (number, start) = panes.list()[0];
             let made = match failures.last() {
-                Some((_, why)) if last_success.elapsed() > PATIENCE => Err(refusal!("{why}")),
+                Some((_, why)) if last_success.elapsed() > HUNG_AFTER => Err(refusal!("{why}")),
                 _ => builder.tab(&title, start),
             };
             match made {
@@ -81,7 +83,7 @@ pub fn restore(builder: &mut impl Builder, window: &Window<Start>) -> Result<Res
     Ok(Restored { failures, note: (!notes.is_empty()).then(|| notes.join(". ")) })
 }
 
-pub fn open(builder: &mut impl Builder, start: &Start) -> Result<Jump> {
+pub fn open(builder: &mut impl Builder, start: &NewPane) -> Result<Jump> {
     let pane = builder.tab("", start)?;
     Ok(show(builder, &pane))
 }
@@ -91,7 +93,8 @@ fn show<B: Builder>(builder: &mut B, pane: &B::Pane) -> Jump {
     builder.show(pane).unwrap_or_else(|why| Jump::Partial(format!("It is open, but {why}")))
 }
 
-/// `pane` runs the first of `panes` and has the room of them all. Returns the parts that found no room.
+/// Splits `pane`, which runs the first of `panes` and has the room of them all. Each part is cut off the one before it,
+/// and then divided in turn. Returns the parts that found no room.
 fn divide<B: Builder>(builder: &mut B, pane: &B::Pane, panes: &Numbered) -> Vec<Numbered> {
     let Panes::Split { stacked, parts } = panes else { return Vec::new() };
     let size = |index: usize| f64::from(parts[index].0.max(1));

@@ -1,11 +1,11 @@
 //! Works out how panes nest from their order and sizes, for a terminal that tells no more.
 
-use crate::terminals::layout::Panes;
+use super::layout::Panes;
 
 /// Columns and rows.
 pub type Size = [u32; 2];
 
-/// How many ways to lay out a run of panes are carried on.
+/// The search keeps this many ways to lay out each run of panes.
 const KEPT: usize = 8;
 /// With more panes the search would be slow.
 const MOST_PANES: usize = 24;
@@ -43,8 +43,9 @@ impl<P> Block<P> {
     }
 }
 
-/// Neighbours have a side in common. Where that leaves a choice, as four equal panes do, the window's `shape`,
-/// its columns over its rows, decides.
+/// Finds the nesting in which neighbours best share a side. It joins the panes into ever longer runs, trying each cut
+/// of a run both side by side and stacked. Where that leaves a choice, as four equal panes do, the window's `shape`
+/// decides, which is its columns over its rows.
 pub fn arrange<P: Clone>(panes: Vec<Block<P>>, shape: f64) -> Option<Panes<P>> {
     let count = panes.len();
     if count == 0 || count > MOST_PANES {

@@ -11,7 +11,7 @@ use crate::{Doing, Result, files, refusal, text};
 /// The most that a socket's address holds on Linux; macOS has four bytes less, and tmux says so itself.
 const MAX_BYTES: usize = 107;
 
-/// As tmux works it out, links resolved, so that it equals the one in `TMUX`.
+/// Works the path out as tmux does, with links resolved, so that it equals the one in `TMUX`.
 pub fn default() -> String {
     let chosen = std::env::var_os("TMUX_TMPDIR").map(PathBuf::from);
     let base = chosen.into_iter().chain(["/tmp".into()]).find_map(|folder| folder.canonicalize().ok());

@@ -1,15 +1,14 @@
-//! kitty, by remote control where that is on.
+//! Opens kitty's tabs and reads its layout, by remote control where that is on.
 
 use serde_json::{Value, json};
 
-use super::build::{self, Builder, Cut};
-use super::launcher::Launcher;
-use super::{Desktop, Restored, Scope, callers_ttys, kitty_layout, kitty_session, spawn};
+use super::{Kitty, LAUNCH, instance_of, items, layout, session, tty_of};
 use crate::process::{self, Kernel, Table};
-use crate::terminals::OpenIn;
-use crate::terminals::kitty::{Kitty, instance_of, items, tty_of};
-use crate::terminals::layout::{Panes, Seen, Start, Tab, Window};
-use crate::terminals::{Identity, Jump};
+use crate::terminals::build::{self, Builder, Cut};
+use crate::terminals::launch_script::LaunchScript;
+use crate::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
+use crate::terminals::opener::callers_ttys;
+use crate::terminals::{Identity, Jump, OpenIn, Opener, Restored, Scope, Spawner, spawn};
 use crate::{Result, refusal};
 
 /// A resize is asked for in cells of the whole window, so it takes a few to find the right one.
@@ -19,7 +18,7 @@ fn panes_of(window: &Value) -> impl Iterator<Item = &Value> {
     items(&window["tabs"]).flat_map(|tab| items(&tab["windows"]))
 }
 
-/// The caller's window, else the one last used.
+/// Finds the caller's window, or else the one last used.
 fn current(listing: &Value) -> Option<&Value> {
     let callers = callers_ttys();
     items(listing).max_by_key(|window| {
@@ -28,24 +27,25 @@ fn current(listing: &Value) -> Option<&Value> {
     })
 }
 
-fn alone(start: &Start) -> [Tab<Start>; 1] {
+fn alone(start: &NewPane) -> [Tab<NewPane>; 1] {
     [Tab { title: String::new(), panes: Panes::One(start.clone()) }]
 }
 
-struct Remote {
-    /// `None` until one is started.
+struct TabBuilder<'a> {
+    spawner: &'a Spawner,
+    /// This is `None` until a kitty has been started.
     kitty: Option<Kitty>,
     /// A pane of the window that gets the tabs.
     anchor: Option<u64>,
 }
 
-impl Remote {
+impl TabBuilder<'_> {
     fn kitty(&self) -> Result<&Kitty> {
         self.kitty.as_ref().ok_or_else(|| refusal!("kitty has not started"))
     }
 
-    fn start(&mut self, start: &Start) -> Result<u64> {
-        let pid = kitty_session::start(&alone(start))?;
+    fn start(&mut self, start: &NewPane) -> Result<u64> {
+        let pid = session::start(&alone(start), self.spawner)?;
         let answering = |child| {
             let kitty = instance_of(&Identity::of(&Kernel.environment(child)?))?;
             let pane = panes_of(&kitty.listing().ok()?[0]).next()?["id"].as_u64()?;
@@ -58,24 +58,24 @@ impl Remote {
         Ok(pane)
     }
 
-    fn launch(&self, mut payload: Value, start: &Start) -> Result<u64> {
+    fn launch(&self, mut payload: Value, start: &NewPane) -> Result<u64> {
         // kitty expands variables in a folder, and words such as `@selection` in a command.
         let folder = start.folder.to_string_lossy();
         let is_plain = folder.starts_with('/')
             && !folder.contains('$')
             && !start.command.iter().any(|word| word.contains('$') || word.starts_with(['@', '~']));
-        let launcher = (!is_plain).then(|| Launcher::of(start, "")).transpose()?;
+        let launcher = (!is_plain).then(|| LaunchScript::of(start, "")).transpose()?;
         (payload["cwd"], payload["args"]) = match &launcher {
             Some(launcher) => (json!("/"), json!(["/bin/sh", launcher.path()])),
             None => (json!(folder), json!(start.command)),
         };
         let id = self.kitty()?.ask("launch", payload)?;
-        launcher.into_iter().for_each(Launcher::leave);
+        launcher.into_iter().for_each(LaunchScript::leave);
         let id = id.as_u64().or_else(|| id.as_str()?.parse().ok()).filter(|&id| id > 0);
         id.ok_or_else(|| refusal!("kitty opened no pane"; "try again"))
     }
 
-    fn cut(&self, old: u64, cut: &Cut, start: &Start) -> Result<u64> {
+    fn cut(&self, old: u64, cut: &Cut, start: &NewPane) -> Result<u64> {
         let (kitty, tab) = (self.kitty()?, format!("window_id:{old}"));
         let use_splits = || kitty.ask("goto-layout", json!({"match": tab, "layout": "splits"}));
         use_splits().or_else(|_| {
@@ -94,7 +94,7 @@ impl Remote {
     }
 }
 
-/// As near as kitty allows.
+/// Moves the border between two panes as near to the cut as kitty allows. Each try measures how far a step moves it.
 fn resize(kitty: &Kitty, pair: [u64; 2], cut: &Cut) -> Option<()> {
     let (side, axis) = if cut.stacked { ("lines", "vertical") } else { ("columns", "horizontal") };
     let excess = || {
@@ -117,10 +117,10 @@ fn resize(kitty: &Kitty, pair: [u64; 2], cut: &Cut) -> Option<()> {
     Some(())
 }
 
-impl Builder for Remote {
+impl Builder for TabBuilder<'_> {
     type Pane = u64;
 
-    fn tab(&mut self, title: &str, start: &Start) -> Result<u64> {
+    fn tab(&mut self, title: &str, start: &NewPane) -> Result<u64> {
         let is_open = |id: &u64| {
             let listing = self.kitty().and_then(Kitty::listing).unwrap_or_default();
             items(&listing).flat_map(panes_of).any(|pane| pane["id"] == *id)
@@ -136,13 +136,13 @@ impl Builder for Remote {
         }?;
         self.anchor = Some(pane);
         if !title.is_empty() {
-            // Not with `launch`, to which the title `current` is a command.
+            // The title is set apart from `launch`, which takes the title `current` for a command.
             self.kitty()?.ask("set-tab-title", json!({"match": format!("window_id:{pane}"), "title": title})).ok();
         }
         Ok(pane)
     }
 
-    fn split(&mut self, pane: &u64, cut: &Cut, start: &Start) -> Option<Result<u64>> {
+    fn split(&mut self, pane: &u64, cut: &Cut, start: &NewPane) -> Option<Result<u64>> {
         Some(self.cut(*pane, cut, start))
     }
 
@@ -151,9 +151,9 @@ impl Builder for Remote {
     }
 }
 
-impl Desktop for Kitty {
-    fn name(&self) -> String {
-        "kitty".to_owned()
+impl Opener for Kitty {
+    fn launch_name(&self) -> &'static str {
+        LAUNCH.name
     }
 
     fn place(&self) -> String {
@@ -164,7 +164,7 @@ impl Desktop for Kitty {
         self.socket.is_some()
     }
 
-    fn read(&self, scope: Scope) -> Result<Vec<Window<Seen>>> {
+    fn read(&self, scope: Scope) -> Result<Vec<Window<OpenPane>>> {
         let listing = self.listing()?;
         let chosen: Vec<_> = match scope {
             Scope::All => items(&listing).collect(),
@@ -172,24 +172,24 @@ impl Desktop for Kitty {
         };
         let window = |window: &Value| Window {
             name: String::new(),
-            tabs: items(&window["tabs"]).filter_map(kitty_layout::tab).collect(),
+            tabs: items(&window["tabs"]).filter_map(layout::tab).collect(),
         };
         Ok(chosen.into_iter().map(window).filter(|window| !window.tabs.is_empty()).collect())
     }
 
-    fn open(&self, start: &Start, open_in: OpenIn) -> Result<Jump> {
-        let Ok(listing) = self.listing() else { return kitty_session::start(&alone(start)).map(|_| Jump::Exact) };
+    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
+        let Ok(listing) = self.listing() else { return session::start(&alone(start), spawner).map(|_| Jump::Exact) };
         let window = current(&listing).filter(|_| open_in == OpenIn::Tab);
         let anchor = window.and_then(|window| panes_of(window).next()?["id"].as_u64());
-        build::open(&mut Remote { kitty: Some(self.clone()), anchor }, start)
+        build::open(&mut TabBuilder { spawner, kitty: Some(self.clone()), anchor }, start)
     }
 
-    fn restore(&self, window: &Window<Start>) -> Result<Restored> {
+    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
         let kitty = self.listing().is_ok().then(|| self.clone());
-        if kitty.is_some() || kitty_session::will_listen() {
-            return build::restore(&mut Remote { kitty, anchor: None }, window);
+        if kitty.is_some() || session::will_listen() {
+            return build::restore(&mut TabBuilder { spawner, kitty, anchor: None }, window);
         }
-        kitty_session::start(&window.tabs)?;
+        session::start(&window.tabs, spawner)?;
         let has_splits = window.tabs.iter().any(|tab| tab.panes.list().len() > 1);
         let note = "kitty's remote control is off, so each pane took half of the one before it";
         Ok(Restored { failures: Vec::new(), note: has_splits.then(|| note.to_owned()) })

@@ -1,42 +1,49 @@
 //! iTerm2: escape codes for the paint, and a URL for the jump, which needs no consent.
 
+mod opener;
+mod scripts;
+
+use std::path::Path;
+
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 
-use super::{Front, Identity, Indicator, Jump, Look, Terminal, macos, osc};
+pub(crate) use self::scripts::TITLES_SCRIPT;
+use self::scripts::{CURRENT_PANE, CURRENT_TTY, SESSIONS_OF_PANE};
+use super::{
+    Feature, Front, Identity, Indicator, Jump, Kind, Launch, Look, Needs, Opener, Terminal, macos, osc, spawn,
+};
 use crate::process::Tty;
 use crate::text::{self, printable};
 use crate::{Result, refusal};
 
-pub const VARIABLES: &[&str] = &["ITERM_SESSION_ID"];
+pub const KIND: Kind = Kind {
+    variables: &["ITERM_SESSION_ID"],
+    tab_variables: &["ITERM_SESSION_ID"],
+    features: &[Feature::Color, Feature::Badge, Feature::Layout, Feature::FrontConsent],
+    launch: Some(&LAUNCH),
+    scripts: scripts::ALL,
+    ..Kind::new("iTerm2", detect)
+};
+const LAUNCH: Launch = Launch {
+    name: "iterm2",
+    rank: 10,
+    needs: Needs::MacOs,
+    is_installed: || spawn::app("iTerm").is_some(),
+    opener: |_| Ok(Box::new(Iterm::default())),
+    keeps_place: false,
+};
 const BUNDLE_ID: &str = "com.googlecode.iterm2";
-pub(super) const CURRENT_TTY: &str =
-    r#"tell application id "com.googlecode.iterm2" to return tty of current session of current window"#;
-pub(super) const CURRENT_PANE: &str = r#"tell application id "com.googlecode.iterm2" to tell current session of current window to return variable named "tmuxWindowPane""#;
-/// Prints the id of each session that shows a tmux pane with this number.
-pub(super) const SESSIONS_OF_PANE: &str = r#"on run argv
-set found to ""
-tell application id "com.googlecode.iterm2"
-    repeat with w in windows
-        repeat with t in tabs of w
-            repeat with s in sessions of t
-                tell s to set pane to variable named "tmuxWindowPane"
-                if pane is not missing value and (pane as text) is item 1 of argv then set found to found & (id of s) & linefeed
-            end repeat
-        end repeat
-    end repeat
-end tell
-return found
-end run"#;
 const FIRST_WITH_REVEAL: [u32; 3] = [3, 5, 0];
 const FIRST_WITH_STATUS: [u32; 3] = [3, 7, 0];
 
+#[derive(Default)]
 struct Iterm {
     session_id: String,
     version: Option<[u32; 3]>,
 }
 
-pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
+fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
     let iterm = Iterm {
         session_id: identity.get("ITERM_SESSION_ID").to_owned(),
         version: text::version(identity.get("TERM_PROGRAM_VERSION")),
@@ -92,22 +99,30 @@ impl Terminal for Iterm {
             _ => Front::Unknown,
         })
     }
-}
 
-/// Whether the user is in the session that shows this pane of a tmux in control mode.
-pub fn shows_tmux_pane(pane: &str, may_script: bool) -> Result<bool> {
-    Ok(may_script
-        && macos::front_app().is_some_and(|app| app == BUNDLE_ID)
-        && macos::script("iTerm2", CURRENT_PANE, "")? == pane.trim_start_matches('%'))
-}
+    /// The program `cc-status` writes the same dot, in colours that mean other things.
+    fn has_own_status_hook(&self, home: &Path) -> bool {
+        home.join(".config/iterm2/cc-status").symlink_metadata().is_ok()
+    }
 
-/// In tmux's control mode each pane is a session of iTerm2's own, with no tty. `pane` is as in `%7`.
-pub fn reveal_tmux_pane(pane: &str) -> Result<Jump> {
-    match macos::script("iTerm2", SESSIONS_OF_PANE, pane.trim_start_matches('%'))?.lines().collect::<Vec<_>>()[..] {
-        [guid] => macos::open(&[&Iterm { session_id: format!("w0t0p0:{guid}"), version: None }.reveal_url()?])
-            .map(|()| Jump::Exact),
-        [] => Err(refusal!("iTerm2 has no tab for it")),
-        _ => Err(refusal!("several tmux servers in iTerm2 have a pane {pane}")),
+    fn shows_embedded_pane(&self, pane: &str, may_script: bool) -> Result<bool> {
+        Ok(may_script
+            && macos::front_app().is_some_and(|app| app == BUNDLE_ID)
+            && macos::script("iTerm2", CURRENT_PANE, "")? == pane.trim_start_matches('%'))
+    }
+
+    /// In tmux's control mode each pane, such as `%7`, is a session of iTerm2's own that has no tty.
+    fn focus_embedded_pane(&self, pane: &str) -> Result<Jump> {
+        match macos::script("iTerm2", SESSIONS_OF_PANE, pane.trim_start_matches('%'))?.lines().collect::<Vec<_>>()[..] {
+            [guid] => macos::open(&[&Iterm { session_id: format!("w0t0p0:{guid}"), version: None }.reveal_url()?])
+                .map(|()| Jump::Exact),
+            [] => Err(refusal!("iTerm2 has no tab for it")),
+            _ => Err(refusal!("several tmux servers in iTerm2 have a pane {pane}")),
+        }
+    }
+
+    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
+        Some(self)
     }
 }
 
@@ -140,24 +155,6 @@ fn status(indicator: Option<&Indicator>) -> String {
     let detail = printable(detail).replace('\\', r"\\").replace(';', r"\;");
     format!("21337;indicator={color};status={word};status-color={color};detail={detail}")
 }
-
-/// One event for each property, not two for each session. The lists are nested window, tab, session.
-pub(crate) const TITLES_SCRIPT: &str = r#"
-if application id "com.googlecode.iterm2" is not running then return ""
-tell application id "com.googlecode.iterm2"
-    set ttys to tty of sessions of tabs of windows
-    set titles to name of sessions of tabs of windows
-end tell
-set answer to ""
-repeat with w from 1 to count ttys
-    repeat with t from 1 to count (item w of ttys)
-        repeat with s from 1 to count (item t of item w of ttys)
-            set answer to answer & (item s of item t of item w of ttys) & (character id 9) & (item s of item t of item w of titles) & linefeed
-        end repeat
-    end repeat
-end repeat
-return answer
-"#;
 
 #[cfg(test)]
 mod tests {

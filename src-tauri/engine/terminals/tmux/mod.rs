@@ -2,23 +2,46 @@
 //!
 //! A pane is always found by its tty. `TMUX_PANE` is inherited, so it can name another.
 
+mod layout;
+mod opener;
+mod socket;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Front, Identity, Jump, Look, Terminal, Tinting, iterm, window_title};
+use super::{Feature, Front, Identity, Jump, Kind, Launch, Look, Needs, Opener, Terminal, Tinting, window_title};
 use crate::process::{Kernel, Pid, Table, Tty};
 use crate::status::{Color, Rgb};
 use crate::{Result, child, clock, refusal};
 
-pub const VARIABLES: &[&str] = &["TMUX"];
+pub const KIND: Kind = Kind {
+    variables: &["TMUX"],
+    tab_variables: &["TMUX", "TMUX_PANE"],
+    features: &[Feature::Color, Feature::Layout],
+    launch: Some(&LAUNCH),
+    ..Kind::new("tmux", detect)
+};
+const LAUNCH: Launch = Launch {
+    name: "tmux",
+    rank: 90,
+    needs: Needs::Nothing,
+    is_installed: || child::find("tmux").is_ok(),
+    opener: |place| {
+        let socket = if place.is_empty() { socket::default() } else { place.to_owned() };
+        child::find("tmux")?;
+        socket::check(&socket)?;
+        Ok(Box::new(Tmux { socket, server_pid: 0 }))
+    },
+    keeps_place: true,
+};
 const TIMEOUT: Duration = Duration::from_secs(3);
-/// Shorter than a notification's delay, so that a user who sends a prompt and leaves is still told.
+/// This is shorter than a notification's delay, so that a user who sends a prompt and leaves is still told.
 const JUST_TYPED_SECONDS: u64 = 3;
 /// A command line is sent to the server in one message of at most 16 KiB.
 const COMMANDS_PER_CALL: usize = 40;
-/// Holds the window's colour for the user's own formats, and marks the window as painted by us.
+/// This option holds the window's colour for the user's own formats, and marks the window as painted by us.
 const COLOR_OPTION: &str = "@dotbar_color";
 /// Each style that we set, where its earlier value is kept, and what we add to the colour.
 const STYLES: [(&str, &str, &str); 2] = [
@@ -26,30 +49,26 @@ const STYLES: [(&str, &str, &str); 2] = [
     ("window-status-current-style", "@dotbar_was_current_style", ",bold,underscore"),
 ];
 
-pub(super) struct Tmux {
-    pub socket: String,
-    /// 0 if it is not known.
-    pub server_pid: Pid,
+struct Tmux {
+    socket: String,
+    /// The pid is 0 if it is not known.
+    server_pid: Pid,
 }
 
 /// tmux takes an argument that ends in `;` for the end of a command.
-pub(super) fn word(text: &str) -> String {
+fn word(text: &str) -> String {
     text.strip_suffix(';').map_or_else(|| text.to_owned(), |rest| format!(r"{rest}\;"))
 }
 
-pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    Some(Box::new(server_of(identity)?))
-}
-
-pub(super) fn server_of(identity: &Identity) -> Option<Tmux> {
+fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
     // A terminal that was started from a pane has TMUX too, but says who it is.
     let term = identity.get("TERM");
-    let is_another = term == "xterm-kitty" || !matches!(identity.get("TERM_PROGRAM"), "" | "tmux");
+    let is_another = identity.has_own_term() || !matches!(identity.get("TERM_PROGRAM"), "" | "tmux");
     if is_another && !term.starts_with("screen") && !term.starts_with("tmux") {
         return None;
     }
     let mut parts = identity.get("TMUX").rsplitn(3, ',').skip(1);
-    Some(Tmux { server_pid: parts.next()?.parse().ok()?, socket: parts.next()?.to_owned() })
+    Some(Box::new(Tmux { server_pid: parts.next()?.parse().ok()?, socket: parts.next()?.to_owned() }))
 }
 
 struct Client {
@@ -72,25 +91,25 @@ impl Client {
 }
 
 impl Tmux {
-    /// The server's own program, since a client of another release may not be able to talk to it.
+    /// Finds the server's own program, since a client of another release may not be able to talk to it.
     fn program(&self) -> Result<PathBuf> {
         let own = Kernel.executable(self.server_pid).filter(|path| path.ends_with("tmux") && path.is_file());
         own.map_or_else(|| child::find("tmux"), Ok)
     }
 
     /// Without `-u`, a caller with no UTF-8 locale gets `_` in place of each tab.
-    pub fn command<S: AsRef<str>>(&self, arguments: &[S]) -> Result<Command> {
+    fn command<S: AsRef<str>>(&self, arguments: &[S]) -> Result<Command> {
         let mut command = Command::new(self.program()?);
         command.args(["-u", "-S", &self.socket]).args(arguments.iter().map(AsRef::as_ref));
         command.env_remove("TMUX").env_remove("TMUX_PANE");
         Ok(command)
     }
 
-    pub fn run<S: AsRef<str>>(&self, arguments: &[S]) -> Result<String> {
+    fn run<S: AsRef<str>>(&self, arguments: &[S]) -> Result<String> {
         child::run(&mut self.command(arguments)?, TIMEOUT)
     }
 
-    pub fn list<const N: usize>(&self, command: &[&str], fields: [&str; N]) -> Result<Vec<[String; N]>> {
+    fn list<const N: usize>(&self, command: &[&str], fields: [&str; N]) -> Result<Vec<[String; N]>> {
         let format = fields.map(|field| format!("#{{{field}}}")).join("\t");
         let output = self.run(&[command, &["-F", &format]].concat())?;
         Ok(output
@@ -99,13 +118,13 @@ impl Tmux {
             .collect())
     }
 
-    /// The window's own value, not one that it inherits.
+    /// Returns the window's own value, and not one that it inherits.
     fn own_option(&self, window: &str, name: &str) -> Result<Option<String>> {
         Ok(Some(self.run(&["show-options", "-wqv", "-t", window, name])?.trim_end().to_owned())
             .filter(|value| !value.is_empty()))
     }
 
-    /// The options that give a window this colour, or give it back; `None` unsets one.
+    /// Returns the options that give a window this colour, or that give it back. A value of `None` unsets an option.
     fn options(
         &self,
         window: &str,
@@ -127,7 +146,7 @@ impl Tmux {
         Ok(options)
     }
 
-    /// The pane's tty, session, window and id, once for each session that has it. Never empty.
+    /// Returns the pane's tty, session, window and id, once for each session that has it. The list is never empty.
     fn places_of(&self, tty: &Tty) -> Result<Vec<[String; 4]>> {
         let mut places = self.list(&["list-panes", "-a"], ["pane_tty", "session_id", "window_id", "pane_id"])?;
         places.retain(|[pane_tty, ..]| Tty::parse(pane_tty).as_ref() == Some(tty));
@@ -165,7 +184,7 @@ impl Tmux {
                 is_focused: flags.contains("focused") && (hears_focus == "1" || has_just_typed),
             })
         };
-        // Outside iTerm2 a control client is a program, and shows the user nothing.
+        // A control client shows the user nothing, unless its terminal embeds the panes.
         Ok(rows
             .into_iter()
             .filter_map(client)
@@ -175,7 +194,7 @@ impl Tmux {
 
     fn is_in_sight(&self, client: &Client, may_script: bool) -> Result<bool> {
         if client.is_control {
-            return iterm::shows_tmux_pane(&client.pane, may_script);
+            return client.outer().shows_embedded_pane(&client.pane, may_script);
         }
         let (outer, Some(own)) = (client.outer(), Tty::parse(&client.tty)) else { return Ok(false) };
         if outer.server() == self.server() {
@@ -184,7 +203,7 @@ impl Tmux {
         match outer.front(std::slice::from_ref(&own), may_script) {
             Ok(Front::Tab(front)) => Ok(front == own),
             Ok(Front::Elsewhere) => Ok(false),
-            // Where iTerm2 does not say, the client could be in any of its tabs.
+            // If a scripted terminal does not say, the client could be in any of its tabs.
             said if outer.app().is_some() => said.map(|_| false),
             _ => Ok(client.is_focused && !outer.is_behind()),
         }
@@ -242,7 +261,7 @@ impl Terminal for Tmux {
         commands.chunks(COMMANDS_PER_CALL).try_for_each(|chunk| self.run(&chunk.join(&";".to_owned())).map(drop))
     }
 
-    /// The pane of the latest client that neither tmux nor the client's own terminal knows to be out of sight.
+    /// Takes the pane of the latest client that neither tmux nor the client's own terminal knows to be out of sight.
     fn front(&self, ttys: &[Tty], may_script: bool) -> Result<Front> {
         let mut clients = self.clients()?;
         clients.sort_by_key(|client| std::cmp::Reverse(client.last_active));
@@ -259,6 +278,10 @@ impl Terminal for Tmux {
 
     fn needs_consent(&self) -> bool {
         self.clients().is_ok_and(|clients| clients.iter().any(|client| client.outer().app().is_some()))
+    }
+
+    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
+        Some(self)
     }
 
     fn check(&self, tty: &Tty) -> Result<()> {
@@ -284,7 +307,7 @@ impl Terminal for Tmux {
         self.run(&["switch-client", "-c", &client.tty, "-t", &target])?;
         let outer = client.outer();
         let raised = match Tty::parse(&client.tty) {
-            _ if client.is_control => iterm::reveal_tmux_pane(pane),
+            _ if client.is_control => outer.focus_embedded_pane(pane),
             Some(outer_tty) if outer.server() != self.server() => outer.focus(&outer_tty),
             _ => Err(refusal!("its client's own terminal is unknown")),
         };

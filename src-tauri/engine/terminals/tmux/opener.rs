@@ -1,15 +1,14 @@
-//! tmux: a session is a window, and a window a tab.
+//! Opens tmux's windows and reads its layout. What tmux calls a session is a window here, and its window is a tab.
 
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::build::{self, Builder, Cut};
-use super::{Desktop, Restored, Scope, callers_ttys, own_title, spawn, tmux_layout, tmux_socket};
+use super::{LAUNCH, Tmux, layout, socket, word};
 use crate::process::Tty;
-use crate::terminals::OpenIn;
-use crate::terminals::layout::{Panes, Seen, Start, Tab, Window};
-use crate::terminals::tmux::{Tmux, word};
-use crate::terminals::{Jump, Terminal};
+use crate::terminals::build::{self, Builder, Cut};
+use crate::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
+use crate::terminals::opener::{callers_ttys, own_title};
+use crate::terminals::{Jump, OpenIn, Opener, Restored, Scope, Spawner, Terminal};
 use crate::{Result, child, clock, paths, refusal, text};
 
 /// A new server first reads the user's config, which may load plugins.
@@ -17,7 +16,7 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 /// The least and the most columns and rows for a session that no client shows.
 const SIZES: [(u32, u32); 2] = [(80, 500), (24, 200)];
 
-/// For an argument that is expanded as a format. Before a `[`, tmux would leave `##` doubled.
+/// Escapes an argument that tmux expands as a format. Before a `[`, tmux would leave `##` doubled.
 fn literal(text: &str) -> String {
     word(&text.replace('#', "##").replace("#[", "##{l:[}"))
 }
@@ -28,7 +27,7 @@ fn unescaped(name: &str) -> String {
 }
 
 impl Tmux {
-    /// As `list`, for fields that may hold tabs and line breaks.
+    /// Works as `list` does, for fields that may hold tabs and line breaks.
     fn table<const N: usize>(&self, command: &[&str], fields: [&str; N]) -> Result<Vec<[String; N]>> {
         let mark = format!("<{}>", clock::now().ns);
         let format = fields.map(|field| format!("#{{{field}}}{mark}")).concat();
@@ -41,7 +40,7 @@ impl Tmux {
         Ok(cells.chunks_exact(N).map(row).collect())
     }
 
-    /// `None` if no server runs.
+    /// Returns `None` if no server runs.
     fn sessions(&self) -> Result<Option<Vec<[String; 3]>>> {
         match self.list(&["list-sessions"], ["session_id", "session_activity", "session_name"]) {
             Err(_) if std::os::unix::net::UnixStream::connect(&self.socket).is_err() => Ok(None),
@@ -49,7 +48,7 @@ impl Tmux {
         }
     }
 
-    /// The caller's, else the one last used.
+    /// Finds the caller's session, or else the one last used.
     fn current_session(&self) -> Result<Option<String>> {
         let Some(sessions) = self.sessions()?.filter(|all| !all.is_empty()) else { return Ok(None) };
         let panes = self.list(&["list-panes", "-a"], ["session_id", "pane_tty", "pane_id"])?;
@@ -69,13 +68,13 @@ impl Tmux {
     }
 
     /// tmux does not keep proportions when it resizes, so a session starts at the size at which it will be seen.
-    fn size_for(&self, tabs: &[Tab<Start>]) -> [u32; 2] {
+    fn size_for(&self, tabs: &[Tab<NewPane>]) -> [u32; 2] {
         let clients = self.list(&["list-clients"], ["client_activity", "window_width", "window_height"]);
         let numbers =
             |row: [String; 3]| Some((row[0].parse::<u64>().ok()?, [row[1].parse().ok()?, row[2].parse().ok()?]));
         let latest = clients.unwrap_or_default().into_iter().filter_map(numbers).max();
         let saved = |axis: usize| {
-            let most = tabs.iter().map(|tab| tmux_layout::extent(&tab.panes, axis == 1)).max();
+            let most = tabs.iter().map(|tab| layout::extent(&tab.panes, axis == 1)).max();
             most.unwrap_or_default().clamp(SIZES[axis].0, SIZES[axis].1)
         };
         latest.map_or_else(|| [0, 1].map(saved), |(_, size)| size)
@@ -83,22 +82,23 @@ impl Tmux {
 }
 
 #[derive(Clone)]
-struct Pane {
+struct MadePane {
     session: String,
     id: String,
     tty: Option<Tty>,
 }
 
-struct Session<'a> {
+struct TabBuilder<'a> {
     tmux: &'a Tmux,
-    /// `None` until it is made.
+    spawner: &'a Spawner,
+    /// The session has no id until it is made.
     id: Option<String>,
     name: String,
     size: [u32; 2],
 }
 
-impl Session<'_> {
-    fn spawn(&self, command: &[&str], title: &str, start: &Start) -> Result<Pane> {
+impl TabBuilder<'_> {
+    fn spawn(&self, command: &[&str], title: &str, start: &NewPane) -> Result<MadePane> {
         let mut words: Vec<_> = command.iter().map(|&word| word.to_owned()).collect();
         words.extend(["-d", "-P", "-F", "#{session_id} #{pane_id} #{pane_tty}", "-c"].map(str::to_owned));
         words.push(literal(&start.folder.to_string_lossy()));
@@ -111,14 +111,14 @@ impl Session<'_> {
             words.extend(["/bin/sh", "-c", r#"exec "$0""#].map(str::to_owned));
         }
         words.extend(start.command.iter().map(|argument| word(argument)));
-        let said = child::run(spawn::without_callers_variables(&mut self.tmux.command(&words)?), TIMEOUT)?;
+        let said = child::run(self.spawner.clean(&mut self.tmux.command(&words)?), TIMEOUT)?;
         match said.lines().last().unwrap_or_default().split(' ').collect::<Vec<_>>()[..] {
-            [session, id, tty] => Ok(Pane { session: session.to_owned(), id: id.to_owned(), tty: Tty::parse(tty) }),
+            [session, id, tty] => Ok(MadePane { session: session.to_owned(), id: id.to_owned(), tty: Tty::parse(tty) }),
             _ => Err(refusal!("tmux opened no pane on {}", self.tmux.socket; "check that it starts by hand")),
         }
     }
 
-    fn begin(&self, taken: &[[String; 3]], title: &str, start: &Start) -> Result<Pane> {
+    fn begin(&self, taken: &[[String; 3]], title: &str, start: &NewPane) -> Result<MadePane> {
         let wanted = text::printable(&self.name).replace(['.', ':'], "_");
         let is_free = |name: &String| !taken.iter().any(|[.., other]| unescaped(other) == *name);
         let mut variants = [wanted.clone()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
@@ -129,13 +129,13 @@ impl Session<'_> {
     }
 }
 
-impl Builder for Session<'_> {
-    type Pane = Pane;
+impl Builder for TabBuilder<'_> {
+    type Pane = MadePane;
 
-    fn tab(&mut self, title: &str, start: &Start) -> Result<Pane> {
+    fn tab(&mut self, title: &str, start: &NewPane) -> Result<MadePane> {
         let sessions = self.tmux.sessions()?;
         if sessions.is_none() {
-            tmux_socket::prepare(&self.tmux.socket)?;
+            socket::prepare(&self.tmux.socket)?;
         }
         let sessions = sessions.unwrap_or_default();
         // A session ends with its last pane, whose program may have failed at once.
@@ -147,7 +147,7 @@ impl Builder for Session<'_> {
         Ok(pane)
     }
 
-    fn split(&mut self, pane: &Pane, cut: &Cut, start: &Start) -> Option<Result<Pane>> {
+    fn split(&mut self, pane: &MadePane, cut: &Cut, start: &NewPane) -> Option<Result<MadePane>> {
         let (flag, extent) = if cut.stacked { ("-v", "#{pane_height}") } else { ("-h", "#{pane_width}") };
         let room: f64 = self.tmux.run(&["display-message", "-p", "-t", &pane.id, extent]).ok()?.trim().parse().ok()?;
         let borders = (cut.parts - 1) as f64;
@@ -156,15 +156,15 @@ impl Builder for Session<'_> {
         Some(self.spawn(&["split-window", flag, "-l", &rest, "-t", &pane.id], "", start))
     }
 
-    fn show(&mut self, pane: &Pane) -> Result<Jump> {
+    fn show(&mut self, pane: &MadePane) -> Result<Jump> {
         let tty = pane.tty.as_ref().filter(|tty| self.tmux.check(tty).is_ok());
         self.tmux.focus(tty.ok_or_else(|| refusal!("its program has already ended"))?)
     }
 }
 
-impl Desktop for Tmux {
-    fn name(&self) -> String {
-        "tmux".to_owned()
+impl Opener for Tmux {
+    fn launch_name(&self) -> &'static str {
+        LAUNCH.name
     }
 
     fn place(&self) -> String {
@@ -175,10 +175,10 @@ impl Desktop for Tmux {
         true
     }
 
-    fn read(&self, scope: Scope) -> Result<Vec<Window<Seen>>> {
+    fn read(&self, scope: Scope) -> Result<Vec<Window<OpenPane>>> {
         let current = self.current_session()?;
         let current = current.ok_or_else(|| refusal!("no tmux session runs on {}", self.socket; "start one"))?;
-        // One listing, so that the layouts and the panes are of the same moment.
+        // A single listing makes sure that the layouts and the panes are of the same moment.
         let mut rows = self.table(
             &["list-panes", "-a"],
             [
@@ -194,7 +194,7 @@ impl Desktop for Tmux {
             ],
         )?;
         rows.retain(|[session, ..]| scope == Scope::All || *session == current);
-        let seen = |[.., tty, folder]: &[String; 9]| Seen {
+        let seen = |[.., tty, folder]: &[String; 9]| OpenPane {
             tty: Tty::parse(tty),
             folder: if folder.is_empty() { paths::home().unwrap_or_default() } else { folder.into() },
         };
@@ -204,7 +204,7 @@ impl Desktop for Tmux {
             // A layout that leaves a pane out, as a later tmux's might, must not lose it.
             let in_a_row =
                 || Panes::Split { stacked: false, parts: panes.iter().map(|row| (1, Panes::One(seen(row)))).collect() };
-            let laid_out = tmux_layout::parse(layout).and_then(|layout| layout.filter_map(&mut numbered));
+            let laid_out = layout::parse(layout).and_then(|layout| layout.filter_map(&mut numbered));
             let count = panes.iter().map(|row| &row[6]).collect::<HashSet<_>>().len();
             Tab {
                 title: if is_automatic == "1" { String::new() } else { own_title(name) },
@@ -222,17 +222,17 @@ impl Desktop for Tmux {
         Ok(windows.filter(|window| !window.tabs.is_empty()).collect())
     }
 
-    fn open(&self, start: &Start, open_in: OpenIn) -> Result<Jump> {
+    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
         let id = if open_in == OpenIn::Tab { self.current_session()? } else { None };
         let name = start.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        build::open(&mut Session { tmux: self, id, name, size: self.size_for(&[]) }, start)
+        build::open(&mut TabBuilder { tmux: self, spawner, id, name, size: self.size_for(&[]) }, start)
     }
 
-    fn restore(&self, window: &Window<Start>) -> Result<Restored> {
+    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
         // A server that has hung is found once, not once for each pane.
         self.sessions()?;
         let mut session =
-            Session { tmux: self, id: None, name: window.name.clone(), size: self.size_for(&window.tabs) };
+            TabBuilder { tmux: self, spawner, id: None, name: window.name.clone(), size: self.size_for(&window.tabs) };
         build::restore(&mut session, window)
     }
 }

@@ -1,5 +1,51 @@
 //! What iTerm2 is asked. Its dictionary has words such as `tab`, `rows` and `contents`, so no variable has those names.
 
+use crate::terminals::scripts::Script;
+
+pub const ALL: &[Script] = &[
+    Script { job: "names iTerm2's front tab", source: CURRENT_TTY },
+    Script { job: "names iTerm2's front tmux pane", source: CURRENT_PANE },
+    Script { job: "finds a tmux pane in iTerm2", source: SESSIONS_OF_PANE },
+    Script { job: "reads iTerm2's titles", source: TITLES_SCRIPT },
+    Script { job: "reads iTerm2's layout", source: READ },
+    Script { job: "opens a tab in iTerm2", source: MAKE },
+];
+
+pub const CURRENT_TTY: &str =
+    r#"tell application id "com.googlecode.iterm2" to return tty of current session of current window"#;
+pub const CURRENT_PANE: &str = r#"tell application id "com.googlecode.iterm2" to tell current session of current window to return variable named "tmuxWindowPane""#;
+/// Prints the id of each session that shows a tmux pane with this number.
+pub const SESSIONS_OF_PANE: &str = r#"on run argv
+set found to ""
+tell application id "com.googlecode.iterm2"
+    repeat with w in windows
+        repeat with t in tabs of w
+            repeat with s in sessions of t
+                tell s to set pane to variable named "tmuxWindowPane"
+                if pane is not missing value and (pane as text) is item 1 of argv then set found to found & (id of s) & linefeed
+            end repeat
+        end repeat
+    end repeat
+end tell
+return found
+end run"#;
+/// This script sends one event for each property, and not two for each session. Its lists nest as window, tab, session.
+pub const TITLES_SCRIPT: &str = r#"
+if application id "com.googlecode.iterm2" is not running then return ""
+tell application id "com.googlecode.iterm2"
+    set ttys to tty of sessions of tabs of windows
+    set titles to name of sessions of tabs of windows
+end tell
+set answer to ""
+repeat with w from 1 to count ttys
+    repeat with t from 1 to count (item w of ttys)
+        repeat with s from 1 to count (item t of item w of ttys)
+            set answer to answer & (item s of item t of item w of ttys) & (character id 9) & (item s of item t of item w of titles) & linefeed
+        end repeat
+    end repeat
+end repeat
+return answer
+"#;
 /// Prints for each session: window, its width and height in points, tab, title, tty, columns, rows and folder, each
 /// followed by the argument. A variable that is not set is `missing value`.
 pub const READ: &str = r#"on run argv

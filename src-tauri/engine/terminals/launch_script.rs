@@ -1,5 +1,5 @@
-//! For a terminal that takes a command as one text and expands it by rules of its own: it is given only the path of a
-//! script, which deletes itself.
+//! A script that starts a pane's command and deletes itself. A terminal that would expand a command by rules of its own
+//! is given only the script's path.
 
 use std::fs::Permissions;
 use std::io::Write;
@@ -8,15 +8,15 @@ use std::path::Path;
 
 use tempfile::TempPath;
 
-use crate::terminals::layout::Start;
-use crate::terminals::window_title;
+use super::layout::NewPane;
+use super::window_title;
 use crate::{Doing, Result, refusal};
 
-/// Deleted when dropped, unless a terminal has been given it.
-pub struct Launcher(TempPath);
+/// The file is deleted when this is dropped, unless it has been left to a terminal.
+pub struct LaunchScript(TempPath);
 
-impl Launcher {
-    pub fn of(start: &Start, title: &str) -> Result<Self> {
+impl LaunchScript {
+    pub fn of(start: &NewPane, title: &str) -> Result<Self> {
         let quoted = |words: &[&str]| {
             shlex::try_join(words.iter().copied()).map_err(|_| {
                 refusal!(
@@ -37,7 +37,7 @@ impl Launcher {
         Self::holding(&format!("{script}exec {command}\n"))
     }
 
-    /// In /tmp, since the user's own temporary folder may need quoting. Terminal.app goes by the suffix.
+    /// The file goes in /tmp, since the user's own temporary folder may need quoting. macOS runs it by its suffix.
     fn holding(script: &str) -> Result<Self> {
         let mut builder = tempfile::Builder::new();
         builder.prefix("dotbar-").suffix(".command").permissions(Permissions::from_mode(0o700));
@@ -45,7 +45,7 @@ impl Launcher {
         Ok(Self(file.doing("write a script in", Path::new("/tmp"))?.into_temp_path()))
     }
 
-    /// Only letters, digits, `/`, `-` and `.`.
+    /// The path holds only letters, digits, `/`, `-` and `.`, so it needs no quoting.
     pub fn path(&self) -> String {
         self.0.display().to_string()
     }

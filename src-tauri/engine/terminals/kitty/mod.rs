@@ -1,5 +1,9 @@
 //! kitty: the title through the tty, the tab's colour and the jump through its remote-control socket.
 
+mod layout;
+mod opener;
+mod session;
+
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
@@ -8,47 +12,60 @@ use std::time::{Duration, Instant};
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketType};
 use serde_json::{Value, json};
 
-use super::{Front, Identity, Jump, Terminal, Tinting, macos};
+use super::{Feature, Front, Identity, Jump, Kind, Launch, Needs, Opener, Terminal, Tinting, macos};
 use crate::process::{Kernel, Pid, Table, Tty};
 use crate::status::Rgb;
-use crate::{Result, files, refusal, text};
+use crate::{Result, child, files, refusal, text};
 
-pub const VARIABLES: &[&str] = &["KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "KITTY_PID"];
+pub const KIND: Kind = Kind {
+    variables: VARIABLES,
+    tab_variables: VARIABLES,
+    own_term: Some(TERM),
+    features: &[Feature::Color, Feature::Layout],
+    launch: Some(&LAUNCH),
+    ..Kind::new("kitty", |identity| Some(Box::new(instance_of(identity)?)))
+};
+const LAUNCH: Launch = Launch {
+    name: "kitty",
+    rank: 30,
+    needs: Needs::Display,
+    is_installed: || child::find("kitty").is_ok(),
+    opener: |_| session::program().map(|_| Box::new(Kitty::default()) as _),
+    keeps_place: false,
+};
+const VARIABLES: &[&str] = &["KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "KITTY_PID"];
+const TERM: &str = "xterm-kitty";
 const TIMEOUT: Duration = Duration::from_secs(3);
 const OPENING: &str = "\x1bP@kitty-cmd";
 const CLOSING: &str = "\x1b\\";
 
 #[derive(Clone, Default)]
-pub(super) struct Kitty {
-    /// `None` where remote control is off, or not on a Unix socket.
-    pub socket: Option<String>,
+struct Kitty {
+    /// There is none if remote control is off, or does not use a Unix socket.
+    socket: Option<String>,
     pid: String,
 }
 
-pub fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    Some(Box::new(instance_of(identity)?))
-}
-
-pub(super) fn instance_of(identity: &Identity) -> Option<Kitty> {
+fn instance_of(identity: &Identity) -> Option<Kitty> {
     let socket = identity.get("KITTY_LISTEN_ON").strip_prefix("unix:").map(str::to_owned);
-    let is_kitty = !identity.get("KITTY_WINDOW_ID").is_empty() && identity.get("TERM") == "xterm-kitty";
+    let is_kitty = !identity.get("KITTY_WINDOW_ID").is_empty() && identity.get("TERM") == TERM;
     is_kitty.then(|| Kitty { socket, pid: identity.get("KITTY_PID").to_owned() })
 }
 
-/// A pane, in kitty's word a window.
-struct Pane {
+/// A pane, which kitty calls a window.
+struct ListedPane {
     tab: u64,
     id: u64,
     tty: Option<Tty>,
     is_focused: bool,
 }
 
-pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
 /// kitty does not tell a pane's tty, but it tells its processes.
-pub(super) fn tty_of(pane: &Value) -> Option<Tty> {
+fn tty_of(pane: &Value) -> Option<Tty> {
     let mut processes = [pane].into_iter().chain(items(&pane["foreground_processes"]));
     processes.find_map(|process| Kernel.process(process["pid"].as_i64()? as Pid)?.tty)
 }
@@ -60,7 +77,7 @@ fn connect(socket: &str) -> io::Result<UnixStream> {
         _ => SocketAddrUnix::new(socket)?,
     };
     let stream = UnixStream::from(rustix::net::socket(AddressFamily::UNIX, SocketType::STREAM, None)?);
-    // Set first, since it also bounds connecting to a kitty that has hung.
+    // The timeout is set first, since it also bounds connecting to a kitty that has hung.
     stream.set_write_timeout(Some(TIMEOUT))?;
     stream.set_read_timeout(Some(TIMEOUT))?;
     rustix::net::connect(&stream, &address)?;
@@ -82,7 +99,7 @@ fn exchange(socket: &str, request: &Value) -> io::Result<Value> {
 }
 
 impl Kitty {
-    pub fn ask(&self, command: &str, payload: Value) -> Result<Value> {
+    fn ask(&self, command: &str, payload: Value) -> Result<Value> {
         let socket = self.socket.as_ref().ok_or_else(|| {
             refusal!(
                 "kitty's remote control is off";
@@ -100,7 +117,7 @@ impl Kitty {
         }
     }
 
-    fn pane_on(&self, tty: &Tty) -> Result<Pane> {
+    fn pane_on(&self, tty: &Tty) -> Result<ListedPane> {
         let pane = self.panes()?.into_iter().find(|pane| pane.tty.as_ref() == Some(tty));
         pane.ok_or_else(|| {
             refusal!(
@@ -110,11 +127,11 @@ impl Kitty {
         })
     }
 
-    pub fn listing(&self) -> Result<Value> {
+    fn listing(&self) -> Result<Value> {
         Ok(serde_json::from_str(self.ask("ls", json!({}))?.as_str().unwrap_or_default()).unwrap_or_default())
     }
 
-    pub fn raise(&self, pane: u64) -> Result<Jump> {
+    fn raise(&self, pane: u64) -> Result<Jump> {
         self.ask("focus-window", json!({"match": format!("id:{pane}")}))?;
         if cfg!(target_os = "macos") {
             macos::activate("net.kovidgoyal.kitty")?;
@@ -122,11 +139,11 @@ impl Kitty {
         Ok(Jump::Exact)
     }
 
-    fn panes(&self) -> Result<Vec<Pane>> {
+    fn panes(&self) -> Result<Vec<ListedPane>> {
         let listing = self.listing()?;
         let pane = |window: &Value, tab: &Value, pane: &Value| {
             let is_focused = [window, tab, pane].iter().all(|level| level["is_focused"] == true);
-            Some(Pane { tab: tab["id"].as_u64()?, id: pane["id"].as_u64()?, tty: tty_of(pane), is_focused })
+            Some(ListedPane { tab: tab["id"].as_u64()?, id: pane["id"].as_u64()?, tty: tty_of(pane), is_focused })
         };
         let tabs = items(&listing).flat_map(|window| items(&window["tabs"]).map(move |tab| (window, tab)));
         Ok(tabs
@@ -177,6 +194,10 @@ impl Terminal for Kitty {
             .find(|pane| pane.is_focused)
             .and_then(|pane| pane.tty)
             .map_or(Front::Elsewhere, Front::Tab))
+    }
+
+    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
+        Some(self)
     }
 
     fn check(&self, tty: &Tty) -> Result<()> {

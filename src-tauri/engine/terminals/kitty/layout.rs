@@ -1,17 +1,17 @@
-//! A tab of kitty's `ls` as nested panes.
+//! Reads a tab of kitty's `ls` as nested panes.
 
 use serde_json::Value;
 
-use super::own_title;
-use super::sizes::{self, Block};
-use crate::terminals::kitty::{items, tty_of};
-use crate::terminals::layout::{Seen, Tab};
+use super::{items, tty_of};
+use crate::terminals::layout::{OpenPane, Tab};
+use crate::terminals::opener::own_title;
+use crate::terminals::sizes::{self, Block};
 
 /// kitty does not tell a window's shape; this is 16:10 in cells twice as high as wide.
 const USUAL_SHAPE: f64 = 3.2;
 
-fn block(pane: &Value) -> Block<Seen> {
-    let seen = Seen { tty: tty_of(pane), folder: pane["cwd"].as_str().unwrap_or("/").into() };
+fn block(pane: &Value) -> Block<OpenPane> {
+    let seen = OpenPane { tty: tty_of(pane), folder: pane["cwd"].as_str().unwrap_or("/").into() };
     Block::one(seen, ["columns", "lines"].map(|side| pane[side].as_u64().unwrap_or(1) as u32))
 }
 
@@ -36,7 +36,7 @@ fn groups(tab: &Value) -> Vec<(u64, &Value)> {
     ids.into_iter().chain(std::iter::repeat(0)).zip(items(&tab["windows"])).collect()
 }
 
-fn splits(pair: &Value, groups: &[(u64, &Value)]) -> Option<Block<Seen>> {
+fn splits(pair: &Value, groups: &[(u64, &Value)]) -> Option<Block<OpenPane>> {
     match pair {
         Value::Object(_) => Block::joined(
             ["one", "two"].iter().filter_map(|side| splits(&pair[side], groups)),
@@ -46,7 +46,7 @@ fn splits(pair: &Value, groups: &[(u64, &Value)]) -> Option<Block<Seen>> {
     }
 }
 
-pub fn tab(tab: &Value) -> Option<Tab<Seen>> {
+pub fn tab(tab: &Value) -> Option<Tab<OpenPane>> {
     let groups = groups(tab);
     let blocks = || groups.iter().map(|(_, pane)| block(pane));
     let state = &tab["layout_state"];

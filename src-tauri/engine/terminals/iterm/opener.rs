@@ -1,64 +1,59 @@
-//! iTerm2, by AppleScript.
+//! Opens iTerm2's tabs and reads its layout, by AppleScript.
 
-use std::path::Path;
-
-use super::build::{self, Builder, Cut};
-use super::iterm_scripts::{MAKE, READ};
-use super::launcher::Launcher;
-use super::sizes::{self, Block};
-use super::{Desktop, Restored, Scope, callers_ttys, own_title, spawn};
+use super::scripts::{MAKE, READ};
+use super::{Iterm, LAUNCH};
 use crate::process::Tty;
-use crate::terminals::OpenIn;
-use crate::terminals::layout::{Panes, Seen, Start, Tab, Window};
-use crate::terminals::{Jump, macos};
+use crate::terminals::build::{self, Builder, Cut};
+use crate::terminals::launch_script::LaunchScript;
+use crate::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
+use crate::terminals::opener::{callers_ttys, own_title};
+use crate::terminals::sizes::{self, Block};
+use crate::terminals::{Jump, OpenIn, Opener, Restored, Scope, Spawner, macos};
 use crate::{Result, clock, paths, refusal};
 
 const TERMDECK_PROFILE: &str = "Library/Application Support/iTerm2/DynamicProfiles/termdeck.json";
 /// A cell's height over its width, in the usual fonts.
 const CELL_SHAPE: f64 = 2.2;
 
-pub struct Iterm {
-    /// Empty for the default one.
+struct TabBuilder<'a> {
+    spawner: &'a Spawner,
+    /// An empty name stands for the default profile.
     profile: &'static str,
-}
-
-impl Iterm {
-    pub fn new(home: &Path) -> Self {
-        Self { profile: if home.join(TERMDECK_PROFILE).is_file() { "TermDeck" } else { "" } }
-    }
-}
-
-struct Making {
-    profile: &'static str,
-    /// A session of the window that gets the tabs, or empty for the window in front. `None` for a new window.
+    /// A session of the window that gets the tabs. An empty one means the window in front, and `None` a new window.
     anchor: Option<String>,
     lost_a_title: bool,
 }
 
-impl Making {
+impl<'a> TabBuilder<'a> {
+    fn new(spawner: &'a Spawner, anchor: Option<String>) -> Self {
+        let has_termdeck = paths::home().is_ok_and(|home| home.join(TERMDECK_PROFILE).is_file());
+        Self { spawner, profile: if has_termdeck { "TermDeck" } else { "" }, anchor, lost_a_title: false }
+    }
+
     fn ask(&mut self, how: &str, near: &str, command: &str, title: &str) -> Result<String> {
         // A title is an interpolated string, in which `\(…)` is evaluated.
-        let said = spawn::script("iTerm2", MAKE, &[how, near, self.profile, command, &title.replace('\\', r"\\")])?;
+        let said =
+            self.spawner.script("iTerm2", MAKE, &[how, near, self.profile, command, &title.replace('\\', r"\\")])?;
         self.lost_a_title |= said.ends_with(" untitled");
         said.split_whitespace().next().map(str::to_owned).ok_or_else(|| refusal!("iTerm2 has closed the pane"))
     }
 
-    fn make(&mut self, how: &str, near: &str, title: &str, start: &Start) -> Result<String> {
-        let launcher = Launcher::of(start, "")?;
+    fn make(&mut self, how: &str, near: &str, title: &str, start: &NewPane) -> Result<String> {
+        let launcher = LaunchScript::of(start, "")?;
         self.ask(how, near, &launcher.command(), title).inspect(|_| launcher.leave())
     }
 }
 
-impl Builder for Making {
+impl Builder for TabBuilder<'_> {
     type Pane = String;
 
-    fn tab(&mut self, title: &str, start: &Start) -> Result<String> {
+    fn tab(&mut self, title: &str, start: &NewPane) -> Result<String> {
         let how = if self.anchor.is_some() { "tab" } else { "window" };
         let session = self.make(how, &self.anchor.clone().unwrap_or_default(), title, start)?;
         Ok(self.anchor.insert(session).clone())
     }
 
-    fn split(&mut self, session: &String, cut: &Cut, start: &Start) -> Option<Result<String>> {
+    fn split(&mut self, session: &String, cut: &Cut, start: &NewPane) -> Option<Result<String>> {
         Some(self.make(if cut.stacked { "below" } else { "beside" }, session, "", start))
     }
 
@@ -67,28 +62,28 @@ impl Builder for Making {
     }
 }
 
-fn is_even(panes: &Panes<Start>) -> bool {
+fn is_even(panes: &Panes<NewPane>) -> bool {
     let Panes::Split { parts, .. } = panes else { return true };
     parts.iter().all(|(size, part)| size.abs_diff(parts[0].0) <= size / 10 && is_even(part))
 }
 
-fn tab(rows: &[&[&str; 9]]) -> Option<Tab<Seen>> {
+fn tab(rows: &[&[&str; 9]]) -> Option<Tab<OpenPane>> {
     let number = |text: &str| text.parse::<u32>().unwrap_or(1).max(1);
     let block = |&&[.., tty, columns, rows, folder]: &&[&str; 9]| {
         let folder = if folder.starts_with('/') { folder.into() } else { paths::home().unwrap_or_default() };
-        Block::one(Seen { tty: Tty::parse(tty), folder }, [columns, rows].map(number))
+        Block::one(OpenPane { tty: Tty::parse(tty), folder }, [columns, rows].map(number))
     };
     let [_, width, height, _, title, ..] = rows.first()?;
     let shape = CELL_SHAPE * f64::from(number(width)) / f64::from(number(height));
     Some(Tab { title: own_title(title), panes: sizes::arrange(rows.iter().map(block).collect(), shape)? })
 }
 
-impl Desktop for Iterm {
-    fn name(&self) -> String {
-        "iterm2".to_owned()
+impl Opener for Iterm {
+    fn launch_name(&self) -> &'static str {
+        LAUNCH.name
     }
 
-    fn needs_consent(&self) -> bool {
+    fn read_needs_consent(&self) -> bool {
         true
     }
 
@@ -96,7 +91,7 @@ impl Desktop for Iterm {
         true
     }
 
-    fn read(&self, scope: Scope) -> Result<Vec<Window<Seen>>> {
+    fn read(&self, scope: Scope) -> Result<Vec<Window<OpenPane>>> {
         let gap = format!("<{}>", clock::now().ns);
         let said = macos::script("iTerm2", READ, &gap)?;
         if said == "closed" {
@@ -127,16 +122,16 @@ impl Desktop for Iterm {
         Ok(windows.into_iter().map(window).collect())
     }
 
-    fn open(&self, start: &Start, open_in: OpenIn) -> Result<Jump> {
+    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
         let own = std::env::var("ITERM_SESSION_ID").unwrap_or_default();
         let anchor = (open_in == OpenIn::Tab).then(|| own.split_once(':').unwrap_or_default().1.to_owned());
-        build::open(&mut Making { profile: self.profile, anchor, lost_a_title: false }, start)
+        build::open(&mut TabBuilder::new(spawner, anchor), start)
     }
 
-    fn restore(&self, window: &Window<Start>) -> Result<Restored> {
-        let mut making = Making { profile: self.profile, anchor: None, lost_a_title: false };
-        let mut restored = build::restore(&mut making, window)?;
-        if making.lost_a_title {
+    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
+        let mut builder = TabBuilder::new(spawner, None);
+        let mut restored = build::restore(&mut builder, window)?;
+        if builder.lost_a_title {
             restored = restored.noting("This iTerm2 lets no script title a tab, so the titles went to the first panes");
         }
         if !window.tabs.iter().all(|tab| is_even(&tab.panes)) {

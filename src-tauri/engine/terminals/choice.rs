@@ -1,0 +1,119 @@
+//! Which terminal opens a new tab.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Identity, Launch, Needs, Opener, kind, spawn};
+use crate::process::{Environment, Kernel, Table, own_pid};
+use crate::{Result, refusal, text};
+
+/// Returns the name in the config and the name for people of each terminal that can open tabs.
+pub fn launch_choices() -> Vec<(&'static str, &'static str)> {
+    kind::ranked().filter_map(|kind| Some((kind.launch?.name, kind.display_name))).collect()
+}
+
+/// The setting `launch.terminal`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LaunchTerminal {
+    Auto,
+    Named(&'static str),
+}
+
+impl LaunchTerminal {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Named(name) => name,
+        }
+    }
+}
+
+impl Serialize for LaunchTerminal {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for LaunchTerminal {
+    fn deserialize<D: serde::Deserializer<'de>>(given: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(given)?;
+        let all = || [Self::Auto].into_iter().chain(launch_choices().into_iter().map(|(name, _)| Self::Named(name)));
+        all().find(|choice| choice.name() == name).ok_or_else(|| {
+            let names: Vec<_> = all().map(|choice| format!("`{}`", choice.name())).collect();
+            serde::de::Error::custom(format!("unknown variant `{name}`, expected one of {}", names.join(", ")))
+        })
+    }
+}
+
+/// Finds openers, preferring the terminals that are in use.
+pub struct Openers(Vec<Identity>);
+
+impl Openers {
+    /// Takes the variables of each live agent that has a tab.
+    pub fn among<'a>(agents: impl IntoIterator<Item = &'a Environment>) -> Self {
+        Self(agents.into_iter().map(Identity::of).collect())
+    }
+
+    /// Returns each terminal that has an agent and whose layout can be read.
+    pub fn readable(&self) -> Vec<Box<dyn Opener>> {
+        self.busiest_first().filter(|opener| opener.is_readable()).collect()
+    }
+
+    /// Takes the caller's own terminal, else the one that most agents run in, else one that is installed.
+    pub fn choose(&self, wanted: LaunchTerminal) -> Result<Box<dyn Opener>> {
+        match wanted {
+            LaunchTerminal::Auto => self.running().next().map_or_else(any_installed, Ok),
+            LaunchTerminal::Named(name) => {
+                self.running().find(|opener| opener.launch_name() == name).map_or_else(|| (named(name)?.opener)(""), Ok)
+            }
+        }
+    }
+
+    /// Returns the terminal that had this name and place, whether or not it still runs.
+    pub fn at(&self, name: &str, place: &str) -> Result<Box<dyn Opener>> {
+        let launch = named(name)?;
+        let namesakes = || self.running().filter(|opener| opener.launch_name() == name);
+        let any_will_do = !launch.keeps_place || place.is_empty();
+        let found = namesakes().find(|opener| opener.place() == place);
+        found.or_else(|| namesakes().find(|_| any_will_do)).map_or_else(|| (launch.opener)(place), Ok)
+    }
+
+    fn running(&self) -> impl Iterator<Item = Box<dyn Opener>> {
+        let callers = Kernel.environment(own_pid()).and_then(|own| Identity::of(&own).opener());
+        callers.into_iter().chain(self.busiest_first())
+    }
+
+    fn busiest_first(&self) -> impl Iterator<Item = Box<dyn Opener>> {
+        let mut counted: Vec<(usize, Box<dyn Opener>)> = Vec::new();
+        for opener in self.0.iter().filter_map(Identity::opener) {
+            match counted.iter_mut().find(|(_, other)| other.key() == opener.key()) {
+                Some((agents, _)) => *agents += 1,
+                None => counted.push((1, opener)),
+            }
+        }
+        counted.sort_by_key(|(agents, _)| std::cmp::Reverse(*agents));
+        counted.into_iter().map(|(_, opener)| opener)
+    }
+}
+
+fn launches() -> impl Iterator<Item = &'static Launch> {
+    kind::ranked().filter_map(|kind| kind.launch)
+}
+
+fn named(name: &str) -> Result<&'static Launch> {
+    match launches().find(|launch| launch.name == name) {
+        Some(launch) if launch.suits_this_system() => Ok(launch),
+        Some(_) => Err(refusal!("{name} runs only on macOS"; "choose another terminal")),
+        None => Err(refusal!("Dotbar cannot open tabs in {}", text::detail(name); "choose another terminal")),
+    }
+}
+
+fn any_installed() -> Result<Box<dyn Opener>> {
+    let can_run =
+        |launch: &Launch| launch.suits_this_system() && (launch.needs != Needs::Display || spawn::has_display());
+    let Some(launch) = launches().find(|launch| can_run(launch) && (launch.is_installed)()) else {
+        let [anywhere, on_desktop] = [Needs::Nothing, Needs::Display]
+            .map(|needs| kind::names(|kind| kind.launch.is_some_and(|launch| launch.needs == needs)));
+        return Err(refusal!("found no terminal to open a tab in"; "install {anywhere}, or {on_desktop} on a desktop"));
+    };
+    (launch.opener)("")
+}

@@ -1,0 +1,86 @@
+//! Opening tabs and windows in a terminal, and reading how they are laid out.
+
+use serde::{Deserialize, Serialize};
+
+use super::layout::{NewPane, OpenPane, Window};
+use super::{Feature, Jump, Spawner, names_with};
+use crate::process::{Kernel, Table, Tty, own_pid};
+use crate::status::Color;
+use crate::{Result, refusal};
+
+/// The setting `launch.open_in`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OpenIn {
+    Tab,
+    Window,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scope {
+    /// The caller's window, else the one last used.
+    Current,
+    All,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Restored {
+    /// Each pane that was not opened, counted from 0 through the tabs in the order of `Panes::list`, and why.
+    pub failures: Vec<(usize, String)>,
+    /// What the user should know, such as how to attach.
+    pub note: Option<String>,
+}
+
+impl Restored {
+    pub(super) fn noting(self, more: &str) -> Self {
+        Self { note: Some(self.note.map_or_else(|| more.to_owned(), |note| format!("{more}. {note}"))), ..self }
+    }
+}
+
+/// One server or running copy of a terminal.
+pub trait Opener: Send {
+    /// Returns the terminal's name in `launch.terminal` and in snapshots.
+    fn launch_name(&self) -> &'static str;
+
+    /// Tells this copy of the terminal from others of the same name, as the path of a socket does.
+    fn place(&self) -> String {
+        String::new()
+    }
+
+    /// Two openers with the same key drive the same terminal.
+    fn key(&self) -> (&'static str, String) {
+        (self.launch_name(), self.place())
+    }
+
+    /// Whether `read` can make macOS ask the user for consent.
+    fn read_needs_consent(&self) -> bool {
+        false
+    }
+
+    fn is_readable(&self) -> bool {
+        false
+    }
+
+    /// Reads the windows, tabs and splits. It never starts the terminal.
+    fn read(&self, _scope: Scope) -> Result<Vec<Window<OpenPane>>> {
+        Err(refusal!("Dotbar cannot read the layout of {}", self.launch_name(); "use {}", names_with(Feature::Layout)))
+    }
+
+    /// Opens one pane and brings it to the front.
+    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump>;
+
+    /// Opens one new window. An error means that no pane was opened.
+    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored>;
+}
+
+/// Returns the ttys of this process and its ancestors, nearest first. An agent may run its commands on no tty, or on
+/// one of their own.
+pub fn callers_ttys() -> Vec<Tty> {
+    Kernel.ancestry(own_pid()).filter_map(|process| process.tty).collect()
+}
+
+/// Drops a title that Dotbar painted, since its dot would be untrue by the time it was restored.
+pub fn own_title(title: &str) -> String {
+    let is_painted = Color::of_title(title) != Color::None || title.starts_with(Color::None.dot());
+    if is_painted { String::new() } else { title.to_owned() }
+}
