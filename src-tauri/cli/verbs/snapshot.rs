@@ -68,7 +68,7 @@ pub fn run(Args { action, json }: Args, context: &Context) -> Result<()> {
             if json { say_json(&serde_json::json!({"deleted": name})) } else { say(line) }
         }
         Action::Dismiss => {
-            let offer = snapshots::standing(engine).offer;
+            let offer = snapshots::autosave_status(engine).offer;
             snapshots::dismiss(engine)?;
             let line = if offer.is_some() { "Dismissed the last desk" } else { "No desk is offered" };
             if json { say_json(&serde_json::json!({"dismissed": offer})) } else { say(line) }
@@ -96,7 +96,7 @@ fn save(engine: &Engine, name: &str, scope: Scope, json: bool) -> Result<()> {
 }
 
 fn list(engine: &Engine, json: bool) -> Result<()> {
-    let (standing, all) = (snapshots::standing(engine), snapshots::list(engine));
+    let (autosave, all) = (snapshots::autosave_status(engine), snapshots::list(engine));
     let row = |saved: &Summary| {
         let age = format!("{} ago", clock::age(clock::now().ms - saved.saved_ms));
         [text::printable(&saved.name), age, saved.problem.clone().unwrap_or_else(|| contents(saved))]
@@ -107,9 +107,9 @@ fn list(engine: &Engine, json: bool) -> Result<()> {
         [] => say("No snapshots yet; `status snapshot save NAME` makes one")?,
         _ => say(table::lines(columns, &all.iter().map(row).collect::<Vec<_>>(), None).join("\n"))?,
     }
-    standing.problem.iter().for_each(|problem| warn(problem));
+    autosave.problem.iter().for_each(|problem| warn(problem));
     snapshots::advice(engine).inspect(|advice| warn(advice));
-    let Some(offer) = standing.offer.filter(|_| !json) else { return Ok(()) };
+    let Some(offer) = autosave.offer.filter(|_| !json) else { return Ok(()) };
     say(format!(
         "\nA restart ended {}: `status snapshot restore {}`, or `status snapshot dismiss`",
         text::count(offer.sessions, "session"),

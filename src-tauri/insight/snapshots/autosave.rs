@@ -11,24 +11,25 @@ use dotbar_engine::{Engine, Result, text};
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::capture::{self, Layout, Refusals};
-use super::desk::Pane;
+use super::capture::{self, Refusals, TerminalWindows};
+use super::dir::SnapshotDir;
 use super::last_desk::{self, LastDesk};
+use super::layout::SavedPane;
 use super::offer;
-use super::shelf::Shelf;
 use crate::running;
 
 const LOCK_NAME: &str = "autosave.lock";
 const FIRST_SAVE: Duration = Duration::from_secs(60);
-/// Between two looks at the sessions, however much news there is.
+/// This much time passes between two looks at the sessions, however much news there is.
 const LOOK_GAP: Duration = Duration::from_secs(3);
-/// For what sends no news: a terminal's end, and what another process does.
+/// The thread looks this often for what sends no news: a terminal's end, and what another process does.
 const RECHECK: Duration = Duration::from_secs(10);
 
 /// What the bar should say.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct Standing {
+// HANDOVER: drop the `rename`, run `make types`, and follow it in ui/.
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(rename = "Standing"))]
+pub struct AutosaveStatus {
     pub offer: Option<LastDesk>,
     pub problem: Option<String>,
 }
@@ -47,7 +48,7 @@ pub struct Autosaver {
 }
 
 impl Autosaver {
-    pub fn start(on_change: impl Fn(Standing) + Send + 'static) -> Self {
+    pub fn start(on_change: impl Fn(AutosaveStatus) + Send + 'static) -> Self {
         let ((wake, woken), news) = (sync_channel(1), Arc::<Mutex<News>>::default());
         let shared = news.clone();
         std::thread::spawn(move || run(&shared, &woken, on_change));
@@ -71,8 +72,8 @@ impl Autosaver {
     }
 }
 
-fn run(news: &Mutex<News>, woken: &Receiver<()>, on_change: impl Fn(Standing)) {
-    let (mut saver, mut told) = (Saver::default(), Standing::default());
+fn run(news: &Mutex<News>, woken: &Receiver<()>, on_change: impl Fn(AutosaveStatus)) {
+    let (mut saver, mut told) = (Saver::default(), AutosaveStatus::default());
     let (mut due, mut earliest) = (None::<Instant>, Instant::now());
     loop {
         let wait = due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
@@ -91,16 +92,16 @@ fn run(news: &Mutex<News>, woken: &Receiver<()>, on_change: impl Fn(Standing)) {
         news.is_urgent = false;
         drop(news);
 
-        let standing = saver.step(&engine, has_news);
+        let status = saver.step(&engine, has_news);
         let period = engine.config.snapshots.autosave_seconds.duration();
         let is_unsettled =
-            saver.is_waiting || saver.lock.is_none() || offer::is_made(&engine) || standing != Standing::default();
+            saver.is_waiting || saver.lock.is_none() || offer::is_made(&engine) || status != AutosaveStatus::default();
         let recheck = (engine.config.snapshots.autosave && is_unsettled).then(|| Instant::now() + RECHECK.min(period));
         due = saver.next_save.into_iter().chain(recheck).min();
         earliest = Instant::now() + LOOK_GAP.min(period);
-        if standing != told {
-            told = standing.clone();
-            on_change(standing);
+        if status != told {
+            told = status.clone();
+            on_change(status);
         }
     }
 }
@@ -108,28 +109,28 @@ fn run(news: &Mutex<News>, woken: &Receiver<()>, on_change: impl Fn(Standing)) {
 #[derive(Default)]
 struct Saver {
     lock: Option<Lock>,
-    /// Also while no agent is known, since one without hooks sends no news.
+    /// A save is due even while no agent is known, since one without hooks sends no news.
     next_save: Option<Instant>,
-    sessions: Vec<Pane>,
-    /// With those behind `status wrap`, whose terminals have a layout to save.
+    sessions: Vec<SavedPane>,
+    /// These include the agents behind `status wrap`, whose terminals have a layout to save.
     agents: Vec<Running>,
-    /// The sessions when the good desk was last written.
-    kept: Option<Vec<Pane>>,
-    layouts: Vec<Layout>,
+    /// The sessions when the recent layout was last written.
+    kept: Option<Vec<SavedPane>>,
+    terminals: Vec<TerminalWindows>,
     is_waiting: bool,
-    /// At the last time of asking.
+    /// The terminals that refused when they were last asked.
     refusals: Refusals,
-    /// About a terminal that has refused twice running.
+    /// The message about a terminal that has refused twice running.
     lost_layout: Option<String>,
     has_failed: bool,
     problem: Option<String>,
 }
 
 impl Saver {
-    fn step(&mut self, engine: &Engine, has_news: bool) -> Standing {
+    fn step(&mut self, engine: &Engine, has_news: bool) -> AutosaveStatus {
         if !engine.config.snapshots.autosave {
             *self = Self::default();
-            return Standing::default();
+            return AutosaveStatus::default();
         }
         let is_due = self.next_save.is_some_and(|due| due <= Instant::now());
         let was_idle = self.sessions.is_empty();
@@ -144,11 +145,11 @@ impl Saver {
         let outcome = match self.take_job(engine) {
             Ok(true) => self.save(engine, is_due),
             Ok(false) => {
-                // So that a restart is offered whichever process comes up first.
+                // A process without the job looks once too, so that a restart is offered whichever comes up first.
                 if self.kept.replace(Vec::new()).is_none() {
                     last_desk::keep(engine, None).ok();
                 }
-                return Standing { offer: offer::review(engine), problem: problem(engine) };
+                return AutosaveStatus { offer: offer::review(engine), problem: problem(engine) };
             }
             Err(error) => Err(error),
         };
@@ -160,7 +161,7 @@ impl Saver {
             note_problem(engine, failure.as_deref());
             self.problem = failure;
         }
-        Standing { offer: offer::review(engine), problem: self.problem.clone() }
+        AutosaveStatus { offer: offer::review(engine), problem: self.problem.clone() }
     }
 
     fn take_job(&mut self, engine: &Engine) -> Result<bool> {
@@ -191,24 +192,24 @@ impl Saver {
             return Ok(());
         }
         // Asking a terminal starts a program, and a new label has moved no tab.
-        let trails = |sessions: &[Pane]| sessions.iter().map(|pane| pane.trail.clone()).collect::<Vec<_>>();
-        if is_due || self.kept.as_deref().map(trails) != Some(trails(&self.sessions)) {
-            let (layouts, refusals) =
+        let identities = |sessions: &[SavedPane]| sessions.iter().map(|pane| pane.identity.clone()).collect::<Vec<_>>();
+        if is_due || self.kept.as_deref().map(identities) != Some(identities(&self.sessions)) {
+            let (terminals, refusals) =
                 if self.sessions.is_empty() { Default::default() } else { capture::unasked(engine, &self.agents) };
-            self.layouts = layouts;
+            self.terminals = terminals;
             self.note_refusals(refusals);
         }
         self.kept = Some(self.sessions.clone());
-        let open = capture::whole(&self.layouts, &self.sessions);
+        let open = capture::whole(&self.terminals, &self.sessions);
         let kept = last_desk::keep(engine, Some(&open)).map(|is_waiting| self.is_waiting = is_waiting);
         if (is_due || is_retry) && open.has_sessions() {
-            Shelf::of(engine).autosave(&open, &jiff::ZonedDateTime::now())?;
+            SnapshotDir::of(engine).autosave(&open, &jiff::ZonedDateTime::now())?;
         }
         kept
     }
 }
 
-/// For the processes that do not have the job.
+/// Leaves the problem in a file, for the processes that do not have the job.
 fn note_problem(engine: &Engine, problem: Option<&str>) {
     let path = last_desk::state_file(engine, "problem");
     problem.map_or_else(|| files::remove(&path), |problem| files::replace_quickly(&path, problem.as_bytes())).ok();

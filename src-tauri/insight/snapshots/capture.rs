@@ -1,4 +1,4 @@
-//! Looking at the desk: the terminals' layouts, and the sessions in them.
+//! Reads the terminals' windows, and finds the session in each pane.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,12 +12,12 @@ use dotbar_engine::terminals::layout::{self, OpenPane, Panes};
 use dotbar_engine::terminals::{Identity, Opener, Openers, Scope};
 use dotbar_engine::{Engine, Result, refusal};
 
-use super::desk::{Desk, Pane, Tab, Trail, Window};
+use super::layout::{Layout, PaneIdentity, SavedPane, SavedTab, SavedWindow};
 use crate::launch::Marks;
 use crate::running::Live;
 
 /// One terminal's windows.
-pub struct Layout {
+pub struct TerminalWindows {
     terminal: String,
     place: String,
     windows: Vec<layout::Window<OpenPane>>,
@@ -27,8 +27,12 @@ pub fn openers(engine: &Engine) -> Openers {
     Openers::among(engine.owners().tabs().iter().map(|tab| &tab.owner.environment))
 }
 
-fn read(opener: &dyn Opener, scope: Scope) -> Result<Layout> {
-    Ok(Layout { terminal: opener.launch_name().to_owned(), place: opener.place(), windows: opener.read(scope)? })
+fn read(opener: &dyn Opener, scope: Scope) -> Result<TerminalWindows> {
+    Ok(TerminalWindows {
+        terminal: opener.launch_name().to_owned(),
+        place: opener.place(),
+        windows: opener.read(scope)?,
+    })
 }
 
 /// Why terminals did not give their layouts, by name and place.
@@ -42,36 +46,36 @@ pub fn lacks_consent(engine: &Engine) -> bool {
     openers(engine).readable().iter().any(|opener| !may_ask(engine, &**opener))
 }
 
-/// Every terminal with an agent that can be asked without raising a system prompt.
-pub fn unasked(engine: &Engine, agents: &[Running]) -> (Vec<Layout>, Refusals) {
+/// Reads every terminal that has an agent and can be asked without raising a system prompt.
+pub fn unasked(engine: &Engine, agents: &[Running]) -> (Vec<TerminalWindows>, Refusals) {
     let tabs = engine.owners().settle(agents.to_vec());
-    let (mut layouts, mut refusals) = (Vec::new(), Refusals::new());
+    let (mut terminals, mut refusals) = (Vec::new(), Refusals::new());
     let readable = Openers::among(tabs.iter().map(|tab| &tab.owner.environment)).readable();
     for opener in readable.iter().filter(|opener| may_ask(engine, &***opener)) {
         match read(&**opener, Scope::All) {
-            Ok(layout) => layouts.push(layout),
+            Ok(windows) => terminals.push(windows),
             Err(error) => drop(refusals.insert(opener.key(), error.to_string())),
         }
     }
     if !refusals.is_empty() {
-        // One that has just ended has taken its agents' tabs with it.
+        // A terminal that has just ended has taken its agents' tabs with it, and its refusal is no problem.
         let left: Vec<_> = openers(engine).readable().iter().map(|opener| opener.key()).collect();
         refusals.retain(|terminal, _| left.contains(terminal));
     }
-    (layouts, refusals)
+    (terminals, refusals)
 }
 
-/// What the user asks to save, and why a terminal's layout is missing from it.
-pub fn asked(engine: &Engine, scope: Scope, sessions: &[Pane]) -> Result<(Desk, Option<String>)> {
+/// Returns what the user asks to save, and why a terminal's layout is missing from it.
+pub fn asked(engine: &Engine, scope: Scope, sessions: &[SavedPane]) -> Result<(Layout, Option<String>)> {
     let here = openers(engine).choose(LaunchTerminal::Auto);
     if scope == Scope::Current {
-        let layout = read(&*here?, scope).map_err(|error| refusal!("{error}, or save all windows"))?;
-        return Ok((arrange(&[layout], sessions), None));
+        let windows = read(&*here?, scope).map_err(|error| refusal!("{error}, or save all windows"))?;
+        return Ok((arrange(&[windows], sessions), None));
     }
-    let (mut layouts, mut problem) = (Vec::new(), None);
+    let (mut terminals, mut problem) = (Vec::new(), None);
     for opener in openers(engine).readable() {
         match read(&*opener, scope) {
-            Ok(layout) => layouts.push(layout),
+            Ok(windows) => terminals.push(windows),
             Err(error) => {
                 problem = Some(format!("the sessions in {} were saved one to a tab: {error}", opener.launch_name()))
             }
@@ -79,11 +83,11 @@ pub fn asked(engine: &Engine, scope: Scope, sessions: &[Pane]) -> Result<(Desk, 
     }
     // The caller's own terminal counts even with no agent in it.
     let is_read = |here: &dyn Opener| {
-        layouts.iter().any(|read| read.terminal == here.launch_name() && read.place == here.place())
+        terminals.iter().any(|read| read.terminal == here.launch_name() && read.place == here.place())
     };
     let own = here.ok().filter(|here| !is_read(&**here) && problem.is_none()).and_then(|here| read(&*here, scope).ok());
-    layouts.extend(own);
-    Ok((whole(&layouts, sessions), problem))
+    terminals.extend(own);
+    Ok((whole(&terminals, sessions), problem))
 }
 
 /// The first ancestor that is not on the agent's tty holds the other end of it.
@@ -93,20 +97,20 @@ fn terminal_process(tab: &Owned) -> Option<ProcessId> {
 }
 
 /// A session without a tab, such as a suspended one, counts if it can be resumed.
-pub fn sessions(engine: &Engine, live: &[Live]) -> Vec<Pane> {
+pub fn sessions(engine: &Engine, live: &[Live]) -> Vec<SavedPane> {
     let other_account = |live: &Live| {
         let usual = live.agent.folder(&engine.paths.home, &|_| None);
         (live.agent_folder != usual).then(|| live.agent_folder.to_string_lossy().into_owned())
     };
     let has_tab = |id: &Option<String>| live.iter().any(|other| other.tab.is_some() && other.id == *id);
-    let pane = |live: &Live| Pane {
+    let pane = |live: &Live| SavedPane {
         folder: live.folder.to_string_lossy().into_owned(),
         agent: live.agent.name().to_owned(),
         session_id: live.id.clone(),
         marks: Marks::of(&live.facts),
         agent_folder: other_account(live),
         has_transcript: Some(live.is_resumed || live.agent.has_conversation(Path::new(live.facts.transcript()))),
-        trail: Trail {
+        identity: PaneIdentity {
             tty: live.tab.as_ref().map(|tab| tab.tty.clone()),
             agent: live.tab.as_ref().map(|tab| tab.owner.process.id),
             terminal: live.tab.as_ref().and_then(terminal_process),
@@ -115,48 +119,50 @@ pub fn sessions(engine: &Engine, live: &[Live]) -> Vec<Pane> {
                 .as_ref()
                 .map(|tab| Identity::of(&tab.owner.environment).launch_name())
                 .unwrap_or_default(),
-            ..Trail::default()
+            ..PaneIdentity::default()
         },
-        ..Pane::default()
+        ..SavedPane::default()
     };
     live.iter().filter(|live| live.tab.is_some() || (live.id.is_some() && !has_tab(&live.id))).map(pane).collect()
 }
 
-fn arrange(layouts: &[Layout], sessions: &[Pane]) -> Desk {
-    let session_in = |seen: &OpenPane| sessions.iter().find(|pane| seen.tty.is_some() && pane.trail.tty == seen.tty);
-    let mut desk = Desk::default();
-    for Layout { terminal, place, windows } in layouts {
+fn arrange(terminals: &[TerminalWindows], sessions: &[SavedPane]) -> Layout {
+    let session_in = |seen: &OpenPane| sessions.iter().find(|pane| seen.tty.is_some() && pane.identity.tty == seen.tty);
+    let mut layout = Layout::default();
+    for TerminalWindows { terminal, place, windows } in terminals {
         let seen = windows.iter().flat_map(|window| &window.tabs).flat_map(|tab| tab.panes.list());
-        let process = seen.filter_map(session_in).find_map(|pane| pane.trail.terminal);
+        let process = seen.filter_map(session_in).find_map(|pane| pane.identity.terminal);
         let mut pane = |seen: &OpenPane| {
-            Some(session_in(seen).cloned().unwrap_or_else(|| Pane {
+            Some(session_in(seen).cloned().unwrap_or_else(|| SavedPane {
                 folder: seen.folder.to_string_lossy().into_owned(),
-                trail: Trail { tty: seen.tty.clone(), terminal: process, ..Trail::default() },
-                ..Pane::default()
+                identity: PaneIdentity { tty: seen.tty.clone(), terminal: process, ..PaneIdentity::default() },
+                ..SavedPane::default()
             }))
         };
         for window in windows {
             let tabs = window
                 .tabs
                 .iter()
-                .filter_map(|tab| Some(Tab::new(&mask(&tab.title), tab.panes.filter_map(&mut pane)?)));
+                .filter_map(|tab| Some(SavedTab::new(&mask(&tab.title), tab.panes.filter_map(&mut pane)?)));
             let (terminal, place, name) = (terminal.clone(), place.clone(), mask(&window.name));
-            desk.windows.push(Window { terminal, place, name, tabs: tabs.collect() });
+            layout.windows.push(SavedWindow { terminal, place, name, tabs: tabs.collect() });
         }
     }
-    desk.windows.retain(|window| !window.tabs.is_empty());
-    desk
+    layout.windows.retain(|window| !window.tabs.is_empty());
+    layout
 }
 
 /// The sessions that are in none of the layouts get a tab each, in one window for each terminal.
-pub fn whole(layouts: &[Layout], sessions: &[Pane]) -> Desk {
-    let mut desk = arrange(layouts, sessions);
-    let mut loose = BTreeMap::<&str, Vec<Tab>>::new();
-    for session in sessions.iter().filter(|session| !desk.panes().any(|pane| pane == *session)) {
-        let pane = Pane { trail: Trail { is_loose: true, ..session.trail.clone() }, ..session.clone() };
-        loose.entry(&session.trail.terminal_name).or_default().push(Tab::new("", Panes::One(pane)));
+pub fn whole(terminals: &[TerminalWindows], sessions: &[SavedPane]) -> Layout {
+    let mut layout = arrange(terminals, sessions);
+    let mut unplaced = BTreeMap::<&str, Vec<SavedTab>>::new();
+    for session in sessions.iter().filter(|session| !layout.panes().any(|pane| pane == *session)) {
+        let pane =
+            SavedPane { identity: PaneIdentity { is_unplaced: true, ..session.identity.clone() }, ..session.clone() };
+        unplaced.entry(&session.identity.terminal_name).or_default().push(SavedTab::new("", Panes::One(pane)));
     }
-    let window = |(terminal, tabs): (&str, _)| Window { terminal: terminal.to_owned(), tabs, ..Window::default() };
-    desk.windows.extend(loose.into_iter().map(window));
-    desk
+    let window =
+        |(terminal, tabs): (&str, _)| SavedWindow { terminal: terminal.to_owned(), tabs, ..SavedWindow::default() };
+    layout.windows.extend(unplaced.into_iter().map(window));
+    layout
 }

@@ -1,6 +1,6 @@
-//! Keeps the last good desk on disk, and offers it after a restart.
+//! Keeps the recent layout on disk, and offers it after a restart.
 //!
-//! The snapshot `last-desk` follows the good desk, except while it is offered: then it holds what was lost.
+//! The snapshot `last-desk` follows the recent layout, except while it is offered: then it holds what was lost.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,15 +9,15 @@ use dotbar_engine::files::{self, Lock};
 use dotbar_engine::{Engine, Result, clock, process, refusal};
 use serde::{Deserialize, Serialize};
 
-use super::desk::{Desk, Pane};
-use super::format::{self, SavedTab};
-use super::good_desk::{self, GoodDesk};
+use super::dir::{LAST_DESK, SIZE_LIMIT, SnapshotDir};
+use super::layout::{Layout, SavedPane};
 use super::offer;
-use super::shelf::{LAST_DESK, SIZE_LIMIT, Shelf};
+use super::recent::{self, RecentLayout};
+use super::termdeck::{self, WireTab};
 
 const LOCK_WAIT: Duration = Duration::from_secs(10);
 
-/// A desk that a restart has cost.
+/// The offer to restore what a restart has cost.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct LastDesk {
@@ -30,7 +30,7 @@ pub struct LastDesk {
 #[derive(Serialize, Deserialize)]
 struct Remembered {
     boot: String,
-    tabs: Vec<SavedTab>,
+    tabs: Vec<WireTab>,
 }
 
 pub fn state_file(engine: &Engine, name: &str) -> PathBuf {
@@ -42,45 +42,50 @@ pub fn lock(engine: &Engine) -> Result<Lock> {
     lock.ok_or_else(|| refusal!("another process is writing the last desk"; "try again"))
 }
 
-fn recall(engine: &Engine) -> Option<GoodDesk> {
+fn recall(engine: &Engine) -> Option<RecentLayout> {
     let bytes = files::read(&state_file(engine, "desk"), 2 * SIZE_LIMIT).ok()??;
     let Remembered { boot, tabs } = serde_json::from_slice(&bytes).ok()?;
-    Some(GoodDesk { boot, desk: format::from_tabs(tabs) })
+    Some(RecentLayout { boot, layout: termdeck::from_tabs(tabs) })
 }
 
-/// Notices a restart, and takes in the `open` desk if there is one. True while closed panes await their verdict.
-pub fn keep(engine: &Engine, open: Option<&Desk>) -> Result<bool> {
+/// Notices a restart, and takes in the `open` layout if there is one. Returns whether a closed pane may yet turn out to
+/// have been lost.
+pub fn keep(engine: &Engine, open: Option<&Layout>) -> Result<bool> {
     let is_unknown = !state_file(engine, "desk").exists();
-    if is_unknown && !open.is_some_and(Desk::has_sessions) {
+    if is_unknown && !open.is_some_and(Layout::has_sessions) {
         return Ok(false);
     }
-    let (_lock, shelf, now_ms) = (lock(engine)?, Shelf::of(engine), clock::now().ns / 1_000_000);
+    let (_lock, dir, now_ms) = (lock(engine)?, SnapshotDir::of(engine), clock::now().ns / 1_000_000);
     let before = recall(engine);
     if before.is_none() && !offer::is_made(engine) {
-        // Whether that desk was lost is forgotten, so it is not simply written over.
-        shelf.back_up(LAST_DESK)?;
+        // Nothing says whether the layout in that snapshot was lost, so it is not simply written over.
+        dir.back_up(LAST_DESK)?;
     }
-    let mut good = before.clone().unwrap_or_default();
-    if let Some(lost) = good.take_lost(process::boot_id(), now_ms, |process| process.alive().is_some()) {
-        let offered = offer::is_made(engine).then(|| shelf.read(LAST_DESK).ok()).flatten();
-        shelf.write(LAST_DESK, &offered.map_or(lost.clone(), |offered| good_desk::joined(&offered, &lost)))?;
+    let mut recent = before.clone().unwrap_or_default();
+    if let Some(lost) = recent.take_lost(process::boot_id(), now_ms, |process| process.alive().is_some()) {
+        let offered = offer::is_made(engine).then(|| dir.read(LAST_DESK).ok()).flatten();
+        dir.write(LAST_DESK, &offered.map_or(lost.clone(), |offered| recent::joined(&offered, &lost)))?;
         offer::make(engine, &lost)?;
     }
     if let Some(open) = open {
         // A terminal may have ended since it was read, and its panes must not be lost a second time.
-        let is_open = |pane: &Pane| pane.trail.terminal.is_none_or(|terminal| terminal.alive().is_some());
-        good.see(&open.filter_map(|pane| is_open(pane).then(|| pane.clone())), now_ms);
+        let is_open = |pane: &SavedPane| pane.identity.terminal.is_none_or(|terminal| terminal.alive().is_some());
+        recent.see(&open.filter_map(|pane| is_open(pane).then(|| pane.clone())), now_ms);
     }
-    if before.as_ref() != Some(&good) {
-        let remembered = Remembered { boot: good.boot.clone(), tabs: format::to_tabs(&good.desk) };
+    if before.as_ref() != Some(&recent) {
+        let remembered = Remembered { boot: recent.boot.clone(), tabs: termdeck::to_tabs(&recent.layout) };
         files::replace_durably(
             &state_file(engine, "desk"),
             &serde_json::to_vec(&remembered).unwrap_or_default(),
             0o600,
         )?;
     }
-    if open.is_some() && good.desk.has_sessions() && !offer::is_made(engine) && !shelf.holds(LAST_DESK, &good.desk) {
-        shelf.write(LAST_DESK, &good.desk)?;
+    if open.is_some()
+        && recent.layout.has_sessions()
+        && !offer::is_made(engine)
+        && !dir.holds(LAST_DESK, &recent.layout)
+    {
+        dir.write(LAST_DESK, &recent.layout)?;
     }
-    Ok(good.is_waiting(now_ms))
+    Ok(recent.is_waiting(now_ms))
 }

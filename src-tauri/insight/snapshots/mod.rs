@@ -1,15 +1,15 @@
-//! Saving a desk, and getting it back.
+//! Saves the layout of the terminals with the sessions in it, and restores it.
 
 mod autosave;
 mod capture;
-mod desk;
-mod format;
-mod good_desk;
+mod dir;
 mod last_desk;
+mod layout;
 mod offer;
 mod plan;
+mod recent;
 mod restore;
-mod shelf;
+mod termdeck;
 
 pub use dotbar_engine::terminals::Scope;
 use dotbar_engine::terminals::{Feature, names_with};
@@ -17,12 +17,14 @@ use dotbar_engine::{Engine, Result, clock, refusal, text};
 use serde::Serialize;
 
 use crate::running;
-pub use autosave::{Autosaver, Standing};
-use desk::Desk;
+pub use autosave::{AutosaveStatus, Autosaver};
+// HANDOVER: app and tests/suite/types.rs name this `AutosaveStatus`.
+pub use autosave::AutosaveStatus as Standing;
+use dir::SnapshotDir;
 pub use last_desk::LastDesk;
+use layout::Layout;
 pub use plan::{Outcome, Plan, PlannedPane};
 pub use restore::{plan, restore};
-use shelf::Shelf;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -46,55 +48,55 @@ pub struct Saved {
     pub replaced: Option<Summary>,
 }
 
-fn summary(name: &str, saved_ms: i64, desk: Result<Desk>) -> Summary {
-    let problem = desk.as_ref().err().map(|error| text::printable(&error.to_string()));
-    let desk = desk.unwrap_or_default();
+fn summary(name: &str, saved_ms: i64, layout: Result<Layout>) -> Summary {
+    let problem = layout.as_ref().err().map(|error| text::printable(&error.to_string()));
+    let layout = layout.unwrap_or_default();
     Summary {
         name: name.to_owned(),
         saved_ms,
-        automatic: shelf::is_automatic(name),
-        windows: desk.windows.len(),
-        tabs: desk.tabs().count(),
-        sessions: desk.sessions().count(),
+        automatic: dir::is_automatic(name),
+        windows: layout.windows.len(),
+        tabs: layout.tabs().count(),
+        sessions: layout.sessions().count(),
         problem,
     }
 }
 
-/// Newest first.
+/// Lists the snapshots, newest first.
 pub fn list(engine: &Engine) -> Vec<Summary> {
-    let shelf = Shelf::of(engine);
-    shelf.names().iter().map(|(name, saved_ms)| summary(name, *saved_ms, shelf.read(name))).collect()
+    let dir = SnapshotDir::of(engine);
+    dir.names().iter().map(|(name, saved_ms)| summary(name, *saved_ms, dir.read(name))).collect()
 }
 
-/// A snapshot of the same name stays as the backup, unless it holds this very desk.
+/// A snapshot of the same name stays as the backup, unless it holds this very layout.
 pub fn save(engine: &Engine, name: &str, scope: Scope) -> Result<Saved> {
-    shelf::check_new_name(name)?;
-    let (mut desk, problem) = capture::asked(engine, scope, &capture::sessions(engine, &running::all(engine)))?;
-    if desk.windows.is_empty() {
+    dir::check_new_name(name)?;
+    let (mut layout, problem) = capture::asked(engine, scope, &capture::sessions(engine, &running::all(engine)))?;
+    if layout.windows.is_empty() {
         return Err(refusal!(
             "nothing to save: no agent runs, and no window of {} was found",
             names_with(Feature::Layout)
         ));
     }
-    let shelf = Shelf::of(engine);
-    let old = shelf.read(name);
+    let dir = SnapshotDir::of(engine);
+    let old = dir.read(name);
     if let Ok(old) = &old {
-        desk.inherit(old);
+        layout.inherit(old);
     }
-    let replaced = shelf.saved_ms(name).filter(|_| !shelf.holds(name, &desk)).map(|ms| summary(name, ms, old));
+    let replaced = dir.saved_ms(name).filter(|_| !dir.holds(name, &layout)).map(|ms| summary(name, ms, old));
     if replaced.is_some() {
-        shelf.back_up(name)?;
+        dir.back_up(name)?;
     }
-    shelf.write(name, &desk)?;
-    Ok(Saved { summary: Summary { problem, ..summary(name, clock::now().ms, Ok(desk)) }, replaced })
+    dir.write(name, &layout)?;
+    Ok(Saved { summary: Summary { problem, ..summary(name, clock::now().ms, Ok(layout)) }, replaced })
 }
 
 /// The file stays, as `NAME.json.bak`.
 pub fn delete(engine: &Engine, name: &str) -> Result<()> {
-    if name == shelf::LAST_DESK {
+    if name == dir::LAST_DESK {
         dismiss(engine)?;
     }
-    Shelf::of(engine).delete(name)
+    SnapshotDir::of(engine).delete(name)
 }
 
 /// Ends the offer of the last desk, if there is one.
@@ -103,16 +105,16 @@ pub fn dismiss(engine: &Engine) -> Result<()> {
     offer::end(engine)
 }
 
-/// What an [`Autosaver`] would tell, for a process that has none.
-pub fn standing(engine: &Engine) -> Standing {
+/// Returns what an [`Autosaver`] would tell, for a process that has none.
+pub fn autosave_status(engine: &Engine) -> AutosaveStatus {
     if !engine.config.snapshots.autosave {
-        return Standing::default();
+        return AutosaveStatus::default();
     }
     notice_restart(engine);
-    Standing { offer: offer::review(engine), problem: autosave::problem(engine) }
+    AutosaveStatus { offer: offer::review(engine), problem: autosave::problem(engine) }
 }
 
-/// How autosave could save more than it does.
+/// Says how autosave could save more than it does.
 pub fn advice(engine: &Engine) -> Option<String> {
     (engine.config.snapshots.autosave && capture::lacks_consent(engine)).then(|| {
         let terminal = names_with(Feature::FrontConsent);
@@ -122,7 +124,7 @@ pub fn advice(engine: &Engine) -> Option<String> {
     })
 }
 
-/// After a reboot a command may come before any autosaver. It goes on whatever happens here.
+/// After a reboot a command may come before any autosaver, so it looks for itself. A failure is only logged.
 fn notice_restart(engine: &Engine) {
     if engine.config.snapshots.autosave
         && let Err(error) = last_desk::keep(engine, None)

@@ -7,21 +7,21 @@ use dotbar_engine::process::ProcessId;
 use dotbar_engine::{Engine, Result, agents, files};
 use serde::{Deserialize, Serialize};
 
-use super::desk::{Desk, Pane};
+use super::dir::{LAST_DESK, PREVIOUS_DESK, SnapshotDir};
 use super::last_desk::{self, LastDesk};
-use super::plan::{self, Outcome, Step};
-use super::shelf::{LAST_DESK, PREVIOUS_DESK, Shelf};
+use super::layout::{Layout, SavedPane};
+use super::plan::{self, Decision, Outcome};
 use crate::history::{self, Search};
 use crate::launch::{self, Readiness, Request};
 use crate::running::{self, Live};
 
-/// Its file exists while the desk is offered. Sessions are counted from 0 through that desk.
+/// The file with this exists while the last desk is offered. Sessions are counted from 0 through that layout.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct Progress {
     /// The lost desk's agents, which may outlive their terminal by a moment.
     ending: Vec<ProcessId>,
-    /// These stay back when the user closes them again.
+    /// The sessions that have run again. They stay in this set when the user closes them.
     back: BTreeSet<usize>,
 }
 
@@ -39,19 +39,22 @@ impl Progress {
     }
 
     /// Notes which sessions run again, and counts those that neither do nor are about to.
-    fn count_missing(&mut self, engine: &Engine, desk: &Desk, live: &[Live]) -> usize {
+    fn count_missing(&mut self, engine: &Engine, layout: &Layout, live: &[Live]) -> usize {
         let past = LazyCell::new(|| history::list(engine, &Search::default(), &|_, _| true));
-        let (mut unnamed, mut missing) = (plan::unnamed(desk, live), 0);
+        let (mut unnamed, mut missing) = (plan::unnamed(layout, live), 0);
         let mut starting = launch::starting_afresh(engine, live);
-        for (number, pane) in desk.sessions().enumerate() {
+        for (number, pane) in layout.sessions().enumerate() {
             let folder = plan::folder(engine, pane);
             let is_alike = |live: &&Live| live.agent.name() == pane.agent && live.folder == folder;
             let same = live.iter().find(|live| live.id.is_some() && live.id == pane.session_id);
-            let heir = same.or_else(|| {
+            let successor = same.or_else(|| {
                 let index = unnamed.iter().position(is_alike).filter(|_| plan::starts_afresh(pane, || &past))?;
                 Some(unnamed.remove(index))
             });
-            if heir.and_then(|live| live.tab.as_ref()).is_some_and(|tab| !self.ending.contains(&tab.owner.process.id)) {
+            if successor
+                .and_then(|live| live.tab.as_ref())
+                .is_some_and(|tab| !self.ending.contains(&tab.owner.process.id))
+            {
                 self.back.insert(number);
             }
             let mut is_starting = || {
@@ -64,7 +67,7 @@ impl Progress {
                 let request = Request { agent, session_id, ..Request::default() };
                 matches!(launch::check(engine, &request, live), Ok(Readiness::Starting | Readiness::Running(_)))
             };
-            missing += usize::from(heir.is_none() && !self.back.contains(&number) && !is_starting());
+            missing += usize::from(successor.is_none() && !self.back.contains(&number) && !is_starting());
         }
         missing
     }
@@ -74,20 +77,21 @@ pub fn is_made(engine: &Engine) -> bool {
     path(engine).exists()
 }
 
-/// Under the last desk's lock, once that snapshot holds what was `lost`.
-pub fn make(engine: &Engine, lost: &Desk) -> Result<()> {
-    Progress { ending: lost.panes().filter_map(|pane| pane.trail.agent).collect(), ..Progress::default() }.write(engine)
+/// Starts the offer. The caller holds the last desk's lock, and that snapshot already holds what was `lost`.
+pub fn make(engine: &Engine, lost: &Layout) -> Result<()> {
+    Progress { ending: lost.panes().filter_map(|pane| pane.identity.agent).collect(), ..Progress::default() }
+        .write(engine)
 }
 
-/// `None` also while all that is missing is starting, after which it may be offered again.
+/// Returns the offer as it stands. There is none while all that is missing is starting, after which it may come back.
 pub fn review(engine: &Engine) -> Option<LastDesk> {
     let lock = is_made(engine).then(|| last_desk::lock(engine))?;
-    let desk = is_made(engine).then(|| Shelf::of(engine).read(LAST_DESK).ok())??;
+    let layout = is_made(engine).then(|| SnapshotDir::of(engine).read(LAST_DESK).ok())??;
     let before = Progress::read(engine);
     let mut progress = before.clone();
-    let sessions = progress.count_missing(engine, &desk, &running::all(engine));
+    let sessions = progress.count_missing(engine, &layout, &running::all(engine));
     let noted =
-        lock.and_then(|_lock| match (0..desk.sessions().count()).all(|number| progress.back.contains(&number)) {
+        lock.and_then(|_lock| match (0..layout.sessions().count()).all(|number| progress.back.contains(&number)) {
             true => close(engine),
             false if progress != before => progress.write(engine),
             false => Ok(()),
@@ -99,18 +103,21 @@ pub fn review(engine: &Engine) -> Option<LastDesk> {
 }
 
 /// Takes in what only a restore, of any snapshot, can know of the offered sessions.
-pub fn note_restore(engine: &Engine, restored: &Desk, steps: &[Step]) -> Result<()> {
+pub fn note_restore(engine: &Engine, restored: &Layout, decisions: &[Decision]) -> Result<()> {
     let Some(_lock) = is_made(engine).then(|| last_desk::lock(engine)).transpose()? else { return Ok(()) };
-    let Some(desk) = Shelf::of(engine).read(LAST_DESK).ok().filter(|_| is_made(engine)) else { return Ok(()) };
-    let (mut progress, mut offered) = (Progress::read(engine), desk.sessions().enumerate().collect::<Vec<_>>());
-    for (pane, step) in restored.panes().zip(steps) {
-        let is_it = |old: &Pane| pane.is_stood_for_by(old) && pane.session_id == old.session_id;
+    let Some(layout) = SnapshotDir::of(engine).read(LAST_DESK).ok().filter(|_| is_made(engine)) else { return Ok(()) };
+    let (mut progress, mut offered) = (Progress::read(engine), layout.sessions().enumerate().collect::<Vec<_>>());
+    for (pane, decision) in restored.panes().zip(decisions) {
+        let is_it = |old: &SavedPane| pane.is_stood_for_by(old) && pane.session_id == old.session_id;
         let Some(index) = offered.iter().position(|(_, old)| is_it(old)) else { continue };
         let (number, _) = offered.remove(index);
-        let opened = step.request.as_ref().filter(|_| step.outcome == Outcome::Open);
+        let opened = decision.request.as_ref().filter(|_| decision.outcome == Outcome::Open);
         let is_opened = opened.is_some_and(|request| launch::doubt(engine, request).is_none());
-        // It will never be seen running, so it is enough that another try could do no better.
-        if agents::named(&pane.agent).is_none() && (is_opened || (step.request.is_none() && step.folder.is_dir())) {
+        // An agent that Dotbar does not know will never be seen running, so it is enough that another try could do no
+        // better.
+        if agents::named(&pane.agent).is_none()
+            && (is_opened || (decision.request.is_none() && decision.folder.is_dir()))
+        {
             progress.back.insert(number);
         }
     }
@@ -122,10 +129,10 @@ pub fn end(engine: &Engine) -> Result<()> {
     if is_made(engine) { close(engine) } else { Ok(()) }
 }
 
-/// `last-desk` follows what is open from now on, so the desk that was offered gets a name of its own.
+/// `last-layout` follows what is open from now on, so the desk that was offered gets a name of its own.
 fn close(engine: &Engine) -> Result<()> {
-    let shelf = Shelf::of(engine);
-    shelf.back_up(LAST_DESK)?;
-    shelf.copy(LAST_DESK, PREVIOUS_DESK)?;
+    let dir = SnapshotDir::of(engine);
+    dir.back_up(LAST_DESK)?;
+    dir.copy(LAST_DESK, PREVIOUS_DESK)?;
     files::remove(&path(engine))
 }

@@ -7,7 +7,7 @@ use dotbar_engine::terminals::{Opener, Scope};
 use dotbar_engine::{Engine, agents, text};
 use serde::Serialize;
 
-use super::desk::{Desk, Pane};
+use super::layout::{Layout, SavedPane};
 use crate::history::{self, Past, Search};
 use crate::launch::{self, Program, Readiness, Request};
 use crate::running::{Live, is_session_id};
@@ -22,7 +22,7 @@ pub struct Plan {
     pub notes: Vec<String>,
 }
 
-/// All of its text is safe to print.
+/// One line of a plan. All of its text is safe to print.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct PlannedPane {
@@ -52,15 +52,15 @@ impl Plan {
 }
 
 /// The decision about one pane.
-pub struct Step {
+pub struct Decision {
     pub outcome: Outcome,
     pub why: String,
     pub folder: PathBuf,
-    /// `None` for a shell.
+    /// A shell has no request.
     pub request: Option<Request>,
 }
 
-impl Step {
+impl Decision {
     pub fn runs_in(&mut self, tab: Option<&Owned>) {
         self.end(
             Outcome::Running,
@@ -82,7 +82,7 @@ impl Step {
     }
 }
 
-pub fn folder(engine: &Engine, pane: &Pane) -> PathBuf {
+pub fn folder(engine: &Engine, pane: &SavedPane) -> PathBuf {
     match pane.folder.as_str() {
         "~" => engine.paths.home.clone(),
         "" if !pane.is_session() => engine.paths.home.clone(),
@@ -90,21 +90,23 @@ pub fn folder(engine: &Engine, pane: &Pane) -> PathBuf {
     }
 }
 
-/// Running sessions that the snapshot does not name. Each can stand for one pane that has nothing to resume.
-pub fn unnamed<'a>(desk: &Desk, live: &'a [Live]) -> Vec<&'a Live> {
-    live.iter().filter(|live| live.id.is_none() || !desk.panes().any(|pane| pane.session_id == live.id)).collect()
+/// Returns the running sessions that the snapshot does not name. Each can stand for one pane that has nothing to
+/// resume.
+pub fn unnamed<'a>(layout: &Layout, live: &'a [Live]) -> Vec<&'a Live> {
+    live.iter().filter(|live| live.id.is_none() || !layout.panes().any(|pane| pane.session_id == live.id)).collect()
 }
 
-fn find<'a>(pane: &Pane, past: &'a [Past]) -> Option<&'a Past> {
+fn find<'a>(pane: &SavedPane, past: &'a [Past]) -> Option<&'a Past> {
     past.iter().find(|past| past.agent == pane.agent && Some(&past.id) == pane.session_id.as_ref())
 }
 
-fn is_unwritten(pane: &Pane, past: &[Past]) -> bool {
+fn is_unwritten(pane: &SavedPane, past: &[Past]) -> bool {
     history::format_of(&pane.agent).is_some() && find(pane, past).is_none()
 }
 
-/// Not finding its file is not enough: that may be in a folder which only the agent's launch settings name.
-pub fn starts_afresh<'a>(pane: &Pane, past: impl FnOnce() -> &'a Vec<Past>) -> bool {
+/// Whether the pane has no conversation to resume. It is not enough that its file was not found, since that may be in a
+/// folder which only the agent's launch settings name.
+pub fn starts_afresh<'a>(pane: &SavedPane, past: impl FnOnce() -> &'a Vec<Past>) -> bool {
     pane.session_id.is_none() || {
         let past = past();
         find(pane, past).is_some_and(|found| !launch::has_conversation(found))
@@ -112,7 +114,7 @@ pub fn starts_afresh<'a>(pane: &Pane, past: impl FnOnce() -> &'a Vec<Past>) -> b
     }
 }
 
-struct Judge<'a> {
+struct Planner<'a> {
     engine: &'a Engine,
     live: &'a [Live],
     unnamed: Vec<&'a Live>,
@@ -121,55 +123,57 @@ struct Judge<'a> {
     named: Vec<&'a str>,
 }
 
-impl<'a> Judge<'a> {
-    fn step(&mut self, pane: &'a Pane) -> Step {
+impl<'a> Planner<'a> {
+    fn decision(&mut self, pane: &'a SavedPane) -> Decision {
         let folder = folder(self.engine, pane);
-        let mut step = Step { outcome: Outcome::Open, why: String::new(), folder, request: None };
-        if let Err(why) = self.judge(pane, &mut step) {
-            step.end(Outcome::Cannot, &why);
+        let mut decision = Decision { outcome: Outcome::Open, why: String::new(), folder, request: None };
+        if let Err(why) = self.decide(pane, &mut decision) {
+            decision.end(Outcome::Cannot, &why);
         }
-        step
+        decision
     }
 
     /// Settings can name commands, so a folder that the file gives is shown before it is used.
-    fn account(&self, pane: &Pane, step: &mut Step) -> Option<PathBuf> {
+    fn account(&self, pane: &SavedPane, decision: &mut Decision) -> Option<PathBuf> {
         let agent = agents::named(Program::named(&pane.agent).ok()?.name)?;
         if let Some(saved) = pane.agent_folder.as_ref().filter(|_| agent.folder_variable().is_some()) {
             let (saved, shown) = (Path::new(saved), self.engine.paths.abbreviate(Path::new(saved)));
             if saved.is_absolute() && saved.is_dir() {
-                step.note(&format!("with the settings in {shown}"));
+                decision.note(&format!("with the settings in {shown}"));
                 return Some(saved.to_owned());
             }
-            step.note(&format!("its settings folder {shown} was not found"));
+            decision.note(&format!("its settings folder {shown} was not found"));
         }
         find(pane, &self.past).map(|past| past.agent_folder.clone())
     }
 
-    fn judge(&mut self, pane: &'a Pane, step: &mut Step) -> Result<(), String> {
+    /// Fills in the decision. A pane is skipped if its session runs or is starting, and the error says why it cannot
+    /// open.
+    fn decide(&mut self, pane: &'a SavedPane, decision: &mut Decision) -> Result<(), String> {
         let mut id = pane.session_id.as_deref();
         if id.is_some_and(|id| !is_session_id(id)) {
             return Err("its session id is not a valid one".to_owned());
         }
         if let Some(live) = self.live.iter().find(|live| id.is_some() && live.id.as_deref() == id) {
-            step.runs_in(live.tab.as_ref());
+            decision.runs_in(live.tab.as_ref());
             return Ok(());
         }
-        if !step.folder.is_absolute() {
+        if !decision.folder.is_absolute() {
             return Err("its folder is not an absolute path".to_owned());
         }
-        if !step.folder.is_dir() {
-            return Err(format!("the folder {} is missing", step.folder.display()));
+        if !decision.folder.is_dir() {
+            return Err(format!("the folder {} is missing", decision.folder.display()));
         }
         if !pane.is_session() {
             return Ok(());
         }
         if id.is_some_and(|id| self.named.contains(&id)) {
-            step.end(Outcome::Running, "an earlier pane has the same session");
+            decision.end(Outcome::Running, "an earlier pane has the same session");
             return Ok(());
         }
         self.named.extend(id);
 
-        step.note(match id {
+        decision.note(match id {
             None => "starts afresh: its session was not known",
             Some(_) if starts_afresh(pane, || &self.past) => {
                 id = None;
@@ -178,45 +182,45 @@ impl<'a> Judge<'a> {
             Some(_) if is_unwritten(pane, &self.past) => "its session file was not found, so the agent may refuse it",
             Some(_) => "",
         });
-        let is_alike = |live: &&Live| id.is_none() && live.agent.name() == pane.agent && live.folder == step.folder;
+        let is_alike = |live: &&Live| id.is_none() && live.agent.name() == pane.agent && live.folder == decision.folder;
         if let Some(index) = self.unnamed.iter().position(is_alike) {
-            step.runs_in(self.unnamed.remove(index).tab.as_ref());
+            decision.runs_in(self.unnamed.remove(index).tab.as_ref());
             return Ok(());
         }
-        let is_alike = |other: &Request| id.is_none() && other.agent == pane.agent && other.folder == step.folder;
+        let is_alike = |other: &Request| id.is_none() && other.agent == pane.agent && other.folder == decision.folder;
         if let Some(index) = self.starting.iter().position(is_alike) {
             self.starting.remove(index);
-            step.is_starting();
+            decision.is_starting();
             return Ok(());
         }
         let request = Request {
             agent: pane.agent.clone(),
             session_id: id.map(str::to_owned),
-            folder: step.folder.clone(),
-            agent_folder: self.account(pane, step),
+            folder: decision.folder.clone(),
+            agent_folder: self.account(pane, decision),
             marks: pane.marks.clone(),
             ..Request::default()
         };
-        step.note(&launch::doubt(self.engine, &request).unwrap_or_default());
+        decision.note(&launch::doubt(self.engine, &request).unwrap_or_default());
         match launch::check(self.engine, &request, self.live).map_err(|error| error.to_string())? {
-            Readiness::Ready => step.request = Some(request),
-            Readiness::Running(tab) => step.runs_in(tab.as_ref()),
-            Readiness::Starting => step.is_starting(),
+            Readiness::Ready => decision.request = Some(request),
+            Readiness::Running(tab) => decision.runs_in(tab.as_ref()),
+            Readiness::Starting => decision.is_starting(),
         }
         Ok(())
     }
 }
 
-/// A step for each pane, in order.
-pub fn steps(engine: &Engine, desk: &Desk, live: &[Live]) -> Vec<Step> {
-    let has_ids = desk.panes().any(|pane| pane.session_id.is_some());
+/// Returns a decision for each pane, in order.
+pub fn decide(engine: &Engine, layout: &Layout, live: &[Live]) -> Vec<Decision> {
+    let has_ids = layout.panes().any(|pane| pane.session_id.is_some());
     let past = if has_ids { history::list(engine, &Search::default(), &|_, _| true) } else { Vec::new() };
     let starting = launch::starting_afresh(engine, live);
-    let mut judge = Judge { engine, live, unnamed: unnamed(desk, live), starting, past, named: Vec::new() };
-    desk.panes().map(|pane| judge.step(pane)).collect()
+    let mut planner = Planner { engine, live, unnamed: unnamed(layout, live), starting, past, named: Vec::new() };
+    layout.panes().map(|pane| planner.decision(pane)).collect()
 }
 
-/// The folders of the panes that hold no agent.
+/// Returns the folders of the open panes that hold no agent.
 pub fn open_shells(opener: &dyn Opener, live: &[Live]) -> Vec<PathBuf> {
     let windows = opener.read(Scope::All).unwrap_or_default();
     let panes = windows.iter().flat_map(|window| &window.tabs).flat_map(|tab| tab.panes.list());
@@ -227,20 +231,20 @@ pub fn open_shells(opener: &dyn Opener, live: &[Live]) -> Vec<PathBuf> {
         .collect()
 }
 
-pub fn report(desk: &Desk, steps: &[Step]) -> Vec<PlannedPane> {
+pub fn report(layout: &Layout, decisions: &[Decision]) -> Vec<PlannedPane> {
     let shown = |text: &str| text::shorten(&text::printable(text), 300);
-    let (mut steps, mut panes) = (steps.iter(), Vec::new());
-    for (number, window) in desk.windows.iter().enumerate() {
+    let (mut decisions, mut panes) = (decisions.iter(), Vec::new());
+    for (number, window) in layout.windows.iter().enumerate() {
         for tab in &window.tabs {
-            let title = super::format::termdeck_title(&tab.title, &tab.panes);
-            panes.extend(tab.panes.list().into_iter().zip(&mut steps).map(|(pane, step)| PlannedPane {
+            let title = super::termdeck::tab_title(&tab.title, &tab.panes);
+            panes.extend(tab.panes.list().into_iter().zip(&mut decisions).map(|(pane, decision)| PlannedPane {
                 window: if window.name.is_empty() { (number + 1).to_string() } else { window.name.clone() },
                 tab: title.clone(),
                 agent: shown(&pane.agent),
                 session_id: pane.session_id.as_deref().map(shown),
-                folder: shown(&step.folder.to_string_lossy()),
-                outcome: step.outcome,
-                why: shown(&step.why),
+                folder: shown(&decision.folder.to_string_lossy()),
+                outcome: decision.outcome,
+                why: shown(&decision.why),
             }));
         }
     }

@@ -10,26 +10,26 @@ use dotbar_engine::terminals::Opener;
 use dotbar_engine::terminals::layout::{self, NewPane};
 use dotbar_engine::{Engine, Result, refusal, text};
 
-use super::desk::{Desk, Window};
-use super::plan::{self, Outcome, Plan, Step};
-use super::shelf::Shelf;
+use super::dir::SnapshotDir;
+use super::layout::{Layout, SavedWindow};
+use super::plan::{self, Decision, Outcome, Plan};
 use super::{capture, offer};
 use crate::launch::{self, Reserved};
 use crate::running::{self, Live};
 
 struct Restore<'a> {
     engine: &'a Engine,
-    desk: Desk,
-    /// Taken once, so that no pane is judged against those that this restore has started.
+    layout: Layout,
+    /// This list is taken once, so that no pane is judged against those that this restore has started.
     live: Vec<Live>,
-    /// One for each window.
+    /// Each window has its opener here, in order.
     openers: Vec<Rc<dyn Opener>>,
-    steps: Vec<Step>,
+    decisions: Vec<Decision>,
     notes: Vec<String>,
 }
 
 /// A window goes back to its own terminal, unless the settings name another or it is not to be had.
-fn opener_for(engine: &Engine, window: &Window, notes: &mut Vec<String>) -> Result<Box<dyn Opener>> {
+fn opener_for(engine: &Engine, window: &SavedWindow, notes: &mut Vec<String>) -> Result<Box<dyn Opener>> {
     let (wanted, openers) = (engine.config.launch.terminal, capture::openers(engine));
     if window.terminal.is_empty() || (wanted != LaunchTerminal::Auto && wanted.name() != window.terminal) {
         return openers.choose(wanted);
@@ -45,61 +45,63 @@ impl<'a> Restore<'a> {
     fn prepare(engine: &'a Engine, name: &str) -> Result<Self> {
         engine.sound_config()?;
         super::notice_restart(engine);
-        let (desk, live) = (Shelf::of(engine).read(name)?, running::all(engine));
+        let (layout, live) = (SnapshotDir::of(engine).read(name)?, running::all(engine));
         let (mut found, mut openers, mut notes) = (BTreeMap::<_, Rc<dyn Opener>>::new(), Vec::new(), Vec::new());
-        for window in &desk.windows {
+        for window in &layout.windows {
             let key = (&window.terminal, &window.place);
             let known = found.get(&key).cloned();
             let opener = known.map_or_else(|| opener_for(engine, window, &mut notes).map(Rc::from), Ok)?;
             found.insert(key, opener.clone());
             openers.push(opener);
         }
-        let steps = plan::steps(engine, &desk, &live);
-        let mut restore = Self { engine, desk, live, openers, steps, notes };
+        let decisions = plan::decide(engine, &layout, &live);
+        let mut restore = Self { engine, layout, live, openers, decisions, notes };
         restore.skip_open_shells();
         Ok(restore)
     }
 
     /// Where part of the desk still runs, so may its shells. A shell beside an agent that opens comes with it.
     fn skip_open_shells(&mut self) {
-        if !self.steps.iter().any(|step| step.outcome == Outcome::Running) {
+        if !self.decisions.iter().any(|decision| decision.outcome == Outcome::Running) {
             return;
         }
-        let (mut open, mut steps) = (BTreeMap::new(), self.steps.iter_mut());
-        for (window, opener) in self.desk.windows.iter().zip(&self.openers) {
+        let (mut open, mut decisions) = (BTreeMap::new(), self.decisions.iter_mut());
+        for (window, opener) in self.layout.windows.iter().zip(&self.openers) {
             for tab in &window.tabs {
-                let mut steps: Vec<_> = steps.by_ref().take(tab.panes.list().len()).collect();
-                if steps.iter().any(|step| step.request.is_some()) {
+                let mut decisions: Vec<_> = decisions.by_ref().take(tab.panes.list().len()).collect();
+                if decisions.iter().any(|decision| decision.request.is_some()) {
                     continue;
                 }
-                for step in steps.iter_mut().filter(|step| step.outcome == Outcome::Open) {
+                for decision in decisions.iter_mut().filter(|decision| decision.outcome == Outcome::Open) {
                     let shells = open.entry(opener.key());
                     let shells = shells.or_insert_with(|| plan::open_shells(&**opener, &self.live));
-                    if let Some(index) = shells.iter().position(|folder| *folder == step.folder) {
+                    if let Some(index) = shells.iter().position(|folder| *folder == decision.folder) {
                         shells.swap_remove(index);
-                        step.end(Outcome::Running, "a shell is open there");
+                        decision.end(Outcome::Running, "a shell is open there");
                     }
                 }
             }
         }
     }
 
+    /// Opens the windows one by one. Each agent's session is reserved first, and the reservation is cancelled if its
+    /// pane does not open.
     fn open(&mut self) {
         let stagger_ms = self.engine.config.snapshots.stagger_seconds.duration().as_millis() as u64;
         let spawner = dotbar_engine::terminals::desktop::spawner();
         let (mut first, mut started) = (0, 0);
-        for (window, opener) in self.desk.windows.iter().zip(&self.openers) {
-            // For each pane that is handed to the terminal: its step, and its agent's reservation.
+        for (window, opener) in self.layout.windows.iter().zip(&self.openers) {
+            // Each pane that is handed to the terminal has the index of its decision here, and its agent's reservation.
             let mut handed = Vec::new();
             let mut start = |_: &_| {
-                let (index, step) = (first, &mut self.steps[first]);
+                let (index, decision) = (first, &mut self.decisions[first]);
                 first += 1;
-                if step.outcome != Outcome::Open {
+                if decision.outcome != Outcome::Open {
                     return None;
                 }
-                let Some(request) = &mut step.request else {
+                let Some(request) = &mut decision.request else {
                     handed.push((index, None));
-                    return Some(NewPane { folder: step.folder.clone(), command: Vec::new() });
+                    return Some(NewPane { folder: decision.folder.clone(), command: Vec::new() });
                 };
                 request.delay_ms = started * stagger_ms;
                 match launch::reserve(self.engine, request, &self.live) {
@@ -109,9 +111,9 @@ impl<'a> Restore<'a> {
                         handed.push((index, Some(ticket)));
                         return Some(start);
                     }
-                    Ok(Reserved::Running(tab)) => step.runs_in(tab.as_ref()),
-                    Ok(Reserved::Starting) => step.is_starting(),
-                    Err(error) => step.end(Outcome::Cannot, &error.to_string()),
+                    Ok(Reserved::Running(tab)) => decision.runs_in(tab.as_ref()),
+                    Ok(Reserved::Starting) => decision.is_starting(),
+                    Err(error) => decision.end(Outcome::Cannot, &error.to_string()),
                 }
                 None
             };
@@ -137,7 +139,7 @@ impl<'a> Restore<'a> {
                     ticket.into_iter().for_each(|ticket| ticket.hand_over(self.engine));
                     continue;
                 };
-                self.steps[index].end(Outcome::Cannot, why);
+                self.decisions[index].end(Outcome::Cannot, why);
                 ticket.into_iter().for_each(launch::Ticket::cancel);
             }
         }
@@ -150,13 +152,13 @@ impl<'a> Restore<'a> {
         Plan {
             name: name.to_owned(),
             terminal: terminals.join(", "),
-            panes: plan::report(&self.desk, &self.steps),
+            panes: plan::report(&self.layout, &self.decisions),
             notes: self.notes.iter().map(|note| text::shorten(&text::printable(note), 500)).collect(),
         }
     }
 }
 
-/// What [`restore`] would do now.
+/// Says what [`restore`] would do now.
 pub fn plan(engine: &Engine, name: &str) -> Result<Plan> {
     Ok(Restore::prepare(engine, name)?.report(name))
 }
@@ -167,7 +169,7 @@ pub fn restore(engine: &Engine, name: &str) -> Result<Plan> {
     let _lock = lock.ok_or_else(|| refusal!("another restore is under way"; "wait for it to end"))?;
     let mut restore = Restore::prepare(engine, name)?;
     restore.open();
-    if let Err(error) = offer::note_restore(engine, &restore.desk, &restore.steps) {
+    if let Err(error) = offer::note_restore(engine, &restore.layout, &restore.decisions) {
         restore.notes.push(format!("The last desk may still be offered: {error}"));
     }
     Ok(restore.report(name))

@@ -8,39 +8,43 @@ const MINUTE: u64 = 60_000;
 const TERMINAL: ProcessId = ProcessId { start: 0, pid: 1 };
 
 /// `/` parts windows, a space tabs and `+` panes. A letter is a session and its capital a shell on the same tty.
-fn desk(picture: &str) -> Desk {
+fn layout(picture: &str) -> Layout {
     let pane = |letter: char| {
         let (lower, is_session) = (letter.to_ascii_lowercase(), letter.is_lowercase());
-        let trail = Trail {
+        let identity = PaneIdentity {
             tty: Tty::parse(&format!("pts/{}", lower as u8)),
             agent: is_session.then_some(ProcessId { start: 0, pid: lower as i32 }),
             terminal: Some(TERMINAL),
-            ..Trail::default()
+            ..PaneIdentity::default()
         };
         let (agent, session_id) = (if is_session { "claude" } else { "" }.to_owned(), is_session.then(|| lower.into()));
-        (1, Panes::One(Pane { folder: letter.into(), agent, session_id, trail, ..Pane::default() }))
+        (1, Panes::One(SavedPane { folder: letter.into(), agent, session_id, identity, ..SavedPane::default() }))
     };
     let tab = |tab: &str| {
-        Tab::new("", Panes::Split { stacked: false, parts: tab.split('+').flat_map(str::chars).map(pane).collect() })
+        SavedTab::new(
+            "",
+            Panes::Split { stacked: false, parts: tab.split('+').flat_map(str::chars).map(pane).collect() },
+        )
     };
-    let window = |window: &str| Window { tabs: window.split_whitespace().map(tab).collect(), ..Window::default() };
-    Desk { windows: picture.split('/').map(window).collect() }.filter_map(|pane| Some(pane.clone()))
+    let window =
+        |window: &str| SavedWindow { tabs: window.split_whitespace().map(tab).collect(), ..SavedWindow::default() };
+    Layout { windows: picture.split('/').map(window).collect() }.filter_map(|pane| Some(pane.clone()))
 }
 
-fn picture(desk: &Desk) -> String {
-    let tab = |tab: &Tab| tab.panes.list().iter().map(|pane| pane.folder.as_str()).collect::<Vec<_>>().join("+");
-    let window = |window: &Window| window.tabs.iter().map(tab).collect::<Vec<_>>().join(" ");
-    desk.windows.iter().map(window).collect::<Vec<_>>().join("/")
+fn picture(layout: &Layout) -> String {
+    let tab = |tab: &SavedTab| tab.panes.list().iter().map(|pane| pane.folder.as_str()).collect::<Vec<_>>().join("+");
+    let window = |window: &SavedWindow| window.tabs.iter().map(tab).collect::<Vec<_>>().join(" ");
+    layout.windows.iter().map(window).collect::<Vec<_>>().join("/")
 }
 
 /// Each step is a minute and what is open then.
-fn after(steps: &[(u64, &str)]) -> GoodDesk {
-    let mut good = GoodDesk { boot: "first".to_owned(), ..GoodDesk::default() };
+fn after(steps: &[(u64, &str)]) -> RecentLayout {
+    let mut recent = RecentLayout { boot: "first".to_owned(), ..RecentLayout::default() };
     for (minute, open) in steps {
-        assert_eq!(good.take_lost("first", minute * MINUTE, |_| true), None);
-        good.see(&desk(open), minute * MINUTE);
+        assert_eq!(recent.take_lost("first", minute * MINUTE, |_| true), None);
+        recent.see(&layout(open), minute * MINUTE);
     }
-    good
+    recent
 }
 
 fn lost_at_reboot(steps: &[(u64, &str)]) -> String {
@@ -74,49 +78,55 @@ fn closing_a_tab_now_and_then_does_not_keep_the_old_ones_for_ever() {
 
 #[test]
 fn a_session_that_is_resumed_elsewhere_or_changes_its_id_is_there_once() {
-    let mut good = after(&[(0, "a b")]);
-    let mut open = desk("a c").filter_map(|pane| {
+    let mut recent = after(&[(0, "a b")]);
+    let mut open = layout("a c").filter_map(|pane| {
         let session_id = Some(if pane.folder == "a" { "cleared" } else { "b" }.to_owned());
-        Some(Pane { session_id, ..pane.clone() })
+        Some(SavedPane { session_id, ..pane.clone() })
     });
     open.windows[0].tabs.reverse();
-    good.see(&open, MINUTE);
-    assert_eq!(good.desk, open);
+    recent.see(&open, MINUTE);
+    assert_eq!(recent.layout, open);
 }
 
 #[test]
 fn a_terminal_that_stops_answering_does_not_cost_the_layout() {
-    let mut good = after(&[(0, "a+b/c")]);
-    let loose = |pane: &Pane| Some(Pane { trail: Trail { is_loose: true, ..pane.trail.clone() }, ..pane.clone() });
+    let mut recent = after(&[(0, "a+b/c")]);
+    let loose = |pane: &SavedPane| {
+        Some(SavedPane { identity: PaneIdentity { is_unplaced: true, ..pane.identity.clone() }, ..pane.clone() })
+    };
     for minute in [1, 100] {
-        good.see(&desk("a b c").filter_map(loose), minute * MINUTE);
-        assert_eq!(picture(&good.desk), "a+b/c");
+        recent.see(&layout("a b c").filter_map(loose), minute * MINUTE);
+        assert_eq!(picture(&recent.layout), "a+b/c");
     }
 }
 
 #[test]
 fn the_end_of_the_terminal_is_a_restart_and_that_of_dotbar_is_none() {
-    let mut good = after(&[(0, "a+Z b c"), (10, "a+Z b")]);
-    assert_eq!(good.take_lost("first", 11 * MINUTE, |_| true), None);
-    assert_eq!(picture(&good.take_lost("first", 11 * MINUTE, |_| false).unwrap()), "a+Z b c");
-    assert_eq!(good.take_lost("first", 12 * MINUTE, |_| false), None);
-    assert_eq!(good.take_lost("second", 0, |_| false), None);
+    let mut recent = after(&[(0, "a+Z b c"), (10, "a+Z b")]);
+    assert_eq!(recent.take_lost("first", 11 * MINUTE, |_| true), None);
+    assert_eq!(picture(&recent.take_lost("first", 11 * MINUTE, |_| false).unwrap()), "a+Z b c");
+    assert_eq!(recent.take_lost("first", 12 * MINUTE, |_| false), None);
+    assert_eq!(recent.take_lost("second", 0, |_| false), None);
 }
 
 #[test]
 fn closing_one_window_or_a_long_idle_terminal_is_no_restart() {
-    let mut good = after(&[(0, "a/b")]);
-    let own_process =
-        |pane: &Pane| Some(Pane { trail: Trail { terminal: pane.trail.agent, ..pane.trail.clone() }, ..pane.clone() });
-    good.desk = good.desk.filter_map(own_process);
-    assert_eq!(good.take_lost("first", MINUTE, |process| process.pid == 'a' as i32), None);
+    let mut recent = after(&[(0, "a/b")]);
+    let own_process = |pane: &SavedPane| {
+        Some(SavedPane {
+            identity: PaneIdentity { terminal: pane.identity.agent, ..pane.identity.clone() },
+            ..pane.clone()
+        })
+    };
+    recent.layout = recent.layout.filter_map(own_process);
+    assert_eq!(recent.take_lost("first", MINUTE, |process| process.pid == 'a' as i32), None);
     assert_eq!(after(&[(0, "a b"), (1, "")]).take_lost("first", 200 * MINUTE, |_| false), None);
 }
 
 #[test]
 fn a_second_restart_without_an_answer_adds_to_the_offer() {
-    assert_eq!(picture(&joined(&desk("a+b Z/c"), &desk("b d/Y"))), "a+b Z/c/d");
-    assert_eq!(joined(&desk("a+b Z/c"), &desk("a+b Z/c")), desk("a+b Z/c"));
+    assert_eq!(picture(&joined(&layout("a+b Z/c"), &layout("b d/Y"))), "a+b Z/c/d");
+    assert_eq!(joined(&layout("a+b Z/c"), &layout("a+b Z/c")), layout("a+b Z/c"));
 }
 
 proptest! {

@@ -5,10 +5,10 @@ use std::time::UNIX_EPOCH;
 
 use dotbar_engine::{Doing, Engine, Result, files, refusal, text};
 
-use super::desk::Desk;
-use super::format;
+use super::layout::Layout;
+use super::termdeck;
 
-/// Not named `auto-…`, so that no program counts it among the autosaves.
+/// The name does not start with `auto-`, so that no program counts it among the autosaves.
 pub const LAST_DESK: &str = "last-desk";
 /// The last desk that was offered, once that offer has ended.
 pub const PREVIOUS_DESK: &str = "previous-desk";
@@ -17,20 +17,20 @@ const NAME_CHARS: usize = 60;
 const AUTOSAVES_KEPT: usize = 20;
 const BACKUPS_KEPT: usize = 20;
 
-pub struct Shelf(PathBuf);
+pub struct SnapshotDir(PathBuf);
 
 pub fn is_automatic(name: &str) -> bool {
     [LAST_DESK, PREVIOUS_DESK].contains(&name) || name.starts_with("auto-") || name.starts_with("autosave")
 }
 
-/// `auto-YYYYMMDD-HHMM`. Only these are ever removed: `auto-parts` is somebody's own.
+/// Whether the name is `auto-YYYYMMDD-HHMM`. Only these are ever removed, since `auto-parts` is somebody's own.
 fn is_autosave(name: &str) -> bool {
     let digits = |text: &str, count| text.len() == count && text.bytes().all(|byte| byte.is_ascii_digit());
     let stamp = name.strip_prefix("auto-").and_then(|stamp| stamp.split_once('-'));
     stamp.is_some_and(|(day, time)| digits(day, 8) && digits(time, 4))
 }
 
-/// TermDeck's rule, without the names that autosave would write over.
+/// Applies TermDeck's rule, and refuses the names that autosave would write over.
 pub fn check_new_name(name: &str) -> Result<()> {
     let is_allowed = |letter: char| letter.is_alphanumeric() || "_ .:-".contains(letter);
     if name.trim().is_empty() || name.chars().count() > NAME_CHARS || !name.chars().all(is_allowed) {
@@ -58,11 +58,9 @@ fn shift_backups(path: &Path) -> Result<()> {
     taken.iter().rev().try_for_each(|pair| std::fs::rename(&pair[0], &pair[1]).doing("move", &pair[0]))
 }
 
-impl Shelf {
+impl SnapshotDir {
     pub fn of(engine: &Engine) -> Self {
-        let given = std::env::var("ITERMSNAP_HOME").ok().filter(|folder| !folder.is_empty());
-        let home = &engine.paths.home;
-        Self(engine.paths.expand(given.as_deref().unwrap_or(".config/itermsnap"), home).join("snaps"))
+        Self(termdeck::folder(&engine.paths))
     }
 
     fn path(&self, name: &str) -> Result<PathBuf> {
@@ -73,7 +71,7 @@ impl Shelf {
         }
     }
 
-    /// Each name with the time at which it was saved, newest first.
+    /// Returns each name with the time at which it was saved, newest first.
     pub fn names(&self) -> Vec<(String, i64)> {
         let entry = |path: PathBuf| {
             let saved = path.metadata().and_then(|about| about.modified()).unwrap_or(UNIX_EPOCH);
@@ -84,30 +82,30 @@ impl Shelf {
         entries.into_iter().map(|(saved, name)| (name, dotbar_engine::clock::unix_ms(saved))).collect()
     }
 
-    /// `None` if there is no such snapshot.
+    /// Returns `None` if there is no such snapshot.
     pub fn saved_ms(&self, name: &str) -> Option<i64> {
         self.path(name).ok()?.metadata().and_then(|about| about.modified()).ok().map(dotbar_engine::clock::unix_ms)
     }
 
-    pub fn read(&self, name: &str) -> Result<Desk> {
+    pub fn read(&self, name: &str) -> Result<Layout> {
         let path = self.path(name)?;
         let file = files::read_text(&path, SIZE_LIMIT)?.ok_or_else(|| missing(name))?;
-        format::read(&file).map_err(|why| {
+        termdeck::read(&file).map_err(|why| {
             let backup = if backup_of(&path).exists() { ", or use the .bak file beside it" } else { "" };
             refusal!("cannot read {}: {why}", path.display(); "mend it{backup}")
         })
     }
 
-    /// Leaves no backup.
-    pub fn write(&self, name: &str, desk: &Desk) -> Result<()> {
-        let file = format::write(desk);
-        if desk.panes().count() > format::PANE_LIMIT || file.len() as u64 > SIZE_LIMIT {
-            return Err(refusal!("the desk is past a snapshot's limit of {} panes and 2 MiB", format::PANE_LIMIT));
+    /// Writes the snapshot, and leaves no backup.
+    pub fn write(&self, name: &str, layout: &Layout) -> Result<()> {
+        let file = termdeck::write(layout);
+        if layout.panes().count() > termdeck::PANE_LIMIT || file.len() as u64 > SIZE_LIMIT {
+            return Err(refusal!("the desk is past a snapshot's limit of {} panes and 2 MiB", termdeck::PANE_LIMIT));
         }
         files::replace_durably(&self.path(name)?, file.as_bytes(), 0o600)
     }
 
-    /// A copy, so that the snapshot is still there if writing the next one fails.
+    /// Makes a copy, so that the snapshot is still there if writing the next one fails.
     pub fn back_up(&self, name: &str) -> Result<()> {
         let path = self.path(name)?;
         let Some(bytes) = files::read(&path, SIZE_LIMIT)? else { return Ok(()) };
@@ -118,9 +116,9 @@ impl Shelf {
         files::replace_durably(&backup_of(&path), &bytes, 0o600)
     }
 
-    /// Whether writing this desk would change nothing.
-    pub fn holds(&self, name: &str, desk: &Desk) -> bool {
-        self.read(name).is_ok_and(|saved| format::write(&saved) == format::write(desk))
+    /// Whether writing this layout would change nothing.
+    pub fn holds(&self, name: &str, layout: &Layout) -> bool {
+        self.read(name).is_ok_and(|saved| termdeck::write(&saved) == termdeck::write(layout))
     }
 
     /// What `to` held stays as its backup.
@@ -130,7 +128,7 @@ impl Shelf {
         files::replace_durably(&self.path(to)?, &bytes, 0o600)
     }
 
-    /// It becomes its own backup.
+    /// The file stays as the snapshot's backup.
     pub fn delete(&self, name: &str) -> Result<()> {
         let path = self.path(name)?;
         path.symlink_metadata().map_err(|_| missing(name))?;
@@ -138,14 +136,14 @@ impl Shelf {
         std::fs::rename(&path, backup_of(&path)).doing("remove", &path)
     }
 
-    /// Does nothing if the newest autosave holds this very desk.
-    pub fn autosave(&self, desk: &Desk, at: &jiff::ZonedDateTime) -> Result<()> {
+    /// Does nothing if the newest autosave holds this very layout.
+    pub fn autosave(&self, layout: &Layout, at: &jiff::ZonedDateTime) -> Result<()> {
         let older: Vec<_> = self.names().into_iter().map(|(name, _)| name).filter(|name| is_autosave(name)).collect();
-        if older.first().is_some_and(|newest| self.holds(newest, desk)) {
+        if older.first().is_some_and(|newest| self.holds(newest, layout)) {
             return Ok(());
         }
         let name = at.strftime("auto-%Y%m%d-%H%M").to_string();
-        self.write(&name, desk)?;
+        self.write(&name, layout)?;
         // The new one stays even if the clock went back.
         let mut surplus = older.iter().filter(|old| **old != name).skip(AUTOSAVES_KEPT - 1);
         surplus.try_for_each(|old| files::remove(&self.path(old)?))
@@ -163,16 +161,17 @@ mod tests {
     #[test]
     fn twenty_autosaves_stay_and_nothing_else_is_touched() {
         let folder = tempfile::tempdir().unwrap();
-        let shelf = Shelf(folder.path().to_owned());
-        let desk = |number: i64| format::read(&format!(r#"[{{"panes": [{{"session_id": "s{number}"}}]}}]"#)).unwrap();
+        let dir = SnapshotDir(folder.path().to_owned());
+        let layout =
+            |number: i64| termdeck::read(&format!(r#"[{{"panes": [{{"session_id": "s{number}"}}]}}]"#)).unwrap();
         let at = |minute| jiff::Timestamp::from_second(60 * minute).unwrap().to_zoned_datetime(jiff::tz::TimeZone::UTC);
         for name in [LAST_DESK, "auto-parts", "autosave"] {
-            shelf.write(name, &desk(0)).unwrap();
+            dir.write(name, &layout(0)).unwrap();
         }
         for minute in 0..30 {
-            shelf.autosave(&desk(minute.min(24)), &at(minute)).unwrap();
+            dir.autosave(&layout(minute.min(24)), &at(minute)).unwrap();
         }
-        let mut names: Vec<_> = shelf.names().into_iter().map(|(name, _)| name).collect();
+        let mut names: Vec<_> = dir.names().into_iter().map(|(name, _)| name).collect();
         names.sort();
         let kept = (5..25).map(|minute| format!("auto-19700101-00{minute:02}"));
         assert_eq!(names, kept.chain(["auto-parts", "autosave", LAST_DESK].map(str::to_owned)).collect::<Vec<_>>());

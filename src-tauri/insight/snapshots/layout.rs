@@ -1,4 +1,4 @@
-//! A desk: windows, tabs and panes, with the session in each.
+//! What a snapshot holds: windows, tabs and panes, with the session in each.
 
 use dotbar_engine::process::{ProcessId, Tty};
 use dotbar_engine::terminals::layout::Panes;
@@ -10,32 +10,32 @@ use crate::launch::Marks;
 pub type Foreign = serde_json::Map<String, serde_json::Value>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Desk {
-    pub windows: Vec<Window>,
+pub struct Layout {
+    pub windows: Vec<SavedWindow>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Window {
-    /// Empty where it is not known.
+pub struct SavedWindow {
+    /// The terminal's launch name, which is empty where it is not known.
     pub terminal: String,
-    /// Which of several such terminals, such as a tmux server's socket.
+    /// This tells several such terminals apart, as the path of a socket does.
     pub place: String,
     pub name: String,
-    pub tabs: Vec<Tab>,
+    pub tabs: Vec<SavedTab>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tab {
-    /// Empty if the terminal names it.
+pub struct SavedTab {
+    /// The title is empty if the terminal names the tab.
     pub title: String,
-    pub panes: Panes<Pane>,
+    pub panes: Panes<SavedPane>,
     pub foreign: Foreign,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Pane {
+pub struct SavedPane {
     pub folder: String,
-    /// Empty for a shell.
+    /// A shell has an empty name here.
     pub agent: String,
     pub session_id: Option<String>,
     pub marks: Marks,
@@ -43,26 +43,27 @@ pub struct Pane {
     pub agent_folder: Option<String>,
     /// Whether the session's file existed. Other programs do not say.
     pub has_transcript: Option<bool>,
-    pub trail: Trail,
+    pub identity: PaneIdentity,
     pub foreign: Foreign,
 }
 
-/// What tells a pane again at the next look. It holds for one boot, and is in no snapshot.
+/// This recognises a pane at the next look. It holds for one boot, and is in no snapshot.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Trail {
+pub struct PaneIdentity {
     pub tty: Option<Tty>,
     pub agent: Option<ProcessId>,
-    /// The terminal's own process, or the tmux server.
+    /// The terminal's own process, or a multiplexer's server.
     pub terminal: Option<ProcessId>,
     pub terminal_name: String,
-    /// Its terminal did not say where it is, so its tab is made up.
-    pub is_loose: bool,
-    /// When it was first missed, by the boot clock.
+    /// The terminal did not say where the pane is, so its tab is made up.
+    #[serde(rename = "is_loose")]
+    pub is_unplaced: bool,
+    /// When the pane was first missed, by the boot clock.
     pub gone_ms: Option<u64>,
 }
 
-impl Pane {
+impl SavedPane {
     pub fn is_session(&self) -> bool {
         !self.agent.is_empty()
     }
@@ -78,36 +79,36 @@ impl Pane {
     }
 }
 
-impl Tab {
-    pub fn new(title: &str, panes: Panes<Pane>) -> Self {
+impl SavedTab {
+    pub fn new(title: &str, panes: Panes<SavedPane>) -> Self {
         Self { title: title.to_owned(), panes, foreign: Foreign::new() }
     }
 
-    pub fn filter_map(&self, change: &mut impl FnMut(&Pane) -> Option<Pane>) -> Option<Self> {
+    pub fn filter_map(&self, change: &mut impl FnMut(&SavedPane) -> Option<SavedPane>) -> Option<Self> {
         Some(Self { title: self.title.clone(), panes: self.panes.filter_map(change)?, foreign: self.foreign.clone() })
     }
 }
 
-impl Window {
-    pub fn panes(&self) -> impl Iterator<Item = &Pane> {
+impl SavedWindow {
+    pub fn panes(&self) -> impl Iterator<Item = &SavedPane> {
         self.tabs.iter().flat_map(|tab| tab.panes.list())
     }
 
-    pub fn with_tabs(&self, tabs: Vec<Tab>) -> Self {
+    pub fn with_tabs(&self, tabs: Vec<SavedTab>) -> Self {
         Self { terminal: self.terminal.clone(), place: self.place.clone(), name: self.name.clone(), tabs }
     }
 }
 
-impl Desk {
-    pub fn tabs(&self) -> impl Iterator<Item = &Tab> {
+impl Layout {
+    pub fn tabs(&self) -> impl Iterator<Item = &SavedTab> {
         self.windows.iter().flat_map(|window| &window.tabs)
     }
 
-    pub fn panes(&self) -> impl Iterator<Item = &Pane> {
-        self.windows.iter().flat_map(Window::panes)
+    pub fn panes(&self) -> impl Iterator<Item = &SavedPane> {
+        self.windows.iter().flat_map(SavedWindow::panes)
     }
 
-    pub fn sessions(&self) -> impl Iterator<Item = &Pane> {
+    pub fn sessions(&self) -> impl Iterator<Item = &SavedPane> {
         self.panes().filter(|pane| pane.is_session())
     }
 
@@ -116,7 +117,7 @@ impl Desk {
     }
 
     /// Visits the panes in order. Tabs and windows that are left empty go.
-    pub fn filter_map(&self, mut change: impl FnMut(&Pane) -> Option<Pane>) -> Self {
+    pub fn filter_map(&self, mut change: impl FnMut(&SavedPane) -> Option<SavedPane>) -> Self {
         let windows = self
             .windows
             .iter()
@@ -124,27 +125,31 @@ impl Desk {
         Self { windows: windows.filter(|window| !window.tabs.is_empty()).collect() }
     }
 
-    pub fn without_trails(&self) -> Self {
-        self.filter_map(|pane| Some(Pane { trail: Trail::default(), ..pane.clone() }))
+    pub fn without_identities(&self) -> Self {
+        self.filter_map(|pane| Some(SavedPane { identity: PaneIdentity::default(), ..pane.clone() }))
     }
 
-    /// Takes over other programs' keys from the tabs and panes of `old` that are still here.
+    /// Takes over other programs' keys from the tabs and panes of `old` that are still here. A tab is known by a
+    /// session in it, else by its title, else by a folder.
     pub fn inherit(&mut self, old: &Self) {
-        let shares = |a: &Tab, b: &Tab, test: fn(&Pane, &Pane) -> bool| {
+        let shares = |a: &SavedTab, b: &SavedTab, test: fn(&SavedPane, &SavedPane) -> bool| {
             a.panes.list().iter().any(|pane| b.panes.list().iter().any(|other| test(pane, other)))
         };
-        let same_folder = |a: &Pane, b: &Pane| a.folder == b.folder;
+        let same_folder = |a: &SavedPane, b: &SavedPane| a.folder == b.folder;
         for tab in self.windows.iter_mut().flat_map(|window| &mut window.tabs) {
-            let before = (old.tabs().find(|before| shares(before, tab, Pane::is_same_session)))
+            let before = (old.tabs().find(|before| shares(before, tab, SavedPane::is_same_session)))
                 .or_else(|| old.tabs().find(|before| !tab.title.is_empty() && before.title == tab.title))
                 .or_else(|| old.tabs().find(|before| shares(before, tab, same_folder)));
             let Some(before) = before else { continue };
             let inherited = tab.filter_map(&mut |pane| {
                 let before = (old.panes().find(|before| before.is_same_session(pane)))
                     .or_else(|| before.panes.list().into_iter().find(|before| same_folder(before, pane)));
-                Some(Pane { foreign: before.map(|before| before.foreign.clone()).unwrap_or_default(), ..pane.clone() })
+                Some(SavedPane {
+                    foreign: before.map(|before| before.foreign.clone()).unwrap_or_default(),
+                    ..pane.clone()
+                })
             });
-            *tab = Tab { foreign: before.foreign.clone(), ..inherited.unwrap_or_else(|| tab.clone()) };
+            *tab = SavedTab { foreign: before.foreign.clone(), ..inherited.unwrap_or_else(|| tab.clone()) };
         }
     }
 }

@@ -1,0 +1,195 @@
+//! The rules by which the last desk follows what is open. They use no I/O and no clock.
+//!
+//! A tab that closes at shutdown looks like one that the user is done with, and only what follows tells them apart.
+//! So a closed pane keeps its place until the user has worked on without it.
+
+use dotbar_engine::process::ProcessId;
+
+use super::layout::{Layout, PaneIdentity, SavedPane, SavedTab, SavedWindow};
+use super::termdeck::PANE_LIMIT;
+
+/// Closed panes are forgotten once none has closed for this long.
+pub const QUIET_MS: u64 = 15 * 60_000;
+/// Each closed pane is forgotten after this long at the latest, for someone who closes one every few minutes all day.
+const LONGEST_MS: u64 = 60 * 60_000;
+
+/// What is open, and what has closed lately. Times are by the boot clock.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RecentLayout {
+    pub boot: String,
+    pub layout: Layout,
+}
+
+fn is_gone(pane: &SavedPane) -> bool {
+    pane.identity.gone_ms.is_some()
+}
+
+/// Whether `new` is what has become of `old`. A tty alone does not say so for a session: a new tab may have got it.
+fn succeeds(old: &SavedPane, new: &SavedPane) -> bool {
+    match old.is_session() {
+        true => old.is_same_session(new) || (old.identity.agent.is_some() && old.identity.agent == new.identity.agent),
+        false => is_on_same_tty(old, new),
+    }
+}
+
+fn is_on_same_tty(old: &SavedPane, new: &SavedPane) -> bool {
+    old.identity.tty.is_some() && old.identity.tty == new.identity.tty
+}
+
+/// The open panes in order. One leaves its slot when it takes the place of an old pane.
+struct UnmatchedPanes<'a>(Vec<Option<&'a SavedPane>>);
+
+impl<'a> UnmatchedPanes<'a> {
+    fn take(&mut self, test: impl Fn(&SavedPane) -> bool) -> Option<&'a SavedPane> {
+        self.0.iter_mut().find(|slot| slot.is_some_and(&test))?.take()
+    }
+}
+
+/// One comparison of the remembered layout with the open one.
+struct Comparison<'a> {
+    open: &'a Layout,
+    unmatched: UnmatchedPanes<'a>,
+    now_ms: u64,
+    /// No pane has closed for [`QUIET_MS`].
+    is_quiet: bool,
+}
+
+impl Comparison<'_> {
+    /// Whether the user has worked on without this closed pane for long enough. While no agent runs nobody is working,
+    /// so nothing lapses.
+    fn has_lapsed(&self, old: &SavedPane) -> bool {
+        let is_long_ago = |gone_ms: u64| self.is_quiet || self.now_ms.saturating_sub(gone_ms) >= LONGEST_MS;
+        self.open.has_sessions() && old.identity.gone_ms.is_some_and(is_long_ago)
+    }
+
+    /// Whether the open layout knows less of this pane than the old one: the pane has closed lately, or its terminal has
+    /// stopped saying where it is.
+    fn is_better_remembered(&self, old: &SavedPane) -> bool {
+        match self.open.panes().find(|new| succeeds(old, new)) {
+            Some(new) => new.identity.is_unplaced && !old.identity.is_unplaced,
+            None => !self.has_lapsed(old),
+        }
+    }
+
+    /// Returns the tabs that keep their old shape, each with its index among the window's tabs that still count.
+    fn held_tabs(&mut self, window: &SavedWindow) -> Vec<(usize, SavedTab)> {
+        let counts = |old: &SavedPane| !self.has_lapsed(old) || self.open.panes().any(|new| is_on_same_tty(old, new));
+        let tabs = window.tabs.iter().filter(|tab| tab.panes.list().into_iter().any(counts)).enumerate();
+        let held: Vec<_> =
+            tabs.filter(|(_, tab)| tab.panes.list().into_iter().any(|old| self.is_better_remembered(old))).collect();
+        held.into_iter()
+            .filter_map(|(index, tab)| Some((index, tab.filter_map(&mut |old| self.update(old))?)))
+            .collect()
+    }
+
+    /// Returns what stands in an old pane's place in a held tab.
+    fn update(&mut self, old: &SavedPane) -> Option<SavedPane> {
+        if let Some(new) = self.unmatched.take(|new| succeeds(old, new)) {
+            // A suspended session has no tab, but still ends with its terminal.
+            let terminal = new.identity.terminal.or(old.identity.terminal);
+            let identity = PaneIdentity { terminal, is_unplaced: old.identity.is_unplaced, ..new.identity.clone() };
+            return Some(SavedPane { identity, ..new.clone() });
+        }
+        // The shell that an ended agent left behind stays hidden until that agent's pane has lapsed.
+        let shell = self.unmatched.take(|new| !new.is_session() && is_on_same_tty(old, new));
+        if self.has_lapsed(old) {
+            return shell.cloned();
+        }
+        let gone_ms = old.identity.gone_ms.or(Some(self.now_ms));
+        Some(SavedPane { identity: PaneIdentity { gone_ms, ..old.identity.clone() }, ..old.clone() })
+    }
+
+    /// Returns each open window, even an empty one, without the panes that went to held tabs.
+    fn remaining_windows(self) -> Vec<SavedWindow> {
+        let mut slots = self.unmatched.0.into_iter();
+        let mut if_unmatched = |_: &SavedPane| slots.next().flatten().cloned();
+        let rest = |window: &SavedWindow| {
+            window.with_tabs(window.tabs.iter().filter_map(|tab| tab.filter_map(&mut if_unmatched)).collect())
+        };
+        self.open.windows.iter().map(rest).collect()
+    }
+}
+
+impl RecentLayout {
+    /// Whether a closed pane may yet turn out to have been lost.
+    pub fn is_waiting(&self, now_ms: u64) -> bool {
+        self.last_closing().is_some_and(|ms| now_ms.saturating_sub(ms) < QUIET_MS)
+    }
+
+    fn last_closing(&self) -> Option<u64> {
+        self.layout.panes().filter_map(|pane| pane.identity.gone_ms).max()
+    }
+
+    /// Takes out the panes that a restart has cost. A restart is a reboot, or the end of a terminal that had sessions.
+    pub fn take_lost(&mut self, boot: &str, now_ms: u64, is_alive: impl Fn(ProcessId) -> bool) -> Option<Layout> {
+        if self.boot != boot {
+            let before = std::mem::replace(self, Self { boot: boot.to_owned(), layout: Layout::default() });
+            return Some(before.layout).filter(Layout::has_sessions);
+        }
+        let is_waiting = self.is_waiting(now_ms);
+        let is_orphan = |pane: &SavedPane| pane.identity.terminal.is_some_and(|terminal| !is_alive(terminal));
+        let orphans: Vec<_> =
+            self.layout.sessions().filter(|pane| (is_waiting || !is_gone(pane)) && is_orphan(pane)).collect();
+        // Some terminals have a process to a window, and closing one window among several is no restart.
+        let shares_terminal = |pane: &&SavedPane| {
+            orphans.iter().filter(|other| other.identity.terminal == pane.identity.terminal).count() > 1
+        };
+        let is_any_left =
+            self.layout.sessions().any(|pane| !is_gone(pane) && pane.identity.agent.is_some_and(&is_alive));
+        if orphans.is_empty() || (is_any_left && !orphans.iter().any(shares_terminal)) {
+            return None;
+        }
+        let lost = self.layout.filter_map(|pane| is_orphan(pane).then(|| pane.clone()));
+        self.layout = self.layout.filter_map(|pane| (!is_orphan(pane)).then(|| pane.clone()));
+        Some(lost)
+    }
+
+    /// Takes in what is open now. The result is the open layout, except that an old tab is held in its old shape and
+    /// place while one of its panes is better remembered than seen.
+    ///
+    /// With the tabs `a+b c` remembered and `b d` open, the result is `a+b c d` until `a` and `c` lapse, and then `b d`.
+    pub fn see(&mut self, open: &Layout, now_ms: u64) {
+        let unmatched = UnmatchedPanes(open.panes().map(Some).collect());
+        let mut comparison = Comparison { open, unmatched, now_ms, is_quiet: !self.is_waiting(now_ms) };
+        let held: Vec<_> = self.layout.windows.iter().map(|window| comparison.held_tabs(window)).collect();
+        let mut windows = comparison.remaining_windows();
+
+        // Held tabs go back into their window. Windows that have closed go back last, so that `found` stays valid.
+        let mut closed = Vec::new();
+        for (number, (old, tabs)) in self.layout.windows.iter().zip(held).enumerate() {
+            match open.windows.iter().position(|new| is_same_window(old, new)) {
+                Some(found) => tabs.into_iter().for_each(|(index, tab)| insert(&mut windows[found].tabs, index, tab)),
+                None => closed.push((number, old.with_tabs(tabs.into_iter().map(|(_, tab)| tab).collect()))),
+            }
+        }
+        closed.into_iter().for_each(|(number, window)| insert(&mut windows, number, window));
+        windows.retain(|window| !window.tabs.is_empty());
+        self.layout = Layout { windows };
+    }
+}
+
+fn is_same_window(old: &SavedWindow, new: &SavedWindow) -> bool {
+    let is_unplaced = |window: &SavedWindow| window.panes().all(|pane| pane.identity.is_unplaced);
+    (&old.terminal, &old.place, is_unplaced(old)) == (&new.terminal, &new.place, is_unplaced(new))
+        && old.panes().any(|old| new.panes().any(|new| succeeds(old, new) || is_on_same_tty(old, new)))
+}
+
+fn insert<T>(list: &mut Vec<T>, index: usize, item: T) {
+    list.insert(index.min(list.len()), item);
+}
+
+/// Makes the offer after a second restart, when the first offer got no answer. Nothing leaves it, and new sessions
+/// join.
+pub fn joined(offered: &Layout, lost: &Layout) -> Layout {
+    let is_offered = |pane: &SavedPane| offered.sessions().any(|old| pane.is_stood_for_by(old));
+    let mut added = lost.filter_map(|pane| (!is_offered(pane)).then(|| pane.clone()));
+    added.windows.retain(|window| window.panes().any(SavedPane::is_session));
+    let newest = |old: &SavedPane| Some(lost.panes().find(|pane| pane.is_same_session(old)).unwrap_or(old).clone());
+    let both = Layout { windows: [offered.filter_map(newest).windows, added.windows].concat() };
+    let mut room = 0..PANE_LIMIT;
+    both.filter_map(|pane| room.next().map(|_| pane.clone()))
+}
+
+#[cfg(test)]
+#[path = "recent_tests.rs"]
+mod tests;
