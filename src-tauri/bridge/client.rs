@@ -1,4 +1,4 @@
-//! Asking the broker, within a time that nothing can stretch.
+//! Asks the broker, within a time that nothing can stretch.
 
 use std::io::{self, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use dotbar_engine::{Result, child, refusal};
 
-use crate::broker::http::{AGENT_HEADER, HEAD_LIMIT, HEALTH_PATH, Reply, SESSION_HEADER};
+use crate::asylum::SESSION_HEADER;
+use crate::http::{AGENT_HEADER, HEAD_LIMIT, HEALTH_PATH, Reply};
 
 #[derive(Clone, Default)]
 pub struct Route {
@@ -39,7 +40,7 @@ impl Route {
         let answer = answer.unwrap_or_else(|| Err(io::ErrorKind::TimedOut.into()));
         match answer.map(|bytes| Reply::from_wire(&bytes)) {
             Ok(Some(reply)) if reply.is_success() => Ok(reply),
-            Ok(Some(reply)) if !reply.line.is_empty() => Err(refusal!("{}", reply.line)),
+            Ok(Some(reply)) if !reply.line.is_empty() => Err(reply.into_error()),
             Ok(_) => Err(self.silence("no reply from a broker")),
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(self.silence("timed out")),
             Err(error) => Err(self.silence(&error.to_string())),

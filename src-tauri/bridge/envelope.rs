@@ -7,21 +7,21 @@ use chacha20poly1305::{XChaCha20Poly1305, XNonce};
 use dotbar_engine::process::{self, ProcessId};
 use dotbar_engine::{Engine, Result, refusal};
 
-use crate::broker::secrets::{self, Secret};
-use crate::broker::site::Site;
+use crate::paths::BrokerPaths;
+use crate::secrets::{self, Secret};
 
 const NONCE_BYTES: usize = 24;
 const FORMAT: u8 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
-    /// For an envelope that stands on a command line, where other users can read it. The port refuses it.
+    /// The port refuses this envelope, since it stands on a command line where other users can read it.
     SocketOnly,
     SocketOrPort,
 }
 
 pub fn seal(engine: &Engine, wrap: ProcessId, reach: Reach) -> Result<String> {
-    seal_with(&secrets::provide(engine, &Site::of(engine).key())?, process::boot_id(), wrap, reach)
+    seal_with(&secrets::provide(engine, &BrokerPaths::of(engine).key())?, process::boot_id(), wrap, reach)
 }
 
 fn seal_with(key: &Secret, boot: &str, wrap: ProcessId, reach: Reach) -> Result<String> {
@@ -33,7 +33,7 @@ fn seal_with(key: &Secret, boot: &str, wrap: ProcessId, reach: Reach) -> Result<
     Ok(BASE64_URL_SAFE_NO_PAD.encode([&nonce[..], &sealed].concat()))
 }
 
-/// `None` unless this key sealed it during this boot.
+/// Returns `None` unless this key sealed the envelope during this boot.
 pub(crate) fn open(key: &Secret, envelope: &str) -> Option<(ProcessId, Reach)> {
     let bytes = BASE64_URL_SAFE_NO_PAD.decode(envelope).ok()?;
     let (nonce, sealed) = bytes.split_first_chunk::<NONCE_BYTES>()?;

@@ -10,12 +10,13 @@ use dotbar_engine::doctor::{Check, Level};
 use dotbar_engine::tabs::UNSEEN_FROM_OUTSIDE;
 use dotbar_engine::{Result, child, refusal};
 
-use crate::broker::http::{DECLARE_PATH, EVENT_PATH};
+use crate::asylum::EVENT_PATH;
 use crate::client::{Request, Route};
+use crate::http::DECLARE_PATH;
 use crate::{route, trim};
-use caller::Caller;
+use caller::CallerSession;
 
-/// Leaves a process the time to start and end within two seconds.
+/// This leaves a process the time to start and end within two seconds.
 const TIME_LIMIT: Duration = Duration::from_millis(1800);
 const WRAP_AGAIN: &str = "start the session again with `status wrap`";
 
@@ -27,7 +28,7 @@ pub struct Inside {
 
 impl Inside {
     pub fn detect() -> Option<Self> {
-        let Caller { variables, obstacle } = Caller::find()?;
+        let CallerSession { variables, obstacle } = CallerSession::find()?;
         let variable = |name| variables.get(name).map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned);
         let port = variable(route::PORT).and_then(|port| port.parse().ok());
         let route = Route {
@@ -71,7 +72,7 @@ impl Inside {
         Err(refusal!("{} is set without a usable {missing}", route::SESSION; "{WRAP_AGAIN}"))
     }
 
-    /// The route's links, up to the first that is broken.
+    /// Checks the route's links, up to the first that is broken.
     pub fn examine(&self) -> Vec<Check> {
         let ask = |route: &Route| route.ask(Request::health(), TIME_LIMIT).map(drop);
         let links: [(_, &dyn Fn() -> Result<()>, _); 3] = [
@@ -87,14 +88,8 @@ impl Inside {
         for (subject, check, finding) in links {
             let subject = subject.to_owned();
             if let Err(error) = check() {
-                let error = error.to_string();
-                let (finding, remedy) = error.rsplit_once("; ").unwrap_or((&error, WRAP_AGAIN));
-                checks.push(Check {
-                    subject,
-                    level: Level::Broken,
-                    finding: finding.into(),
-                    remedy: Some(remedy.into()),
-                });
+                let remedy = error.remedy.or_else(|| Some(WRAP_AGAIN.to_owned()));
+                checks.push(Check { subject, level: Level::Broken, finding: error.problem, remedy });
                 break;
             }
             checks.push(Check { subject, level: Level::Ok, finding, remedy: None });

@@ -6,10 +6,10 @@
 use dotbar_engine::text;
 use serde_json::{Map, Value};
 
-use crate::broker::http::BODY_LIMIT;
+use crate::http::BODY_LIMIT;
 
 const FIELD_LIMIT: usize = 28 * 1024;
-/// The bytes of a string and the items of a list, tried in turn.
+/// Each cut gives the bytes that a string keeps and the items that a list keeps. They are tried in turn.
 const CUTS: [(usize, usize); 6] = [(8192, 1024), (8192, 64), (8192, 4), (1024, 16), (1024, 1), (256, 1)];
 /// An object keeps this many keys however hard it is cut, which is more than a tool has arguments.
 const FEWEST_KEYS: usize = 24;
@@ -19,7 +19,7 @@ const INPUT: &str = "tool_input";
 pub fn fit(payload: &Value) -> Vec<u8> {
     let fields = payload.as_object().into_iter().flatten();
     let mut fields: Vec<_> = fields.filter_map(|(name, value)| Some((name, fit_field(value)?))).collect();
-    // Smallest first, which are the ids and the event's name.
+    // The tool's input goes first, and then the smallest fields, which are the ids and the event's name.
     fields.sort_by_key(|(name, (_, size))| if *name == INPUT { 0 } else { name.len() + size });
     let (mut kept, mut total) = (Map::new(), "{}".len());
     for (name, (value, size)) in fields {
@@ -32,7 +32,7 @@ pub fn fit(payload: &Value) -> Vec<u8> {
     Value::Object(kept).to_string().into_bytes()
 }
 
-/// With its size as JSON.
+/// Returns the first cut that fits, with its size as JSON.
 fn fit_field(value: &Value) -> Option<(Value, usize)> {
     CUTS.into_iter().find_map(|(bytes, items)| {
         let trimmed = cut(value, bytes, items);

@@ -7,62 +7,60 @@ use std::time::Duration;
 use dotbar_engine::process::ProcessId;
 use dotbar_engine::status::Stamp;
 use dotbar_engine::{agents, clock};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use subtle::ConstantTimeEq;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::time::timeout;
 
-use super::crowd::{Crowd, Door, Place};
-use super::http::{BODY_LIMIT, DECLARE_PATH, EVENT_PATH, HEALTH_PATH, Head, Reply};
-use super::job::{Failure, Job, Task, no_tab};
-use super::lane::Lane;
-use super::site::Site;
-use super::{Parser, secrets};
+use super::DeclarationParser;
+use super::limit::{ConnectionLimit, Slot, Transport};
+use super::queue::SessionQueue;
+use super::request::{Failure, TabRequest, Task, no_tab};
+use crate::asylum::{DEFAULT_AGENT, EVENT_PATH};
 use crate::envelope::{self, Reach};
+use crate::http::{BODY_LIMIT, DECLARE_PATH, HEALTH_PATH, Head, Reply};
+use crate::paths::BrokerPaths;
+use crate::secrets;
 
-/// For a request to arrive, and again for its tab to take it.
+/// A request has this long to arrive, and its tab has as long again to take it.
 const TIME_LIMIT: Duration = Duration::from_secs(2);
-const FAREWELL: Duration = Duration::from_millis(250);
+const REPLY_TIME: Duration = Duration::from_millis(250);
 const DISCARD_LIMIT: u64 = 1 << 20;
 
 pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send + 'static {}
 impl<T: AsyncRead + AsyncWrite + Unpin + Send + 'static> Stream for T {}
 
-pub struct Reception {
-    site: Site,
-    parser: Parser,
-    crowd: Crowd,
-    lanes: Mutex<BTreeMap<ProcessId, Lane>>,
+pub struct Handler {
+    paths: BrokerPaths,
+    parser: DeclarationParser,
+    limit: ConnectionLimit,
+    queues: Mutex<BTreeMap<ProcessId, SessionQueue>>,
 }
 
-struct Call {
-    door: Door,
-    place: Place,
+struct Connection {
+    transport: Transport,
+    slot: Slot,
     at: Stamp,
     port: Option<u16>,
 }
 
-impl Reception {
-    pub fn new(site: Site, parser: Parser) -> Arc<Self> {
-        Arc::new(Self { site, parser, crowd: Crowd::default(), lanes: Mutex::default() })
-    }
-
-    fn lanes(&self) -> MutexGuard<'_, BTreeMap<ProcessId, Lane>> {
-        self.lanes.lock()
+impl Handler {
+    pub fn new(paths: BrokerPaths, parser: DeclarationParser) -> Arc<Self> {
+        Arc::new(Self { paths, parser, limit: ConnectionLimit::default(), queues: Mutex::default() })
     }
 
     pub fn forget_ended(&self) {
-        self.lanes().retain(|wrap, _| wrap.alive().is_some());
+        self.queues.lock().retain(|wrap, _| wrap.alive().is_some());
     }
 
-    /// `port` is the one being served.
-    pub fn take(self: &Arc<Self>, mut stream: impl Stream, door: Door, port: Option<u16>) {
-        let (reception, (place, displaced)) = (self.clone(), self.crowd.admit(door));
-        let call = Call { door, place, at: clock::now(), port };
+    /// Answers the connection on a task of its own. `port` is the one being served.
+    pub fn take(self: &Arc<Self>, mut stream: impl Stream, transport: Transport, port: Option<u16>) {
+        let (handler, (slot, displaced)) = (self.clone(), self.limit.admit(transport));
+        let connection = Connection { transport, slot, at: clock::now(), port };
         tokio::spawn(async move {
             let converse = async {
-                let reply = reception.answer(&mut stream, &call).await.unwrap_or_else(|refusal| refusal);
-                timeout(FAREWELL, send(&mut stream, &reply)).await.ok();
+                let reply = handler.answer(&mut stream, &connection).await.unwrap_or_else(|refusal| refusal);
+                timeout(REPLY_TIME, send(&mut stream, &reply)).await.ok();
             };
             tokio::select! {
                 biased;
@@ -72,19 +70,24 @@ impl Reception {
         });
     }
 
-    async fn answer(&self, stream: &mut impl Stream, call: &Call) -> Result<Reply, Reply> {
+    async fn answer(&self, stream: &mut impl Stream, connection: &Connection) -> Result<Reply, Reply> {
         let too_slow = |_| Reply::refusal(408, "the request took over two seconds to arrive");
-        let healthy = Reply { port: call.port, ..Reply::DONE };
-        let Some((wrap, job)) = timeout(TIME_LIMIT, self.receive(stream, call)).await.map_err(too_slow)?? else {
+        let healthy = Reply { port: connection.port, ..Reply::DONE };
+        let Some((wrap, request)) = timeout(TIME_LIMIT, self.receive(stream, connection)).await.map_err(too_slow)??
+        else {
             return Ok(healthy);
         };
-        let replied = self.lanes().entry(wrap).or_insert_with(|| Lane::new(wrap)).submit(job);
+        let replied = self.queues.lock().entry(wrap).or_insert_with(|| SessionQueue::new(wrap)).submit(request);
         let busy = |_| Reply::refusal(503, "the tab is busy; this will show once it is free");
         timeout(TIME_LIMIT, replied).await.map_err(busy)?.map_err(|lost| Failure::of_host(lost).reply)
     }
 
-    /// `None` for a health check that brings no envelope.
-    async fn receive(&self, stream: &mut impl Stream, call: &Call) -> Result<Option<(ProcessId, Job)>, Reply> {
+    /// Reads and checks a request. Returns `None` for a health check that brings no envelope.
+    async fn receive(
+        &self,
+        stream: &mut impl Stream,
+        connection: &Connection,
+    ) -> Result<Option<(ProcessId, TabRequest)>, Reply> {
         let mut bytes = Vec::new();
         let head = loop {
             read_more(stream, &mut bytes).await?;
@@ -92,7 +95,7 @@ impl Reception {
                 break head;
             }
         };
-        let token = secrets::hex(&secrets::read(&self.site.token()).map_err(|_| no_secret())?);
+        let token = hex::encode(secrets::read(&self.paths.token()).map_err(|_| no_secret())?);
         if !bool::from(token.as_bytes().ct_eq(head.token.as_bytes())) {
             return Err(Reply::refusal(
                 401,
@@ -105,8 +108,8 @@ impl Reception {
             Task::Check => 0,
             _ => head.length.ok_or_else(|| Reply::refusal(411, "give the body's Content-Length"))?,
         };
-        let wrap = self.sender(&head, call.door)?;
-        call.place.belongs_to(wrap);
+        let wrap = self.sender(&head, connection.transport)?;
+        connection.slot.belongs_to(wrap);
         if length > BODY_LIMIT {
             return Err(Reply::refusal(413, "the body is over the limit of 64 KiB; trim it"));
         }
@@ -118,14 +121,14 @@ impl Reception {
             read_more(stream, &mut body).await?;
         }
         body.truncate(length);
-        Ok(Some((wrap, Job { task, body, at: call.at })))
+        Ok(Some((wrap, TabRequest { task, body, at: connection.at })))
     }
 
     fn task(&self, head: &Head) -> Result<Task, Reply> {
         match (head.method.as_str(), head.path.as_str()) {
             ("GET", HEALTH_PATH) => Ok(Task::Check),
             ("POST", DECLARE_PATH) => Ok(Task::Declare(self.parser)),
-            ("POST", EVENT_PATH) => agents::named(head.agent.as_deref().unwrap_or("claude"))
+            ("POST", EVENT_PATH) => agents::named(head.agent.as_deref().unwrap_or(DEFAULT_AGENT))
                 .map(Task::Event)
                 .ok_or_else(|| Reply::refusal(400, "the host knows no such agent; upgrade Dotbar there")),
             (_, HEALTH_PATH) => Err(Reply::refusal(405, "use GET")),
@@ -134,12 +137,14 @@ impl Reception {
         }
     }
 
-    fn sender(&self, head: &Head, door: Door) -> Result<ProcessId, Reply> {
-        let key = secrets::read(&self.site.key()).map_err(|_| no_secret())?;
+    fn sender(&self, head: &Head, transport: Transport) -> Result<ProcessId, Reply> {
+        let key = secrets::read(&self.paths.key()).map_err(|_| no_secret())?;
         let refuse = |why| Err(Reply::refusal(400, why));
         match head.envelope.as_ref().and_then(|envelope| envelope::open(&key, envelope)) {
             None => refuse("the envelope is missing or does not open; start the session again with `status wrap`"),
-            Some((_, Reach::SocketOnly)) if door == Door::Port => refuse("this envelope is good only on the socket"),
+            Some((_, Reach::SocketOnly)) if transport == Transport::Port => {
+                refuse("this envelope is good only on the socket")
+            }
             Some((wrap, _)) => wrap.alive().map(|_| wrap).ok_or_else(no_tab),
         }
     }

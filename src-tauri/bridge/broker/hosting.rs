@@ -8,8 +8,9 @@ use dotbar_engine::supervisor::SettingsFiles;
 use dotbar_engine::{Engine, Result};
 
 use super::server::{self, TICK};
-use super::site::Site;
-use super::{Parser, is_wrap_running, secrets};
+use super::{DeclarationParser, is_wrap_running};
+use crate::paths::BrokerPaths;
+use crate::secrets;
 
 const IDLE_VARIABLE: &str = "DOTBAR_BROKER_IDLE";
 const IDLE_SECONDS: u64 = 60;
@@ -25,28 +26,33 @@ impl Settings {
         Ok(Self { engine: Engine::load()?, files: SettingsFiles::default() })
     }
 
-    fn site(&mut self) -> Site {
+    fn paths(&mut self) -> BrokerPaths {
         if self.files.have_changed(&self.engine.paths)
             && let Ok(engine) = Engine::load()
         {
             self.engine = engine;
         }
-        Site::of(&self.engine)
+        BrokerPaths::of(&self.engine)
     }
 
     /// Returns at once if no `wrap` has been used, or after `wait` if another process has the job.
-    fn serve(&mut self, parser: Parser, wait: Duration, mut goes_on: impl FnMut(&Engine) -> bool) -> Result<()> {
-        let site = self.site();
-        if !site.token().exists() {
+    fn serve(
+        &mut self,
+        parser: DeclarationParser,
+        wait: Duration,
+        mut goes_on: impl FnMut(&Engine) -> bool,
+    ) -> Result<()> {
+        let paths = self.paths();
+        if !paths.token().exists() {
             return Ok(());
         }
-        let Some(job) = Lock::take(&site.lock(), wait)? else { return Ok(()) };
-        server::serve(&site, &job, parser, || self.site() == site && goes_on(&self.engine))
+        let Some(lock) = Lock::take(&paths.lock(), wait)? else { return Ok(()) };
+        server::serve(&paths, &lock, parser, || self.paths() == paths && goes_on(&self.engine))
     }
 }
 
 /// Serves from a thread of its own for the rest of the process's life, once a `wrap` has been used.
-pub fn host(parser: Parser) {
+pub fn host(parser: DeclarationParser) {
     let keep_serving = move || {
         let Ok(mut settings) = Settings::load() else { return };
         let mut logged = None;
@@ -63,11 +69,11 @@ pub fn host(parser: Parser) {
 }
 
 /// `status broker`: serves now, or as soon as the job is free, and returns only with an error.
-pub fn serve(parser: Parser) -> Result<()> {
+pub fn serve(parser: DeclarationParser) -> Result<()> {
     let mut settings = Settings::load()?;
-    let site = settings.site();
-    secrets::provide(&settings.engine, &site.key())?;
-    secrets::provide(&settings.engine, &site.token())?;
+    let paths = settings.paths();
+    secrets::provide(&settings.engine, &paths.key())?;
+    secrets::provide(&settings.engine, &paths.token())?;
     loop {
         settings.serve(parser, Duration::ZERO, |_| true)?;
         thread::sleep(TICK);
@@ -75,7 +81,7 @@ pub fn serve(parser: Parser) -> Result<()> {
 }
 
 /// Returns a while after the last `wrap` has ended, or soon if another process serves.
-pub fn serve_until_idle(parser: Parser) -> Result<()> {
+pub fn serve_until_idle(parser: DeclarationParser) -> Result<()> {
     let seconds = std::env::var(IDLE_VARIABLE).ok().and_then(|seconds| seconds.parse().ok());
     let idle = Duration::from_secs(seconds.unwrap_or(IDLE_SECONDS));
     let (mut looked_at, mut needed_at) = (Instant::now(), Instant::now());

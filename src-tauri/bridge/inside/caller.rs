@@ -12,15 +12,15 @@ use crate::route;
 
 const ANY_HOME: &str = "/";
 
-pub struct Caller {
-    /// Those that name the route.
+pub struct CallerSession {
+    /// The variables that name the route.
     pub variables: Environment,
     /// Why its agent would own no tab on the host either.
     pub obstacle: Option<&'static str>,
 }
 
-impl Caller {
-    /// `None` if its status belongs on this machine.
+impl CallerSession {
+    /// Returns `None` if the caller's status belongs on this machine.
     pub fn find() -> Option<Self> {
         std::env::var_os(route::SESSION)?;
         let own = Environment::own();
@@ -40,7 +40,7 @@ impl Caller {
     }
 }
 
-/// As in a tmux server that was started under `wrap`, whose panes are tabs of their own.
+/// Whether the caller's agent has a tab of its own, as it has in a multiplexer that was started under `wrap`.
 fn owns_a_tab() -> bool {
     paths::home().is_ok_and(|home| {
         let seat = Owners { table: &Kernel, home: &home }.place_of(process::own_pid());

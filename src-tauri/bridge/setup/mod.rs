@@ -1,7 +1,7 @@
 //! Puts `status`, or the shim, where the hook line finds it on a remote host or in a container.
 
-mod far;
 mod program;
+mod shell;
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -11,8 +11,8 @@ use dotbar_engine::install::PROGRAM_UNDER_HOME;
 use dotbar_engine::paths::Paths;
 use dotbar_engine::{Doing, Result, files, refusal, text};
 
-pub use far::Far;
 use program::Program;
+pub use shell::RemoteShell;
 
 pub const SHIM: &str = include_str!("shim.sh");
 
@@ -38,7 +38,7 @@ cat >"$new"; chmod 755 "$new"
 mv -f "$new" "$1""#;
 
 pub struct Setup {
-    far: Far,
+    shell: RemoteShell,
     program: Program,
     /// What `LOOK` printed, among whatever the login scripts did.
     seen: String,
@@ -49,21 +49,21 @@ fn fact<'a>(seen: &'a str, name: &str) -> Option<&'a str> {
 }
 
 impl Setup {
-    /// Changes nothing on the far side.
-    pub fn plan(paths: &Paths, far: Far, given: Option<&Path>) -> Result<Self> {
+    /// Looks at the far side, and changes nothing there.
+    pub fn plan(paths: &Paths, shell: RemoteShell, given: Option<&Path>) -> Result<Self> {
         // Neither paths nor inode numbers survive a mount, but a fresh file shows through one.
         let own = paths.program();
         let nearest = own.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(&paths.home);
         let marker =
             tempfile::Builder::new().prefix(".dotbar-").tempfile_in(nearest).doing("put a marker in", nearest)?;
         let marker_name = marker.path().strip_prefix(&paths.home).unwrap_or(marker.path()).to_string_lossy();
-        let seen = far.run(LOOK, &[PROGRAM_UNDER_HOME, &marker_name], &[])?;
+        let seen = shell.run(LOOK, &[PROGRAM_UNDER_HOME, &marker_name], &[])?;
         let (Some(system), Some(machine)) = (fact(&seen, "system"), fact(&seen, "machine")) else {
-            return Err(refusal!("{} ran no shell script", far.name; "it needs a POSIX sh"));
+            return Err(refusal!("{} ran no shell script", shell.name; "it needs a POSIX sh"));
         };
         if fact(&seen, "shared").is_some() {
             return Err(refusal!(
-                "{} shares this machine's home, so ~/{PROGRAM_UNDER_HOME} there is your own", far.name;
+                "{} shares this machine's home, so ~/{PROGRAM_UNDER_HOME} there is your own", shell.name;
                 "if it does not run there, \
                  mount the file from `status setup shim FILE` over it"
             ));
@@ -71,11 +71,11 @@ impl Setup {
         let program = Program::choose(system, machine, given)?;
         if program.source.is_none() && fact(&seen, "whole").is_some() {
             return Err(refusal!(
-                "{} has a whole `status`, which reports to this tab too and which the shim would disable", far.name;
+                "{} has a whole `status`, which reports to this tab too and which the shim would disable", shell.name;
                 "leave it"
             ));
         }
-        Ok(Self { far, program, seen })
+        Ok(Self { shell, program, seen })
     }
 
     fn target(&self) -> String {
@@ -88,27 +88,26 @@ impl Setup {
             None => "the shell shim".to_owned(),
         };
         let replacing = if fact(&self.seen, "present").is_some() { ", in place of the file there" } else { "" };
-        let (size, name) = (self.program.bytes.len(), &self.far.name);
+        let (size, name) = (self.program.bytes.len(), &self.shell.name);
         format!("Copy {what} ({size} bytes) to {} on {name}{replacing}. No other file changes.", self.target())
     }
 
     pub fn apply(&self) -> Result<()> {
         let bytes = &self.program.bytes;
-        self.far.run(COPY, &[PROGRAM_UNDER_HOME, &bytes.len().to_string()], bytes).map(drop)
+        self.shell.run(COPY, &[PROGRAM_UNDER_HOME, &bytes.len().to_string()], bytes).map(drop)
     }
 
-    /// What is left for the user to do.
+    /// Lists what is left for the user to do.
     pub fn next_steps(&self) -> Vec<String> {
         let is_shim = self.program.source.is_none();
         let mut steps = Vec::new();
         let has = |tool| fact(&self.seen, tool).is_some();
-        if is_shim && !has("socket-tool") && !(has("port-tool") && self.far.is_given_the_port()) {
+        if is_shim && !has("socket-tool") && !(has("port-tool") && self.shell.is_given_the_port()) {
             steps.push("The shim needs curl, socat, python3, node or an nc with -U; install one there.".to_owned());
         }
         if fact(&self.seen, "hooks").is_none() {
             let remedy = if is_shim {
-                "copy the \"hooks\" of your own settings, such as ~/.claude/settings.json; they suit every machine"
-                    .to_owned()
+                "copy the \"hooks\" of your own agents' settings; they suit every machine".to_owned()
             } else {
                 format!("run `{} install` there, outside `status wrap`; it shows each change and asks", self.target())
             };
@@ -121,7 +120,7 @@ impl Setup {
     }
 }
 
-/// For mounting. Only an earlier shim is replaced.
+/// Writes the shim to a file that the user can mount. Only an earlier shim is replaced.
 pub fn write_shim(path: &Path) -> Result<()> {
     if fs::read(path).is_ok_and(|old| !old.is_empty() && !old.starts_with(b"#!/bin/sh\n# Dotbar's shim")) {
         return Err(refusal!("{} exists and is not the shim", path.display(); "name a new file"));

@@ -8,7 +8,7 @@ use dotbar_engine::{Doing, Result, refusal, text};
 const PT_INTERP: usize = 3;
 
 pub struct Program {
-    /// `None` for the shim.
+    /// The shim has no source file.
     pub source: Option<PathBuf>,
     pub bytes: Vec<u8>,
 }
@@ -39,7 +39,7 @@ impl Program {
     }
 }
 
-/// The architecture of a 64-bit ELF program that needs no loader.
+/// Returns the architecture of a 64-bit ELF program that needs no loader.
 fn static_machine(elf: &[u8]) -> Option<&'static str> {
     let number = |at: usize, size: usize| {
         Some(elf.get(at..)?.get(..size)?.iter().rev().fold(0, |number, &byte| number << 8 | usize::from(byte)))

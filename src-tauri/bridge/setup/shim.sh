@@ -81,10 +81,10 @@ forward() {
     hook)
       [ -t 0 ] && return
       [ "$DOTBAR_SESSION" ] || { cat; return; }
-      route=/iterm-status agent="X-Dotbar-Agent: ${2:-claude}" body=$(trim) ;;
+      route=/iterm-status agent="X-Dotbar-Agent: ${2-}" body=$(trim) ;;
     set | clear)
       [ "$DOTBAR_SESSION" ] || return
-      route=/declare agent='X-Dotbar-Agent: claude'
+      route=/declare agent='X-Dotbar-Agent: '
       body=$(for word; do printf %s "$word" | tr '\r\n' '  '; echo; done) ;;
     *) return ;;
   esac

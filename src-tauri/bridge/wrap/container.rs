@@ -41,7 +41,7 @@ pub struct Container {
     has_mount: bool,
     /// The container, the service or the image.
     name: String,
-    /// Where the engine runs in a virtual machine, which shares no socket: its name for our loopback.
+    /// The engine's name for our loopback, if it runs in a virtual machine, which shares no socket.
     host: Option<String>,
 }
 
@@ -161,13 +161,13 @@ impl Container {
         if self.is_detached {
             variables.clear();
         }
-        // By name, which keeps the values out of every process listing.
+        // The variables are passed by name, which keeps their values out of every process listing.
         added.extend(variables.iter().flat_map(|(name, _)| ["-e".into(), name.into()]));
         let (before, after) = words.split_at(self.verb + 1);
         Ok(Plan { words: [before, &added, after].concat(), variables, ..Plan::default() })
     }
 
-    /// What to tell the user if the container is known to lack the broker's folder, which an `exec` cannot add.
+    /// Returns a hint if the container is known to lack the broker's folder, which an `exec` cannot add.
     pub fn missing_mount(&self, words: &[OsString], address: &Address) -> Option<String> {
         (self.is_exec && !self.is_detached && self.host.is_none()).then_some(())?;
         let ask = |start: &[OsString], question: &[&str]| {
@@ -196,7 +196,7 @@ fn machine_host(tool: &str) -> &'static str {
     if tool == "podman" { "host.containers.internal" } else { "host.docker.internal" }
 }
 
-/// Read-only, so that no container can put its own socket in the broker's place.
+/// The mount is read-only, so that no container can put its own socket in the broker's place.
 fn volume(address: &Address) -> Result<OsString> {
     if address.folder.to_string_lossy().contains(':') {
         return Err(refusal!(

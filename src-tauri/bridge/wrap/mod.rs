@@ -1,7 +1,7 @@
 //! `status wrap`: owns a tab for as long as a command runs, and lets that command's far side report to it.
 
+mod command;
 mod container;
-mod job;
 mod plan;
 mod ssh;
 
@@ -17,20 +17,20 @@ use dotbar_engine::{Engine, Result, child, refusal};
 
 use crate::broker::{self, Address};
 use crate::envelope;
-use job::Job;
-use plan::{Kind, Plan};
+use command::WrappedCommand;
+use plan::{CommandKind, Plan};
 
 /// The longest that we hold up the command's start, or the prompt after it.
-const PATIENCE: Duration = Duration::from_secs(3);
+const DELAY_LIMIT: Duration = Duration::from_secs(3);
 const BROKER_CHECK: Duration = Duration::from_secs(3);
 
-/// What the command line does for us.
+/// The command line's crate does these things for `wrap`.
 #[derive(Clone, Copy)]
-pub struct Caller {
-    /// Says why there will be no status.
+pub struct Callbacks {
+    /// This says why there will be no status.
     pub note: fn(&str),
     pub complain: fn(&str),
-    /// Called after the tab has been painted.
+    /// This is called after the tab has been painted.
     pub painted: fn(&Engine),
 }
 
@@ -41,48 +41,48 @@ struct Prepared {
     hint: Option<String>,
 }
 
-/// The command as it would run, with placeholders for the secrets.
+/// Returns the command as it would run, with placeholders for the secrets.
 pub fn print(words: &[OsString]) -> Result<String> {
-    let kind = Kind::of(words)?;
+    let kind = CommandKind::of(words)?;
     let address = Address { token: "TOKEN".to_owned(), ..broker::ensure(&Engine::load()?)? };
     Ok(kind.plan(words, &address, "ENVELOPE")?.shown())
 }
 
-/// Ends as the command does. `words` is not empty.
-pub fn run(words: &[OsString], caller: Caller) -> ! {
+/// Runs the command, and ends this process as the command ends. `words` is not empty.
+pub fn run(words: &[OsString], callbacks: Callbacks) -> ! {
     let command = words.to_vec();
-    let prepared = patiently(move || prepare(&command, caller))
+    let prepared = within_delay_limit(move || prepare(&command, callbacks))
         .unwrap_or_else(|| Err(refusal!("the broker or the state folder does not answer"; "see `status doctor`")));
     let Prepared { engine, plan, tab, hint } = prepared.unwrap_or_else(|error| {
-        (caller.note)(&format!("no status for this command: {error}"));
-        run_unchanged(words, caller)
+        (callbacks.note)(&format!("no status for this command: {error}"));
+        run_unchanged(words, callbacks)
     });
-    hint.inspect(|hint| (caller.note)(hint));
+    hint.inspect(|hint| (callbacks.note)(hint));
     let engine = Arc::new(engine);
-    let ending = Job::start(&plan).map(|job| {
+    let ending = WrappedCommand::start(&plan).map(|running| {
         let engine = Arc::clone(&engine);
         std::thread::Builder::new().spawn(move || keep_broker(&engine)).ok();
-        job.wait()
+        running.wait()
     });
-    patiently(move || {
+    within_delay_limit(move || {
         tab.inspect(|tab| drop(engine.end_wrap(tab)));
-        (caller.painted)(&engine);
+        (callbacks.painted)(&engine);
         if let [program, arguments @ ..] = &plan.afterwards[..] {
-            child::run(Command::new(program).args(arguments), PATIENCE / 2).ok();
+            child::run(Command::new(program).args(arguments), DELAY_LIMIT / 2).ok();
         }
     });
     match ending {
-        Ok(Ok(status)) => job::end_as(status),
+        Ok(Ok(status)) => command::end_as(status),
         Ok(Err(error)) => {
-            (caller.complain)(&format!("cannot wait for the command: {error}"));
+            (callbacks.complain)(&format!("cannot wait for the command: {error}"));
             std::process::exit(1)
         }
-        Err(_) => run_unchanged(words, caller),
+        Err(_) => run_unchanged(words, callbacks),
     }
 }
 
-fn prepare(words: &[OsString], caller: Caller) -> Result<Prepared> {
-    let kind = Kind::of(words)?;
+fn prepare(words: &[OsString], callbacks: Callbacks) -> Result<Prepared> {
+    let kind = CommandKind::of(words)?;
     let engine = Engine::load()?;
     let owned = kind.reach().map(|reach| own_tab(&engine).map(|tab| (tab, reach))).transpose()?;
     let address = broker::ensure(&engine)?;
@@ -90,9 +90,10 @@ fn prepare(words: &[OsString], caller: Caller) -> Result<Prepared> {
         return Ok(Prepared { plan: kind.plan(words, &address, "")?, engine, tab: None, hint: None });
     };
     let plan = kind.plan(words, &address, &envelope::seal(&engine, tab.owner.process.id, reach)?)?;
-    let hint = if let Kind::Container(container) = &kind { container.missing_mount(words, &address) } else { None };
+    let hint =
+        if let CommandKind::Container(container) = &kind { container.missing_mount(words, &address) } else { None };
     engine.begin_wrap(&tab, &kind.place(words))?;
-    (caller.painted)(&engine);
+    (callbacks.painted)(&engine);
     Ok(Prepared { engine, plan, tab: Some(tab), hint })
 }
 
@@ -109,19 +110,19 @@ fn keep_broker(engine: &Engine) {
     }
 }
 
-/// `None` if the work hangs or panics.
-fn patiently<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+/// Returns `None` if the work hangs or panics.
+fn within_delay_limit<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
     let (done, outcome) = mpsc::channel();
     let thread = std::thread::Builder::new().spawn(move || drop(done.send(work()))).ok()?;
-    let outcome = outcome.recv_timeout(PATIENCE).ok()?;
-    // A thread that lingered could take a signal that `Job::start` holds back.
+    let outcome = outcome.recv_timeout(DELAY_LIMIT).ok()?;
+    // A thread that lingered could take a signal that `WrappedCommand::start` holds back.
     thread.join().ok();
     Some(outcome)
 }
 
-/// The exit codes are a shell's.
-fn run_unchanged(words: &[OsString], caller: Caller) -> ! {
-    let error = job::replace_with(words);
-    (caller.complain)(&format!("cannot run {}: {error}; check its name and PATH", words[0].display()));
+/// Becomes the command. If it cannot be run, the exit code is the one that a shell would give.
+fn run_unchanged(words: &[OsString], callbacks: Callbacks) -> ! {
+    let error = command::replace_with(words);
+    (callbacks.complain)(&format!("cannot run {}: {error}; check its name and PATH", words[0].display()));
     std::process::exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
 }

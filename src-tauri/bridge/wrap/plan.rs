@@ -19,13 +19,13 @@ pub struct Plan {
     pub afterwards: Vec<OsString>,
 }
 
-pub enum Kind {
+pub enum CommandKind {
     Container(Container),
     Ssh(Ssh),
     Plain,
 }
 
-/// For parsing only: the words that run are the user's own bytes.
+/// This text is only for parsing. The words that run are the user's own bytes.
 pub fn readable(words: &[OsString]) -> Vec<String> {
     words.iter().map(|word| word.to_string_lossy().into_owned()).collect()
 }
@@ -34,7 +34,7 @@ pub fn base_name(program: &OsStr) -> String {
     Path::new(program).file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-impl Kind {
+impl CommandKind {
     /// Fails, with the reason, for a command that has to run as it is.
     pub fn of(words: &[OsString]) -> Result<Self> {
         Ok(match base_name(&words[0]).as_str() {
@@ -44,7 +44,7 @@ impl Kind {
         })
     }
 
-    /// `None` for a command that outlives its tab, and so gets no envelope.
+    /// Returns `None` for a command that outlives its tab, and so gets no envelope.
     pub fn reach(&self) -> Option<Reach> {
         match self {
             Self::Container(container) if container.is_detached => None,
@@ -84,7 +84,7 @@ impl Kind {
 }
 
 impl Plan {
-    /// As a line for a shell.
+    /// Writes the plan as a line for a shell.
     pub fn shown(&self) -> String {
         let quoted = |word: &OsString| {
             let word = word.to_string_lossy();

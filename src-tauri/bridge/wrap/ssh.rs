@@ -80,7 +80,7 @@ impl Ssh {
         let local = address.socket.to_str().filter(|path| !path.contains([':', '$', '%', '\\'])).ok_or_else(
             || refusal!("ssh cannot forward to a path such as {}", address.socket.display(); "set XDG_STATE_HOME"),
         )?;
-        // Fresh, since sshd neither replaces a socket nor removes one.
+        // The path is a fresh one, since sshd neither replaces a socket nor removes one.
         let random = getrandom::u64().map_err(|error| refusal!("the system gave no random number: {error}"))?;
         let remote = format!("/tmp/dotbar-{random:016x}.sock");
         let forward = format!("{remote}:{local}");
@@ -112,8 +112,8 @@ impl Ssh {
     }
 }
 
-/// Reads the same in sh, bash, zsh and fish, and leaves the user's command as the shell's own last one.
-/// A watcher removes the socket, since a trap would not survive `exec` or a lost connection.
+/// The script reads the same in sh, bash, zsh and fish, and leaves the user's command as the shell's own last one. A
+/// watcher removes the socket, since a trap would not survive `exec` or a lost connection.
 fn preamble(socket: &str, token: &str, envelope: &str) -> String {
     let watcher = format!(r#"trap "" HUP INT QUIT TSTP; while kill -0 $PPID; do sleep 2; done; rm -f {socket}"#);
     format!(

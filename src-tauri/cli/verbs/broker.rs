@@ -8,7 +8,7 @@ use super::{Common, Context};
 use crate::args::{self, Verb};
 
 const DECLARING_VERBS: [&str; 4] = ["set", "clear", "set-variant", "ticket"];
-/// More than any call has. It bounds what a caller can make the parser do.
+/// No real call has this many words. The limit bounds what a caller can make the parser do.
 const WORD_LIMIT: usize = 32;
 
 /// Take the status of sessions in containers and over SSH, until interrupted
@@ -39,7 +39,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 }
 
 impl Verb {
-    /// The flags of a verb that the far side may use.
+    /// Returns the flags of a verb that the far side may use.
     pub(super) fn declaring(&self) -> Option<&Common> {
         match self {
             Self::Set(args) => Some(&args.common),
@@ -51,7 +51,7 @@ impl Verb {
     }
 }
 
-/// The broker's [`broker::Parser`].
+/// This is the broker's [`broker::DeclarationParser`].
 pub fn remote_order(words: &[String], engine: &Engine) -> Result<(DeclareRequest, Guard), String> {
     let other_verb = || "only set, clear, set-variant and ticket reach the tab from here".to_owned();
     if !words.first().is_some_and(|verb| DECLARING_VERBS.contains(&verb.as_str())) {

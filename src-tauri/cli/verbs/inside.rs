@@ -10,7 +10,7 @@ use super::{Common, doctor};
 use crate::args::Verb;
 use crate::output::{say, say_json};
 
-/// `None` on the host, and for a verb that is the same on both sides.
+/// Returns `None` on the host, and for a verb that is the same on both sides.
 pub fn run(verb: &Verb, words: &[OsString]) -> Option<Result<()>> {
     Some(match verb {
         Verb::Doctor(args) => doctor::report(args, &Inside::detect()?.examine()),

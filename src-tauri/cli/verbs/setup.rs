@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use dotbar_bridge::setup::{Far, Setup, write_shim};
+use dotbar_bridge::setup::{RemoteShell, Setup, write_shim};
 
 use super::Context;
 use super::install::DECLINED;
@@ -66,8 +66,8 @@ pub fn run(mut args: Args, context: &Context) -> Result<()> {
         write_shim(Path::new(&args.target))?;
         return say(format!("Wrote the shim to {}.", args.target));
     }
-    let far = Far::new(&args.kind, &args.target, &args.options)?;
-    let setup = Setup::plan(&context.engine.paths, far, args.program.as_deref())?;
+    let shell = RemoteShell::new(&args.kind, &args.target, &args.options)?;
+    let setup = Setup::plan(&context.engine.paths, shell, args.program.as_deref())?;
     say(setup.preview())?;
     if !args.dry_run {
         if !args.yes && !agrees("Go ahead?")? {

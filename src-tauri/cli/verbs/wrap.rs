@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
-use dotbar_bridge::wrap::{self, Caller};
+use dotbar_bridge::wrap::{self, Callbacks};
 use dotbar_engine::text;
 
 use super::{Context, tint};
@@ -31,9 +31,9 @@ pub fn run(args: Args, _context: &Context) -> Result<()> {
     say(wrap::print(&args.words)?)
 }
 
-/// Needs no engine, so that the command runs even where none can be loaded.
+/// This needs no engine, so that the command runs even where none can be loaded.
 pub fn launch(args: &Args) -> ! {
-    wrap::run(&args.words, Caller { note, complain, painted: |engine| tint::start(engine, true) })
+    wrap::run(&args.words, Callbacks { note, complain, painted: |engine| tint::start(engine, true) })
 }
 
 fn complain(message: &str) {

@@ -1,4 +1,4 @@
-//! One `wrap`'s requests: its rate limit, its queue, and a thread while there is work. Lanes share nothing.
+//! One `wrap`'s requests: its rate limit, its queue, and a thread while there is work. Queues share nothing.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 
 use dotbar_engine::Engine;
 use dotbar_engine::process::ProcessId;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use super::http::Reply;
-use super::job::{Failure, Job, Task};
+use super::request::{Failure, TabRequest, Task};
+use crate::http::Reply;
 
 const BURST: usize = 200;
 const PER_SECOND: f64 = 50.0;
@@ -24,14 +24,14 @@ const LOG_PAUSE: Duration = Duration::from_secs(10);
 struct State {
     allowance: f64,
     counted_at: Instant,
-    waiting: VecDeque<(Job, oneshot::Sender<Reply>)>,
-    late: VecDeque<Job>,
+    waiting: VecDeque<(TabRequest, oneshot::Sender<Reply>)>,
+    late: VecDeque<TabRequest>,
     has_worker: bool,
     logged_at: Option<Instant>,
 }
 
 #[derive(Clone)]
-pub struct Lane {
+pub struct SessionQueue {
     wrap: ProcessId,
     state: Arc<Mutex<State>>,
 }
@@ -46,75 +46,72 @@ impl State {
     }
 }
 
-impl Lane {
+impl SessionQueue {
     pub fn new(wrap: ProcessId) -> Self {
         let (waiting, late, has_worker, logged_at) = Default::default();
         let state = State { allowance: BURST as f64, counted_at: Instant::now(), waiting, late, has_worker, logged_at };
         Self { wrap, state: Arc::new(Mutex::new(state)) }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
-    }
-
-    /// A job that was taken is done whether or not its caller stays for the reply.
-    pub fn submit(&self, job: Job) -> oneshot::Receiver<Reply> {
-        let (mut state, (reply, replied)) = (self.state(), oneshot::channel());
+    /// A request that was taken is carried out whether or not its caller stays for the reply.
+    pub fn submit(&self, request: TabRequest) -> oneshot::Receiver<Reply> {
+        let (mut state, (reply, replied)) = (self.state.lock(), oneshot::channel());
         if state.allows_another() {
-            state.waiting.push_back((job, reply));
+            state.waiting.push_back((request, reply));
         } else {
             reply.send(Reply::refusal(429, "this session sends too much; try again in a second")).ok();
-            if matches!(job.task, Task::Event(_)) {
+            if matches!(request.task, Task::Event(_)) {
                 if state.late.len() == LATE_LIMIT {
                     state.late.pop_front();
                 }
-                state.late.push_back(job);
+                state.late.push_back(request);
             }
         }
         if !state.has_worker {
-            let lane = self.clone();
-            state.has_worker = thread::Builder::new().spawn(move || lane.work()).is_ok();
+            let queue = self.clone();
+            state.has_worker = thread::Builder::new().spawn(move || queue.work()).is_ok();
         }
         replied
     }
 
     fn work(&self) {
         loop {
-            let mut state = self.state();
-            // Jobs carry their time of arrival, so the order in which they are done does not matter.
-            let (job, reply) = match state.waiting.pop_front() {
-                Some((job, reply)) => (job, Some(reply)),
+            let mut state = self.state.lock();
+            // Requests carry their time of arrival, so the order in which they are carried out does not matter.
+            let (request, reply) = match state.waiting.pop_front() {
+                Some((request, reply)) => (request, Some(reply)),
                 None => match state.late.pop_back() {
-                    Some(job) => (job, None),
+                    Some(request) => (request, None),
                     None => return state.has_worker = false,
                 },
             };
             drop(state);
             let is_late = reply.is_none();
-            catch_unwind(AssertUnwindSafe(|| self.finish(&job, reply))).ok();
+            catch_unwind(AssertUnwindSafe(|| self.finish(&request, reply))).ok();
             if is_late {
                 thread::sleep(LATE_PAUSE);
             }
         }
     }
 
-    fn finish(&self, job: &Job, reply: Option<oneshot::Sender<Reply>>) {
-        // Loaded for each job, as a hook does, so that changed settings count at once.
+    fn finish(&self, request: &TabRequest, reply: Option<oneshot::Sender<Reply>>) {
+        // The engine is loaded for each request, as a hook loads it, so that changed settings count at once.
         let Ok(engine) = Engine::load().map(Engine::in_app) else { return };
-        let answer = job.run(&engine, self.wrap).map_or_else(|failure| self.log(&engine, failure), |()| Reply::DONE);
+        let answer =
+            request.run(&engine, self.wrap).map_or_else(|failure| self.log(&engine, failure), |()| Reply::DONE);
         reply.map(|reply| reply.send(answer));
         let servers = engine.take_untinted();
         if !servers.is_empty() {
-            // A hung tmux must not hold up the lane. The engine lets only two of these wait for a server.
+            // A hung terminal must not hold up the queue. The engine lets only two of these wait for a server.
             thread::Builder::new().spawn(move || engine.tint_all(&servers, false)).ok();
         }
     }
 
     fn log(&self, engine: &Engine, failure: Failure) -> Reply {
         if let Some(cause) = failure.cause
-            && self.state().logged_at.is_none_or(|then| then.elapsed() > LOG_PAUSE)
+            && self.state.lock().logged_at.is_none_or(|then| then.elapsed() > LOG_PAUSE)
         {
-            self.state().logged_at = Some(Instant::now());
+            self.state.lock().logged_at = Some(Instant::now());
             engine.store.log(&format!("broker: {cause}"));
         }
         failure.reply

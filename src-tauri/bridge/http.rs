@@ -1,15 +1,15 @@
 //! The little of HTTP/1.1 that the broker speaks: one request to a connection, with its length given.
 
-use dotbar_engine::text;
+use dotbar_engine::{Error, text};
+
+use crate::asylum::SESSION_HEADER;
 
 pub const HEAD_LIMIT: usize = 8 * 1024;
 pub const BODY_LIMIT: usize = 64 * 1024;
 const HEADER_COUNT_LIMIT: usize = 32;
 
-pub const EVENT_PATH: &str = "/iterm-status";
 pub const DECLARE_PATH: &str = "/declare";
 pub const HEALTH_PATH: &str = "/healthz";
-pub const SESSION_HEADER: &str = "X-Asylum-Session";
 pub const AGENT_HEADER: &str = "X-Dotbar-Agent";
 pub const PORT_HEADER: &str = "X-Dotbar-Port";
 
@@ -20,7 +20,7 @@ pub struct Head {
     pub token: String,
     pub envelope: Option<String>,
     pub agent: Option<String>,
-    /// `None` if it is not given, as with a chunked body.
+    /// A chunked body has no length.
     pub length: Option<usize>,
     pub expects_continue: bool,
     /// Where the body starts.
@@ -30,7 +30,7 @@ pub struct Head {
 #[derive(Debug, PartialEq)]
 pub struct Reply {
     pub code: u16,
-    /// Why it was refused.
+    /// Why the request was refused.
     pub line: String,
     /// The port that is served, in the answer to a health check.
     pub port: Option<u16>,
@@ -45,6 +45,14 @@ impl Reply {
 
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.code)
+    }
+
+    /// On the wire a refusal is its problem, followed by `; ` and its remedy if it has one.
+    pub fn into_error(self) -> Error {
+        match self.line.rsplit_once("; ") {
+            Some((problem, remedy)) => Error::refused(problem).with_remedy(remedy),
+            None => Error::refused(self.line),
+        }
     }
 
     pub fn to_wire(&self) -> String {
@@ -98,7 +106,7 @@ fn header<'a>(headers: &[httparse::Header<'a>], name: &str) -> Result<Option<&'a
 }
 
 impl Head {
-    /// `None` while more is to come.
+    /// Returns `None` while more of the head is to come.
     pub fn parse(bytes: &[u8]) -> Result<Option<Self>, Reply> {
         let mut headers = [httparse::EMPTY_HEADER; HEADER_COUNT_LIMIT];
         let mut request = httparse::Request::new(&mut headers);
@@ -139,6 +147,14 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+
+    #[test]
+    fn a_refusal_crosses_the_wire_with_its_remedy() {
+        for error in [Error::refused("no tab").with_remedy("start it again"), Error::refused("use GET")] {
+            let sent = Reply::refusal(400, &error.to_string()).to_wire();
+            assert_eq!(Reply::from_wire(sent.as_bytes()).unwrap().into_error(), error);
+        }
+    }
 
     fn request(token: &str, envelope: &str, length: usize) -> String {
         format!(

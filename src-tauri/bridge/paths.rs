@@ -8,16 +8,16 @@ use dotbar_engine::{Doing, Engine, Result, files, refusal, text};
 use rustix::process::geteuid;
 
 const SOCKET_NAME: &str = "broker.sock";
-/// macOS's, with the closing NUL.
+/// This is macOS's limit, and counts the closing NUL.
 const SOCKET_PATH_LIMIT: usize = 104;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Site {
+pub struct BrokerPaths {
     private: PathBuf,
     pub folder: PathBuf,
 }
 
-impl Site {
+impl BrokerPaths {
     pub fn of(engine: &Engine) -> Self {
         let private = engine.store.folder.join("broker");
         let mut folder = private.join("socket");
@@ -48,7 +48,7 @@ impl Site {
         self.folder.join(SOCKET_NAME)
     }
 
-    /// `None` for anything else of that name, such as a link that a container left there.
+    /// Returns `None` for anything else of that name, such as a link that a container left there.
     pub fn socket_inode(&self) -> Option<u64> {
         let about = fs::symlink_metadata(self.socket()).ok()?;
         about.file_type().is_socket().then(|| about.ino())

@@ -20,12 +20,12 @@ use super::plan::Plan;
 const FROM_KEYS: [Signal; 3] = [SIGINT, SIGQUIT, SIGTSTP];
 const PASSED_ON: [Signal; 5] = [SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM];
 
-pub struct Job {
+pub struct WrappedCommand {
     pid: Pid,
     signals: Signals,
 }
 
-impl Job {
+impl WrappedCommand {
     /// Our handlers come after the spawn, or the command would lose what `nohup` ignores. Until then signals wait.
     pub fn start(plan: &Plan) -> io::Result<Self> {
         let signals = Signals::new([SIGCHLD as i32])?;
@@ -81,7 +81,7 @@ fn spawn(plan: &Plan, mask: &SigSet) -> io::Result<Pid> {
     let actions = PosixSpawnFileActions::init()?;
     let start = |words: &[CString]| posix_spawnp(&words[0], &actions, &attributes, words, &environment);
     Ok(match start(&words) {
-        // A script without a `#!` line.
+        // The program is a script without a `#!` line.
         Err(Errno::ENOEXEC) => {
             start(&[&[c"/bin/sh", c"-c", cr#"exec "$0" "$@""#].map(CString::from), &words[..]].concat())
         }

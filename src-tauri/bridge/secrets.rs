@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 pub type Secret = [u8; 32];
 
-/// What this process has given out. Putting it back after the file is lost keeps its session alive.
+/// The secrets that this process has given out. Putting one back after its file is lost keeps the session alive.
 static GIVEN: Mutex<BTreeMap<PathBuf, Secret>> = Mutex::new(BTreeMap::new());
 
 #[derive(Debug, PartialEq)]
@@ -28,10 +28,6 @@ pub fn random<const N: usize>() -> Result<[u8; N]> {
     Ok(bytes)
 }
 
-pub fn hex(secret: &Secret) -> String {
-    secret.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 pub fn read(path: &Path) -> Result<Secret, Flaw> {
     let (mut file, size) = files::open(path).map_err(|_| if path.exists() { Flaw::Damaged } else { Flaw::Missing })?;
     let mut secret = Secret::default();
@@ -44,7 +40,7 @@ pub fn read(path: &Path) -> Result<Secret, Flaw> {
     Ok(secret)
 }
 
-/// Reads it, or makes it if there is none that can be trusted.
+/// Reads the secret, or makes one if there is none that can be trusted.
 pub fn provide(engine: &Engine, path: &Path) -> Result<Secret> {
     let mut given = GIVEN.lock();
     let secret = read(path).or_else(|_| make(engine, path, given.get(path).copied()))?;
@@ -59,7 +55,7 @@ fn make(engine: &Engine, path: &Path, earlier: Option<Secret>) -> Result<Secret>
         Err(flaw) => flaw,
     };
     let secret = earlier.filter(|_| flaw != Flaw::Exposed).map_or_else(random, Ok)?;
-    // Or the new file would take over the old one's mode.
+    // The old file goes first, since the new one would take over its mode.
     files::remove(path)?;
     files::replace_durably(path, &secret, 0o600)?;
     if flaw != Flaw::Missing {

@@ -13,14 +13,14 @@ const TIMEOUT: Duration = Duration::from_secs(300);
 /// So that a host's own settings neither mangle the copy nor take its place.
 const PLAIN_SSH: [&str; 5] = ["-T", "-o", "RemoteCommand=none", "-o", "ClearAllForwardings=yes"];
 
-pub struct Far {
-    /// Such as `ssh build-box`.
+pub struct RemoteShell {
+    /// The name for messages, such as `ssh build-box`.
     pub name: String,
     tool: String,
     arguments: Vec<String>,
 }
 
-impl Far {
+impl RemoteShell {
     /// `tool` is `ssh`, `docker` or `podman`, and `options` are those of `ssh` or of `exec`.
     pub fn new(tool: &str, target: &str, options: &[String]) -> Result<Self> {
         if target.is_empty() || target.starts_with('-') {
@@ -32,7 +32,7 @@ impl Far {
         Ok(Self { name, tool: tool.to_owned(), arguments: arguments.map(str::to_owned).collect() })
     }
 
-    /// Otherwise `status wrap` gives it only the broker's socket.
+    /// Whether `status wrap` gives this side the broker's port, and not only its socket.
     pub(super) fn is_given_the_port(&self) -> bool {
         self.tool != "ssh" && (cfg!(target_os = "macos") || route::named_host().is_some())
     }

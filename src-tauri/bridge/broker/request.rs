@@ -1,22 +1,21 @@
 //! What a request does to its tab.
 
 use dotbar_engine::agents::{Agent, Payload};
-use dotbar_engine::owners::Tab;
-use dotbar_engine::process::ProcessId;
+use dotbar_engine::process::{ProcessId, Tty};
 use dotbar_engine::status::Stamp;
-use dotbar_engine::{Engine, Error};
+use dotbar_engine::{Engine, Error, ErrorKind};
 
-use super::Parser;
-use super::http::Reply;
+use super::DeclarationParser;
+use crate::http::Reply;
 
 pub enum Task {
-    /// Only asks whether the envelope still has a tab.
+    /// The caller only asks whether the envelope still has a tab.
     Check,
     Event(&'static dyn Agent),
-    Declare(Parser),
+    Declare(DeclarationParser),
 }
 
-pub struct Job {
+pub struct TabRequest {
     pub task: Task,
     pub body: Vec<u8>,
     /// When its connection arrived.
@@ -45,14 +44,19 @@ impl Failure {
         Self { reply, cause: Some(cause.to_string()) }
     }
 
-    /// The caller learns no name of a tty or a file.
-    fn of_declaration(error: Error, tab: &Tab) -> Self {
-        let why = error.to_string().replace(&tab.tty.to_string(), "this tab");
-        if why.contains('/') { Self::of_host(error) } else { Reply::refusal(409, &why).into() }
+    /// Only an error of a kind that names no file goes back to the caller, and then without the name of the tty.
+    fn of_declaration(error: Error, tty: &Tty) -> Self {
+        let why = error.to_string().replace(&tty.to_string(), "this tab");
+        match error.kind {
+            ErrorKind::Declined => Reply::refusal(409, &why).into(),
+            // HANDOVER: delete this arm once the refusals on the way of `declare_remote` are of the kind `Declined`.
+            ErrorKind::Refused if !why.contains('/') => Reply::refusal(409, &why).into(),
+            _ => Self::of_host(error),
+        }
     }
 }
 
-impl Job {
+impl TabRequest {
     pub fn run(&self, engine: &Engine, wrap: ProcessId) -> Result<(), Failure> {
         let tab = engine.wrapped_tab(wrap).map_err(|_| no_tab())?;
         match self.task {
@@ -66,8 +70,28 @@ impl Job {
                 let words: Vec<_> = text.lines().map(str::to_owned).collect();
                 let (order, guard) = parser(&words, engine).map_err(|why| Reply::refusal(400, &why))?;
                 let declared = engine.declare_remote(&tab, &order, guard, words, self.at);
-                declared.map_err(|error| Failure::of_declaration(error, &tab))
+                declared.map_err(|error| Failure::of_declaration(error, &tab.tty))
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_caller_learns_no_file_and_no_tty_of_the_host() {
+        let told = |problem: &str, kind| {
+            let Failure { reply, cause } =
+                Failure::of_declaration(Error::refused(problem).of_kind(kind), &Tty::parse("pts/7").unwrap());
+            (reply.code, reply.line, cause)
+        };
+        assert_eq!(told("pts/7 is busy", ErrorKind::Declined), (409, "this tab is busy".to_owned(), None));
+        for kind in [ErrorKind::File, ErrorKind::Refused] {
+            let (code, line, cause) = told("cannot write /home/me/record", kind);
+            assert!(code == 500 && !line.contains("record"), "{line}");
+            assert_eq!(cause.unwrap(), "cannot write /home/me/record");
         }
     }
 }
