@@ -178,3 +178,28 @@ pub fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Sen
     std::thread::Builder::new().spawn(move || done.send(work()).ok()).ok()?;
     outcome.recv_timeout(limit).ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::{Kernel, Table};
+
+    #[test]
+    fn a_program_that_prints_without_end_is_killed_and_its_output_cut() {
+        for at_limit in [AtLimit::KillGroup, AtLimit::KillProcess] {
+            let mut endless = Command::new("sh");
+            endless.args(["-c", "read word; while :; do echo $word; done"]);
+            let ended = run_limited(&mut endless, b"a\n", Duration::from_secs(60), 4, at_limit).unwrap().1.unwrap();
+            assert_eq!((ended.output().as_str(), ended.is_cut, ended.status.code()), ("a\na\n", true, None));
+        }
+    }
+
+    #[test]
+    fn a_program_that_is_left_running_outlasts_the_timeout() {
+        let (pid, ended) =
+            run_limited(Command::new("sleep").arg("60"), &[], Duration::ZERO, 0, AtLimit::LeaveRunning).unwrap();
+        assert!(ended.is_none());
+        assert!(Kernel.process(pid).is_some());
+        kill_process(Pid::from_raw(pid).unwrap(), Signal::KILL).unwrap();
+    }
+}
