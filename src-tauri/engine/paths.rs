@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::config::CONFIG_LIMIT;
-use crate::install::{DATA_UNDER_HOME, Manifest, PROGRAM_UNDER_HOME};
+use crate::manifest::Manifest;
+pub use crate::manifest::{CONFIG_UNDER_HOME, DATA_UNDER_HOME, PROGRAM_UNDER_HOME, STATE_UNDER_HOME};
 use crate::{Result, files, refusal};
 
-pub const STATE_UNDER_HOME: &str = ".local/state";
-pub const CONFIG_UNDER_HOME: &str = ".config";
+pub const CONFIG_LIMIT: u64 = files::MIB;
 pub const KEEP_ONE_CONFIG: &str = "join them into one, and delete the other";
 const CONFIG_FILE: &str = "dotbar/config.toml";
 
@@ -87,12 +86,17 @@ impl Paths {
         self.home.join(PROGRAM_UNDER_HOME)
     }
 
-    /// A path from the config: `~/…` is under HOME, and another relative one is under `base`.
+    /// Resolves a path from the config: `~/…` is under HOME, and another relative one is under `base`.
     pub fn expand(&self, path: &str, base: &Path) -> PathBuf {
         path.strip_prefix("~/").map_or_else(|| base.join(path), |rest| self.home.join(rest))
     }
 
-    /// For people to read.
+    /// Writes HOME out in a word that begins with `~/`, as a shell would.
+    pub fn expand_word(&self, word: &str) -> String {
+        self.expand(word, Path::new("")).display().to_string()
+    }
+
+    /// A path for people to read, with `~` for HOME.
     pub fn abbreviate(&self, path: &Path) -> String {
         let short = path.strip_prefix(&self.home).map_or(path.to_owned(), |rest| Path::new("~").join(rest));
         crate::text::printable(&short.to_string_lossy())

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 const VALUES_IN_A_FIELD: usize = 10_000;
 const VALUES_IN_ALL: usize = 100_000;
 
-/// Those before the first fault, and that fault.
+/// Gives the fields before the first fault, and that fault.
 pub fn read(json: &[u8]) -> (Map<String, Value>, Option<String>) {
     let (mut fields, mut reader) = (Map::new(), serde_json::Deserializer::from_slice(json));
     let fault = reader.deserialize_map(Fields(&mut fields)).and_then(|()| reader.end()).err();
@@ -41,7 +41,7 @@ impl<'de> Visitor<'de> for Fields<'_> {
     }
 }
 
-/// A value with at most so many others in it. The rest are passed over.
+/// Reads a value with at most so many others in it. The rest are passed over.
 struct Within<'a>(&'a mut usize);
 
 impl<'de> DeserializeSeed<'de> for Within<'_> {

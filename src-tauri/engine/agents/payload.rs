@@ -13,7 +13,7 @@ const PATH_CHARS: usize = 4096;
 pub struct Payload(pub Value);
 
 impl Payload {
-    /// With what is wrong, if the JSON is broken, cut off or too deep. The fields before the fault still count.
+    /// Also says what is wrong if the JSON is broken, cut off or too deep. The fields before the fault still count.
     pub fn parse(bytes: &[u8]) -> (Self, Option<String>) {
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
         let (fields, fault) = match fields::read(bytes) {
@@ -46,7 +46,7 @@ impl Payload {
         text::headline(self.text(pointer))
     }
 
-    /// The fields that every agent has copied from Claude's hooks.
+    /// Reads the keys that most agents' hooks have for the session.
     pub fn about(&self) -> About {
         let path = |pointer| text::first_chars(self.text(pointer), PATH_CHARS).to_owned();
         About {

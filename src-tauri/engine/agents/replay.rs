@@ -80,7 +80,7 @@ impl Timeline {
                 &self.agent.decode(&Payload(line["hook"].clone())),
                 Stamp { ns: ms as u64 * 1_000_000, ms },
             );
-        } else if let Some(report) = super::gemini::mishap(&Payload(line["chat"].clone())) {
+        } else if let Some(report) = super::gemini::chat_file::mishap(&Payload(line["chat"].clone())) {
             facts.read(report);
         } else if line["session_file"].is_object() {
             facts.read(

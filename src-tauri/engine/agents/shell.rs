@@ -1,8 +1,21 @@
-//! Finds the `status` calls that a shell command spells out. It runs nothing.
+//! Writes a line for a shell, and finds the `status` calls that one spells out. It runs nothing.
+
+use crate::{Result, refusal, text};
 
 const COMMAND_LIMIT: usize = 64 * 1024;
 /// A record holds a hash of each, and must stay under its own limit.
 const CALLS_KEPT: usize = 64;
+
+pub fn is_safe_to_paste(word: &str) -> bool {
+    !word.contains(text::is_unsafe)
+}
+
+/// A line for a POSIX shell that runs `words` in `folder`, with every word quoted.
+pub fn line<'a>(folder: Option<&'a str>, words: impl IntoIterator<Item = &'a str>) -> Result<String> {
+    let change = folder.map(|folder| shlex::try_join(["cd", folder]));
+    let commands: Result<Vec<_>, _> = change.into_iter().chain([shlex::try_join(words)]).collect();
+    commands.map(|commands| commands.join(" && ")).map_err(|error| refusal!("cannot quote the command: {error}"))
+}
 
 /// The arguments of each call whose words are all literal.
 pub fn status_calls(command: &str) -> Vec<Vec<String>> {

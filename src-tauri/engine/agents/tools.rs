@@ -8,11 +8,21 @@ use crate::text;
 
 const TOOL_NAME_CHARS: usize = 40;
 
+/// `mcp__github__create_issue` reads better as `github create_issue`.
+pub fn readable_name(name: &str) -> String {
+    name.trim_start_matches("mcp__").replace("__", " ")
+}
+
+/// The files that a patch names in lines such as `*** Update File: a.rs`.
+pub fn patched_files(patch: &str) -> impl Iterator<Item = &str> {
+    patch.lines().filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1))
+}
+
 pub struct ToolCall<'a> {
     name: &'a str,
     input: &'a Value,
     cwd: &'a str,
-    /// For an agent that gives one with every event of the call.
+    /// The call's id, if the agent gives one with every event of the call.
     given_id: &'a str,
 }
 
@@ -21,7 +31,7 @@ impl<'a> ToolCall<'a> {
         Self { name, input, cwd, given_id: "" }
     }
 
-    /// As Claude's hooks describe one, and those of the agents that copied them.
+    /// Reads the keys that most agents' hooks have for a tool call.
     pub fn of_hook(payload: &'a Payload) -> Self {
         Self::new(payload.text("/tool_name"), &payload.0["tool_input"], payload.text("/cwd"))
     }
@@ -40,10 +50,7 @@ impl<'a> ToolCall<'a> {
 
     /// What the call is about. A plan is left out: it is filled in between the call's start and its dialog.
     fn subject(&self) -> &'a str {
-        let patched = || {
-            let mut lines = self.field(&["/command", "/patchText"])?.lines();
-            lines.find_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1))
-        };
+        let patched = || patched_files(self.field(&["/command", "/patchText"])?).next();
         let other = [
             "/questions/0/question",
             "/pattern",
@@ -68,10 +75,8 @@ impl<'a> ToolCall<'a> {
         text::hash(self.name.bytes().chain(self.subject().bytes()))
     }
 
-    /// `mcp__github__create_issue` reads better as `github create_issue`.
     fn short_name(&self) -> String {
-        let name = if self.name == "run_shell_command" { "Shell" } else { self.name };
-        let name = text::first_chars(name.trim_start_matches("mcp__"), 2 * TOOL_NAME_CHARS).replace("__", " ");
+        let name = readable_name(text::first_chars(self.name, 3 * TOOL_NAME_CHARS));
         text::shorten(&text::printable(if name.is_empty() { "a tool" } else { &name }), TOOL_NAME_CHARS)
     }
 

@@ -46,7 +46,7 @@ impl VariableFile {
         Self { path, ..parsed }
     }
 
-    /// Lines of `NAME=value`.
+    /// Reads lines of `NAME=value`.
     pub(super) fn dotenv(path: PathBuf) -> Self {
         Self::read(path, |text| {
             // What `$NAME` gives depends on the agent and on its variables, not on ours.

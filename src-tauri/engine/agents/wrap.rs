@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Agent, Payload, Role, Variables, base_name};
-use crate::install::{Site, Wire};
+use super::command_line::base_name;
+use super::wiring::{Wire, WiringTarget};
+use super::{Agent, Payload, Role, Spec, Variables};
 use crate::status::Event;
 
 pub struct Wrap;
+
+const SPEC: Spec = Spec { is_remote: true, ..Spec::named(NAME, "`status wrap`") };
 
 const NAME: &str = "wrap";
 pub(super) const PROGRAMS: [&str; 2] = ["status", "dotbar"];
@@ -16,12 +19,8 @@ pub(super) fn is_call(program: &str, arguments: &[String]) -> bool {
 }
 
 impl Agent for Wrap {
-    fn name(&self) -> &'static str {
-        NAME
-    }
-
-    fn display_name(&self) -> &'static str {
-        "`status wrap`"
+    fn spec(&self) -> &'static Spec {
+        &SPEC
     }
 
     fn role(&self, arguments: &[String]) -> Role {
@@ -41,11 +40,7 @@ impl Agent for Wrap {
         Event::default()
     }
 
-    fn wiring(&self, _: &Site) -> Vec<Wire> {
+    fn wiring(&self, _: &WiringTarget) -> Vec<Wire> {
         Vec::new()
-    }
-
-    fn is_remote(&self) -> bool {
-        true
     }
 }

@@ -1,35 +1,38 @@
 //! `status install`, and the app's Connect.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::manifest::{Connected, take_turn_if_unchanged};
+use super::choices::{chosen_parts, common_parts};
+use super::ledger::take_turn_if_unchanged;
 use super::plan::{Change, Plan};
 use super::{
-    Manifest, Options, Parts, Preview, PreviewedFile, Site, default_folder, every_wire, found, known_folders, program,
+    Options, Preview, PreviewedFile, default_folder, every_wire, faults, found, known_folders, program,
     uninstalled_marker,
 };
-use crate::agents::Running;
-use crate::agents::{Agent, Obstacle};
-use crate::config::{self, CONFIG_LIMIT, PROFILES};
+use crate::agents::wiring::{Obstacle, WiringTarget};
+use crate::agents::{self, Agent, Running};
+use crate::config::{self, PROFILES};
+use crate::manifest::{Connected, Manifest, Parts};
 use crate::owners::Tab;
-use crate::paths::STATE_UNDER_HOME;
-use crate::{Engine, Result, agents, child, clock, files, refusal};
+use crate::paths::{CONFIG_LIMIT, STATE_UNDER_HOME};
+use crate::{Engine, Result, child, clock, files, refusal};
 
 /// Everything that connecting will do.
 pub struct Connection<'a> {
     engine: &'a Engine,
     plan: Plan,
-    /// Without the connections of `sites`, which depend on what can be written.
+    /// This lacks the connections of `targets`, which depend on what can be written.
     manifest: Manifest,
-    sites: Vec<Connected>,
+    targets: Vec<Connected>,
     /// The `status` to copy, unless the copy is already the same.
     program: Option<PathBuf>,
     links: bool,
     titles_only: bool,
 }
 
-/// One agent's trouble does not keep the others from being connected.
+/// What connecting has done. One agent's trouble does not keep the others from being connected.
 pub struct Outcome {
     pub connected: Vec<String>,
     failures: Vec<String>,
@@ -62,9 +65,9 @@ impl<'a> Connection<'a> {
         paths.record_in(&mut manifest);
         let program = program::to_install(paths)?;
         let mut connection =
-            Self { engine, plan, manifest, sites: Vec::new(), program, links: false, titles_only: false };
+            Self { engine, plan, manifest, targets: Vec::new(), program, links: false, titles_only: false };
         agents.iter().for_each(|&agent| connection.plan_agent(agent, &running, options));
-        if connection.sites.is_empty() {
+        if connection.targets.is_empty() {
             return Err(refusal!("{} (nothing was changed)", connection.plan.failures.join("; ")));
         }
         connection.plan.notes.extend(tabs_to_restart(engine, &agents, running));
@@ -74,7 +77,7 @@ impl<'a> Connection<'a> {
 
     fn plan_agent(&mut self, agent: &'static dyn Agent, running: &[Running], options: &Options) {
         let (engine, name, plan) = (self.engine, agent.name(), &mut self.plan);
-        let parts = Parts::chosen(engine, &plan.recorded, agent, options);
+        let parts = chosen_parts(engine, &plan.recorded, agent, options);
         self.manifest.parts.insert(name.to_owned(), parts);
         self.manifest.disconnected.remove(name);
         self.manifest.connections.retain(|connected| connected.agent != name || connected.folder.is_dir());
@@ -88,8 +91,9 @@ impl<'a> Connection<'a> {
         }
         let mut no_longer_wanted = plan.files_of(name);
         for folder in folders_to_connect(engine, agent, running) {
-            let site = Site::new(engine, agent, &folder, parts);
-            let wires = agent.wiring(&site);
+            let (home, release) = (&engine.paths.home, OnceCell::new());
+            let target = WiringTarget { agent, home, folder: &folder, parts, may_move_hooks: true, release };
+            let wires = agent.wiring(&target);
             no_longer_wanted.retain(|(path, _)| wires.iter().all(|wire| wire.path() != path));
             let wire = |plan: &mut Plan| {
                 plan.adopt(name, &every_wire(engine, agent, &folder));
@@ -98,8 +102,8 @@ impl<'a> Connection<'a> {
             if plan.attempt(wire) {
                 let obstacles = agent.obstacles(&folder).into_iter();
                 plan.notes.extend(obstacles.map(|Obstacle { finding, remedy }| format!("{finding}: {remedy}.")));
-                let release = site.release.into_inner().flatten();
-                self.sites.push(Connected { agent: name.to_owned(), folder, since_ms: 0, release });
+                let release = target.release.into_inner().flatten();
+                self.targets.push(Connected { agent: name.to_owned(), folder, since_ms: 0, release });
             }
         }
         for (path, is_settings) in no_longer_wanted {
@@ -125,7 +129,7 @@ impl<'a> Connection<'a> {
 
     /// The parts that all of its agents get.
     pub fn parts(&self) -> Parts {
-        Parts::common_to(self.sites.iter().map(|site| self.manifest.parts[&site.agent]))
+        common_parts(self.targets.iter().map(|target| self.manifest.parts[&target.agent]))
     }
 
     pub fn is_linked(&self) -> bool {
@@ -136,18 +140,18 @@ impl<'a> Connection<'a> {
         self.manifest.profile != self.engine.manifest.profile
     }
 
-    /// Whether a file that lacks this site's hooks is read-only.
-    fn is_hindered(&self, site: &Connected) -> bool {
-        site.faults(self.engine, false).iter().any(|(path, _)| self.plan.leaves(path))
+    /// Whether a file that lacks this folder's hooks is read-only.
+    fn is_hindered(&self, target: &Connected) -> bool {
+        faults(self.engine, target, false).iter().any(|(path, _)| self.plan.leaves(path))
     }
 
-    fn manifest_with(&self, sites: &[&Connected], now_ms: i64) -> Manifest {
+    fn manifest_with(&self, targets: &[&Connected], now_ms: i64) -> Manifest {
         let mut manifest = self.manifest.clone();
-        for &site in sites {
-            let is_it = |known: &&mut Connected| known.agent == site.agent && known.folder == site.folder;
+        for &target in targets {
+            let is_it = |known: &&mut Connected| known.agent == target.agent && known.folder == target.folder;
             match manifest.connections.iter_mut().find(is_it) {
-                Some(known) => known.release = site.release,
-                None => manifest.connections.push(Connected { since_ms: now_ms, ..site.clone() }),
+                Some(known) => known.release = target.release,
+                None => manifest.connections.push(Connected { since_ms: now_ms, ..target.clone() }),
             }
         }
         manifest
@@ -163,7 +167,7 @@ impl<'a> Connection<'a> {
         if self.links {
             add(program::link_path(paths), "Link `status` here, to put it on PATH.");
         }
-        let unhindered: Vec<_> = self.sites.iter().filter(|site| !self.is_hindered(site)).collect();
+        let unhindered: Vec<_> = self.targets.iter().filter(|target| !self.is_hindered(target)).collect();
         if self.manifest_with(&unhindered, 0) != engine.manifest {
             add(
                 Manifest::path(&paths.home),
@@ -184,7 +188,7 @@ impl<'a> Connection<'a> {
             ));
         }
         let offered_profile = offered_profile(engine).map(str::to_owned);
-        Preview { agents: display_names(&self.sites), offered_profile, ..preview }
+        Preview { agents: display_names(&self.targets), offered_profile, ..preview }
     }
 
     pub fn apply(mut self) -> Result<Outcome> {
@@ -192,12 +196,12 @@ impl<'a> Connection<'a> {
         let _turn = take_turn_if_unchanged(self.engine, &self.plan.recorded)?;
         self.program.iter().try_for_each(|source| program::copy(source, paths))?;
         self.plan.write(&paths.home)?;
-        // A site counts as connected only if its hooks are now seen to be there.
+        // A folder counts as connected only if its hooks are now seen to be there.
         let mut hooked = Vec::new();
         let mut failures = [&self.plan.failures[..], &self.plan.kept, &self.plan.left_to_the_user(paths)].concat();
-        for site in &self.sites {
-            match site.faults(self.engine, false).first() {
-                None => hooked.push(site),
+        for target in &self.targets {
+            match faults(self.engine, target, false).first() {
+                None => hooked.push(target),
                 Some((path, _)) if self.plan.leaves(path) => {}
                 Some((_, fault)) => failures.push(format!("{fault}; run this again")),
             }
@@ -212,8 +216,8 @@ impl<'a> Connection<'a> {
     }
 }
 
-fn display_names<'a>(sites: impl IntoIterator<Item = &'a Connected>) -> Vec<String> {
-    let agents = sites.into_iter().filter_map(|site| agents::named(&site.agent));
+fn display_names<'a>(targets: impl IntoIterator<Item = &'a Connected>) -> Vec<String> {
+    let agents = targets.into_iter().filter_map(|target| agents::named(&target.agent));
     let mut names: Vec<_> = agents.map(|agent| agent.display_name().to_owned()).collect();
     names.dedup();
     names
@@ -230,7 +234,8 @@ fn wanted_agents(engine: &Engine, running: &[Running], plan: &mut Plan) -> Resul
         (false, _) => Ok(wanted),
         (true, Some(agent)) => Err(refusal!("{}", remedy(agent))),
         (true, None) => {
-            Err(refusal!("no coding agent was found"; "install one, or name it, as in `status install claude`"))
+            let example = agents::ALL[0].name();
+            Err(refusal!("no coding agent was found"; "install one, or name it, as in `status install {example}`"))
         }
     }
 }
@@ -282,6 +287,7 @@ fn tabs_to_restart(engine: &Engine, agents: &[&dyn Agent], running: Vec<Running>
     })
 }
 
+/// Returns whether `status` is to be linked into `~/.local/bin`.
 fn plan_link(engine: &Engine, options: &Options, plan: &mut Plan) -> bool {
     let link = program::link_path(&engine.paths);
     if let Some(target) = program::linked(&engine.paths) {

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::manifest::{Ledger, take_turn_if_unchanged};
+use super::choices::chosen_parts;
+use super::ledger::{Ledger, take_turn_if_unchanged};
 use super::plan::Plan;
-use super::{Manifest, Parts, Preview, PreviewedFile, every_wire, known_folders, login, program, uninstalled_marker};
+use super::{Preview, PreviewedFile, every_wire, known_folders, login, program, uninstalled_marker};
 use crate::agents::{self, Agent};
+use crate::manifest::Manifest;
 use crate::{Engine, Result, files, refusal};
 
 /// Everything that disconnecting will do.
@@ -33,7 +35,7 @@ impl<'a> Disconnection<'a> {
         Ok(Self { engine, plan, agents: agents.to_vec(), is_complete: named.is_empty() })
     }
 
-    /// They stay after a failure, so that the hooks' copy of `status` can finish the job.
+    /// Dotbar's own files to remove. They stay after a failure, so that the hooks' copy of `status` can finish the job.
     fn own_files(&self) -> Vec<(PathBuf, &'static str)> {
         let paths = &self.engine.paths;
         let link = program::linked(paths).map(|_| (program::link_path(paths), "Remove the link."));
@@ -80,7 +82,7 @@ impl<'a> Disconnection<'a> {
         let mut manifest = Manifest { home: Some(self.engine.paths.home.clone()), ..self.engine.manifest.clone() };
         for &agent in &self.agents {
             if manifest.connections.extract_if(.., |connected| connected.agent == agent.name()).count() > 0 {
-                let parts = Parts::chosen(self.engine, &self.plan.recorded, agent, &Default::default());
+                let parts = chosen_parts(self.engine, &self.plan.recorded, agent, &Default::default());
                 manifest.parts.insert(agent.name().to_owned(), parts);
                 manifest.disconnected.extend((!self.is_complete).then(|| agent.name().to_owned()));
             }

@@ -1,14 +1,15 @@
 //! Whether the hooks that `install` put in place are still there.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::json_edit::hooked_events;
-use super::manifest::Connected;
-use super::plan::{read, unreadable};
-use super::{Parts, Site, Wire, read_settings, toml_hooks};
-use crate::agents::Running;
-use crate::agents::{self, Agent};
+use super::wires_as_connected;
+use crate::agents::wiring::{OWN_HOOKS, Wire};
+use crate::edit::{self, toml_hooks, unreadable};
+use crate::manifest::{Connected, Parts};
+
+use crate::agents::{self, Agent, Running};
 use crate::config::Consent;
 use crate::tabs::{Offer, OfferKind};
 use crate::terminals::Identity;
@@ -19,7 +20,7 @@ pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
     let connections = &engine.manifest.connections;
     let is_lost = |agent: &&dyn Agent| {
         connections.iter().any(|connected| {
-            connected.agent == agent.name() && connected.folder.is_dir() && !connected.faults(engine, false).is_empty()
+            connected.agent == agent.name() && connected.folder.is_dir() && !faults(engine, connected, false).is_empty()
         })
     };
     let agents: Vec<_> = if connections.is_empty() {
@@ -45,29 +46,34 @@ pub fn to_reconnect(engine: &Engine) -> Vec<&'static dyn Agent> {
     if all_are_out { found } else { Vec::new() }
 }
 
+/// With `ask_release` the agent is run to learn its release; otherwise the one at installing counts.
+fn wires(engine: &Engine, connected: &Connected, ask_release: bool) -> Vec<Wire> {
+    let Some(agent) = agents::named(&connected.agent) else { return Vec::new() };
+    let release = if ask_release { OnceCell::new() } else { connected.release.into() };
+    wires_as_connected(engine, agent, &connected.folder, Parts::NONE, release)
+}
+
+/// The files in which a change can cost us the hooks.
+pub fn wired_files(engine: &Engine, connected: &Connected) -> Vec<PathBuf> {
+    wires(engine, connected, false).iter().map(|wire| wire.path().to_owned()).collect()
+}
+
+/// What `status install` would mend, by file. With `ask_release`, wiring for another release is a fault too.
+pub fn faults(engine: &Engine, connected: &Connected, ask_release: bool) -> Vec<(PathBuf, String)> {
+    let found = |wire: &Wire| {
+        let fault = fault(wire, &engine.paths.abbreviate(wire.path()), ask_release);
+        Some((wire.path().to_owned(), fault.unwrap_or_else(|error| Some(error.to_string()))?))
+    };
+    wires(engine, connected, ask_release).iter().filter_map(found).collect()
+}
+
+// HANDOVER: call `install::wired_files(engine, connected)` and `install::faults(engine, connected, true)` instead.
 impl Connected {
-    /// With `ask_release` the agent is run to learn its release; otherwise the one at installing counts.
-    fn wires(&self, engine: &Engine, ask_release: bool) -> Vec<Wire> {
-        let Some(agent) = agents::named(&self.agent) else { return Vec::new() };
-        let mut site = Site::as_it_is(engine, agent, &self.folder, Parts::NONE, self.release);
-        if ask_release {
-            site.release.take();
-        }
-        agent.wiring(&site)
-    }
-
-    /// The files in which a change can cost us the hooks.
     pub fn files(&self, engine: &Engine) -> Vec<PathBuf> {
-        self.wires(engine, false).iter().map(|wire| wire.path().to_owned()).collect()
+        wired_files(engine, self)
     }
-
-    /// What `status install` would mend, by file.
     pub fn faults(&self, engine: &Engine, ask_release: bool) -> Vec<(PathBuf, String)> {
-        let found = |wire: &Wire| {
-            let fault = fault(wire, &engine.paths.abbreviate(wire.path()), ask_release);
-            Some((wire.path().to_owned(), fault.unwrap_or_else(|error| Some(error.to_string()))?))
-        };
-        self.wires(engine, ask_release).iter().filter_map(found).collect()
+        faults(engine, self, ask_release)
     }
 }
 
@@ -82,10 +88,11 @@ fn fault(wire: &Wire, name: &str, is_exact: bool) -> Result<Option<String>> {
             });
         }
         _ if !wire.has_hooks() => return Ok(None),
-        Wire::Json { path, edits } => (edits, hooked_events(&read_settings(path)?)),
-        Wire::Toml { path, hooks, .. } => {
-            (hooks, toml_hooks::hooked_events(&read(path)?.unwrap_or_default()).map_err(unreadable(path))?)
-        }
+        Wire::Json { path, edits } => (edits, edit::hooked_events(&edit::read_json(path)?, OWN_HOOKS)),
+        Wire::Toml { path, hooks, .. } => (
+            hooks,
+            toml_hooks::hooked_events(&edit::read(path)?.unwrap_or_default(), OWN_HOOKS).map_err(unreadable(path))?,
+        ),
     };
     let wanted: BTreeSet<_> = edits.iter().filter_map(|edit| Some(edit.hook()?.0.to_owned())).collect();
     let only_in = |these: &BTreeSet<String>, those| these.difference(those).cloned().collect::<Vec<_>>().join(", ");
@@ -101,7 +108,7 @@ fn fault(wire: &Wire, name: &str, is_exact: bool) -> Result<Option<String>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::install::Manifest;
+    use crate::manifest::Manifest;
     use crate::paths::Paths;
 
     #[test]

@@ -2,22 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use super::json_edit::{Settings, Undo, hooked_events};
-use super::json_text::Fault;
-use super::manifest::{Entry, Ledger};
+use super::ledger::{Ledger, LedgerEntry};
 use super::preview::{changed_lines, unified_diff};
-use super::{Edit, Preview, PreviewedFile, Wire, toml_hooks};
-use crate::paths::Paths;
-use crate::{Engine, Error, Result, files, refusal, swap, text};
+use super::{Preview, PreviewedFile};
+use crate::agents::wiring::{OWN_HOOKS, SIGNATURE, Wire};
+use crate::edit::{self, Fault, JsonEdit, JsonSettings, JsonUndo, hooked_events, toml_hooks, unreadable};
+use crate::paths::{PROGRAM_UNDER_HOME, Paths};
+use crate::{Engine, Result, files, swap, text};
 
-pub const SETTINGS_LIMIT: u64 = 16 * files::MIB;
-/// In every file that is ours alone.
-const SIGNATURE: &str = "Added by Dotbar";
 const READ_ONLY: &str = "This is read-only. Make these changes where it comes from, keeping your own value wherever one is masked, then run this again.";
 
 #[derive(Clone)]
 pub(super) struct Change {
-    /// As the agent names the file.
+    /// The path by which the agent names the file.
     pub path: PathBuf,
     pub before: Option<String>,
     /// `None` deletes the file.
@@ -34,17 +31,18 @@ impl Change {
 }
 
 #[derive(Clone)]
-struct Step {
+struct PlannedChange {
     change: Change,
     /// Where the file really is. Two settings folders may link to one.
     place: PathBuf,
+    /// The file is read-only, so the user is shown the change to make.
     is_by_hand: bool,
     /// The file that gets the hooks which this step may take out.
     waits_for: Option<PathBuf>,
     has_failed: bool,
 }
 
-impl Step {
+impl PlannedChange {
     fn is_for(&self, path: &Path) -> bool {
         self.change.path == path || self.place == files::real_path(path)
     }
@@ -58,30 +56,16 @@ pub(super) struct Plan {
     pub notes: Vec<String>,
     /// Why a part of the job cannot be done. The rest goes ahead.
     pub failures: Vec<String>,
-    /// Says of each file of ours that should go, but which the user has changed, that it stays.
+    /// A line for each file of ours that should go, but stays because the user has changed it.
     pub kept: Vec<String>,
-    steps: Vec<Step>,
+    steps: Vec<PlannedChange>,
     /// Folders that we made, to be removed if they end up empty.
     spare_folders: Vec<PathBuf>,
 }
 
-pub(super) fn read(path: &Path) -> Result<Option<String>> {
-    files::read_text(path, SETTINGS_LIMIT)
-}
-
-pub(super) fn unreadable(path: &Path) -> impl Fn(Fault) -> Error {
-    move |fault| refusal!("cannot use {}, {fault}", path.display(); "mend it and try again")
-}
-
-/// A JSON settings file as its agent would read it; null if there is none.
-pub fn read_settings(path: &Path) -> Result<serde_json::Value> {
-    let settings = Settings::new(&read(path)?.unwrap_or_default()).and_then(|settings| settings.value(&[]));
-    Ok(settings.map_err(unreadable(path))?.unwrap_or_default())
-}
-
-fn edited_json(text: &str, edits: &[Edit], undo: &mut Vec<Undo>) -> Result<(String, Vec<&'static str>), Fault> {
-    let mut settings = Settings::new(text)?;
-    let reasons = settings.apply(edits, undo)?;
+fn edited_json(text: &str, edits: &[JsonEdit], undo: &mut Vec<JsonUndo>) -> Result<(String, Vec<&'static str>), Fault> {
+    let mut settings = JsonSettings::new(text)?;
+    let reasons = settings.apply(edits, OWN_HOOKS, undo)?;
     Ok((settings.text(), reasons))
 }
 
@@ -107,7 +91,7 @@ impl Plan {
         let place = change.place();
         if change.before != change.after && self.steps.iter().all(|step| step.place != place) {
             let is_by_hand = !files::can_replace(&place);
-            self.steps.push(Step { change, place, is_by_hand, waits_for: None, has_failed: false });
+            self.steps.push(PlannedChange { change, place, is_by_hand, waits_for: None, has_failed: false });
         }
     }
 
@@ -122,7 +106,8 @@ impl Plan {
         names.map(|name| format!("{name} is read-only; make the changes shown, then run this again")).collect()
     }
 
-    fn entry(&mut self, agent: &str, path: &Path) -> &mut Entry {
+    /// The file's entry in the ledger, with a note of the file and the folders that we are about to create.
+    fn entry(&mut self, agent: &str, path: &Path) -> &mut LedgerEntry {
         let entry = self.ledger.0.entry(path.to_owned()).or_default();
         entry.agent = agent.to_owned();
         for missing in files::follow_links(path).ancestors().take_while(|path| !path.exists()) {
@@ -140,7 +125,7 @@ impl Plan {
             let Wire::Json { path, edits } = wire else { continue };
             let (place, mut undo) = (files::real_path(path), Vec::new());
             if self.ledger.0.keys().all(|known| files::real_path(known) != place)
-                && read_settings(path).is_ok_and(|settings| !hooked_events(&settings).is_empty())
+                && edit::read_json(path).is_ok_and(|settings| !hooked_events(&settings, OWN_HOOKS).is_empty())
                 && edited_json("{}", edits, &mut undo).is_ok()
             {
                 self.entry(agent, path).undo = undo;
@@ -148,7 +133,7 @@ impl Plan {
         }
     }
 
-    /// For the wires of one folder. Hooks that move leave their old file only once the new one has them.
+    /// Plans the wires of one folder. Hooks that move leave their old file only once the new one has them.
     pub fn wire_all(&mut self, agent: &str, wires: &[Wire]) -> Result<()> {
         wires.iter().try_for_each(|wire| self.wire(agent, wire))?;
         let hooked = wires.iter().find(|wire| wire.has_hooks()).map(Wire::path);
@@ -161,7 +146,7 @@ impl Plan {
 
     fn wire(&mut self, agent: &str, wire: &Wire) -> Result<()> {
         let path = wire.path();
-        let before = read(path)?;
+        let before = edit::read(path)?;
         let text = before.as_deref().unwrap_or_default();
         let (after, reasons) = match wire {
             Wire::Json { edits, .. } if edits.is_empty() => return self.unwire(path, true),
@@ -175,7 +160,7 @@ impl Plan {
                     (text, entry.toml_undo) = (edited, Some(undo));
                     reasons.push(edit.why);
                 }
-                let hooked = toml_hooks::apply(&text, hooks).map_err(unreadable(path))?;
+                let hooked = toml_hooks::apply(&text, hooks, OWN_HOOKS).map_err(unreadable(path))?;
                 if hooked != text {
                     reasons.push(hooks.first().map_or("Take out Dotbar's hooks.", |hook| hook.why));
                 }
@@ -202,7 +187,7 @@ impl Plan {
     /// `is_settings` is false for a file that is ours alone.
     pub fn unwire(&mut self, path: &Path, is_settings: bool) -> Result<()> {
         let was_recorded = self.ledger.0.contains_key(path);
-        let before = match read(path) {
+        let before = match edit::read(path) {
             Err(error) if !was_recorded => {
                 self.notes.push(format!("A file with no record of a change by Dotbar is skipped: {error}."));
                 return Ok(());
@@ -213,7 +198,7 @@ impl Plan {
         let entry = self.ledger.0.remove(path).unwrap_or_default();
         self.spare_folders.extend(entry.created.iter().cloned());
         match before {
-            Some(text) if is_settings && (was_recorded || text.contains(super::PROGRAM_UNDER_HOME)) => {
+            Some(text) if is_settings && (was_recorded || text.contains(PROGRAM_UNDER_HOME)) => {
                 self.undo_edits(path, text, entry)?
             }
             Some(_) if !is_settings && is_ours => {
@@ -228,13 +213,14 @@ impl Plan {
         Ok(())
     }
 
-    fn undo_edits(&mut self, path: &Path, before: String, mut entry: Entry) -> Result<()> {
+    /// Plans to take our entries out of a settings file, and to delete the file if we made it and nothing else is in it.
+    fn undo_edits(&mut self, path: &Path, before: String, mut entry: LedgerEntry) -> Result<()> {
         // A file that the user has moved and linked is theirs now, even if we made it.
         let target = files::follow_links(path);
         let may_delete = entry.created.contains(&target) && !entry.created.iter().any(|made| made.is_symlink());
         if !entry.created.is_empty() && !may_delete {
             // It keeps its braces, since an empty file is not JSON.
-            entry.undo.retain(|step| !matches!(step, Undo::Began(_)));
+            entry.undo.retain(|step| !matches!(step, JsonUndo::Began(_)));
         }
         // Each name of a linked file has its own undo, which goes on from where the last one left off.
         let place = files::real_path(path);
@@ -242,7 +228,7 @@ impl Plan {
         let so_far = earlier.map_or(Some(before.clone()), |step| step.change.after);
         let (may_delete, text) = (may_delete || so_far.is_none(), so_far.unwrap_or_default());
         let after = if path.extension().is_some_and(|extension| extension == "toml") {
-            let unhooked = toml_hooks::apply(&text, &[]);
+            let unhooked = toml_hooks::apply(&text, &[], OWN_HOOKS);
             unhooked.and_then(|text| entry.toml_undo.map_or(Ok(text.clone()), |undo| undo.revert(&text)))
         } else {
             edited_json(&text, &[], &mut entry.undo).map(|(text, _)| text)
@@ -265,7 +251,7 @@ impl Plan {
         let mut preview = Preview { notes: self.notes.clone(), ..Preview::default() };
         preview.notes.extend(self.failures.iter().map(|failure| format!("Skipped: {failure}.")));
         preview.notes.extend(self.kept.iter().map(|kept| format!("{kept}.")));
-        for Step { change, is_by_hand, .. } in &self.steps {
+        for PlannedChange { change, is_by_hand, .. } in &self.steps {
             let [before, after] = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
             let reasons = is_by_hand.then_some(&READ_ONLY).into_iter().chain(&change.reasons);
             let (list, diff) = match is_by_hand {
@@ -290,7 +276,7 @@ impl Plan {
         both.save(home)?;
         self.steps.sort_by_key(|step| (step.is_by_hand, step.waits_for.is_some()));
         for index in 0..self.steps.partition_point(|step| !step.is_by_hand) {
-            let Step { change, place, waits_for, .. } = &self.steps[index];
+            let PlannedChange { change, place, waits_for, .. } = &self.steps[index];
             if waits_for.as_ref().is_some_and(|path| self.has_failed(path)) {
                 self.steps[index].has_failed = true;
                 continue;
@@ -315,6 +301,8 @@ impl Plan {
         self.steps.iter().any(|step| step.has_failed && step.is_for(path))
     }
 
+    /// The ledger once the plan is carried out.
+    ///
     /// A file that is left keeps the entry that it had. If the user is to edit it, it may come to hold what was shown
     /// or stay as it is, so its entry undoes both.
     pub fn ledger_after(&self) -> Ledger {

@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::PROGRAM_UNDER_HOME;
 use crate::error::Doing;
-use crate::paths::Paths;
+use crate::paths::{PROGRAM_UNDER_HOME, Paths};
 use crate::{Result, child, files, refusal, text};
 
 /// Where the running program is installed. Once an upgrade has replaced its file, Linux adds a word to the path.
@@ -41,7 +40,7 @@ fn differing_source(paths: &Paths) -> Result<Option<PathBuf>> {
     Ok(Some(source()?).filter(|_| !is_copy(&paths.program())))
 }
 
-/// A piece at a time, since reading two whole programs would take most of an install's time.
+/// Compares a piece at a time, since reading two whole programs would take most of an install's time.
 fn same_bytes(one: File, other: File) -> io::Result<bool> {
     let [mut one, mut other] = [one, other].map(|file| BufReader::with_capacity(1 << 16, file));
     loop {
@@ -75,8 +74,8 @@ pub(super) fn to_install(paths: &Paths) -> Result<Option<PathBuf>> {
     }
 }
 
-/// By rename, since macOS kills a program whose file was overwritten; and as bytes, which leaves
-/// its quarantine attribute behind. It keeps its date, which tells two builds of one release apart.
+/// The copy is renamed into place, since macOS kills a program whose file was overwritten. Copying only the bytes leaves
+/// the quarantine attribute behind. The copy keeps its date, which tells two builds of one release apart.
 pub(super) fn copy(source: &Path, paths: &Paths) -> Result<()> {
     let target = paths.program();
     files::replace_durably(&target, &fs::read(source).doing("read", source)?, 0o700)?;
@@ -89,7 +88,7 @@ pub(super) fn copy(source: &Path, paths: &Paths) -> Result<()> {
 
 /// Brings the hooks' copy up to the running program, unless the copy is the newer one.
 pub fn refresh(paths: &Paths) -> Result<()> {
-    let _turn = super::manifest::take_turn(&paths.home)?;
+    let _turn = super::ledger::take_turn(&paths.home)?;
     let Some(source) = differing_source(paths)? else { return Ok(()) };
     let date = |path: &Path| path.metadata().and_then(|about| about.modified()).ok();
     match release_of_copy(paths) {

@@ -42,7 +42,7 @@ impl Effective {
         let fits = |pattern: &str, name: &str| {
             pattern.strip_suffix('*').map_or(name == pattern, |stem| name.starts_with(stem))
         };
-        let names = self.agent.proxy_variables().iter();
+        let names = self.agent.spec().proxy_variables.iter();
         let names = names.flat_map(|pattern| self.values.keys().filter(move |name| fits(pattern, name)));
         names.filter_map(|name| self.get(name)).find(|found| !found.value.is_empty())
     }

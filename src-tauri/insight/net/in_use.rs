@@ -75,7 +75,7 @@ fn route_of_tab<'a>(engine: &Engine, session: &Session, daemons: impl Fn() -> &'
 
 /// `running` makes the session's requests. `None` if its route cannot be known.
 fn route_of(engine: &Engine, running: &Running, facts: &Facts) -> Option<String> {
-    let (home, known) = (&engine.paths.home, running.agent.proxy_variables());
+    let (home, known) = (&engine.paths.home, running.agent.spec().proxy_variables);
     if known.is_empty() {
         return None;
     }

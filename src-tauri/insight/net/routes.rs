@@ -124,7 +124,8 @@ fn choose<'a>(routes: &'a [Route], agent: &str) -> Option<&'a Route> {
     // Our probe gets through a SOCKS proxy that the agent may not, so such a proxy is its last resort.
     let is_unfit = |route: &Route| {
         let scheme = route.url.split(':').next().unwrap_or_default();
-        scheme.starts_with("socks") && !agents::named(agent).is_some_and(|agent| agent.speaks_socks(scheme))
+        scheme.starts_with("socks")
+            && !agents::named(agent).is_some_and(|agent| agent.spec().socks_schemes.contains(&scheme))
     };
     let times = |route: &Route| route.probes.iter().filter_map(|probe| probe.ms).collect::<Vec<_>>();
     let working = routes.iter().map(|route| (route, times(route))).filter(|(_, times)| !times.is_empty());

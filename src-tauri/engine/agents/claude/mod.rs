@@ -10,26 +10,52 @@ use std::path::{Path, PathBuf};
 pub(super) use events::decode;
 pub(super) use session_file::SessionFile;
 
+use super::command_line::{has_any, plain_role};
+use super::daemon::sole;
+use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
 use super::{
-    Agent, Candidate, Daemon, DaemonSession, Obstacle, Payload, Reading, Role, Runner, Startup, VariableFile,
-    Variables, has_any, obstacle_if, plain_role, sole,
+    Agent, Api, Candidate, Daemon, DaemonSession, Payload, Reading, Role, Runner, Running, Spec, Startup,
+    SubagentVariables, VariableFile, Variables,
 };
-use crate::agents::Running;
-use crate::install::{Site, Wire};
 use crate::status::{Event, Facts};
 
 pub struct Claude;
 
+const SPEC: Spec = Spec {
+    // agentbelt takes this as another name for it, so a snapshot may hold it.
+    aliases: &["claude-ext"],
+    folder_variable: Some(FOLDER_VARIABLE),
+    hooks_file: Some(r#""${CLAUDE_CONFIG_DIR:-.claude}/settings.json""#),
+    reloads_hooks: true,
+    iterm_hook: Some(".config/iterm2/cc-status"),
+    launch_folder: Some(session_file::FOLDER),
+    // It sets the first in every shell, and the second in a Remote Control session.
+    subagent_variables: Some(SubagentVariables {
+        maybe_subagent: "CLAUDE_CODE_CHILD_SESSION",
+        owns_tab: "CLAUDE_CODE_BRIDGE_SESSION_ID",
+    }),
+    child_variables: &[
+        "CLAUDECODE",
+        "CLAUDE_AGENT_SDK_*",
+        "CLAUDE_CODE_*",
+        "CLAUDE_ENV_FILE",
+        "CLAUDE_PID",
+        "CLAUDE_PROJECT_DIR",
+    ],
+    skip_permissions_flag: Some("--dangerously-skip-permissions"),
+    apis: &[Api { name: "claude", url: "https://api.anthropic.com/v1/models" }],
+    api_hosts: &["api.anthropic.com"],
+    proxy_variables: &["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"],
+    ..Spec::named("claude", "Claude Code")
+};
+
+const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 const UTILITIES: &str =
     "auth config doctor install logs mcp migrate-installer plugin plugins setup-token stop update upgrade";
 
 impl Agent for Claude {
-    fn name(&self) -> &'static str {
-        "claude"
-    }
-
-    fn display_name(&self) -> &'static str {
-        "Claude Code"
+    fn spec(&self) -> &'static Spec {
+        &SPEC
     }
 
     fn is_installed_at(&self, path: &str) -> bool {
@@ -46,22 +72,14 @@ impl Agent for Claude {
     }
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
-        home.join(variable("CLAUDE_CONFIG_DIR").as_deref().unwrap_or(".claude"))
-    }
-
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("CLAUDE_CONFIG_DIR")
-    }
-
-    fn proxy_variables(&self) -> &'static [&'static str] {
-        &["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]
+        home.join(variable(FOLDER_VARIABLE).as_deref().unwrap_or(".claude"))
     }
 
     fn variable_files(&self, startup: &Startup) -> Vec<VariableFile> {
         variables::files(startup)
     }
 
-    /// The left arrow at an empty prompt is enough to move it.
+    /// The left arrow at an empty prompt is enough to move a session into the daemon.
     fn runner(&self, _arguments: &[String]) -> Runner {
         Runner::TabOrDaemon { unless_variable: "CLAUDE_CODE_DISABLE_AGENT_VIEW" }
     }
@@ -80,24 +98,16 @@ impl Agent for Claude {
         Reading { file: Some(path), ..file.map(|file| file.reading()).unwrap_or_default() }
     }
 
-    fn launch_folder(&self, folder: &Path) -> Option<PathBuf> {
-        Some(folder.join(session_file::FOLDER))
-    }
-
     fn daemon(&self) -> Option<&dyn Daemon> {
         Some(self)
     }
 
-    fn wiring(&self, site: &Site) -> Vec<Wire> {
-        wiring::wires(site)
+    fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
+        wiring::wires(target)
     }
 
     fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {
-        obstacle_if(&folder.join("settings.json"), "/disableAllHooks", true, "remove that setting")
-    }
-
-    fn reloads_hooks(&self) -> bool {
-        true
+        obstacle_if(&folder.join("settings.json"), "/disableAllHooks", true)
     }
 }
 
@@ -118,15 +128,15 @@ impl Daemon for Claude {
         "CLAUDE_CODE_SESSION_ID"
     }
 
-    fn link<'t>(&self, hosted: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<&'t Candidate<'t>> {
-        let worker = file_of(hosted.folder, hosted.host)?;
+    fn link<'t>(&self, session: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<&'t Candidate<'t>> {
+        let worker = file_of(session.folder, session.host)?;
         sole(
             tabs.iter()
-                .filter(|tab| shown_job(file_of(hosted.folder, tab.owner).as_ref(), tab.owner) == Some(worker.job())),
+                .filter(|tab| shown_job(file_of(session.folder, tab.owner).as_ref(), tab.owner) == Some(worker.job())),
         )
     }
 
-    fn is_listed(&self, hosted: &DaemonSession) -> bool {
-        file_of(hosted.folder, hosted.host).is_some_and(|file| !file.is_spare())
+    fn is_listed(&self, session: &DaemonSession) -> bool {
+        file_of(session.folder, session.host).is_some_and(|file| !file.is_spare())
     }
 }

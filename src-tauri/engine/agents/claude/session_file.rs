@@ -20,7 +20,7 @@ pub struct SessionFile {
 }
 
 impl SessionFile {
-    /// `None` while it is half rewritten.
+    /// Gives `None` while the file is half rewritten.
     pub fn read(path: &Path) -> Option<Self> {
         Self::new(Payload(files::read_json::<Value>(path)?), path)
     }
@@ -66,7 +66,7 @@ impl SessionFile {
         self.fields.text("/parkedJobId")
     }
 
-    /// A worker that is kept warm and has no conversation yet.
+    /// Whether this is a worker that is kept warm and has no conversation yet.
     pub fn is_spare(&self) -> bool {
         self.fields.0["spare"] == true
     }

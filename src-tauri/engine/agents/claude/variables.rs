@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::agents::{Startup, VariableFile, flag_value};
+use crate::agents::command_line::flag_value;
+use crate::agents::{Startup, VariableFile};
 
 const MANAGED: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode/managed-settings.json"

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::session_file::SessionFile;
 use crate::agents::skill;
-use crate::install::{Edit, PROGRAM_UNDER_HOME, Site, Wire};
+use crate::agents::wiring::{WHY_PERMISSION, Wire, WiringTarget, program_spellings};
+use crate::edit::JsonEdit;
 
 /// An event name that a release does not know stops each of its sessions at a warning. So each group
 /// stands with the first release that is known to take it, which may be later than the true first.
@@ -29,27 +30,28 @@ const EVENTS: [([u32; 3], &[&str]); 4] = [
     ),
     ([2, 1, 358], &["Interrupt"]),
 ];
-/// Where no `claude` can be asked: the oldest release that Dotbar is tested with.
+/// Where no `claude` can be asked, we assume the oldest release that Dotbar is tested with.
 const ASSUMED_RELEASE: [u32; 3] = [2, 1, 292];
 
-pub fn wires(site: &Site) -> Vec<Wire> {
+pub fn wires(target: &WiringTarget) -> Vec<Wire> {
     // An editor's copy of Claude Code is on no PATH, but its sessions say which release it is.
-    let in_sessions = || SessionFile::live(&site.folder).filter_map(|file| file.release()).min();
-    let release = site.oldest_release(in_sessions).unwrap_or(ASSUMED_RELEASE);
+    let in_sessions = || SessionFile::live(target.folder).filter_map(|file| file.release()).min();
+    let release = target.oldest_release(in_sessions).unwrap_or(ASSUMED_RELEASE);
     let events = EVENTS.iter().filter(|(first, _)| release >= *first).flat_map(|(_, events)| *events);
-    // Synchronous, because the guard against subagents must know of a tool call before it runs.
-    let mut edits: Vec<_> = events.map(|event| site.hook(event, 5)).collect();
+    // The hooks are synchronous, because the guard against subagents must know of a tool call before it runs.
+    let mut edits: Vec<_> = events.map(|event| target.hook(event, json!({"timeout": 5}))).collect();
     let why = "Stop Claude Code from setting the tab's title, which would overwrite ours.";
-    edits.push(Edit::set(&["env", "CLAUDE_CODE_DISABLE_TERMINAL_TITLE"], json!("1"), why));
-    if site.parts.permission {
-        let why = "Allow `status set` and `status clear` without a dialog.";
-        let programs = ["status".to_owned(), format!("~/{PROGRAM_UNDER_HOME}")];
+    edits.push(JsonEdit::set(&["env", "CLAUDE_CODE_DISABLE_TERMINAL_TITLE"], json!("1"), why));
+    if target.parts.permission {
+        let programs = program_spellings();
         let rules =
             programs.iter().flat_map(|program| [format!("Bash({program} set:*)"), format!("Bash({program} clear)")]);
-        let skill = site.parts.skill.then(|| format!("Skill({})", skill::NAME));
-        edits.extend(rules.chain(skill).map(|rule| Edit::append(&["permissions", "allow"], json!(rule), why)));
+        let skill = target.parts.skill.then(|| format!("Skill({})", skill::NAME));
+        edits.extend(
+            rules.chain(skill).map(|rule| JsonEdit::append(&["permissions", "allow"], json!(rule), WHY_PERMISSION)),
+        );
     }
-    let mut wires = vec![Wire::Json { path: site.folder.join("settings.json"), edits }];
-    wires.extend(skill::wire(site));
+    let mut wires = vec![Wire::Json { path: target.folder.join("settings.json"), edits }];
+    wires.extend(skill::wire(target));
     wires
 }

@@ -6,7 +6,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Codex, THREAD_VARIABLE, VALUED_FLAGS, has_own_server, rollout};
-use crate::agents::{Candidate, Daemon, DaemonSession, sole, subcommand};
+use crate::agents::command_line::subcommand;
+use crate::agents::daemon::sole;
+use crate::agents::{Candidate, Daemon, DaemonSession};
 use crate::process;
 
 /// Codex leaves a file here, named by its id, for each session that a terminal makes.
@@ -15,7 +17,7 @@ const TERMINAL_THREADS: &str = "tui-thread-reference-capabilities";
 const INPUT_WINDOW_MS: i64 = 12_000;
 /// A prompt that follows a turn this closely was queued, not typed just now.
 const QUEUED_WITHIN_MS: i64 = 2000;
-/// Where there is no list of sessions: how long a launch may take, and how far apart two must be.
+/// Where there is no list of sessions, these say how long a launch may take, and how far apart two must be.
 const LAUNCH_MS: i64 = 10_000;
 const LAUNCH_GAP_MS: i64 = 1000;
 
@@ -24,18 +26,16 @@ impl Daemon for Codex {
         THREAD_VARIABLE
     }
 
-    fn sandboxes_tools(&self) -> bool {
-        true
-    }
-
-    fn link<'t>(&self, hosted: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<&'t Candidate<'t>> {
-        let facts = hosted.facts;
+    /// The session stays in its tab unless the user has just typed elsewhere. Otherwise the evidence counts from the
+    /// strongest: a tab whose arguments resume it, the tab that was launching when it was made, the tab just typed in.
+    fn link<'t>(&self, session: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<&'t Candidate<'t>> {
+        let facts = session.facts;
         let id = facts.session_id();
         let showing = tabs.iter().filter(|tab| tab.is_linked && tab.facts.session_id() == id);
-        let current = showing.max_by_key(|tab| Some(tab.owner.process.id) == hosted.last_tab);
-        let was_typed = facts.hooks.turn_ended_ms().is_none_or(|ms| hosted.now_ms - ms > QUEUED_WITHIN_MS);
+        let current = showing.max_by_key(|tab| Some(tab.owner.process.id) == session.last_tab);
+        let was_typed = facts.hooks.turn_ended_ms().is_none_or(|ms| session.now_ms - ms > QUEUED_WITHIN_MS);
         let has_input =
-            |tab: &Candidate| tab.tty.last_input_ms().is_some_and(|ms| hosted.now_ms - ms < INPUT_WINDOW_MS);
+            |tab: &Candidate| tab.tty.last_input_ms().is_some_and(|ms| session.now_ms - ms < INPUT_WINDOW_MS);
         // A follow-up waits for the running command, or for an API error, which sends no Stop.
         if current.is_some_and(|tab| facts.hooks.is_mid_turn() || !was_typed || has_input(tab))
             || (current.is_none() && !rollout::could_be_a_terminals(facts))
@@ -60,10 +60,12 @@ impl Daemon for Codex {
             )
         };
         let launched_it = || {
-            sole(launching_when_made(hosted, tabs)?.into_iter().filter(is_client).filter(is_fresh).filter(is_in_folder))
+            sole(
+                launching_when_made(session, tabs)?.into_iter().filter(is_client).filter(is_fresh).filter(is_in_folder),
+            )
         };
-        // After /new or /resume. A tab that is in the middle of another turn took no such command.
-        let is_at_prompt = |tab: &&Candidate| !tab.facts.observed(hosted.now_ms).activity.is_in_turn();
+        // The user may have typed /new or /resume, but not in a tab that is in the middle of another turn.
+        let is_at_prompt = |tab: &&Candidate| !tab.facts.observed(session.now_ms).activity.is_in_turn();
         let typed_it = || {
             sole(
                 tabs.iter()
@@ -73,14 +75,14 @@ impl Daemon for Codex {
                     .filter(|tab| was_typed && has_input(tab)),
             )
         };
-        resumed_it().or_else(|| launched_it().filter(|_| hosted.last_tab.is_none())).or_else(typed_it).or(current)
+        resumed_it().or_else(|| launched_it().filter(|_| session.last_tab.is_none())).or_else(typed_it).or(current)
     }
 
     /// The daemon keeps a session for a minute after its tab has quit.
-    fn is_listed(&self, hosted: &DaemonSession) -> bool {
-        let activity = hosted.facts.observed(hosted.now_ms).activity;
-        let is_left_behind = hosted.last_tab.is_some() && !activity.is_in_turn();
-        !is_left_behind && rollout::could_be_a_terminals(hosted.facts)
+    fn is_listed(&self, session: &DaemonSession) -> bool {
+        let activity = session.facts.observed(session.now_ms).activity;
+        let is_left_behind = session.last_tab.is_some() && !activity.is_in_turn();
+        !is_left_behind && rollout::could_be_a_terminals(session.facts)
     }
 }
 
@@ -100,14 +102,14 @@ fn made_ms(id: &str) -> Option<i64> {
 }
 
 /// The tabs that had started, and had no session yet, when this one was made.
-fn launching_when_made<'t>(hosted: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<Vec<&'t Candidate<'t>>> {
-    let made = made_ms(hosted.facts.session_id())?;
+fn launching_when_made<'t>(session: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<Vec<&'t Candidate<'t>>> {
+    let made = made_ms(session.facts.session_id())?;
     let makes_one =
         |tab: &&Candidate| subcommand(&tab.owner.arguments, &VALUED_FLAGS) != "resume" && tab.facts.started_ms <= made;
     let mut launched: Vec<_> = tabs.iter().filter(makes_one).collect();
     launched.sort_by_key(|tab| tab.facts.started_ms);
     let starts: Vec<_> = launched.iter().map(|tab| tab.facts.started_ms).collect();
-    let listed = std::fs::read_dir(hosted.folder.join(TERMINAL_THREADS)).ok();
+    let listed = std::fs::read_dir(session.folder.join(TERMINAL_THREADS)).ok();
     let first_waiting = match listed {
         Some(entries) => first_waiting(
             &starts,
@@ -119,7 +121,7 @@ fn launching_when_made<'t>(hosted: &DaemonSession, tabs: &'t [Candidate<'t>]) ->
         ),
         // No session can be made before the daemon is up, so tabs that waited for it launched together.
         None => {
-            let ready = |start: i64| start.max(hosted.host.process.id.started_ms().min(made));
+            let ready = |start: i64| start.max(session.host.process.id.started_ms().min(made));
             let last = ready(*starts.last()?);
             if made - last > LAUNCH_MS {
                 0

@@ -2,21 +2,41 @@
 
 mod link;
 mod rollout;
+mod sandbox;
 mod wiring;
 
 use std::path::{Path, PathBuf};
 
+use super::command_line::{has_any, subcommand};
 use super::tools::ToolCall;
+use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
-    Agent, Daemon, Obstacle, Payload, Reading, Role, Runner, Startup, ToolMarker, VariableFile, Variables, claude,
-    has_any, subcommand,
+    Agent, Api, Daemon, Payload, Reading, Role, Runner, Running, Sandbox, Spec, Startup, ToolMarker, VariableFile,
+    Variables, claude,
 };
-use crate::agents::Running;
-use crate::install::{Site, Wire};
 use crate::status::{Event, EventKind, Facts, Queue};
 
 pub struct Codex;
 
+const SPEC: Spec = Spec {
+    folder_variable: Some(FOLDER_VARIABLE),
+    hooks_file: Some(r#""${CODEX_HOME:-.codex}/hooks.json""#),
+    trusts_hooks_by_position: true,
+    launch_folder: Some(LIVE_THREADS),
+    tool_marker: Some(ToolMarker::HoldsThread(THREAD_VARIABLE)),
+    child_variables: &["CODEX_CI", "CODEX_SANDBOX*", "CODEX_SESSION_ID", THREAD_VARIABLE],
+    unseen_from_outside: Some("Codex's API errors"),
+    resume_word: "resume",
+    apis: &[
+        Api { name: "codex", url: "https://chatgpt.com/backend-api/codex/models" },
+        Api { name: "openai", url: "https://api.openai.com/v1/models" },
+    ],
+    api_hosts: &["api.openai.com", "chatgpt.com"],
+    proxy_variables: &["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"],
+    ..Spec::named("codex", "Codex")
+};
+
+const FOLDER_VARIABLE: &str = "CODEX_HOME";
 const OWN_SERVER: &str = "--no-daemon";
 const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
 /// A file appears here for each session as its tab launches, long before the first hook.
@@ -48,12 +68,8 @@ fn has_own_server(arguments: &[String]) -> bool {
 }
 
 impl Agent for Codex {
-    fn name(&self) -> &'static str {
-        "codex"
-    }
-
-    fn display_name(&self) -> &'static str {
-        "Codex"
+    fn spec(&self) -> &'static Spec {
+        &SPEC
     }
 
     fn role(&self, arguments: &[String]) -> Role {
@@ -69,15 +85,7 @@ impl Agent for Codex {
     }
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
-        home.join(variable("CODEX_HOME").as_deref().unwrap_or(".codex"))
-    }
-
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("CODEX_HOME")
-    }
-
-    fn proxy_variables(&self) -> &'static [&'static str] {
-        &["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"]
+        home.join(variable(FOLDER_VARIABLE).as_deref().unwrap_or(".codex"))
     }
 
     fn variable_files(&self, startup: &Startup) -> Vec<VariableFile> {
@@ -114,28 +122,16 @@ impl Agent for Codex {
         Reading { is_unhooked: has_session && !self.obstacles(folder).is_empty(), ..Reading::default() }
     }
 
-    fn launch_folder(&self, folder: &Path) -> Option<PathBuf> {
-        Some(folder.join(LIVE_THREADS))
-    }
-
-    fn tool_marker(&self) -> Option<ToolMarker> {
-        Some(ToolMarker::HoldsThread(THREAD_VARIABLE))
-    }
-
     fn daemon(&self) -> Option<&dyn Daemon> {
         Some(self)
     }
 
-    fn resume_word(&self) -> &'static str {
-        "resume"
+    fn sandbox(&self) -> Option<&dyn Sandbox> {
+        Some(self)
     }
 
-    fn wiring(&self, site: &Site) -> Vec<Wire> {
-        wiring::wires(site)
-    }
-
-    fn trusts_hooks_by_position(&self) -> bool {
-        true
+    fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
+        wiring::wires(target)
     }
 
     fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {

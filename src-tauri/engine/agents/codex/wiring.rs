@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
+use serde_json::json;
 use toml_edit::{DocumentMut, Item};
 
 use super::Codex;
-use crate::agents::{Obstacle, skill};
+use crate::agents::skill;
+use crate::agents::wiring::{OWN_HOOKS, Obstacle, Wire, WiringTarget, hook_command};
+use crate::edit::{self, TomlEdit, toml_hooks};
 use crate::files;
-use crate::install::{SETTINGS_LIMIT, Site, TomlEdit, Wire, hook_command, read_settings, toml_hooks};
 
-/// Each with its timeout in seconds. Codex's trust covers these, the command and the hook's position:
+/// Each event comes with its timeout in seconds. Codex's trust covers these, the command and the hook's position:
 /// changing any of them makes every user grant it again.
 const EVENTS: [(&str, u32); 12] = [
     ("SessionStart", 5),
@@ -39,19 +41,19 @@ struct Hook {
 }
 
 fn read_config(folder: &Path) -> DocumentMut {
-    let text = files::read_text(&folder.join(CONFIG_FILE), SETTINGS_LIMIT).ok().flatten();
+    let text = edit::read(&folder.join(CONFIG_FILE)).ok().flatten();
     text.unwrap_or_default().parse().unwrap_or_default()
 }
 
 fn hooks_in(folder: &Path, config: &DocumentMut) -> Vec<Hook> {
-    let in_config = toml_hooks::handlers(config).into_iter().map(|found| Hook {
+    let in_config = toml_hooks::handlers(config, OWN_HOOKS).into_iter().map(|found| Hook {
         file: CONFIG_FILE,
         event: found.event.to_owned(),
         position: found.position,
         is_ours: found.is_ours,
     });
     let mut hooks: Vec<_> = in_config.collect();
-    let (settings, command) = (read_settings(&folder.join(HOOKS_FILE)).unwrap_or_default(), hook_command(&Codex));
+    let (settings, command) = (edit::read_json(&folder.join(HOOKS_FILE)).unwrap_or_default(), hook_command(&Codex));
     for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
         for (group_index, group) in groups.as_array().into_iter().flatten().enumerate() {
             for (index, handler) in group["hooks"].as_array().into_iter().flatten().enumerate() {
@@ -65,12 +67,12 @@ fn hooks_in(folder: &Path, config: &DocumentMut) -> Vec<Hook> {
 
 /// Codex warns at each launch if both files have hooks, so ours go where the user's are. Otherwise they stay where they
 /// are, since moving them costs their trust.
-fn belong_in_config(site: &Site) -> bool {
-    let hooks = hooks_in(&site.folder, &read_config(&site.folder));
+fn belong_in_config(target: &WiringTarget) -> bool {
+    let hooks = hooks_in(target.folder, &read_config(target.folder));
     let has = |file, is_ours| hooks.iter().any(|hook| hook.file == file && hook.is_ours == is_ours);
-    let can_replace = |file| files::can_replace(&files::real_path(&site.folder.join(file)));
+    let can_replace = |file| files::can_replace(&files::real_path(&target.folder.join(file)));
     let theirs_in_config = has(CONFIG_FILE, false);
-    if site.may_move_hooks
+    if target.may_move_hooks
         && theirs_in_config != has(HOOKS_FILE, false)
         && [CONFIG_FILE, HOOKS_FILE].into_iter().all(can_replace)
     {
@@ -79,16 +81,16 @@ fn belong_in_config(site: &Site) -> bool {
     has(CONFIG_FILE, true)
 }
 
-pub fn wires(site: &Site) -> Vec<Wire> {
-    let ours = Vec::from(EVENTS.map(|(event, timeout)| site.hook(event, timeout)));
-    let (hooks, edits) = if belong_in_config(site) { (ours, Vec::new()) } else { (Vec::new(), ours) };
+pub fn wires(target: &WiringTarget) -> Vec<Wire> {
+    let ours = Vec::from(EVENTS.map(|(event, timeout)| target.hook(event, json!({"timeout": timeout}))));
+    let (hooks, edits) = if belong_in_config(target) { (ours, Vec::new()) } else { (Vec::new(), ours) };
     let why = "Stop Codex from setting the tab's title, which would overwrite ours.";
     let edit = TomlEdit { table: "tui", key: "terminal_title", value: "[]", why };
     let settings = [
-        Wire::Json { path: site.folder.join(HOOKS_FILE), edits },
-        Wire::Toml { path: site.folder.join(CONFIG_FILE), edit, hooks },
+        Wire::Json { path: target.folder.join(HOOKS_FILE), edits },
+        Wire::Toml { path: target.folder.join(CONFIG_FILE), edit, hooks },
     ];
-    settings.into_iter().chain(skill::wire(site)).collect()
+    settings.into_iter().chain(skill::wire(target)).collect()
 }
 
 fn snake_case(name: &str) -> String {

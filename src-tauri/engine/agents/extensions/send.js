@@ -6,7 +6,7 @@ const TEXT_LIMIT = 4000;
 const QUEUE_LIMIT = 200;
 
 const QUEUE = Symbol.for("dotbar.queue");
-/** @type {{last: Promise<void>, length: number}} One for the process: pi loads this anew for each session. */
+/** @type {{last: Promise<void>, length: number}} The process shares it, since an agent may load this anew for each session. */
 const queue = Reflect.get(globalThis, QUEUE) ?? { last: Promise.resolve(), length: 0 };
 Reflect.set(globalThis, QUEUE, queue);
 

@@ -2,24 +2,30 @@
 
 use std::path::{Path, PathBuf};
 
+use super::command_line::plain_role;
 use super::pi::{self, Pi};
-use super::{Agent, Payload, Role, Startup, VariableFile, Variables, extension, plain_role};
+use super::wiring::{Wire, WiringTarget};
+use super::{Agent, Payload, Role, SettingsFile, Spec, Startup, VariableFile, Variables, extensions};
 use crate::files;
-use crate::install::{Site, Wire};
 use crate::status::{Ending, Event, EventKind, Queue};
 
 pub struct Omp;
+
+const SPEC: Spec = Spec {
+    folder_variable: Some(pi::FOLDER_VARIABLE),
+    short_resume_word: Some("-r"),
+    // With its auto-resume on, omp would open the last session instead of a new one.
+    new_session_settings: Some(SettingsFile { flag: "--config", name: "omp-new.yml", text: "autoResume: false\n" }),
+    proxy_variables: &["PI_PROXY_*", "PI_PROXY", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"],
+    ..Spec::named("omp", "omp")
+};
 
 const UTILITIES: &str = "acp auth-broker auth-gateway agents bench browser-relay commit completions config gc grep git install lsp models \
     plugin ps read search setup shell ssh stats tiny token update usage worktree";
 
 impl Agent for Omp {
-    fn name(&self) -> &'static str {
-        "omp"
-    }
-
-    fn display_name(&self) -> &'static str {
-        "omp"
+    fn spec(&self) -> &'static Spec {
+        &SPEC
     }
 
     fn is_installed_at(&self, path: &str) -> bool {
@@ -36,15 +42,7 @@ impl Agent for Omp {
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
         let usual = || format!("{}/agent", variable("PI_CONFIG_DIR").as_deref().unwrap_or(".omp"));
-        home.join(variable("PI_CODING_AGENT_DIR").unwrap_or_else(usual))
-    }
-
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("PI_CODING_AGENT_DIR")
-    }
-
-    fn proxy_variables(&self) -> &'static [&'static str] {
-        &["PI_PROXY_*", "PI_PROXY", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]
+        home.join(variable(pi::FOLDER_VARIABLE).unwrap_or_else(usual))
     }
 
     fn variable_files(&self, &Startup { home, folder, cwd, .. }: &Startup) -> Vec<VariableFile> {
@@ -69,7 +67,7 @@ impl Agent for Omp {
         Event { kind: Some(kind), about: payload.about(), ..Event::default() }.with_queue(Queue::OldestNext)
     }
 
-    fn wiring(&self, site: &Site) -> Vec<Wire> {
-        extension::wires(site, "extensions", pi::EXTENSION)
+    fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
+        extensions::wires(target, "extensions", pi::EXTENSION)
     }
 }

@@ -1,4 +1,4 @@
-import { send } from "./send.js";
+import { send } from "../extensions/send.js";
 
 /**
  * @typedef {{id: string, parentID?: string, title?: string, role?: string}} Info

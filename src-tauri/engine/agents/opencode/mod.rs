@@ -2,22 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
+use super::command_line::plain_role;
 use super::tools::{ToolCall, api_error};
-use super::{Agent, Payload, Role, Runner, Variables, extension, plain_role};
-use crate::install::{Site, Wire};
+use super::wiring::{Wire, WiringTarget};
+use super::{Agent, Payload, Role, Runner, Spec, Variables, extensions};
 use crate::status::{About, Ending, Event, EventKind, Queue};
 
 pub struct Opencode;
 
+const SPEC: Spec = Spec {
+    folder_variable: Some(FOLDER_VARIABLE),
+    child_variables: &["OPENCODE", "OPENCODE_PID"],
+    resume_word: "--session",
+    short_resume_word: Some("-s"),
+    proxy_variables: &["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"],
+    ..Spec::named("opencode", "opencode")
+};
+
+const FOLDER_VARIABLE: &str = "XDG_CONFIG_HOME";
 const UTILITIES: &str = "run serve web acp mcp auth providers agent upgrade uninstall models stats export import github session debug completion db plugin";
 
 impl Agent for Opencode {
-    fn name(&self) -> &'static str {
-        "opencode"
-    }
-
-    fn display_name(&self) -> &'static str {
-        "opencode"
+    fn spec(&self) -> &'static Spec {
+        &SPEC
     }
 
     fn is_installed_at(&self, path: &str) -> bool {
@@ -29,15 +36,7 @@ impl Agent for Opencode {
     }
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
-        home.join(variable("XDG_CONFIG_HOME").as_deref().unwrap_or(".config")).join("opencode")
-    }
-
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("XDG_CONFIG_HOME")
-    }
-
-    fn proxy_variables(&self) -> &'static [&'static str] {
-        &["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]
+        home.join(variable(FOLDER_VARIABLE).as_deref().unwrap_or(".config")).join("opencode")
     }
 
     fn runner(&self, arguments: &[String]) -> Runner {
@@ -52,12 +51,8 @@ impl Agent for Opencode {
         Event { thread: payload.id("/agent_id"), kind: event_kind(payload), about }.with_queue(Queue::OldestNext)
     }
 
-    fn resume_word(&self) -> &'static str {
-        "--session"
-    }
-
-    fn wiring(&self, site: &Site) -> Vec<Wire> {
-        extension::wires(site, "plugins", include_str!("extensions/opencode.js"))
+    fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
+        extensions::wires(target, "plugins", include_str!("plugin.js"))
     }
 }
 

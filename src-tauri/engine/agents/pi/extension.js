@@ -1,4 +1,4 @@
-import { send } from "./send.js";
+import { send } from "../extensions/send.js";
 
 /**
  * @typedef {object} Context

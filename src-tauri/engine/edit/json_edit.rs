@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::json_text::{Fault, Json};
-use super::{OWN_HOOKS_LIMIT, hook_command, is_our_command};
-use crate::agents;
+use super::json_text::JsonText;
+use super::{Fault, OWN_HOOKS_LIMIT, OwnHooks};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Edit {
+pub struct JsonEdit {
     path: Vec<String>,
     value: Value,
     /// Whether `value` goes into a list at `path`, or is the value there.
@@ -18,19 +17,19 @@ pub struct Edit {
     pub why: &'static str,
 }
 
-impl Edit {
+impl JsonEdit {
     pub fn set(path: &[&str], value: Value, why: &'static str) -> Self {
         Self { path: path.iter().map(|&key| key.to_owned()).collect(), value, appends: false, why }
     }
 
     /// The event and the handler, if this adds a hook.
-    pub(super) fn hook(&self) -> Option<(&str, &Value)> {
+    pub fn hook(&self) -> Option<(&str, &Value)> {
         let handler = &self.value["hooks"][0];
-        our_command(handler).and(Some((self.path.last()?, handler)))
+        handler.get("command").and(Some((self.path.last()?, handler)))
     }
 
-    pub(super) fn is_undone_by(&self, step: &Undo) -> bool {
-        matches!(step, Undo::Appended { path, value } | Undo::Set { path, value, .. } if self.path == *path && self.value == *value)
+    pub fn is_undone_by(&self, step: &JsonUndo) -> bool {
+        matches!(step, JsonUndo::Appended { path, value } | JsonUndo::Set { path, value, .. } if self.path == *path && self.value == *value)
     }
 
     pub fn append(path: &[&str], value: Value, why: &'static str) -> Self {
@@ -38,10 +37,10 @@ impl Edit {
     }
 }
 
-/// Hooks need no entry: they are known by their command.
+/// How to take one change out again. Hooks need none, since they are known by their command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Undo {
+pub enum JsonUndo {
     /// The file held no JSON, and this text was added to it.
     Began(String),
     Created(Vec<String>),
@@ -57,28 +56,23 @@ pub enum Undo {
     },
 }
 
-pub struct Settings {
+pub struct JsonSettings {
     bom: &'static str,
     text: String,
 }
 
-fn with(path: &[String], step: impl ToString) -> Vec<String> {
+fn child_path(path: &[String], step: impl ToString) -> Vec<String> {
     [path, &[step.to_string()]].concat()
 }
 
 /// Steps are undone from the last, so one that is made again goes to the end.
-fn record(undo: &mut Vec<Undo>, step: Undo) {
+fn record(undo: &mut Vec<JsonUndo>, step: JsonUndo) {
     undo.retain(|earlier| *earlier != step);
     undo.push(step);
 }
 
-fn our_command(handler: &Value) -> Option<&str> {
-    handler["command"].as_str().filter(|command| is_our_command(command))
-}
-
-/// Then its group stays, empty, where the user's later groups would otherwise move up and stop running.
-fn is_trusted_by_position(handler: &Value) -> bool {
-    agents::ALL.iter().any(|agent| agent.trusts_hooks_by_position() && handler["command"] == hook_command(*agent))
+fn command(handler: &Value) -> Option<&str> {
+    handler["command"].as_str()
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -86,9 +80,9 @@ fn list(value: &Value) -> &[Value] {
 }
 
 /// The events for which these settings have a hook of ours.
-pub fn hooked_events(settings: &Value) -> BTreeSet<String> {
+pub fn hooked_events(settings: &Value, own: OwnHooks) -> BTreeSet<String> {
     let has_ours = |groups: &Value| {
-        list(groups).iter().flat_map(|group| list(&group["hooks"])).any(|handler| our_command(handler).is_some())
+        list(groups).iter().flat_map(|group| list(&group["hooks"])).filter_map(command).any(own.is_ours)
     };
     settings["hooks"]
         .as_object()
@@ -99,10 +93,10 @@ pub fn hooked_events(settings: &Value) -> BTreeSet<String> {
         .collect()
 }
 
-impl Settings {
+impl JsonSettings {
     pub fn new(text: &str) -> Result<Self, Fault> {
         let (bom, text) = text.strip_prefix('\u{feff}').map_or(("", text), |rest| ("\u{feff}", rest));
-        Json::parse(text)?;
+        JsonText::parse(text)?;
         Ok(Self { bom, text: text.to_owned() })
     }
 
@@ -111,11 +105,11 @@ impl Settings {
     }
 
     pub fn value(&self, path: &[String]) -> Result<Option<Value>, Fault> {
-        Ok(Json::parse(&self.text)?.value(path))
+        Ok(JsonText::parse(&self.text)?.value(path))
     }
 
-    fn change(&mut self, change: impl FnOnce(&Json) -> Option<String>) -> Result<(), Fault> {
-        let changed = change(&Json::parse(&self.text)?);
+    fn change(&mut self, change: impl FnOnce(&JsonText) -> Option<String>) -> Result<(), Fault> {
+        let changed = change(&JsonText::parse(&self.text)?);
         changed.into_iter().for_each(|text| self.text = text);
         Ok(())
     }
@@ -127,11 +121,19 @@ impl Settings {
     }
 
     /// Makes the file hold exactly these edits of ours. Returns why each one that it lacked is there.
-    pub fn apply(&mut self, edits: &[Edit], undo: &mut Vec<Undo>) -> Result<Vec<&'static str>, Fault> {
+    pub fn apply(
+        &mut self,
+        edits: &[JsonEdit],
+        own: OwnHooks,
+        undo: &mut Vec<JsonUndo>,
+    ) -> Result<Vec<&'static str>, Fault> {
+        while let Some(path) = self.unwanted_hook(edits, own)? {
+            self.change(|json| json.remove(&path))?;
+        }
         self.withdraw(edits, undo)?;
         let mut reasons = Vec::new();
         // Replacing a value can change a line's indent, which an insertion copies and its removal must find again.
-        let json = Json::parse(&self.text)?;
+        let json = JsonText::parse(&self.text)?;
         let (replacing, inserting): (Vec<_>, Vec<_>) =
             edits.iter().partition(|edit| !edit.appends && json.source(&edit.path).is_some());
         drop(json);
@@ -140,44 +142,50 @@ impl Settings {
                 reasons.push(edit.why);
             }
         }
-        Json::parse(&self.text)?;
+        JsonText::parse(&self.text)?;
         Ok(reasons)
     }
 
-    fn add(&mut self, Edit { path, value, appends, .. }: &Edit, undo: &mut Vec<Undo>) -> Result<bool, Fault> {
+    /// Returns whether the file lacked this edit.
+    fn add(
+        &mut self,
+        JsonEdit { path, value, appends, .. }: &JsonEdit,
+        undo: &mut Vec<JsonUndo>,
+    ) -> Result<bool, Fault> {
         for depth in 0..path.len() {
             self.require(&path[..depth], json!({}), undo)?;
         }
         if !appends {
-            let before = Json::parse(&self.text)?.source(path).map(str::to_owned);
+            let before = JsonText::parse(&self.text)?.source(path).map(str::to_owned);
             match self.value(path)? {
                 Some(present) if present == *value => return Ok(false),
                 Some(_) => self.change(|json| json.replace(path, &value.to_string()))?,
                 None => self.insert_member(path, value)?,
             }
-            undo.retain(|step| !matches!(step, Undo::Set { path: earlier, .. } if earlier == path));
-            undo.push(Undo::Set { path: path.clone(), value: value.clone(), before });
+            undo.retain(|step| !matches!(step, JsonUndo::Set { path: earlier, .. } if earlier == path));
+            undo.push(JsonUndo::Set { path: path.clone(), value: value.clone(), before });
             return Ok(true);
         }
         self.require(path, json!([]), undo)?;
-        let command = our_command(&value["hooks"][0]);
+        // The user may have changed a hook's other keys, or put it into a group of theirs.
+        let hook = command(&value["hooks"][0]);
         let is_it = |present: &Value| {
             present == value
-                || (command.is_some() && list(&present["hooks"]).iter().any(|handler| our_command(handler) == command))
+                || (hook.is_some() && list(&present["hooks"]).iter().any(|handler| command(handler) == hook))
         };
         if list(&self.value(path)?.unwrap_or_default()).iter().any(is_it) {
             return Ok(false);
         }
         self.change(|json| json.insert(path, &value.to_string()))?;
-        if command.is_none() {
-            record(undo, Undo::Appended { path: path.clone(), value: value.clone() });
+        if hook.is_none() {
+            record(undo, JsonUndo::Appended { path: path.clone(), value: value.clone() });
         }
         Ok(true)
     }
 
     /// Sees that there is a container like `empty` at `path`.
-    fn require(&mut self, path: &[String], empty: Value, undo: &mut Vec<Undo>) -> Result<(), Fault> {
-        let json = Json::parse(&self.text)?;
+    fn require(&mut self, path: &[String], empty: Value, undo: &mut Vec<JsonUndo>) -> Result<(), Fault> {
+        let json = JsonText::parse(&self.text)?;
         let step = match json.source(path) {
             Some(source) if source.starts_with(if empty.is_array() { '[' } else { '{' }) => return Ok(()),
             Some(_) => {
@@ -195,33 +203,30 @@ impl Settings {
                     if self.text.is_empty() || self.text.ends_with(newline) { "" } else { newline }
                 );
                 self.text += &added;
-                Undo::Began(added)
+                JsonUndo::Began(added)
             }
             None => {
                 self.insert_member(path, &empty)?;
-                Undo::Created(path.to_vec())
+                JsonUndo::Created(path.to_vec())
             }
         };
         record(undo, step);
         Ok(())
     }
 
-    /// Takes out all that we put in, other than `keep`. What the user has changed since is theirs, and stays.
-    fn withdraw(&mut self, keep: &[Edit], undo: &mut Vec<Undo>) -> Result<(), Fault> {
-        while let Some(path) = self.unwanted_hook(keep)? {
-            self.change(|json| json.remove(&path))?;
-        }
-        let is_kept = |step: &Undo| {
+    /// Undoes each step that `keep` does not need. What the user has changed since is theirs, and stays.
+    fn withdraw(&mut self, keep: &[JsonEdit], undo: &mut Vec<JsonUndo>) -> Result<(), Fault> {
+        let is_kept = |step: &JsonUndo| {
             keep.iter().any(|edit| match step {
-                Undo::Began(_) => true,
-                Undo::Created(path) => edit.path.starts_with(path),
+                JsonUndo::Began(_) => true,
+                JsonUndo::Created(path) => edit.path.starts_with(path),
                 _ => edit.is_undone_by(step),
             })
         };
         for step in undo.extract_if(.., |step| !is_kept(step)).collect::<Vec<_>>().iter().rev() {
             match step {
-                Undo::Began(added) => self.text.truncate(self.text.strip_suffix(added).unwrap_or(&self.text).len()),
-                Undo::Created(path) => {
+                JsonUndo::Began(added) => self.text.truncate(self.text.strip_suffix(added).unwrap_or(&self.text).len()),
+                JsonUndo::Created(path) => {
                     let is_empty = |source: &str| source[1..].trim_start().len() == 1 && source.starts_with(['{', '[']);
                     self.change(|json| {
                         json.source(path)
@@ -229,43 +234,42 @@ impl Settings {
                             .and_then(|_| json.remove(path))
                     })?;
                 }
-                Undo::Appended { path, value } => {
+                JsonUndo::Appended { path, value } => {
                     let index =
                         list(&self.value(path)?.unwrap_or_default()).iter().rposition(|present| present == value);
-                    self.change(|json| json.remove(&with(path, index?)))?;
+                    self.change(|json| json.remove(&child_path(path, index?)))?;
                 }
-                Undo::Set { path, value, .. } if self.value(path)?.as_ref() != Some(value) => {}
-                Undo::Set { path, before: Some(source), .. } => self.change(|json| json.replace(path, source))?,
-                Undo::Set { path, before: None, .. } => self.change(|json| json.remove(path))?,
+                JsonUndo::Set { path, value, .. } if self.value(path)?.as_ref() != Some(value) => {}
+                JsonUndo::Set { path, before: Some(source), .. } => self.change(|json| json.replace(path, source))?,
+                JsonUndo::Set { path, before: None, .. } => self.change(|json| json.remove(path))?,
             }
         }
         Ok(())
     }
 
     /// The path of a handler of ours that `keep` does not ask for, or of its group if it is alone there.
-    fn unwanted_hook(&self, keep: &[Edit]) -> Result<Option<Vec<String>>, Fault> {
+    fn unwanted_hook(&self, keep: &[JsonEdit], own: OwnHooks) -> Result<Option<Vec<String>>, Fault> {
         let hooks = ["hooks".to_owned()];
         let events = self.value(&hooks)?.unwrap_or_default();
         let events = || events.as_object().into_iter().flatten();
         let handlers = events().flat_map(|(_, groups)| list(groups)).flat_map(|group| list(&group["hooks"]));
-        if handlers.filter_map(our_command).count() > OWN_HOOKS_LIMIT {
-            let line = Json::parse(&self.text)?.line_of(&hooks);
+        if handlers.filter_map(command).filter(|found| (own.is_ours)(found)).count() > OWN_HOOKS_LIMIT {
+            let line = JsonText::parse(&self.text)?.line_of(&hooks);
             return Err(format!("line {line}: `hooks` runs Dotbar more often than the limit of {OWN_HOOKS_LIMIT}"));
         }
         for (event, groups) in events() {
-            let path = with(&hooks, event);
-            let wanted =
-                keep.iter().find(|edit| edit.path == path).and_then(|edit| our_command(&edit.value["hooks"][0]));
+            let path = child_path(&hooks, event);
+            let wanted = keep.iter().find(|edit| edit.path == path).and_then(|edit| command(&edit.value["hooks"][0]));
             for (index, group) in list(groups).iter().enumerate() {
                 let handlers = list(&group["hooks"]);
-                if let Some(position) = handlers
-                    .iter()
-                    .position(|handler| our_command(handler).is_some_and(|command| Some(command) != wanted))
-                {
-                    let group = with(&path, index);
-                    let holds_place = index + 1 < list(groups).len() && is_trusted_by_position(&handlers[position]);
+                if let Some(position) = handlers.iter().position(|handler| {
+                    command(handler).is_some_and(|found| (own.is_ours)(found) && Some(found) != wanted)
+                }) {
+                    let group = child_path(&path, index);
+                    let holds_place =
+                        index + 1 < list(groups).len() && command(&handlers[position]).is_some_and(own.holds_place);
                     let is_whole = handlers.len() == 1 && !holds_place;
-                    return Ok(Some(if is_whole { group } else { with(&with(&group, "hooks"), position) }));
+                    return Ok(Some(if is_whole { group } else { child_path(&child_path(&group, "hooks"), position) }));
                 }
             }
         }
@@ -278,29 +282,29 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::edit::TEST_HOOKS;
 
-    fn edits() -> Vec<Edit> {
-        let hook =
-            json!({"hooks": [{"type": "command", "command": crate::install::hook_command(crate::agents::ALL[0])}]});
+    fn edits() -> Vec<JsonEdit> {
+        let hook = json!({"hooks": [{"type": "command", "command": "ours"}]});
         vec![
-            Edit::append(&["hooks", "Stop"], hook.clone(), "hooks"),
-            Edit::append(&["hooks", "PreToolUse"], hook, "hooks"),
-            Edit::set(&["env", "X"], json!("1"), "title"),
-            Edit::append(&["allow"], json!("a"), "rules"),
-            Edit::append(&["allow"], json!("b"), "rules"),
+            JsonEdit::append(&["hooks", "Stop"], hook.clone(), "hooks"),
+            JsonEdit::append(&["hooks", "PreToolUse"], hook, "hooks"),
+            JsonEdit::set(&["env", "X"], json!("1"), "title"),
+            JsonEdit::append(&["allow"], json!("a"), "rules"),
+            JsonEdit::append(&["allow"], json!("b"), "rules"),
         ]
     }
 
-    fn edited(text: &str, edits: &[Edit], undo: &mut Vec<Undo>) -> String {
-        let mut settings = Settings::new(text).unwrap();
-        settings.apply(edits, undo).unwrap();
+    fn edited(text: &str, edits: &[JsonEdit], undo: &mut Vec<JsonUndo>) -> String {
+        let mut settings = JsonSettings::new(text).unwrap();
+        settings.apply(edits, TEST_HOOKS, undo).unwrap();
         settings.text()
     }
 
     fn round_trip(text: &str) -> String {
         let mut undo = Vec::new();
         let installed = edited(text, &edits(), &mut undo);
-        let value = Settings::new(&installed).unwrap().value(&[]).unwrap().unwrap();
+        let value = JsonSettings::new(&installed).unwrap().value(&[]).unwrap().unwrap();
         assert_eq!(
             (&value["env"]["X"], list(&value["hooks"]["Stop"]).last()),
             (&json!("1"), Some(&edits()[0].value)),
@@ -348,16 +352,16 @@ mod tests {
         let installed = edited("{\n  \"a\": 1\n}\n", &edits(), &mut undo);
         let changed =
             installed.replace("\"a\": 1", "\"a\": 2").replace("\"X\": \"1\"", "\"X\": \"1\",\n    \"MINE\": true");
-        let changed = changed.replacen(r#"{"hooks":["#, r#"{"hooks":[{"command":"my-status hook claude"},"#, 1);
-        let expected = "{\n  \"a\": 2,\n  \"hooks\": {\n    \"Stop\": [\n      {\"hooks\":[{\"command\":\"my-status hook claude\"}]}\n    ]\n  },\n  \"env\": {\n    \"MINE\": true\n  }\n}\n";
+        let changed = changed.replacen(r#"{"hooks":["#, r#"{"hooks":[{"command":"not ours"},"#, 1);
+        let expected = "{\n  \"a\": 2,\n  \"hooks\": {\n    \"Stop\": [\n      {\"hooks\":[{\"command\":\"not ours\"}]}\n    ]\n  },\n  \"env\": {\n    \"MINE\": true\n  }\n}\n";
         assert_eq!(edited(&changed, &[], &mut undo), expected);
     }
 
     #[test]
     fn a_fault_names_its_line() {
-        assert!(Settings::new("{\n\"a\": 1\n\"b\": 2}").err().unwrap().starts_with("line 2"));
+        assert!(JsonSettings::new("{\n\"a\": 1\n\"b\": 2}").err().unwrap().starts_with("line 2"));
         assert_eq!(
-            Settings::new("{\n\"hooks\": []}").unwrap().apply(&edits(), &mut Vec::new()).unwrap_err(),
+            JsonSettings::new("{\n\"hooks\": []}").unwrap().apply(&edits(), TEST_HOOKS, &mut Vec::new()).unwrap_err(),
             "line 2: `hooks` should be an object"
         );
     }

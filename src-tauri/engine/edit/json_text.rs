@@ -11,11 +11,10 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions};
 use serde_json::Value;
 
-/// What is wrong, starting with its line.
-pub type Fault = String;
+use super::{Fault, line_at};
 
-/// Without its BOM.
-pub struct Json<'a> {
+/// A parsed text, which must have no BOM.
+pub struct JsonText<'a> {
     text: &'a str,
     root: Option<Node<'a>>,
     commas: Vec<usize>,
@@ -44,7 +43,7 @@ fn entries<'n, 'a>(container: &'n Node<'a>) -> Vec<(String, Range<usize>, &'n No
     }
 }
 
-impl<'a> Json<'a> {
+impl<'a> JsonText<'a> {
     /// Takes comments and trailing commas, and nothing else that is not JSON.
     pub fn parse(text: &'a str) -> Result<Self, Fault> {
         let options = ParseOptions {
@@ -90,7 +89,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn line_of(&self, path: &[String]) -> usize {
-        1 + self.text[..self.node(path).map_or(0, Ranged::start)].matches('\n').count()
+        line_at(self.text, self.node(path).map_or(0, Ranged::start))
     }
 
     pub fn newline(&self) -> &'static str {
@@ -106,7 +105,7 @@ impl<'a> Json<'a> {
         &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
     }
 
-    /// Past the bracket and the blanks after it. Moved to a new line, those would change the indent of what follows.
+    /// The offset past the bracket and the blanks after it. On a new line, those would change the indent of what follows.
     fn inside(&self, container: &Node) -> usize {
         self.text.len() - self.text[container.start() + 1..].trim_start_matches([' ', '\t']).len()
     }
@@ -115,7 +114,7 @@ impl<'a> Json<'a> {
         self.commas.iter().copied().find(|comma| gap.contains(comma))
     }
 
-    /// Past the comments that follow `offset` on its line, which belong to what stands before them.
+    /// The offset past the comments that follow `offset` on its line, which belong to what stands before them.
     fn past_comments(&self, offset: usize) -> usize {
         let mut end = offset;
         for comment in self.comments.iter().skip_while(|comment| comment.start < offset) {
@@ -149,6 +148,7 @@ impl<'a> Json<'a> {
             let inside = self.inside(container);
             return Some(self.splice(&[(inside..inside, &format!("{newline}{outer}{step}{entry}{newline}{outer}"))]));
         };
+        // The entry copies the style of the last one: its own line or not, and a trailing comma or not.
         let trailing_comma = self.comma_in(last.end..container.end());
         let after = trailing_comma.map_or(last.end, |comma| comma + 1);
         let on_own_line =
@@ -162,6 +162,7 @@ impl<'a> Json<'a> {
         Some(self.splice(&[(last.end..last.end, comma_before), (place..place, &format!("{gap}{entry}{comma_after}"))]))
     }
 
+    /// Cuts the entry with the blanks before it, and one comma: the one after it, or else the one before.
     pub fn remove(&self, path: &[String]) -> Option<String> {
         let (key, above) = path.split_last()?;
         let container = self.node(above)?;
@@ -174,6 +175,7 @@ impl<'a> Json<'a> {
         let mut cut = self.text[..entry.start].trim_end().len()..entry.end;
 
         let closing = format!("{}{}", self.newline(), self.indent_at(container.start()));
+        // Into an empty container, `insert` also put a line break before the closing bracket.
         if siblings.len() == 1 && cut.start == container.start() + 1 && self.text[cut.end..].starts_with(&closing) {
             cut = self.inside(container)..cut.end + closing.len();
         }

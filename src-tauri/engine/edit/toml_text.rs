@@ -7,13 +7,13 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use toml_edit::{Document, Item};
 
-use super::json_text::Fault;
+use super::{Fault, line_at};
 
 #[derive(Clone, Copy, Debug)]
 pub struct TomlEdit {
     pub table: &'static str,
     pub key: &'static str,
-    /// As TOML text.
+    /// The value as TOML text.
     pub value: &'static str,
     pub why: &'static str,
 }
@@ -25,17 +25,14 @@ pub struct TomlUndo {
     value: String,
     /// The user's own value, as it was written.
     before: Option<String>,
-    /// Otherwise the text that was put in, and whether it begins the table.
+    /// If the user had no value, these give the text that was put in, and whether it begins the table.
     added: String,
     began_table: bool,
 }
 
 pub(super) fn parse(text: &str) -> Result<Document<&str>, Fault> {
     Document::parse(text).map_err(|error| {
-        let line = 1 + text.as_bytes()[..error.span().map_or(0, |span| span.start)]
-            .iter()
-            .filter(|&&byte| byte == b'\n')
-            .count();
+        let line = line_at(text, error.span().map_or(0, |span| span.start));
         format!("line {line}: {}", error.message().trim().replace('\n', ": "))
     })
 }
@@ -53,7 +50,7 @@ pub(super) fn end_of_line(text: &str, offset: usize) -> usize {
 }
 
 impl TomlEdit {
-    /// `None` if the file already has the value.
+    /// Gives `None` if the file already has the value.
     pub fn apply(&self, text: &str) -> Result<Option<(String, TomlUndo)>, Fault> {
         let Self { table: name, key, value, .. } = *self;
         let (document, newline) = (parse(text)?, newline_of(text));
@@ -90,8 +87,7 @@ impl TomlEdit {
             }
         };
         let edited = spliced(text, place..place, &added);
-        parse(&edited)
-            .map_err(|_| format!("line {}: `{name}` should be a table", 1 + text[..start].matches('\n').count()))?;
+        parse(&edited).map_err(|_| format!("line {}: `{name}` should be a table", line_at(text, start)))?;
         Ok(Some((edited, TomlUndo { added, ..undo })))
     }
 }
@@ -108,6 +104,7 @@ impl TomlUndo {
         }
         // The agent may have put keys of its own under our heading, which must then stay.
         let is_shared = self.began_table && table.iter().filter(|(_, item)| item.is_value()).count() > 1;
+        // The text that we added goes if it is still there as it was. Otherwise the key's line does, if it holds no other.
         let mut places = text.match_indices(&self.added).map(|(start, added)| start..start + added.len());
         let as_added = places.find(|place| !is_shared && place.contains(&span.start));
         let line_start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);

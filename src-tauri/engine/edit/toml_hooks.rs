@@ -5,9 +5,8 @@ use std::ops::Range;
 
 use toml_edit::{Item, Table};
 
-use super::json_text::Fault;
 use super::toml_text::{end_of_line, newline_of, parse, spliced};
-use super::{Edit, OWN_HOOKS_LIMIT, is_our_command};
+use super::{Fault, JsonEdit, OWN_HOOKS_LIMIT, OwnHooks, line_at};
 
 /// One command in the `hooks` table.
 pub struct Handler<'d> {
@@ -23,14 +22,14 @@ fn members(list: Option<&Item>) -> impl Iterator<Item = &Item> {
     (0..).map_while(move |index: usize| list?.get(index))
 }
 
-pub fn handlers(document: &Table) -> Vec<Handler<'_>> {
+pub fn handlers(document: &Table, own: OwnHooks) -> Vec<Handler<'_>> {
     let mut found = Vec::new();
     for (event, groups) in
         document.get("hooks").and_then(Item::as_table_like).into_iter().flat_map(|hooks| hooks.iter())
     {
         for (group_index, group) in members(Some(groups)).enumerate() {
             for (index, handler) in members(group.get("hooks")).enumerate() {
-                let is_ours = handler.get("command").and_then(Item::as_str).is_some_and(is_our_command);
+                let is_ours = handler.get("command").and_then(Item::as_str).is_some_and(own.is_ours);
                 found.push(Handler { event, position: (group_index, index), is_ours, groups });
             }
         }
@@ -38,30 +37,34 @@ pub fn handlers(document: &Table) -> Vec<Handler<'_>> {
     found
 }
 
-pub(super) fn hooked_events(text: &str) -> Result<BTreeSet<String>, Fault> {
+pub fn hooked_events(text: &str, own: OwnHooks) -> Result<BTreeSet<String>, Fault> {
     let document = parse(text)?;
-    Ok(handlers(&document).iter().filter(|handler| handler.is_ours).map(|handler| handler.event.to_owned()).collect())
+    Ok(handlers(&document, own)
+        .iter()
+        .filter(|handler| handler.is_ours)
+        .map(|handler| handler.event.to_owned())
+        .collect())
 }
 
 /// Makes the file hold exactly these hooks of ours.
-pub(super) fn apply(text: &str, hooks: &[Edit]) -> Result<String, Fault> {
-    if handlers(&*parse(text)?).iter().filter(|handler| handler.is_ours).count() > OWN_HOOKS_LIMIT {
+pub fn apply(text: &str, hooks: &[JsonEdit], own: OwnHooks) -> Result<String, Fault> {
+    if handlers(&*parse(text)?, own).iter().filter(|handler| handler.is_ours).count() > OWN_HOOKS_LIMIT {
         return Err(format!("`hooks` runs Dotbar more often than the limit of {OWN_HOOKS_LIMIT}"));
     }
-    let wanted: Vec<_> = hooks.iter().filter_map(Edit::hook).collect();
+    let wanted: Vec<_> = hooks.iter().filter_map(JsonEdit::hook).collect();
     let mut text = text.to_owned();
-    while let Some(shorter) = without_one(&text, |event| wanted.iter().all(|(kept, _)| *kept != event))? {
+    while let Some(shorter) = without_one(&text, own, |event| wanted.iter().all(|(kept, _)| *kept != event))? {
         text = shorter;
     }
-    let present = hooked_events(&text)?;
+    let present = hooked_events(&text, own)?;
     for (event, handler) in wanted.into_iter().filter(|(event, _)| !present.contains(*event)) {
-        text = with_hook(&text, event, handler)?;
+        text = with_hook(&text, own, event, handler)?;
     }
     Ok(text)
 }
 
 /// Ours goes last, so that the user's hooks keep their positions.
-fn with_hook(text: &str, event: &str, handler: &serde_json::Value) -> Result<String, Fault> {
+fn with_hook(text: &str, own: OwnHooks, event: &str, handler: &serde_json::Value) -> Result<String, Fault> {
     // JSON's strings and numbers are TOML's too.
     let keys: Vec<_> =
         handler.as_object().into_iter().flatten().map(|(key, value)| format!("{key} = {value}")).collect();
@@ -80,25 +83,25 @@ fn with_hook(text: &str, event: &str, handler: &serde_json::Value) -> Result<Str
         _ => (text.len(), format!("{newline}[[hooks.{event}]]{newline}{group}{newline}")),
     };
     let edited = spliced(text, place..place, &added);
-    if hooked_events(&edited).is_ok_and(|events| events.contains(event)) {
+    if hooked_events(&edited, own).is_ok_and(|events| events.contains(event)) {
         return Ok(edited);
     }
     let start = groups.or(table).map_or(0, |item| span(item).start);
-    Err(format!("line {}: `hooks.{event}` should be a list of tables", 1 + text[..start].matches('\n').count()))
+    Err(format!("line {}: `hooks.{event}` should be a list of tables", line_at(text, start)))
 }
 
 fn span(item: &Item) -> Range<usize> {
     item.span().unwrap_or_default()
 }
 
-/// `None` if no hook of ours is unwanted.
-fn without_one(text: &str, is_unwanted: impl Fn(&str) -> bool) -> Result<Option<String>, Fault> {
+/// Takes out the last unwanted hook of ours. Gives `None` if there is none.
+fn without_one(text: &str, own: OwnHooks, is_unwanted: impl Fn(&str) -> bool) -> Result<Option<String>, Fault> {
     let document = parse(text)?;
-    let found = handlers(&document).into_iter().rfind(|handler| handler.is_ours && is_unwanted(handler.event));
+    let found = handlers(&document, own).into_iter().rfind(|handler| handler.is_ours && is_unwanted(handler.event));
     let Some(Handler { event, position: (group_index, index), groups, .. }) = found else { return Ok(None) };
     let group = &groups[group_index];
     let (handler, is_alone) = (&group["hooks"][index], members(group.get("hooks")).count() == 1);
-    // An empty group stays where later ones would move up, since Codex trusts a hook by its position.
+    // An empty group stays where later ones would move up, since an agent may trust a hook by its position.
     if !is_alone || groups.get(group_index + 1).is_some() {
         return Ok(Some(without(text, handler)));
     }
@@ -137,20 +140,25 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::edit::TEST_HOOKS;
 
     const THEIRS: &str = "{ hooks = [{ command = 'mine' }] }";
 
-    fn command() -> String {
-        crate::install::hook_command(crate::agents::named("codex").unwrap())
+    fn apply(text: &str, hooks: &[JsonEdit]) -> Result<String, Fault> {
+        super::apply(text, hooks, TEST_HOOKS)
     }
 
-    fn hooks() -> [Edit; 2] {
-        let group = json!({"hooks": [{"type": "command", "command": command(), "timeout": 5}]});
-        ["Stop", "PreToolUse"].map(|event| Edit::append(&["hooks", event], group.clone(), ""))
+    fn hooks() -> [JsonEdit; 2] {
+        let group = json!({"hooks": [{"type": "command", "command": "ours", "timeout": 5}]});
+        ["Stop", "PreToolUse"].map(|event| JsonEdit::append(&["hooks", event], group.clone(), ""))
     }
 
     fn positions_of_theirs(text: &str) -> Vec<(usize, usize)> {
-        handlers(&parse(text).unwrap()).iter().filter(|found| !found.is_ours).map(|found| found.position).collect()
+        handlers(&parse(text).unwrap(), TEST_HOOKS)
+            .iter()
+            .filter(|found| !found.is_ours)
+            .map(|found| found.position)
+            .collect()
     }
 
     #[test]
@@ -165,7 +173,7 @@ mod tests {
         ] {
             let text = text.replace('@', THEIRS);
             let edited = apply(&text, &hooks()).unwrap();
-            assert_eq!(hooked_events(&edited).unwrap().len(), 2, "{edited}");
+            assert_eq!(hooked_events(&edited, TEST_HOOKS).unwrap().len(), 2, "{edited}");
             assert_eq!(positions_of_theirs(&edited), positions_of_theirs(&text), "{edited}");
             assert_eq!(apply(&edited, &hooks()).unwrap(), edited);
             assert_eq!(apply(&edited, &[]).unwrap(), text, "{edited}");
@@ -177,8 +185,8 @@ mod tests {
         let later = "[[hooks.Stop]]\nhooks = [{ command = 'mine' }]\n[hooks.state.x]\nb = 2\n";
         let removed = apply(&(apply("a = 1", &hooks()).unwrap() + later), &[]).unwrap();
         assert_eq!(removed, format!("a = 1\n[[hooks.Stop]]\nhooks = []\n{later}"));
-        let reformatted = format!("a = 1\n\n[[hooks.Stop]]\n\n[[hooks.Stop.hooks]]\ncommand = '{}'\n[b]\n", command());
-        assert_eq!(apply(&reformatted, &[]).unwrap(), "a = 1\n[b]\n");
+        let reformatted = "a = 1\n\n[[hooks.Stop]]\n\n[[hooks.Stop.hooks]]\ncommand = 'ours'\n[b]\n";
+        assert_eq!(apply(reformatted, &[]).unwrap(), "a = 1\n[b]\n");
     }
 
     #[test]

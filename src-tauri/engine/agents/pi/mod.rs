@@ -2,25 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
+use super::command_line::plain_role;
 use super::tools::{ToolCall, api_error, question};
-use super::{Agent, Payload, Role, Startup, VariableFile, Variables, extension, plain_role};
-use crate::install::{Site, Wire};
+use super::wiring::{Wire, WiringTarget};
+use super::{Agent, Payload, Role, Spec, Startup, VariableFile, Variables, extensions};
 use crate::status::{CallId, Dialog, Ending, Event, EventKind, Need, Queue};
 use crate::text;
 
 pub struct Pi;
 
-pub(super) const EXTENSION: &str = include_str!("extensions/pi.js");
+const SPEC: Spec = Spec {
+    folder_variable: Some(FOLDER_VARIABLE),
+    child_variables: &["PI_CODING_AGENT"],
+    resume_word: "--session",
+    may_share_session_unseen: true,
+    proxy_variables: &["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"],
+    socks_schemes: &["socks5"],
+    ..Spec::named("pi", "pi")
+};
+
+pub(super) const FOLDER_VARIABLE: &str = "PI_CODING_AGENT_DIR";
+pub(super) const EXTENSION: &str = include_str!("extension.js");
 /// An extension's dialog belongs to no tool call, and only one is open at a time.
 const PROMPT: CallId = 0;
 
 impl Agent for Pi {
-    fn name(&self) -> &'static str {
-        "pi"
-    }
-
-    fn display_name(&self) -> &'static str {
-        "pi"
+    fn spec(&self) -> &'static Spec {
+        &SPEC
     }
 
     fn is_installed_at(&self, path: &str) -> bool {
@@ -32,20 +40,8 @@ impl Agent for Pi {
     }
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
-        let given = variable("PI_CODING_AGENT_DIR");
+        let given = variable(FOLDER_VARIABLE);
         home.join(given.as_deref().map_or(".pi/agent", |path| path.strip_prefix("~/").unwrap_or(path)))
-    }
-
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("PI_CODING_AGENT_DIR")
-    }
-
-    fn speaks_socks(&self, scheme: &str) -> bool {
-        scheme == "socks5"
-    }
-
-    fn proxy_variables(&self) -> &'static [&'static str] {
-        &["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"]
     }
 
     fn variable_files(&self, startup: &Startup) -> Vec<VariableFile> {
@@ -59,12 +55,8 @@ impl Agent for Pi {
         Event { kind: event_kind(payload), about: payload.about(), ..Event::default() }
     }
 
-    fn resume_word(&self) -> &'static str {
-        "--session"
-    }
-
-    fn wiring(&self, site: &Site) -> Vec<Wire> {
-        extension::wires(site, "extensions", EXTENSION)
+    fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
+        extensions::wires(target, "extensions", EXTENSION)
     }
 }
 

@@ -4,8 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
-use super::json_edit::Settings;
-use super::{Edit, TomlEdit, hook_command};
+use super::{JsonEdit, JsonSettings, TEST_HOOKS, TomlEdit};
 
 fn gap() -> impl Strategy<Value = &'static str> {
     select(vec!["", "", "", " ", "\n", "\n  ", "\t", " // é, \n", "/* ] */", "/*\n*/ ", "\n\n", "//\n"])
@@ -64,7 +63,7 @@ fn toml_file() -> impl Strategy<Value = String> {
     prop::collection::vec(select(lines), 0..5).prop_map(|lines| lines.join("\n"))
 }
 
-/// As editors save it, and sometimes damaged.
+/// Gives the file as editors save it, and sometimes damages it.
 fn saved(file: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
     let junk = select(vec!["", "", "", "", "", "", "", "\n", "\r", "\r\n", " ", "\u{a0}", "\u{2028}", ",", "\"", "/"]);
     (select(vec!["", "\u{feff}"]), file, select(vec!["\n", "\r\n"]), junk, any::<prop::sample::Index>()).prop_map(
@@ -81,20 +80,20 @@ proptest! {
 
     #[test]
     fn json_comes_back(text in saved(json_file())) {
-        let hook = json!({"hooks": [{"command": hook_command(crate::agents::ALL[0])}]});
+        let hook = json!({"hooks": [{"command": "ours"}]});
         let edits = [
-            Edit::append(&["hooks", "Stop"], hook, ""),
-            Edit::set(&["env", "X"], json!("1"), ""),
-            Edit::append(&["allow"], json!("a"), ""),
-            Edit::append(&["allow"], json!("b"), ""),
+            JsonEdit::append(&["hooks", "Stop"], hook, ""),
+            JsonEdit::set(&["env", "X"], json!("1"), ""),
+            JsonEdit::append(&["allow"], json!("a"), ""),
+            JsonEdit::append(&["allow"], json!("b"), ""),
         ];
         let mut undo = Vec::new();
-        match Settings::new(&text).and_then(|mut settings| settings.apply(&edits, &mut undo).map(|_| settings)) {
+        match JsonSettings::new(&text).and_then(|mut settings| settings.apply(&edits, TEST_HOOKS, &mut undo).map(|_| settings)) {
             Err(fault) => prop_assert!(fault.starts_with("line "), "{fault}"),
             Ok(mut settings) => {
                 let installed = settings.text();
-                prop_assert_eq!(settings.apply(&edits, &mut undo), Ok(Vec::new()), "{:?}", installed);
-                settings.apply(&[], &mut undo).unwrap();
+                prop_assert_eq!(settings.apply(&edits, TEST_HOOKS, &mut undo), Ok(Vec::new()), "{:?}", installed);
+                settings.apply(&[], TEST_HOOKS, &mut undo).unwrap();
                 prop_assert_eq!(settings.text(), text, "{:?}", installed);
             }
         }

@@ -1,0 +1,39 @@
+//! Gemini CLI's hook payloads.
+
+use crate::agents::Payload;
+use crate::agents::tools::{ToolCall, question};
+use crate::status::{Dialog, EventKind};
+
+pub fn kind(payload: &Payload) -> Option<EventKind> {
+    let name = Some(payload.text("/tool_name")).filter(|name| *name != "run_shell_command").unwrap_or("Shell");
+    let tool = ToolCall::new(name, &payload.0["tool_input"], payload.text("/cwd"));
+    Some(match payload.event_name() {
+        "SessionStart" => EventKind::Opened,
+        "SessionEnd" if payload.text("/reason") == "clear" => return None,
+        "SessionEnd" => EventKind::Closed,
+        "BeforeAgent" => EventKind::prompted(payload.text("/prompt"), true),
+        "BeforeTool" => tool.started(),
+        "AfterTool" => tool.ended(),
+        "Notification" if payload.text("/notification_type") == "ToolPermission" => {
+            EventKind::Asked(match payload.text("/details/type") {
+                "ask_user" => Dialog { detail: String::new(), ..question("Question", "") },
+                "exit_plan_mode" => question("Review plan", "Review the plan"),
+                kind => {
+                    let name = [("exec", "Shell"), ("edit", "Edit"), ("mcp", payload.text("/details/toolName"))]
+                        .into_iter()
+                        .find(|(known, _)| *known == kind);
+                    let name = name.map_or(payload.text("/details/title"), |(_, name)| name);
+                    Dialog {
+                        call: None,
+                        ..ToolCall::new(name, &payload.0["details"], payload.text("/cwd")).permission()
+                    }
+                }
+            })
+        }
+        "AfterAgent" => EventKind::Finished {
+            detail: payload.headline("/prompt_response").replace("[no response text]", ""),
+            tasks: None,
+        },
+        _ => return None,
+    })
+}

@@ -1,0 +1,79 @@
+//! Gemini CLI. Its hooks say nothing at Esc or an API error; its chat file does.
+
+pub(super) mod chat_file;
+mod events;
+mod wiring;
+
+use std::path::{Path, PathBuf};
+
+use super::command_line::plain_role;
+use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
+use super::{Agent, Payload, Reading, Role, Running, Spec, Startup, ToolMarker, VariableFile, Variables};
+use crate::status::{Event, Facts};
+
+pub struct Gemini;
+
+const SPEC: Spec = Spec {
+    folder_variable: Some(FOLDER_VARIABLE),
+    hooks_file: Some(".gemini/settings.json"),
+    tool_marker: Some(ToolMarker::Set("GEMINI_CLI_IN_SHELL")),
+    child_variables: &["GEMINI_CLI", "GEMINI_PROJECT_DIR", "GEMINI_SESSION_ID"],
+    api_hosts: &["cloudcode-pa.googleapis.com", "generativelanguage.googleapis.com"],
+    proxy_variables: &["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"],
+    socks_schemes: &["socks5"],
+    ..Spec::named("gemini", "Gemini CLI")
+};
+
+const FOLDER_VARIABLE: &str = "GEMINI_CLI_HOME";
+
+impl Agent for Gemini {
+    fn spec(&self) -> &'static Spec {
+        &SPEC
+    }
+
+    fn is_installed_at(&self, path: &str) -> bool {
+        path.ends_with("/gemini-cli/dist/index.js")
+    }
+
+    fn role(&self, arguments: &[String]) -> Role {
+        plain_role(
+            arguments,
+            "mcp extensions skills hooks",
+            &["-p", "--prompt", "--acp", "--experimental-acp", "--list-sessions"],
+        )
+    }
+
+    fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
+        home.join(variable(FOLDER_VARIABLE).unwrap_or_default()).join(".gemini")
+    }
+
+    /// It reads only the nearest of these files.
+    fn variable_files(&self, startup: &Startup) -> Vec<VariableFile> {
+        let folders = startup.cwd.ancestors().chain(startup.folder.parent());
+        let nearest = folders
+            .flat_map(|folder| [".gemini/.env", ".env"].map(|name| folder.join(name)))
+            .find(|path| path.exists());
+        Vec::from_iter(nearest.map(|path| VariableFile { needs_trust: true, ..VariableFile::dotenv(path) }))
+    }
+
+    fn has_conversation(&self, transcript: &Path) -> bool {
+        chat_file::has_conversation(transcript)
+    }
+
+    fn decode(&self, payload: &Payload) -> Event {
+        Event { kind: events::kind(payload), about: payload.about(), ..Event::default() }
+    }
+
+    fn read(&self, _folder: &Path, _running: &Running, facts: &Facts) -> Reading {
+        let path = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute());
+        Reading { file: path.map(Path::to_owned), report: path.and_then(chat_file::last_mishap), ..Reading::default() }
+    }
+
+    fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
+        wiring::wires(target)
+    }
+
+    fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {
+        obstacle_if(&folder.join("settings.json"), "/hooksConfig/enabled", false)
+    }
+}
