@@ -7,23 +7,22 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use dotbar_engine::install::PROGRAM_UNDER_HOME;
-use dotbar_engine::paths::Paths;
-use dotbar_engine::{Doing, Result, files, refusal, text};
+use dotbar_engine::paths::{PROGRAM_UNDER_HOME, Paths};
+use dotbar_engine::{Doing, Result, agents, files, refusal, text};
 
 use program::Program;
 pub use shell::RemoteShell;
 
 pub const SHIM: &str = include_str!("shim.sh");
 
-/// `$1` is the program under HOME, and `$2` a file that exists only on this side.
+/// `$1` is the program under HOME, and `$2` a file that exists only on this side. `HOOKS_FILES` is replaced by
+/// the agents' files of hooks.
 const LOOK: &str = r#"cd "${HOME:?}" || exit
 echo "dotbar-home=$HOME"; echo "dotbar-system=$(uname -s)"; echo "dotbar-machine=$(uname -m)"
 [ -e "$1" ] && echo dotbar-present=yes
 "./$1" --version </dev/null 2>/dev/null | grep -q "^status " && echo dotbar-whole=yes
 [ -e "$2" ] && echo dotbar-shared=yes
-grep -qsF "$1" "${CLAUDE_CONFIG_DIR:-.claude}/settings.json" "${CODEX_HOME:-.codex}/hooks.json" .gemini/settings.json &&
-  echo dotbar-hooks=yes
+grep -qsF "$1" HOOKS_FILES && echo dotbar-hooks=yes
 for tool in curl socat python3 node; do command -v $tool >/dev/null && echo dotbar-socket-tool=yes; done
 nc -h 2>&1 | grep -q -e -U && echo dotbar-socket-tool=yes
 for tool in nc wget; do command -v $tool >/dev/null && echo dotbar-port-tool=yes; done
@@ -57,7 +56,9 @@ impl Setup {
         let marker =
             tempfile::Builder::new().prefix(".dotbar-").tempfile_in(nearest).doing("put a marker in", nearest)?;
         let marker_name = marker.path().strip_prefix(&paths.home).unwrap_or(marker.path()).to_string_lossy();
-        let seen = shell.run(LOOK, &[PROGRAM_UNDER_HOME, &marker_name], &[])?;
+        let hooks_files: Vec<_> = agents::ALL.iter().filter_map(|agent| agent.spec().hooks_file).collect();
+        let look = LOOK.replace("HOOKS_FILES", &hooks_files.join(" "));
+        let seen = shell.run(&look, &[PROGRAM_UNDER_HOME, &marker_name], &[])?;
         let (Some(system), Some(machine)) = (fact(&seen, "system"), fact(&seen, "machine")) else {
             return Err(refusal!("{} ran no shell script", shell.name; "it needs a POSIX sh"));
         };

@@ -14,7 +14,7 @@ use crate::output::{say, warn};
     after_help = "The terminal, signals and exit code are the command's own. The far side needs `status setup` once.
 
 Examples:
-  status wrap -- docker exec -it box claude
+  status wrap -- docker exec -it box bash
   status wrap -- ssh build-box
   status wrap --print -- podman run -it image   shows what is added"
 )]

@@ -14,6 +14,8 @@ use crate::{Result, files, paths, refusal};
 const FIRST_MOMENT: Duration = Duration::from_millis(1500);
 const STARTING: Duration = Duration::from_secs(20);
 
+/// By convention, an agent of any make may set these for its children.
+const OF_ANY_AGENT: [&str; 2] = ["AGENT", "AI_AGENT"];
 /// Agents set these to keep their commands from waiting for a person.
 const UNATTENDED: [(&str, &str); 5] =
     [("GIT_EDITOR", "true"), ("GIT_PAGER", "cat"), ("GH_PAGER", "cat"), ("PAGER", "cat"), ("NO_COLOR", "1")];
@@ -27,8 +29,8 @@ pub struct Spawner {
 impl Spawner {
     /// Takes the variables that agents set for their own children, with which a new agent would take itself for a nested
     /// one. A name that ends in `*` stands for all that start with it.
-    pub fn new(agent_variables: impl IntoIterator<Item = &'static str>) -> Self {
-        Self { agent_variables: agent_variables.into_iter().collect() }
+    pub fn new(agent_variables: impl IntoIterator<Item = &'static &'static str>) -> Self {
+        Self { agent_variables: agent_variables.into_iter().copied().chain(OF_ANY_AGENT).collect() }
     }
 
     /// Takes the caller's variables and working folder away from a command.

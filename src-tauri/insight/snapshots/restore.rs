@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use dotbar_engine::config::LaunchTerminal;
 use dotbar_engine::files::Lock;
-use dotbar_engine::terminals::Opener;
 use dotbar_engine::terminals::layout::{self, NewPane};
-use dotbar_engine::{Engine, Result, refusal, text};
+use dotbar_engine::terminals::{Opener, Spawner};
+use dotbar_engine::{Engine, Result, agents, refusal, text};
 
 use super::dir::SnapshotDir;
 use super::layout::{Layout, SavedWindow};
@@ -88,7 +88,7 @@ impl<'a> Restore<'a> {
     /// pane does not open.
     fn open(&mut self) {
         let stagger_ms = self.engine.config.snapshots.stagger_seconds.duration().as_millis() as u64;
-        let spawner = dotbar_engine::terminals::desktop::spawner();
+        let spawner = Spawner::new(agents::ALL.iter().flat_map(|agent| agent.spec().child_variables));
         let (mut first, mut started) = (0, 0);
         for (window, opener) in self.layout.windows.iter().zip(&self.openers) {
             // Each pane that is handed to the terminal has the index of its decision here, and its agent's reservation.

@@ -1,9 +1,9 @@
 //! An opener is chosen by the variables of the process that asks, so each request is made by a copy of this test
 //! program in the sandbox.
 
-use dotbar_engine::Engine;
 use dotbar_engine::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
-use dotbar_engine::terminals::{Openers, Scope};
+use dotbar_engine::terminals::{Openers, Scope, Spawner};
+use dotbar_engine::{Engine, agents};
 use dotbar_rig::{Job, Sandbox};
 use serde_json::{Value, from_value, json};
 
@@ -32,7 +32,7 @@ fn described(panes: &Panes<OpenPane>) -> Value {
 
 fn answer(request: &Value) -> dotbar_engine::Result<Value> {
     let openers = Openers::among(Engine::load()?.owners().tabs().iter().map(|tab| &tab.owner.environment));
-    let spawner = dotbar_engine::terminals::desktop::spawner();
+    let spawner = Spawner::new(agents::ALL.iter().flat_map(|agent| agent.spec().child_variables));
     if request["in_use"] == true {
         return Ok(openers
             .readable()
