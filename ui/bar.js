@@ -1,37 +1,33 @@
 // The bar. The app pushes each new board; the page never asks again.
 
-import { byId, counted, dotted, element, listed, setText } from "./dom.js";
+import { invoke, listen } from "./backend.js";
+import { byId, element, onClicks, setText } from "./dom.js";
 import { makeDraggable } from "./drag.js";
 import { whenKeyIsUp } from "./keys.js";
-import { drawList, snoozeToggle, toggleGroup } from "./list.js";
+import { drawList, toggleGroup } from "./list.js";
+import { counted, dotted, listed } from "./logic/format.js";
+import { snoozeToggle } from "./logic/sessions.js";
 import { drawStrip } from "./strip.js";
 
-/** @import { Board, OfferKind, Standing } from "./types" */
-/** @import { Shortcuts } from "./tauri" */
+/** @import { Board, BoundShortcuts, Offer, Standing } from "./types" */
 
-const { invoke } = window.__TAURI__.core;
-const { listen } = window.__TAURI__.event;
 const NOTICE_MS = 8000;
 const AGES_MS = 20000;
 const NOTCH_PIXELS = 70;
-/** @type {Record<OfferKind, [string, string]>} What follows the agents' names, and the button. */
-const OFFERS = {
-  connect: ["found", "Connect…"],
-  repair: ["lost Dotbar's hooks", "Repair…"],
-  ask_iterm: ["May Dotbar ask iTerm2 which tab is in front? Then a visit marks a turn seen, that tab does not notify, and autosave keeps your splits. macOS will ask you too.", "Allow"],
-};
+const OFFER_BUTTONS = { connect: "Connect…", repair: "Repair…", ask_iterm: "Allow" };
 const [snooze, park, more] = ["", "Park", "More…"].map((text) => element("button", "button", text));
-/** One set of buttons, which goes to the row under the pointer. */
-const actions = Object.assign(element("span", "", snooze, park, more), { id: "row-actions" });
+/** There is one set of buttons, which goes to the row under the pointer. */
+const actions = element("span", { id: "row-actions" }, snooze, park, more);
 
 /** @type {Board | null} */
 let board = null;
-/** @type {Element | null} What the pointer is over. */
+/** @type {Element | null} The pointer is over this. */
 let hovered = null;
-/** @type {Standing} What autosave has to say. */
+/** @type {Standing} Autosave has this to say. */
 let standing = { offer: null, problem: null };
+let consentTerminal = "";
 let isOpen = false;
-/** The offer that the user said "not now" to. */
+/** The user said "not now" to this offer. */
 let declined = "";
 let notice = "";
 let noticeTimer = 0;
@@ -43,17 +39,19 @@ function sessionAt(target) {
   return target instanceof Element ? /** @type {HTMLElement | null} */ (target.closest("[data-key]")) : null;
 }
 
-/**
- * @param {string} id
- * @param {string} text
- * @param {string} [textId] Where the text goes, if that is not the part itself.
- */
+/** @type {(id: string, text: string, textId?: string) => void} The text goes into the part itself, or into `textId`. */
 function showIfAny(id, text, textId = id) {
   byId(id).hidden = !text;
-  setText(byId(textId), text);
+  setText(textId, text);
 }
 
-/** @param {boolean} [reorder] Even if the pointer is over the list. */
+/** @param {Offer} offer */
+function offerText({ kind, agents }) {
+  if (kind !== "ask_iterm") return `${listed(agents)} ${kind === "repair" ? "lost Dotbar's hooks" : "found"}`.trim();
+  return `May Dotbar ask ${consentTerminal} which tab is in front? Then a visit marks a turn seen, that tab does not notify, and autosave keeps your splits. macOS will ask you too.`;
+}
+
+/** @param {boolean} [reorder] It moves the rows even if the pointer is over the list. */
 function draw(reorder = false) {
   if (!board) return;
   const { tiles, problem } = board;
@@ -61,8 +59,8 @@ function draw(reorder = false) {
   drawStrip(board);
   byId("count").setAttribute("aria-expanded", String(isOpen));
   byId("strip").hidden = offer !== null && tiles.length === 0;
-  showIfAny("offer", offer ? `${listed(offer.agents)} ${OFFERS[offer.kind][0]}`.trim() : "", "offer-text");
-  setText(byId("connect"), OFFERS[offer?.kind ?? "connect"][1]);
+  showIfAny("offer", offer ? offerText(offer) : "", "offer-text");
+  setText("connect", OFFER_BUTTONS[offer?.kind ?? "connect"]);
   byId("offer").classList.toggle("explained", offer?.kind === "ask_iterm");
   document.body.classList.toggle("still", !board.pulses);
   showIfAny("notice", notice || (problem ?? standing.problem ?? ""));
@@ -70,18 +68,19 @@ function draw(reorder = false) {
   byId("card").classList.toggle("wide", isOpen || !byId("notice").hidden);
   byId("list").hidden = byId("footer").hidden = !isOpen;
   if (isOpen) drawList(tiles, !reorder && byId("list").contains(hovered));
-  const row = hovered?.matches(".row") ? tiles.find((tile) => tile.key === sessionAt(hovered)?.dataset.key) : undefined;
+  const pointed = tiles.find((tile) => tile.key === sessionAt(hovered)?.dataset.key);
+  const row = hovered?.matches(".row") ? pointed : undefined;
   setText(snooze, snoozeToggle(row).label);
   if (!row?.tty) actions.remove();
   else if (actions.parentElement !== hovered) hovered?.append(actions);
 
-  const key = byId("dots").contains(hovered) ? sessionAt(hovered)?.dataset.key : undefined;
-  const named = tiles.find((tile) => tile.key === key);
-  showIfAny("caption", named ? dotted(named.remote ?? "", named.name, named.ticket) : "", "caption-name");
-  setText(byId("caption-reason"), named ? named.reason || named.state : "");
+  const named = byId("dots").contains(hovered) ? pointed : undefined;
+  showIfAny("caption", named ? dotted(named.remote, named.name, named.ticket) : "", "caption-name");
+  setText("caption-reason", named ? named.reason || named.state : "");
   fit();
 }
 
+/** Tells the app what size the window needs, when that has changed. */
 function fit() {
   const { width, height } = byId("card").getBoundingClientRect();
   const strip = byId(byId("strip").hidden ? "offer" : "strip").offsetHeight + 2;
@@ -110,7 +109,7 @@ function setOpen(open) {
   if (open) byId("list").focus();
 }
 
-/** @param {() => unknown} [next] What takes the list's place. */
+/** @param {() => unknown} [next] It opens what takes the list's place. */
 function close(next) {
   whenKeyIsUp(() => {
     setOpen(false);
@@ -126,35 +125,34 @@ function tell(message) {
   draw();
 }
 
-/**
- * @param {"yes" | "no"} value
- * @returns {boolean} Whether that is what the bar was asking.
- */
-function answerIterm(value) {
+/** @param {"yes" | "no"} value It is saved only if the bar is asking for consent, and the result says so. */
+function answerConsent(value) {
   const isAsked = board?.offer?.kind === "ask_iterm";
   if (isAsked) invoke("save_setting", { name: "front.ask_iterm", value }).catch(tell);
   return isAsked;
 }
 
-/** @param {Shortcuts} shortcuts */
+/** @param {BoundShortcuts} shortcuts */
 function showShortcuts({ next, find, problems }) {
-  setText(byId("next"), next ? `${next} next` : "Next");
-  setText(byId("find"), find ? `${find} find` : "Find");
+  setText("next", next ? `${next} next` : "Next");
+  setText("find", find ? `${find} find` : "Find");
   if (problems.length) tell(problems.join(" "));
 }
 
-byId("count").addEventListener("click", () => (isOpen ? close() : setOpen(true)));
-byId("notice").addEventListener("click", () => tell(""));
-byId("next").addEventListener("click", () => close(() => invoke("next")));
-byId("find").addEventListener("click", () => close(() => invoke("open_finder")));
-byId("panel").addEventListener("click", () => close(() => invoke("open_panel", { key: null })));
-byId("connect").addEventListener("click", () => answerIterm("yes") || invoke("open_connect"));
-byId("restore").addEventListener("click", () => invoke("open_panel", { page: "snapshots", key: standing.offer?.name ?? null }));
-byId("dismiss").addEventListener("click", () => invoke("dismiss_desk").catch(tell));
-byId("later").addEventListener("click", () => {
-  answerIterm("no");
-  declined = JSON.stringify(board?.offer);
-  draw();
+onClicks({
+  count: () => (isOpen ? close() : setOpen(true)),
+  notice: () => tell(""),
+  next: () => close(() => invoke("next")),
+  find: () => close(() => invoke("open_finder")),
+  panel: () => close(() => invoke("open_panel", { page: null, key: null })),
+  connect: () => answerConsent("yes") || invoke("open_connect"),
+  restore: () => invoke("open_panel", { page: "snapshots", key: standing.offer?.name ?? null }),
+  dismiss: () => invoke("dismiss_desk").catch(tell),
+  later() {
+    answerConsent("no");
+    declined = JSON.stringify(board?.offer);
+    draw();
+  },
 });
 byId("card").addEventListener("click", (event) => {
   const target = /** @type {Element} */ (event.target);
@@ -167,42 +165,44 @@ byId("card").addEventListener("click", (event) => {
     const { action } = snoozeToggle(board?.tiles.find((tile) => tile.key === key));
     invoke("act", { key, action: target === park ? "park" : action }).catch(tell);
   } else if (key) {
-    const command = target === more ? "open_panel" : target.closest("[data-link]") ? "open_ticket" : "jump";
     tell("");
-    close(() => (target.matches(".to-network") ? invoke("open_panel", { page: "network", key }) : invoke(command, { key })));
+    const page = target.matches(".to-network") ? "network" : null;
+    if (page || target === more) close(() => invoke("open_panel", { page, key }));
+    else close(() => invoke(target.closest("[data-link]") ? "open_ticket" : "jump", { key }));
   }
 });
 document.addEventListener("keydown", ({ key }) => key === "Escape" && close());
 // A list that has lost the keyboard would invite an Esc that goes to an agent.
 window.addEventListener("blur", () => setOpen(false));
-document.addEventListener("mousemove", (event) => pointAt(event.buttons ? hovered : /** @type {Element} */ (event.target)));
+document.addEventListener("mousemove", (event) => event.buttons || pointAt(/** @type {Element} */ (event.target)));
 document.documentElement.addEventListener("mouseleave", () => pointAt(null));
 document.addEventListener("contextmenu", (event) => event.preventDefault());
 for (const id of ["strip", "offer"]) makeDraggable(byId(id), (moved, done) => invoke("drag", { moved, done }));
 new ResizeObserver(() => board && fit()).observe(byId("card"));
 
-await Promise.all([
-  listen("board", ({ payload }) => {
-    board = payload;
+await listen({
+  board(latest) {
+    board = latest;
     draw();
-  }),
-  listen("standing", ({ payload }) => {
-    standing = payload;
+  },
+  standing(latest) {
+    standing = latest;
     draw();
-  }),
-  listen("notice", ({ payload }) => tell(payload)),
-  listen("shortcuts", ({ payload }) => showShortcuts(payload)),
-  listen("visible", ({ payload }) => document.body.classList.toggle("hidden", !payload)),
-  listen("room", ({ payload: [upward, room] }) => {
+  },
+  notice: tell,
+  shortcuts: showShortcuts,
+  bar_visible: (isVisible) => document.body.classList.toggle("hidden", !isVisible),
+  room([upward, room]) {
     byId("card").classList.toggle("upward", upward);
     byId("card").style.setProperty("--room", `${room}px`);
-  }),
-  listen("wheel", ({ payload }) => byId("list").scrollBy(0, payload * NOTCH_PIXELS)),
-  listen("pointer", ({ payload }) => pointAt(payload && document.elementFromPoint(payload[0], innerHeight - payload[1]))),
-]);
-const [first, isVisible] = await invoke("board");
-document.body.classList.toggle("hidden", !isVisible);
-board ??= first;
+  },
+  wheel: (notches) => byId("list").scrollBy(0, notches * NOTCH_PIXELS),
+  pointer: (at) => pointAt(at && document.elementFromPoint(at[0], innerHeight - at[1])),
+});
+const first = await invoke("board");
+document.body.classList.toggle("hidden", !first.shows_bar);
+board ??= first.board;
+consentTerminal = first.consent_terminal;
 standing = await invoke("standing");
 draw();
 showShortcuts(await invoke("shortcuts"));

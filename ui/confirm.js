@@ -1,17 +1,15 @@
 // The panel's one dialog.
 
-import { byId, setText } from "./dom.js";
+import { byId, fill, setTexts } from "./dom.js";
 
 /**
- * @param {string} doing The verb, which is also the button.
+ * @param {string} verb It is also the text of the button.
  * @param {string} subject
  * @param {HTMLElement[]} details
- * @returns {Promise<boolean>}
  */
-export async function ask(doing, subject, details) {
-  byId("changes").replaceChildren(...details);
-  setText(byId("question"), `${doing} ${subject}?`);
-  setText(byId("go"), doing);
+export async function ask(verb, subject, details) {
+  fill("changes", ...details);
+  setTexts({ question: `${verb} ${subject}?`, go: verb });
   const dialog = /** @type {HTMLDialogElement} */ (byId("confirm"));
   dialog.returnValue = "";
   dialog.showModal();

@@ -1,20 +1,21 @@
 // The Connect window: the preview that `status install` shows, with its choices.
 
-import { byId, element, input, listed, setText } from "./dom.js";
+import { closeWindow, invoke } from "./backend.js";
+import { byId, element, fill, input, onClicks, setText } from "./dom.js";
 import { whenKeyIsUp } from "./keys.js";
+import { listed } from "./logic/format.js";
 import { diffBlock } from "./opener.js";
 
 /** @import { Options, Preview, PreviewedFile } from "./types" */
 
-const { invoke } = window.__TAURI__.core;
 const confirm = /** @type {HTMLButtonElement} */ (byId("connect"));
-const close = () => whenKeyIsUp(() => window.__TAURI__.window.getCurrentWindow().close());
+const close = () => whenKeyIsUp(closeWindow);
 
 /** Only the answer to the latest choices counts. */
 let latestRequest = 0;
 /** @type {Preview | undefined} */
 let shown;
-/** @type {Set<string>} The boxes that the user has touched. For the others, the earlier choice stands. */
+/** @type {Set<string>} The user has touched these boxes. For the others, the earlier choice stands. */
 const touched = new Set();
 
 /** @param {string} id */
@@ -31,20 +32,18 @@ function options() {
   };
 }
 
-/**
- * @param {string} sentence With commands between backticks.
- * @returns {HTMLElement}
- */
+/** @param {string} sentence It has its commands between backticks. */
 function paragraph(sentence) {
-  return element("p", "dim", ...sentence.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part)));
+  const parts = sentence.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
+  return element("p", "dim", ...parts);
 }
 
 /** @param {PreviewedFile} file */
 function describe({ path, reasons, diff }) {
   const changed = diff.filter((line) => /^[+-]/.test(line)).length;
   const summary = element("summary", "", `Show the ${changed} changed lines`);
-  const details = changed ? [element("details", "", summary, ...diffBlock(diff.join("\n")))] : [];
-  return element("section", "", element("h2", "", path), ...reasons.map(paragraph), ...details);
+  const details = changed && element("details", "", summary, ...diffBlock(diff.join("\n")));
+  return element("section", { ariaLabel: path }, element("h2", "", path), ...reasons.map(paragraph), details);
 }
 
 async function showPreview() {
@@ -57,19 +56,19 @@ async function showPreview() {
     const { agents, notes, offered_profile } = preview;
     const files = [...preview.by_hand, ...preview.files];
     for (const [id, isTicked] of Object.entries(ticks)) input(id).checked = choice(id) ?? isTicked;
-    setText(byId("heading"), `Connect ${listed(agents)}`);
-    setText(byId("profile-text"), `Use the profile “${offered_profile}”`);
-    setText(byId("error"), "");
+    setText("heading", `Connect ${listed(agents)}`);
+    setText("profile-text", `Use the profile “${offered_profile}”`);
+    setText("error", "");
     byId("profile-offer").hidden = !offered_profile;
-    byId("notes").replaceChildren(...notes.map(paragraph));
-    byId("files").replaceChildren(...(files.length ? files.map(describe) : [element("h2", "", "No file needs changing.")]));
+    fill("notes", ...notes.map(paragraph));
+    fill("files", ...files.map(describe), !files.length && element("h2", "", "No file needs changing."));
     confirm.disabled = false;
   } catch (error) {
-    if (request === latestRequest) setText(byId("error"), String(error));
+    if (request === latestRequest) setText("error", String(error));
   }
 }
 
-confirm.addEventListener("click", async () => {
+async function connect() {
   if (!shown) return;
   confirm.disabled = true;
   try {
@@ -77,10 +76,11 @@ confirm.addEventListener("click", async () => {
     close();
   } catch (error) {
     await showPreview();
-    setText(byId("error"), String(error));
+    setText("error", String(error));
   }
-});
-byId("cancel").addEventListener("click", close);
+}
+
+onClicks({ connect, cancel: close });
 byId("choices").addEventListener("change", (event) => {
   touched.add(/** @type {HTMLElement} */ (event.target).id);
   return showPreview();

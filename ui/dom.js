@@ -1,49 +1,48 @@
 // Small helpers for building pages. Text is only ever set as text.
 
-/**
- * @param {string} id
- * @returns {HTMLElement}
- */
-export function byId(id) {
-  const found = document.getElementById(id);
-  if (!found) throw new Error(`the page has no #${id}`);
+/** @typedef {Node | string | false | 0 | null | undefined} Child A falsy one is left out. */
+/** @typedef {HTMLElement | string} Target A string is an element's id. */
+
+/** @param {Target} target */
+export function byId(target) {
+  const found = typeof target === "string" ? document.getElementById(target) : target;
+  if (!found) throw new Error(`the page has no #${target}`);
   return found;
 }
 
-/**
- * @param {string} id
- * @returns {HTMLInputElement}
- */
-export function input(id) {
-  return /** @type {HTMLInputElement} */ (byId(id));
-}
+/** @param {string} id */
+export const input = (id) => /** @type {HTMLInputElement} */ (byId(id));
+
+/** @param {Child[]} children */
+const present = (children) => /** @type {(Node | string)[]} */ (children.filter(Boolean));
 
 /**
- * @param {string} tag
- * @param {string} className
- * @param {...(Node | string)} children
- * @returns {HTMLElement}
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string | Partial<HTMLElementTagNameMap[Tag]>} properties A string is the class.
+ * @param {...Child} children
  */
-export function element(tag, className, ...children) {
+export function element(tag, properties, ...children) {
   const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
+  Object.assign(made, typeof properties === "string" ? { className: properties } : properties);
+  made.append(...present(children));
   return made;
 }
 
-/**
- * Touches the page only if the text differs.
- * @param {Element} target
- * @param {string} text
- */
+/** @type {(target: Target, text: string | null | undefined) => void} It touches the page only if the text differs. */
 export function setText(target, text) {
-  if (target.textContent !== text) target.textContent = text;
+  if (byId(target).textContent !== (text ?? "")) byId(target).textContent = text ?? "";
 }
+
+/** @param {Record<string, string | null | undefined>} texts Each key is an element's id. */
+export const setTexts = (texts) => Object.entries(texts).forEach(([id, text]) => setText(id, text));
+
+/** @type {(target: Target, ...children: Child[]) => void} */
+export const fill = (target, ...children) => byId(target).replaceChildren(...present(children));
 
 /**
  * Gives `parent` these children, leaving alone those that are in place: moving one would cancel a click on it.
- * @param {Element} parent
- * @param {Element[]} children
+ * @type {(parent: Element, children: Element[]) => void}
  */
 export function setChildren(parent, children) {
   const wanted = new Set(children);
@@ -53,47 +52,27 @@ export function setChildren(parent, children) {
   });
 }
 
-/**
- * @param {...string} parts
- * @returns {string}
- */
-export function dotted(...parts) {
-  return parts.filter(Boolean).join(" · ");
-}
+/** @type {WeakMap<Element, string>} */
+const drawn = new WeakMap();
 
 /**
- * @param {string[]} names
- * @returns {string}
+ * Rebuilds a part only when its data has changed, so that selection, focus and a click in progress survive.
+ * @type {<Data>(part: Target, data: Data, make: (data: Data) => Child[]) => void}
  */
-export function listed(names) {
-  return new Intl.ListFormat("en-GB").format(names);
+export function drawIfChanged(part, data, make) {
+  const text = JSON.stringify(data);
+  if (drawn.get(byId(part)) === text) return;
+  drawn.set(byId(part), text);
+  fill(part, ...make(data));
 }
 
-/**
- * @param {number} count
- * @param {string} noun
- * @returns {string}
- */
-export function counted(count, noun) {
-  return `${count.toLocaleString("en-GB")} ${noun}${count === 1 ? "" : "s"}`;
+/** @param {Record<string, () => unknown>} handlers Each key is an element's id. */
+export function onClicks(handlers) {
+  for (const [id, press] of Object.entries(handlers)) byId(id).addEventListener("click", () => press());
 }
 
-/**
- * For searching, where case and accents do not count.
- * @param {string} text
- * @returns {string}
- */
-export function plain(text) {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-}
-
-/**
- * Puts a line at the foot of the panel; an empty one takes it away.
- * @param {string} message
- */
-export function say(message) {
-  setText(byId("message"), message);
-}
+/** @param {string} message It shows at the foot of the panel, until an empty one takes it away. */
+export const say = (message) => setText("message", message);
 
 /** @param {string} text */
 export async function copy(text) {
@@ -101,24 +80,23 @@ export async function copy(text) {
   say(`Copied: ${text}`);
 }
 
-/**
- * @param {string} text
- * @param {() => unknown} press
- * @returns {HTMLElement}
- */
-export function button(text, press) {
-  const made = Object.assign(element("button", "button", text), { type: "button" });
-  // The second click of a double click is no second wish.
+/** @type {(text: string, press: () => unknown, properties?: Partial<HTMLButtonElement>) => HTMLElement} */
+export function button(text, press, properties) {
+  const made = element("button", { className: "button", type: "button", ...properties }, text);
+  // A double click presses the button only once.
   made.addEventListener("click", ({ detail }) => detail < 2 && press());
   return made;
 }
 
-/**
- * A heading and its lines, or nothing if there are none.
- * @param {string} title
- * @param {HTMLElement[]} lines
- * @returns {HTMLElement[]}
- */
-export function section(title, lines) {
-  return lines.length ? [element("h2", "", title), ...lines] : [];
-}
+/** @type {(title: string, lines: Child[]) => Child[]} A section with no lines has no heading either. */
+export const section = (title, lines) => (lines.some(Boolean) ? [element("h2", "", title), ...lines] : []);
+
+/** @type {(subject: Child[], tone: string, ...outcome: Child[]) => HTMLElement} The outcome stands at the right. */
+export const line = (subject, tone, ...outcome) =>
+  element("p", "line", element("span", "", ...subject), element("span", `outcome ${tone}`, ...outcome));
+
+/** @param {string | null} text */
+export const small = (text, className = "") => text && element("small", className, text);
+
+/** @param {string | null} text */
+export const trouble = (text) => text && element("p", "trouble", text);

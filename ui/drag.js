@@ -1,7 +1,7 @@
-// Dragging the bar by any part of it. The app moves the window, since a window that never has the focus
+// The user drags the bar by any part of it. The app moves the window, since a window that never has the focus
 // cannot count on the window manager to.
 
-/** Further than a hand slips during a click. */
+/** A hand slips less than this many pixels during a click. */
 const THRESHOLD = 5;
 
 /**
@@ -13,11 +13,9 @@ export function makeDraggable(handle, move) {
   let origin = null;
   let isDragging = false;
 
-  /**
-   * @param {MouseEvent} event
-   * @param {boolean} done
-   */
-  function follow(event, done) {
+  /** @param {MouseEvent} event */
+  function follow(event) {
+    const done = event.type === "mouseup";
     if (!origin) return;
     const moved = { x: event.screenX - origin.x, y: event.screenY - origin.y };
     isDragging ||= Math.hypot(moved.x, moved.y) > THRESHOLD;
@@ -30,8 +28,8 @@ export function makeDraggable(handle, move) {
     origin = isOnHandle ? { x: event.screenX, y: event.screenY } : null;
     isDragging = false;
   });
-  window.addEventListener("mousemove", (event) => follow(event, false));
-  window.addEventListener("mouseup", (event) => follow(event, true));
-  // The release that ends a drag is no click.
+  window.addEventListener("mousemove", follow);
+  window.addEventListener("mouseup", follow);
+  // The release that ends a drag must not count as a click.
   window.addEventListener("click", (event) => isDragging && event.stopPropagation(), { capture: true });
 }

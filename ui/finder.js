@@ -1,25 +1,25 @@
 // The finder: type, then Enter.
 
-import { byId, dotted, setText } from "./dom.js";
+import { invoke, listen } from "./backend.js";
+import { byId, setText } from "./dom.js";
 import { whenKeyIsUp } from "./keys.js";
-import { listedKeys, snoozeToggle } from "./list.js";
+import { listedKeys } from "./list.js";
+import { snoozeToggle } from "./logic/sessions.js";
 import { Picker } from "./picker.js";
 
-const { invoke } = window.__TAURI__.core;
-const { listen } = window.__TAURI__.event;
-const HINTS = dotted("Enter jumps", "Ctrl+Enter shows details", "Ctrl+S snoozes or wakes", "Esc goes back");
+const HINTS = "Enter jumps · Ctrl+Enter shows details · Ctrl+S snoozes or wakes · Esc goes back";
 
 let isOpen = true;
-const picker = new Picker(
-  () => {},
-  ({ key }, event) => whenKeyIsUp(() => invoke(event.ctrlKey || event.metaKey ? "open_panel" : "jump", { key })),
+const picker = new Picker(({ key }, { ctrlKey, metaKey }) =>
+  whenKeyIsUp(() => (ctrlKey || metaKey ? invoke("open_panel", { page: null, key }) : invoke("jump", { key }))),
 );
 
 byId("list").addEventListener("click", ({ target }) => {
-  if (/** @type {Element} */ (target).closest("[data-key]") && picker.selected) invoke("jump", { key: picker.selected.key });
+  const key = picker.selected?.key;
+  if (key && /** @type {Element} */ (target).closest("[data-key]")) invoke("jump", { key });
 });
 document.addEventListener("keydown", (event) => {
-  setText(byId("hints"), HINTS);
+  setText("hints", HINTS);
   if (event.key === "Escape") whenKeyIsUp(() => invoke("close_finder"));
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || !picker.selected) return;
   event.preventDefault();
@@ -28,21 +28,21 @@ document.addEventListener("keydown", (event) => {
   // The row is about to leave for another group, and the user is working down this one.
   const keys = listedKeys();
   picker.pick(keys[keys.indexOf(key) + 1] ?? key);
-  invoke("act", { key, action }).catch((error) => setText(byId("hints"), String(error)));
+  invoke("act", { key, action }).catch((error) => setText("hints", String(error)));
 });
 
-await Promise.all([
-  listen("board", ({ payload }) => {
-    picker.tiles = payload.tiles;
+await listen({
+  board({ tiles }) {
+    picker.tiles = tiles;
     if (isOpen) picker.draw();
-  }),
+  },
   // The field is emptied on closing: on opening, that could wipe the first keys.
-  listen("finding", ({ payload }) => {
-    isOpen = payload;
+  finder_open(open) {
+    isOpen = open;
     if (isOpen) picker.pick(null);
     else picker.startOver(null);
-  }),
-]);
-setText(byId("hints"), HINTS);
-picker.tiles = (await invoke("board"))[0]?.tiles ?? [];
+  },
+});
+setText("hints", HINTS);
+picker.tiles = (await invoke("board")).board?.tiles ?? [];
 picker.pick(null);

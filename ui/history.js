@@ -1,31 +1,31 @@
 // The panel's History page: past sessions by project, and the last exchange of one.
 
-import { button, byId, copy, counted, dotted, element, input, plain, say, setText } from "./dom.js";
+import { invoke, listen } from "./backend.js";
+import { button, byId, copy, element, fill, input, onClicks, say, setText, setTexts } from "./dom.js";
 import { whenKeyIsUp } from "./keys.js";
-import { age } from "./list.js";
-import { STEPS, Scroller } from "./scroller.js";
+import { age, counted, dotted, listed, withTilde } from "./logic/format.js";
+import { byProject, searchText } from "./logic/history.js";
+import { STEPS, matcher, nearest } from "./logic/lists.js";
+import { Scroller } from "./scroller.js";
 
+/** @import { Item } from "./logic/history.js" */
 /** @import { Past } from "./types" */
-/** @typedef {{ past: Past } | { project: string, count: number } | { unfold: string, count: number }} Item */
 
-const { invoke } = window.__TAURI__.core;
 const ROW_HEIGHT = 40;
-/** Of each project, until the user searches or asks for more. */
-const NEWEST_SHOWN = 5;
 const TYPING_PAUSE_MS = 250;
 
 const [query, inText] = [input("past-query"), input("past-in-text")];
 const route = /** @type {HTMLSelectElement} */ (byId("past-route"));
 /** @type {Scroller<Item>} */
 const list = new Scroller(byId("past-list"), ROW_HEIGHT, makeRow);
-/** @type {{ past: Past, text: string }[]} Each with the text that a query looks in. */
+/** @type {{ past: Past, text: string }[]} A query looks in the text. */
 let sessions = [];
 /** @type {Past | undefined} */
 let selected;
 /** @type {Set<string>} */
 const unfolded = new Set();
-/** Writes the home folder as `~`. */
-let short = (/** @type {string} */ folder) => folder;
+let home = "";
+let introduction = "";
 let searches = 0;
 let isSearching = false;
 let typingTimer = 0;
@@ -37,16 +37,16 @@ let typingTimer = 0;
 function makeRow(item, index) {
   if ("project" in item) {
     const name = element("b", "", item.project.split("/").pop() || item.project);
-    return element("div", "project", name, element("span", "reason", short(item.project)), String(item.count));
+    return element("div", "project", name, element("span", "reason", withTilde(item.project, home)), `${item.count}`);
   }
   if ("unfold" in item) {
-    const more = element("button", "more dim", `${item.count} older…`);
-    more.addEventListener("click", () => unfolded.add(item.unfold) && draw());
-    return more;
+    return button(`${item.count} older…`, () => unfolded.add(item.unfold) && draw(), { className: "more dim" });
   }
   const { past } = item;
-  const title = element("span", "title", element("span", "name", past.title || past.id), ...(past.live ? [element("span", "ticket running", "running")] : []));
-  const row = element("div", "entry", title, element("span", "age", age(past.updated_ms)), element("span", "reason", dotted(past.agent, past.match ?? "")));
+  const running = past.live && element("span", "ticket running", "running");
+  const title = element("span", "title", element("span", "name", past.title || past.id), running);
+  const about = element("span", "reason", dotted(past.agent, past.match));
+  const row = element("div", "entry", title, element("span", "age", age(past.updated_ms)), about);
   Object.assign(row, { id: `past-${index}`, role: "option", ariaSelected: String(past.path === selected?.path) });
   row.addEventListener("click", () => select(past));
   row.addEventListener("dblclick", () => open(null));
@@ -54,20 +54,11 @@ function makeRow(item, index) {
 }
 
 function draw() {
-  const words = inText.checked ? [] : plain(query.value).split(/\s+/).filter(Boolean);
-  const found = sessions.filter(({ text }) => words.every((word) => text.includes(word))).map(({ past }) => past);
-  /** @type {Map<string, Past[]>} */
-  const projects = new Map();
-  for (const past of found) (projects.get(past.cwd) ?? projects.set(past.cwd, []).get(past.cwd))?.push(past);
-  list.show(
-    [...projects].flatMap(([project, all]) => {
-      const shown = query.value || unfolded.has(project) || all.length <= NEWEST_SHOWN + 1 ? all : all.slice(0, NEWEST_SHOWN);
-      const rest = shown === all ? [] : [{ unfold: project, count: all.length - shown.length }];
-      return [{ project, count: all.length }, ...shown.map((past) => ({ past })), ...rest];
-    }),
-  );
-  if (!isSearching) setText(byId("past-count"), counted(found.length, "session"));
-  setText(byId("past-nothing"), query.value ? "No session matches." : "Past sessions of Claude Code, Codex, pi, omp and Gemini CLI show here.");
+  const matches = matcher(inText.checked ? "" : query.value);
+  const found = sessions.filter(({ text }) => matches(text)).map(({ past }) => past);
+  list.show(byProject(found, (project) => query.value !== "" || unfolded.has(project)));
+  if (!isSearching) setText("past-count", counted(found.length, "session"));
+  setText("past-nothing", query.value ? "No session matches." : introduction);
   select(found.find((past) => past.path === selected?.path) ?? found[0]);
 }
 
@@ -82,37 +73,39 @@ async function select(past) {
   }
   [byId("past").hidden, byId("past-nothing").hidden] = [!past, Boolean(past)];
   if (!past) return;
-  setText(byId("past-title"), past.title || past.id);
-  setText(byId("past-where"), dotted(past.agent, short(past.cwd), new Date(past.updated_ms).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" })));
-  setText(byId("past-id"), past.id);
-  setText(byId("past-resume"), past.live ? "Jump to tab" : "Resume");
+  const updated = new Date(past.updated_ms).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+  setTexts({ "past-title": past.title || past.id, "past-id": past.id, "past-match": past.match });
+  setText("past-where", dotted(past.agent, withTilde(past.cwd, home), updated));
+  setText("past-resume", past.live ? "Jump to tab" : "Resume");
   byId("past-found").hidden = !past.match;
-  setText(byId("past-match"), past.match ?? "");
   if (isShown) return;
-  for (const id of ["past-user", "past-agent"]) setText(byId(id), "");
+  setTexts({ "past-user": "", "past-agent": "" });
   const { user, agent } = await invoke("exchange", { id: past.id }).catch((why) => ({ user: "", agent: String(why) }));
-  if (selected?.path !== past.path) return;
-  setText(byId("past-user"), user || "—");
-  setText(byId("past-agent"), agent || "—");
+  if (selected?.path === past.path) setTexts({ "past-user": user || "—", "past-agent": agent || "—" });
+}
+
+/** @param {string[]} proxies */
+function drawRoutes(proxies) {
+  const [chosen, names] = [route.value, proxies.length ? ["best", "direct", ...proxies] : []];
+  fill(route, new Option("Its usual route", ""), ...names.map((name) => new Option(`Through ${name}`, name)));
+  Object.assign(route, { hidden: !names.length, value: names.includes(chosen) ? chosen : "" });
 }
 
 async function load() {
   const ours = ++searches;
   isSearching = true;
   const asked = invoke("history", { grep: inText.checked ? query.value.trim() : "" });
-  const { found, agents, home, proxies } = await asked.finally(() => (isSearching &&= ours !== searches));
+  // The page stays in its search if a newer one has begun meanwhile.
+  const listing = await asked.finally(() => (isSearching &&= ours !== searches));
   if (ours !== searches) return;
-  short = (folder) => (`${folder}/`.startsWith(`${home}/`) ? `~${folder.slice(home.length)}` : folder);
-  sessions = found.map((past) => ({ past, text: plain([past.title, past.cwd, short(past.cwd), past.id].join("\n")) }));
-  byId("past-new").replaceChildren(...agents.map((agent) => button(`New ${agent} here`, () => open(agent))));
-  const routes = proxies.length ? [new Option("Its usual route", ""), ...["best", "direct", ...proxies].map((name) => new Option(`Through ${name}`, name))] : [];
-  const chosen = route.value;
-  route.replaceChildren(...routes);
-  Object.assign(route, { hidden: !routes.length, value: proxies.includes(chosen) || ["best", "direct"].includes(chosen) ? chosen : "" });
+  [home, introduction] = [listing.home, `Past sessions of ${listed(listing.with_history)} show here.`];
+  sessions = listing.found.map((past) => ({ past, text: searchText(past, home) }));
+  fill("past-new", ...listing.startable.map((agent) => button(`New ${agent} here`, () => open(agent))));
+  drawRoutes(listing.proxies);
   draw();
 }
 
-/** @param {string | null} agent With one, a new session in the selected one's folder. */
+/** @param {string | null} agent With one, a new session starts in the selected one's folder. */
 function open(agent) {
   const id = selected?.id;
   if (id) whenKeyIsUp(async () => say(await invoke("resume", { id, agent, proxy: route.value || null })));
@@ -121,7 +114,7 @@ function open(agent) {
 /** @param {number} step */
 function move(step) {
   const places = list.items.flatMap((item, index) => ("past" in item ? [{ index, past: item.past }] : []));
-  const next = places[Math.max(0, Math.min(places.length - 1, places.findIndex(({ past }) => past === selected) + step))];
+  const next = nearest(places, places.findIndex(({ past }) => past === selected) + step);
   if (!next) return;
   list.reveal(next.index);
   select(next.past);
@@ -149,7 +142,9 @@ query.addEventListener("keydown", (event) => {
 });
 inText.addEventListener("change", () => setShown(true));
 list.frame.addEventListener("mousedown", (event) => event.preventDefault());
-byId("past-resume").addEventListener("click", () => open(null));
-byId("past-copy").addEventListener("click", async () => selected && copy(await invoke("resume_command", { id: selected.id })));
+onClicks({
+  "past-resume": () => open(null),
+  "past-copy": async () => selected && copy(await invoke("resume_command", { id: selected.id })),
+});
 window.addEventListener("focus", () => byId("history").hidden || inText.checked || load());
-window.__TAURI__.event.listen("searched", ({ payload: [done, total] }) => isSearching && setText(byId("past-count"), `Read ${done} of ${total}…`));
+listen({ searched: ([done, total]) => isSearching && setText("past-count", `Read ${done} of ${total}…`) });

@@ -1,47 +1,22 @@
 // The rows, by urgency.
 
-import { byId, dotted, element, setChildren, setText } from "./dom.js";
+import { byId, element, setChildren, setText } from "./dom.js";
 import { drawDot } from "./dot.js";
+import { age, dotted } from "./logic/format.js";
+import { sections } from "./logic/sessions.js";
 
-/** @import { Group, Tile } from "./types" */
-/** @typedef {{ selected?: string, isFiltered: boolean }} Choice In a list that the user picks from. */
+/** @import { Choice } from "./logic/sessions.js" */
+/** @import { Tile } from "./types" */
 
-/** @type {[Group, string][]} */
-const HEADINGS = [
-  ["needs", "Needs you"],
-  ["finished", "Finished"],
-  ["working", "Working"],
-  ["snoozed", "Snoozed"],
-  ["parked", "Parked"],
-  ["idle", "Idle"],
-  ["not_connected", "Not connected"],
-];
-/** @type {[number, string][]} */
-const UNITS = [[86400, "d"], [3600, "h"], [60, "m"]];
-/** A list this short has room for its idle rows. */
-const SHORT_LIST = 6;
-const SNOOZE_MINUTES = 15;
-
-/** @param {Tile | null | undefined} tile */
-export function snoozeToggle(tile) {
-  if (tile?.group === "snoozed") return { label: "Wake", action: { snooze: 0 } };
-  return { label: `Snooze ${SNOOZE_MINUTES}m`, action: { snooze: SNOOZE_MINUTES * 60 } };
-}
+const NO_SESSIONS = "Start a coding agent in a terminal, and its dot appears here.";
 
 /** @type {Map<string, Row>} */
 let rows = new Map();
-/** @type {Map<Group, HTMLElement>} */
+/** @type {Map<string, HTMLElement>} */
 const headings = new Map();
-/** @type {Map<Group, boolean>} The groups that the user has folded or unfolded. */
+/** @type {Map<string, boolean>} */
 const folded = new Map();
 const empty = element("p", "empty dim");
-
-/** @param {number} sinceMs */
-export function age(sinceMs) {
-  const seconds = (Date.now() - sinceMs) / 1000;
-  const unit = UNITS.find(([length]) => seconds >= length);
-  return unit ? `${Math.floor(seconds / unit[0])}${unit[1]}` : "now";
-}
 
 class Row {
   dot = element("span", "");
@@ -50,21 +25,21 @@ class Row {
   remote = element("span", "remote");
   age = element("span", "age");
   reason = element("span", "reason");
-  root = element("div", "row", this.dot, element("span", "title", this.remote, this.name, this.ticket), this.age, this.reason);
+  title = element("span", "title", this.remote, this.name, this.ticket);
+  root = element("div", "row", this.dot, this.title, this.age, this.reason);
 
   /**
    * @param {Tile} tile
    * @param {Choice} [choice]
    */
   draw(tile, choice) {
-    this.root.id = `row-${tile.key}`;
+    Object.assign(this.root, { id: `row-${tile.key}`, role: choice ? "option" : "group" });
     this.root.dataset.key = tile.key;
-    this.root.setAttribute("role", choice ? "option" : "group");
     if (choice) this.root.setAttribute("aria-selected", String(tile.key === choice.selected));
-    this.root.setAttribute("aria-label", dotted(tile.remote ?? "", tile.name, tile.ticket, tile.state, tile.reason));
+    this.root.setAttribute("aria-label", dotted(tile.remote, tile.name, tile.ticket, tile.state, tile.reason));
     drawDot(this.dot, tile);
     setText(this.name, tile.name);
-    setText(this.remote, tile.remote ?? "");
+    setText(this.remote, tile.remote);
     this.remote.hidden = !tile.remote;
     setText(this.ticket, tile.ticket);
     this.ticket.hidden = !tile.ticket;
@@ -80,43 +55,37 @@ class Row {
   }
 }
 
-/**
- * @param {Group} group
- * @param {string} title
- * @param {number} count
- * @param {boolean} isFolded
- */
-function heading(group, title, count, isFolded) {
+/** @param {ReturnType<typeof sections>[0]} section */
+function heading({ group, title, members, isFolded }) {
   const made = headings.get(group) ?? element("button", "group", element("span", ""), element("span", ""));
   headings.set(group, made);
   made.dataset.group = group;
-  made.tabIndex = -1;
-  made.setAttribute("aria-expanded", String(!isFolded));
-  setText(made.children[0], isFolded ? `▸ ${title}` : title);
-  setText(made.children[1], String(count));
+  Object.assign(made, { tabIndex: -1, ariaExpanded: String(!isFolded) });
+  const [name, count] = made.querySelectorAll("span");
+  setText(name, isFolded ? `▸ ${title}` : title);
+  setText(count, String(members.length));
   return made;
 }
 
-/** @param {HTMLElement} clicked A group's heading. */
+/** @param {HTMLElement} clicked It is a group's heading. */
 export function toggleGroup(clicked) {
-  folded.set(/** @type {Group} */ (clicked.dataset.group), clicked.getAttribute("aria-expanded") === "true");
+  folded.set(clicked.dataset.group ?? "", clicked.ariaExpanded === "true");
 }
 
 /**
  * @param {Tile[]} tiles
- * @param {boolean} holdOrder While the pointer is over the list, so that no row moves from under it.
+ * @param {boolean} holdOrder It is set while the pointer is over the list, so that no row moves from under it.
  * @param {Choice} [choice]
  */
 export function drawList(tiles, holdOrder, choice) {
   rows = new Map(tiles.map((tile) => [tile.key, (rows.get(tile.key) ?? new Row()).draw(tile, choice)]));
   if (holdOrder && listedKeys().length) return;
-  const sections = HEADINGS.flatMap(([group, title]) => {
-    const members = tiles.filter((tile) => tile.group === group).flatMap((tile) => rows.get(tile.key)?.root ?? []);
-    const isFolded = !choice?.isFiltered && (folded.get(group) ?? (!choice && group === "idle" && tiles.length > SHORT_LIST));
-    return members.length ? [heading(group, title, members.length, isFolded), ...(isFolded ? [] : members)] : [];
-  });
-  setText(empty, choice?.isFiltered ? "No session matches. Try fewer words." : "Start a coding agent in a terminal, and its dot appears here.");
-  setChildren(byId("list"), sections.length ? sections : [empty]);
+  const children = sections(tiles, folded, choice).flatMap((section) => [
+    heading(section),
+    ...(section.isFolded ? [] : section.members.flatMap((tile) => rows.get(tile.key)?.root ?? [])),
+  ]);
+  setText(empty, choice?.isFiltered ? "No session matches. Try fewer words." : NO_SESSIONS);
+  setChildren(byId("list"), children.length ? children : [empty]);
 }
 
 /** @returns {string[]} The keys of the rows that show, from the top. */

@@ -1,64 +1,71 @@
 // The part of Settings for proxies, servers and the router. Passwords come masked, and a mask sent back changes nothing.
 
-import { button, element, say } from "./dom.js";
+import { invoke } from "./backend.js";
+import { button, element, say, section } from "./dom.js";
+import { readEntry } from "./logic/settings.js";
 
-/** @import { Entry, NetworkEdit, NetworkSettings } from "./tauri" */
+/** @import { Config, Entry } from "./logic/settings.js" */
 
-const { invoke } = window.__TAURI__.core;
+/** Each kind of form has these inputs, with what a new entry starts from. */
+const BLANKS = {
+  proxy: { name: "", url: "", no_proxy: "" },
+  server: { name: "", host: "", port: 22, banner: true },
+  router: { host: "", login: "", password: "" },
+};
+/** @type {Record<string, string>} */
+const LABELS = {
+  name: "Name",
+  url: "URL",
+  no_proxy: "Except for",
+  host: "Host",
+  port: "Port",
+  banner: "SSH",
+  login: "Login",
+  password: "Password",
+};
+/** @type {Record<string, string>} */
+const PLACEHOLDERS = { ...LABELS, url: "http://user:password@host:port", password: "Password; empty turns it off" };
+
+/** @type {(name: string, value: Entry[string]) => HTMLInputElement} */
+function makeInput(name, value) {
+  const made = element("input", { name, placeholder: PLACEHOLDERS[name], ariaLabel: LABELS[name], spellcheck: false });
+  if (typeof value === "boolean") return Object.assign(made, { type: "checkbox", checked: value });
+  return Object.assign(made, { type: name === "password" ? "password" : "text", value, autocomplete: "off" });
+}
 
 /**
+ * @param {keyof typeof BLANKS} kind
  * @param {string} title
- * @param {Entry} entry
- * @param {Record<string, string>} labels By key.
- * @param {(now: Entry | null) => NetworkEdit} edit
- * @param {string[]} verbs The first saves; a second removes.
+ * @param {Entry | null} was With none, the form adds an entry.
  * @param {() => Promise<void>} reload
  */
-function form(title, entry, labels, edit, [save, remove], reload) {
-  const inputs = Object.entries(labels).map(([name, label]) => {
-    const value = entry[name];
-    const kind = typeof value === "boolean" ? { type: "checkbox", checked: value } : { type: name === "password" ? "password" : "text", value };
-    const input = document.createElement("input");
-    Object.assign(input, { name, placeholder: label, ariaLabel: label, autocomplete: "off", spellcheck: false, ...kind });
-    return input;
-  });
-  const valueOf = (/** @type {HTMLInputElement} */ { type, name, checked, value }) =>
-    type === "checkbox" ? checked : type === "password" ? value : name === "port" ? Number(value) : value.trim();
+function form(kind, title, was, reload) {
+  const inputs = Object.entries(BLANKS[kind]).map(([name, blank]) => makeInput(name, was?.[name] ?? blank));
   const send = async (/** @type {Entry | null} */ now) => {
+    const edits = { proxy: { was: was?.name ?? null, now }, server: { was, now }, router: now };
     say("");
-    await invoke("edit_network", { edit: edit(now) });
+    await invoke("edit_network", { edit: { [kind]: edits[kind] } });
     await reload();
     say(now ? "Saved." : "Removed.");
   };
-  const controls = inputs.map((input) => (input.type === "checkbox" ? element("label", "", input, input.placeholder) : input));
-  const made = element("form", "entry-form", ...controls, element("button", "button", save), ...(remove ? [button(remove, () => send(null))] : []));
-  made.ariaLabel = title;
+  const controls = inputs.map((one) => (one.type === "checkbox" ? element("label", "", one, LABELS[one.name]) : one));
+  const save = element("button", "button", was ? "Save" : "Add");
+  const remove = was && kind !== "router" && button("Remove", () => send(null));
+  const made = element("form", { className: "entry-form", ariaLabel: title }, ...controls, save, remove);
   made.addEventListener("submit", (event) => {
     event.preventDefault();
-    send(Object.fromEntries(inputs.map((input) => [input.name, valueOf(input)])));
+    send(readEntry(inputs));
   });
   return made;
 }
 
-/**
- * @param {NetworkSettings} network
- * @param {() => Promise<void>} reload
- * @returns {HTMLElement[]}
- */
+/** @type {(network: Config["network"], reload: () => Promise<void>) => import("./dom.js").Child[]} */
 export function networkForms({ proxies, servers, router }, reload) {
-  const verbs = (/** @type {Entry | null} */ was) => (was ? ["Save", "Remove"] : ["Add"]);
-  const proxy = (/** @type {Entry | null} */ was) =>
-    form(was ? `Proxy ${was.name}` : "New proxy", was ?? { name: "", url: "", no_proxy: "" }, { name: "Name", url: "http://user:password@host:port", no_proxy: "Except for" },
-      (now) => ({ proxy: { was: was && String(was.name), now } }), verbs(was), reload);
-  const server = (/** @type {Entry | null} */ was) =>
-    form(was ? `Server ${was.name || was.host}` : "New server", was ?? { name: "", host: "", port: 22, banner: true }, { name: "Name", host: "Host", port: "Port", banner: "SSH" },
-      (now) => ({ server: { was, now } }), verbs(was), reload);
+  const proxyForms = proxies.map((was) => form("proxy", `Proxy ${was.name}`, was, reload));
+  const serverForms = servers.map((was) => form("server", `Server ${was.name || was.host}`, was, reload));
   return [
-    element("h2", "", "Proxies"),
-    ...[...proxies, null].map(proxy),
-    element("h2", "", "Servers"),
-    ...[...servers, null].map(server),
-    element("h2", "", "Keenetic router"),
-    form("Router", router, { host: "Host", login: "Login", password: "Password; empty turns it off" }, (now) => ({ router: now }), ["Save"], reload),
+    ...section("Proxies", [...proxyForms, form("proxy", "New proxy", null, reload)]),
+    ...section("Servers", [...serverForms, form("server", "New server", null, reload)]),
+    ...section("Keenetic router", [form("router", "Router", router, reload)]),
   ];
 }

@@ -1,6 +1,7 @@
 // The panel's frame. A page is an element of panel.html, and a module that is told when it shows.
 
-import { byId, say } from "./dom.js";
+import { closeWindow, invoke, listen } from "./backend.js";
+import { byId, onClicks, say } from "./dom.js";
 import * as history from "./history.js";
 import { whenKeyIsUp } from "./keys.js";
 import * as live from "./live.js";
@@ -10,7 +11,7 @@ import * as snapshots from "./snapshots.js";
 import { makeTabs } from "./tabs.js";
 
 const PAGES = [
-  { id: "live", title: "Live", setShown: live.setShown, select: (/** @type {string} */ key) => live.picker.startOver(key) },
+  { id: "live", title: "Live", setShown: live.setShown, select: live.picker.startOver.bind(live.picker) },
   { id: "history", title: "History", setShown: history.setShown },
   { id: "snapshots", title: "Snapshots", setShown: snapshots.setShown, select: snapshots.load },
   { id: "network", title: "Network", setShown: network.setShown, select: network.check },
@@ -23,7 +24,7 @@ const show = makeTabs(byId("pages"), PAGES, (chosen) => {
 
 /**
  * @param {string} page
- * @param {string | null} key What to select there.
+ * @param {string | null} key The page selects this.
  */
 function go(page, key) {
   const index = PAGES.findIndex(({ id }) => id === page);
@@ -32,19 +33,19 @@ function go(page, key) {
 }
 
 async function showWanted() {
-  const [page, key] = await window.__TAURI__.core.invoke("wanted");
+  const [page, key] = await invoke("wanted");
   if (page || key) go(page ?? "live", key);
 }
 
-byId("to-network").addEventListener("click", () => go("network", live.picker.selected?.key ?? null));
+onClicks({ "to-network": () => go("network", live.picker.selected?.key ?? null) });
 document.addEventListener("keydown", (event) => {
   if (!(event.ctrlKey || event.metaKey)) return;
-  if (event.key === "w") whenKeyIsUp(() => window.__TAURI__.window.getCurrentWindow().close());
+  if (event.key === "w") whenKeyIsUp(closeWindow);
   if (PAGES[Number(event.key) - 1]) show(Number(event.key) - 1);
 });
-// Whatever fails is said, not lost.
+// A failure that no page handles shows at the foot of the panel.
 window.addEventListener("unhandledrejection", ({ reason }) => say(String(reason)));
 show(0);
-await window.__TAURI__.event.listen("wanted", showWanted);
+await listen({ panel_wanted: showWanted });
 await live.start();
 await showWanted();

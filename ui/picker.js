@@ -1,53 +1,30 @@
 // The list with a search field and a selection, for the finder and the panel.
 
-import { byId, input, plain } from "./dom.js";
+import { byId, input } from "./dom.js";
 import { drawList, listedKeys, toggleGroup } from "./list.js";
-import { STEPS } from "./scroller.js";
+import { STEPS, nearest } from "./logic/lists.js";
+import { matching, selection } from "./logic/sessions.js";
 
 /** @import { Tile } from "./types" */
 
 const search = input("search");
 const list = byId("list");
 
-/**
- * @param {Tile[]} tiles
- * @param {string} query Each word must be somewhere in a session.
- */
-function matching(tiles, query) {
-  const words = query.split(/\s+/);
-  return tiles.filter(({ name, folder, branch, ticket, reason, state, remote }) => {
-    const text = plain([name, remote, folder, branch, ticket, reason, state].join("\n"));
-    return words.every((word) => text.includes(word));
-  });
-}
-
-/**
- * Typing a name means that session, even if a more urgent one mentions it.
- * @param {Tile[]} tiles
- * @param {string} query
- * @returns {Tile | undefined}
- */
-function best(tiles, query) {
-  /** @type {((name: string) => boolean)[]} */
-  const tests = [(name) => name === query, (name) => name.startsWith(query), (name) => name.includes(query), () => true];
-  return tests.map((test) => tiles.find((tile) => test(plain(tile.name)))).find(Boolean);
-}
-
 export class Picker {
   /** @type {Tile[]} */
   tiles = [];
-  /** @type {string | null} The row that the user chose. */
+  /** @type {string | null} The user chose this row. */
   picked = null;
-  /** @type {string | null} What is selected while nothing is picked. */
+  /** @type {string | null} This row is selected while none is picked. */
   followed = null;
   /** @type {Tile | undefined} */
   selected;
 
   /**
-   * @param {() => void} onDraw
    * @param {(tile: Tile, event: KeyboardEvent) => void} onEnter
+   * @param {() => void} [onDraw]
    */
-  constructor(onDraw, onEnter) {
+  constructor(onEnter, onDraw) {
     this.onDraw = onDraw;
     search.addEventListener("input", () => this.pick(null));
     search.addEventListener("keydown", (event) => {
@@ -57,8 +34,7 @@ export class Picker {
       if (!step) return;
       event.preventDefault();
       const keys = listedKeys();
-      const index = keys.indexOf(this.selected?.key ?? "") + step;
-      this.pick(keys[Math.max(0, Math.min(keys.length - 1, index))] ?? null);
+      this.pick(nearest(keys, keys.indexOf(this.selected?.key ?? "") + step) ?? null);
     });
     list.addEventListener("mousedown", (event) => event.preventDefault());
     list.addEventListener("mouseleave", () => this.draw(true));
@@ -72,18 +48,17 @@ export class Picker {
     });
   }
 
-  /** @param {boolean} [reorder] Even if the pointer is over the list. */
+  /** @param {boolean} [reorder] It moves the rows even if the pointer is over the list. */
   draw(reorder = false) {
-    const query = plain(search.value.trim());
+    const query = search.value.trim();
     const found = matching(this.tiles, query);
-    const withKey = (/** @type {string | null | undefined} */ key) => found.find((tile) => tile.key === key);
-    this.selected = withKey(this.picked) ?? withKey(query ? null : this.followed) ?? withKey(this.selected?.key) ?? best(found, query);
+    this.selected = selection(found, query, [this.picked, query ? null : this.followed, this.selected?.key]);
     drawList(found, !reorder && list.matches(":hover"), { selected: this.selected?.key, isFiltered: query !== "" });
     search.setAttribute("aria-activedescendant", list.querySelector("[aria-selected=true]")?.id ?? "");
-    this.onDraw();
+    this.onDraw?.();
   }
 
-  /** @param {string | null} key With none, the best match. */
+  /** @param {string | null} key With none, the best match is selected. */
   pick(key) {
     [this.picked, this.selected] = [key, undefined];
     this.draw(true);

@@ -1,44 +1,34 @@
-// Asking the app again and again, but only while someone can see the answer.
+// Asks the app again and again, but only while someone can see the answer.
 
-/** @type {Set<() => void>} What fell due while the window was hidden. */
+/** @type {Set<() => void>} These fell due while the window was hidden. */
 const overdue = new Set();
 document.addEventListener("visibilitychange", () => [...overdue].forEach((run) => overdue.delete(run) && run()));
 
-/**
- * Asks now, and again this long after each answer. Nothing is drawn once `signal` is aborted.
- * @template Answer
- * @param {AbortSignal} signal
- * @param {number} pauseMs
- * @param {() => Promise<Answer>} ask
- * @param {(answer: Answer) => void} draw
- * @param {(why: string) => void} fail
- */
-export function poll(signal, pauseMs, ask, draw, fail) {
-  async function run() {
-    if (signal.aborted) return;
-    if (document.hidden) return void overdue.add(run);
-    await ask().then(
-      (answer) => signal.aborted || draw(answer),
-      (why) => signal.aborted || fail(String(why)),
-    );
-    setTimeout(run, pauseMs);
+/** A group of polls that stop together. */
+export class Polls {
+  #round = 0;
+
+  /** Ends the polls that have been started. An answer that is still on its way is not drawn. */
+  stop() {
+    this.#round++;
   }
-  run();
-}
 
-/** @type {WeakMap<Element, string>} */
-const drawn = new WeakMap();
-
-/**
- * Rebuilds a part only when its data has changed, so that selection, focus and a click in progress survive.
- * @template Data
- * @param {Element} part
- * @param {Data} data
- * @param {(data: Data) => (Node | string)[]} make
- */
-export function drawIfChanged(part, data, make) {
-  const text = JSON.stringify(data);
-  if (drawn.get(part) === text) return;
-  drawn.set(part, text);
-  part.replaceChildren(...make(data));
+  /**
+   * Asks now, and again `pauseMs` after each answer.
+   * @type {<Answer>(pauseMs: number, ask: () => Promise<Answer>, draw: (answer: Answer) => void, fail: (why: string) => void) => void}
+   */
+  start = (pauseMs, ask, draw, fail) => {
+    const round = this.#round;
+    const isStopped = () => round !== this.#round;
+    async function run() {
+      if (isStopped()) return;
+      if (document.hidden) return void overdue.add(run);
+      await ask().then(
+        (answer) => isStopped() || draw(answer),
+        (why) => isStopped() || fail(String(why)),
+      );
+      setTimeout(run, pauseMs);
+    }
+    run();
+  };
 }

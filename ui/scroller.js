@@ -3,15 +3,13 @@
 import { element, setChildren } from "./dom.js";
 
 const SPARE_ROWS = 8;
-/** @type {Record<string, number>} */
-export const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8 };
 
 /** @template Item */
 export class Scroller {
   /** @type {Item[]} */
   items = [];
-  /** @type {Map<number, HTMLElement>} */
-  #rows = new Map();
+  /** @type {Map<number, HTMLElement>} It holds the rows in sight, by their place in the list. */
+  rows = new Map();
   #sheet = element("div", "sheet");
 
   /**
@@ -31,7 +29,7 @@ export class Scroller {
   /** @param {Item[]} items */
   show(items) {
     this.items = items;
-    this.#rows.clear();
+    this.rows.clear();
     this.#sheet.style.height = `${items.length * this.rowHeight}px`;
     this.#draw();
   }
@@ -39,14 +37,10 @@ export class Scroller {
   /** @param {number} index */
   reveal(index) {
     const { scrollTop, clientHeight } = this.frame;
-    // The row above may be its heading.
-    this.frame.scrollTop = Math.max(Math.min(scrollTop, (index - 1) * this.rowHeight), (index + 1) * this.rowHeight - clientHeight);
+    // The row above is revealed too, since it may be this one's heading.
+    const [top, bottom] = [(index - 1) * this.rowHeight, (index + 1) * this.rowHeight];
+    this.frame.scrollTop = Math.max(Math.min(scrollTop, top), bottom - clientHeight);
     this.#draw();
-  }
-
-  /** The rows in sight, by their place in the list. */
-  get rows() {
-    return this.#rows;
   }
 
   #draw() {
@@ -57,7 +51,8 @@ export class Scroller {
       Object.assign(row.style, { top: `${index * this.rowHeight}px`, height: `${this.rowHeight}px` });
       return row;
     };
-    this.#rows = new Map(this.items.slice(first, end).map((item, at) => [first + at, this.#rows.get(first + at) ?? place(item, first + at)]));
-    setChildren(this.#sheet, [...this.#rows.values()]);
+    const inSight = this.items.slice(first, end).map((item, at) => ({ item, index: first + at }));
+    this.rows = new Map(inSight.map(({ item, index }) => [index, this.rows.get(index) ?? place(item, index)]));
+    setChildren(this.#sheet, [...this.rows.values()]);
   }
 }

@@ -1,13 +1,13 @@
 // The panel's Snapshots page. Choosing one shows what it would open; Restore is the answer.
 
-import { byId, counted, dotted, element, input, say, setText } from "./dom.js";
+import { invoke } from "./backend.js";
 import { ask } from "./confirm.js";
-import { age } from "./list.js";
+import { byId, element, fill, input, line, onClicks, say, setText, small, trouble } from "./dom.js";
+import { age, counted, dotted } from "./logic/format.js";
 
-/** @import { Outcome, Plan, PlannedPane, Summary } from "./types" */
+/** @import { Plan, PlannedPane, Summary } from "./types" */
 
-const { invoke } = window.__TAURI__.core;
-/** @type {Record<Outcome, [string, string]>} Before and after restoring. */
+/** Each outcome has a word for before the restore, and one for after it. */
 const OUTCOMES = { open: ["will open", "opened"], running: ["running", "running"], cannot: ["cannot", "failed"] };
 
 const name = input("desk-name");
@@ -16,55 +16,49 @@ let saved = [];
 let selected = "";
 
 /** @param {Summary} summary */
-function sizeOf({ sessions, tabs, windows }) {
-  return dotted(counted(sessions, "session"), counted(tabs, "tab"), windows > 1 ? counted(windows, "window") : "");
-}
+const sizeOf = ({ sessions, tabs, windows }) =>
+  dotted(counted(sessions, "session"), counted(tabs, "tab"), windows > 1 && counted(windows, "window"));
 
 /** @param {Summary} summary */
 function makeRow(summary) {
   const about = element("span", summary.problem ? "reason trouble" : "reason", summary.problem ?? sizeOf(summary));
-  const row = element("button", "entry", element("span", "name", summary.name), element("span", "age", age(summary.saved_ms)), about);
-  row.dataset.name = summary.name;
+  const cells = [element("span", "name", summary.name), element("span", "age", age(summary.saved_ms)), about];
+  const row = element("button", { className: "entry", value: summary.name }, ...cells);
   row.addEventListener("click", () => select(summary.name));
   return row;
 }
 
-/**
- * @param {PlannedPane} pane
- * @param {boolean} isDone
- */
+/** @type {(pane: PlannedPane, isDone: boolean) => HTMLElement} */
 function makePane({ tab, agent, session_id, folder, outcome, why }, isDone) {
-  const what = element("span", "", element("b", "", tab), " ", element("span", "dim", dotted(agent || "shell", session_id?.slice(0, 8) ?? "", folder)));
-  if (why) what.append(element("small", outcome === "cannot" ? "trouble" : "", why));
-  return element("p", "line", what, element("span", `outcome ${outcome === "cannot" ? "trouble" : "dim"}`, OUTCOMES[outcome][Number(isDone)]));
+  const about = element("span", "dim", dotted(agent || "shell", session_id?.slice(0, 8), folder));
+  const tone = outcome === "cannot" ? "trouble" : "";
+  return line([element("b", "", tab), " ", about, small(why, tone)], tone || "dim", OUTCOMES[outcome][Number(isDone)]);
 }
 
-/**
- * @param {Plan} plan
- * @param {boolean} isDone
- */
+/** @type {(plan: Plan, isDone: boolean) => void} */
 function drawPlan({ panes, terminal, notes }, isDone) {
   const heading = (/** @type {number} */ index) =>
-    panes[index].window && panes[index].window !== panes[index - 1]?.window ? [element("h2", "", panes[index].window)] : [];
-  byId("desk-panes").replaceChildren(...panes.flatMap((pane, index) => [...heading(index), makePane(pane, isDone)]));
-  byId("desk-notes").replaceChildren(...notes.map((note) => element("p", "trouble", note)));
+    panes[index].window && panes[index].window !== panes[index - 1]?.window && element("h2", "", panes[index].window);
+  fill("desk-panes", ...panes.flatMap((pane, index) => [heading(index), makePane(pane, isDone)]));
+  fill("desk-notes", ...notes.map(trouble));
   const opening = panes.filter(({ outcome }) => outcome === "open").length;
-  setText(byId("desk-about"), opening ? `${isDone ? "Opened" : "Opens"} ${counted(opening, "pane")} in ${terminal}.` : "Nothing to open.");
+  const sentence = `${isDone ? "Opened" : "Opens"} ${counted(opening, "pane")} in ${terminal}.`;
+  setText("desk-about", opening ? sentence : "Nothing to open.");
   byId("desk-restore").toggleAttribute("disabled", isDone || !opening);
 }
 
 /** @param {string} chosen */
 async function select(chosen) {
   selected = chosen;
-  for (const row of byId("desk-list").querySelectorAll("button")) row.ariaCurrent = String(row.dataset.name === chosen);
+  for (const row of byId("desk-list").querySelectorAll("button")) row.ariaCurrent = String(row.value === chosen);
   [byId("desk").hidden, byId("desk-nothing").hidden] = [!chosen, Boolean(chosen)];
-  setText(byId("desk-title"), chosen);
-  for (const id of ["desk-panes", "desk-notes", "desk-about"]) byId(id).replaceChildren();
+  setText("desk-title", chosen);
+  for (const id of ["desk-panes", "desk-notes", "desk-about"]) fill(id);
   byId("desk-restore").toggleAttribute("disabled", true);
   if (!chosen) return;
   const plan = await invoke("restore_snapshot", { name: chosen, apply: false }).catch(String);
   if (selected !== chosen) return;
-  if (typeof plan === "string") byId("desk-notes").replaceChildren(element("p", "trouble", plan));
+  if (typeof plan === "string") fill("desk-notes", trouble(plan));
   else drawPlan(plan, false);
 }
 
@@ -72,9 +66,10 @@ async function select(chosen) {
 export async function load(wanted) {
   selected = wanted;
   saved = await invoke("snapshots");
-  const group = (/** @type {string} */ title, /** @type {Summary[]} */ some) => (some.length ? [element("p", "group", title), ...some.map(makeRow)] : []);
+  /** @type {(title: string, some: Summary[]) => HTMLElement[]} */
+  const group = (title, some) => (some.length ? [element("p", "group", title), ...some.map(makeRow)] : []);
   const [own, automatic] = [false, true].map((kind) => saved.filter((summary) => summary.automatic === kind));
-  byId("desk-list").replaceChildren(...group("Saved", own), ...group("Automatic", automatic));
+  fill("desk-list", ...group("Saved", own), ...group("Automatic", automatic));
   await select((saved.find((summary) => summary.name === selected) ?? own[0] ?? automatic[0])?.name ?? "");
 }
 
@@ -83,7 +78,8 @@ async function save(all) {
   const given = name.value.trim();
   if (!given) return name.focus();
   const old = saved.find((summary) => summary.name === given);
-  if (old && !(await ask("Replace", given, [element("p", "", `The old one (${sizeOf(old)}) is kept as a backup beside it.`)]))) return;
+  const note = old && element("p", "", `The old one (${sizeOf(old)}) is kept as a backup beside it.`);
+  if (note && !(await ask("Replace", given, [note]))) return;
   say("");
   const summary = await invoke("save_snapshot", { name: given, all });
   say(summary.problem ?? "");
@@ -98,12 +94,9 @@ export function setShown(isShown) {
   load(selected);
 }
 
-name.addEventListener("keydown", ({ key, isComposing }) => key === "Enter" && !isComposing && save(true));
-byId("desk-save-all").addEventListener("click", () => save(true));
-byId("desk-save").addEventListener("click", () => save(false));
-byId("desk-restore").addEventListener("click", async () => {
+async function restore() {
   byId("desk-restore").toggleAttribute("disabled", true);
-  setText(byId("desk-about"), "Opening…");
+  setText("desk-about", "Opening…");
   const chosen = selected;
   try {
     const plan = await invoke("restore_snapshot", { name: chosen, apply: true });
@@ -112,9 +105,18 @@ byId("desk-restore").addEventListener("click", async () => {
     say(String(why));
     await select(selected);
   }
-});
-byId("desk-delete").addEventListener("click", async () => {
+}
+
+async function remove() {
   if (!(await ask("Delete", selected, []))) return;
   await invoke("delete_snapshot", { name: selected });
   await load("");
+}
+
+name.addEventListener("keydown", ({ key, isComposing }) => key === "Enter" && !isComposing && save(true));
+onClicks({
+  "desk-save-all": () => save(true),
+  "desk-save": () => save(false),
+  "desk-restore": restore,
+  "desk-delete": remove,
 });

@@ -6,10 +6,10 @@ import { byId, element } from "./dom.js";
  * @param {HTMLElement} row
  * @param {{ id: string, title: string }[]} tabs
  * @param {(chosen: number) => void} onShow
- * @returns {(chosen: number) => void} Shows one.
+ * @returns {(chosen: number) => void} It shows one tab.
  */
 export function makeTabs(row, tabs, onShow) {
-  const buttons = tabs.map(({ title }) => element("button", "", title));
+  const buttons = tabs.map(({ title }, index) => element("button", { onclick: () => show(index) }, title));
   /** @param {number} chosen */
   function show(chosen) {
     tabs.forEach(({ id }, index) => {
@@ -19,7 +19,6 @@ export function makeTabs(row, tabs, onShow) {
     buttons[chosen].focus();
     onShow(chosen);
   }
-  buttons.forEach((button, index) => button.addEventListener("click", () => show(index)));
   row.append(...buttons);
   return show;
 }

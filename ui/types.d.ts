@@ -1,341 +1,180 @@
-// Generated from the engine by `make types`.
+// `make types` generates this from src-tauri/app/.
 
-export type Board = {
-/**
- * By urgency.
- */
-tiles: Array<Tile>,
-/**
- * Such as "4 need you · 1 finished".
- */
-summary: string, offer: Offer | null,
-/**
- * The key of the session whose tab was last in front, for a host that asked.
- */
-front: string | null, pulses: boolean,
-/**
- * What the user should know, such as a mistake in the config.
- */
-problem: string | null, };
-
-export type Tile = {
-/**
- * The same for as long as the session lives.
- */
-key: string,
-/**
- * The dot's place on the bar.
- */
-slot: number, tty: string | null, name: string,
-/**
- * Where it runs, if its text comes from a container or another machine.
- */
-remote: string | null, ticket: string, ticket_url: string | null,
-/**
- * The state in a word or two.
- */
-state: string, reason: string, since_ms: number, group: Group, mark: Mark,
-/**
- * As `#rrggbb`; `None` for a dot with no colour.
- */
-color: string | null,
-/**
- * The colour for a mark drawn on the dot.
- */
-ink: string | null, emoji: string, stopped: boolean, urgent: boolean,
-/**
- * Its reason leads to the Network page.
- */
-cut_off: boolean, folder: string, branch: string, };
-
-export type Offer = { kind: OfferKind, agents: Array<string>, };
-
-export type OfferKind = "connect" | "repair" | "ask_iterm";
+export interface Commands {
+  board(): FirstBoard; // [Bar, Finder, Panel]
+  fit(given: { content: Content }): null; // [Bar]
+  drag(given: { moved: Point, done: boolean }): null; // [Bar]
+  jump(given: { key: string }): null; // [Bar, Finder, Panel]
+  next(): null; // [Bar]
+  open_ticket(given: { key: string }): null; // [Bar, Panel]
+  open_connect(): null; // [Bar]
+  open_finder(): null; // [Bar]
+  close_finder(): null; // [Finder]
+  open_panel(given: { page: string | null, key: string | null }): null; // [Bar, Finder]
+  wanted(): [string | null, string | null]; // [Panel]
+  standing(): Standing; // [Bar]
+  shortcuts(): BoundShortcuts; // [Bar, Panel]
+  act(given: { key: string, action: Action }): null; // [Bar, Finder, Panel]
+  detail(given: { key: string }): Detail; // [Panel]
+  calls(given: { key: string, afresh: boolean }): Array<Call> | null; // [Panel]
+  call(given: { id: string }): CallDetail; // [Panel]
+  repository(given: { key: string }): Repository; // [Panel]
+  fetch(given: { key: string }): boolean; // [Panel]
+  pulls(given: { key: string }): Pulls; // [Panel]
+  repo_checks(given: { key: string }): Array<RepoCheckResult>; // [Panel]
+  diff(given: { key: string, path: string }): string; // [Panel]
+  open_link(given: { url: string }): null; // [Panel]
+  history(given: { grep: string }): Listing; // [Panel]
+  exchange(given: { id: string }): Exchange; // [Panel]
+  resume(given: { id: string, agent: string | null, proxy: string | null }): string; // [Panel]
+  resume_command(given: { id: string }): string; // [Panel]
+  dismiss_desk(): null; // [Bar]
+  snapshots(): Array<Summary>; // [Panel]
+  save_snapshot(given: { name: string, all: boolean }): Summary; // [Panel]
+  delete_snapshot(given: { name: string }): null; // [Panel]
+  restore_snapshot(given: { name: string, apply: boolean }): Plan; // [Panel]
+  routes_in_use(): RoutesInUse; // [Panel]
+  routes(): Array<Route>; // [Panel]
+  servers(): Array<ServerHealth>; // [Panel]
+  router(): RouterHealth | null; // [Panel]
+  copy_export(given: { name: string }): null; // [Panel]
+  edit_network(given: { edit: NetworkEdit }): null; // [Panel]
+  settings(): Settings; // [Panel]
+  save_setting(given: { name: string, value: SettingValue }): null; // [Bar, Panel]
+  rewire(given: { agent: string | null, connect: boolean, shown: Preview | null }): Preview; // [Panel]
+  preview(given: { options: Options }): Proposal; // [Connect]
+  connect(given: { options: Options, login: boolean, shown: Preview }): null; // [Connect]
+}
 
 export type Action = { "snooze": number } | "park" | "clear" | { "rename": string };
-
-export type Check = { subject: string, level: Level, finding: string, remedy: string | null, };
-
-export type Level = "ok" | "warning" | "broken";
-
-export type Group = "needs" | "finished" | "working" | "snoozed" | "parked" | "idle" | "not_connected";
-
-export type Mark = "attention" | "error" | "paste" | "gated" | "question" | "done" | "working" | "background" | "snoozed" | "parked" | "idle" | "cleared" | "not_connected";
-
-export type Options = {
-/**
- * Leave the tabs' colours and badges alone.
- */
-titles_only: boolean,
-/**
- * Teach the agent to declare why it stops.
- */
-skill: boolean | null,
-/**
- * Let it do so without a dialog.
- */
-permission: boolean | null,
-/**
- * Link `status` into `~/.local/bin`.
- */
-link: boolean | null,
-/**
- * Take the profile that is offered.
- */
-profile: boolean | null, };
-
-export type Preview = { agents: Array<string>, files: Array<PreviewedFile>,
-/**
- * Read-only files, with the lines that the user would have to change.
- */
-by_hand: Array<PreviewedFile>, notes: Array<string>,
-/**
- * A profile that suits this machine and is not yet in force.
- */
-offered_profile: string | null, };
-
-export type PreviewedFile = { path: string, reasons: Array<string>,
-/**
- * The changed lines, or for a change to make by hand a whole unified diff.
- */
-diff: Array<string>, };
-
-export type Past = { id: string, agent: string,
-/**
- * As the agent wrote it, so not safe to print. Empty if Gemini CLI kept no note of it.
- */
-cwd: string,
-/**
- * Empty if nothing was asked.
- */
-title: string, updated: string, updated_ms: number, live: boolean, tty: string | null, path: string,
-/**
- * The line that `grep` found.
- */
-match: string | null, };
-
-export type Exchange = { user: string, agent: string, };
-
-export type Summary = { name: string, saved_ms: number, automatic: boolean, windows: number, tabs: number, sessions: number,
-/**
- * Why it cannot be read; from [`save`], what it lacks.
- */
-problem: string | null, };
-
-export type Plan = { name: string,
-/**
- * Where the panes open; several are joined by commas.
- */
-terminal: string, panes: Array<PlannedPane>, notes: Array<string>, };
-
-export type PlannedPane = { window: string, tab: string,
-/**
- * Empty for a shell.
- */
-agent: string, session_id: string | null, folder: string, outcome: Outcome, why: string, };
-
-export type Outcome = "open" | "running" | "cannot";
-
-export type Standing = { offer: LastDesk | null, problem: string | null, };
-
-export type LastDesk = {
-/**
- * The snapshot to restore.
- */
-name: string,
-/**
- * Those that do not run again yet.
- */
-sessions: number, };
-
-export type Call = {
-/**
- * Unique in a feed.
- */
-id: string,
-/**
- * RFC 3339, in UTC and to the millisecond, so that it sorts as text.
- */
-time: string, kind: CallKind, summary: string, result: CallResult,
-/**
- * The call that started the subagent that made this one.
- */
-parent: string | null, depth: number,
-/**
- * Lines, for an edit.
- */
-added: number, removed: number, };
-
-export type CallKind = "bash" | "edit" | "read" | "search" | "agent" | "web" | "mcp" | "other";
-
-export type CallResult = "pending" | "ok" | "failed";
-
-export type CallDetail = { input: string, output: string,
-/**
- * Each line starts with `+`, `-`, a space or `@@`.
- */
-diff: string, };
-
-export type Repository = { root: string,
-/**
- * The same in all its worktrees.
- */
-name: string,
-/**
- * `None` when HEAD is detached, as it is during a rebase.
- */
-branch: string | null,
-/**
- * `None` before the first commit.
- */
-head: Commit | null,
-/**
- * `rebase`, `am`, `merge`, `cherry-pick`, `revert` or `bisect`.
- */
-operation: string | null,
-/**
- * The branch that is being rebased.
- */
-rebasing: string | null, upstream: string | null, ahead: number | null, behind: number | null,
-/**
- * Against the default branch.
- */
-base: Distance | null,
-/**
- * Whole sentences.
- */
-warnings: Array<string>,
-/**
- * Conflicts first, untracked files last.
- */
-changes: Array<FileChange>, change_count: number,
-/**
- * In tracked files; `None` if none has changed, or over a thousand.
- */
-lines: LineCounts | null, worktrees: Array<Worktree>, };
-
-export type Commit = {
-/**
- * Abbreviated.
- */
-hash: string, subject: string, };
-
-export type LineCounts = { added: number, removed: number, };
-
-export type Distance = {
-/**
- * Such as `origin/trunk`.
- */
-name: string, ahead: number, behind: number, };
-
-export type FileChange = {
-/**
- * From the root, as `path_text` writes it.
- */
-path: string,
-/**
- * `conflicted`, `modified`, `added`, `deleted`, `renamed`, `copied`, `retyped` or `untracked`.
- */
-status: string,
-/**
- * The earlier path of a renamed or copied file.
- */
-from: string | null,
-/**
- * Some of the change is in the index.
- */
-is_staged: boolean, };
-
-export type Worktree = { path: string, branch: string | null,
-/**
- * The names of the live sessions that work in it.
- */
-sessions: Array<string>, is_current: boolean,
-/**
- * Its folder was deleted.
- */
-is_missing: boolean, };
-
-export type Pulls = {
-/**
- * The branch's own.
- */
-pr: Pull | null,
-/**
- * The user's open ones, up to 15.
- */
-mine: Array<Pull>,
-/**
- * Why some are not known, as a sentence.
- */
-problem: string | null, };
-
-export type Pull = { number: number, title: string,
-/**
- * `open`, `closed` or `merged`.
- */
-state: string, is_draft: boolean,
-/**
- * Only http or https.
- */
-url: string | null, branch: string, conflicts: boolean, passed: number, failed: number, pending: number, skipped: number,
-/**
- * The names of the checks that failed.
- */
-failing: Array<string>, };
-
-export type RepoCheckResult = { name: string, ok: boolean,
-/**
- * The start of its output, or why it did not finish.
- */
-lines: Array<string>, };
-
-export type Route = { name: string,
-/**
- * With its password masked; empty for the direct route.
- */
-url: string, probes: Array<Probe>, };
-
-export type Probe = { api: string, state: ProbeState,
-/**
- * Only when it is ok.
- */
-ms: number | null,
-/**
- * Why it is not.
- */
-detail: string, };
-
-export type ProbeState = "ok" | "blocked" | "auth" | "error" | "down";
-
-export type ServerHealth = { name: string, address: string, state: ServerState, ping_ms: number | null, connect_ms: number | null, greeting: string,
-/**
- * Why it is not ok.
- */
-detail: string, };
-
-export type ServerState = "ok" | "silent" | "down";
-
-export type RouterHealth = { tunnels: Array<Tunnel>, groups: Array<RouteGroup>, error: string | null, };
-
-export type Tunnel = { interface: string, description: string, up: boolean,
-/**
- * The router's ping check: `pass`, `fail`, another word of its own, or empty for none.
- */
-check: string, handshake_seconds: number | null, received: number, sent: number, };
-
-export type RouteGroup = { name: string,
-/**
- * Interfaces, in the order of fallback.
- */
-chain: Array<string>,
-/**
- * The first that is up and does not fail its check. The router itself does not say.
- */
-active: string | null, };
-
+export type AgentHealth = { name: string, display_name: string, is_connected: boolean, checks: Array<Check>, };
 export type AgentRoute = { name: string, agent: string, tty: string | null,
-/**
- * A proxy's name, `direct`, the address of one that is not in the config, or `unknown`.
- */
-proxy: string, };
+  /** A proxy's name, `direct`, the address of one that is not in the config, or `unknown`. */ proxy: string, };
+export type Board = {
+  /** By urgency. */ tiles: Array<Tile>,
+  /** Such as "4 need you · 1 finished". */ summary: string, offer: Offer | null,
+  /** The key of the session whose tab was last in front, for a host that asked. */ front: string | null, pulses: boolean,
+  /** What the user should know, such as a mistake in the config. */ problem: string | null, };
+export type BoundShortcuts = { next: string, find: string, problems: Array<string>, };
+export type Call = {
+  /** Unique in a feed. */ id: string,
+  /** RFC 3339, in UTC and to the millisecond, so that it sorts as text. */ time: string, kind: CallKind, summary: string, result: CallResult,
+  /** The call that started the subagent that made this one. */ parent: string | null, depth: number,
+  /** Lines, for an edit. */ added: number, removed: number, };
+export type CallDetail = { input: string, output: string,
+  /** Each line starts with `+`, `-`, a space or `@@`. */ diff: string, };
+export type CallKind = "bash" | "edit" | "read" | "search" | "agent" | "web" | "mcp" | "other";
+export type CallResult = "pending" | "ok" | "failed";
+export type Check = { subject: string, level: Level, finding: string, remedy: string | null, };
+export type Commit = {
+  /** Abbreviated. */ hash: string, subject: string, };
+export type Content = { width: number, height: number,
+  /** The height of the dots alone, which stay put when the rest opens. */ strip: number,
+  /** The list shows, and so the bar has the keyboard. */ is_open: boolean, };
+export type Detail = { agent: string, terminal: string, resume_command: string | null,
+  /** This reads like "610 MB in 9 processes · 3% CPU". */ usage: string,
+  /** Each stretch has the time at which it began, and its kind. */ timeline: Array<[number, "working" | "waiting" | "resting"]>, decided_by: string, evidence: Array<{ source: string, says: string, age_ms: number }>, };
+export type Distance = {
+  /** Such as `origin/trunk`. */ name: string, ahead: number, behind: number, };
+export type Exchange = { user: string, agent: string, };
+export type FileChange = {
+  /** From the root, as `path_text` writes it. */ path: string,
+  /** `conflicted`, `modified`, `added`, `deleted`, `renamed`, `copied`, `retyped` or `untracked`. */ status: string,
+  /** The earlier path of a renamed or copied file. */ from: string | null,
+  /** Some of the change is in the index. */ is_staged: boolean, };
+export type FirstBoard = { board: Board | null, shows_bar: boolean,
+  /** This names the terminal that an offer may ask consent for. */ consent_terminal: string, };
+export type Group = "needs" | "finished" | "working" | "snoozed" | "parked" | "idle" | "not_connected";
+export type LastDesk = {
+  /** The snapshot to restore. */ name: string,
+  /** Those that do not run again yet. */ sessions: number, };
+export type Level = "ok" | "warning" | "broken";
+export type LineCounts = { added: number, removed: number, };
+export type Listing = { found: Array<Past>,
+  /** The page offers a new session of each of these agents. */ startable: Array<string>,
+  /** These are the display names of the agents whose past sessions can be read. */ with_history: Array<string>, proxies: Array<string>, home: string, };
+export type Mark = "attention" | "error" | "paste" | "gated" | "question" | "done" | "working" | "background" | "snoozed" | "parked" | "idle" | "cleared" | "not_connected";
+export type NetworkEdit = { [Kind in 'proxy' | 'server' | 'router']?: object | null };
+export type Offer = { kind: OfferKind, agents: Array<string>, };
+export type OfferKind = "connect" | "repair" | "ask_iterm";
+export type Options = {
+  /** Leave the tabs' colours and badges alone. */ titles_only: boolean,
+  /** Teach the agent to declare why it stops. */ skill: boolean | null,
+  /** Let it do so without a dialog. */ permission: boolean | null,
+  /** Link `status` into `~/.local/bin`. */ link: boolean | null,
+  /** Take the profile that is offered. */ profile: boolean | null, };
+export type Outcome = "open" | "running" | "cannot";
+export type PageEvent = { "name": "board", "data": Board } | { "name": "standing", "data": Standing } | { "name": "shortcuts", "data": BoundShortcuts } | { "name": "notice", "data": string } | { "name": "bar_visible", "data": boolean } | { "name": "room", "data": [boolean, number] } | { "name": "pointer", "data": [number, number] | null } | { "name": "wheel", "data": number } | { "name": "finder_open", "data": boolean } | { "name": "panel_wanted", "data": null } | { "name": "searched", "data": [number, number] };
+export type Past = { id: string, agent: string,
+  /** As the agent wrote it, so not safe to print. Empty if Gemini CLI kept no note of it. */ cwd: string,
+  /** Empty if nothing was asked. */ title: string, updated: string, updated_ms: number, live: boolean, tty: string | null, path: string,
+  /** The line that `grep` found. */ match: string | null, };
+export type Plan = { name: string,
+  /** Where the panes open; several are joined by commas. */ terminal: string, panes: Array<PlannedPane>, notes: Array<string>, };
+export type PlannedPane = { window: string, tab: string,
+  /** Empty for a shell. */ agent: string, session_id: string | null, folder: string, outcome: Outcome, why: string, };
+export type Point = { x: number, y: number, };
+export type Preview = { agents: Array<string>, files: Array<PreviewedFile>,
+  /** Read-only files, with the lines that the user would have to change. */ by_hand: Array<PreviewedFile>, notes: Array<string>,
+  /** A profile that suits this machine and is not yet in force. */ offered_profile: string | null, };
+export type PreviewedFile = { path: string, reasons: Array<string>,
+  /** The changed lines, or for a change to make by hand a whole unified diff. */ diff: Array<string>, };
+export type Probe = { api: string, state: ProbeState,
+  /** Only when it is ok. */ ms: number | null,
+  /** Why it is not. */ detail: string, };
+export type ProbeState = "ok" | "blocked" | "auth" | "error" | "down";
+export type Proposal = { preview: Preview, ticks: Ticks, };
+export type Pull = { number: number, title: string,
+  /** `open`, `closed` or `merged`. */ state: string, is_draft: boolean,
+  /** Only http or https. */ url: string | null, branch: string, conflicts: boolean, passed: number, failed: number, pending: number, skipped: number,
+  /** The names of the checks that failed. */ failing: Array<string>, };
+export type Pulls = {
+  /** The branch's own. */ pr: Pull | null,
+  /** The user's open ones, up to 15. */ mine: Array<Pull>,
+  /** Why some are not known, as a sentence. */ problem: string | null, };
+export type RepoCheckResult = { name: string, ok: boolean,
+  /** The start of its output, or why it did not finish. */ lines: Array<string>, };
+export type Repository = { root: string,
+  /** The same in all its worktrees. */ name: string,
+  /** `None` when HEAD is detached, as it is during a rebase. */ branch: string | null,
+  /** `None` before the first commit. */ head: Commit | null,
+  /** `rebase`, `am`, `merge`, `cherry-pick`, `revert` or `bisect`. */ operation: string | null,
+  /** The branch that is being rebased. */ rebasing: string | null, upstream: string | null, ahead: number | null, behind: number | null,
+  /** Against the default branch. */ base: Distance | null,
+  /** Whole sentences. */ warnings: Array<string>,
+  /** Conflicts first, untracked files last. */ changes: Array<FileChange>, change_count: number,
+  /** In tracked files; `None` if none has changed, or over a thousand. */ lines: LineCounts | null, worktrees: Array<Worktree>, };
+export type Route = { name: string,
+  /** With its password masked; empty for the direct route. */ url: string, probes: Array<Probe>, };
+export type RouteGroup = { name: string,
+  /** Interfaces, in the order of fallback. */ chain: Array<string>,
+  /** The first that is up and does not fail its check. The router itself does not say. */ active: string | null, };
+export type RouterHealth = { tunnels: Array<Tunnel>, groups: Array<RouteGroup>, error: string | null, };
+export type RoutesInUse = { agents: Array<AgentRoute>, has_proxies: boolean, config_warning: string | null, };
+export type ServerHealth = { name: string, address: string, state: ServerState, ping_ms: number | null, connect_ms: number | null, greeting: string,
+  /** Why it is not ok. */ detail: string, };
+export type ServerState = "ok" | "silent" | "down";
+export type SettingValue = string | number | boolean;
+export type Settings = { config: import("./logic/settings.js").Config, config_file: string,
+  /** These are the agents that were found on this machine. */ agents: Array<AgentHealth>,
+  /** These are the complaints of `status doctor` about anything but an agent's settings. */ troubles: Array<Check>, shows_bar: boolean, starts_at_login: boolean, agent_names: Array<string>,
+  /** Each agent that can be started without permission prompts has its name and its display name here. */ can_skip_permissions: Array<[string, string]>,
+  /** Each terminal that can open tabs has its name and its display name here. */ launch_terminals: Array<[string, string]>,
+  /** This names the terminal that needs consent to be asked what is in front, on a system where it runs. */ consent_terminal: string | null, };
+export type Standing = { offer: LastDesk | null, problem: string | null, };
+export type Summary = { name: string, saved_ms: number, automatic: boolean, windows: number, tabs: number, sessions: number,
+  /** Why it cannot be read; from [`save`], what it lacks. */ problem: string | null, };
+export type Ticks = { login: boolean, link: boolean, skill: boolean, permission: boolean, profile: boolean, };
+export type Tile = {
+  /** The same for as long as the session lives. */ key: string,
+  /** The dot's place on the bar. */ slot: number, tty: string | null, name: string,
+  /** Where it runs, if its text comes from a container or another machine. */ remote: string | null, ticket: string, ticket_url: string | null,
+  /** The state in a word or two. */ state: string, reason: string, since_ms: number, group: Group, mark: Mark,
+  /** As `#rrggbb`; `None` for a dot with no colour. */ color: string | null,
+  /** The colour for a mark drawn on the dot. */ ink: string | null, emoji: string, stopped: boolean, urgent: boolean,
+  /** Its reason leads to the Network page. */ cut_off: boolean, folder: string, branch: string, };
+export type Tunnel = { interface: string, description: string, up: boolean,
+  /** The router's ping check: `pass`, `fail`, another word of its own, or empty for none. */ check: string, handshake_seconds: number | null, received: number, sent: number, };
+export type Worktree = { path: string, branch: string | null,
+  /** The names of the live sessions that work in it. */ sessions: Array<string>, is_current: boolean,
+  /** Its folder was deleted. */ is_missing: boolean, };

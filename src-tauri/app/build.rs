@@ -1,6 +1,6 @@
-//! Declares the app's commands, so that each window can call only those that its capability lists.
+//! Links `status` so that it loads quickly, and runs Tauri's build step for the app.
 
-/// Relocating the program and loading libgcc would be paid for by every hook.
+/// Every hook would otherwise pay for relocating the program and loading libgcc.
 fn make_status_quick_to_load() {
     let variable = |name| std::env::var(name).unwrap_or_default();
     // Flags of the user's own may ask for another way of linking.
@@ -20,53 +20,9 @@ fn main() {
     make_status_quick_to_load();
     #[cfg(feature = "app")]
     {
-        const COMMANDS: &[&str] = &[
-            "board",
-            "fit",
-            "drag",
-            "jump",
-            "open_ticket",
-            "open_connect",
-            "preview",
-            "connect",
-            "next",
-            "act",
-            "open_finder",
-            "close_finder",
-            "open_panel",
-            "detail",
-            "wanted",
-            "history",
-            "exchange",
-            "resume",
-            "resume_command",
-            "standing",
-            "dismiss_desk",
-            "snapshots",
-            "save_snapshot",
-            "delete_snapshot",
-            "restore_snapshot",
-            "calls",
-            "call",
-            "repository",
-            "fetch",
-            "pulls",
-            "repo_checks",
-            "diff",
-            "open_link",
-            "routes_in_use",
-            "routes",
-            "servers",
-            "router",
-            "copy_export",
-            "edit_network",
-            "settings",
-            "save_setting",
-            "rewire",
-            "shortcuts",
-        ];
-        let attributes =
-            tauri_build::Attributes::new().app_manifest(tauri_build::AppManifest::new().commands(COMMANDS));
-        tauri_build::try_build(attributes).expect("tauri.conf.json and capabilities/ are valid");
+        // Every request of a page is this one Tauri command. `commands/mod.rs` says which window may ask for what.
+        let manifest = tauri_build::AppManifest::new().commands(&["request"]);
+        tauri_build::try_build(tauri_build::Attributes::new().app_manifest(manifest))
+            .expect("tauri.conf.json and capabilities/ are valid");
     }
 }

@@ -1,0 +1,74 @@
+//! What the panel's History page asks for. It names a past session, never a folder or a command.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::Result;
+use dotbar_engine::agents;
+use dotbar_engine::terminals::Jump;
+use dotbar_insight::history::{self, Exchange, Past, Search};
+use dotbar_insight::launch::{self, Launched, Place, Request};
+use serde::Serialize;
+use tauri::AppHandle;
+
+use crate::events::PageEvent;
+use crate::shell::windows::Window;
+use crate::state::{change_tabs, engine};
+
+const FILES_PER_PROGRESS_EVENT: usize = 100;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Listing {
+    found: Vec<Past>,
+    /// The page offers a new session of each of these agents.
+    startable: Vec<&'static str>,
+    /// These are the display names of the agents whose past sessions can be read.
+    with_history: Vec<&'static str>,
+    proxies: Vec<String>,
+    home: PathBuf,
+}
+
+/// A search ends early once there is a newer one, or no panel.
+pub fn history(app: &AppHandle, grep: String) -> Result<Listing> {
+    static SEARCHES: AtomicUsize = AtomicUsize::new(0);
+    let ours = SEARCHES.fetch_add(1, Ordering::Relaxed) + 1;
+    let progress = |done: usize, total: usize| {
+        let is_heard = || Window::Panel.find(app).is_some() && PageEvent::Searched(done, total).send(app).is_ok();
+        SEARCHES.load(Ordering::Relaxed) == ours && (!done.is_multiple_of(FILES_PER_PROGRESS_EVENT) || is_heard())
+    };
+    let engine = engine()?;
+    // HANDOVER: filter by whether the agent has a history format.
+    let with_history = agents::ALL.iter().filter(|agent| agent.name() != "opencode");
+    Ok(Listing {
+        found: history::list(&engine, &Search { grep, ..Search::default() }, &progress),
+        startable: launch::usual_agents(&engine),
+        with_history: with_history.map(|agent| agent.display_name()).collect(),
+        proxies: engine.config.network.proxies.iter().map(|proxy| proxy.name.to_string()).collect(),
+        home: engine.paths.home.clone(),
+    })
+}
+
+pub fn exchange(_: &AppHandle, id: String) -> Result<Exchange> {
+    Ok(history::last_exchange(&history::find(&engine()?, &id)?)?)
+}
+
+/// With an `agent`, it starts a new session in the past one's folder. Returns what the user should be told, if anything.
+pub fn resume(_: &AppHandle, id: String, agent: Option<String>, proxy: Option<String>) -> Result<String> {
+    change_tabs(|engine| {
+        let resume = Request::resume(&history::find(engine, &id)?);
+        let request = match agent {
+            Some(agent) => Request { agent, proxy, folder: resume.folder, ..Request::default() },
+            None => Request { proxy, ..resume },
+        };
+        Ok(match launch::launch(engine, &request, Place::New(engine.config.launch.clone()))? {
+            Launched::Opened(Jump::Partial(why)) | Launched::Found(Jump::Partial(why)) => why,
+            _ => String::new(),
+        })
+    })
+}
+
+pub fn resume_command(_: &AppHandle, id: String) -> Result<String> {
+    let engine = engine()?;
+    Ok(launch::shell_line(&engine, &Request::resume(&history::find(&engine, &id)?))?)
+}

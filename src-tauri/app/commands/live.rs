@@ -1,0 +1,92 @@
+//! What the panel's Live page shows of one session, and what a row's buttons do to it.
+
+use anyhow::Result;
+use dotbar_engine::attention::Action;
+use dotbar_engine::status::{Activity, Change, Color};
+use dotbar_engine::tabs::EvidenceLine;
+use dotbar_engine::{agents, process, text};
+use dotbar_insight::launch;
+use parking_lot::Mutex;
+use serde::Serialize;
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use tauri::{AppHandle, Manager};
+
+use crate::shell::windows::{PanelTarget, Wanted};
+use crate::state::{LiveBoard, change_tabs, engine};
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Detail {
+    agent: &'static str,
+    terminal: String,
+    resume_command: Option<String>,
+    /// This reads like "610 MB in 9 processes · 3% CPU".
+    usage: String,
+    /// Each stretch has the time at which it began, and its kind.
+    #[cfg_attr(test, ts(type = r#"Array<[number, "working" | "waiting" | "resting"]>"#))]
+    timeline: Vec<(i64, &'static str)>,
+    decided_by: &'static str,
+    #[cfg_attr(test, ts(type = "Array<{ source: string, says: string, age_ms: number }>"))]
+    evidence: Vec<EvidenceLine>,
+}
+
+/// CPU use is a difference between two looks at the same processes, so the last look is kept.
+#[derive(Default)]
+pub struct UsageMeter(Mutex<Option<(process::Pid, System)>>);
+
+impl UsageMeter {
+    /// Describes the memory and CPU that a process and its descendants use.
+    fn read(&self, root: process::Pid) -> String {
+        let mut last = self.0.lock();
+        let earlier = last.take().filter(|(pid, _)| *pid == root).map(|(_, system)| system);
+        let has_cpu = earlier.is_some();
+        let Some(mut system) = earlier.or_else(|| System::new().ok()) else { return String::new() };
+        let family: Vec<_> = process::family(root).into_iter().map(|pid| Pid::from(pid as usize)).collect();
+        // Former members are refreshed too, since that is how sysinfo forgets those that have exited.
+        let asked: Vec<_> =
+            system.processes().keys().filter(|pid| !family.contains(pid)).chain(&family).copied().collect();
+        let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory().with_cpu();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&asked), true, wanted);
+        let members: Vec<_> = family.iter().filter_map(|pid| system.process(*pid)).collect();
+        let megabytes = members.iter().map(|member| member.memory()).sum::<u64>() / 1_000_000;
+        let cpu = members.iter().map(|member| member.cpu_usage()).sum::<f32>().abs();
+        let memory =
+            format!("{megabytes} MB in {} {}", members.len(), if members.len() == 1 { "process" } else { "processes" });
+        *last = Some((root, system));
+        text::dotted(&[&memory, &if has_cpu { format!("{cpu:.0}% CPU") } else { String::new() }])
+    }
+}
+
+fn stretch(change: &Change) -> (i64, &'static str) {
+    let kind = match (change.color, change.activity) {
+        (Color::Green, Activity::Working | Activity::Background) => "working",
+        (Color::Green, Activity::Done) => "waiting",
+        (Color::Green | Color::Pink | Color::None, _) => "resting",
+        _ => "waiting",
+    };
+    (change.ms, kind)
+}
+
+pub fn detail(app: &AppHandle, key: String) -> Result<Detail> {
+    let engine = engine()?;
+    let tab = app.state::<LiveBoard>().tab(&engine, &key)?;
+    let explanation = engine.explain(&tab);
+    Ok(Detail {
+        agent: agents::named(explanation.row.runtime).map_or("", |agent| agent.display_name()),
+        terminal: explanation.row.terminal,
+        resume_command: launch::resume_line(&engine, &engine.session(&tab, "")).ok(),
+        usage: app.state::<UsageMeter>().read(tab.owner.process.id.pid),
+        timeline: explanation.changes.iter().map(stretch).collect(),
+        decided_by: explanation.decided_by,
+        evidence: explanation.evidence,
+    })
+}
+
+pub fn act(app: &AppHandle, key: String, action: Action) -> Result<()> {
+    change_tabs(|engine| Ok(engine.act(&app.state::<LiveBoard>().tab(engine, &key)?, &action)?))
+}
+
+/// Returns what the panel was opened for, once.
+pub fn wanted(app: &AppHandle) -> PanelTarget {
+    std::mem::take(&mut app.state::<Wanted>().0.lock())
+}

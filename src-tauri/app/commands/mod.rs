@@ -1,0 +1,83 @@
+//! Everything that a page can ask for. To add a command, write its function, list it here and run `make types`.
+
+mod bar;
+mod calls;
+mod connect;
+mod git;
+mod history;
+mod live;
+mod network;
+mod request;
+mod settings;
+mod snapshots;
+#[cfg(test)]
+mod typescript;
+
+use dotbar_engine::attention::Action;
+use dotbar_engine::install::{Options, Preview};
+use dotbar_insight::feed::{Call, CallDetail};
+use dotbar_insight::git::{Pulls, RepoCheckResult, Repository};
+use dotbar_insight::history::Exchange;
+use dotbar_insight::net::{Route, RouterHealth, ServerHealth};
+use dotbar_insight::snapshots::{Plan, Standing, Summary};
+pub use live::UsageMeter;
+pub use request::answer_page;
+use request::{Command, commands};
+
+use crate::events::BoundShortcuts;
+use crate::shell::actions;
+use crate::shell::placement::{Content, Point};
+use crate::shell::windows::{PanelTarget, Window};
+
+// A line gives the windows that may call a command, and the function that answers it and lends it its name.
+commands! {
+    // These run on the main thread, in the order of their requests. They cannot fail, and must not wait.
+    quick {
+        [Bar Finder Panel] bar::board() -> bar::FirstBoard;
+        [Bar] bar::fit(content: Content) -> ();
+        [Bar] bar::drag(moved: Point, done: bool) -> ();
+        [Bar Finder Panel] actions::jump(key: String) -> ();
+        [Bar] actions::next() -> ();
+        [Bar Panel] actions::open_ticket(key: String) -> ();
+        [Bar] actions::open_connect() -> ();
+        [Bar] actions::open_finder() -> ();
+        [Finder] actions::close_finder() -> ();
+        [Bar Finder] actions::open_panel(page: Option<String>, key: Option<String>) -> ();
+        [Panel] live::wanted() -> PanelTarget;
+        [Bar] snapshots::standing() -> Standing;
+        [Bar Panel] settings::shortcuts() -> BoundShortcuts;
+    }
+    // These run on a thread that may block. They return a `Result`, whose error the page gets as text.
+    slow {
+        [Bar Finder Panel] live::act(key: String, action: Action) -> ();
+        [Panel] live::detail(key: String) -> live::Detail;
+        [Panel] calls::calls(key: String, afresh: bool) -> Option<Vec<Call>>;
+        [Panel] calls::call(id: String) -> CallDetail;
+        [Panel] git::repository(key: String) -> Repository;
+        [Panel] git::fetch(key: String) -> bool;
+        [Panel] git::pulls(key: String) -> Pulls;
+        [Panel] git::repo_checks(key: String) -> Vec<RepoCheckResult>;
+        [Panel] git::diff(key: String, path: String) -> String;
+        [Panel] git::open_link(url: String) -> ();
+        [Panel] history::history(grep: String) -> history::Listing;
+        [Panel] history::exchange(id: String) -> Exchange;
+        [Panel] history::resume(id: String, agent: Option<String>, proxy: Option<String>) -> String;
+        [Panel] history::resume_command(id: String) -> String;
+        [Bar] snapshots::dismiss_desk() -> ();
+        [Panel] snapshots::snapshots() -> Vec<Summary>;
+        [Panel] snapshots::save_snapshot(name: String, all: bool) -> Summary;
+        [Panel] snapshots::delete_snapshot(name: String) -> ();
+        [Panel] snapshots::restore_snapshot(name: String, apply: bool) -> Plan;
+        [Panel] network::routes_in_use() -> network::RoutesInUse;
+        [Panel] network::routes() -> Vec<Route>;
+        [Panel] network::servers() -> Vec<ServerHealth>;
+        [Panel] network::router() -> Option<RouterHealth>;
+        [Panel] network::copy_export(name: String) -> ();
+        [Panel] network::edit_network(edit: network::NetworkEdit) -> ();
+        [Panel] settings::settings() -> settings::Settings;
+        [Bar Panel] settings::save_setting(name: String, value: settings::SettingValue) -> ();
+        [Panel] connect::rewire(agent: Option<String>, connect: bool, shown: Option<Preview>) -> Preview;
+        [Connect] connect::preview(options: Options) -> connect::Proposal;
+        [Connect] connect::connect(options: Options, login: bool, shown: Preview) -> ();
+    }
+}

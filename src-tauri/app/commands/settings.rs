@@ -1,0 +1,101 @@
+//! What the panel's Settings page reads and changes.
+
+use anyhow::{Result, bail};
+use dotbar_engine::agents::{self, Agent};
+use dotbar_engine::config::{self, Config};
+use dotbar_engine::doctor::{self, Check};
+use dotbar_engine::install;
+use dotbar_engine::terminals::{self, Feature};
+use serde::{Deserialize, Serialize};
+use tauri::{AppHandle, Manager};
+
+use crate::events::BoundShortcuts;
+use crate::shell::{bar, login, shortcuts};
+use crate::state::engine;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Settings {
+    #[cfg_attr(test, ts(type = r#"import("./logic/settings.js").Config"#))]
+    config: Config,
+    config_file: String,
+    /// These are the agents that were found on this machine.
+    agents: Vec<AgentHealth>,
+    /// These are the complaints of `status doctor` about anything but an agent's settings.
+    troubles: Vec<Check>,
+    shows_bar: bool,
+    starts_at_login: bool,
+    agent_names: Vec<&'static str>,
+    /// Each agent that can be started without permission prompts has its name and its display name here.
+    can_skip_permissions: Vec<(&'static str, &'static str)>,
+    /// Each terminal that can open tabs has its name and its display name here.
+    launch_terminals: Vec<(&'static str, &'static str)>,
+    /// This names the terminal that needs consent to be asked what is in front, on a system where it runs.
+    consent_terminal: Option<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct AgentHealth {
+    name: &'static str,
+    display_name: &'static str,
+    is_connected: bool,
+    checks: Vec<Check>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string | number | boolean"))]
+pub struct SettingValue(serde_json::Value);
+
+pub fn settings(app: &AppHandle) -> Result<Settings> {
+    let engine = engine()?;
+    let mut checks = doctor::examine(&engine);
+    let health = |agent: &'static dyn Agent| AgentHealth {
+        name: agent.name(),
+        display_name: agent.display_name(),
+        is_connected: engine.manifest.connections.iter().any(|connected| connected.agent == agent.name()),
+        checks: checks.extract_if(.., |check| check.subject == agent.display_name()).collect(),
+    };
+    let agents = install::found(&engine, &engine.owners().agents()).into_iter().map(health).collect();
+    checks.extend(dotbar_bridge::broker::examine(&engine));
+    checks.retain(|check| check.remedy.is_some());
+    // HANDOVER: filter by whether the agent has a flag that skips its permission prompts.
+    let can_skip = agents::ALL.iter().filter(|agent| agent.name() == "claude");
+    Ok(Settings {
+        config_file: engine.paths.abbreviate(&engine.paths.config_file()),
+        config: engine.config.clone(),
+        agents,
+        troubles: checks,
+        shows_bar: app.state::<bar::Bar>().is_visible(),
+        starts_at_login: login::is_on(),
+        agent_names: agents::ALL.iter().map(|agent| agent.name()).collect(),
+        can_skip_permissions: can_skip.map(|agent| (agent.name(), agent.display_name())).collect(),
+        launch_terminals: terminals::launch_choices(),
+        consent_terminal: cfg!(target_os = "macos").then(|| terminals::names_with(Feature::FrontConsent)),
+    })
+}
+
+/// A page may not name a program to run, so commands, flags and variables are for the file alone.
+fn is_for_the_page(table: &str, key: &str) -> bool {
+    match table {
+        "bar" | "paint" | "front" | "shortcuts" | "launch" | "snapshots" | "git" | "network.apis" => true,
+        "notifications" => key != "command",
+        _ => table.starts_with("agents.") && ["skip_permissions", "proxy"].contains(&key),
+    }
+}
+
+/// `name` is `table.key` in the config file. The table `app` stands for the app's own switches.
+pub fn save_setting(app: &AppHandle, name: String, SettingValue(value): SettingValue) -> Result<()> {
+    match name.rsplit_once('.') {
+        Some(("app", "shows_bar")) => bar::set_visible(app, value == true),
+        Some(("app", "starts_at_login")) => login::set(app, value == true),
+        Some((table, key)) if is_for_the_page(table, key) => {
+            Ok(config::save_setting(&engine()?.paths.config_file(), table, key, &value)?)
+        }
+        _ => bail!("{name} is set in the config file"),
+    }
+}
+
+pub fn shortcuts(app: &AppHandle) -> BoundShortcuts {
+    app.state::<shortcuts::Keys>().bound.lock().clone()
+}

@@ -1,0 +1,36 @@
+//! What the panel's Snapshots page and the bar's offer to restore ask for.
+
+use anyhow::Result;
+use dotbar_engine::terminals::desktop::Scope;
+use dotbar_insight::snapshots::{self, Plan, Standing, Summary};
+use tauri::{AppHandle, Manager};
+
+use crate::state::{Autosave, engine};
+
+pub fn standing(app: &AppHandle) -> Standing {
+    app.state::<Autosave>().standing.lock().clone()
+}
+
+pub fn dismiss_desk(app: &AppHandle) -> Result<()> {
+    Ok(snapshots::dismiss(&engine()?).map(|()| app.state::<Autosave>().saver.refresh())?)
+}
+
+pub fn snapshots(_: &AppHandle) -> Result<Vec<Summary>> {
+    Ok(snapshots::list(&engine()?))
+}
+
+pub fn save_snapshot(_: &AppHandle, name: String, all: bool) -> Result<Summary> {
+    Ok(snapshots::save(&engine()?, &name, if all { Scope::All } else { Scope::Current })?.summary)
+}
+
+pub fn delete_snapshot(app: &AppHandle, name: String) -> Result<()> {
+    Ok(snapshots::delete(&engine()?, &name).map(|()| app.state::<Autosave>().saver.refresh())?)
+}
+
+/// Without `apply` it only says what it would open.
+pub fn restore_snapshot(app: &AppHandle, name: String, apply: bool) -> Result<Plan> {
+    match apply {
+        true => Ok(snapshots::restore(&engine()?, &name).inspect(|_| app.state::<Autosave>().saver.refresh())?),
+        false => Ok(snapshots::plan(&engine()?, &name)?),
+    }
+}

@@ -1,0 +1,150 @@
+//! Global shortcuts on X11. Tauri's plugin polls for them twenty times a second, which is more than all else that the idle
+//! app does.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
+use tauri::AppHandle;
+use tauri_plugin_global_shortcut::{Code, Modifiers, Shortcut};
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::xproto::{ConnectionExt, Grab, GrabMode, Keycode, ModMask};
+use x11rb::rust_connection::RustConnection;
+
+const MODIFIERS: [(Modifiers, ModMask); 4] = [
+    (Modifiers::SHIFT, ModMask::SHIFT),
+    (Modifiers::CONTROL, ModMask::CONTROL),
+    (Modifiers::ALT, ModMask::M1),
+    (Modifiers::SUPER, ModMask::M4),
+];
+
+struct Binding {
+    key: Keycode,
+    modifiers: ModMask,
+    press: fn(&AppHandle),
+}
+
+struct Keyboard {
+    display: RustConnection,
+    root: u32,
+    bindings: Mutex<Vec<Binding>>,
+}
+
+static KEYBOARD: OnceLock<Option<Arc<Keyboard>>> = OnceLock::new();
+
+/// Returns X's name for a key, up to its case. Most of the W3C's names differ from X's only by a prefix.
+fn x_name(code: Code) -> String {
+    let name = code.to_string();
+    let other = match code {
+        Code::Backquote => "grave",
+        Code::Quote => "apostrophe",
+        Code::Backspace => "BackSpace",
+        Code::Enter => "Return",
+        Code::PageUp => "Page_Up",
+        Code::PageDown => "Page_Down",
+        Code::CapsLock => "Caps_Lock",
+        Code::NumLock => "Num_Lock",
+        Code::ScrollLock => "Scroll_Lock",
+        Code::PrintScreen => "Print",
+        Code::AudioVolumeDown => "AudioLowerVolume",
+        Code::AudioVolumeUp => "AudioRaiseVolume",
+        Code::AudioVolumeMute => "AudioMute",
+        Code::MediaTrackNext => "AudioNext",
+        Code::MediaTrackPrevious => "AudioPrev",
+        _ => ["Key", "Digit", "Arrow"].into_iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name),
+    };
+    other.replace("Numpad", "KP_").replace("Media", "Audio")
+}
+
+fn keysym(code: Code) -> Option<u32> {
+    const VOID: u32 = 0xff_ffff;
+    let name = x_name(code);
+    let spellings = [name.to_lowercase(), name];
+    spellings.iter().map(|name| *gtk::gdk::keys::Key::from_name(name)).find(|keysym| ![0, VOID].contains(keysym))
+}
+
+impl Keyboard {
+    fn connect(app: &AppHandle) -> Option<Arc<Self>> {
+        let (display, screen) = RustConnection::connect(None).ok()?;
+        let keyboard = Arc::new(Self { root: display.setup().roots[screen].root, display, bindings: Mutex::default() });
+        let (listener, app) = (keyboard.clone(), app.clone());
+        std::thread::Builder::new().spawn(move || listener.listen(&app)).ok()?;
+        Some(keyboard)
+    }
+
+    fn listen(&self, app: &AppHandle) {
+        let mut released = None;
+        while let Ok(event) = self.display.wait_for_event() {
+            match event {
+                Event::KeyRelease(key) => released = Some((key.detail, key.time)),
+                // A key that is held repeats as a release and a press at one instant.
+                Event::KeyPress(key) if released != Some((key.detail, key.time)) => {
+                    let is_held = |mask: ModMask| u16::from(key.state) & u16::from(mask) != 0;
+                    let is_pressed = |bound: &&Binding| {
+                        bound.key == key.detail
+                            && MODIFIERS.iter().all(|&(_, mask)| is_held(mask) == bound.modifiers.contains(mask))
+                    };
+                    let press = self.bindings.lock().iter().find(is_pressed).map(|bound| bound.press);
+                    press.inspect(|press| press(app));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn key_for(&self, code: Code) -> Result<Keycode> {
+        let (first, last) = (self.display.setup().min_keycode, self.display.setup().max_keycode);
+        let map = self.display.get_keyboard_mapping(first, last - first + 1)?.reply()?;
+        let keys = (first..=last).zip(map.keysyms.chunks(map.keysyms_per_keycode.max(1).into()));
+        let found = keysym(code).and_then(|keysym| keys.into_iter().find(|(_, keysyms)| keysyms.contains(&keysym)));
+        Ok(found.context("the keyboard has no such key")?.0)
+    }
+}
+
+pub fn take_key(app: &AppHandle, shortcut: Shortcut, press: fn(&AppHandle)) -> Result<()> {
+    let keyboard = KEYBOARD.get_or_init(|| Keyboard::connect(app)).as_ref().context("there is no X display")?;
+    let Keyboard { display, root, .. } = &**keyboard;
+    let held = MODIFIERS.into_iter().filter(|(modifier, _)| shortcut.mods.contains(*modifier));
+    let (key, modifiers) =
+        (keyboard.key_for(shortcut.key)?, held.fold(ModMask::default(), |all, (_, mask)| all | mask));
+    ensure!(
+        !keyboard.bindings.lock().iter().any(|bound| (bound.key, bound.modifiers) == (key, modifiers)),
+        "it is bound already"
+    );
+    // To X, Caps Lock and Num Lock are modifiers too.
+    for locks in [ModMask::default(), ModMask::LOCK, ModMask::M2, ModMask::LOCK | ModMask::M2] {
+        display.grab_key(false, *root, modifiers | locks, key, GrabMode::ASYNC, GrabMode::ASYNC)?.check()?;
+    }
+    keyboard.bindings.lock().push(Binding { key, modifiers, press });
+    Ok(())
+}
+
+pub fn release_keys(_app: &AppHandle) -> Result<()> {
+    let Some(Some(keyboard)) = KEYBOARD.get() else { return Ok(()) };
+    keyboard.bindings.lock().clear();
+    Ok(keyboard.display.ungrab_key(Grab::ANY, keyboard.root, ModMask::ANY)?.check()?)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_kind_of_key_has_its_keysym() {
+        for (shortcut, keysym) in [
+            ("N", 0x6e),
+            ("7", 0x37),
+            ("F12", 0xffc9),
+            ("Space", 0x20),
+            ("[", 0x5b),
+            ("`", 0x60),
+            ("Left", 0xff51),
+            ("Delete", 0xffff),
+            ("PageUp", 0xff55),
+            ("NumpadAdd", 0xffab),
+            ("MediaPlay", 0x1008_ff14),
+            ("VolumeUp", 0x1008_ff13),
+        ] {
+            assert_eq!(super::keysym(shortcut.parse::<super::Shortcut>().unwrap().key), Some(keysym), "{shortcut}");
+        }
+    }
+}

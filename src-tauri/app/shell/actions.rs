@@ -1,0 +1,83 @@
+//! What a page, the tray, a shortcut or a notification can start. Each returns at once, and shows a failure on the bar.
+
+use anyhow::{Context, Result, bail};
+use dotbar_engine::child;
+use dotbar_engine::terminals::Jump;
+use tauri::{AppHandle, Manager};
+
+use super::{bar, windows};
+use crate::platform;
+use crate::state::{LiveBoard, change_tabs};
+
+fn attempt(app: &AppHandle, doing: &'static str, work: impl FnOnce(&AppHandle) -> Result<()> + Send + 'static) {
+    let app = app.clone();
+    tauri::async_runtime::spawn_blocking(move || {
+        if let Err(error) = work(&app) {
+            bar::tell(&app, &format!("Cannot {doing}: {error:#}"));
+        }
+    });
+}
+
+fn tell_if_partial(app: &AppHandle, jump: Jump) {
+    if let Jump::Partial(why) = jump {
+        bar::tell(app, &why);
+    }
+}
+
+pub fn jump(app: &AppHandle, key: String) {
+    attempt(app, "jump", move |app| {
+        windows::hide_finder(app)?;
+        change_tabs(|engine| {
+            if app.state::<LiveBoard>().tile(&key)?.tty.is_none() {
+                engine.acknowledge_tabless(&key)?;
+                bail!("this session runs in the background, or its tab cannot be told from another in its folder");
+            }
+            tell_if_partial(app, engine.focus(&engine.tab_with_key(&key)?)?);
+            Ok(())
+        })
+    });
+}
+
+pub fn next(app: &AppHandle) {
+    attempt(app, "jump", |app| {
+        windows::hide_finder(app)?;
+        change_tabs(|engine| {
+            match engine.next(false)? {
+                Some((_, jump)) => tell_if_partial(app, jump?),
+                None => bar::tell(app, "Nobody needs you."),
+            }
+            Ok(())
+        })
+    });
+}
+
+pub fn open_finder(app: &AppHandle) {
+    attempt(app, "open the finder", windows::open_finder);
+}
+
+pub fn close_finder(app: &AppHandle) {
+    attempt(app, "close the finder", |app| {
+        windows::hide_finder(app)?;
+        platform::return_to_front_app()
+    });
+}
+
+/// `key` is what to select on that `page`.
+pub fn open_panel(app: &AppHandle, page: Option<String>, key: Option<String>) {
+    attempt(app, "open the panel", |app| {
+        windows::hide_finder(app)?;
+        windows::open_panel(app, (page, key))
+    });
+}
+
+/// The page names a session, never a URL.
+pub fn open_ticket(app: &AppHandle, key: String) {
+    attempt(app, "open the ticket", move |app| {
+        let url = app.state::<LiveBoard>().tile(&key)?.ticket_url.context("tickets.url is not set")?;
+        Ok(child::open_url(&url)?)
+    });
+}
+
+pub fn open_connect(app: &AppHandle) {
+    attempt(app, "open the window", windows::open_connect);
+}

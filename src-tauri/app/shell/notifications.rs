@@ -1,0 +1,91 @@
+//! Shows the notifications that the engine's `Notifier` calls for, and follows a click on one.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::Result;
+use dotbar_engine::attention::{Notice, Notifier};
+use dotbar_engine::status::Group;
+use dotbar_engine::tabs::Tile;
+use dotbar_engine::{Engine, clock};
+use parking_lot::Mutex;
+use tauri::{AppHandle, Manager};
+use tauri_plugin_notification::NotificationExt;
+
+use super::actions;
+use crate::platform;
+use crate::state::report;
+
+type News = (Arc<Engine>, Vec<Tile>);
+
+pub struct Notifications {
+    pub news: mpsc::Sender<News>,
+    /// The keys of the sessions in each notification that is showing, by its id.
+    shown: Mutex<BTreeMap<i32, Vec<String>>>,
+}
+
+pub fn start(app: &AppHandle) -> Result<()> {
+    let (news, boards) = mpsc::channel();
+    app.manage(Notifications { news, shown: Mutex::default() });
+    let handle = app.clone();
+    app.notification().on_action(move |action| {
+        let Some(clicked) = action.notification().filter(|_| action.action_id() == "tap") else { return };
+        let keys = handle.state::<Notifications>().shown.lock().remove(&clicked.id());
+        match keys.as_deref() {
+            Some([key]) => actions::jump(&handle, key.clone()),
+            _ => actions::next(&handle),
+        }
+    })?;
+    let app = app.clone();
+    std::thread::spawn(move || follow(&app, &boards));
+    Ok(())
+}
+
+/// Feeds each board to the notifier, and wakes between boards when a notification falls due.
+fn follow(app: &AppHandle, boards: &Receiver<News>) {
+    let (mut notifier, mut latest, mut id) = (Notifier::default(), None::<Arc<Engine>>, 0);
+    loop {
+        let due_ms = latest.as_ref().and_then(|engine| notifier.due_ms(&engine.config.notifications));
+        let wait =
+            due_ms.map_or(Duration::MAX, |ms| Duration::from_millis(u64::try_from(ms - clock::now().ms).unwrap_or(0)));
+        match (boards.recv_timeout(wait), &latest) {
+            (Ok((engine, tiles)), _) => {
+                notifier.see(&tiles, &engine.config.notifications, clock::now().ms);
+                report(withdraw_answered(app, &tiles));
+                latest = Some(engine);
+            }
+            (Err(RecvTimeoutError::Timeout), Some(engine)) => {
+                id += 1;
+                report(show(app, engine, notifier.take_due(&engine.config.notifications, clock::now().ms), id));
+            }
+            (Err(_), _) => return,
+        }
+    }
+}
+
+/// Shows one notification for these sessions, leaving out those whose tab is in front.
+fn show(app: &AppHandle, engine: &Engine, mut tiles: Vec<Tile>, id: i32) -> Result<()> {
+    let tabs: Vec<_> = tiles.iter().filter_map(|tile| engine.tab_with_key(&tile.key).ok()).collect();
+    let in_front: Vec<_> = engine.in_front(&tabs).iter().map(ToString::to_string).collect();
+    tiles.retain(|tile| tile.tty.as_ref().is_none_or(|tty| !in_front.contains(tty)));
+    let Some(notice) = Notice::of(&tiles) else { return Ok(()) };
+    let keys = tiles.into_iter().map(|tile| tile.key).collect();
+    app.state::<Notifications>().shown.lock().insert(id, keys);
+    let builder =
+        app.notification().builder().id(id).title(notice.title).body(platform::notification_body(&notice.body));
+    Ok(if engine.config.notifications.sound { builder.sound(platform::SOUND) } else { builder }.show()?)
+}
+
+/// Takes back each notification whose sessions no longer wait. macOS leaves it in place whatever we ask.
+fn withdraw_answered(app: &AppHandle, tiles: &[Tile]) -> Result<()> {
+    let waits = |key: &String| tiles.iter().any(|tile| tile.key == *key && tile.group <= Group::Finished);
+    let state = app.state::<Notifications>();
+    let answered: Vec<_> =
+        state.shown.lock().extract_if(.., |_, keys| !keys.iter().any(waits)).map(|(id, _)| id).collect();
+    if !answered.is_empty() {
+        app.notification().remove_active(answered)?;
+    }
+    Ok(())
+}

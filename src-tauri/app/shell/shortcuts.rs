@@ -1,0 +1,51 @@
+//! The global shortcuts, and what to say when one cannot be taken.
+
+use dotbar_engine::config::Shortcuts;
+use parking_lot::Mutex;
+use tauri::{AppHandle, Manager};
+use tauri_plugin_global_shortcut::Shortcut;
+
+use super::actions;
+use crate::events::{BoundShortcuts, PageEvent};
+use crate::platform;
+use crate::state::report;
+
+#[derive(Default)]
+pub struct Keys {
+    configured: Mutex<Option<Shortcuts>>,
+    pub bound: Mutex<BoundShortcuts>,
+}
+
+fn bind(app: &AppHandle, keys: &str, press: fn(&AppHandle)) -> Result<(), String> {
+    let shortcut: Shortcut = keys.parse().map_err(|_| format!("“{keys}” is not a shortcut such as Ctrl+Alt+N"))?;
+    if shortcut.mods.is_empty() && !shortcut.key.to_string().starts_with('F') {
+        return Err(format!("{keys} alone would take that key from every app"));
+    }
+    // XWayland would grant it, and deliver it only over X11 windows.
+    if std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty()) {
+        return Err(format!("Wayland lets no app take {keys}"));
+    }
+    platform::take_key(app, shortcut, press).map_err(|_| format!("{keys} is taken"))
+}
+
+/// Binds the shortcuts anew if the config has changed them. Registering waits for the main thread, so call it from another.
+pub fn apply(app: &AppHandle, wanted: &Shortcuts) {
+    let state = app.state::<Keys>();
+    if state.configured.lock().replace(wanted.clone()).as_ref() == Some(wanted) {
+        return;
+    }
+    report(platform::release_keys(app));
+    let mut problems = Vec::new();
+    let mut take = |keys: &str, command: &str, press| match (!keys.is_empty()).then(|| bind(app, keys, press)) {
+        Some(Err(why)) => {
+            problems.push(format!("{why}. Bind “{command}” in your desktop, or see Settings."));
+            String::new()
+        }
+        _ => keys.to_owned(),
+    };
+    let (next, find) =
+        (take(&wanted.next, "status next", actions::next), take(&wanted.find, "dotbar find", actions::open_finder));
+    let bound = BoundShortcuts { next, find, problems };
+    *state.bound.lock() = bound.clone();
+    report(PageEvent::Shortcuts(bound).send(app));
+}

@@ -1,0 +1,59 @@
+//! What the shell and the commands share: the engine, and what the app keeps between requests.
+
+mod board;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+pub use board::LiveBoard;
+use dotbar_engine::Engine;
+use dotbar_insight::feed::Reader;
+use dotbar_insight::snapshots::{Autosaver, Standing};
+use parking_lot::Mutex;
+use tauri::AppHandle;
+
+use crate::events::PageEvent;
+
+/// Each request loads its own engine, so that it sees the config as it is now.
+pub fn engine() -> Result<Engine> {
+    Ok(Engine::load()?.in_app())
+}
+
+/// A change may be saved though its paint failed, so the tabs are tinted whatever the outcome.
+pub fn change_tabs<T>(change: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
+    let engine = engine()?;
+    let outcome = change(&engine);
+    engine.tint_changed();
+    outcome
+}
+
+/// Logs a failure that the user did not cause and is not waiting on.
+pub fn report<E: Into<anyhow::Error>>(outcome: Result<(), E>) {
+    if let Err(error) = outcome
+        && let Ok(engine) = Engine::load()
+    {
+        engine.store.log(&format!("app: {:#}", error.into()));
+    }
+}
+
+/// The transcript that the panel follows, with how far it has been read.
+#[derive(Default)]
+pub struct FollowedTranscript(pub Mutex<Option<Reader>>);
+
+pub struct Autosave {
+    pub saver: Autosaver,
+    /// What the saver said last is kept for a page that loads later.
+    pub standing: Arc<Mutex<Standing>>,
+}
+
+impl Autosave {
+    pub fn start(app: AppHandle) -> Self {
+        let standing = Arc::<Mutex<Standing>>::default();
+        let latest = standing.clone();
+        let saver = Autosaver::start(move |standing| {
+            latest.lock().clone_from(&standing);
+            report(PageEvent::Standing(standing).send(&app));
+        });
+        Self { saver, standing }
+    }
+}

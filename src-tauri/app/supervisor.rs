@@ -1,0 +1,40 @@
+//! Hosts the engine's supervisor, and passes each new board to the pages, the tray, the notifier and autosave.
+
+use std::time::Duration;
+
+use dotbar_engine::supervisor::{SupervisorKind, Update, supervise};
+use dotbar_engine::tabs::Board;
+use tauri::{AppHandle, Manager};
+
+use crate::events::PageEvent;
+use crate::platform;
+use crate::shell::notifications::Notifications;
+use crate::shell::{shortcuts, tray};
+use crate::state::{Autosave, LiveBoard, report};
+
+const RESTART_DELAY: Duration = Duration::from_secs(2);
+
+fn publish(app: &AppHandle, board: &Board) {
+    *app.state::<LiveBoard>().latest.lock() = Some(board.clone());
+    report(PageEvent::Board(board.clone()).send(app));
+    platform::stay_awake(app, !board.tiles.is_empty());
+    tray::refresh(app);
+}
+
+fn pass_on(app: &AppHandle, update: Update) {
+    app.state::<Autosave>().saver.see(&update);
+    let Update { engine, board, .. } = update;
+    shortcuts::apply(app, &engine.config.shortcuts);
+    publish(app, &board);
+    app.state::<Notifications>().news.send((engine, board.tiles)).ok();
+}
+
+pub fn start(app: AppHandle) {
+    let interest = app.state::<LiveBoard>().interest.clone();
+    tauri::async_runtime::spawn(async move {
+        while let Err(error) = supervise(SupervisorKind::App, interest.clone(), |update| pass_on(&app, update)).await {
+            publish(&app, &Board::not_running(error));
+            tokio::time::sleep(RESTART_DELAY).await;
+        }
+    });
+}

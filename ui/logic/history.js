@@ -1,0 +1,22 @@
+// How past sessions are searched and laid out by project.
+
+import { withTilde } from "./format.js";
+import { grouped, plain } from "./lists.js";
+
+/** @import { Past } from "../types" */
+/** @typedef {{ past: Past } | { project: string, count: number } | { unfold: string, count: number }} Item */
+
+/** A project shows this many sessions until the user searches or asks for more. */
+const NEWEST_SHOWN = 5;
+
+/** @type {(past: Past, home: string) => string} */
+export const searchText = ({ title, cwd, id }, home) => plain([title, cwd, withTilde(cwd, home), id].join("\n"));
+
+/** @type {(found: Past[], isUnfolded: (project: string) => boolean) => Item[]} */
+export const byProject = (found, isUnfolded) =>
+  grouped(found, (past) => past.cwd).flatMap(([project, all]) => {
+    // A row that unfolds just one session would save no room.
+    const shown = isUnfolded(project) || all.length <= NEWEST_SHOWN + 1 ? all : all.slice(0, NEWEST_SHOWN);
+    const rest = shown === all ? [] : [{ unfold: project, count: all.length - shown.length }];
+    return [{ project, count: all.length }, ...shown.map((past) => ({ past })), ...rest];
+  });
