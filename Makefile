@@ -4,6 +4,9 @@
 CARGO = cargo --config "target.'cfg(unix)'.runner=['$(CURDIR)/scripts/isolated']"
 CARGO_TEST = $(CARGO) test --workspace --locked
 
+# Prettier would make the HTML a fifth longer, so that is left out.
+FORMATTED = '*.js' 'ui/**/*.{js,css}' 'tests/pages/*.js' 'src-tauri/**/*.js'
+
 # A static `status` starts sooner, and can be copied into a container.
 LINUX_RELEASE = cargo build --release --locked --bin dotbar && \
 	cargo rustc --release --locked --bin status -- -C target-feature=+crt-static -C relocation-model=static
@@ -15,7 +18,7 @@ export PATH := $(PATH):/opt/homebrew/bin:/usr/local/bin
 export CARGO_PROFILE_RELEASE_STRIP := none
 endif
 
-.PHONY: run test fuzz bench demo lint lint-macos static deb dmg types
+.PHONY: run test fuzz bench demo format lint lint-macos static deb dmg types
 
 run:
 	@scripts/setup app
@@ -27,12 +30,15 @@ else
 	target/release/dotbar
 endif
 
-# `make test ONLY=tmux` runs the tests whose names hold that word.
+# `make test ONLY=tmux` runs the tests whose names hold that word. A page's test is named by its path.
+test: PAGE_TESTS = $(strip $(foreach file,$(wildcard tests/pages/*.test.js),\
+	$(if $(findstring $(or $(firstword $(ONLY)),/),$(file)),$(file))))
 test:
 	@scripts/setup test
 ifeq ($(shell uname),Linux)
 	scripts/static debug
 endif
+	$(if $(PAGE_TESTS),node --test $(PAGE_TESTS))
 	$(CARGO_TEST) --no-fail-fast $(ONLY)
 
 # The seeded tests with more cases. `make fuzz CASES=50000 SEED=7` repeats a run.
@@ -62,12 +68,19 @@ bench:
 	$(if $(filter-out history,$(ONLY)),,scripts/isolated python3 benches/history.py target/release/status)
 	$(if $(filter history,$(ONLY)),,$(CARGO) bench --locked --profile dev --bench budgets -- target/release $(ONLY))
 
+format:
+	@scripts/setup lint
+	cargo fmt --all
+	npx --no -- prettier --log-level warn --write $(FORMATTED)
+
 lint:
 	@scripts/setup lint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
+	npx --no -- prettier --check $(FORMATTED)
 	npx --no eslint .
 	npx --no -- tsc
+	npx --no -- tsc --project tests/pages
 	npx --no -- tsc --project src-tauri/engine/agents/extensions
 	shellcheck scripts/* .ci/run src-tauri/bridge/setup/shim.sh src-tauri/insight/launch/run_as_job.sh
 	env PATH="$$PATH:$(CURDIR)/target/tools/actionlint/bin" actionlint
@@ -90,6 +103,6 @@ deb:
 dmg:
 	scripts/dmg
 
-# Writes ui/types.d.ts from the engine's types.
+# Writes ui/types.d.ts from the app's commands and events.
 types:
-	UPDATE_TYPES=1 $(CARGO_TEST) the_pages_types_are_current
+	UPDATE_TYPES=1 $(CARGO_TEST) --bin dotbar the_pages_types_are_current
