@@ -24,7 +24,7 @@ let board = null;
 /** @type {Element | null} The pointer is over this. */
 let hovered = null;
 /** @type {Standing} Autosave has this to say. */
-let standing = { offer: null, problem: null };
+let autosave = { offer: null, problem: null };
 let consentTerminal = "";
 let isOpen = false;
 /** The user said "not now" to this offer. */
@@ -63,8 +63,8 @@ function draw(reorder = false) {
   setText("connect", OFFER_BUTTONS[offer?.kind ?? "connect"]);
   byId("offer").classList.toggle("explained", offer?.kind === "ask_iterm");
   document.body.classList.toggle("still", !board.pulses);
-  showIfAny("notice", notice || (problem ?? standing.problem ?? ""));
-  showIfAny("desk", standing.offer ? `Restore ${counted(standing.offer.sessions, "session")}` : "", "restore");
+  showIfAny("notice", notice || (problem ?? autosave.problem ?? ""));
+  showIfAny("desk", autosave.offer ? `Restore ${counted(autosave.offer.sessions, "session")}` : "", "restore");
   byId("card").classList.toggle("wide", isOpen || !byId("notice").hidden);
   byId("list").hidden = byId("footer").hidden = !isOpen;
   if (isOpen) drawList(tiles, !reorder && byId("list").contains(hovered));
@@ -146,7 +146,7 @@ onClicks({
   find: () => close(() => invoke("open_finder")),
   panel: () => close(() => invoke("open_panel", { page: null, key: null })),
   connect: () => answerConsent("yes") || invoke("open_connect"),
-  restore: () => invoke("open_panel", { page: "snapshots", key: standing.offer?.name ?? null }),
+  restore: () => invoke("open_panel", { page: "snapshots", key: autosave.offer?.name ?? null }),
   dismiss: () => invoke("dismiss_desk").catch(tell),
   later() {
     answerConsent("no");
@@ -185,8 +185,8 @@ await listen({
     board = latest;
     draw();
   },
-  standing(latest) {
-    standing = latest;
+  autosave(latest) {
+    autosave = latest;
     draw();
   },
   notice: tell,
@@ -203,6 +203,6 @@ const first = await invoke("board");
 document.body.classList.toggle("hidden", !first.shows_bar);
 board ??= first.board;
 consentTerminal = first.consent_terminal;
-standing = await invoke("standing");
+autosave = await invoke("autosave_status");
 draw();
 showShortcuts(await invoke("shortcuts"));

@@ -12,7 +12,7 @@ export interface Commands {
   close_finder(): null; // [Finder]
   open_panel(given: { page: string | null, key: string | null }): null; // [Bar, Finder]
   wanted(): [string | null, string | null]; // [Panel]
-  standing(): Standing; // [Bar]
+  autosave_status(): Standing; // [Bar]
   shortcuts(): BoundShortcuts; // [Bar, Panel]
   act(given: { key: string, action: Action }): null; // [Bar, Finder, Panel]
   detail(given: { key: string }): Detail; // [Panel]
@@ -104,7 +104,7 @@ export type Options = {
   /** Link `status` into `~/.local/bin`. */ link: boolean | null,
   /** Take the profile that is offered. */ profile: boolean | null, };
 export type Outcome = "open" | "running" | "cannot";
-export type PageEvent = { "name": "board", "data": Board } | { "name": "standing", "data": Standing } | { "name": "shortcuts", "data": BoundShortcuts } | { "name": "notice", "data": string } | { "name": "bar_visible", "data": boolean } | { "name": "room", "data": [boolean, number] } | { "name": "pointer", "data": [number, number] | null } | { "name": "wheel", "data": number } | { "name": "finder_open", "data": boolean } | { "name": "panel_wanted", "data": null } | { "name": "searched", "data": [number, number] };
+export type PageEvent = { "name": "board", "data": Board } | { "name": "autosave", "data": Standing } | { "name": "shortcuts", "data": BoundShortcuts } | { "name": "notice", "data": string } | { "name": "bar_visible", "data": boolean } | { "name": "room", "data": [boolean, number] } | { "name": "pointer", "data": [number, number] | null } | { "name": "wheel", "data": number } | { "name": "finder_open", "data": boolean } | { "name": "panel_wanted", "data": null } | { "name": "searched", "data": [number, number] };
 export type Past = { id: string, agent: string,
   /** As the agent wrote it, so not safe to print. Empty if Gemini CLI kept no note of it. */ cwd: string,
   /** Empty if nothing was asked. */ title: string, updated: string, updated_ms: number, live: boolean, tty: string | null, path: string,

@@ -1,7 +1,7 @@
 //! What the app pushes to its pages.
 
 use dotbar_engine::tabs::Board;
-use dotbar_insight::snapshots::Standing;
+use dotbar_insight::snapshots::AutosaveStatus;
 use serde::Serialize;
 use tauri::{AppHandle, Emitter};
 
@@ -11,7 +11,7 @@ use tauri::{AppHandle, Emitter};
 #[strum(serialize_all = "snake_case")]
 pub enum PageEvent {
     Board(Board),
-    Standing(Standing),
+    Autosave(AutosaveStatus),
     Shortcuts(BoundShortcuts),
     /// The bar shows this message for a while.
     Notice(String),

@@ -19,7 +19,7 @@ use dotbar_insight::feed::{Call, CallDetail};
 use dotbar_insight::git::{Pulls, RepoCheckResult, Repository};
 use dotbar_insight::history::Exchange;
 use dotbar_insight::net::{Route, RouterHealth, ServerHealth};
-use dotbar_insight::snapshots::{Plan, Standing, Summary};
+use dotbar_insight::snapshots::{AutosaveStatus, Plan, Summary};
 pub use live::UsageMeter;
 pub use request::answer_page;
 use request::{Command, commands};
@@ -44,7 +44,7 @@ commands! {
         [Finder] actions::close_finder() -> ();
         [Bar Finder] actions::open_panel(page: Option<String>, key: Option<String>) -> ();
         [Panel] live::wanted() -> PanelTarget;
-        [Bar] snapshots::standing() -> Standing;
+        [Bar] snapshots::autosave_status() -> AutosaveStatus;
         [Bar Panel] settings::shortcuts() -> BoundShortcuts;
     }
     // These run on a thread that may block. They return a `Result`, whose error the page gets as text.

@@ -59,8 +59,7 @@ pub fn settings(app: &AppHandle) -> Result<Settings> {
     let agents = install::found(&engine, &engine.owners().agents()).into_iter().map(health).collect();
     checks.extend(dotbar_bridge::broker::examine(&engine));
     checks.retain(|check| check.remedy.is_some());
-    // HANDOVER: filter by whether the agent has a flag that skips its permission prompts.
-    let can_skip = agents::ALL.iter().filter(|agent| agent.name() == "claude");
+    let can_skip = agents::ALL.iter().filter(|agent| agent.spec().skip_permissions_flag.is_some());
     Ok(Settings {
         config_file: engine.paths.abbreviate(&engine.paths.config_file()),
         config: engine.config.clone(),

@@ -1,14 +1,14 @@
 //! What the panel's Snapshots page and the bar's offer to restore ask for.
 
 use anyhow::Result;
-use dotbar_engine::terminals::desktop::Scope;
-use dotbar_insight::snapshots::{self, Plan, Standing, Summary};
+use dotbar_engine::terminals::Scope;
+use dotbar_insight::snapshots::{self, AutosaveStatus, Plan, Summary};
 use tauri::{AppHandle, Manager};
 
 use crate::state::{Autosave, engine};
 
-pub fn standing(app: &AppHandle) -> Standing {
-    app.state::<Autosave>().standing.lock().clone()
+pub fn autosave_status(app: &AppHandle) -> AutosaveStatus {
+    app.state::<Autosave>().status.lock().clone()
 }
 
 pub fn dismiss_desk(app: &AppHandle) -> Result<()> {

@@ -8,7 +8,7 @@ use anyhow::Result;
 pub use board::LiveBoard;
 use dotbar_engine::Engine;
 use dotbar_insight::feed::Reader;
-use dotbar_insight::snapshots::{Autosaver, Standing};
+use dotbar_insight::snapshots::{AutosaveStatus, Autosaver};
 use parking_lot::Mutex;
 use tauri::AppHandle;
 
@@ -43,17 +43,17 @@ pub struct FollowedTranscript(pub Mutex<Option<Reader>>);
 pub struct Autosave {
     pub saver: Autosaver,
     /// What the saver said last is kept for a page that loads later.
-    pub standing: Arc<Mutex<Standing>>,
+    pub status: Arc<Mutex<AutosaveStatus>>,
 }
 
 impl Autosave {
     pub fn start(app: AppHandle) -> Self {
-        let standing = Arc::<Mutex<Standing>>::default();
-        let latest = standing.clone();
-        let saver = Autosaver::start(move |standing| {
-            latest.lock().clone_from(&standing);
-            report(PageEvent::Standing(standing).send(&app));
+        let status = Arc::<Mutex<AutosaveStatus>>::default();
+        let latest = status.clone();
+        let saver = Autosaver::start(move |status| {
+            latest.lock().clone_from(&status);
+            report(PageEvent::Autosave(status).send(&app));
         });
-        Self { saver, standing }
+        Self { saver, status }
     }
 }
