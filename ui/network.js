@@ -33,7 +33,7 @@ function routeRow({ name, url, probes }) {
     say(`Copied the line that sends a shell's agents through ${name}.`);
   });
   const route = element("td", "", element("b", "", name), small(url));
-  return element("tr", { ariaLabel: name }, route, ...probes.map(probeCell), element("td", "", copy));
+  return element("tr", "", route, ...probes.map(probeCell), element("td", "", copy));
 }
 
 /** @param {Route[]} routes */
