@@ -69,7 +69,7 @@ export type Check = { subject: string, level: Level, finding: string, remedy: st
 export type Commit = {
   /** Abbreviated. */ hash: string, subject: string, };
 export type Content = { width: number, height: number,
-  /** The height of the dots alone, which stay put when the rest opens. */ strip: number,
+  /** This is the height of the dots alone, which stay put when the rest opens. */ strip: number,
   /** The list shows, and so the bar has the keyboard. */ is_open: boolean, };
 export type Detail = { agent: string, terminal: string, resume_command: string | null,
   /** This reads like "610 MB in 9 processes · 3% CPU". */ usage: string,

@@ -38,7 +38,7 @@ pub fn history(app: &AppHandle, grep: String) -> Result<Listing> {
         SEARCHES.load(Ordering::Relaxed) == ours && (!done.is_multiple_of(FILES_PER_PROGRESS_EVENT) || is_heard())
     };
     let engine = engine()?;
-    // HANDOVER: filter by whether the agent has a history format.
+    // HANDOVER: filter by `agent.history().is_some()` once the engine has it.
     let with_history = agents::ALL.iter().filter(|agent| agent.name() != "opencode");
     Ok(Listing {
         found: history::list(&engine, &Search { grep, ..Search::default() }, &progress),
@@ -53,7 +53,7 @@ pub fn exchange(_: &AppHandle, id: String) -> Result<Exchange> {
     Ok(history::last_exchange(&history::find(&engine()?, &id)?)?)
 }
 
-/// With an `agent`, it starts a new session in the past one's folder. Returns what the user should be told, if anything.
+/// With an `agent`, it starts a new session in the past one's folder. It returns any note for the user.
 pub fn resume(_: &AppHandle, id: String, agent: Option<String>, proxy: Option<String>) -> Result<String> {
     change_tabs(|engine| {
         let resume = Request::resume(&history::find(engine, &id)?);

@@ -21,7 +21,7 @@ use crate::state::report;
 pub const SOUND: &str = "Glass";
 pub const TRAY_HAS_TITLE: bool = true;
 
-/// Whether the bar may become key. Tauri's `set_focusable` writes to tao's class, which the panel's has replaced.
+/// The bar may become key while this is set. Tauri's `set_focusable` writes to tao's class, which the panel's has replaced.
 static TAKES_KEYS: AtomicBool = AtomicBool::new(false);
 
 tauri_panel! {
@@ -103,7 +103,7 @@ pub fn hide(window: &WebviewWindow) -> Result<()> {
     Ok(())
 }
 
-/// The app that was in front when the finder opened. Hiding a window leaves ours the active app.
+/// This app was in front when the finder opened. It is kept because hiding a window leaves ours the active app.
 static FRONT_APP: Mutex<Option<String>> = Mutex::new(None);
 
 pub fn remember_front_app() {

@@ -22,7 +22,7 @@ type News = (Arc<Engine>, Vec<Tile>);
 
 pub struct Notifications {
     pub news: mpsc::Sender<News>,
-    /// The keys of the sessions in each notification that is showing, by its id.
+    /// Each notification that is showing has its sessions' keys here, under its id.
     shown: Mutex<BTreeMap<i32, Vec<String>>>,
 }
 

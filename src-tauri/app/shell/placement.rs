@@ -26,7 +26,7 @@ pub struct Area {
 pub struct Content {
     pub width: f64,
     pub height: f64,
-    /// The height of the dots alone, which stay put when the rest opens.
+    /// This is the height of the dots alone, which stay put when the rest opens.
     pub strip: f64,
     /// The list shows, and so the bar has the keyboard.
     pub is_open: bool,
@@ -35,9 +35,9 @@ pub struct Content {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
     pub corner: Point,
-    /// Where the dots are.
+    /// The dots start at this point.
     pub anchor: Point,
-    /// Whether the rest opens above the dots.
+    /// The rest opens above the dots, and not below them.
     pub upward: bool,
     /// The bar may be this tall at most.
     pub room: f64,

@@ -28,7 +28,7 @@ fn bind(app: &AppHandle, keys: &str, press: fn(&AppHandle)) -> Result<(), String
     platform::take_key(app, shortcut, press).map_err(|_| format!("{keys} is taken"))
 }
 
-/// Binds the shortcuts anew if the config has changed them. Registering waits for the main thread, so call it from another.
+/// Binds the shortcuts anew if the config has changed them. It waits for the main thread, so call it from another.
 pub fn apply(app: &AppHandle, wanted: &Shortcuts) {
     let state = app.state::<Keys>();
     if state.configured.lock().replace(wanted.clone()).as_ref() == Some(wanted) {

@@ -22,7 +22,7 @@ const LISTED: usize = 20;
 /// Building the menu holds the main thread, which the bar needs first to draw its dot.
 const REDRAW_DELAY: Duration = Duration::from_millis(150);
 
-/// All that the icon and the menu show. They are rebuilt only when this changes, since that closes an open menu.
+/// The icon and the menu are rebuilt only when their contents change, since rebuilding closes an open menu.
 #[derive(Clone, PartialEq)]
 struct Contents {
     color: Option<Rgb>,

@@ -17,10 +17,10 @@ const BLUR_GRACE: Duration = Duration::from_millis(400);
 /// This count tells a finder that was left from one that has been asked for again since.
 static OPENINGS: AtomicUsize = AtomicUsize::new(0);
 
-/// A page of the panel, and what to select on it.
+/// The panel opens at this page, and selects this key on it.
 pub type PanelTarget = (Option<String>, Option<String>);
 
-/// What the panel should show, until it has asked.
+/// The target waits here until the panel has loaded and asks for it.
 #[derive(Default)]
 pub struct Wanted(pub Mutex<PanelTarget>);
 
