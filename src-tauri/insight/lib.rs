@@ -1,6 +1,7 @@
 //! What is around a session? See `docs/architecture.md` for the map.
 
 pub mod agentbelt;
+mod escapes;
 pub mod feed;
 pub mod git;
 pub mod history;

@@ -6,8 +6,9 @@ use dotbar_engine::Engine;
 use dotbar_engine::owners::Tab;
 use dotbar_engine::process::Tty;
 use dotbar_engine::text::shorten;
-use dotbar_insight::feed::{self, Call, CallDetail, CallKind, CallResult, Reader, Source, Wanted};
+use dotbar_insight::feed::{self, Call, CallDetail, CallKind, CallResult, Reader, Transcript, Wanted};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use strum::VariantArray;
 
 use super::{Context, one_of};
 use crate::output::{GREEN, RED, YELLOW, diff_line, paint, say, say_json, warn, window_width};
@@ -30,7 +31,7 @@ pub struct Args {
     #[arg(long, short)]
     follow: bool,
     /// Only calls of these kinds
-    #[arg(long, value_delimiter = ',', value_parser = one_of(&CallKind::ALL, CallKind::name))]
+    #[arg(long, value_delimiter = ',', value_parser = one_of(CallKind::VARIANTS, Into::into))]
     kind: Vec<CallKind>,
     /// The newest N calls, instead of 400
     #[arg(long, short = 'n', value_name = "N")]
@@ -78,10 +79,10 @@ fn line(call: &Call) -> String {
         CallResult::Ok => GREEN,
         CallResult::Failed => RED,
     };
-    let (time, result) = (call.time_of_day(), format!("{:7}", call.result.name()));
+    let (time, result) = (call.time_of_day(), format!("{:7}", call.result));
     let indent =
         if call.depth == 0 { String::new() } else { format!("{}↳ ", "  ".repeat(usize::from(call.depth) - 1)) };
-    let kind = format!("{:6}  {indent}", call.kind.name());
+    let kind = format!("{:6}  {indent}", call.kind);
     let size =
         if call.added + call.removed > 0 { format!("  +{} -{}", call.added, call.removed) } else { String::new() };
     let used = format!("{time}  {result}  {kind}{size}").chars().count();
@@ -115,7 +116,7 @@ fn is_unread() -> bool {
 /// `look` gives the session to follow now. A file that is away for a while, as in a rename, is waited for.
 fn follow(
     mut reader: Option<Reader>,
-    look: impl Fn() -> Option<Source>,
+    look: impl Fn() -> Option<Transcript>,
     wanted: &Wanted,
     as_json: bool,
 ) -> anyhow::Result<()> {
@@ -127,8 +128,9 @@ fn follow(
     reader.iter().flat_map(Reader::calls).try_for_each(|call| print(&call))?;
     for pause in (1..).take_while(|_| !is_unread()) {
         std::thread::sleep(PAUSE);
-        let source = (pause % PAUSES_PER_LOOK == 0).then(&look).flatten();
-        let next = source.filter(|source| reader.as_ref().is_none_or(|reader| reader.source() != source));
+        let transcript = (pause % PAUSES_PER_LOOK == 0).then(&look).flatten();
+        let next =
+            transcript.filter(|transcript| reader.as_ref().is_none_or(|reader| reader.transcript() != transcript));
         // The old session's last calls come first.
         if let Some(reader) = &mut reader
             && reader.advance().unwrap_or(false)
@@ -137,8 +139,8 @@ fn follow(
             reader.held().iter().filter(is_news).try_for_each(print)?;
             printed = results(reader);
         }
-        if let Some(source) = next {
-            if reader.replace(Reader::open_for(source, wanted.clone())).is_some() {
+        if let Some(transcript) = next {
+            if reader.replace(Reader::open_for(transcript, wanted.clone())).is_some() {
                 warn("the tab has another session now");
             }
             printed.clear();
@@ -149,24 +151,24 @@ fn follow(
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let (engine, wanted) = (&context.engine, Wanted { count: args.limit, kinds: args.kind });
-    let open = |source| {
-        let mut reader = Reader::open_for(source, wanted.clone());
+    let open = |transcript| {
+        let mut reader = Reader::open_for(transcript, wanted.clone());
         reader.advance().map(|_| reader)
     };
-    let (tab, source) = match args.session.as_deref() {
-        Some(id) if Tty::parse(id).is_none() => (None, Ok(feed::source_by_id(engine, id)?)),
+    let (tab, transcript) = match args.session.as_deref() {
+        Some(id) if Tty::parse(id).is_none() => (None, Ok(feed::transcript_by_id(engine, id)?)),
         named => {
             let tab = named.map_or_else(|| default_tab(engine), |tty| Ok(engine.tab_named(tty)?))?;
-            feed::check_agent(tab.owner.agent.name())?;
-            (Some(tab.tty.clone()), feed::source_of(engine, &tab))
+            feed::format_of(tab.owner.agent.name())?;
+            (Some(tab.tty.clone()), feed::transcript_of(engine, &tab))
         }
     };
     if args.follow {
-        let reader = source.inspect_err(|why| warn(&why.to_string())).ok().map(open).transpose()?;
-        let look = || feed::source_of(engine, &engine.tab_named(tab.as_ref()?.as_str()).ok()?).ok();
+        let reader = transcript.inspect_err(|why| warn(&why.to_string())).ok().map(open).transpose()?;
+        let look = || feed::transcript_of(engine, &engine.tab_named(tab.as_ref()?.as_str()).ok()?).ok();
         return follow(reader, look, &wanted, args.json);
     }
-    let reader = open(source?)?;
+    let reader = open(transcript?)?;
     let calls = reader.calls();
     match args.show {
         Some(which) => show(&reader, &which, args.json),

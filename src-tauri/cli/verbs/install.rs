@@ -1,5 +1,5 @@
 use anyhow::{Result, bail};
-use dotbar_engine::agents::Agent;
+use dotbar_engine::agents::{self, Agent};
 use dotbar_engine::install::{Connection, Options, Preview};
 
 use super::{Context, agent_parser};
@@ -7,10 +7,10 @@ use crate::output::{ask, say, say_json};
 
 /// Connect your agents, after showing what will change
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = format!("Examples:
   status install                       every agent that is found
-  status install claude --dry-run
-  status install --yes --titles-only   leaves the tabs' colours alone")]
+  status install {} --dry-run
+  status install --yes --titles-only   leaves the tabs' colours alone", agents::ALL[0].name()))]
 pub struct Args {
     /// With none, every agent that is found
     #[arg(value_name = "AGENT", value_parser = agent_parser())]

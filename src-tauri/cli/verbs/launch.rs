@@ -1,7 +1,7 @@
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 
-use dotbar_insight::launch::{self, Request, Step};
+use dotbar_insight::launch::{self, PaneStage, Request};
 
 use super::Context;
 
@@ -10,7 +10,7 @@ use super::Context;
 #[command(hide = true)]
 pub struct Args {
     #[arg(required_unless_present = "agent")]
-    ticket: Option<PathBuf>,
+    reservation: Option<PathBuf>,
     #[arg(long)]
     start: bool,
     #[arg(long)]
@@ -30,10 +30,10 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         let cause = launch::with_settings(&context.engine, &request, &args.command)?.exec();
         anyhow::bail!("cannot run {}: {cause}", args.command[0]);
     }
-    let step = match args {
-        Args { mark: true, .. } => Step::Mark,
-        Args { start: true, .. } => Step::Start,
-        _ => Step::Arrive,
+    let stage = match args {
+        Args { mark: true, .. } => PaneStage::Mark,
+        Args { start: true, .. } => PaneStage::Start,
+        _ => PaneStage::Arrive,
     };
-    Ok(launch::run_in_pane(&context.engine, &args.ticket.unwrap_or_default(), step)?)
+    Ok(launch::run_in_pane(&context.engine, &args.reservation.unwrap_or_default(), stage)?)
 }

@@ -74,22 +74,30 @@ fn check(engine: &Engine, json: bool) -> Result<()> {
     say(parts.join("\n\n"))
 }
 
-/// Empty when there are no rows.
-fn lines<const N: usize>(headings: [&'static str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    let columns = headings.map(|heading| Column { heading, least: Some(12) });
-    table::lines(columns, &rows.collect::<Vec<_>>(), window_width()).join("\n")
+fn column(heading: &'static str) -> Column {
+    Column { heading, least: Some(12) }
 }
 
+/// The text is empty when there are no rows.
+fn lines<const N: usize>(headings: [&'static str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    table::lines(headings.map(column), &rows.collect::<Vec<_>>(), window_width()).join("\n")
+}
+
+/// How many APIs there are depends on the agents and the config, so they share one column of the table.
 fn route_lines(routes: &[Route]) -> String {
-    let row = |route: &Route| {
-        let cell = |api: &str| match route.probes.iter().find(|probe| probe.api == api) {
-            Some(Probe { ms: Some(ms), .. }) => format!("ok {ms} ms"),
-            Some(probe) => probe.state.word().to_owned(),
-            None => String::new(),
-        };
-        [route.name.clone(), cell("claude"), cell("codex"), cell("openai"), text::printable(&route.url)]
-    };
-    lines(["ROUTE", "CLAUDE", "CODEX", "OPENAI", "URL"], routes.iter().map(row))
+    let cell = |probe: &Probe| probe.ms.map_or_else(|| probe.state.to_string(), |ms| format!("ok {ms} ms"));
+    let heading =
+        routes.iter().take(1).map(|route| route.probes.iter().map(|probe| probe.api.to_uppercase()).collect());
+    let grid: Vec<Vec<String>> =
+        heading.chain(routes.iter().map(|route| route.probes.iter().map(cell).collect())).collect();
+    let width = |column: usize| grid.iter().map(|row| row[column].len()).max().unwrap_or(0);
+    let mut joined = grid.iter().map(|row| {
+        row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column))).collect::<Vec<_>>().join("  ")
+    });
+    let apis = Column { heading: joined.next().unwrap_or_default().leak(), least: None };
+    let row = |(route, probes): (&Route, String)| [route.name.clone(), probes, text::printable(&route.url)];
+    let rows: Vec<_> = routes.iter().zip(joined).map(row).collect();
+    table::lines([column("ROUTE"), apis, column("URL")], &rows, window_width()).join("\n")
 }
 
 /// One line for each of a route's reasons, which most often is the same for every API.
@@ -113,7 +121,7 @@ fn server_row(server: &ServerHealth) -> [String; 6] {
     [
         server.name.clone(),
         server.address.clone(),
-        server.state.word().to_owned(),
+        server.state.to_string(),
         server.ping_ms.map(|ms| format!("{ms:.1} ms")).unwrap_or_default(),
         server.connect_ms.map(|ms| format!("{ms} ms")).unwrap_or_default(),
         text::dotted(&[&server.greeting, &server.detail]),

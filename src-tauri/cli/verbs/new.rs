@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use dotbar_engine::agents;
 use dotbar_insight::launch::{self, Request};
 
 use super::Context;
@@ -7,12 +8,12 @@ use super::resume::Opening;
 
 /// Start a new session
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(after_help = format!("Examples:
   status new
-  status new codex ~/src/shop
-  status new ~/src/shop --print")]
+  status new {} ~/src/shop
+  status new ~/src/shop --print", agents::ALL[0].name()))]
 pub struct Args {
-    /// claude, codex, gemini, opencode, pi or omp [default: the first of those that you have]
+    #[arg(help = agent_help())]
     agent: Option<String>,
     /// [default: the current folder]
     dir: Option<PathBuf>,
@@ -20,8 +21,13 @@ pub struct Args {
     opening: Opening,
 }
 
+fn agent_help() -> String {
+    let names: Vec<_> = agents::ALL.iter().map(|agent| agent.name()).collect();
+    format!("One of {} [default: the first of those that you have]", names.join(", "))
+}
+
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let is_folder = |word: &str| !launch::AGENTS.contains(&word) && (word.contains('/') || Path::new(word).is_dir());
+    let is_folder = |word: &str| agents::named(word).is_none() && (word.contains('/') || Path::new(word).is_dir());
     let (agent, folder) = match (args.agent, args.dir) {
         (Some(word), None) if is_folder(&word) => (None, Some(word.into())),
         given => given,

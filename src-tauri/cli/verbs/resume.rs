@@ -65,7 +65,7 @@ impl Opening {
             Launched::Starting => ("starting", "It is being opened already".to_owned(), None),
         };
         jump.into_iter().for_each(focus::report);
-        launch::doubt(engine, request).filter(|_| outcome == "opened").inspect(|doubt| warn(doubt));
+        launch::path_warning(engine, request).filter(|_| outcome == "opened").inspect(|warning| warn(warning));
         let answer =
             json!({"outcome": outcome, "agent": request.agent, "id": request.session_id, "cwd": request.folder});
         if self.json { say_json(&answer) } else { say(sentence) }

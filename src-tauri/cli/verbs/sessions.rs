@@ -58,7 +58,7 @@ fn list_with_progress(engine: &Engine, search: &Search) -> Vec<Past> {
     sessions
 }
 
-/// As much of `id` as tells it from the others, which are sorted. Codex's and pi's ids open with the time.
+/// As much of `id` as tells it from the others, which are sorted. Some agents' ids open with the time.
 fn short_id<'a>(id: &'a str, all: &[String]) -> &'a str {
     let at = all.partition_point(|other| other.as_str() < id);
     let neighbours = all.iter().skip(at.saturating_sub(1)).take(3).filter(|other| *other != id);

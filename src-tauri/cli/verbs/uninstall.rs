@@ -1,5 +1,5 @@
 use anyhow::{Result, bail};
-use dotbar_engine::agents::Agent;
+use dotbar_engine::agents::{self, Agent};
 use dotbar_engine::install::Disconnection;
 
 use super::install::{Consent, DECLINED};
@@ -8,11 +8,11 @@ use crate::output::{agrees, warn};
 
 /// Take out what install put in
 #[derive(clap::Args)]
-#[command(after_help = "With no agent named it also resets the tabs, and removes the login item and the hook program.
+#[command(after_help = format!("With no agent named it also resets the tabs, and removes the login item and the hook program.
 
 Examples:
   status uninstall
-  status uninstall claude --yes")]
+  status uninstall {} --yes", agents::ALL[0].name()))]
 pub struct Args {
     #[arg(value_name = "AGENT", value_parser = agent_parser())]
     agents: Vec<&'static dyn Agent>,

@@ -3,11 +3,14 @@
 mod command_line;
 mod daemon;
 mod extensions;
+pub mod feed;
 mod fields;
+pub mod history;
 mod payload;
 #[cfg(test)]
 mod replay;
 mod resume;
+pub mod said;
 pub mod shell;
 mod skill;
 mod spec;
@@ -21,6 +24,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use command_line::{could_be, is_interpreter, recognise};
 pub use daemon::{Candidate, Daemon, DaemonSession, RelayedCalls, Runner, Sandbox};
+use feed::Feed;
+use history::History;
 pub use payload::{PAYLOAD_LIMIT, Payload};
 pub use resume::{is_session_id, resume_line};
 pub use spec::{Api, SettingsFile, Spec, SubagentVariables, ToolMarker};
@@ -78,6 +83,16 @@ pub trait Agent: Sync {
     /// What the agent's own files say of this session.
     fn read(&self, _folder: &Path, _running: &Running, _facts: &Facts) -> Reading {
         Reading::default()
+    }
+
+    /// An agent has this if its past sessions can be listed and searched.
+    fn history(&self) -> Option<&dyn History> {
+        None
+    }
+
+    /// An agent has this if its tool calls can be read from the files of its history.
+    fn feed(&self) -> Option<&dyn Feed> {
+        None
     }
 
     /// Whether the session that has this file can be resumed.
@@ -176,6 +191,20 @@ impl Running {
 
 pub fn named(name: &str) -> Option<&'static dyn Agent> {
     ALL.iter().copied().find(|agent| agent.name() == name)
+}
+
+/// The display names of the agents that pass, as in "A, B and C".
+pub fn listed(passes: impl Fn(&dyn Agent) -> bool) -> String {
+    let names: Vec<_> = ALL.iter().filter(|agent| passes(**agent)).map(|agent| agent.display_name()).collect();
+    match names.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+/// The variables that any agent sets for its children.
+pub fn child_variables() -> impl Iterator<Item = &'static &'static str> {
+    ALL.iter().flat_map(|agent| agent.spec().child_variables)
 }
 
 /// Every agent's APIs, in the order of the agents.

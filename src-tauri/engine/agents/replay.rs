@@ -3,93 +3,48 @@
 //! The activity is taken each time that the user typed, since that is when they looked, and at the
 //! empty inputs that mark an approved command or a background task running.
 
-use std::path::Path;
-
 use serde_json::Value;
 
-use super::claude::SessionFile;
 use super::{Agent, Payload};
 use crate::status::{Facts, Stamp};
 
-/// What was true at each keystroke after the launch, model-labelled from the recordings.
-const TRUTH: &[(&str, &str)] = &[
-    ("claude-api-errors", "idle idle idle error error error error error"),
-    ("claude-async-hooks", "idle idle idle done permission idle"),
-    ("claude-background-shell", "idle idle idle background done"),
-    ("claude-clear-compact", "idle idle idle done idle idle idle done"),
-    (
-        "claude-hook-exit-codes",
-        "idle idle idle idle idle done done permission permission idle done done done done done",
-    ),
-    ("claude-idle", "idle idle idle done working idle"),
-    ("claude-interrupt-early", "idle idle idle working idle idle"),
-    ("claude-interrupt-permission", "idle idle idle permission idle"),
-    ("claude-interrupt-stream", "idle idle idle working idle working idle"),
-    ("claude-interrupt-tool", "idle idle idle working idle"),
-    ("claude-late-install", "idle idle done"),
-    ("claude-permission-approve", "idle idle idle permission working done"),
-    ("claude-permission-deny", "idle idle idle permission permission idle permission permission permission done"),
-    ("claude-permission-parallel", "idle idle idle permission permission done"),
-    ("claude-plain", "idle idle idle done done"),
-    ("claude-plan", "idle idle idle question idle question question done"),
-    ("claude-question", "idle idle idle question done question idle"),
-    ("claude-queued-and-local", "idle idle idle working done done done done working working idle"),
-    ("claude-subagent-background", "idle idle idle working permission done"),
-    ("claude-subagent-denied", "idle idle idle working permission done working working working working working done"),
-    ("claude-subagent-foreground", "idle idle idle done"),
-    ("claude-subagent", "idle idle idle done"),
-    ("claude-tool-auto", "idle idle idle done done done"),
-    ("claude2.1.292-interrupt-stream", "idle idle idle working idle working idle"),
-    ("claude2.1.292-interrupt-tool", "idle idle idle working idle"),
-    (
-        "claude2.1.292-permission-deny",
-        "idle idle idle permission permission idle permission permission permission done",
-    ),
-    ("codex-clear-compact-resume", "idle idle idle done idle done done done idle idle done"),
-    ("codex-interrupt", "idle idle idle working idle working idle"),
-    ("codex-permission", "idle idle idle permission done permission idle"),
-    ("codex-plain", "idle idle idle done done"),
-    ("codex-question", "idle idle idle idle question done done done"),
-    ("codex-subagent", "idle idle idle working done"),
-    ("gemini-tour", "idle done permission done permission idle question done working idle idle error"),
-    ("opencode-tour", "idle done permission done permission idle question done working working idle error"),
-    ("pi-tour", "idle done permission done working idle error idle"),
-];
+/// One agent's timelines, which are files in `tests/fixtures/timelines/`.
+pub struct Recordings {
+    pub agent: &'static dyn Agent,
+    /// Each timeline's name, and what was true at each keystroke after the launch, model-labelled from the recording.
+    pub truths: &'static [(&'static str, &'static str)],
+    /// Tells the facts what the agent's own file said. It is given a timeline up to a line that is no hook.
+    pub read_file: fn(&mut Facts, &[Value]),
+    /// The file makes up for any one hook, though it cannot say how a turn ended or that a dialog is a plan's.
+    /// Without such a file, an agent is right again once its next turn has ended.
+    pub file_covers_hooks: bool,
+}
 
-struct Timeline {
+struct Timeline<'a> {
     name: &'static str,
-    agent: &'static dyn Agent,
+    recordings: &'a Recordings,
     lines: Vec<Value>,
 }
 
-fn timelines() -> impl Iterator<Item = (Timeline, Vec<&'static str>)> {
-    TRUTH.iter().map(|&(name, truth)| {
+fn timelines(recordings: &Recordings) -> impl Iterator<Item = (Timeline<'_>, Vec<&'static str>)> {
+    recordings.truths.iter().map(move |&(name, truth)| {
         let path = format!("{}/../../tests/fixtures/timelines/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
         let lines =
             std::fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-        let agent = *super::ALL.iter().find(|agent| name.starts_with(agent.name())).unwrap();
-        (Timeline { name, agent, lines }, truth.split(' ').collect())
+        (Timeline { name, recordings, lines }, truth.split(' ').collect())
     })
 }
 
-impl Timeline {
+impl Timeline<'_> {
     fn deliver(&self, facts: &mut Facts, line: &Value, delay_ms: i64) {
         let ms = line["t_ms"].as_i64().unwrap() + delay_ms;
         if line["hook"].is_object() {
             facts.apply_event(
-                &self.agent.decode(&Payload(line["hook"].clone())),
+                &self.recordings.agent.decode(&Payload(line["hook"].clone())),
                 Stamp { ns: ms as u64 * 1_000_000, ms },
             );
-        } else if let Some(report) = super::gemini::chat_file::mishap(&Payload(line["chat"].clone())) {
-            facts.read(report);
-        } else if line["session_file"].is_object() {
-            facts.read(
-                SessionFile::new(Payload(line["session_file"].clone()), Path::new(""))
-                    .unwrap()
-                    .reading()
-                    .report
-                    .unwrap(),
-            );
+        } else {
+            (self.recordings.read_file)(facts, &self.lines[..=self.lines.element_offset(line).unwrap()]);
         }
     }
 
@@ -106,18 +61,26 @@ impl Timeline {
     }
 }
 
-#[test]
-fn as_recorded() {
-    for (timeline, truth) in timelines() {
+impl Recordings {
+    pub fn check(&self) {
+        as_recorded(self);
+        with_every_hook_overtaken_by_the_later_ones(self);
+        with_every_hook_starting_late(self);
+        with_every_hook_doubled(self);
+        with_any_one_hook_dropped(self);
+    }
+}
+
+fn as_recorded(recordings: &Recordings) {
+    for (timeline, truth) in timelines(recordings) {
         let activities =
             timeline.activities(|facts, lines| lines.iter().for_each(|line| timeline.deliver(facts, line, 0)));
         assert_eq!(activities, truth, "{}", timeline.name);
     }
 }
 
-#[test]
-fn with_every_hook_overtaken_by_the_later_ones() {
-    for (timeline, truth) in timelines() {
+fn with_every_hook_overtaken_by_the_later_ones(recordings: &Recordings) {
+    for (timeline, truth) in timelines(recordings) {
         let activities = timeline.activities(|facts, lines| {
             let (hooks, files): (Vec<_>, Vec<_>) = lines.iter().partition(|line| line["hook"].is_object());
             files.into_iter().chain(hooks.into_iter().rev()).for_each(|line| timeline.deliver(facts, line, 0));
@@ -126,18 +89,16 @@ fn with_every_hook_overtaken_by_the_later_ones() {
     }
 }
 
-#[test]
-fn with_every_hook_starting_late() {
-    for (timeline, truth) in timelines() {
+fn with_every_hook_starting_late(recordings: &Recordings) {
+    for (timeline, truth) in timelines(recordings) {
         let activities =
             timeline.activities(|facts, lines| lines.iter().for_each(|line| timeline.deliver(facts, line, 300)));
         assert_eq!(activities, truth, "{}", timeline.name);
     }
 }
 
-#[test]
-fn with_every_hook_doubled() {
-    for (timeline, truth) in timelines() {
+fn with_every_hook_doubled(recordings: &Recordings) {
+    for (timeline, truth) in timelines(recordings) {
         let twice =
             |facts: &mut Facts, line: &Value| (0..2).for_each(|delay_ms| timeline.deliver(facts, line, delay_ms));
         assert_eq!(
@@ -149,18 +110,15 @@ fn with_every_hook_doubled() {
     }
 }
 
-/// Claude's file makes up for any one hook, though it cannot say how a turn ended or that a dialog is a
-/// plan's. Another agent is right again once its next turn has ended.
-#[test]
-fn with_any_one_hook_dropped() {
+fn with_any_one_hook_dropped(recordings: &Recordings) {
     let kind = |activity: &&'static str| match *activity {
         "question" => "permission",
         "done" | "error" => "idle",
         other => other,
     };
-    for (timeline, truth) in timelines() {
+    for (timeline, truth) in timelines(recordings) {
         let is_keystroke = |line: &&Value| line["input"].is_string();
-        // With the launch, so each stands beside the activity that followed it. A prompt holds `do:`.
+        // The inputs include the launch, so each stands beside the activity that followed it. A prompt holds `do:`.
         let typed: Vec<_> = timeline.lines.iter().filter_map(|line| line["input"].as_str()).collect();
         for dropped in timeline.lines.iter().filter(|line| line["hook"].is_object()) {
             let got = timeline.activities(|facts, lines| {
@@ -171,7 +129,7 @@ fn with_any_one_hook_dropped() {
                 .find(|&index| truth[index] == "done" && typed[index].contains("do:"))
                 .unwrap_or(truth.len());
             let context = format!("{} without {}", timeline.name, dropped["t_ms"]);
-            if timeline.agent.name() == "claude" {
+            if recordings.file_covers_hooks {
                 assert!(got.iter().zip(&truth).all(|(got, truth)| kind(got) == kind(truth)), "{context}: {got:?}");
             } else {
                 assert_eq!(got[next_turn_ended..], truth[next_turn_ended..], "{context}");

@@ -9,6 +9,8 @@ pub struct Spec {
     pub aliases: &'static [&'static str],
     /// It only stands for an agent in a container or on another machine.
     pub is_remote: bool,
+    /// When it restarts, the same program runs on as a child of the first, and that child is no nested agent.
+    pub restarts_as_child: bool,
 
     /// This variable moves its settings folder. It names that folder or the one above.
     pub folder_variable: Option<&'static str>,
@@ -60,6 +62,7 @@ impl Spec {
             display_name,
             aliases: &[],
             is_remote: false,
+            restarts_as_child: false,
             folder_variable: None,
             hooks_file: None,
             reloads_hooks: false,

@@ -1,44 +1,70 @@
 //! The end of a transcript, which may be of any size and still being written.
 
-use std::io::Read;
-use std::io::{Seek, SeekFrom};
+use std::borrow::Cow;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::Payload;
+use crate::jsonl::{self, Json, lines};
 use crate::status::{Report, Reported};
 use crate::{clock, files};
 
-const TAIL_BYTES: u64 = 128 * 1024;
+pub const TAIL_BYTES: u64 = 128 * 1024;
 
-fn read(path: &Path, from_end: bool) -> String {
+fn read(path: &Path, from_end: bool) -> Vec<u8> {
     let bytes = files::open(path).and_then(|(mut file, size)| {
         file.seek(SeekFrom::Start(if from_end { size.saturating_sub(TAIL_BYTES) } else { 0 }))?;
         let mut bytes = Vec::with_capacity(size.min(TAIL_BYTES) as usize + 1);
         file.take(TAIL_BYTES).read_to_end(&mut bytes).map(|_| bytes)
     });
-    String::from_utf8(bytes.unwrap_or_default())
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    bytes.unwrap_or_default()
 }
 
-pub struct Tail(String);
+pub struct Tail(Vec<u8>);
 
 impl Tail {
     pub fn of(path: &Path) -> Self {
         Self(read(path, true))
     }
 
-    /// The whole lines that hold one of `hints`, the last first. No other line is parsed.
-    pub fn lines(&self, hints: &[&str]) -> impl Iterator<Item = Payload> {
-        let hinted = self.0.lines().rev().filter(|line| hints.iter().any(|hint| line.contains(hint)));
-        hinted.filter_map(|line| serde_json::from_str(line).ok().map(Payload))
+    /// The lines that hold one of `hints`, the last first. No other line is decoded.
+    pub fn lines(&self, hints: &[&str]) -> impl Iterator<Item = Line<'_>> {
+        let mut end = self.0.len();
+        // The first line is whole only if the tail is the whole file.
+        let first = (end < TAIL_BYTES as usize).then_some(0);
+        let starts = memchr::memrchr_iter(b'\n', &self.0).map(|newline| newline + 1).chain(first);
+        let lines = starts.map(move |start| &self.0[start..std::mem::replace(&mut end, start)]);
+        lines.filter(|line| hints.iter().any(|hint| jsonl::holds(line, hint))).map(Line::new)
     }
 }
 
-pub fn first_line(path: &Path) -> Payload {
-    Payload::parse(read(path, false).lines().next().unwrap_or_default().as_bytes()).0
+/// One record. If it is cut off or broken, each of its fields reads as empty.
+pub struct Line<'a>(Cow<'a, str>);
+
+impl<'a> Line<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self(encoding_rs::UTF_8.decode_with_bom_removal(bytes).0)
+    }
+
+    /// The value at a path of keys, such as `/payload/type`.
+    pub fn at(&self, pointer: &str) -> Json<'_> {
+        Json::of(&self.0).at(pointer)
+    }
+
+    pub fn text(&self, pointer: &str) -> Cow<'_, str> {
+        self.at(pointer).text()
+    }
+
+    /// The time in its `timestamp`.
+    pub fn ms(&self) -> Option<i64> {
+        clock::parse_iso(&self.text("/timestamp"))
+    }
+
+    pub fn report(&self, state: Reported) -> Option<Report> {
+        Some(Report { state, ms: self.ms()? })
+    }
 }
 
-/// Dated by the line's own `timestamp`.
-pub fn report(line: &Payload, state: Reported) -> Option<Report> {
-    Some(Report { state, ms: clock::parse_iso(line.text("/timestamp"))? })
+/// The text at `pointer` in the file's first line.
+pub fn text_in_first_line(path: &Path, pointer: &str) -> String {
+    Line::new(lines::split(&read(path, false)).next().unwrap_or_default()).text(pointer).into()
 }

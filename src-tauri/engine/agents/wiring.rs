@@ -43,7 +43,7 @@ impl Wire {
     }
 
     pub fn has_hooks(&self) -> bool {
-        matches!(self, Self::Json { edits, .. } | Self::Toml { hooks: edits, .. } if !edits.is_empty())
+        matches!(self, Self::Json { edits, .. } | Self::Toml { hooks: edits, .. } if edits.iter().any(|edit| edit.hook().is_some()))
     }
 
     /// Whether the file is the user's, and only some of its entries are ours.

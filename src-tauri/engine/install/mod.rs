@@ -22,6 +22,7 @@ pub use preview::{Preview, PreviewedFile};
 
 use crate::agents::wiring::{Wire, WiringTarget};
 use crate::agents::{self, Agent, Running};
+use crate::config::Variable;
 use crate::manifest::Parts;
 use crate::{Engine, child};
 
@@ -52,6 +53,14 @@ fn every_wire(engine: &Engine, agent: &'static dyn Agent, folder: &Path) -> Vec<
 pub fn known_folders(engine: &Engine, agent: &dyn Agent) -> BTreeSet<PathBuf> {
     let recorded = engine.manifest.connections.iter().filter(|connection| connection.agent == agent.name());
     recorded.map(|connection| connection.folder.clone()).chain([default_folder(engine, agent)]).collect()
+}
+
+/// The settings folder that the agent's launch settings give it, if that is not its usual one.
+pub fn configured_folder(engine: &Engine, agent: &dyn Agent) -> Option<PathBuf> {
+    let variables = &engine.config.agents.of(agent.name())?.environment;
+    let value = |name: &str| variables.iter().map(Variable::name_and_value).rfind(|(its, _)| *its == name);
+    let folder = agent.folder(&engine.paths.home, &|name| Some(engine.paths.expand_word(value(name)?.1)));
+    (folder != agent.folder(&engine.paths.home, &|_| None)).then_some(folder)
 }
 
 /// The agents that this user has: running, with a settings folder, or on PATH.

@@ -1,27 +1,17 @@
 //! Makes a transcript's text fit to show: escapes go first, so that none can split a secret, then secrets, then length.
 
-use std::sync::LazyLock;
-
 use dotbar_engine::{secrets, text};
-use regex::Regex;
 use serde_json::Value;
+
+use crate::escapes::without_escapes;
 
 const LINE_BYTES: usize = 8 << 10;
 const HEAD_BYTES: usize = 48 << 10;
 const TAIL_BYTES: usize = 16 << 10;
-/// Longer than any secret that is known only by how it ends, as a URL's password is.
+/// This is longer than any secret that is known only by how it ends, as a URL's password is.
 const WORD_BYTES: usize = 2 << 10;
 
-pub fn without_escapes(raw: &str) -> String {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]";
-        Regex::new(pattern).expect("the tests compile it")
-    });
-    let plain = ESCAPE.replace_all(raw, "");
-    plain.chars().filter(|&letter| matches!(letter, '\n' | '\t') || !text::is_unsafe(letter)).collect()
-}
-
-/// At most `bytes`, and without the start of a word that the limit splits: half a secret would not be recognised.
+/// Keeps at most `bytes`, and drops a word that the limit splits: half a secret would not be recognised.
 pub fn head(raw: &str, bytes: usize) -> &str {
     if raw.len() <= bytes {
         return raw;
@@ -45,7 +35,7 @@ pub fn cut_note(bytes: usize) -> String {
     format!("… {} KiB left out …", bytes.div_ceil(1024))
 }
 
-/// Of a long text, the start and the last whole lines, which is where a command says how it went.
+/// Of a long text it keeps the start and the last whole lines, which is where a command says how it went.
 pub fn block(raw: &str) -> String {
     let raw = raw.trim_end();
     if raw.len() <= HEAD_BYTES + TAIL_BYTES {
@@ -56,7 +46,7 @@ pub fn block(raw: &str) -> String {
     format!("{}\n{}\n{}", masked(start), cut_note(raw.len() - start.len() - end.len()), masked(end))
 }
 
-/// For JSON that is to be shown as such: once encoded, a string's `\n` would hide where a secret starts.
+/// Cleans each string of JSON that is to be shown as such. Once encoded, an escape would hide where a secret starts.
 pub fn strings(value: &mut Value, clean: fn(&str) -> String) {
     match value {
         Value::String(text) => *text = clean(text),

@@ -6,13 +6,14 @@ use dotbar_engine::secrets;
 use similar::{Algorithm, DiffTag};
 
 use super::clean;
+use crate::escapes::without_escapes;
 
 const CONTEXT: usize = 3;
 const SHOWN_BYTES: usize = 96 << 10;
 /// After this the diff is still right, but not the shortest.
-const PATIENCE: Duration = Duration::from_millis(50);
+const TIME_LIMIT: Duration = Duration::from_millis(50);
 
-/// Not masked until it is [`shown`](Self::shown).
+/// A diff is not masked until it is [`shown`](Self::shown).
 #[derive(Default)]
 pub struct Diff {
     text: String,
@@ -22,6 +23,12 @@ pub struct Diff {
 }
 
 impl Diff {
+    pub fn of_patch(text: &str) -> Self {
+        let mut diff = Self::default();
+        diff.patch(text);
+        diff
+    }
+
     pub fn is_empty(&self) -> bool {
         self.text.is_empty()
     }
@@ -39,7 +46,7 @@ impl Diff {
         }
     }
 
-    pub fn heading(&mut self, words: &str) {
+    fn heading(&mut self, words: &str) {
         self.push('@', format!("@ {}", words.replace('\n', " ")).trim_end());
     }
 
@@ -47,7 +54,7 @@ impl Diff {
     pub fn replace(&mut self, old: &str, new: &str) {
         let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
         let steps =
-            similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + PATIENCE));
+            similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + TIME_LIMIT));
         for hunk in similar::group_diff_ops(steps, CONTEXT) {
             self.heading("");
             for (tag, before, after) in hunk.iter().map(similar::DiffOp::as_tag_tuple) {
@@ -58,7 +65,7 @@ impl Diff {
         }
     }
 
-    /// Takes lines that are marked already, as those of a hunk or of Codex's patches are.
+    /// Takes lines that are marked already, as those of a hunk or of a patch are.
     pub fn patch(&mut self, text: &str) {
         for line in text.lines() {
             match line.chars().next() {
@@ -75,7 +82,7 @@ impl Diff {
 
     pub fn shown(&self) -> String {
         let (marks, bodies): (Vec<_>, Vec<_>) =
-            self.text.lines().map(|line| (&line[..1], clean::without_escapes(&line[1..]))).unzip();
+            self.text.lines().map(|line| (&line[..1], without_escapes(&line[1..]))).unzip();
         let masked = secrets::mask_lines(&bodies.iter().map(String::as_str).collect::<Vec<_>>());
         let lines = marks.into_iter().zip(masked).map(|(mark, body)| format!("{mark}{body}"));
         let note = (self.left_out > 0).then(|| format!("@@ {}", clean::cut_note(self.left_out)));

@@ -1,25 +1,29 @@
 //! The tool calls of a session, read from its transcript as it grows. Every text that leaves here is masked and printable.
 
 mod clean;
-mod cursor;
 mod diff;
-mod formats;
 mod reader;
-mod source;
 mod thread;
 mod tools;
+mod transcript;
 
 use serde::Serialize;
+use strum::{Display, IntoStaticStr, VariantArray};
 
 pub use self::reader::{Reader, Wanted};
-pub use self::source::{Source, check_agent, source_by_id, source_of};
+pub use self::transcript::{Transcript, format_of, transcript_by_id, transcript_of};
+// HANDOVER: app and tests/suite use the names on the left.
+pub use self::transcript::{
+    Transcript as Source, format_of as check_agent, transcript_by_id as source_by_id, transcript_of as source_of,
+};
 
 /// How many calls a feed shows unless it is asked for another number.
 pub const ROWS: usize = 400;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display, IntoStaticStr, VariantArray)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum CallKind {
     Bash,
     Edit,
@@ -31,9 +35,10 @@ pub enum CallKind {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum CallResult {
     Pending,
     Ok,
@@ -43,9 +48,9 @@ pub enum CallResult {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct Call {
-    /// Unique in a feed.
+    /// This is unique in a feed.
     pub id: String,
-    /// RFC 3339, in UTC and to the millisecond, so that it sorts as text.
+    /// The time in RFC 3339, in UTC and to the millisecond, so that it sorts as text.
     pub time: String,
     pub kind: CallKind,
     pub summary: String,
@@ -53,7 +58,7 @@ pub struct Call {
     /// The call that started the subagent that made this one.
     pub parent: Option<String>,
     pub depth: u8,
-    /// Lines, for an edit.
+    /// How many lines an edit added and removed.
     pub added: u32,
     pub removed: u32,
 }
@@ -68,38 +73,17 @@ pub struct CallDetail {
     pub diff: String,
 }
 
-impl CallKind {
-    pub const ALL: [Self; 8] =
-        [Self::Bash, Self::Edit, Self::Read, Self::Search, Self::Agent, Self::Web, Self::Mcp, Self::Other];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bash => "bash",
-            Self::Edit => "edit",
-            Self::Read => "read",
-            Self::Search => "search",
-            Self::Agent => "agent",
-            Self::Web => "web",
-            Self::Mcp => "mcp",
-            Self::Other => "other",
-        }
-    }
-}
-
-impl CallResult {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Ok => "ok",
-            Self::Failed => "failed",
-        }
-    }
-}
-
 impl Call {
     /// `14:05:09`, in this machine's zone.
     pub fn time_of_day(&self) -> String {
         let time: jiff::Timestamp = self.time.parse().unwrap_or_default();
         time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%H:%M:%S").to_string()
+    }
+}
+
+// HANDOVER: tests/suite/feed/growth.rs formats `call.result` itself.
+impl CallResult {
+    pub fn name(self) -> String {
+        self.to_string()
     }
 }

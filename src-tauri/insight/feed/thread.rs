@@ -6,22 +6,26 @@ use std::io;
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 
+use dotbar_engine::agents::feed::{Feed, FeedStep, Spawn};
+use dotbar_engine::agents::is_session_id;
 use dotbar_engine::files::{self, MIB};
+use dotbar_engine::jsonl::{Bookmark, FileVersion, Object, lines, stop_if, with_record};
 use dotbar_engine::text;
 use jiff::Timestamp;
 
-use super::cursor::{Cursor, Version};
-use super::formats::{Format, Spawn, Step};
+use super::diff::Diff;
 use super::tools::Tool;
 use super::{Call, CallDetail, CallKind, CallResult, Wanted, clean};
-use crate::history::json::{Object, with_record};
-use crate::history::{lines, stop_if};
 
 /// Opening settles for fewer rows once this much of calls and results would have to be parsed.
 const OPENING_BYTES: u64 = 48 * MIB;
 /// How many calls one read may bring beyond those that are kept, before the oldest go unseen.
 const BURST: usize = 10_000;
 const ID_CHARS: usize = 128;
+/// How many subagents one call may name.
+const SUBAGENT_NAMES: usize = 256;
+/// How deep the subagents within one file may nest.
+const NESTING: u8 = 16;
 const NO_RESULT: &str = "The turn ended before this call returned.";
 
 pub struct Entry {
@@ -32,7 +36,12 @@ pub struct Entry {
     output: Option<Range<u64>>,
     /// Whether the transcript gave the result, as opposed to the turn's end implying it.
     is_answered: bool,
+    /// A call that starts subagents has this.
     pub spawn: Option<Spawn>,
+    /// Its subagents' files have been looked for since it ended.
+    pub was_searched: bool,
+    /// The number of the entry that started the subagent which made this call, if both are in this file.
+    parent: Option<usize>,
     pub subagents: Vec<Thread>,
 }
 
@@ -48,13 +57,13 @@ pub struct Thread {
     turn_start: usize,
     /// The last time that a record gave, for one that gives none.
     dated: Option<Timestamp>,
-    cursor: Option<Cursor>,
+    bookmark: Option<Bookmark>,
     /// A last line with no newline is passed twice, and must count once.
     applied_to: u64,
 }
 
 /// The lines of a block that the format cares for, with their places in the file.
-fn marked<'a>(format: &dyn Format, offset: u64, block: &'a [u8]) -> impl Iterator<Item = (Range<u64>, &'a [u8])> {
+fn marked<'a>(format: &dyn Feed, offset: u64, block: &'a [u8]) -> impl Iterator<Item = (Range<u64>, &'a [u8])> {
     lines::matching(block, format.marker()).map(move |line| {
         let start = offset + (line.as_ptr().addr() - block.as_ptr().addr()) as u64;
         (start..start + line.len() as u64, line)
@@ -62,7 +71,7 @@ fn marked<'a>(format: &dyn Format, offset: u64, block: &'a [u8]) -> impl Iterato
 }
 
 /// Where to read from to have enough of the newest calls.
-fn opening(format: &dyn Format, file: &File, size: u64, wanted: &Wanted) -> io::Result<u64> {
+fn opening(format: &dyn Feed, file: &File, size: u64, wanted: &Wanted) -> io::Result<u64> {
     let (mut start, mut found, mut bytes) = (size, 0, 0);
     lines::backwards_at(file, 0..size, |offset, block| {
         // The last line may be unfinished, and too short yet to be known as a call.
@@ -71,9 +80,9 @@ fn opening(format: &dyn Format, file: &File, size: u64, wanted: &Wanted) -> io::
             bytes += line.len() as u64;
             let note_calls = |record: &Object| {
                 for step in format.steps(record) {
-                    let (Step::Began { name, .. } | Step::Mentioned { name, .. }) = &step else { continue };
+                    let (FeedStep::Began { name, .. } | FeedStep::Mentioned { name, .. }) = &step else { continue };
                     let kind = Tool::new(name, "").kind;
-                    found += usize::from(wanted.has(kind) && matches!(step, Step::Began { .. }));
+                    found += usize::from(wanted.has(kind) && matches!(step, FeedStep::Began { .. }));
                     if wanted.has(kind) || kind == CallKind::Agent {
                         start = start.min(place.start);
                     }
@@ -93,22 +102,25 @@ impl Thread {
         Self { path, ..Self::default() }
     }
 
-    pub fn advance(&mut self, format: &dyn Format, wanted: &Wanted) -> io::Result<()> {
+    /// Reads what was appended. A file that is new or was rewritten is read from far enough back to fill the feed.
+    pub fn advance(&mut self, format: &dyn Feed, wanted: &Wanted) -> io::Result<()> {
         let (file, _) = files::open(&self.path)?;
-        let version = Version::of(&file)?;
-        if self.cursor.as_ref().is_some_and(|cursor| cursor.is_current(&file, version)) {
+        let version = FileVersion::of(&file.metadata()?);
+        let earlier = self.bookmark.filter(|earlier| earlier.still_holds(&file, version));
+        if earlier.is_some_and(|earlier| earlier.version == version) {
             return Ok(());
         }
-        let mut cursor = Cursor::new(&file, version)?;
-        let appended = self.cursor.take().filter(|cursor| cursor.was_appended_to(&file, version));
-        let mut start = appended.as_ref().map_or(0, |cursor| cursor.offset);
-        if appended.is_none() {
+        let mut bookmark = Bookmark::new(&file, version)?;
+        // Should this read fail part-way, the next one starts afresh.
+        self.bookmark = None;
+        let mut start = earlier.map_or(0, |earlier| earlier.offset);
+        if earlier.is_none() {
             *self = Self::new(std::mem::take(&mut self.path));
             start = opening(format, &file, version.size, wanted)?;
         }
         self.forget_oldest(wanted);
-        let modified = Timestamp::from_second(version.modified.0).unwrap_or_default();
-        cursor.offset = lines::forwards_at(&file, start..version.size, |offset, block| {
+        let modified = Timestamp::from_second(version.modified_ms / 1000).unwrap_or_default();
+        bookmark.offset = lines::forwards_at(&file, start..version.size, |offset, block| {
             for (place, line) in marked(format, offset, block) {
                 if place.start >= self.applied_to {
                     with_record(line, |record| {
@@ -121,11 +133,11 @@ impl Thread {
             }
             ControlFlow::Continue(())
         })?;
-        self.cursor = Some(cursor);
+        self.bookmark = Some(bookmark);
         Ok(())
     }
 
-    /// Done before a read and not after, so that a follower sees each call.
+    /// This is done before a read and not after, so that a follower sees each call.
     fn forget_oldest(&mut self, wanted: &Wanted) {
         let newest_first = self.entries.iter().enumerate().rev().filter(|(_, entry)| wanted.has(entry.call.kind));
         let oldest_kept = newest_first.map(|(index, _)| index).nth(wanted.kept() - 1);
@@ -141,36 +153,58 @@ impl Thread {
         }
     }
 
+    /// Each entry with its number, grouped by the number of its parent. Those with no parent here are under `None`.
+    pub fn by_parent(&self) -> HashMap<Option<usize>, Vec<(usize, &Entry)>> {
+        let mut groups: HashMap<_, Vec<_>> = HashMap::new();
+        for (number, entry) in (self.forgotten..).zip(&self.entries) {
+            groups.entry(entry.parent.filter(|&parent| parent >= self.forgotten)).or_default().push((number, entry));
+        }
+        groups
+    }
+
     fn recent(&mut self, key: &str) -> Option<&mut Entry> {
         self.entries.get_mut(self.numbers.get(key)? - self.forgotten)
     }
 
-    fn apply(&mut self, step: Step, place: &Range<u64>, time: Timestamp, wanted: &Wanted) {
+    fn apply(&mut self, step: FeedStep, place: &Range<u64>, time: Timestamp, wanted: &Wanted) {
         match step {
-            Step::Began { id, name, input } => self.begin(&id, &Tool::new(&name, &input), place, time, wanted),
-            Step::Mentioned { id, name, input } if self.recent(&id).is_none() => {
+            FeedStep::Began { id, name, input } => self.begin(&id, &Tool::new(&name, &input), place, time, wanted),
+            FeedStep::Mentioned { id, name, input } if self.recent(&id).is_none() => {
                 self.begin(&id, &Tool::new(&name, &input), place, time, wanted);
             }
-            Step::Mentioned { .. } => {}
-            Step::Ended { id, is_failure, output, diff } => {
+            FeedStep::Mentioned { .. } => {}
+            FeedStep::Ended { id, is_failure, output, patch } => {
                 let Some(entry) = self.recent(&id) else { return };
-                // Codex tells of a call twice, and either may be the only one to know that it failed.
+                // An agent may tell of a call's end twice, and only one of the two may know that it failed.
                 let has_failed = is_failure || (entry.is_answered && entry.call.result == CallResult::Failed);
                 entry.call.result = if has_failed { CallResult::Failed } else { CallResult::Ok };
                 entry.is_answered = true;
                 if !["", "null", "\"\""].contains(&output.raw()) {
                     entry.output = Some(place.clone());
                 }
+                let diff = Diff::of_patch(&patch);
                 if !diff.is_empty() {
                     (entry.call.added, entry.call.removed) = (diff.added, diff.removed);
                 }
             }
-            Step::Spawned { id, name } => {
-                if let Some(spawn) = self.recent(&id).and_then(|entry| entry.spawn.as_mut()) {
-                    spawn.add(&name);
+            FeedStep::Spawned { id, name } => {
+                if let Some(spawn) = self.recent(&id).and_then(|entry| entry.spawn.as_mut())
+                    && is_session_id(&name)
+                    && spawn.names.len() < SUBAGENT_NAMES
+                    && !spawn.names.iter().any(|known| *known == name)
+                {
+                    spawn.names.push(name.into());
                 }
             }
-            Step::TurnEnded => {
+            FeedStep::Nested { id, parent } => {
+                // A parent must be the older entry, which rules out a loop.
+                let number = self.numbers.get(&*parent).copied().filter(|number| Some(number) < self.numbers.get(&*id));
+                let depth = self.recent(&parent).map(|parent| parent.call.depth + 1).filter(|&depth| depth <= NESTING);
+                if let (Some(entry), Some(depth), Some(_)) = (self.recent(&id), depth, number) {
+                    (entry.parent, entry.call.depth) = (number, depth);
+                }
+            }
+            FeedStep::TurnEnded => {
                 let turn = self.entries.range_mut(self.turn_start.saturating_sub(self.forgotten)..);
                 let pending = turn.filter(|entry| entry.call.result == CallResult::Pending);
                 pending.for_each(|entry| entry.call.result = CallResult::Failed);
@@ -186,7 +220,7 @@ impl Thread {
         }
         let (mut id, summary) = (text::printable(text::first_chars(key, ID_CHARS)), tool.summary());
         match self.recent(key) {
-            // Claude Code writes some records again when it compacts or resumes.
+            // An agent may write some records again when it compacts or resumes.
             Some(same) if same.call.time == written && same.call.summary == summary => return,
             None if !id.is_empty() => {}
             _ => id = format!("{id}@{:x}", text::hash(written.bytes().chain(summary.bytes()))),
@@ -203,15 +237,22 @@ impl Thread {
             began: place.clone(),
             output: None,
             is_answered: false,
-            spawn: is_agent.then(|| Spawn::new(key, time, tool.prompt_hash())),
+            spawn: is_agent.then(|| Spawn {
+                call: key.to_owned(),
+                time,
+                prompt_hash: tool.prompt_hash(),
+                names: Vec::new(),
+            }),
+            was_searched: false,
+            parent: None,
             subagents: Vec::new(),
         });
     }
 
-    /// `None` if the file no longer has the call where it was.
-    pub fn detail(&self, format: &dyn Format, entry: &Entry) -> io::Result<Option<CallDetail>> {
+    /// Gives `None` if the file no longer has the call where it was.
+    pub fn detail(&self, format: &dyn Feed, entry: &Entry) -> io::Result<Option<CallDetail>> {
         let (file, _) = files::open(&self.path)?;
-        let each_step = |place: &Range<u64>, see: &mut dyn FnMut(Step)| {
+        let each_step = |place: &Range<u64>, see: &mut dyn FnMut(FeedStep)| {
             let read = lines::whole(&file, place.clone(), |line| {
                 with_record(line, |record| format.steps(record).into_iter().for_each(&mut *see));
                 ControlFlow::Continue(())
@@ -222,16 +263,18 @@ impl Thread {
         let (mut said, mut applied) = (if is_abandoned { NO_RESULT.to_owned() } else { String::new() }, None);
         if let Some(place) = &entry.output {
             each_step(place, &mut |step| match step {
-                Step::Ended { id, output, diff, .. } if id == entry.key => {
-                    (said, applied) =
-                        (clean::block(&format.output(output)), Some(diff).filter(|diff| !diff.is_empty()));
+                FeedStep::Ended { id, output, patch, .. } if id == entry.key => {
+                    (said, applied) = (
+                        clean::block(&format.output(output)),
+                        Some(Diff::of_patch(&patch)).filter(|diff| !diff.is_empty()),
+                    );
                 }
                 _ => {}
             })?;
         }
         let mut detail = None;
         each_step(&entry.began, &mut |step| match step {
-            Step::Began { id, name, input } | Step::Mentioned { id, name, input } if id == entry.key => {
+            FeedStep::Began { id, name, input } | FeedStep::Mentioned { id, name, input } if id == entry.key => {
                 let tool = Tool::new(&name, &input);
                 let diff = applied.take().unwrap_or_else(|| tool.diff());
                 detail =

@@ -1,11 +1,12 @@
 //! What a call's name and input mean. Agents name their tools differently but their inputs alike.
 
+use dotbar_engine::agents::tools::{patched_files, readable_name};
+use dotbar_engine::jsonl::{Json, Object};
 use dotbar_engine::text;
 use serde_json::Value;
 
 use super::diff::Diff;
 use super::{CallKind, clean};
-use crate::history::json::{Json, Object};
 
 const PATHS: &[&str] = &["file_path", "notebook_path", "path", "file"];
 const TASKS: &[&str] = &["description", "task_name", "prompt", "message", "task", "assignment", "name"];
@@ -46,7 +47,7 @@ impl<'a> Tool<'a> {
         first(&self.input, keys)
     }
 
-    /// Tells a subagent's file by its first prompt.
+    /// This helps to know a subagent's file by its first prompt.
     pub fn prompt_hash(&self) -> u32 {
         text::hash(self.input.text("prompt").bytes())
     }
@@ -69,8 +70,7 @@ impl<'a> Tool<'a> {
 
     fn patched_files(&self) -> Option<String> {
         let patch = self.patch()?;
-        let files = patch.lines().filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1));
-        let files: Vec<_> = files.collect();
+        let files: Vec<_> = patched_files(&patch).collect();
         Some(if files.is_empty() { text::first_line(&patch).to_owned() } else { files.join(", ") })
     }
 
@@ -110,7 +110,7 @@ impl<'a> Tool<'a> {
             let asked = || first(&self.input.get("questions").items().next()?.object(), &["question"]);
             let input = asked().or_else(|| self.decoded(clean::line).map(|input| input.to_string()));
             let input = input.unwrap_or_else(|| self.undecoded());
-            let name = self.name.trim_start_matches("mcp__").replace("__", " ");
+            let name = readable_name(self.name);
             format!("{name} {}", if input == "{}" { "" } else { &input })
         }))
     }
@@ -122,8 +122,9 @@ impl<'a> Tool<'a> {
         }
         let edits: Vec<_> = self.input.get("edits").items().map(Json::object).collect();
         for edit in [&self.input].into_iter().chain(&edits) {
-            let old = first(edit, &["old_string", "oldText", "old_text"]);
-            let new = first(edit, &["new_string", "newText", "new_text", "content", "new_source"]);
+            let old = first(edit, &["old_string", "oldText", "old_text", "old_str"]);
+            let new =
+                first(edit, &["new_string", "newText", "new_text", "new_str", "content", "file_text", "new_source"]);
             diff.replace(&old.unwrap_or_default(), &new.unwrap_or_default());
         }
         if let Some(patch) = self.patch() {
@@ -132,7 +133,7 @@ impl<'a> Tool<'a> {
         diff
     }
 
-    /// `has_diff` if the rest of an edit's input is shown as one.
+    /// The input in full. With `has_diff`, an edit gives only its files, since the rest is shown as a diff.
     pub fn input(&self, has_diff: bool) -> String {
         let purpose = self.field(&["description", "justification"]);
         match self.subject() {

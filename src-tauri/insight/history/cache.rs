@@ -3,25 +3,25 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use dotbar_engine::Engine;
 use dotbar_engine::files::{self, MIB};
+use dotbar_engine::{Engine, paths};
 use serde::{Deserialize, Serialize};
 
-use super::sources::{Source, Version};
+use super::folders::FoundFile;
 use super::summary::Summary;
 
 /// Another release may read or mask differently. Raise the number to discard caches within a release.
-const WRITER: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+const WRITER: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 const SIZE_LIMIT: u64 = 256 * MIB;
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Cache {
     writer: String,
-    files: HashMap<String, (Version, Summary)>,
+    files: HashMap<String, Summary>,
 }
 
 fn path(engine: &Engine) -> PathBuf {
-    let given = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let given = paths::variable("XDG_CACHE_HOME");
     given.unwrap_or_else(|| engine.paths.home.join(".cache")).join("dotbar/history.json")
 }
 
@@ -34,26 +34,20 @@ impl Cache {
             .unwrap_or_else(|| Self { writer: WRITER.into(), ..Self::default() })
     }
 
-    fn get(&self, source: &Source) -> Option<&(Version, Summary)> {
-        self.files.get(&*source.path.to_string_lossy())
+    pub fn get(&self, file: &FoundFile) -> Option<&Summary> {
+        self.files.get(&*file.path.to_string_lossy())
     }
 
-    pub fn is_current(&self, source: &Source) -> bool {
-        self.get(source).is_some_and(|(version, summary)| *version == source.version && !summary.is_partial)
+    pub fn is_current(&self, file: &FoundFile) -> bool {
+        self.get(file).is_some_and(|summary| summary.bookmark.version == file.version && !summary.is_partial)
     }
 
-    /// The summary to go on from, if the file may only have been appended to.
-    pub fn earlier(&self, source: &Source) -> Option<&Summary> {
-        let ((then, summary), now) = (self.get(source)?, source.version);
-        (*then == now || (then.inode == now.inode && then.size < now.size)).then_some(summary)
+    pub fn put(&mut self, file: &FoundFile, summary: Summary) {
+        self.files.insert(file.path.to_string_lossy().into(), summary);
     }
 
-    pub fn put(&mut self, source: &Source, summary: Summary) {
-        self.files.insert(source.path.to_string_lossy().into(), (source.version, summary));
-    }
-
-    pub fn take(&mut self, source: &Source) -> Option<Summary> {
-        self.files.remove(&*source.path.to_string_lossy()).map(|(_, summary)| summary)
+    pub fn take(&mut self, file: &FoundFile) -> Option<Summary> {
+        self.files.remove(&*file.path.to_string_lossy())
     }
 
     /// Says whether any file was gone. One that merely is not among the `found` stays: the app and a shell may know

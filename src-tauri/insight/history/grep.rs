@@ -2,20 +2,19 @@
 
 use std::path::Path;
 
+use dotbar_engine::agents::history::History;
+use dotbar_engine::jsonl::{JsonlFile, lines, stop_if, with_record};
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::formats::Format;
-use super::json::with_record;
-use super::transcript::{Transcript, stop_if};
-use super::{lines, words};
+use super::words;
 
 /// So much of the text is enough to pick the lines, and keeps the pattern quick.
 const SIEVE_CHARS: usize = 48;
 
 pub struct Grep {
-    /// For the file's bytes.
+    /// This picks lines by the file's bytes, in which the text may be escaped.
     sieve: Regex,
-    /// For decoded text.
+    /// This finds the text once it is decoded.
     exact: Regex,
 }
 
@@ -32,7 +31,7 @@ fn spellings(letter: char) -> String {
 }
 
 impl Grep {
-    /// `None` for a text too long to search for.
+    /// Gives `None` for a text too long to search for.
     pub fn new(text: &str) -> Option<Self> {
         let compile = |pattern: &str| RegexBuilder::new(pattern).case_insensitive(true).build().ok();
         let sieve: String = text.chars().take(SIEVE_CHARS).map(spellings).collect();
@@ -40,14 +39,14 @@ impl Grep {
     }
 
     /// The first matching line. `goes_on` is asked after each block.
-    pub fn search(&self, format: &dyn Format, path: &Path, goes_on: &dyn Fn() -> bool) -> Option<String> {
+    pub fn search(&self, format: &dyn History, path: &Path, goes_on: &dyn Fn() -> bool) -> Option<String> {
         let find = |text: &str| self.exact.find(text.as_bytes()).map(|found| found.start());
         let in_line = |line: &[u8]| {
             let said = with_record(line, |record| format.said(record))?;
             said.iter().find_map(|said| words::matching_line(&said.text, find))
         };
         let mut found = None;
-        let read = Transcript::open(path).ok()?.forwards(0..u64::MAX, |block| {
+        let read = JsonlFile::open(path).ok()?.forwards(0..u64::MAX, |block| {
             found = lines::matching(block, &self.sieve).filter(|line| !format.is_silent(line)).find_map(in_line);
             stop_if(found.is_some() || !goes_on())
         });

@@ -4,57 +4,53 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use dotbar_engine::agents::{Agent, Runner};
-use dotbar_engine::config::{AgentLaunch, Variable};
+use dotbar_engine::agents::{Agent, Runner, SettingsFile, Spec, shell};
+use dotbar_engine::config::AgentLaunch;
 use dotbar_engine::tabs::Session;
 use dotbar_engine::{Engine, Result, agents, child, files, install, refusal, text};
 
 use super::{Request, variables};
 use crate::net::{self, DIRECT};
-use crate::running;
 
+/// What a launch starts: one of our agents, or a program that only TermDeck's snapshots name.
 pub(crate) struct Program {
     pub name: &'static str,
     pub resume_word: &'static str,
+    pub agent: Option<&'static dyn Agent>,
 }
 
-/// Those that can be started anew.
-pub const AGENTS: [&str; 6] = ["claude", "codex", "gemini", "opencode", "pi", "omp"];
-
-/// The last three are only ever resumed, from another program's snapshot.
-const PROGRAMS: [Program; 9] = [
-    Program { name: "claude", resume_word: "--resume" },
-    Program { name: "codex", resume_word: "resume" },
-    Program { name: "gemini", resume_word: "--resume" },
-    Program { name: "opencode", resume_word: "-s" },
-    Program { name: "pi", resume_word: "--session" },
-    Program { name: "omp", resume_word: "-r" },
-    Program { name: "qwen", resume_word: "-r" },
-    Program { name: "kilo", resume_word: "resume" },
-    Program { name: "cursor-agent", resume_word: "--resume" },
-];
+/// TermDeck can resume these, each by its word. Dotbar knows nothing else of them.
+const TERMDECK_PROGRAMS: [(&str, &str); 3] = [("qwen", "-r"), ("kilo", "resume"), ("cursor-agent", "--resume")];
 
 pub(super) const BEST: &str = "best";
-const SKIP_PERMISSIONS: &str = "--dangerously-skip-permissions";
 
 impl Program {
-    pub fn named(name: &str) -> Result<&'static Self> {
-        let known = PROGRAMS.iter().find(|program| program.name == if name == "claude-ext" { "claude" } else { name });
-        known.ok_or_else(|| refusal!("'{}' is no agent", text::detail(name); "the agents are {}", AGENTS.join(", ")))
+    pub fn named(given: &str) -> Result<Self> {
+        let ours = agents::ALL.iter().find(|agent| agent.name() == given || agent.spec().aliases.contains(&given));
+        if let Some(&agent) = ours {
+            let Spec { name, resume_word, short_resume_word, .. } = agent.spec();
+            return Ok(Self { name, resume_word: short_resume_word.unwrap_or(resume_word), agent: Some(agent) });
+        }
+        let other = TERMDECK_PROGRAMS.into_iter().find(|(name, _)| *name == given);
+        other.map(|(name, resume_word)| Self { name, resume_word, agent: None }).ok_or_else(|| {
+            let names: Vec<_> = agents::ALL.iter().map(|agent| agent.name()).collect();
+            refusal!("'{}' is no agent", text::detail(given); "the agents are {}", names.join(", "))
+        })
     }
 
     fn settings(&self, engine: &Engine) -> Result<AgentLaunch> {
         Ok(engine.sound_config()?.agents.of(self.name).cloned().unwrap_or_default())
     }
 
-    /// With two accounts: the argument of `env` that leads the agent to the one in this folder.
+    /// For a user with two accounts, this gives the argument of `env` that leads the agent to the one in this folder.
     fn account(&self, engine: &Engine, folder: &Path) -> Option<String> {
-        let (agent, home) = (agents::named(self.name)?, &engine.paths.home);
-        let variable = agent.folder_variable()?;
+        let (agent, home) = (self.agent?, &engine.paths.home);
+        let variable = agent.spec().folder_variable?;
         let is_usual = |other: &Path| other == agent.folder(home, &|_| None);
         if is_usual(folder) {
-            // Claude looks for its login elsewhere once the variable is set, even to the usual folder.
-            let mut known = configured_folder(engine, agent).into_iter().chain(install::known_folders(engine, agent));
+            // An agent may look for its login elsewhere once the variable is set, even to the usual folder.
+            let mut known =
+                install::configured_folder(engine, agent).into_iter().chain(install::known_folders(engine, agent));
             return known.any(|other| !is_usual(&other)).then(|| format!("-u{variable}"));
         }
         let leads_there =
@@ -64,36 +60,21 @@ impl Program {
     }
 }
 
-/// The settings folder that the agent's launch settings give it.
-pub fn configured_folder(engine: &Engine, agent: &dyn Agent) -> Option<PathBuf> {
-    let variables = &engine.config.agents.of(agent.name())?.environment;
-    let value = |name: &str| variables.iter().map(Variable::name_and_value).rfind(|(its, _)| *its == name);
-    let folder = agent.folder(&engine.paths.home, &|name| Some(with_home(engine, value(name)?.1)));
-    (folder != agent.folder(&engine.paths.home, &|_| None)).then_some(folder)
-}
-
-/// Only a warning, since the pane's login shell may find what we cannot. The app's PATH says nothing at all.
-pub fn doubt(engine: &Engine, request: &Request) -> Option<String> {
+/// Warns if the agent is not on PATH. The pane's login shell may still find it, and the app's PATH says nothing at all.
+pub fn path_warning(engine: &Engine, request: &Request) -> Option<String> {
     let program = Program::named(&request.agent).ok()?;
     let is_plain = program.settings(engine).ok()?.prefix.is_empty() && std::env::var_os("TERM").is_some();
     (is_plain && child::find(program.name).is_err())
         .then(|| format!("{} is not on PATH, so it may not start", program.name))
 }
 
-/// Those of [`AGENTS`] that the user has, or all if none is found.
+/// The agents that the user has, or all if none is found.
 pub fn usual_agents(engine: &Engine) -> Vec<&'static str> {
-    let found: Vec<_> = install::found(engine, &[]).into_iter().map(|agent| agent.name()).collect();
-    if found.is_empty() { AGENTS.into() } else { found }
+    let found = install::found(engine, &[]);
+    if found.is_empty() { agents::ALL } else { &found }.iter().map(|agent| agent.name()).collect()
 }
 
-/// With its auto-resume on, omp would open the last session instead of a new one.
-fn omp_overlay(engine: &Engine) -> Result<String> {
-    let path = engine.store.folder.join("launches/omp-new.yml");
-    files::replace_quickly(&path, b"autoResume: false\n")?;
-    Ok(path.to_string_lossy().into_owned())
-}
-
-/// `None` leaves the proxy variables as the user's shell has them.
+/// The name of the route to take. `None` leaves the proxy variables as the user's shell has them.
 pub(super) fn route(engine: &Engine, request: &Request) -> Result<Option<String>> {
     let usual = Program::named(&request.agent)?.settings(engine)?.proxy;
     let route = Some(request.proxy.clone().unwrap_or_else(|| usual.to_string())).filter(|name| !name.is_empty());
@@ -104,24 +85,29 @@ pub(super) fn route(engine: &Engine, request: &Request) -> Result<Option<String>
     Ok(route)
 }
 
+/// The command line: `[env VARIABLES] PREFIX… PROGRAM [RESUME ID] FLAGS…`.
 pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
     let route = route(engine, request)?;
     let program = Program::named(&request.agent)?;
-    let settings = program.settings(engine)?;
+    let (settings, spec) = (program.settings(engine)?, program.agent.map(Agent::spec));
     let mut words = settings.prefix.to_vec();
     words.push(program.name.to_owned());
-    match &request.session_id {
-        Some(id) if !running::is_session_id(id) => return Err(refusal!("'{}' is not a session id", text::detail(id))),
-        Some(id) => words.extend([program.resume_word.to_owned(), id.clone()]),
-        None if program.name == "omp" => words.extend(["--config".to_owned(), omp_overlay(engine)?]),
-        None => {}
+    if let Some(id) = &request.session_id {
+        if !agents::is_session_id(id) {
+            return Err(refusal!("'{}' is not a session id", text::detail(id)));
+        }
+        words.extend([program.resume_word.to_owned(), id.clone()]);
+    } else if let Some(Spec { new_session_settings: Some(SettingsFile { flag, name, text }), .. }) = spec {
+        let path = engine.store.folder.join("launches").join(name);
+        files::replace_quickly(&path, text.as_bytes())?;
+        words.extend([flag.to_string(), path.display().to_string()]);
     }
     let account = request.agent_folder.as_ref().and_then(|folder| program.account(engine, folder));
     let mut for_env = Vec::from_iter(account);
     let has_own_settings = route.is_some() || !settings.environment.is_empty() || !settings.prefix.is_empty();
-    if has_own_settings && let Some(agent) = agents::named(program.name) {
+    if has_own_settings && let Some(agent) = program.agent {
+        // A shared daemon would run the session without those settings, so a flag or a variable keeps it in its tab.
         let mut switch = None;
-        // A shared daemon would run the session without them.
         let is_configured = |name| settings.environment.iter().any(|variable| variable.name_and_value().0 == name);
         match agent.runner(&settings.flags) {
             Runner::Daemon { unless_flag } => words.push(unless_flag.to_owned()),
@@ -138,19 +124,16 @@ pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
         };
         routes.into_iter().try_for_each(|route| variables::check(engine, agent, request, &settings, route, switch))?;
     }
-    let is_claude = program.name == "claude";
-    words.extend(settings.flags.iter().filter(|flag| !is_claude || *flag != SKIP_PERMISSIONS).cloned());
-    words.extend((is_claude && settings.skip_permissions).then(|| SKIP_PERMISSIONS.to_owned()));
+    // Only the setting that is made for it skips permissions, so the flag is dropped from the others.
+    let skip_flag = spec.and_then(|spec| spec.skip_permissions_flag);
+    words.extend(settings.flags.iter().filter(|flag| Some(flag.as_str()) != skip_flag).cloned());
+    words.extend(skip_flag.filter(|_| settings.skip_permissions).map(str::to_owned));
     if !for_env.is_empty() || words[0].contains('=') {
         words.splice(..0, for_env);
-        // The launch settings may give a PATH without it.
+        // The launch settings may give a PATH without `env`.
         words.insert(0, "/usr/bin/env".to_owned());
     }
-    Ok(words.iter().map(|word| with_home(engine, word)).collect())
-}
-
-pub(super) fn with_home(engine: &Engine, word: &str) -> String {
-    word.strip_prefix("~/").map_or_else(|| word.to_owned(), |rest| engine.paths.home.join(rest).display().to_string())
+    Ok(words.iter().map(|word| engine.paths.expand_word(word)).collect())
 }
 
 /// The arguments of `status` that run the agent with its variables, which so stay off every command line.
@@ -177,21 +160,19 @@ pub fn with_settings(engine: &Engine, request: &Request, words: &[String]) -> Re
     Ok(command)
 }
 
-/// For a POSIX shell, with every word quoted and no secret.
+/// The launch as a line for a POSIX shell. It holds no secret.
 pub fn shell_line(engine: &Engine, request: &Request) -> Result<String> {
     let has_no_variables = Program::named(&request.agent)?.settings(engine)?.environment.is_empty();
     let words = match has_no_variables && route(engine, request)?.is_none() {
         true => words(engine, request)?,
         false => [vec![own_program()?.to_string_lossy().into_owned()], through_status(engine, request)?].concat(),
     };
-    let folder = request.folder.to_str().filter(|folder| !folder.contains(text::is_unsafe));
+    let folder = request.folder.to_str().filter(|folder| shell::is_safe_to_paste(folder));
     let folder = folder.ok_or_else(|| refusal!("the folder's name cannot be pasted safely"; "use --here"))?;
-    let quoted =
-        |words: Vec<&str>| shlex::try_join(words).map_err(|error| refusal!("cannot quote the command: {error}"));
-    Ok(format!("{} && {}", quoted(vec!["cd", folder])?, quoted(words.iter().map(String::as_str).collect())?))
+    shell::line(Some(folder), words.iter().map(String::as_str))
 }
 
-/// For a session that runs now.
+/// The line that resumes a running session. It has the launch settings and the account only where there are any.
 pub fn resume_line(engine: &Engine, session: &Session) -> Result<String> {
     let (owner, facts, plain) = (&session.tab.owner, &session.facts, session.view().resume_command()?);
     let request = Request {

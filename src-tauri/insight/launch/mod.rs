@@ -1,28 +1,30 @@
 //! Starting and resuming agents.
 //!
-//! A terminal is only ever told to run `status launch TICKET`. The ticket is a private file, so ids, folders and
+//! A terminal is only ever told to run `status launch RESERVATION`. The reservation is a private file, so ids, folders and
 //! secrets pass through no shell, and while it lasts it keeps the session from being opened again.
 
 mod command;
-mod marks;
+mod declared;
 mod pane;
-mod ticket;
+mod reservation;
 mod variables;
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::owners::Tab;
-use dotbar_engine::terminals::{Jump, desktop};
+use dotbar_engine::terminals::{Jump, Openers, Spawner};
 use dotbar_engine::{Engine, Result, agents, refusal, text};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use command::Program;
-pub use command::{AGENTS, configured_folder, doubt, resume_line, shell_line, usual_agents, with_settings};
-pub use marks::Marks;
-pub use pane::{Step, run_in_pane};
-pub use ticket::Ticket;
+pub use command::{path_warning, resume_line, shell_line, usual_agents, with_settings};
+pub use declared::DeclaredState;
+pub use pane::{PaneStage, run_in_pane};
+pub use reservation::Reservation;
 
+// HANDOVER: app and insight/snapshots use the names on the left.
+pub use self::{DeclaredState as Marks, Reservation as Ticket, path_warning as doubt};
 use crate::history::Past;
 use crate::net;
 use crate::running::{self, Live};
@@ -38,13 +40,13 @@ pub struct Request {
     pub agent_folder: Option<PathBuf>,
     /// A proxy's name, `direct` or `best`, in place of the agent's setting.
     pub proxy: Option<String>,
-    pub marks: Marks,
+    pub marks: DeclaredState,
     /// How long the pane waits before it starts the agent.
     pub delay_ms: u64,
 }
 
 impl Request {
-    /// One that has nothing to resume starts afresh.
+    /// A session that has nothing to resume starts afresh.
     pub fn resume(past: &Past) -> Self {
         let session_id = (past.live || has_conversation(past)).then(|| past.id.clone());
         Self {
@@ -63,13 +65,14 @@ pub fn has_conversation(past: &Past) -> bool {
 
 pub enum Readiness {
     Ready,
-    /// With its tab, unless it is suspended or in the background.
+    /// The session runs already. It has a tab unless it is suspended or in the background.
     Running(Option<Tab>),
     Starting,
 }
 
 pub enum Reserved {
-    Ticket(Ticket),
+    // HANDOVER: rename this variant `Held`, also in insight/snapshots/restore.rs.
+    Ticket(Reservation),
     Running(Option<Tab>),
     Starting,
 }
@@ -102,15 +105,17 @@ fn is_same_folder(one: &Path, other: &Path) -> bool {
 
 /// Whether this can be launched, found without changing anything.
 pub fn check(engine: &Engine, request: &Request, live: &[Live]) -> Result<Readiness> {
-    let agent = Program::named(&request.agent)?.name;
+    let program = Program::named(&request.agent)?;
+    let agent = program.name;
     let of_agent = || live.iter().filter(|live| live.agent.name() == agent);
     if let Some(id) = &request.session_id {
         let same = of_agent().filter(|live| live.id.as_ref() == Some(id));
         if let Some(live) = same.max_by_key(|live| (live.tab.is_some(), live.facts.started_ms)) {
             return Ok(Readiness::Running(live.tab.clone()));
         }
-        let is_for_it = |held: &Ticket| held.request.agent == agent && held.request.session_id.as_ref() == Some(id);
-        if let Some(held) = Ticket::under_way(engine).find(is_for_it) {
+        let is_for_it =
+            |held: &Reservation| held.request.agent == agent && held.request.session_id.as_ref() == Some(id);
+        if let Some(held) = Reservation::under_way(engine).find(is_for_it) {
             let tty = held.tty();
             let tab = of_agent().filter_map(|live| live.tab.clone()).find(|tab| Some(&tab.tty) == tty.as_ref());
             return Ok(tab.map_or(Readiness::Starting, |tab| Readiness::Running(Some(tab))));
@@ -118,12 +123,12 @@ pub fn check(engine: &Engine, request: &Request, live: &[Live]) -> Result<Readin
     }
     check_folder(&request.folder)?;
     command::words(engine, request)?;
-    // Two of pi on one session would both append to its file, and only our extension tells which one a pi has.
+    let must_know = program.agent.is_some_and(|agent| agent.spec().may_share_session_unseen);
     let may_have_it = |live: &Live| live.id.is_none() && is_same_folder(&live.folder, &request.folder);
-    if agent == "pi" && request.session_id.is_some() && of_agent().any(may_have_it) {
+    if must_know && request.session_id.is_some() && of_agent().any(may_have_it) {
         return Err(refusal!(
-            "a pi that has not told its session runs in {}, and may have this one", engine.paths.abbreviate(&request.folder);
-            "quit it, or run `status install pi`"
+            "a {agent} that has not told its session runs in {}, and may have this one", engine.paths.abbreviate(&request.folder);
+            "quit it, or run `status install {agent}`"
         ));
     }
     Ok(Readiness::Ready)
@@ -132,14 +137,14 @@ pub fn check(engine: &Engine, request: &Request, live: &[Live]) -> Result<Readin
 /// The launches of new sessions whose agents are not yet among the `live` ones.
 pub fn starting_afresh(engine: &Engine, live: &[Live]) -> Vec<Request> {
     let has_agent = |tty| live.iter().filter_map(|live| live.tab.as_ref()).any(|tab| tab.tty == tty);
-    let waiting = Ticket::under_way(engine).filter(|held| !held.tty().is_some_and(has_agent));
+    let waiting = Reservation::under_way(engine).filter(|held| !held.tty().is_some_and(has_agent));
     waiting.map(|held| held.request).filter(|request| request.session_id.is_none()).collect()
 }
 
 pub fn reserve(engine: &Engine, request: &Request, live: &[Live]) -> Result<Reserved> {
-    let _turn = Ticket::take_turn(engine)?;
+    let _turn = Reservation::take_turn(engine)?;
     Ok(match check(engine, request, live)? {
-        Readiness::Ready => Reserved::Ticket(Ticket::issue(engine, request)?),
+        Readiness::Ready => Reserved::Ticket(Reservation::issue(engine, request)?),
         Readiness::Running(tab) => Reserved::Running(tab),
         Readiness::Starting => Reserved::Starting,
     })
@@ -154,15 +159,15 @@ pub enum Place {
 
 pub fn launch(engine: &Engine, request: &Request, place: Place) -> Result<Launched> {
     let (mut request, mut live) = (request.clone(), running::all(engine));
-    // Here rather than in the pane, so that the caller hears if no route works.
+    // The route is chosen here rather than in the pane, so that the caller hears if no route works.
     if command::route(engine, &request)?.as_deref() == Some(command::BEST)
         && matches!(check(engine, &request, &live)?, Readiness::Ready)
     {
         request.proxy = Some(net::best(engine, &request.agent)?);
         live = running::all(engine);
     }
-    let ticket = match reserve(engine, &request, &live)? {
-        Reserved::Ticket(ticket) => ticket,
+    let reservation = match reserve(engine, &request, &live)? {
+        Reserved::Ticket(reservation) => reservation,
         Reserved::Starting => return Ok(Launched::Starting),
         Reserved::Running(Some(tab)) => return engine.focus(&tab).map(Launched::Found),
         Reserved::Running(None) => {
@@ -170,13 +175,18 @@ pub fn launch(engine: &Engine, request: &Request, place: Place) -> Result<Launch
         }
     };
     let opened = match place {
-        Place::Here => Err(pane::run_here(engine, &ticket)),
-        Place::New(settings) => desktop::choose(engine, settings.terminal)
-            .and_then(|desktop| desktop.open(&ticket.start(), settings.open_in)),
+        Place::Here => Err(pane::run_here(engine, &reservation)),
+        Place::New(settings) => {
+            let openers = Openers::among(engine.owners().tabs().iter().map(|tab| &tab.owner.environment));
+            let spawner = Spawner::new(agents::child_variables());
+            openers
+                .choose(settings.terminal)
+                .and_then(|opener| opener.open(&reservation.pane(), settings.open_in, &spawner))
+        }
     };
     match opened {
-        Ok(_) => ticket.hand_over(engine),
-        Err(_) => ticket.cancel(),
+        Ok(_) => reservation.hand_over(engine),
+        Err(_) => reservation.cancel(),
     }
     opened.map(Launched::Opened)
 }

@@ -9,19 +9,20 @@ use std::time::{Duration, Instant};
 use dotbar_engine::process::ProcessId;
 use dotbar_engine::{Doing, Engine, Error, Result, child, refusal, text};
 
-use super::ticket::{PATIENCE, Ticket};
-use super::{Marks, check_folder, command};
+use super::reservation::{Reservation, TIME_TO_START};
+use super::{DeclaredState, check_folder, command};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 const RUN_AS_JOB: &str = include_str!("run_as_job.sh");
 
 /// `Arrive` becomes `Start`, in the same process.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Step {
+pub enum PaneStage {
     /// Wait for our turn, then pass through the user's shell, whose files set the PATH and keys that agents need.
     Arrive,
+    /// Run the agent as a job.
     Start,
-    /// Beside the agent, until it can be given its marks.
+    /// Wait beside the agent until it can be given its declared state.
     Mark,
 }
 
@@ -40,35 +41,38 @@ fn enter(folder: &Path) -> Result<()> {
 }
 
 /// A pane that closed at once would take the reason with it, so a failure leaves a shell.
-pub fn run_in_pane(engine: &Engine, path: &Path, step: Step) -> Result<()> {
-    let outcome = match step {
-        Step::Mark => return mark(engine, &Ticket::read(path)?),
-        Step::Arrive => Ticket::claim(engine, path).and_then(|ticket| arrive(engine, ticket)),
-        Step::Start => Ticket::read(path).and_then(|ticket| start(engine, &ticket).inspect_err(|_| ticket.cancel())),
+pub fn run_in_pane(engine: &Engine, path: &Path, stage: PaneStage) -> Result<()> {
+    let outcome = match stage {
+        PaneStage::Mark => return mark(engine, &Reservation::read(path)?),
+        PaneStage::Arrive => Reservation::claim(engine, path).and_then(|reservation| arrive(engine, reservation)),
+        PaneStage::Start => Reservation::read(path)
+            .and_then(|reservation| start(engine, &reservation).inspect_err(|_| reservation.cancel())),
     };
     let (Ok(failure) | Err(failure)) = outcome;
     eprintln!("status: {}", text::printable(&failure.to_string()));
     Err(replace_process(Command::new(user_shell()).arg("-l")))
 }
 
-fn arrive(engine: &Engine, ticket: Ticket) -> Result<Error> {
-    std::thread::sleep(Duration::from_millis(ticket.request.delay_ms));
-    // Before the shell's files are read, since some of them go by the folder. `start` reports a failure.
-    enter(&ticket.request.folder).ok();
+fn arrive(engine: &Engine, reservation: Reservation) -> Result<Error> {
+    std::thread::sleep(Duration::from_millis(reservation.request.delay_ms));
+    // We enter before the shell's files are read, since some of them go by the folder. `start` reports a failure.
+    enter(&reservation.request.folder).ok();
     let shell = user_shell();
     if !["sh", "bash", "dash", "fish", "ksh", "zsh"].iter().any(|name| shell.ends_with(name)) {
-        return start(engine, &ticket);
+        return start(engine, &reservation);
     }
     let mut login = Command::new(shell);
-    login.args(["-l", "-i", "-c", r#"exec "$DOTBAR_STATUS" launch --start "$DOTBAR_TICKET""#]);
-    Ok(replace_process(login.env("DOTBAR_STATUS", command::own_program()?).env("DOTBAR_TICKET", &ticket.path)))
+    login.args(["-l", "-i", "-c", r#"exec "$DOTBAR_STATUS" launch --start "$DOTBAR_RESERVATION""#]);
+    Ok(replace_process(
+        login.env("DOTBAR_STATUS", command::own_program()?).env("DOTBAR_RESERVATION", &reservation.path),
+    ))
 }
 
 /// The PATH in which the agent is found goes first, since that one also has the Node that it needs.
-fn search_path(ticket: &Ticket) -> OsString {
+fn search_path(reservation: &Reservation) -> OsString {
     let own = std::env::var_os("PATH").unwrap_or_default();
-    let mut both = [own.as_os_str(), ticket.search_path.as_ref()];
-    if child::on_path(&ticket.request.agent).is_none() {
+    let mut both = [own.as_os_str(), reservation.search_path.as_ref()];
+    if child::on_path(&reservation.request.agent).is_none() {
         both.reverse();
     }
     let mut folders = Vec::new();
@@ -80,25 +84,25 @@ fn search_path(ticket: &Ticket) -> OsString {
     std::env::join_paths(folders).unwrap_or(own)
 }
 
-fn start(engine: &Engine, ticket: &Ticket) -> Result<Error> {
-    let (request, status) = (&ticket.request, command::own_program()?);
+fn start(engine: &Engine, reservation: &Reservation) -> Result<Error> {
+    let (request, status) = (&reservation.request, command::own_program()?);
     enter(&request.folder)?;
     let mut job = Command::new("/bin/sh");
-    job.args(["-c", RUN_AS_JOB]).arg(&ticket.path).arg(&status).args(command::through_status(engine, request)?);
-    if request.marks != Marks::default() {
+    job.args(["-c", RUN_AS_JOB]).arg(&reservation.path).arg(&status).args(command::through_status(engine, request)?);
+    if request.marks != DeclaredState::default() {
         let mut marker = Command::new(&status);
-        marker.args(["launch", "--mark"]).arg(&ticket.path).stdin(Stdio::null()).stdout(Stdio::null());
+        marker.args(["launch", "--mark"]).arg(&reservation.path).stdin(Stdio::null()).stdout(Stdio::null());
         marker.stderr(Stdio::null()).process_group(0).spawn().doing("run", &status)?;
     }
-    job.env("PATH", search_path(ticket)).env("SHELL", user_shell()).env("PWD", &request.folder);
-    Ok(replace_process(job.env_remove("DOTBAR_STATUS").env_remove("DOTBAR_TICKET")))
+    job.env("PATH", search_path(reservation)).env("SHELL", user_shell()).env("PWD", &request.folder);
+    Ok(replace_process(job.env_remove("DOTBAR_STATUS").env_remove("DOTBAR_RESERVATION")))
 }
 
 /// Returns only if it fails.
-pub(super) fn run_here(engine: &Engine, ticket: &Ticket) -> Error {
-    let request = &ticket.request;
+pub(super) fn run_here(engine: &Engine, reservation: &Reservation) -> Error {
+    let request = &reservation.request;
     let prepare = || {
-        Ticket::claim(engine, &ticket.path)?;
+        Reservation::claim(engine, &reservation.path)?;
         enter(&request.folder)?;
         command::with_settings(engine, request, &command::words(engine, request)?)
     };
@@ -106,13 +110,13 @@ pub(super) fn run_here(engine: &Engine, ticket: &Ticket) -> Error {
 }
 
 /// A launcher owns the tab until its child is there, so each owner is marked until one tells its session.
-fn mark(engine: &Engine, ticket: &Ticket) -> Result<()> {
+fn mark(engine: &Engine, reservation: &Reservation) -> Result<()> {
     let (began, mut marked) = (Instant::now(), None);
-    while began.elapsed() < PATIENCE && ticket.path.exists() {
-        let Some(holder) = ticket.holder.and_then(ProcessId::alive) else { break };
+    while began.elapsed() < TIME_TO_START && reservation.path.exists() {
+        let Some(holder) = reservation.holder.and_then(ProcessId::alive) else { break };
         if let Some(tab) = engine.owners().tabs_in(Some(holder.session)).pop() {
             if marked.replace(tab.owner.process.id) != Some(tab.owner.process.id) {
-                if let Err(failure) = ticket.request.marks.apply(engine, &tab) {
+                if let Err(failure) = reservation.request.marks.apply(engine, &tab) {
                     engine.store.log(&format!("restore {}: {failure}", tab.tty));
                 }
                 engine.tint_changed();

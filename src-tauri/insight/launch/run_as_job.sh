@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Runs the agent as a job, so that Ctrl-Z gives a shell, and leaves a shell after it. $0 is the ticket.
+# Runs the agent as a job, so that Ctrl-Z gives a shell, and leaves a shell after it. $0 is the reservation.
 
 # A Mac can have zsh as its sh, which goes on waiting for a suspended job unless it is interactive.
 if [ -n "${ZSH_VERSION-}" ] && [ "${-#*i}" = "$-" ]; then exec zsh -f -i -c "$ZSH_EXECUTION_STRING" "$0" "$@"; fi

@@ -8,8 +8,8 @@ use dotbar_engine::process::Environment;
 use dotbar_engine::{Engine, Result, refusal, text};
 
 use super::Request;
-use super::command::with_home;
-use crate::net::{self, Effective, Found};
+
+use crate::net::{self, EffectiveVariables, FoundVariable};
 
 /// What to set, or with `None` to unset.
 type Changes = BTreeMap<String, Option<String>>;
@@ -26,13 +26,13 @@ fn other_case(name: &str) -> Option<String> {
     is_for_proxy.then(|| if name == upper { lower } else { upper })
 }
 
-/// Those of the config, and then those of the route.
+/// The variables of the config, and then those of the route.
 pub(super) fn changes(engine: &Engine, settings: &AgentLaunch, route: Option<&str>) -> Result<Changes> {
     let configured = settings.environment.iter().map(Variable::name_and_value);
     let mut changes: Changes =
-        configured.map(|(name, value)| (name.to_owned(), Some(with_home(engine, value)))).collect();
+        configured.map(|(name, value)| (name.to_owned(), Some(engine.paths.expand_word(value)))).collect();
     let inherited = own_after(&changes);
-    // Not unset, since some programs read only one spelling. A route keeps the shell's exceptions, below.
+    // An inherited other spelling gets our value too. It is not unset, since some programs read only one spelling.
     for (name, value) in changes.clone() {
         if let Some(other) = other_case(&name).filter(|other| inherited.contains_key(other)) {
             changes.entry(other).or_insert(value);
@@ -58,20 +58,25 @@ pub(super) fn check(
     let (home, given) = (&engine.paths.home, own_after(&changes(engine, settings, route)?));
     let usual = || agent.folder(home, &|name| given.get(name).filter(|value| !value.is_empty()).cloned());
     let folder = &request.agent_folder.clone().unwrap_or_else(usual);
-    let arguments = &settings.flags.iter().map(|flag| with_home(engine, flag)).collect::<Vec<_>>();
-    let effective = Effective::of(agent, &Startup { home, folder, cwd: &request.folder, arguments }, given.clone());
+    let arguments = &settings.flags.iter().map(|flag| engine.paths.expand_word(flag)).collect::<Vec<_>>();
+    let effective =
+        EffectiveVariables::of(agent, &Startup { home, folder, cwd: &request.folder, arguments }, given.clone());
 
     let names = || settings.environment.iter().map(|variable| variable.name_and_value().0);
-    let differs = |found: &Found, name: &str| given.get(name).is_some_and(|ours| ours != found.value);
+    let differs = |found: &FoundVariable, name: &str| given.get(name).is_some_and(|ours| ours != found.value);
+    // A file replaces a variable of the config.
     let replaced = names().filter_map(|name| effective.get(name)).find(|found| differs(found, found.name));
+    // A file sets the other spelling of the config's proxy variable, and the agent prefers that one.
     let outranked = effective.proxy().filter(|found| {
         let is_ours = |other: String| names().any(|name| name == other) && differs(found, &other);
         route.is_none() && found.file.is_some() && other_case(found.name).is_some_and(is_ours)
     });
+    // A file turns off the variable that keeps the session in its tab.
     let is_on = |value: &str| ["1", "true", "yes", "on"].contains(&value.trim().to_ascii_lowercase().as_str());
     let switched_off = switch.and_then(|name| effective.get(name));
     let switched_off =
         switched_off.filter(|found| found.file.is_some_and(|file| file.overrides) && !is_on(found.value));
+    // A file names another proxy than the route's.
     let called = |url: &str| net::name_of(url, &engine.config.network.proxies);
     let wanted = given.get("HTTPS_PROXY").map(|url| called(url));
     let other_proxy = || match effective.proxy() {
@@ -89,7 +94,7 @@ pub(super) fn check(
         })
     };
     let other_route = route.and_then(|_| other_proxy().or_else(|| wanted.as_ref().and_then(|_| other_exceptions())));
-    let Some(Found { name, file, .. }) = replaced.or(outranked).or(switched_off).or(other_route) else {
+    let Some(FoundVariable { name, file, .. }) = replaced.or(outranked).or(switched_off).or(other_route) else {
         return Ok(());
     };
     let place = file.map_or("your shell".to_owned(), |file| text::printable(&engine.paths.abbreviate(&file.path)));

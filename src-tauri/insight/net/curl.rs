@@ -9,10 +9,10 @@ use dotbar_engine::{Result, files, refusal};
 
 use super::variables;
 
-/// Marks the line of figures among curl's complaints.
+/// This marks the line of figures among curl's complaints.
 const FIGURES: &str = "figures:";
 
-/// Lets curl report its own timeout before it is killed.
+/// This lets curl report its own timeout before it is killed.
 const GRACE: Duration = Duration::from_secs(4);
 
 const ANSWER_LIMIT: u64 = 8 * files::MIB;
@@ -27,7 +27,7 @@ pub struct Request {
 
 #[derive(Default)]
 pub struct Reply {
-    /// 0 when there was no answer.
+    /// This is 0 when there was no answer.
     pub status: u16,
     /// A proxy's own answer to CONNECT, or 0.
     pub proxy_status: u16,

@@ -4,21 +4,21 @@ use std::collections::BTreeMap;
 
 use dotbar_engine::agents::{Agent, Startup, VariableFile};
 
-pub(crate) struct Effective {
+pub(crate) struct EffectiveVariables {
     agent: &'static dyn Agent,
     files: Vec<VariableFile>,
     /// Each value, with the index of its file.
     values: BTreeMap<String, (String, Option<usize>)>,
 }
 
-pub(crate) struct Found<'a> {
+pub(crate) struct FoundVariable<'a> {
     pub name: &'a str,
     pub value: &'a str,
-    /// `None` if the agent was given it.
+    /// The file that set it, or `None` if the agent was given it.
     pub file: Option<&'a VariableFile>,
 }
 
-impl Effective {
+impl EffectiveVariables {
     pub fn of(agent: &'static dyn Agent, startup: &Startup, given: impl IntoIterator<Item = (String, String)>) -> Self {
         let mut values: BTreeMap<_, _> = given.into_iter().map(|(name, value)| (name, (value, None))).collect();
         let files = agent.variable_files(startup);
@@ -32,13 +32,13 @@ impl Effective {
         Self { agent, files, values }
     }
 
-    pub fn get(&self, name: &str) -> Option<Found<'_>> {
+    pub fn get(&self, name: &str) -> Option<FoundVariable<'_>> {
         let (name, (value, index)) = self.values.get_key_value(name)?;
-        Some(Found { name, value, file: index.map(|index| &self.files[index]) })
+        Some(FoundVariable { name, value, file: index.map(|index| &self.files[index]) })
     }
 
     /// The variable that names the agent's proxy.
-    pub fn proxy(&self) -> Option<Found<'_>> {
+    pub fn proxy(&self) -> Option<FoundVariable<'_>> {
         let fits = |pattern: &str, name: &str| {
             pattern.strip_suffix('*').map_or(name == pattern, |stem| name.starts_with(stem))
         };

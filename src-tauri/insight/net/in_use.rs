@@ -3,8 +3,7 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
-use dotbar_engine::agents::Running;
-use dotbar_engine::agents::{Role, Runner, Startup, VariableFile};
+use dotbar_engine::agents::{self, Role, Runner, Running, Startup, VariableFile};
 use dotbar_engine::config::{Host, Proxy, ProxyUrl};
 use dotbar_engine::process;
 use dotbar_engine::status::Facts;
@@ -12,16 +11,8 @@ use dotbar_engine::tabs::Session;
 use dotbar_engine::{Engine, clock};
 use serde::Serialize;
 
-use super::{DIRECT, Effective, variables};
+use super::{DIRECT, EffectiveVariables, variables};
 
-/// An exception for one of these may take an agent's own requests past its proxy.
-const API_HOSTS: [&str; 5] = [
-    "api.anthropic.com",
-    "api.openai.com",
-    "chatgpt.com",
-    "cloudcode-pa.googleapis.com",
-    "generativelanguage.googleapis.com",
-];
 const UNKNOWN: &str = "unknown";
 
 #[derive(Clone, Debug, Serialize)]
@@ -73,7 +64,7 @@ fn route_of_tab<'a>(engine: &Engine, session: &Session, daemons: impl Fn() -> &'
     }
 }
 
-/// `running` makes the session's requests. `None` if its route cannot be known.
+/// The route of `running`, which makes the session's requests. It is `None` if it cannot be known.
 fn route_of(engine: &Engine, running: &Running, facts: &Facts) -> Option<String> {
     let (home, known) = (&engine.paths.home, running.agent.spec().proxy_variables);
     if known.is_empty() {
@@ -81,7 +72,7 @@ fn route_of(engine: &Engine, running: &Running, facts: &Facts) -> Option<String>
     }
     let (folder, cwd) = (&running.folder(home), Path::new(facts.first_folder()));
     let startup = Startup { home, folder, cwd, arguments: &running.arguments };
-    let effective = Effective::of(running.agent, &startup, running.environment.pairs());
+    let effective = EffectiveVariables::of(running.agent, &startup, running.environment.pairs());
     if effective.has_unclear_file() {
         return None;
     }
@@ -99,11 +90,11 @@ fn route_of(engine: &Engine, running: &Running, facts: &Facts) -> Option<String>
     is_certain.then(|| name_of(proxy.value, &engine.config.network.proxies))
 }
 
-/// Agents differ in how they match an exception, so any that could match counts.
+/// Whether the list may take an agent past its proxy. Agents match exceptions differently, so any that could counts.
 pub(crate) fn excepts_an_api(list: &str) -> bool {
     variables::hosts(list).any(|entry| {
         let ending = entry.trim_start_matches(['*', '.']).trim_end_matches(":443").to_ascii_lowercase();
-        API_HOSTS.iter().any(|host| host.ends_with(&ending))
+        agents::ALL.iter().flat_map(|agent| agent.spec().api_hosts).any(|host| host.ends_with(&ending))
     })
 }
 

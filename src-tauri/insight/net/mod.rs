@@ -10,7 +10,7 @@ mod servers;
 mod variables;
 mod verdict;
 
-pub(crate) use effective::{Effective, Found};
+pub(crate) use effective::{EffectiveVariables, FoundVariable};
 pub use in_use::{AgentRoute, in_use};
 pub(crate) use in_use::{excepts_an_api, name_of};
 pub use router::{RouteGroup, RouterHealth, Tunnel, router};

@@ -16,10 +16,10 @@ use super::curl::{Reply, Request};
 /// A view that polls with a wrong password could get this computer locked out of the router.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(300);
 
-/// Kept between polls, so that the router sees one sign-in.
-static KEPT: Mutex<Option<Session>> = Mutex::new(None);
+/// This is kept between polls, so that the router sees one sign-in.
+static KEPT: Mutex<Option<RouterLogin>> = Mutex::new(None);
 
-struct Session {
+struct RouterLogin {
     router: Router,
     timeout: Duration,
     cookies: BTreeMap<String, String>,
@@ -29,21 +29,17 @@ struct Session {
 /// The result of each command, in order.
 pub fn run(router: &Router, timeout: Duration, commands: &[String]) -> Result<Vec<Value>> {
     let mut kept = KEPT.lock();
-    kept.take_if(|session| session.router != *router || session.timeout != timeout);
-    let session = kept.get_or_insert_with(|| Session {
+    kept.take_if(|kept_login| kept_login.router != *router || kept_login.timeout != timeout);
+    let kept_login = kept.get_or_insert_with(|| RouterLogin {
         router: router.clone(),
         timeout,
         cookies: BTreeMap::new(),
         refused: None,
     });
-    session.run(commands).inspect_err(|_| session.cookies.clear())
+    kept_login.run(commands).inspect_err(|_| kept_login.cookies.clear())
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-impl Session {
+impl RouterLogin {
     fn run(&mut self, commands: &[String]) -> Result<Vec<Value>> {
         if self.refused.is_some_and(|at| at.elapsed() < PAUSE_AFTER_REFUSAL) {
             return Err(wrong_password());
@@ -70,8 +66,8 @@ impl Session {
             return Err(self.not_keenetic(&asked));
         };
         let login = &*self.router.login;
-        let secret = hex(&Md5::digest(format!("{login}:{realm}:{}", self.router.password.reveal())));
-        let proof = json!({"login": login, "password": hex(&Sha256::digest(format!("{challenge}{secret}")))});
+        let secret = hex::encode(Md5::digest(format!("{login}:{realm}:{}", self.router.password.reveal())));
+        let proof = json!({"login": login, "password": hex::encode(Sha256::digest(format!("{challenge}{secret}")))});
         match self.send("auth", Some(&proof))?.status {
             200..300 => Ok(()),
             401 | 403 => {

@@ -45,7 +45,7 @@ pub struct RouteGroup {
     pub active: Option<String>,
 }
 
-/// `None` until the router has a password.
+/// Gives `None` until the router has a password.
 pub fn router(engine: &Engine) -> Option<RouterHealth> {
     let network = &engine.config.network;
     let run = |commands: &[String]| rci::run(&network.router, network.timeout_seconds.duration(), commands);
@@ -79,7 +79,7 @@ fn poll(run: impl Fn(&[String]) -> Result<Vec<Value>>) -> Result<RouterHealth> {
     Ok(health)
 }
 
-/// It goes back to the router inside a command.
+/// The name goes back to the router inside a command, so only plain ones pass.
 fn is_interface(word: &str) -> bool {
     word.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._-".contains(letter))
 }

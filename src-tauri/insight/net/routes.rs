@@ -15,7 +15,7 @@ use super::{DIRECT, in_parallel};
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct Route {
     pub name: String,
-    /// With its password masked; empty for the direct route.
+    /// Its password is masked. It is empty for the direct route.
     pub url: String,
     pub probes: Vec<Probe>,
 }
@@ -25,33 +25,22 @@ pub struct Route {
 pub struct Probe {
     pub api: String,
     pub state: ProbeState,
-    /// Only when it is ok.
+    /// Only a probe that is ok has a time.
     pub ms: Option<u32>,
-    /// Why it is not.
+    /// Why the probe is not ok.
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum ProbeState {
     Ok,
     Blocked,
     Auth,
     Error,
     Down,
-}
-
-impl ProbeState {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Blocked => "blocked",
-            Self::Auth => "auth",
-            Self::Error => "error",
-            Self::Down => "down",
-        }
-    }
 }
 
 /// A name and a URL.
@@ -103,12 +92,10 @@ pub fn routes(engine: &Engine) -> Result<Vec<Route>> {
 pub fn best(engine: &Engine, agent: &str) -> Result<String> {
     let network = &engine.sound_config()?.network;
     let mut apis = apis(network);
-    let own = match agent {
-        "claude" => Some("claude"),
-        "codex" => Some(if network.apis.codex.is_empty() { "openai" } else { "codex" }),
-        _ => None,
-    };
-    apis.retain(|&(api, _)| own.is_none_or(|own| own == api));
+    if let Some(own @ [_, ..]) = agents::named(agent).map(|agent| agent.spec().apis) {
+        let first_with_url = own.iter().find_map(|api| apis.iter().find(|(name, _)| *name == api.name));
+        apis = Vec::from_iter(first_with_url.copied());
+    }
     if apis.is_empty() {
         return Err(refusal!("cannot choose a route for {agent}: its URL in [network.apis] is empty"; "name a proxy"));
     }

@@ -24,27 +24,18 @@ pub struct ServerHealth {
     pub ping_ms: Option<f32>,
     pub connect_ms: Option<u32>,
     pub greeting: String,
-    /// Why it is not ok.
+    /// Why the server is not ok.
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum ServerState {
     Ok,
     Silent,
     Down,
-}
-
-impl ServerState {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Silent => "silent",
-            Self::Down => "down",
-        }
-    }
 }
 
 pub fn servers(engine: &Engine) -> Vec<ServerHealth> {

@@ -32,7 +32,7 @@ fn real_url(url: &ProxyUrl) -> String {
     format!("{}://{login}{}:{}", url.scheme, url.host, url.port)
 }
 
-/// `None` for the direct route.
+/// Gives `None` for the direct route.
 fn named<'a>(engine: &'a Engine, name: &str) -> Result<Option<&'a Proxy>> {
     let proxies = &engine.sound_config()?.network.proxies;
     let found = proxies.iter().find(|proxy| &*proxy.name == name);
@@ -92,7 +92,7 @@ fn line(proxy: Option<&Proxy>, write_url: impl Fn(&ProxyUrl) -> String) -> Strin
     format!("{export}unset {}", unset.join(" "))
 }
 
-/// For a POSIX shell. It holds the real password, so it is for the clipboard only.
+/// A line for a POSIX shell. It holds the real password, so it is for the clipboard only.
 pub fn export_line(engine: &Engine, name: &str) -> Result<String> {
     Ok(line(named(engine, name)?, real_url))
 }

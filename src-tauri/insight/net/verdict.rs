@@ -3,7 +3,7 @@
 use super::ProbeState::{self, Auth, Blocked, Down, Error, Ok};
 use super::curl::{Failure, Reply};
 
-/// From the 403s of Anthropic's and OpenAI's APIs, in lower case.
+/// The APIs' 403s have these words, here in lower case, for a region that is not served.
 const REGION_WORDS: [&str; 3] = ["request not allowed", "unsupported_country", "region, or territory not supported"];
 
 const SOCKS_REFUSALS: [&str; 2] = ["user was rejected", "no authentication method"];

@@ -1,6 +1,10 @@
 //! Claude Code.
 
 mod events;
+mod feed;
+mod history;
+#[cfg(test)]
+mod replay;
 mod session_file;
 mod variables;
 mod wiring;
@@ -8,10 +12,12 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 pub(super) use events::decode;
-pub(super) use session_file::SessionFile;
+use session_file::SessionFile;
 
 use super::command_line::{has_any, plain_role};
 use super::daemon::sole;
+use super::feed::Feed;
+use super::history::History;
 use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
 use super::{
     Agent, Api, Candidate, Daemon, DaemonSession, Payload, Reading, Role, Runner, Running, Spec, Startup,
@@ -99,6 +105,14 @@ impl Agent for Claude {
     }
 
     fn daemon(&self) -> Option<&dyn Daemon> {
+        Some(self)
+    }
+
+    fn history(&self) -> Option<&dyn History> {
+        Some(self)
+    }
+
+    fn feed(&self) -> Option<&dyn Feed> {
         Some(self)
     }
 

@@ -1,6 +1,11 @@
 //! Codex.
 
+mod feed;
+mod history;
+mod index;
 mod link;
+#[cfg(test)]
+mod replay;
 mod rollout;
 mod sandbox;
 mod wiring;
@@ -8,6 +13,8 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 use super::command_line::{has_any, subcommand};
+use super::feed::Feed;
+use super::history::History;
 use super::tools::ToolCall;
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
@@ -127,6 +134,14 @@ impl Agent for Codex {
     }
 
     fn sandbox(&self) -> Option<&dyn Sandbox> {
+        Some(self)
+    }
+
+    fn history(&self) -> Option<&dyn History> {
+        Some(self)
+    }
+
+    fn feed(&self) -> Option<&dyn Feed> {
         Some(self)
     }
 

@@ -2,20 +2,23 @@
 
 use std::path::Path;
 
-use crate::agents::tail::{self, Tail};
+use super::index;
+use crate::agents::Reading;
+use crate::agents::tail::{self, Line, TAIL_BYTES, Tail};
 use crate::agents::tools::api_error;
-use crate::agents::{Payload, Reading};
-use crate::clock;
+use crate::jsonl::stop_if;
 use crate::status::{About, Facts, Report, Reported, Trace};
+use crate::text;
 
+/// Reads the session's title, the end of its last turn, and the same for each subagent from the subagent's own file.
 pub fn read(folder: &Path, facts: &Facts) -> Reading {
     let path = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute());
     let session_id = facts.session_id().to_owned();
-    let index = Tail::of(&folder.join("session_index.jsonl"));
-    let titled = index
-        .lines(&[&session_id])
-        .find(|line| line.text("/id") == session_id)
-        .map(|line| line.headline("/thread_name"));
+    let mut titled = None;
+    index::visit_names(folder, TAIL_BYTES, &session_id, |id, name| {
+        titled = (id == session_id).then(|| text::headline(name));
+        stop_if(titled.is_some())
+    });
     // An old session's line may have left the index's tail.
     let title = titled
         .or_else(|| (facts.found.session_id == session_id).then(|| facts.found.title.clone()))
@@ -51,39 +54,39 @@ pub fn read(folder: &Path, facts: &Facts) -> Reading {
 /// A call that fails or is declined sends no hook. But the model replies only once it has every
 /// output, so a call that follows an output shows that all earlier calls were over by then.
 fn calls_ended_ms(tail: &Tail) -> Option<i64> {
-    let is_a = |line: &Payload, ending| line.text("/payload/type").ends_with(ending);
+    let is_a = |line: &Line, ending| line.text("/payload/type").ends_with(ending);
     let items = tail.lines(&[r#"_call""#, r#"_call_output""#]).filter(|line| line.text("/type") == "response_item");
     let output = items.skip_while(|line| !is_a(line, "_call")).find(|line| is_a(line, "_call_output"))?;
-    clock::parse_iso(output.text("/timestamp"))
+    output.ms()
 }
 
 fn last_turn(tail: &Tail) -> Option<Report> {
     let lines = tail.lines(&[r#""task_started""#, r#""task_complete""#, r#""turn_aborted""#, r#""Plan""#]);
-    let is_plan = |line: &Payload| line.text("/payload/item/type") == "Plan";
+    let is_plan = |line: &Line| line.text("/payload/item/type") == "Plan";
     let mut events = lines.filter(|line| {
         line.text("/type") == "event_msg" && (line.text("/payload/type") != "item_completed" || is_plan(line))
     });
     let last = events.find(|line| !is_plan(line))?;
-    let state = match last.text("/payload/type") {
+    let state = match &*last.text("/payload/type") {
         "task_started" => Reported::Busy,
         "turn_aborted" => Reported::Interrupted,
-        "task_complete" if last.0["payload"]["error"].is_object() => Reported::Failed(api_error(
-            &last.id("/payload/error/codex_error_info"),
-            last.text("/payload/error/message"),
+        "task_complete" if last.at("/payload/error").raw().starts_with('{') => Reported::Failed(api_error(
+            &last.text("/payload/error/codex_error_info"),
+            &last.text("/payload/error/message"),
         )),
         "task_complete" if events.next().is_some_and(|line| is_plan(&line)) => {
             Reported::Finished("A plan is ready for you".to_owned())
         }
-        // A prompt that a hook blocked, or a compaction.
+        // A turn ends with no message if a hook blocked its prompt, or if it was a compaction.
         "task_complete" if last.text("/payload/last_agent_message").is_empty() => Reported::Interrupted,
-        "task_complete" => Reported::Finished(last.headline("/payload/last_agent_message")),
+        "task_complete" => Reported::Finished(text::headline(&last.text("/payload/last_agent_message"))),
         _ => return None,
     };
-    tail::report(&last, state)
+    last.report(state)
 }
 
-/// False only if the file says that an editor or the desktop app began the session.
+/// This is false only if the file says that an editor or the desktop app began the session.
 pub fn could_be_a_terminals(facts: &Facts) -> bool {
-    let meta = tail::first_line(Path::new(facts.transcript()));
-    matches!(meta.text("/payload/originator"), "" | "codex-tui" | "codex_cli_rs")
+    let originator = tail::text_in_first_line(Path::new(facts.transcript()), "/payload/originator");
+    matches!(&*originator, "" | "codex-tui" | "codex_cli_rs")
 }

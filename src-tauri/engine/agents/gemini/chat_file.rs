@@ -4,8 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::agents::Payload;
-use crate::agents::tail::{self, Tail};
+use crate::agents::tail::{Line, Tail};
 use crate::agents::tools::api_error;
 use crate::files;
 use crate::status::{Report, Reported};
@@ -39,10 +38,10 @@ pub fn last_mishap(path: &Path) -> Option<Report> {
     Tail::of(path).lines(&["Request cancelled", "API Error"]).find_map(|line| mishap(&line))
 }
 
-pub fn mishap(line: &Payload) -> Option<Report> {
-    match (line.text("/type"), line.text("/content")) {
-        ("info", said) if said.starts_with("Request cancelled") => tail::report(line, Reported::Interrupted),
-        ("error", said) => tail::report(line, Reported::Failed(api_error("", said))),
+pub fn mishap(line: &Line) -> Option<Report> {
+    match (&*line.text("/type"), &*line.text("/content")) {
+        ("info", said) if said.starts_with("Request cancelled") => line.report(Reported::Interrupted),
+        ("error", said) => line.report(Reported::Failed(api_error("", said))),
         _ => None,
     }
 }

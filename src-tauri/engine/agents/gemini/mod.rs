@@ -1,12 +1,16 @@
 //! Gemini CLI. Its hooks say nothing at Esc or an API error; its chat file does.
 
-pub(super) mod chat_file;
+mod chat_file;
 mod events;
+mod history;
+#[cfg(test)]
+mod replay;
 mod wiring;
 
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
+use super::history::History;
 use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
 use super::{Agent, Payload, Reading, Role, Running, Spec, Startup, ToolMarker, VariableFile, Variables};
 use crate::status::{Event, Facts};
@@ -67,6 +71,10 @@ impl Agent for Gemini {
     fn read(&self, _folder: &Path, _running: &Running, facts: &Facts) -> Reading {
         let path = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute());
         Reading { file: path.map(Path::to_owned), report: path.and_then(chat_file::last_mishap), ..Reading::default() }
+    }
+
+    fn history(&self) -> Option<&dyn History> {
+        Some(self)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

@@ -1,8 +1,13 @@
 //! omp (oh-my-pi), a fork of pi that takes the same extension.
 
+mod feed;
+mod history;
+
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
+use super::feed::Feed;
+use super::history::History;
 use super::pi::{self, Pi};
 use super::wiring::{Wire, WiringTarget};
 use super::{Agent, Payload, Role, SettingsFile, Spec, Startup, VariableFile, Variables, extensions};
@@ -65,6 +70,14 @@ impl Agent for Omp {
             _ => return Pi.decode(payload),
         };
         Event { kind: Some(kind), about: payload.about(), ..Event::default() }.with_queue(Queue::OldestNext)
+    }
+
+    fn history(&self) -> Option<&dyn History> {
+        Some(self)
+    }
+
+    fn feed(&self) -> Option<&dyn Feed> {
+        Some(self)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

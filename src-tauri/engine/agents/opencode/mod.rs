@@ -1,5 +1,8 @@
 //! opencode, through a plugin.
 
+#[cfg(test)]
+mod replay;
+
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;

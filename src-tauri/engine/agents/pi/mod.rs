@@ -1,8 +1,15 @@
 //! pi, through an extension.
 
+mod feed;
+mod history;
+#[cfg(test)]
+mod replay;
+
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
+use super::feed::Feed;
+use super::history::History;
 use super::tools::{ToolCall, api_error, question};
 use super::wiring::{Wire, WiringTarget};
 use super::{Agent, Payload, Role, Spec, Startup, VariableFile, Variables, extensions};
@@ -53,6 +60,14 @@ impl Agent for Pi {
 
     fn decode(&self, payload: &Payload) -> Event {
         Event { kind: event_kind(payload), about: payload.about(), ..Event::default() }
+    }
+
+    fn history(&self) -> Option<&dyn History> {
+        Some(self)
+    }
+
+    fn feed(&self) -> Option<&dyn Feed> {
+        Some(self)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

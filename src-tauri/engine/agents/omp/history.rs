@@ -1,15 +1,12 @@
 //! pi's format, but the title is always at the top. Subagents are in a folder named after their parent's file.
 
-use super::pi::Pi;
-use super::{Format, Head, Object, Said};
+use super::Omp;
+use crate::agents::history::{Head, History};
+use crate::agents::pi::Pi;
+use crate::agents::said::Said;
+use crate::jsonl::Object;
 
-pub struct Omp;
-
-impl Format for Omp {
-    fn agent(&self) -> &'static str {
-        "omp"
-    }
-
+impl History for Omp {
     fn place(&self) -> &'static [&'static str] {
         Pi.place()
     }

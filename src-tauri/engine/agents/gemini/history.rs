@@ -4,15 +4,14 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use dotbar_engine::files::{self, MIB};
 use regex::bytes::Regex;
 use serde::Deserialize;
 
-use super::{Format, Head, Object, Said, Summary, Titles, marker};
-use crate::history::json::Json;
-use crate::history::words;
-
-pub struct Gemini;
+use super::Gemini;
+use crate::agents::history::{Head, History, Titles};
+use crate::agents::said::{self, Said};
+use crate::files::{self, MIB};
+use crate::jsonl::{Json, Object, marker};
 
 /// `projects.json`, from each folder to its name under `tmp`.
 #[derive(Default, Deserialize)]
@@ -29,16 +28,12 @@ fn folder_of(project: &Path, registry: &Registry) -> String {
 
 fn said_in(message: &Object) -> Option<Said> {
     let kind = message.text("type");
-    // What the user typed, before `@file` was replaced by the file.
+    // `displayContent` is what the user typed, before `@file` was replaced by the file.
     let content = message.get(if message.has("displayContent") { "displayContent" } else { "content" });
-    Said::new(if kind == "gemini" { "assistant" } else { &kind }, content)
+    Said::new(if kind == "gemini" { "assistant" } else { &kind }, content, &["<session_context"])
 }
 
-impl Format for Gemini {
-    fn agent(&self) -> &'static str {
-        "gemini"
-    }
-
+impl History for Gemini {
     fn place(&self) -> &'static [&'static str] {
         &["tmp", "*", "chats"]
     }
@@ -61,17 +56,17 @@ impl Format for Gemini {
 
     fn read_title(&self, record: &Object, titles: &mut Titles) {
         for holder in [record, &record.object("$set")].into_iter().filter(|holder| holder.has("summary")) {
-            titles.generated = words::title(&holder.text("summary"));
+            titles.generated = said::title(&holder.text("summary"));
         }
     }
 
     /// A session holds only a hash of its folder.
-    fn amend(&self, folder: &Path, sessions: &mut [(&Path, &mut Summary)]) {
+    fn amend(&self, folder: &Path, sessions: &mut [(&Path, &mut Head)]) {
         let registry = files::read_json(&folder.join("projects.json")).unwrap_or_default();
         let mut folders = HashMap::new();
-        for (path, session) in sessions {
+        for (path, head) in sessions {
             let project = files::folder_of(files::folder_of(path));
-            session.head.cwd.clone_from(folders.entry(project).or_insert_with(|| folder_of(project, &registry)));
+            head.cwd.clone_from(folders.entry(project).or_insert_with(|| folder_of(project, &registry)));
         }
     }
 

@@ -18,7 +18,7 @@ pub struct Json<'a>(&'a str);
 #[derive(Default)]
 pub struct Object<'a>(Vec<(&'a str, Json<'a>)>);
 
-/// `None` for a broken line. Bytes that are not UTF-8 become U+FFFD.
+/// Gives `None` for a broken line. Bytes that are not UTF-8 become U+FFFD.
 pub fn with_record<T>(line: &[u8], read: impl FnOnce(&Object) -> T) -> Option<T> {
     if !line.starts_with(b"{") || !line.ends_with(b"}") {
         return None;
@@ -27,10 +27,11 @@ pub fn with_record<T>(line: &[u8], read: impl FnOnce(&Object) -> T) -> Option<T>
     Json(&text).children().map(|record| read(&record))
 }
 
-/// In pieces, because serde decodes into a buffer of its own, which would be one more copy of a huge text.
+/// Decodes in pieces, because serde decodes into a buffer of its own, which would be one more copy of a huge text.
 fn unescaped(mut rest: &str) -> String {
     let mut text = String::with_capacity(super::lines::room_for(rest.len()));
     while !rest.is_empty() {
+        // A piece may end before a short escape that is not itself escaped, or six bytes past any backslash.
         let is_between_escapes = |&at: &usize| match &rest.as_bytes()[at - 1..] {
             [before, b'\\', letter, ..] if *before != b'\\' && *letter != b'u' => true,
             _ => rest.is_char_boundary(at) && !rest.as_bytes()[at - 6..at].contains(&b'\\'),
@@ -48,7 +49,7 @@ impl<'a> Json<'a> {
         Self(text.trim())
     }
 
-    /// As it is written in the file.
+    /// The value as it is written in the file.
     pub fn raw(self) -> &'a str {
         self.0
     }
@@ -61,12 +62,17 @@ impl<'a> Json<'a> {
         self.0.starts_with('{').then(|| self.children()).flatten().unwrap_or_default()
     }
 
+    /// The value at a path of keys, such as `/payload/type`.
+    pub fn at(self, pointer: &str) -> Self {
+        pointer.split('/').skip(1).fold(self, |value, key| value.object().get(key))
+    }
+
     pub fn items(self) -> impl DoubleEndedIterator<Item = Self> {
         let items = self.0.starts_with('[').then(|| self.children()).flatten().unwrap_or_default();
         items.0.into_iter().map(|(_, item)| item)
     }
 
-    /// Read as bytes, because JavaScript writes half of a surrogate pair when it cuts a string.
+    /// A string is decoded as bytes, because JavaScript writes half of a surrogate pair when it cuts a string.
     pub fn text(self) -> Cow<'a, str> {
         match self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
             None => Cow::Borrowed(""),

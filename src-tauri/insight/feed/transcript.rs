@@ -2,29 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
+use dotbar_engine::agents::feed::Feed;
 use dotbar_engine::owners::Tab;
-use dotbar_engine::{Engine, Result, refusal};
+use dotbar_engine::{Engine, Result, agents, refusal};
 
-use super::formats;
 use crate::{history, running};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Source {
+pub struct Transcript {
     pub agent: &'static str,
     pub path: PathBuf,
 }
 
 /// Refuses an agent whose tool calls cannot be read.
-pub fn check_agent(agent: &str) -> Result<()> {
-    formats::of(agent).map(drop)
+pub fn format_of(agent: &str) -> Result<&'static dyn Feed> {
+    let known = agents::named(agent);
+    known.and_then(|agent| agent.feed()).ok_or_else(|| {
+        let name = known.map_or(agent, |agent| agent.display_name());
+        refusal!("{name} has no feed"; "Dotbar reads the tool calls of {}", agents::listed(|agent| agent.feed().is_some()))
+    })
 }
 
-pub fn source_of(engine: &Engine, tab: &Tab) -> Result<Source> {
+pub fn transcript_of(engine: &Engine, tab: &Tab) -> Result<Transcript> {
     let agent = tab.owner.agent.name();
     if tab.owner.agent.is_remote() {
         return Err(refusal!("the session in {} runs elsewhere, and its transcript is not read from here", tab.tty));
     }
-    check_agent(agent)?;
+    format_of(agent)?;
     let facts = engine.session(tab, "").facts;
     let told = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute() && path.is_file());
     // With no hooks, or since the agent's own file named another session, only the id is known.
@@ -32,7 +36,7 @@ pub fn source_of(engine: &Engine, tab: &Tab) -> Result<Source> {
         let resumed = || {
             running::all(engine).into_iter().find(|live| live.tab.as_ref().is_some_and(|its| its.tty == tab.tty))?.id
         };
-        let id = Some(facts.session_id().to_owned()).filter(|id| running::is_session_id(id)).or_else(resumed)?;
+        let id = Some(facts.session_id().to_owned()).filter(|id| agents::is_session_id(id)).or_else(resumed)?;
         history::file_of(agent, &tab.owner.folder(&engine.paths.home), &id)
     };
     let path = match told {
@@ -45,15 +49,15 @@ pub fn source_of(engine: &Engine, tab: &Tab) -> Result<Source> {
             "it appears after the first prompt"
         )
     };
-    path.map(|path| Source { agent, path }).ok_or_else(missing)
+    path.map(|path| Transcript { agent, path }).ok_or_else(missing)
 }
 
-/// By its id, or by a start of it that no other shares.
-pub fn source_by_id(engine: &Engine, id: &str) -> Result<Source> {
+/// Finds a session by its id, or by a start of it that no other shares.
+pub fn transcript_by_id(engine: &Engine, id: &str) -> Result<Transcript> {
     let running = running::all(engine).into_iter().find(|live| live.id.as_deref() == Some(id));
     if let Some(tab) = running.and_then(|live| live.tab) {
-        return source_of(engine, &tab);
+        return transcript_of(engine, &tab);
     }
     let past = history::find(engine, id)?;
-    check_agent(past.agent).map(|()| Source { agent: past.agent, path: past.path })
+    format_of(past.agent).map(|_| Transcript { agent: past.agent, path: past.path })
 }

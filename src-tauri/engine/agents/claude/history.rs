@@ -4,24 +4,23 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::{Format, Head, Object, Said, Titles, Transcript, holds, marker};
-use crate::history::json::with_record;
-use crate::history::transcript::stop_if;
-use crate::history::{lines, words};
+use super::Claude;
+use crate::agents::history::{Head, History, Titles};
+use crate::agents::said::{self, Said};
+use crate::jsonl::{JsonlFile, Object, holds, lines, marker, stop_if, with_record};
 
 /// How much of the end is searched for the folder of a session that began in another.
 const TAIL: u64 = 256 << 10;
+const INJECTED: &[&str] = &["<command-", "<local-command", "Caveat:", "[Request interrupted by user"];
 
-pub struct Claude;
-
-/// A dash for each UTF-16 unit that is not a letter or digit.
+/// The name under `projects` has a dash for each UTF-16 unit that is not a letter or digit.
 fn slug(cwd: &str) -> String {
     let plain = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
     cwd.encode_utf16().map(plain).collect()
 }
 
 /// A fork or a moved session opens with records from another folder, but is filed under its own.
-fn own_folder(transcript: &Transcript, first: &str) -> Option<String> {
+fn own_folder(transcript: &JsonlFile, first: &str) -> Option<String> {
     let filed_under = transcript.path.parent()?.file_name()?.to_str().filter(|name| *name != slug(first))?;
     let unchanged = format!(r#""cwd":"{first}""#);
     let mut found = None;
@@ -34,11 +33,7 @@ fn own_folder(transcript: &Transcript, first: &str) -> Option<String> {
     read.ok().and(found)
 }
 
-impl Format for Claude {
-    fn agent(&self) -> &'static str {
-        "claude"
-    }
-
+impl History for Claude {
     fn place(&self) -> &'static [&'static str] {
         &["projects", "*"]
     }
@@ -54,7 +49,7 @@ impl Format for Claude {
         }
     }
 
-    fn finish_head(&self, transcript: &Transcript, head: &mut Head) {
+    fn finish_head(&self, transcript: &JsonlFile, head: &mut Head) {
         head.id = transcript.path.file_stem().unwrap_or_default().to_string_lossy().into();
         head.is_hidden |= head.cwd.is_empty();
         if let Some(own) = own_folder(transcript, &head.cwd) {
@@ -69,7 +64,7 @@ impl Format for Claude {
 
     fn read_title(&self, record: &Object, titles: &mut Titles) {
         let keys = ["customTitle", "aiTitle", "title", "summary", "name"];
-        let title = || keys.into_iter().map(|key| words::title(&record.text(key))).find(|title| !title.is_empty());
+        let title = || keys.into_iter().map(|key| said::title(&record.text(key))).find(|title| !title.is_empty());
         match &*record.text("type") {
             "custom-title" | "session_info" => titles.own = title().unwrap_or_default(),
             "ai-title" | "summary" => titles.generated = title().unwrap_or_else(|| titles.generated.clone()),
@@ -86,6 +81,6 @@ impl Format for Claude {
         if is_aside || record.object("origin").text("kind") == "task-notification" {
             return Vec::new();
         }
-        Vec::from_iter(Said::new(&record.text("type"), record.object("message").get("content")))
+        Vec::from_iter(Said::new(&record.text("type"), record.object("message").get("content"), INJECTED))
     }
 }

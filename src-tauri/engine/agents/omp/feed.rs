@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 
 use regex::bytes::Regex;
 
-use super::pi::Pi;
-use super::{Format, Json, Object, Spawn, Step, Text};
+use super::Omp;
+use crate::agents::feed::{Feed, FeedStep, Spawn, Text};
+use crate::agents::pi::Pi;
+use crate::jsonl::{Json, Object};
 
-pub struct Omp;
-
-fn spawned<'a>(id: &Text<'a>, tasks: impl Iterator<Item = Json<'a>>, key: &str) -> Vec<Step<'a>> {
-    tasks.map(|task| Step::Spawned { id: id.clone(), name: task.object().text(key).into_owned().into() }).collect()
+fn spawned<'a>(id: &Text<'a>, tasks: impl Iterator<Item = Json<'a>>, key: &str) -> Vec<FeedStep<'a>> {
+    tasks.map(|task| FeedStep::Spawned { id: id.clone(), name: task.object().text(key).into_owned().into() }).collect()
 }
 
-impl Format for Omp {
+impl Feed for Omp {
     fn marker(&self) -> &'static Regex {
         Pi.marker()
     }
@@ -23,12 +23,12 @@ impl Format for Omp {
         Pi.may_begin(line)
     }
 
-    fn steps<'a>(&self, record: &Object<'a>) -> Vec<Step<'a>> {
+    fn steps<'a>(&self, record: &Object<'a>) -> Vec<FeedStep<'a>> {
         let (message, mut steps) = (record.object("message"), Pi.steps(record));
-        if let [Step::Ended { id, diff, .. }] = &mut steps[..] {
+        if let [FeedStep::Ended { id, patch, .. }] = &mut steps[..] {
             let details = message.object("details");
             // Its edits may name lines by their hashes, so only the result has what they replaced.
-            diff.patch(&details.text("diff"));
+            *patch = details.text("diff").into();
             let named = spawned(id, details.get("results").items().chain(details.get("progress").items()), "id");
             steps.extend(named);
         }

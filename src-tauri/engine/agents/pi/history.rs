@@ -4,30 +4,26 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::{Format, Head, Object, Said, Titles, holds, marker};
-use crate::history::words;
+use super::Pi;
+use crate::agents::history::{Head, History, Titles};
+use crate::agents::said::{self, Said};
+use crate::jsonl::{Object, holds, marker};
 
-pub struct Pi;
-
-impl Format for Pi {
-    fn agent(&self) -> &'static str {
-        "pi"
-    }
-
+impl History for Pi {
     fn place(&self) -> &'static [&'static str] {
         &["sessions", "*"]
     }
 
     fn read_head(&self, record: &Object, head: &mut Head) {
         match &*record.text("type") {
-            // omp's first line, which it rewrites in place. One variable moves both agents' folders, so they can meet.
+            // omp begins with this line. One variable moves both agents' folders, so their files can meet.
             "title" if head.id.is_empty() => {
-                head.titles.own = words::title(&record.text("title"));
+                head.titles.own = said::title(&record.text("title"));
                 head.written_by = Some("omp".into());
             }
             "session" if head.id.is_empty() => {
                 (head.id, head.cwd) = (record.text("id").into(), record.text("cwd").into());
-                head.titles.generated = words::title(&record.text("title"));
+                head.titles.generated = said::title(&record.text("title"));
                 head.is_hidden = head.id.is_empty() || head.cwd.is_empty();
             }
             _ => {}
@@ -42,7 +38,7 @@ impl Format for Pi {
     /// A blank name takes the last one back.
     fn read_title(&self, record: &Object, titles: &mut Titles) {
         if record.text("type") == "session_info" {
-            titles.own = words::title(&record.text("name"));
+            titles.own = said::title(&record.text("name"));
         }
     }
 
@@ -52,6 +48,6 @@ impl Format for Pi {
 
     fn said(&self, record: &Object) -> Vec<Said> {
         let message = record.object("message");
-        Vec::from_iter(Said::new(&message.text("role"), message.get("content")))
+        Vec::from_iter(Said::new(&message.text("role"), message.get("content"), &[]))
     }
 }

@@ -5,11 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use dotbar_engine::files;
 use jiff::SignedDuration;
 use regex::bytes::Regex;
 
-use super::{Diff, Format, Json, Object, Spawn, Step, Text, content, holds, marker};
+use super::Codex;
+use crate::agents::feed::{Feed, FeedStep, Spawn, Text, content};
+use crate::files;
+use crate::jsonl::{Json, Object, holds, marker};
 
 /// An output has no flag for failure. Codex's own words for one start like this.
 const REFUSALS: &[&str] = &[
@@ -25,8 +27,6 @@ const REFUSALS: &[&str] = &[
     "unsupported custom tool call",
     "write_stdin failed",
 ];
-
-pub struct Codex;
 
 fn is_bad_exit(code: &str) -> bool {
     code.trim().parse::<i64>().is_ok_and(|code| code != 0)
@@ -50,13 +50,13 @@ fn has_failed(item: &Object) -> bool {
         || result.object("Ok").is_true("isError")
 }
 
-fn ended<'a>(id: Text<'a>, is_failure: bool, output: Json<'a>) -> Step<'a> {
-    Step::Ended { id, is_failure, output, diff: Diff::default() }
+fn ended<'a>(id: Text<'a>, is_failure: bool, output: Json<'a>) -> FeedStep<'a> {
+    FeedStep::Ended { id, is_failure, output, patch: String::new() }
 }
 
-fn item_steps<'a>(item: &Object<'a>) -> Vec<Step<'a>> {
+fn item_steps<'a>(item: &Object<'a>) -> Vec<FeedStep<'a>> {
     let id = if item.has("call_id") { item.text("call_id") } else { item.text("id") };
-    let began = |name: Text<'a>, input: Text<'a>| Step::Began { id: id.clone(), name, input };
+    let began = |name: Text<'a>, input: Text<'a>| FeedStep::Began { id: id.clone(), name, input };
     let name = match item.text("namespace") {
         server if server.starts_with("mcp__") => {
             format!("{}__{}", server.trim_end_matches('_'), item.text("name")).into()
@@ -77,7 +77,7 @@ fn item_steps<'a>(item: &Object<'a>) -> Vec<Step<'a>> {
             let output = content(item.get("output"));
             let inner = Json::of(&output).object();
             let is_failure = tells_of_failure(&output) || has_failed(&inner.object("metadata"));
-            let spawned = Step::Spawned { id: id.clone(), name: inner.text("agent_id").into_owned().into() };
+            let spawned = FeedStep::Spawned { id: id.clone(), name: inner.text("agent_id").into_owned().into() };
             inner
                 .has("agent_id")
                 .then_some(spawned)
@@ -89,9 +89,9 @@ fn item_steps<'a>(item: &Object<'a>) -> Vec<Step<'a>> {
     }
 }
 
-fn event_steps<'a>(event: &Object<'a>) -> Vec<Step<'a>> {
+fn event_steps<'a>(event: &Object<'a>) -> Vec<FeedStep<'a>> {
     match &*event.text("type") {
-        "task_started" | "task_complete" | "turn_aborted" => vec![Step::TurnEnded],
+        "task_started" | "task_complete" | "turn_aborted" => vec![FeedStep::TurnEnded],
         "exec_command_end" | "patch_apply_end" | "mcp_tool_call_end" => {
             vec![ended(event.text("call_id"), has_failed(event), event.get("aggregated_output"))]
         }
@@ -100,14 +100,16 @@ fn event_steps<'a>(event: &Object<'a>) -> Vec<Step<'a>> {
             let id = item.text("id");
             // A command that a script ran has no item of its own.
             if item.text("type") == "CommandExecution" {
-                steps.push(Step::Mentioned {
+                steps.push(FeedStep::Mentioned {
                     id: id.clone(),
                     name: "shell".into(),
                     input: event.get("item").raw().into(),
                 });
             }
             steps.extend(
-                item.get("receiver_thread_ids").items().map(|name| Step::Spawned { id: id.clone(), name: name.text() }),
+                item.get("receiver_thread_ids")
+                    .items()
+                    .map(|name| FeedStep::Spawned { id: id.clone(), name: name.text() }),
             );
             steps.extend(item.has("status").then(|| ended(id, has_failed(&item), item.get("aggregated_output"))));
             steps
@@ -116,7 +118,7 @@ fn event_steps<'a>(event: &Object<'a>) -> Vec<Step<'a>> {
     }
 }
 
-impl Format for Codex {
+impl Feed for Codex {
     fn marker(&self) -> &'static Regex {
         static MARKER: LazyLock<Regex> =
             LazyLock::new(|| marker(r#"call_id"|_call"|item_completed"|task_started"|task_complete"|turn_aborted""#));
@@ -127,7 +129,7 @@ impl Format for Codex {
         holds(line, r#"_call""#) || holds(line, r#""CommandExecution""#)
     }
 
-    fn steps<'a>(&self, record: &Object<'a>) -> Vec<Step<'a>> {
+    fn steps<'a>(&self, record: &Object<'a>) -> Vec<FeedStep<'a>> {
         match &*record.text("type") {
             "response_item" => item_steps(&record.object("payload")),
             "event_msg" => event_steps(&record.object("payload")),

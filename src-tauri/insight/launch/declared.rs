@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Marks {
-    /// `None` if nothing was declared.
+pub struct DeclaredState {
+    /// This is `None` if nothing was declared.
     pub color: Option<Color>,
     pub label: String,
     pub variant: Variant,
@@ -18,7 +18,7 @@ pub struct Marks {
     pub name: String,
 }
 
-impl Marks {
+impl DeclaredState {
     pub fn of(facts: &Facts) -> Self {
         let declared = facts.declared();
         // A branch gives its ticket again by itself, and must be free to give another.
@@ -28,7 +28,7 @@ impl Marks {
         Self { color, label, variant, ticket, name: facts.renamed.clone() }
     }
 
-    /// One that is refused costs no other.
+    /// Declares each part on its own, so that one which is refused costs no other.
     pub(super) fn apply(&self, engine: &Engine, tab: &Tab) -> Result<()> {
         let set =
             self.color.map(|color| Set { color, label: self.label.clone(), variant: self.variant, ..Set::default() });

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::{Format, Head, Object, Said, Summary, Transcript, holds};
-use crate::history::json::with_record;
-use crate::history::transcript::stop_if;
-use crate::history::{lines, words};
+use super::{Codex, index};
+use crate::agents::history::{Head, History};
+use crate::agents::said::{self, Said};
+use crate::jsonl::{Object, holds, stop_if};
 
-pub struct Codex;
+const INJECTED: &[&str] = &["<environment_context", "<user_instructions", "# AGENTS.md"];
 
 /// Recent releases say where each part of a message came from.
 fn is_injected(message: &Object) -> bool {
@@ -17,11 +17,7 @@ fn is_injected(message: &Object) -> bool {
     kinds.items().next().is_some() && kinds.items().all(|kind| is_from_harness(&kind.text()))
 }
 
-impl Format for Codex {
-    fn agent(&self) -> &'static str {
-        "codex"
-    }
-
+impl History for Codex {
     fn place(&self) -> &'static [&'static str] {
         &["sessions", "*", "*", "*"]
     }
@@ -35,27 +31,16 @@ impl Format for Codex {
         }
     }
 
-    /// The index does not say who chose a name; a rename is appended, so the last one counts.
-    fn amend(&self, folder: &Path, sessions: &mut [(&Path, &mut Summary)]) {
-        let path = folder.join("session_index.jsonl");
-        let Ok(index) = Transcript::open(&path) else { return };
+    /// The index does not say who chose a name, so each counts as the user's.
+    fn amend(&self, folder: &Path, sessions: &mut [(&Path, &mut Head)]) {
         let mut unnamed: HashMap<String, Vec<_>> = HashMap::new();
-        for (_, session) in sessions {
-            unnamed.entry(session.head.id.clone()).or_default().push(&mut session.titles);
+        for (_, head) in sessions {
+            unnamed.entry(head.id.clone()).or_default().push(&mut head.titles);
         }
-        let name = |record: &Object, unnamed: &mut HashMap<String, Vec<&mut super::Titles>>| {
-            for titles in unnamed.remove(&*record.text("id")).unwrap_or_default() {
-                titles.own = words::title(&record.text("thread_name"));
-            }
-        };
-        let read = index.backwards(u64::MAX, |block| {
-            for line in lines::split(block).rev() {
-                with_record(line, |record| name(record, &mut unnamed));
-            }
+        index::visit_names(folder, u64::MAX, "", |id, name| {
+            unnamed.remove(id).into_iter().flatten().for_each(|titles| titles.own = said::title(name));
             stop_if(unnamed.is_empty())
         });
-        // Without a name, the first prompt stands in.
-        read.ok();
     }
 
     fn is_silent(&self, line: &[u8]) -> bool {
@@ -66,10 +51,10 @@ impl Format for Codex {
         let payload = record.object("payload");
         let role = payload.text("role");
         Vec::from_iter(match (&*record.text("type"), &*payload.text("type")) {
-            ("event_msg", "user_message") => Said::new("user", payload.get("message")),
-            ("event_msg", "agent_message") => Said::new("assistant", payload.get("message")),
+            ("event_msg", "user_message") => Said::new("user", payload.get("message"), INJECTED),
+            ("event_msg", "agent_message") => Said::new("assistant", payload.get("message"), INJECTED),
             ("response_item", _) if role != "user" || !is_injected(&payload) => {
-                Said::new(&role, payload.get("content"))
+                Said::new(&role, payload.get("content"), INJECTED)
             }
             _ => None,
         })

@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::{Diff, Format, Json, Object, Step, holds, marker};
+use super::Pi;
+use crate::agents::feed::{Feed, FeedStep};
+use crate::jsonl::{Json, Object, holds, marker};
 
-pub struct Pi;
-
-impl Format for Pi {
+impl Feed for Pi {
     fn marker(&self) -> &'static Regex {
         static MARKER: LazyLock<Regex> = LazyLock::new(|| marker(r#""assistant"|"toolResult"|"user""#));
         &MARKER
@@ -18,14 +18,14 @@ impl Format for Pi {
         holds(line, r#""toolCall""#)
     }
 
-    fn steps<'a>(&self, record: &Object<'a>) -> Vec<Step<'a>> {
+    fn steps<'a>(&self, record: &Object<'a>) -> Vec<FeedStep<'a>> {
         let message = record.object("message");
         match &*message.text("role") {
-            "user" => vec![Step::TurnEnded],
+            "user" => vec![FeedStep::TurnEnded],
             "assistant" => {
                 let calls =
                     message.get("content").items().map(Json::object).filter(|block| block.text("type") == "toolCall");
-                let began = |call: Object<'a>| Step::Began {
+                let began = |call: Object<'a>| FeedStep::Began {
                     id: call.text("id"),
                     name: call.text("name"),
                     input: call.get("arguments").raw().into(),
@@ -33,13 +33,13 @@ impl Format for Pi {
                 let mut steps: Vec<_> = calls.map(began).collect();
                 // The calls of a message that broke off are never run.
                 if steps.is_empty() || matches!(&*message.text("stopReason"), "aborted" | "error") {
-                    steps.push(Step::TurnEnded);
+                    steps.push(FeedStep::TurnEnded);
                 }
                 steps
             }
             "toolResult" => {
                 let (id, is_failure) = (message.text("toolCallId"), message.is_true("isError"));
-                vec![Step::Ended { id, is_failure, output: message.get("content"), diff: Diff::default() }]
+                vec![FeedStep::Ended { id, is_failure, output: message.get("content"), patch: String::new() }]
             }
             _ => Vec::new(),
         }

@@ -6,25 +6,27 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use dotbar_engine::{files, text};
 use jiff::Timestamp;
 use regex::bytes::Regex;
 use serde_json::Value;
 
-use super::{Diff, Format, Json, Object, Spawn, Step, content, holds, marker};
-use crate::history::json::with_record;
-use crate::history::lines;
+use super::Claude;
+use crate::agents::feed::{Feed, FeedStep, Spawn, content};
+use crate::jsonl::{Json, Object, holds, lines, marker, with_record};
+use crate::{files, text};
 
-pub struct Claude;
-
-fn applied(outcome: &Object) -> Diff {
-    let mut diff = Diff::default();
+fn applied(outcome: &Object) -> String {
+    let mut patch = String::new();
     for hunk in outcome.get("structuredPatch").items().map(Json::object) {
         let [old, olds, new, news] = ["oldStart", "oldLines", "newStart", "newLines"].map(|key| hunk.get(key).raw());
-        diff.heading(&format!("-{old},{olds} +{new},{news} @@"));
-        hunk.get("lines").items().for_each(|line| diff.patch(&line.text()));
+        patch += &format!("@@ -{old},{olds} +{new},{news} @@\n");
+        hunk.get("lines")
+            .items()
+            .map(Json::text)
+            .filter(|line| !line.is_empty())
+            .for_each(|line| patch.extend([&line, "\n"]));
     }
-    diff
+    patch
 }
 
 /// A prompt or an interrupt's marker also ends a turn, which matters after a crash.
@@ -60,7 +62,7 @@ fn was_started_by(path: &Path, spawn: &Spawn) -> bool {
     read.is_ok() && is_it
 }
 
-impl Format for Claude {
+impl Feed for Claude {
     fn marker(&self) -> &'static Regex {
         static MARKER: LazyLock<Regex> =
             LazyLock::new(|| marker(r#"tool_use"|tool_result"|turn_duration"|end_turn"|isApiErrorMessage"|"user""#));
@@ -71,27 +73,32 @@ impl Format for Claude {
         holds(line, r#""tool_use""#)
     }
 
-    fn steps<'a>(&self, record: &Object<'a>) -> Vec<Step<'a>> {
+    fn steps<'a>(&self, record: &Object<'a>) -> Vec<FeedStep<'a>> {
         let (message, mut steps) = (record.object("message"), Vec::new());
         for block in message.get("content").items().map(Json::object) {
             match &*block.text("type") {
                 "tool_use" => {
                     let input = block.get("input").raw().into();
-                    steps.push(Step::Began { id: block.text("id"), name: block.text("name"), input });
+                    steps.push(FeedStep::Began { id: block.text("id"), name: block.text("name"), input });
                 }
                 "tool_result" => {
                     let (id, outcome) = (block.text("tool_use_id"), record.object("toolUseResult"));
                     if outcome.has("agentId") {
-                        steps.push(Step::Spawned { id: id.clone(), name: outcome.text("agentId") });
+                        steps.push(FeedStep::Spawned { id: id.clone(), name: outcome.text("agentId") });
                     }
                     let is_failure = block.is_true("is_error") || outcome.is_true("interrupted");
-                    steps.push(Step::Ended { id, is_failure, output: block.get("content"), diff: applied(&outcome) });
+                    steps.push(FeedStep::Ended {
+                        id,
+                        is_failure,
+                        output: block.get("content"),
+                        patch: applied(&outcome),
+                    });
                 }
                 _ => {}
             }
         }
         if ends_turn(record, &message, !steps.is_empty()) {
-            steps.push(Step::TurnEnded);
+            steps.push(FeedStep::TurnEnded);
         }
         steps
     }

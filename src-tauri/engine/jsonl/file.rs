@@ -1,21 +1,20 @@
-//! A session's file, opened to read.
+//! A file of JSON Lines, opened to read. A `.json` file counts as one line.
 
 use std::fs::File;
 use std::io;
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
-use dotbar_engine::files;
-
 use super::lines;
+use crate::files;
 
-pub struct Transcript<'a> {
+pub struct JsonlFile<'a> {
     pub path: &'a Path,
     pub file: File,
     pub size: u64,
 }
 
-impl<'a> Transcript<'a> {
+impl<'a> JsonlFile<'a> {
     pub fn open(path: &'a Path) -> io::Result<Self> {
         files::open(path).map(|(file, size)| Self { path, file, size })
     }
@@ -39,8 +38,4 @@ impl<'a> Transcript<'a> {
         }
         lines::backwards(&self.file, self.size.saturating_sub(reach)..self.size, visit)
     }
-}
-
-pub fn stop_if(is_done: bool) -> ControlFlow<()> {
-    if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }

@@ -9,10 +9,11 @@ use std::io::{self, ErrorKind};
 use std::ops::{ControlFlow, Range};
 use std::os::unix::fs::FileExt;
 
-use dotbar_engine::files::MIB;
 use memchr::{memchr, memrchr};
 use parking_lot::Mutex;
 use regex::bytes::Regex;
+
+use crate::files::MIB;
 
 /// A longer line is skipped.
 pub const LINE_LIMIT: u64 = 32 * MIB;
@@ -21,10 +22,10 @@ const FIRST_BLOCK: usize = 16 << 10;
 const BLOCK: usize = 256 << 10;
 const BOM: &[u8] = b"\xef\xbb\xbf";
 
-/// Held while a line that fits no block is in memory, so that the peak does not grow with the number of threads.
+/// This is held while a line that fits no block is in memory, so that the peak does not grow with the threads.
 static LONG_LINE: Mutex<()> = Mutex::new(());
 
-thread_local!(static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
+thread_local!(static SPARE: Cell<Option<Vec<u8>>> = const { Cell::new(None) });
 
 /// How much to allocate for `length` bytes. glibc keeps a freed block of up to 32 MiB for the thread that had it, but
 /// returns a larger one, whose untouched pages cost nothing.
@@ -32,7 +33,7 @@ pub fn room_for(length: usize) -> usize {
     if length > MIB as usize { length.max(33 * MIB as usize) } else { length }
 }
 
-/// Short only at the file's end.
+/// Fills the buffer, except at the file's end.
 fn fill<'a>(file: &File, buffer: &'a mut [u8], offset: u64) -> io::Result<&'a [u8]> {
     let mut filled = 0;
     while filled < buffer.len() {
@@ -47,10 +48,10 @@ fn fill<'a>(file: &File, buffer: &'a mut [u8], offset: u64) -> io::Result<&'a [u
 }
 
 fn with_buffer<T>(work: impl FnOnce(&mut [u8]) -> T) -> T {
-    let mut buffer = SPARE.take();
-    buffer.resize(BLOCK, 0);
+    // The pages of a zeroed allocation cost nothing until they are used, which matters to a hook.
+    let mut buffer = SPARE.take().unwrap_or_else(|| vec![0; BLOCK]);
     let result = work(&mut buffer);
-    SPARE.set(buffer);
+    SPARE.set(Some(buffer));
     result
 }
 
@@ -79,6 +80,9 @@ pub fn forwards(file: &File, range: Range<u64>, mut visit: impl FnMut(&[u8]) -> 
 }
 
 /// As [`forwards`], with each block's offset.
+///
+/// Each turn of the loop reads one block at `at`. If that has a newline, the whole lines in it are visited. If it has
+/// none, the line is longer than a block: `at` moves on alone until the line ends, and [`whole`] reads it from `start`.
 pub fn forwards_at(
     file: &File,
     range: Range<u64>,
@@ -120,7 +124,7 @@ pub fn backwards(file: &File, range: Range<u64>, mut visit: impl FnMut(&[u8]) ->
     backwards_at(file, range, |_, block| visit(block))
 }
 
-/// As [`backwards`], with each block's offset.
+/// As [`backwards`], with each block's offset. It mirrors [`forwards_at`].
 pub fn backwards_at(
     file: &File,
     range: Range<u64>,
@@ -165,7 +169,7 @@ pub fn split(block: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     block.split(|&byte| byte == b'\n').map(trimmed).filter(|line| !line.is_empty())
 }
 
-/// Those in which `pattern` is found.
+/// The lines of a block in which `pattern` is found.
 pub fn matching<'a>(block: &'a [u8], pattern: &'a Regex) -> impl Iterator<Item = &'a [u8]> {
     let mut rest = block;
     std::iter::from_fn(move || {
