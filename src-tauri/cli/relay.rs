@@ -39,7 +39,7 @@ fn could_lower_a_need(request: &DeclareRequest) -> bool {
 /// The note to leave, if this call failed only because of such a sandbox.
 pub fn note(words: &[OsString], failure: &anyhow::Error, engine: &Engine) -> Option<String> {
     let arguments: Vec<_> = words[1..].iter().map(|word| word.to_string_lossy().into_owned()).collect();
-    let note = agents::ALL.iter().find_map(|agent| agent.sandbox()?.note(&arguments))?;
+    let note = agents::ALL.iter().find_map(|agent| agent.spec().sandbox?.note(&arguments))?;
     let is_blind = matches!(engine.owners().place_of(process::own_pid()), CallerPlace::NoAgent);
     let is_hindered =
         is_blind || matches!(failure.downcast_ref(), Some(Error { kind: dotbar_engine::ErrorKind::File, .. }));
@@ -53,7 +53,8 @@ pub fn declare(
     tab: &Tab,
     at: Stamp,
 ) -> dotbar_engine::Result<()> {
-    let RelayedCalls { calls, is_proposed } = agent.sandbox().map(|its| its.relayed_calls(payload)).unwrap_or_default();
+    let RelayedCalls { calls, is_proposed } =
+        agent.spec().sandbox.map(|its| its.relayed_calls(payload)).unwrap_or_default();
     let mut outcome = Ok(());
     for (ns, call) in (at.ns..).zip(calls) {
         let words: Vec<_> = ["status".to_owned()].into_iter().chain(call).map(OsString::from).collect();

@@ -43,6 +43,11 @@ pub(crate) fn recognise(mut command_line: Vec<String>) -> Option<(&'static dyn A
     Some((agent, agent.role(&arguments), arguments))
 }
 
+/// `words` has a space between each two.
+pub(super) fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}
+
 pub(super) fn has_any(arguments: &[String], flags: &[&str]) -> bool {
     arguments.iter().any(|word| flags.contains(&word.split('=').next().unwrap_or(word)))
 }
@@ -56,8 +61,8 @@ pub(super) fn flag_value<'a>(arguments: &'a [String], flag: &str) -> Option<&'a 
 }
 
 /// The first word that is neither a flag nor the value of one of `valued_flags`.
-pub(super) fn subcommand<'a>(arguments: &'a [String], valued_flags: &[&str]) -> &'a str {
-    let is_value = |index: usize| index > 0 && valued_flags.contains(&arguments[index - 1].as_str());
+pub(super) fn subcommand<'a>(arguments: &'a [String], valued_flags: &str) -> &'a str {
+    let is_value = |index: usize| index > 0 && is_among(&arguments[index - 1], valued_flags);
     arguments
         .iter()
         .enumerate()
@@ -67,7 +72,7 @@ pub(super) fn subcommand<'a>(arguments: &'a [String], valued_flags: &[&str]) -> 
 
 /// The role of an agent that has no daemon.
 pub(super) fn plain_role(arguments: &[String], utilities: &str, headless_flags: &[&str]) -> Role {
-    let is_utility = arguments.first().is_some_and(|first| utilities.split(' ').any(|name| name == first));
+    let is_utility = arguments.first().is_some_and(|first| is_among(first, utilities));
     let is_headless =
         is_utility || has_any(arguments, headless_flags) || has_any(arguments, &["-v", "--version", "-h", "--help"]);
     if is_headless { Role::Headless } else { Role::Interactive }

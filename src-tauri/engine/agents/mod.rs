@@ -85,16 +85,6 @@ pub trait Agent: Sync {
         Reading::default()
     }
 
-    /// An agent has this if its past sessions can be listed and searched.
-    fn history(&self) -> Option<&dyn History> {
-        None
-    }
-
-    /// An agent has this if its tool calls can be read from the files of its history.
-    fn feed(&self) -> Option<&dyn Feed> {
-        None
-    }
-
     /// Whether the session that has this file can be resumed.
     fn has_conversation(&self, transcript: &Path) -> bool {
         transcript.is_file()
@@ -110,15 +100,7 @@ pub trait Agent: Sync {
         Runner::Tab
     }
 
-    /// An agent has this if its sessions can run outside their tab's process.
-    fn daemon(&self) -> Option<&dyn Daemon> {
-        None
-    }
-
-    /// An agent has this if it runs its tools in a sandbox.
-    fn sandbox(&self) -> Option<&dyn Sandbox> {
-        None
-    }
+    // No agent overrides the methods from here on, which are short ways to read its spec.
 
     fn name(&self) -> &'static str {
         self.spec().name
@@ -130,6 +112,18 @@ pub trait Agent: Sync {
 
     fn is_remote(&self) -> bool {
         self.spec().is_remote
+    }
+
+    fn history(&self) -> Option<&'static dyn History> {
+        self.spec().history
+    }
+
+    fn feed(&self) -> Option<&'static dyn Feed> {
+        self.spec().feed
+    }
+
+    fn daemon(&self) -> Option<&'static dyn Daemon> {
+        self.spec().daemon
     }
 
     // HANDOVER: callers of the five methods below read the field of the same name in `agent.spec()`.

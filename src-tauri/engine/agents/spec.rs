@@ -1,4 +1,8 @@
-//! The plain facts about an agent, which need no code of its own.
+//! The plain facts about an agent, and the optional parts that it has.
+
+use super::feed::Feed;
+use super::history::History;
+use super::{Daemon, Sandbox};
 
 /// Each agent has one of these as a constant, which lists only what differs from [`Spec::named`].
 pub struct Spec {
@@ -11,6 +15,15 @@ pub struct Spec {
     pub is_remote: bool,
     /// When it restarts, the same program runs on as a child of the first, and that child is no nested agent.
     pub restarts_as_child: bool,
+
+    /// An agent has this if its past sessions can be listed and searched.
+    pub history: Option<&'static dyn History>,
+    /// An agent has this if its tool calls can be read from the files of its history.
+    pub feed: Option<&'static dyn Feed>,
+    /// An agent has this if its sessions can run outside their tab's process.
+    pub daemon: Option<&'static dyn Daemon>,
+    /// An agent has this if it runs its tools in a sandbox.
+    pub sandbox: Option<&'static dyn Sandbox>,
 
     /// This variable moves its settings folder. It names that folder or the one above.
     pub folder_variable: Option<&'static str>,
@@ -63,6 +76,10 @@ impl Spec {
             aliases: &[],
             is_remote: false,
             restarts_as_child: false,
+            history: None,
+            feed: None,
+            daemon: None,
+            sandbox: None,
             folder_variable: None,
             hooks_file: None,
             reloads_hooks: false,

@@ -24,18 +24,18 @@ impl<'a> JsonlFile<'a> {
     }
 
     /// Returns the place to go on from.
-    pub fn forwards(&self, range: Range<u64>, visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<u64> {
+    pub fn forwards(&self, range: Range<u64>, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<u64> {
         if self.is_one_document() {
             return lines::whole(&self.file, 0..self.size, visit).map(|_| 0);
         }
-        lines::forwards(&self.file, range.start..range.end.min(self.size), visit)
+        lines::forwards(&self.file, range.start..range.end.min(self.size), |_, block| visit(block))
     }
 
     /// Goes back no further than `reach` bytes.
-    pub fn backwards(&self, reach: u64, visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<()> {
+    pub fn backwards(&self, reach: u64, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<()> {
         if self.is_one_document() {
             return self.forwards(0..self.size, visit).map(drop);
         }
-        lines::backwards(&self.file, self.size.saturating_sub(reach)..self.size, visit)
+        lines::backwards(&self.file, self.size.saturating_sub(reach)..self.size, |_, block| visit(block))
     }
 }

@@ -1,6 +1,6 @@
 //! Reads JSON Lines of any size in bounded memory, from either end, while an agent appends to them.
 //!
-//! A visitor is handed blocks of whole lines, so that it can search many lines at once; [`split`] and
+//! A visitor is handed blocks of whole lines with their offsets, so that it can search many at once; [`split`] and
 //! [`matching`] take a block apart. It must not read another file through this module: see [`LONG_LINE`].
 
 use std::cell::Cell;
@@ -75,15 +75,10 @@ pub fn whole(
 
 /// Visits the lines in `range`, oldest first, and returns the offset after the last finished line that it passed:
 /// the place to go on from. A last line with no newline is visited too, and will be again from that offset.
-pub fn forwards(file: &File, range: Range<u64>, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<u64> {
-    forwards_at(file, range, |_, block| visit(block))
-}
-
-/// As [`forwards`], with each block's offset.
 ///
 /// Each turn of the loop reads one block at `at`. If that has a newline, the whole lines in it are visited. If it has
 /// none, the line is longer than a block: `at` moves on alone until the line ends, and [`whole`] reads it from `start`.
-pub fn forwards_at(
+pub fn forwards(
     file: &File,
     range: Range<u64>,
     mut visit: impl FnMut(u64, &[u8]) -> ControlFlow<()>,
@@ -120,12 +115,8 @@ pub fn forwards_at(
 }
 
 /// Visits the blocks in `range`, newest first; the lines within a block are in the file's order.
-pub fn backwards(file: &File, range: Range<u64>, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> io::Result<()> {
-    backwards_at(file, range, |_, block| visit(block))
-}
-
-/// As [`backwards`], with each block's offset. It mirrors [`forwards_at`].
-pub fn backwards_at(
+/// It mirrors [`forwards`].
+pub fn backwards(
     file: &File,
     range: Range<u64>,
     mut visit: impl FnMut(u64, &[u8]) -> ControlFlow<()>,
@@ -199,11 +190,11 @@ mod tests {
     /// Each line's first byte and length, which both directions must agree on, and the place to go on from.
     fn read(file: &File, range: Range<u64>) -> (Vec<(u8, usize)>, u64) {
         let (mut ahead, mut back) = (Vec::new(), Vec::new());
-        let next = forwards(file, range.clone(), |block| {
+        let next = forwards(file, range.clone(), |_, block| {
             ahead.extend(split(block).map(|line| (line[0], line.len())));
             ControlFlow::Continue(())
         });
-        backwards(file, range, |block| {
+        backwards(file, range, |_, block| {
             back.extend(split(block).rev().map(|line| (line[0], line.len())));
             ControlFlow::Continue(())
         })

@@ -73,7 +73,7 @@ fn marked<'a>(format: &dyn Feed, offset: u64, block: &'a [u8]) -> impl Iterator<
 /// Where to read from to have enough of the newest calls.
 fn opening(format: &dyn Feed, file: &File, size: u64, wanted: &Wanted) -> io::Result<u64> {
     let (mut start, mut found, mut bytes) = (size, 0, 0);
-    lines::backwards_at(file, 0..size, |offset, block| {
+    lines::backwards(file, 0..size, |offset, block| {
         // The last line may be unfinished, and too short yet to be known as a call.
         start = if start == size { offset } else { start };
         for (place, line) in marked(format, offset, block) {
@@ -120,7 +120,7 @@ impl Thread {
         }
         self.forget_oldest(wanted);
         let modified = Timestamp::from_second(version.modified_ms / 1000).unwrap_or_default();
-        bookmark.offset = lines::forwards_at(&file, start..version.size, |offset, block| {
+        bookmark.offset = lines::forwards(&file, start..version.size, |offset, block| {
             for (place, line) in marked(format, offset, block) {
                 if place.start >= self.applied_to {
                     with_record(line, |record| {

@@ -54,7 +54,7 @@ fn was_started_by(path: &Path, spawn: &Spawn) -> bool {
     };
     let mut is_it = false;
     let read = files::open(path).and_then(|(file, size)| {
-        lines::forwards(&file, 0..size, |block| {
+        lines::forwards(&file, 0..size, |_, block| {
             is_it = lines::split(block).next().and_then(|line| with_record(line, has_the_prompt)) == Some(true);
             ControlFlow::Break(())
         })

@@ -16,8 +16,6 @@ use session_file::SessionFile;
 
 use super::command_line::{has_any, plain_role};
 use super::daemon::sole;
-use super::feed::Feed;
-use super::history::History;
 use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
 use super::{
     Agent, Api, Candidate, Daemon, DaemonSession, Payload, Reading, Role, Runner, Running, Spec, Startup,
@@ -28,6 +26,9 @@ use crate::status::{Event, Facts};
 pub struct Claude;
 
 const SPEC: Spec = Spec {
+    history: Some(&Claude),
+    feed: Some(&Claude),
+    daemon: Some(&Claude),
     // agentbelt takes this as another name for it, so a snapshot may hold it.
     aliases: &["claude-ext"],
     folder_variable: Some(FOLDER_VARIABLE),
@@ -102,18 +103,6 @@ impl Agent for Claude {
             .and_then(|job| SessionFile::all(folder).find(|(_, file)| file.job() == job));
         let (path, file) = worker.map_or((path, own), |(path, file)| (path, Some(file)));
         Reading { file: Some(path), ..file.map(|file| file.reading()).unwrap_or_default() }
-    }
-
-    fn daemon(&self) -> Option<&dyn Daemon> {
-        Some(self)
-    }
-
-    fn history(&self) -> Option<&dyn History> {
-        Some(self)
-    }
-
-    fn feed(&self) -> Option<&dyn Feed> {
-        Some(self)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

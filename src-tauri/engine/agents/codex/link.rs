@@ -105,7 +105,7 @@ fn made_ms(id: &str) -> Option<i64> {
 fn launching_when_made<'t>(session: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<Vec<&'t Candidate<'t>>> {
     let made = made_ms(session.facts.session_id())?;
     let makes_one =
-        |tab: &&Candidate| subcommand(&tab.owner.arguments, &VALUED_FLAGS) != "resume" && tab.facts.started_ms <= made;
+        |tab: &&Candidate| subcommand(&tab.owner.arguments, VALUED_FLAGS) != "resume" && tab.facts.started_ms <= made;
     let mut launched: Vec<_> = tabs.iter().filter(makes_one).collect();
     launched.sort_by_key(|tab| tab.facts.started_ms);
     let starts: Vec<_> = launched.iter().map(|tab| tab.facts.started_ms).collect();

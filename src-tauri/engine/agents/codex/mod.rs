@@ -12,20 +12,21 @@ mod wiring;
 
 use std::path::{Path, PathBuf};
 
-use super::command_line::{has_any, subcommand};
-use super::feed::Feed;
-use super::history::History;
+use super::command_line::{has_any, is_among, subcommand};
 use super::tools::ToolCall;
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
-    Agent, Api, Daemon, Payload, Reading, Role, Runner, Running, Sandbox, Spec, Startup, ToolMarker, VariableFile,
-    Variables, claude,
+    Agent, Api, Payload, Reading, Role, Runner, Running, Spec, Startup, ToolMarker, VariableFile, Variables, claude,
 };
 use crate::status::{Event, EventKind, Facts, Queue};
 
 pub struct Codex;
 
 const SPEC: Spec = Spec {
+    history: Some(&Codex),
+    feed: Some(&Codex),
+    daemon: Some(&Codex),
+    sandbox: Some(&Codex),
     folder_variable: Some(FOLDER_VARIABLE),
     hooks_file: Some(r#""${CODEX_HOME:-.codex}/hooks.json""#),
     trusts_hooks_by_position: true,
@@ -48,25 +49,8 @@ const OWN_SERVER: &str = "--no-daemon";
 const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
 /// A file appears here for each session as its tab launches, long before the first hook.
 const LIVE_THREADS: &str = "thread-writer-locks";
-const VALUED_FLAGS: [&str; 17] = [
-    "-c",
-    "--config",
-    "-m",
-    "--model",
-    "-p",
-    "--profile",
-    "-s",
-    "--sandbox",
-    "-a",
-    "--ask-for-approval",
-    "-C",
-    "--cd",
-    "-i",
-    "--image",
-    "--enable",
-    "--disable",
-    "--add-dir",
-];
+const VALUED_FLAGS: &str = "-c --config -m --model -p --profile -s --sandbox -a --ask-for-approval -C --cd -i --image \
+    --enable --disable --add-dir";
 const UTILITIES: &str =
     "exec e review login logout mcp mcp-server completion sandbox debug apply a features plugin update doctor";
 
@@ -80,11 +64,9 @@ impl Agent for Codex {
     }
 
     fn role(&self, arguments: &[String]) -> Role {
-        match subcommand(arguments, &VALUED_FLAGS) {
+        match subcommand(arguments, VALUED_FLAGS) {
             "app-server" => Role::Daemon,
-            word if UTILITIES.split(' ').any(|name| name == word)
-                || has_any(arguments, &["-V", "--version", "-h", "--help"]) =>
-            {
+            word if is_among(word, UTILITIES) || has_any(arguments, &["-V", "--version", "-h", "--help"]) => {
                 Role::Headless
             }
             _ => Role::Interactive,
@@ -127,22 +109,6 @@ impl Agent for Codex {
             folder.join(LIVE_THREADS).metadata().and_then(|about| about.modified()).map(crate::clock::unix_ms);
         let has_session = made_ms.is_ok_and(|ms| ms > running.process.id.started_ms());
         Reading { is_unhooked: has_session && !self.obstacles(folder).is_empty(), ..Reading::default() }
-    }
-
-    fn daemon(&self) -> Option<&dyn Daemon> {
-        Some(self)
-    }
-
-    fn sandbox(&self) -> Option<&dyn Sandbox> {
-        Some(self)
-    }
-
-    fn history(&self) -> Option<&dyn History> {
-        Some(self)
-    }
-
-    fn feed(&self) -> Option<&dyn Feed> {
-        Some(self)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

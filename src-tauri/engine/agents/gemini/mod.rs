@@ -10,7 +10,6 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
-use super::history::History;
 use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
 use super::{Agent, Payload, Reading, Role, Running, Spec, Startup, ToolMarker, VariableFile, Variables};
 use crate::status::{Event, Facts};
@@ -18,6 +17,7 @@ use crate::status::{Event, Facts};
 pub struct Gemini;
 
 const SPEC: Spec = Spec {
+    history: Some(&Gemini),
     folder_variable: Some(FOLDER_VARIABLE),
     hooks_file: Some(".gemini/settings.json"),
     tool_marker: Some(ToolMarker::Set("GEMINI_CLI_IN_SHELL")),
@@ -71,10 +71,6 @@ impl Agent for Gemini {
     fn read(&self, _folder: &Path, _running: &Running, facts: &Facts) -> Reading {
         let path = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute());
         Reading { file: path.map(Path::to_owned), report: path.and_then(chat_file::last_mishap), ..Reading::default() }
-    }
-
-    fn history(&self) -> Option<&dyn History> {
-        Some(self)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

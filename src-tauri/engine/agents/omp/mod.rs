@@ -6,8 +6,6 @@ mod history;
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
-use super::feed::Feed;
-use super::history::History;
 use super::pi::{self, Pi};
 use super::wiring::{Wire, WiringTarget};
 use super::{Agent, Payload, Role, SettingsFile, Spec, Startup, VariableFile, Variables, extensions};
@@ -17,6 +15,8 @@ use crate::status::{Ending, Event, EventKind, Queue};
 pub struct Omp;
 
 const SPEC: Spec = Spec {
+    history: Some(&Omp),
+    feed: Some(&Omp),
     folder_variable: Some(pi::FOLDER_VARIABLE),
     short_resume_word: Some("-r"),
     // With its auto-resume on, omp would open the last session instead of a new one.
@@ -70,14 +70,6 @@ impl Agent for Omp {
             _ => return Pi.decode(payload),
         };
         Event { kind: Some(kind), about: payload.about(), ..Event::default() }.with_queue(Queue::OldestNext)
-    }
-
-    fn history(&self) -> Option<&dyn History> {
-        Some(self)
-    }
-
-    fn feed(&self) -> Option<&dyn Feed> {
-        Some(self)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

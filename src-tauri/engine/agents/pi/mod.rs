@@ -8,8 +8,6 @@ mod replay;
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
-use super::feed::Feed;
-use super::history::History;
 use super::tools::{ToolCall, api_error, question};
 use super::wiring::{Wire, WiringTarget};
 use super::{Agent, Payload, Role, Spec, Startup, VariableFile, Variables, extensions};
@@ -19,6 +17,8 @@ use crate::text;
 pub struct Pi;
 
 const SPEC: Spec = Spec {
+    history: Some(&Pi),
+    feed: Some(&Pi),
     folder_variable: Some(FOLDER_VARIABLE),
     child_variables: &["PI_CODING_AGENT"],
     resume_word: "--session",
@@ -60,14 +60,6 @@ impl Agent for Pi {
 
     fn decode(&self, payload: &Payload) -> Event {
         Event { kind: event_kind(payload), about: payload.about(), ..Event::default() }
-    }
-
-    fn history(&self) -> Option<&dyn History> {
-        Some(self)
-    }
-
-    fn feed(&self) -> Option<&dyn Feed> {
-        Some(self)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
