@@ -20,7 +20,7 @@ fn static_status(sandbox: &Sandbox) -> PathBuf {
     program
 }
 
-/// A shell that takes the test's orders, as the last words of `job` under `status wrap`.
+/// Starts a shell that takes the test's orders, as the last words of `job` under `status wrap`.
 fn far_shell(sandbox: &Sandbox, tab: &Tab, mut job: Job) -> StandIn {
     StandIn::launch(sandbox, "shell", |program, socket| {
         let (socket, program) = (format!("{SOCKET_VARIABLE}={}", socket.display()), program.display().to_string());
@@ -30,7 +30,7 @@ fn far_shell(sandbox: &Sandbox, tab: &Tab, mut job: Job) -> StandIn {
     })
 }
 
-/// Through the line that `install` writes.
+/// Sends an event through the line that `install` writes.
 fn hook(far: &StandIn, payload: Value) {
     far.run(Job::shell(&hook_command(dotbar_engine::agents::named("claude").unwrap())).stdin(payload)).silent();
 }
@@ -39,7 +39,7 @@ fn row(sandbox: &Sandbox, tab: &Tab, keys: &str) -> String {
     sandbox.scan().iter().find(|row| row["tty"] == *tab.tty).map_or("no row".to_owned(), |row| fields(row, keys))
 }
 
-/// `docker`, for one container that is a set of namespaces. It has an empty home, and sees only the variables named.
+/// This plays `docker` for one container that is a set of namespaces. It has an empty home, and sees only the variables named.
 const DOCKER: &str = r#"verb=$1 variables=; shift
 while :; do
   case $1 in -e) variables="$variables $2=$(printenv "$2")"; shift ;; -v) volume=$2; shift ;; -*) ;; *) break ;; esac
@@ -57,9 +57,6 @@ esac"#;
 
 fn two_tabs_share_a_sandbox(is_static: bool) {
     let sandbox = iterm();
-    if sandbox.run(Job::shell("unshare --user --map-root-user --pid --net --mount-proc --fork true")).code != 0 {
-        return eprintln!("skipped: this system allows no user namespaces");
-    }
     sandbox.program("docker", DOCKER);
     let engine = sandbox.spawn(sandbox.command("status").args(["wrap", "--", "docker", "run", "-d", "image"]));
     wait_until("the container", || sandbox.root.join("tmp/up").exists());

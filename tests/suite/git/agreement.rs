@@ -1,7 +1,7 @@
 //! Repositories that are out of the ordinary get git's own answer, or none.
 
 use dotbar_rig::events::*;
-use dotbar_rig::{Job, wait_eq};
+use dotbar_rig::wait_eq;
 use serde_json::json;
 
 use super::{cloned, diff, has, repository, rows, sh, state};
@@ -122,9 +122,7 @@ fn a_series_of_picks_is_in_progress_until_its_end() {
 fn a_reftable_repository_has_its_branch_ticket_and_operation_and_hooks_seldom_run_git() {
     let (sandbox, git) = (repository("rm -r .git"), dotbar_rig::find_program("git").display().to_string());
     sandbox.program("git", &format!(r#"echo >>{}/runs; exec {git} "$@""#, sandbox.home.display()));
-    if sandbox.run(Job::shell("git init -b main --ref-format=reftable")).code != 0 {
-        return eprintln!("skipped: reftable needs git 2.45");
-    }
+    sh(&sandbox, "git init -b main --ref-format=reftable");
     sh(&sandbox, &format!("{DIVERGED}; git worktree add -b inner ../linked; git checkout -b ABC-12-fix"));
     let (_tab, agent) = sandbox.agent("claude");
     let is_on = |wanted| wait_eq(|| fields(&agent.row(), "branch ticket"), wanted);

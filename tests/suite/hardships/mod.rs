@@ -18,10 +18,10 @@ use serde_json::Value;
 use crate::fields;
 
 const INSIDE: &str = "DOTBAR_TEST_INSIDE";
-/// What `declare` leaves, as `declared` gives it.
+/// `declared` returns this after `declare`.
 const DECLARED: &str = "purple|memo|TK-7|billing";
 
-/// The arguments with which this program runs only the test in which `closure` is written.
+/// Returns the arguments with which this program runs only the test in which `closure` is written.
 fn arguments_for<F>(_closure: &F) -> [&'static str; 3] {
     let path = std::any::type_name::<F>().trim_end_matches("::{{closure}}");
     ["--exact", path.split_once("::").unwrap().1, "--nocapture"]
@@ -32,17 +32,11 @@ fn in_namespaces(test: impl FnOnce()) {
     if std::env::var_os(INSIDE).is_some() {
         return test();
     }
-    let unshare = || {
-        let mut command = Command::new("unshare");
-        command.args(["--user", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"]);
-        // No exec: the shell stays on to reap orphans.
-        command.args(["sh", "-c", r#""$@"; exit"#, "sh"]).env(INSIDE, "1");
-        command
-    };
-    if !unshare().arg("true").output().is_ok_and(|output| output.status.success()) {
-        return eprintln!("skipped: this system allows no user namespace");
-    }
-    let output = unshare().arg(std::env::current_exe().unwrap()).args(arguments_for(&test)).output().unwrap();
+    let mut unshare = Command::new("unshare");
+    unshare.args(["--user", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"]);
+    // The shell does not exec, because it must stay to reap orphans.
+    unshare.args(["sh", "-c", r#""$@"; exit"#, "sh"]).env(INSIDE, "1");
+    let output = unshare.arg(std::env::current_exe().unwrap()).args(arguments_for(&test)).output().unwrap();
     let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && said.contains(" 1 passed"), "{said}");
 }
@@ -57,7 +51,7 @@ fn declare(sandbox: &Sandbox, agent: &StandIn) {
     sandbox.status(&["rename", &agent.tty, "billing"]).silent();
 }
 
-/// Colour, label, ticket and name, as they are on file.
+/// Returns the colour, label, ticket and name, as they are on file.
 fn declared(sandbox: &Sandbox, agent: &StandIn) -> String {
     let record = sandbox.record(&agent.tty);
     format!("{}|{}", fields(&record, "state label ticket"), fields(&record["dotbar"]["facts"], "renamed"))
@@ -71,7 +65,7 @@ struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    /// With its timer so slow that backfill explains nothing that it does later.
+    /// Its timer is so slow that a backfill cannot be the cause of anything that it does later.
     fn start(sandbox: &'a Sandbox) -> Self {
         sandbox.configure("backfill.seconds = 3600\nfront.ask_iterm = 'yes'");
         let stream = sandbox.unique("stream");

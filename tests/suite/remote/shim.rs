@@ -5,7 +5,7 @@ use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use dotbar_rig::{Job, Sandbox, events, wait_eq, wait_for};
+use dotbar_rig::{Job, Sandbox, events, find_program, wait_eq, wait_for};
 use serde_json::json;
 
 use super::{far_shell, row};
@@ -17,15 +17,20 @@ fn shim(sandbox: &Sandbox) -> String {
     path
 }
 
-/// A PATH with the basics and one tool, which may be BusyBox's. `None` if the tool is not installed.
-fn image(sandbox: &Sandbox, tool: &str) -> Option<PathBuf> {
+/// Makes a PATH with the basics and one tool, which may be BusyBox's.
+fn image(sandbox: &Sandbox, tool: &str) -> PathBuf {
     let (folder, applet) = (sandbox.unique("image"), tool.strip_prefix("busybox "));
     std::fs::create_dir(&folder).unwrap();
     for name in ["sh", "awk", "cat", "head", "sleep", "tr", applet.unwrap_or(tool)] {
-        let program = Path::new("/usr/bin").join(if applet.is_some() && name != "sh" { "busybox" } else { name });
-        symlink(program.canonicalize().ok()?, folder.join(name)).unwrap();
+        let program = match name {
+            // `scripts/setup` accepts a Node from anywhere, and takes the rest from the system's packages.
+            "node" => find_program(name),
+            _ => Path::new("/usr/bin").join(if applet.is_some() && name != "sh" { "busybox" } else { name }),
+        };
+        assert!(program.exists(), "{} is not installed; `make test` installs it", program.display());
+        symlink(program.canonicalize().unwrap(), folder.join(name)).unwrap();
     }
-    Some(folder)
+    folder
 }
 
 #[test]
@@ -37,10 +42,7 @@ fn each_tool_carries_an_event_whose_name_follows_the_bulk() {
     let bulk =
         json!({"long": "é\\\"}".repeat(4_000), "longer": "x".repeat(70_000), "many": vec!["]{".repeat(50); 700]});
     for tool in ["curl", "socat", "python3", "node", "nc", "wget", "busybox nc", "busybox wget"] {
-        let Some(path) = image(&sandbox, tool) else {
-            eprintln!("skipped {tool}: it is not installed");
-            continue;
-        };
+        let path = image(&sandbox, tool);
         let has_sockets = ["curl", "socat", "python3", "node"].contains(&tool)
             || path.join("nc").read_link().is_ok_and(|nc| nc.ends_with("nc.openbsd"));
         for unset in ["DOTBAR_BROKER_SOCK", "DOTBAR_BROKER_PORT"].into_iter().take(1 + usize::from(has_sockets)) {

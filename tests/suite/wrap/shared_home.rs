@@ -8,7 +8,7 @@ use crate::{fields, iterm};
 
 const UNSHARE: [&str; 7] = ["unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc", "--kill-child"];
 
-/// It has pids of its own, and the tty of this tab, whose number so is the same on both sides.
+/// The shell has pids of its own but shares this tab's tty, so the tty has the same number on both sides.
 fn container_shell(sandbox: &Sandbox, tab: &Tab) -> StandIn {
     StandIn::launch(sandbox, "shell", |program, socket| {
         let job = Job::new(&[&UNSHARE[..], &[program.to_str().unwrap()]].concat());
@@ -19,9 +19,6 @@ fn container_shell(sandbox: &Sandbox, tab: &Tab) -> StandIn {
 #[test]
 fn it_touches_no_record_of_the_host_and_keeps_its_own() {
     for sandbox in [iterm(), crate::with_profile()] {
-        if sandbox.run(Job::new(&[&UNSHARE[..], &["true"]].concat())).code != 0 {
-            return eprintln!("skipped: this system allows no user namespaces");
-        }
         let (tab, host) = sandbox.agent("claude");
         host.status(&["set", "purple", "the host's"]).ok();
         let files =
@@ -47,9 +44,6 @@ fn it_touches_no_record_of_the_host_and_keeps_its_own() {
 #[test]
 fn a_restarted_container_keeps_the_store_that_it_had() {
     let sandbox = crate::with_profile();
-    if sandbox.run(Job::new(&[&UNSHARE[..], &["true"]].concat())).code != 0 {
-        return eprintln!("skipped: this system allows no user namespaces");
-    }
     // Both are started first, since the kernel would give the number of one that has ended to the next.
     let [first, second] = [(); 2].map(|()| {
         let tab = sandbox.tab();
