@@ -14,13 +14,11 @@ use x11rb::rust_connection::RustConnection;
 
 use crate::crowd::{self, TABS};
 use crate::report::{Report, percentile};
-use crate::screen::{Rect, Screen};
+use crate::screen::{GREEN, LIGHTBLUE, Rect, Screen};
 use crate::usage::Usage;
 
 const BAR: &str = "Dotbar";
-const GREEN: u32 = 0x00c853;
-const LIGHTBLUE: u32 = 0x00b0f0;
-/// For start-up's work to end.
+/// The work of starting up is over after this long.
 const SETTLING: Duration = Duration::from_secs(10);
 const HOOKS_TIMED: usize = 60;
 const OTHERS_TIMED: usize = 10;
@@ -36,7 +34,7 @@ pub fn measure_watch(report: &mut Report, rest: Duration) {
 }
 
 /// Reads the bar's pixels from the display.
-struct Eye {
+struct BarCamera {
     display: RustConnection,
     bar: Rect,
 }
@@ -47,7 +45,7 @@ fn shows_need(pixels: &[u8]) -> bool {
     (0..pixels.len()).step_by(4 * 7).any(|at| pixels[at] == blue && pixels[at + 1] == green && pixels[at + 2] == red)
 }
 
-impl Eye {
+impl BarCamera {
     fn look(&self) -> Vec<u8> {
         let (root, Rect { x, y, width, height }) = (self.display.setup().roots[0].root, self.bar);
         let asked =
@@ -55,7 +53,7 @@ impl Eye {
         asked.unwrap().reply().unwrap().data
     }
 
-    /// The milliseconds from the start of `cause` until a need comes or goes.
+    /// Returns the milliseconds from the start of `cause` until a need comes or goes.
     fn time(&self, is_coming: bool, cause: impl FnOnce()) -> f64 {
         let mut last = self.look();
         assert_ne!(shows_need(&last), is_coming);
@@ -71,7 +69,7 @@ impl Eye {
             last = pixels;
             sleep(Duration::from_millis(2));
         };
-        // Uneven, so that no cause keeps step with a timer.
+        // The pause is uneven, so that no cause keeps step with a timer.
         sleep(Duration::from_millis(300) + Duration::from_micros(u64::from(took.subsec_nanos()) % 250_000));
         took.as_secs_f64() * 1000.0
     }
@@ -85,7 +83,7 @@ fn measure_delays(report: &mut Report, screen: &Screen, agent: &StandIn) {
     let (sandbox, bar) = (&screen.sandbox, screen.rect(BAR));
     // The bar grows to both sides with its summary.
     let bar = Rect { x: bar.x - 40, width: bar.width + 80, ..bar };
-    let eye = Eye { display: x11rb::connect(Some(&sandbox.variables["DISPLAY"])).unwrap().0, bar };
+    let camera = BarCamera { display: x11rb::connect(Some(&sandbox.variables["DISPLAY"])).unwrap().0, bar };
     let mut line = |what: &str, most, samples: Vec<f64>| {
         report.at_most(
             what,
@@ -95,28 +93,29 @@ fn measure_delays(report: &mut Report, screen: &Screen, agent: &StandIn) {
             &format!("median {:.0} ms", percentile(&samples, 0.5)),
         );
     };
-    let there_and_back = |_| [eye.raise_need(agent), eye.time(false, || agent.hook(bash("PostToolUse", "sleep 9")))];
+    let there_and_back =
+        |_| [camera.raise_need(agent), camera.time(false, || agent.hook(bash("PostToolUse", "sleep 9")))];
     line("hook to dot, 95th percentile", 50.0, (0..HOOKS_TIMED / 2).flat_map(there_and_back).collect());
 
     for (what, status) in [("Claude's approval to dot", "busy"), ("Esc to dot", "idle")] {
         let answer = |_| {
             agent.hook(prompt("go"));
-            eye.raise_need(agent);
-            eye.time(false, || write_session_file(sandbox, agent, json!({"status": status})))
+            camera.raise_need(agent);
+            camera.time(false, || write_session_file(sandbox, agent, json!({"status": status})))
         };
         line(what, 300.0, (0..OTHERS_TIMED).map(answer).collect());
     }
     let (_tab, codex) = sandbox.agent("codex");
     let approve = |_| {
         codex.hook(prompt("go"));
-        eye.raise_need(&codex);
-        eye.time(false, || _ = codex.spawn(Job::new(&["sleep", "9"]).with("CODEX_THREAD_ID", "session-1")))
+        camera.raise_need(&codex);
+        camera.time(false, || _ = codex.spawn(Job::new(&["sleep", "9"]).with("CODEX_THREAD_ID", "session-1")))
     };
     line("Codex's approval to dot", 300.0, (0..OTHERS_TIMED).map(approve).collect());
     let kill = |_| {
         let (_tab, doomed) = crowd::working_tab(sandbox);
-        eye.raise_need(&doomed);
-        eye.time(false, || doomed.signal(Signal::KILL))
+        camera.raise_need(&doomed);
+        camera.time(false, || doomed.signal(Signal::KILL))
     };
     line("kill -9 to dot", 300.0, (0..OTHERS_TIMED).map(kill).collect());
 }
@@ -133,7 +132,7 @@ pub fn measure(report: &mut Report, rest: Duration) {
 
     let tabs = crowd::working_tabs(sandbox, TABS);
     let app = sandbox.spawn(sandbox.app().stderr(Stdio::null()));
-    screen.see(BAR, GREEN);
+    screen.shows_color(BAR, GREEN);
     sleep(SETTLING);
     let usage = Usage::of(&app);
     report.at_most("the app, idle: CPU", usage.cpu(rest), 0.3, "%", &format!("an empty window {empty_cpu:.2}%"));

@@ -37,14 +37,14 @@ impl Times {
         percentile(&self.0[case], 0.5)
     }
 
-    /// With both medians in words.
+    /// Returns the ratio of two medians, and both of them in words.
     fn ratio(&self, over: &str, under: &str) -> (f64, String) {
         let (above, below) = (self.median(over), self.median(under));
         (above / below, format!("{above:.2} ms against {below:.2} ms"))
     }
 }
 
-/// Each changes the colour, so each must be saved and painted.
+/// Each of these events changes the colour, so it must be saved and painted.
 fn change(run: usize) -> serde_json::Value {
     bash(["PermissionRequest", "PostToolUse"][run % 2], "make")
 }

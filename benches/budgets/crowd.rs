@@ -11,7 +11,7 @@ use serde_json::json;
 pub const TABS: usize = 50;
 const OTHER_PROCESSES: usize = 2000;
 
-/// In a session with no terminal, as daemons and a browser's processes are.
+/// Starts idle processes in a session with no terminal, like daemons and a browser's helpers.
 pub fn other_processes() -> (Started, Sandbox) {
     let mut files = getrlimit(Resource::Nofile);
     files.current = files.maximum.map(|most| most.min(8192));
@@ -29,7 +29,7 @@ pub fn connected(sandbox: Sandbox) -> Sandbox {
     sandbox
 }
 
-/// Claude Code in the middle of a turn, in a project of its own.
+/// Opens a tab with Claude Code in the middle of a turn, in a project of its own.
 pub fn working_tab(sandbox: &Sandbox) -> (Tab, StandIn) {
     let (tab, agent) = sandbox.agent("claude");
     let project = sandbox.write(format!("src/{}/.git/HEAD", agent.pid), "ref: refs/heads/main\n");

@@ -9,7 +9,7 @@ mod crowd;
 mod report;
 // The tests use the rest of it.
 #[allow(dead_code)]
-#[path = "../../tests/desktop/screen.rs"]
+#[path = "../../tests/desktop/harness/screen.rs"]
 mod screen;
 mod soak;
 mod usage;

@@ -1,4 +1,4 @@
-//! One line to a figure.
+//! The report prints one line for each figure.
 
 #[derive(Default)]
 pub struct Report {

@@ -40,8 +40,8 @@ fn flood(tabs: &mut [(Tab, StandIn)], span: Duration) -> usize {
     })
 }
 
-/// Once the flood has stopped: megabytes, descriptors, and the state folder's kilobytes.
-fn holdings(sandbox: &Sandbox, watch: &Started) -> [f64; 3] {
+/// Lets the supervisor catch up, and returns its megabytes, its descriptors and the state folder's kilobytes.
+fn resources_held(sandbox: &Sandbox, watch: &Started) -> [f64; 3] {
     std::thread::sleep(Duration::from_secs(2));
     let disk = sandbox.run(Job::shell("du -sk --apparent-size ~/.local/state | cut -f1")).ok();
     [Usage::of(watch).megabytes("Rss"), Usage::of(watch).descriptors() as f64, disk.trim().parse().unwrap()]
@@ -54,9 +54,9 @@ pub fn measure(report: &mut Report, span: Duration) {
     // By then each record's bounded lists are full.
     let first_part = span / 4;
     let mut sent = flood(&mut tabs, first_part);
-    let early = holdings(&sandbox, &watch);
+    let early = resources_held(&sandbox, &watch);
     sent += flood(&mut tabs, span - first_part);
-    let late = holdings(&sandbox, &watch);
+    let late = resources_held(&sandbox, &watch);
 
     let endings = [
         (stop("Done."), "done", "00ff78"),

@@ -12,10 +12,11 @@ fn read(pid: i32, file: &str) -> String {
     fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap_or_default()
 }
 
-/// To the nanosecond, threads that have ended included; and by the tick, the children that it has waited for.
+/// Adds the process's own time, which is exact and includes ended threads, to that of its reaped children, which is
+/// counted in ticks.
 #[allow(unsafe_code)]
 fn cpu_seconds(pid: i32) -> f64 {
-    // How Linux numbers a process's CPU clock.
+    // Linux derives the id of a process's CPU clock from its pid in this way.
     let (clock, mut time) = ((!pid << 3 | 2) as libc::clockid_t, libc::timespec { tv_sec: 0, tv_nsec: 0 });
     // SAFETY: it writes only to `time`.
     unsafe { libc::clock_gettime(clock, &raw mut time) };
@@ -31,7 +32,7 @@ impl Usage {
         Self(family(program.0.id() as i32))
     }
 
-    /// As a percentage of one core, over the next `span`.
+    /// Returns the percentage of one core that is used over the next `span`.
     pub fn cpu(&self, span: Duration) -> f64 {
         let used = || self.0.iter().map(|&pid| cpu_seconds(pid)).sum::<f64>();
         let (before, began) = (used(), Instant::now());

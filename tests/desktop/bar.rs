@@ -3,161 +3,116 @@
 use std::process::Stdio;
 
 use dotbar_rig::events::*;
-use dotbar_rig::{Started, wait_eq, wait_for, wait_until};
+use dotbar_rig::{Job, wait_eq, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
+use serde_json::json;
 
-use crate::screen::{HEIGHT, Rect, Screen};
+use crate::harness::*;
 
-pub const BAR: &str = "Dotbar";
-const CONNECT: &str = "Connect Dotbar";
-pub const GREEN: u32 = 0x00c853;
-pub const LIGHTBLUE: u32 = 0x00b0f0;
-pub const YELLOW: u32 = 0xffcc00;
-pub const BUTTON: u32 = 0x2f6fed;
-pub const WARNING: u32 = 0xffc073;
-
-pub fn start_app(screen: &Screen) -> Started {
-    screen.sandbox.spawn(screen.sandbox.app().stderr(Stdio::null()))
-}
-
-/// It is no larger than one row of a few dots and their count.
-pub fn is_collapsed(bar: Rect) -> bool {
-    bar.height < 40 && bar.width < 180
-}
-
-pub fn connected() -> Screen {
-    let screen = Screen::start();
-    screen.sandbox.status(&["install", "claude", "--yes"]).ok();
-    screen
-}
+const REMOTE_MARK: u32 = 0xffc073;
 
 #[test]
 fn a_permission_pulses_the_dot_paints_the_window_and_a_click_goes_there() {
-    let screen = connected();
+    let screen = connected_screen();
     let (sandbox, tmux) = (&screen.sandbox, screen.sandbox.tmux());
     let ((asking, _shell), (other, _other_shell)) = (tmux.agent("claude", "asking"), tmux.agent("claude", "other"));
-    let _terminal = sandbox.spawn(
-        sandbox
-            .command("xterm")
-            .args(["-T", "terminal", "-geometry", "80x20+0+400", "-e"])
-            .args(tmux.job(&["attach"]).words),
-    );
-    let terminal = wait_for("the terminal", || screen.window("terminal"));
-    wait_eq(|| screen.xdotool("getwindowfocus"), terminal.as_str());
-    let _app = start_app(&screen);
+    let mut xterm = sandbox.command("xterm");
+    xterm.args(["-T", TERMINAL, "-geometry", "80x20+0+400", "-e"]).args(tmux.job(&["attach"]).words);
+    let _terminal = sandbox.spawn(xterm.stderr(Stdio::null()));
+    screen.has_keyboard(TERMINAL);
+    let app = App::start(&screen);
+    let bar = app.page(BAR);
     asking.hook(prompt("go"));
-    let place = screen.see(BAR, GREEN);
+    bar.find("button", "demo-project · Working").has_color(GREEN);
+    let before = screen.shows_color(BAR, GREEN);
 
     asking.hook(permission("make"));
-    let dot = screen.see(BAR, LIGHTBLUE);
-    assert!(dot.0.abs_diff(place.0) <= 2 && dot.1.abs_diff(place.1) <= 2, "the dot moved from {place:?} to {dot:?}");
-    screen.see("terminal", LIGHTBLUE);
-    let look = || screen.pixels(Rect { x: dot.0 - 12, y: dot.1 - 12, width: 24, height: 24 });
-    let mut frames = Vec::new();
+    let dot = bar.find("button", "demo-project · Permission");
+    let after = screen.shows_color(BAR, LIGHTBLUE);
+    assert!(
+        after.0.abs_diff(before.0) <= 2 && after.1.abs_diff(before.1) <= 2,
+        "it moved from {before:?} to {after:?}"
+    );
+    screen.shows_color(TERMINAL, LIGHTBLUE);
+    let (place, mut frames) = (dot.rect(), Vec::new());
     wait_until("the dot to pulse and pulse back", || {
-        frames.push(look());
+        frames.push(screen.pixels(place));
         frames.dedup();
         matches!(&frames[..], [.., first, _, again] if first == again)
     });
 
-    let collapsed = screen.rect(BAR);
-    screen.point(dot);
-    wait_until("its name to show", || screen.rect(BAR).height > collapsed.height);
+    dot.hover();
+    bar.find("tooltip", "demo-project Allow Bash: make").is_in_sight(true);
     assert_eq!(tmux.ask(&asking.tty, "#{window_active}"), "0");
-    screen.click(dot);
+    dot.click();
     wait_eq(|| tmux.ask(&asking.tty, "#{window_active}"), "1");
-    assert_eq!(screen.xdotool("getwindowfocus"), terminal, "the bar took the keyboard");
+    assert_eq!(Some(screen.xdotool("getwindowfocus")), screen.window(TERMINAL), "the bar took the keyboard");
 
     // The count opens the list, and a row jumps too.
     other.hook(question("Which?"));
-    screen.see(BAR, YELLOW);
-    let bar = screen.rect(BAR);
-    screen.click((bar.x + bar.width - 30, dot.1));
-    let row = wait_for("the row", || {
-        let bar = screen.rect(BAR);
-        screen.find(
-            Rect {
-                y: bar.y + collapsed.height,
-                height: bar.height.checked_sub(collapsed.height).filter(|&height| height > 0)?,
-                ..bar
-            },
-            YELLOW,
-        )
-    });
-    screen.click((row.0 + 100, row.1));
+    bar.find("button", "demo-project 2 · Question").has_color(YELLOW);
+    bar.find("button", "2 need you").click();
+    let list = bar.find("region", "Session list");
+    list.lists("group", &["demo-project · Permission · Allow Bash: make", "demo-project 2 · Question · Which?"]);
+    list.find("group", "*Which?").has_color(YELLOW).click();
     wait_eq(|| tmux.ask(&other.tty, "#{window_active}"), "1");
     asking.kill();
-    wait_until("its dot to go", || screen.find(screen.rect(BAR), LIGHTBLUE).is_none());
+    bar.find("group", "Sessions").lists("button", &["demo-project · Question"]);
+    wait_eq(|| screen.find_color(screen.rect(BAR), LIGHTBLUE), None);
 }
 
 #[test]
 fn a_jump_that_cannot_be_made_says_so() {
-    let screen = connected();
-    let (_tab, agent) = screen.sandbox.agent("claude");
+    let screen = connected_screen();
+    let (tab, agent) = screen.sandbox.agent("claude");
     agent.hook(prompt("go"));
-    let _app = start_app(&screen);
-    screen.click(screen.see(BAR, GREEN));
-    let is_warning =
-        |pixel: &[u8]| pixel.iter().zip(&WARNING.to_be_bytes()[1..]).all(|(got, wanted)| got.abs_diff(*wanted) < 40);
-    wait_until("the notice", || screen.pixels(screen.rect(BAR)).chunks(3).any(is_warning));
+    let app = App::start(&screen);
+    let bar = app.page(BAR);
+    bar.find("button", "demo-project · Working").click();
+    bar.find("alert", &format!("*{}*", tab.tty)).is_in_sight(true);
+}
+
+#[test]
+fn a_remote_session_is_marked_and_a_click_goes_to_its_local_tab() {
+    let screen = connected_screen();
+    let sessions = Sessions::start(&screen, 1);
+    let shell = sessions.tmux.shell(&["new-window", "-t", "main:", "-n", "far"]);
+    let event = event("PermissionRequest", json!({"cwd": format!("/srv/{MARKUP}"), "tool_name": "Bash"}));
+    let script = r#"echo "$EVENT" | status hook claude; exec sleep 600"#;
+    shell.spawn(Job::status(&["wrap", "--", "sh", "-c", script]).with("EVENT", event));
+    let bar = sessions.app.page(BAR);
+    bar.find("button", "1 needs you").click();
+    let row = bar.find("group", &format!("sh · {MARKUP} · Permission*"));
+    row.says_literally(&format!("sh {MARKUP}")).has_color(REMOTE_MARK).click();
+    wait_eq(|| sessions.tmux.run(&["display", "-p", "#{window_name}"]), "far");
 }
 
 #[test]
 fn it_is_dragged_remembers_its_place_and_runs_once() {
-    let screen = connected();
+    let screen = connected_screen();
     let (_tab, agent) = screen.sandbox.agent("claude");
     agent.hook(prompt("go"));
-    let app = start_app(&screen);
-    screen.see(BAR, GREEN);
-    let Rect { x, y, width, .. } = screen.rect(BAR);
-    screen.point((x + width - 30, y + 16));
-    screen.xdotool("mousedown 1 mousemove_relative -- -150 300 mousemove_relative -- -150 300 mouseup 1");
+    let app = App::start(&screen);
+    app.page(BAR).find("button", "1 working").hover();
     let corner = || (screen.rect(BAR).x, screen.rect(BAR).y);
+    let (x, y) = corner();
+    screen.xdotool("mousedown 1 mousemove_relative -- -150 300 mousemove_relative -- -150 300 mouseup 1");
     wait_eq(corner, (x - 300, y + 600));
     let memory = screen.sandbox.state().join("app/bar.json");
     wait_until("the place to be saved", || memory.exists());
-    assert!(start_app(&screen).0.wait().unwrap().success(), "a second copy should hand over and end");
+    assert!(App::start(&screen).process.0.wait().unwrap().success(), "a second copy should hand over and end");
 
     drop(app);
     wait_eq(|| screen.window(BAR), None);
-    let app = start_app(&screen);
+    let app = App::start(&screen);
     wait_eq(corner, (x - 300, y + 600));
 
-    // As if it had been left on a display that has gone.
+    // The bar was left on a display that has gone.
     drop(app);
     wait_eq(|| screen.window(BAR), None);
     screen.sandbox.write(memory, r#"{"anchor": {"x": -3000, "y": 5000}}"#);
-    let _app = start_app(&screen);
+    let _app = App::start(&screen);
     wait_eq(|| (screen.rect(BAR).x, screen.rect(BAR).y + screen.rect(BAR).height), (0, HEIGHT));
-}
-
-#[test]
-fn the_first_run_paints_nothing_until_the_user_connects() {
-    let screen = Screen::start();
-    let sandbox = &screen.sandbox;
-    let (tab, _agent) = sandbox.agent("claude");
-    let _app = start_app(&screen);
-    screen.click(screen.see(BAR, BUTTON));
-    // The ticks have the button's colour too, so look only at the bottom edge.
-    let button = wait_for("the preview", || {
-        let window = screen.rect(CONNECT);
-        screen.find(Rect { y: window.y + window.height - 60, height: 60, ..window }, BUTTON)
-    });
-    assert_eq!((tab.read().as_str(), sandbox.read(".claude/settings.json").as_str()), ("", ""));
-    screen.click(button);
-    wait_eq(|| screen.window(CONNECT), None);
-    assert!(
-        sandbox.read(".claude/settings.json").contains("hook claude")
-            && sandbox.read(".config/autostart/dotbar.desktop").contains("Exec=")
-    );
-    assert!(sandbox.home.join(".local/share/dotbar/bin/status").exists());
-    wait_eq(|| tab.shows("window"), "🟢 demo-project");
-    wait_until("the offer to go", || screen.find(screen.rect(BAR), BUTTON).is_none());
-    wait_until("the bar to shrink", || is_collapsed(screen.rect(BAR)));
-
-    // Another program rewrites the settings, and the bar offers to put the hooks back.
-    sandbox.write(".claude/settings.json", "{}");
-    screen.see(BAR, BUTTON);
 }
 
 #[test]
@@ -167,52 +122,56 @@ fn dotbar_with_a_verb_is_status() {
 
 #[test]
 fn the_bar_is_true_again_after_its_web_process_is_killed() {
-    let screen = connected();
+    let screen = connected_screen();
     let (_tab, agent) = screen.sandbox.agent("claude");
     agent.hook(prompt("go"));
-    let app = start_app(&screen);
-    screen.see(BAR, GREEN);
+    let app = App::start(&screen);
+    screen.shows_color(BAR, GREEN);
     let is_page = |pid: &i32| {
         std::fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name.starts_with("WebKitWeb"))
     };
-    let page = dotbar_engine::process::family(app.0.id() as i32).into_iter().find(is_page).unwrap();
+    let page = dotbar_engine::process::family(app.process.0.id() as i32).into_iter().find(is_page).unwrap();
     kill_process(Pid::from_raw(page).unwrap(), Signal::KILL).unwrap();
     agent.hook(permission("make"));
-    screen.see(BAR, LIGHTBLUE);
+    screen.shows_color(BAR, LIGHTBLUE);
     agent.hook(bash("PostToolUse", "make"));
-    screen.see(BAR, GREEN);
+    app.page(BAR).find("button", "demo-project · Working").has_color(GREEN);
 }
 
 #[test]
 fn the_bar_says_for_as_long_as_nothing_can_be_saved() {
-    let screen = connected();
+    let screen = connected_screen();
     let sandbox = &screen.sandbox;
     sandbox.configure("backfill.seconds = 0.2");
     let (_tab, agent) = sandbox.agent("claude");
     agent.hook(prompt("go"));
-    let _app = start_app(&screen);
-    screen.see(BAR, GREEN);
-    let (quiet, obstacle) = (screen.rect(BAR).height, sandbox.state().join(".locks/probe"));
+    let app = App::start(&screen);
+    let bar = app.page(BAR);
+    bar.find("button", "1 working").is_in_sight(true);
+    let obstacle = sandbox.state().join(".locks/probe");
     wait_until("a folder to be in the way", || std::fs::create_dir(&obstacle).is_ok());
-    wait_until("the bar to say so", || screen.rect(BAR).height > quiet + 12);
+    bar.find("alert", "Dots may be behind: *").is_in_sight(true);
     std::fs::remove_dir(&obstacle).unwrap();
-    wait_eq(|| screen.rect(BAR).height, quiet);
+    bar.lacks("alert", "*");
+    wait_until("the bar to shrink", || is_collapsed(screen.rect(BAR)));
 }
 
 #[test]
 fn the_bar_says_that_the_config_has_a_mistake_and_keeps_the_last_good_one() {
-    let screen = connected();
+    let screen = connected_screen();
     let good = "[colors]\ngreen = '#00b0f0'\n";
     screen.sandbox.configure(good);
     let (_tab, agent) = screen.sandbox.agent("claude");
     agent.hook(prompt("go"));
-    let _app = start_app(&screen);
-    screen.see(BAR, LIGHTBLUE);
-    let quiet = screen.rect(BAR).height;
+    let app = App::start(&screen);
+    let bar = app.page(BAR);
+    let dot = bar.find("button", "demo-project · Working");
+    dot.has_color(LIGHTBLUE);
     screen.sandbox.configure(&good.replace(']', ""));
-    wait_until("the bar to say so", || screen.rect(BAR).height > quiet + 12);
-    screen.see(BAR, LIGHTBLUE);
+    bar.find("alert", "The config is not used until it is mended: *config.toml*").is_in_sight(true);
+    dot.has_color(LIGHTBLUE);
     screen.sandbox.configure("");
-    wait_eq(|| screen.rect(BAR).height, quiet);
-    screen.see(BAR, GREEN);
+    bar.lacks("alert", "*");
+    wait_until("the bar to shrink", || is_collapsed(screen.rect(BAR)));
+    dot.has_color(GREEN);
 }

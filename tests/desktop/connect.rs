@@ -1,11 +1,36 @@
-//! The Connect window.
+//! The bar's offers to connect and to repair, and the Connect window that they open.
 
-use dotbar_rig::{wait_eq, wait_for, wait_until};
+use dotbar_rig::{wait_eq, wait_until};
 
-use crate::bar::{BAR, BUTTON, start_app};
-use crate::screen::{Rect, Screen};
+use crate::harness::*;
 
-const CONNECT: &str = "Connect Dotbar";
+#[test]
+fn the_first_run_paints_nothing_until_the_user_connects() {
+    let screen = Screen::start();
+    let sandbox = &screen.sandbox;
+    let (tab, _agent) = sandbox.agent("claude");
+    let app = App::start(&screen);
+    let bar = app.page(BAR);
+    bar.find("group", "Offer").says("Claude Code found").find("button", "Connect…").click();
+    let window = app.page(CONNECT);
+    window.find("heading", "Connect Claude Code");
+    window.find("region", "What will change").find("heading", "~/.claude/settings.json");
+    window.find("checkbox", "Start at login").is(":checked");
+    assert_eq!((tab.read().as_str(), sandbox.read(".claude/settings.json").as_str()), ("", ""));
+
+    window.find("button", "Connect").click();
+    wait_eq(|| screen.window(CONNECT), None);
+    assert!(sandbox.read(".claude/settings.json").contains("hook claude"));
+    assert!(sandbox.read(".config/autostart/dotbar.desktop").contains("Exec="));
+    assert!(sandbox.home.join(".local/share/dotbar/bin/status").exists());
+    wait_eq(|| tab.shows("window"), "🟢 demo-project");
+    bar.lacks("group", "Offer");
+    wait_until("the bar to shrink", || is_collapsed(screen.rect(BAR)));
+
+    // Another program rewrites the settings, and the bar offers to put the hooks back.
+    sandbox.write(".claude/settings.json", "{}");
+    bar.find("group", "Offer").says("Claude Code lost Dotbar's hooks").find("button", "Repair…").is_in_sight(true);
+}
 
 #[test]
 fn a_repair_applies_only_what_it_showed_and_keeps_the_earlier_choices() {
@@ -13,27 +38,27 @@ fn a_repair_applies_only_what_it_showed_and_keeps_the_earlier_choices() {
     let sandbox = &screen.sandbox;
     sandbox.status(&["install", "claude", "--yes", "--no-skill", "--no-permission"]).ok();
     sandbox.write(".claude/settings.json", "{}");
-    let _app = start_app(&screen);
-    screen.click(screen.see(BAR, BUTTON));
-    let footer = || {
-        let window = screen.rect(CONNECT);
-        Rect { y: window.y + window.height - 60, height: 60, ..window }
-    };
-    let button = wait_for("the preview", || screen.find(footer(), BUTTON));
-    let error = Rect { width: 200, ..footer() };
-    let blank = screen.pixels(error);
+    let app = App::start(&screen);
+    let bar = app.page(BAR);
+    bar.find("button", "Repair…").click();
+    let window = app.page(CONNECT);
+    window.find("heading", "Connect Claude Code");
+    for declined in ["Start at login", "Teach agents to say why they stop", "Allow status set without a dialog"] {
+        window.find("checkbox", declined).is(":not(:checked)");
+    }
 
     sandbox.write(".gemini/settings.json", "{}");
-    screen.click(button);
-    wait_until("the refusal", || screen.pixels(error) != blank);
+    window.find("button", "Connect").click();
+    window.find("alert", "something changed after the preview*");
+    window.find("heading", "Connect Claude Code and Gemini CLI");
     assert_eq!([".claude", ".gemini"].map(|folder| sandbox.read(format!("{folder}/settings.json"))), ["{}"; 2]);
 
-    // Two clicks on one spot would be a double click.
-    screen.click((button.0 + 20, button.1 + 6));
+    window.find("button", "Connect").press("Return");
     wait_eq(|| screen.window(CONNECT), None);
     assert!(sandbox.read(".gemini/settings.json").contains("hook gemini"));
     let settings = sandbox.read(".claude/settings.json");
     assert!(settings.contains("hook claude") && !settings.contains("permissions"), "{settings}");
     let unwanted = [".claude/skills", ".config/autostart/dotbar.desktop"];
     assert_eq!(unwanted.map(|path| sandbox.home.join(path).exists()), [false; 2]);
+    bar.lacks("group", "Offer");
 }

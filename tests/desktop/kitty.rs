@@ -6,7 +6,7 @@ use dotbar_rig::events::*;
 use dotbar_rig::{ITERM, Job, SOCKET_VARIABLE, Sandbox, StandIn, wait_eq, wait_until};
 use serde_json::Value;
 
-use crate::screen::Screen;
+use crate::harness::{LIGHTBLUE, Screen};
 
 #[test]
 fn a_tab_is_titled_coloured_focused_and_given_back() {
@@ -27,7 +27,7 @@ fn a_tab_is_titled_coloured_focused_and_given_back() {
         &address,
         "cat",
     ]);
-    // As if started from a shell in iTerm2.
+    // Kitty inherits iTerm2's variables, as it does when it is started from a shell there.
     let _kitty = sandbox.spawn(kitty.envs(ITERM).stderr(Stdio::null()));
     let remote = |arguments: &[&str]| sandbox.run(Job::new(&[&["kitty", "@", "--to", &address], arguments].concat()));
     wait_until("kitty to listen", || remote(&["ls"]).code == 0);
@@ -48,7 +48,7 @@ fn a_tab_is_titled_coloured_focused_and_given_back() {
 
     agent.hook(permission("make"));
     wait_eq(|| second_tab()["title"].take(), "🔵✦ demo-project · Allow Bash");
-    screen.see("kitty", 0x00b0f0);
+    screen.shows_color("kitty", LIGHTBLUE);
     assert_eq!(second_tab()["is_focused"], false);
     sandbox.status(&["focus", &agent.tty]).silent();
     wait_eq(|| second_tab()["is_focused"].take(), true);
@@ -63,9 +63,9 @@ fn a_tab_is_titled_coloured_focused_and_given_back() {
 
     agent.hook(prompt("go"));
     agent.hook(permission("make"));
-    screen.see("kitty", 0x00b0f0);
+    screen.shows_color("kitty", LIGHTBLUE);
     agent.kill();
-    wait_until("the colour to go", || screen.find(screen.rect("kitty"), 0x00b0f0).is_none());
+    wait_until("the colour to go", || screen.find_color(screen.rect("kitty"), LIGHTBLUE).is_none());
 }
 
 #[test]

@@ -1,13 +1,20 @@
-//! The real app and real terminals on a virtual X display, driven with the pointer and judged by their pixels.
+//! The real app and real terminals on a virtual X display, driven with its pointer and keyboard.
+//!
+//! A test finds things on a page by role and name, and reads their text: see `harness/element.rs`. It looks at pixels
+//! only for a colour.
 #![cfg(target_os = "linux")]
 
-mod around;
 mod bar;
 mod connect;
-mod desk;
-mod history;
+mod finder;
+mod harness;
+mod history_page;
 mod keyboard;
 mod kitty;
+mod live_page;
+mod network_page;
+mod notifications;
 mod opening;
-mod screen;
+mod settings_page;
+mod snapshots_page;
 mod xterm;

@@ -9,17 +9,17 @@ use dotbar_rig::{Job, Sandbox, wait_eq, wait_for, wait_until};
 use inside::{HOSTILE, ask, folders, job, reply, says, witness};
 use serde_json::{Value, json};
 
-use crate::screen::Screen;
+use crate::harness::Screen;
 
 const SIZE: &str = "remember_window_size no\ninitial_window_width 1200\ninitial_window_height 700\nfont_size 7\n";
 
-/// A request as from one of that kitty's panes.
+/// Makes a request as if from one of that kitty's panes.
 fn from_kitty(sandbox: &Sandbox, address: &str, request: Value) -> Value {
     let job = job(request).with("TERM", "xterm-kitty").with("KITTY_WINDOW_ID", 1).with("KITTY_LISTEN_ON", address);
     reply(sandbox.run(job))
 }
 
-/// With each size as the nearest tenth of its split.
+/// Rounds each size to the nearest tenth of its split.
 fn in_tenths(mut layout: Value) -> Value {
     match &mut layout {
         Value::Array(items) => items.iter_mut().for_each(|item| *item = in_tenths(item.take())),

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use dotbar_rig::events::*;
 use dotbar_rig::{Job, SOCKET_VARIABLE, StandIn, Started, wait_eq};
 
-use crate::screen::Screen;
+use crate::harness::Screen;
 
 struct Xterm {
     shell: StandIn,
@@ -13,7 +13,7 @@ struct Xterm {
     _process: Option<Started>,
 }
 
-/// Returns once it has the focus.
+/// Opens an xterm and waits until it has the keyboard.
 fn xterm(screen: &Screen) -> Xterm {
     let (sandbox, mut process) = (&screen.sandbox, None);
     let shell = StandIn::launch(sandbox, "shell", |program, socket| {

@@ -45,7 +45,7 @@ pub fn from_subagent(mut payload: Value) -> Value {
     payload
 }
 
-/// As an agent's transcript dates a line, and after every hook that has run.
+/// Returns a date for a line of a transcript, which is later than every hook that has run.
 pub fn timestamp() -> String {
     jiff::Timestamp::from_millisecond(next_ms() as i64).unwrap().to_string()
 }

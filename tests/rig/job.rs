@@ -12,11 +12,11 @@ use serde_json::Value;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Job {
     pub words: Vec<String>,
-    /// Added to the runner's own.
+    /// These are added to the runner's own.
     pub variables: BTreeMap<String, String>,
     pub stdin: String,
     pub cwd: Option<PathBuf>,
-    /// Answer at once, and leave it running.
+    /// The stand-in answers at once, and leaves the job running.
     pub background: bool,
 }
 
@@ -25,9 +25,9 @@ pub struct Outcome {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
-    /// False if it left unread more of its input than a pipe holds.
+    /// This is false if the job left unread more of its input than a pipe holds.
     pub took_stdin: bool,
-    /// From before its start until its output had closed.
+    /// The time runs from before the job's start until its output has closed.
     pub took: Duration,
 }
 
@@ -70,7 +70,7 @@ impl Job {
         let began = Instant::now();
         let spawned = command.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let child: Child = spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", self.words));
-        // It holds the pipe's other end.
+        // The command holds the pipe's other end.
         drop(command);
         std::thread::scope(|scope| {
             let feeding = writer.map(|mut writer| scope.spawn(move || writer.write_all(rest).is_ok()));
@@ -88,7 +88,7 @@ impl Job {
 }
 
 impl Outcome {
-    /// Its output, having checked that it succeeded.
+    /// Checks that the job succeeded, and returns its output.
     #[track_caller]
     pub fn ok(self) -> String {
         assert_eq!(self.code, 0, "{self:#?}");

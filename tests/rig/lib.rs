@@ -20,9 +20,10 @@ pub use stand_in::{SOCKET_VARIABLE, StandIn};
 pub use tmux::Tmux;
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(45);
+pub const PATIENCE: Duration = Duration::from_secs(45);
 
-fn poll<T>(mut probe: impl FnMut() -> Option<T>) -> Option<T> {
+/// Asks until the probe has an answer, or returns `None` when `PATIENCE` has run out.
+pub fn poll<T>(mut probe: impl FnMut() -> Option<T>) -> Option<T> {
     let began = Instant::now();
     loop {
         match probe() {

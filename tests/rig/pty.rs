@@ -72,7 +72,7 @@ impl Effect {
 struct Master {
     descriptor: OwnedFd,
     unread: Vec<u8>,
-    /// How many zero bytes of a jam are still to come.
+    /// This many of the zero bytes that `jam` wrote are still to come.
     filler: usize,
 }
 
@@ -100,7 +100,7 @@ impl Master {
 pub struct Tab {
     pub shell: StandIn,
     pub tty: String,
-    // Dropped first, since on macOS a process cannot end while its terminal holds unread output.
+    // This is dropped first, since on macOS a process cannot end while its terminal holds unread output.
     master: Arc<Mutex<Master>>,
     slave: File,
     shown: RefCell<Effect>,
@@ -144,7 +144,7 @@ impl Sandbox {
         }
     }
 
-    /// A new tab with an agent in it.
+    /// Opens a tab with an agent in it.
     pub fn agent(&self, name: &str) -> (Tab, StandIn) {
         let tab = self.tab();
         let agent = tab.shell.start(self, Job::new(&[name]));
@@ -153,7 +153,7 @@ impl Sandbox {
 }
 
 impl Tab {
-    /// What was written since the last look.
+    /// Returns what was written since the last call.
     pub fn read(&self) -> String {
         let mut master = self.master.lock().unwrap();
         master.drain();
@@ -165,7 +165,7 @@ impl Tab {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
-    /// One part of the effect of all that was ever written; `-` if that part was never touched.
+    /// Returns one part of the `Effect` of all that was ever written, or `-` if that part was never touched.
     pub fn shows(&self, key: &str) -> String {
         self.read();
         self.shown.borrow().get(key).unwrap_or("-").to_owned()
@@ -176,7 +176,7 @@ impl Tab {
         self.slave.set_times(std::fs::FileTimes::new().set_accessed(time)).unwrap();
     }
 
-    /// As Ctrl-S and Ctrl-Q.
+    /// Stops or restarts the tty's output, as Ctrl-S and Ctrl-Q do.
     pub fn jam(&self, is_jammed: bool) {
         let mut master = self.master.lock().unwrap();
         master.drain();

@@ -18,13 +18,13 @@ use crate::{Job, Outcome};
 pub struct Sandbox {
     pub root: PathBuf,
     pub home: PathBuf,
-    /// Where commands run.
+    /// Commands run in this folder.
     pub project: PathBuf,
     pub variables: BTreeMap<String, String>,
     _scratch: TempDir,
-    /// Beside the build, so that stand-ins can be hard links.
-    names: TempDir,
-    made: AtomicUsize,
+    /// This folder is beside the build, so that the stand-ins in it can be hard links.
+    stand_ins: TempDir,
+    paths_made: AtomicUsize,
 }
 
 /// A process group that ends when this is dropped.
@@ -40,7 +40,7 @@ impl Drop for Started {
     }
 }
 
-/// On the PATH that the tests were started with.
+/// Looks on the PATH that the tests were started with.
 pub fn find_program(name: &str) -> PathBuf {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let found = std::env::split_paths(&path).map(|folder| folder.join(name)).find(|program| program.is_file());
@@ -63,7 +63,7 @@ pub fn built(name: &str) -> PathBuf {
 
 impl Default for Sandbox {
     fn default() -> Self {
-        // Not the user's temporary folder: on macOS its path leaves no room for a socket's name.
+        // On macOS the path of the user's own temporary folder leaves no room for a socket's name.
         let scratch = tempfile::Builder::new().prefix("dotbar-").tempdir_in("/tmp").unwrap();
         let root = scratch.path().canonicalize().unwrap();
         let [home, bin, tmp, project] = ["home", "bin", "tmp", "demo-project"].map(|name| root.join(name));
@@ -77,9 +77,9 @@ impl Default for Sandbox {
             ("TERM", "xterm-256color".to_owned()),
             ("SHELL", "/bin/sh".to_owned()),
         ];
-        let names = tempfile::tempdir_in(built("examples")).unwrap();
+        let stand_ins = tempfile::tempdir_in(built("examples")).unwrap();
         let variables = variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        Self { root, home, project, variables, _scratch: scratch, names, made: AtomicUsize::new(0) }
+        Self { root, home, project, variables, _scratch: scratch, stand_ins, paths_made: AtomicUsize::new(0) }
     }
 }
 
@@ -90,11 +90,11 @@ impl Sandbox {
     }
 
     pub fn unique(&self, kind: &str) -> PathBuf {
-        self.root.join(format!("{kind}{}", self.made.fetch_add(1, Ordering::Relaxed)))
+        self.root.join(format!("{kind}{}", self.paths_made.fetch_add(1, Ordering::Relaxed)))
     }
 
     pub(crate) fn stand_in_called(&self, name: &str) -> PathBuf {
-        let program = self.names.path().join(name);
+        let program = self.stand_ins.path().join(name);
         match program.exists() {
             true => {}
             // macOS may kill a program that is run through a fresh hard link.
@@ -110,7 +110,7 @@ impl Sandbox {
         command
     }
 
-    /// With no agent above it.
+    /// Runs a job that has no agent above it.
     pub fn run(&self, job: Job) -> Outcome {
         job.finish(job.command(|program| self.command(program)))
     }
@@ -144,7 +144,7 @@ impl Sandbox {
         path
     }
 
-    /// Written by a child: a descriptor of ours could leak into another test's fork and make the script busy.
+    /// A child writes it, since a descriptor of ours could leak into another test's fork and make the script busy.
     pub fn write_script(&self, path: impl AsRef<Path>, text: &str) -> PathBuf {
         let path = self.home.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -158,7 +158,7 @@ impl Sandbox {
         self.write_script(self.root.join("bin").join(name), &format!("#!/bin/sh\n{script}\n"));
     }
 
-    /// Empty if there is no such file.
+    /// A missing file reads as empty.
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         String::from_utf8_lossy(&fs::read(self.home.join(path)).unwrap_or_default()).into_owned()
     }
@@ -176,7 +176,7 @@ impl Sandbox {
         self.state().join(tty.replace('/', "-") + ".json")
     }
 
-    /// Null if there is none.
+    /// A missing record reads as null.
     pub fn record(&self, tty: &str) -> Value {
         serde_json::from_str(&self.read(self.record_path(tty))).unwrap_or_default()
     }
@@ -189,7 +189,7 @@ impl Sandbox {
         lock
     }
 
-    /// Every file under HOME with its bytes.
+    /// Returns every file under HOME with its bytes.
     pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
         let listing =
             self.run(Job { cwd: Some(self.home.clone()), ..Job::new(&["find", ".", "!", "-type", "d"]) }).ok();

@@ -16,12 +16,16 @@ pub struct Port {
 
 impl Port {
     pub fn claim() -> Self {
-        // Below the ports that the kernel hands out, so that no connection or `bind(0)` gets it first.
+        // The kernel hands out only higher ports, so no connection or `bind(0)` gets this one first.
         let free = (20_000..30_000).find_map(|number| {
             let claim = UdpSocket::bind((Ipv4Addr::LOCALHOST, number)).ok()?;
             is_unbound(number).then_some(Self { number, _claim: claim })
         });
         free.expect("no free port")
+    }
+
+    pub fn address(&self) -> String {
+        format!("127.0.0.1:{}", self.number)
     }
 }
 
@@ -34,7 +38,7 @@ fn is_unbound(port: u16) -> bool {
     bind(&socket, &std::net::SocketAddrV4::new(Ipv4Addr::LOCALHOST, port)).is_ok()
 }
 
-/// Ends when it is dropped.
+/// The server ends when this is dropped.
 pub struct Server {
     pub port: u16,
     log: PathBuf,
@@ -50,9 +54,9 @@ impl Server {
 
 pub struct Sshd {
     pub server: Server,
-    /// For `ssh -F`. It logs in as the test's own user, by key, to the host `box`.
+    /// With this file, `ssh -F` logs in as the test's own user, by key, to the host `box`.
     pub client_config: PathBuf,
-    /// What `ssh` needs in its environment to know that user.
+    /// `ssh` needs these in its environment to know that user.
     pub variables: Vec<(&'static str, String)>,
 }
 
@@ -64,7 +68,8 @@ impl Sshd {
 }
 
 impl Sandbox {
-    fn serve(&self, claim: Port, command: &mut Command) -> Server {
+    /// Starts a server, and waits until it listens on the claimed port.
+    pub fn serve(&self, claim: Port, command: &mut Command) -> Server {
         let (port, log) = (claim.number, self.unique("log"));
         let file = File::create(&log).unwrap();
         let mut process = self.spawn(command.stdout(file.try_clone().unwrap()).stderr(file));
@@ -89,7 +94,7 @@ impl Sandbox {
         self.serve(port, self.command(find_program("microsocks")).args(arguments))
     }
 
-    /// Its sessions have this sandbox's variables.
+    /// Starts an sshd whose sessions have this sandbox's variables.
     pub fn sshd(&self) -> Sshd {
         let (folder, port) = (self.unique("sshd"), Port::claim());
         fs::create_dir(&folder).unwrap();
@@ -114,7 +119,7 @@ impl Sandbox {
             known.display()
         );
         if rustix::process::getuid().is_root() {
-            // As root it wants the folder that its service would have made.
+            // As root, sshd wants the folder that its service would have made.
             fs::create_dir_all("/run/sshd").ok();
         }
         let variables = self.own_account(&folder);

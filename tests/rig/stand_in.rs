@@ -46,7 +46,7 @@ impl StandIn {
         serde_json::from_str(&read_line(&self.channel)).unwrap()
     }
 
-    /// Returns its pid.
+    /// Starts a job in the background, and returns its pid.
     pub fn spawn(&self, job: Job) -> i32 {
         self.run(Job { background: true, ..job }).stdout.parse().unwrap()
     }
@@ -60,7 +60,7 @@ impl StandIn {
         self.run(Job::status(&["hook", &self.name]).stdin(payload)).silent();
     }
 
-    /// Its tab's row, as it sees it.
+    /// Returns the row that `status status` prints in its tab.
     #[track_caller]
     pub fn row(&self) -> Value {
         self.status(&["status"]).json()
@@ -70,7 +70,7 @@ impl StandIn {
         kill_process(Pid::from_raw(self.pid).unwrap(), signal).unwrap();
     }
 
-    /// As `kill -9`. Its parent must be a stand-in, which reaps it.
+    /// Kills it and waits until it has gone. Its parent must be a stand-in, which reaps it.
     pub fn kill(self) {
         self.signal(Signal::KILL);
         wait_until("the stand-in to end", || test_kill_process(Pid::from_raw(self.pid).unwrap()).is_err());

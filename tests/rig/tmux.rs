@@ -10,7 +10,7 @@ pub struct Tmux<'a> {
 }
 
 impl Sandbox {
-    /// With one session, `main`, whose first window holds no agent.
+    /// Starts a server with one session, `main`, whose first window holds no agent.
     pub fn tmux(&self) -> Tmux<'_> {
         let tmux = Tmux { sandbox: self, socket: self.unique("tmux") };
         tmux.run(&["new-session", "-d", "-s", "main", "-n", "shell", "cat"]);
@@ -40,7 +40,7 @@ impl Tmux<'_> {
         })
     }
 
-    /// A new window with an agent in it, and that window's shell.
+    /// Opens a window with an agent in it, and returns the agent and the window's shell.
     pub fn agent(&self, name: &str, window: &str) -> (StandIn, StandIn) {
         let shell = self.shell(&["new-window", "-t", "main:", "-n", window]);
         (shell.start(self.sandbox, Job::new(&[name])), shell)

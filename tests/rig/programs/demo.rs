@@ -24,7 +24,7 @@ const NAMES: [&str; 12] = [
     "reports",
     "scratch",
 ];
-/// What the bar needs to reach the desktop.
+/// The bar needs these variables to reach the desktop.
 const DESKTOP: [&str; 6] =
     ["DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "GTK_THEME"];
 

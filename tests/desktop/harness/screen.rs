@@ -2,12 +2,17 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::Once;
 
 use dotbar_rig::{Job, Sandbox, Started, wait_eq, wait_for, wait_until};
+use parking_lot::{Mutex, MutexGuard};
 
 pub const WIDTH: usize = 1280;
 pub const HEIGHT: usize = 800;
+
+pub const GREEN: u32 = 0x00c853;
+pub const LIGHTBLUE: u32 = 0x00b0f0;
+pub const YELLOW: u32 = 0xffcc00;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rect {
@@ -17,10 +22,16 @@ pub struct Rect {
     pub height: usize,
 }
 
+impl Rect {
+    pub fn middle(self) -> (usize, usize) {
+        (self.x + self.width / 2, self.y + self.height / 2)
+    }
+}
+
 pub struct Screen {
     _services: Vec<Started>,
     pub sandbox: Sandbox,
-    /// Software rendering is slow enough with one display at a time.
+    /// Tests take turns, because software rendering is slow even with one display.
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -35,19 +46,19 @@ fn serve(sandbox: &Sandbox, command: &mut Command) -> (Started, String) {
 impl Screen {
     pub fn start() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
-        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let turn = TURN.lock();
         let sandbox = Sandbox::default().with(&[
             ("NO_AT_BRIDGE", "1"),
             ("LIBGL_ALWAYS_SOFTWARE", "1"),
             ("GTK_THEME", "Adwaita:dark"),
         ]);
-        // With no socket file, it cannot replace that of the machine's own display.
+        // Xvfb makes no socket file, so it cannot replace that of the machine's own display.
         let size = format!("{WIDTH}x{HEIGHT}x24");
         let (display, number) = serve(
             &sandbox,
             sandbox.command("Xvfb").args(["-displayfd", "1", "-nolisten", "unix", "-noreset", "-screen", "0", &size]),
         );
-        // A bus that starts no services, so that no portal or keyring comes up behind the test's back.
+        // The bus starts no services, so no portal or keyring comes up behind the test's back.
         let policy = r#"<policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy>"#;
         let config = format!(
             "<busconfig><type>session</type><listen>unix:path={}</listen>{policy}</busconfig>",
@@ -72,7 +83,7 @@ impl Screen {
                 .stderr(Stdio::null()),
         );
         wait_until("the window manager", || sandbox.home.join("managed").exists());
-        picture_failures(&sandbox);
+        take_screenshot_on_panic(&sandbox);
         Self { _services: vec![manager, bus, display], sandbox, _turn: turn }
     }
 
@@ -80,7 +91,20 @@ impl Screen {
         self.sandbox.run(Job::shell(&format!("xdotool {arguments}"))).stdout.trim().to_owned()
     }
 
-    /// The id of the visible window with this title.
+    /// Presses keys in turn, as in `Down ctrl+s`.
+    pub fn press(&self, keys: &str) {
+        self.xdotool(&format!("key {keys}"));
+    }
+
+    pub fn type_text(&self, text: &str) {
+        self.sandbox.run(Job::new(&["xdotool", "type", "--", text])).ok();
+    }
+
+    pub fn clipboard(&self) -> String {
+        self.sandbox.run(Job::shell("xclip -o -selection clipboard")).stdout
+    }
+
+    /// Returns the id of the visible window with this title.
     pub fn window(&self, title: &str) -> Option<String> {
         self.xdotool(&format!("search --onlyvisible --name '^{title}$'")).lines().next().map(str::to_owned)
     }
@@ -95,20 +119,25 @@ impl Screen {
         wait_eq(|| self.xdotool("getactivewindow"), window.as_str());
     }
 
-    pub fn rect(&self, title: &str) -> Rect {
-        wait_for(title, || {
-            let about = self.sandbox.run(Job::new(&["xwininfo", "-id", &self.window(title)?])).stdout;
-            let number =
-                |name: &str| about.lines().find_map(|line| line.trim().strip_prefix(name)?.trim().parse().ok());
-            Some(Rect {
-                x: number("Absolute upper-left X:")?,
-                y: number("Absolute upper-left Y:")?,
-                width: number("Width:")?,
-                height: number("Height:")?,
-            })
+    /// Returns the place of the window with this title, if it shows.
+    pub fn find_rect(&self, title: &str) -> Option<Rect> {
+        let about = self.sandbox.run(Job::new(&["xwininfo", "-id", &self.window(title)?])).stdout;
+        let number = |name: &str| about.lines().find_map(|line| line.trim().strip_prefix(name)?.trim().parse().ok());
+        Some(Rect {
+            x: number("Absolute upper-left X:")?,
+            y: number("Absolute upper-left Y:")?,
+            width: number("Width:")?,
+            height: number("Height:")?,
         })
     }
 
+    /// Waits for the window with this title to show, and returns its place.
+    #[track_caller]
+    pub fn rect(&self, title: &str) -> Rect {
+        wait_for(title, || self.find_rect(title))
+    }
+
+    /// Returns three bytes for each pixel: red, green and blue.
     pub fn pixels(&self, Rect { x, y, width, height }: Rect) -> Vec<u8> {
         let crop = format!("{width}x{height}+{x}+{y}");
         self.sandbox
@@ -119,8 +148,8 @@ impl Screen {
             .stdout
     }
 
-    /// The middle of what has exactly this colour.
-    pub fn find(&self, within: Rect, color: u32) -> Option<(usize, usize)> {
+    /// Returns the middle of what has exactly this colour.
+    pub fn find_color(&self, within: Rect, color: u32) -> Option<(usize, usize)> {
         let pixels = self.pixels(within);
         let found: Vec<_> = pixels
             .chunks(3)
@@ -134,9 +163,10 @@ impl Screen {
         })
     }
 
+    /// Waits for a window to show this colour, and returns where it does.
     #[track_caller]
-    pub fn see(&self, title: &str, color: u32) -> (usize, usize) {
-        wait_for(&format!("#{color:06x} in {title}"), || self.find(self.rect(title), color))
+    pub fn shows_color(&self, title: &str, color: u32) -> (usize, usize) {
+        wait_for(&format!("#{color:06x} in {title}"), || self.find_color(self.rect(title), color))
     }
 
     pub fn point(&self, (x, y): (usize, usize)) {
@@ -149,17 +179,17 @@ impl Screen {
     }
 }
 
-/// On a panic, while the test's windows are still there, saves the display in `target/tmp`.
-fn picture_failures(sandbox: &Sandbox) {
+/// The picture goes to `target/tmp`. A panic hook takes it, because by the time of a drop the windows have gone.
+fn take_screenshot_on_panic(sandbox: &Sandbox) {
     static CAMERA: Mutex<Option<Command>> = Mutex::new(None);
     static HOOK: Once = Once::new();
-    *CAMERA.lock().unwrap() = Some(sandbox.command("import"));
+    *CAMERA.lock() = Some(sandbox.command("import"));
     HOOK.call_once(|| {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             let test = std::thread::current().name().unwrap_or_default().replace("::", "-");
             let path = format!("{}/{test}.png", env!("CARGO_TARGET_TMPDIR"));
-            let camera = CAMERA.lock().unwrap().take();
+            let camera = CAMERA.lock().take();
             camera.map(|mut import| import.args(["-silent", "-window", "root", &path]).status());
             report(panic);
         }));
