@@ -30,7 +30,7 @@ pub struct PreviewedFile {
 }
 
 impl Preview {
-    /// For a plan that was made again after the user agreed to `shown`.
+    /// Refuses a plan that was made again after the user agreed to `shown`, if it differs.
     pub fn check_same_as(&self, shown: &Self) -> Result<()> {
         let is_same = self.agents == shown.agents && self.files == shown.files;
         is_same.then_some(()).ok_or_else(|| refusal!("something changed after the preview"; "look at it again"))
@@ -53,7 +53,7 @@ fn masked(lines: &[&str]) -> Vec<String> {
     secrets::mask_lines(&printable.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
-/// For reading only: a line that just gains or loses its comma is left out.
+/// These lines are only for reading, so a line that just gains or loses its comma is left out.
 pub(super) fn changed_lines(before: &str, after: &str) -> Vec<String> {
     let originals = [before, after].map(lines);
     let [old, new] = originals
@@ -64,7 +64,7 @@ pub(super) fn changed_lines(before: &str, after: &str) -> Vec<String> {
     changes.map(|change| format!("{} {}", change.tag(), text::shorten(line_of(&change, &shown), 8000))).collect()
 }
 
-/// For a person to apply, so it has every comma, and line numbers and context that say where each line goes.
+/// A person applies this diff, so it has every comma, and line numbers and context that say where each line goes.
 pub(super) fn unified_diff(before: &str, after: &str) -> Vec<String> {
     let [old, new] = [before, after].map(lines);
     let (diff, shown) = (TextDiff::from_slices(&old, &new), [masked(&old), masked(&new)]);
