@@ -21,21 +21,21 @@ const SIZE_CHECK: Duration = Duration::from_millis(50);
 /// Returns the absolute folders of PATH, then the usual ones. A child that runs in someone else's folder gets these as
 /// its PATH.
 pub fn search_folders() -> Vec<PathBuf> {
+    path_folders().into_iter().chain(USUAL_FOLDERS.map(PathBuf::from)).collect()
+}
+
+fn path_folders() -> Vec<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).filter(|folder| folder.is_absolute()).chain(USUAL_FOLDERS.map(PathBuf::from)).collect()
+    std::env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
 }
 
 pub fn on_path(name: &str) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH")?;
-    std::env::split_paths(&path)
-        .filter(|folder| folder.is_absolute())
-        .map(|folder| folder.join(name))
-        .find(|file| file.is_file())
+    path_folders().iter().map(|folder| folder.join(name)).find(|file| file.is_file())
 }
 
 pub fn find(name: &str) -> Result<PathBuf> {
-    let usual = || USUAL_FOLDERS.iter().map(|folder| Path::new(folder).join(name)).find(|file| file.is_file());
-    on_path(name).or_else(usual).ok_or_else(|| refusal!("cannot find the program {name}"; "put it on PATH"))
+    let found = search_folders().iter().map(|folder| folder.join(name)).find(|file| file.is_file());
+    found.ok_or_else(|| refusal!("cannot find the program {name}"; "put it on PATH"))
 }
 
 /// Returns what the program printed, if it succeeded.
@@ -99,6 +99,7 @@ pub enum AtLimit {
     KillGroup,
     /// The program stays in our process group, where it can ask for a password, and it alone is killed.
     KillProcess,
+    /// The program may run for days, so what it prints on stdout is discarded.
     LeaveRunning,
 }
 
@@ -114,11 +115,11 @@ pub fn run_limited(
     let program = PathBuf::from(command.get_program());
     command.stdin(input_file(input).doing("give input to", &program)?);
     // The output goes to files, since a grandchild or a hung server could hold a pipe open for ever.
-    let file = || {
-        let file = if limit == 0 { File::create("/dev/null") } else { tempfile::tempfile() };
+    let file = |is_kept: bool| {
+        let file = if is_kept && limit > 0 { tempfile::tempfile() } else { File::create("/dev/null") };
         file.and_then(|file| Ok((file.try_clone()?, file))).doing("capture the output of", &program)
     };
-    let ((stdout, output), (stderr, errors)) = (file()?, file()?);
+    let ((stdout, output), (stderr, errors)) = (file(at_limit != AtLimit::LeaveRunning)?, file(true)?);
     if at_limit == AtLimit::KillGroup {
         command.process_group(0);
     }
@@ -174,7 +175,7 @@ pub fn find_system(name: &str) -> Result<PathBuf> {
 
 /// Bounds a call that has no timeout of its own, such as a name lookup. Its thread runs on if it takes longer.
 pub fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    let (done, outcome) = std::sync::mpsc::channel();
+    let (done, outcome) = mpsc::channel();
     std::thread::Builder::new().spawn(move || done.send(work()).ok()).ok()?;
     outcome.recv_timeout(limit).ok()
 }

@@ -3,26 +3,18 @@
 use std::process::Command;
 use std::time::Duration;
 
-use super::build::{self, Builder};
+use super::build::{Builder, MadePane, NewTab};
 use super::launch_script::LaunchScript;
-use super::layout::{NewPane, Window};
 use super::scripts::Script;
-use super::{Identity, Jump, Kind, Launch, Needs, OpenIn, Opener, Restored, Spawner, Terminal, macos};
+use super::{Identity, Jump, Kind, Launch, Needs, Opener, Spawner, Terminal, macos};
 use crate::process::Tty;
 use crate::{Result, child, refusal};
 
 pub const KIND: Kind = Kind {
-    launch: Some(&LAUNCH),
+    bundle_id: Some(BUNDLE_ID),
+    launch: Some(Launch::new::<Apple>("terminal", 20, Needs::MacOs)),
     scripts: &[Script { job: "selects a tab in Terminal", source: SELECT }],
-    ..Kind::new("Terminal.app", detect)
-};
-const LAUNCH: Launch = Launch {
-    name: "terminal",
-    rank: 20,
-    needs: Needs::MacOs,
-    is_installed: || true,
-    opener: |_| Ok(Box::new(Apple)),
-    keeps_place: false,
+    ..Kind::new::<Apple>("Terminal.app")
 };
 const BUNDLE_ID: &str = "com.apple.Terminal";
 
@@ -50,13 +42,13 @@ end run"#;
 
 struct Apple;
 
-fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    (identity.get("TERM_PROGRAM") == "Apple_Terminal").then(|| Box::new(Apple) as _)
-}
-
 impl Terminal for Apple {
-    fn name(&self) -> String {
-        "terminal.app".to_owned()
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn detect(identity: &Identity) -> Option<Self> {
+        (identity.get("TERM_PROGRAM") == "Apple_Terminal").then_some(Self)
     }
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {
@@ -65,45 +57,22 @@ impl Terminal for Apple {
             _ => Err(refusal!("Terminal has no tab on {tty}")),
         }
     }
-
-    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
-        Some(self)
-    }
-
-    fn is_behind(&self) -> bool {
-        macos::is_behind(BUNDLE_ID)
-    }
-}
-
-/// No script can make Terminal.app open a tab. It runs a `.command` file in a new window, and that needs no consent.
-struct WindowBuilder<'a>(&'a Spawner);
-
-impl Builder for WindowBuilder<'_> {
-    type Pane = ();
-
-    fn tab(&mut self, title: &str, start: &NewPane) -> Result<()> {
-        let launcher = LaunchScript::of(start, title)?;
-        let mut open = Command::new(child::find_system("open")?);
-        open.args(["-b", BUNDLE_ID, &launcher.path()]);
-        child::run(self.0.clean(&mut open), Duration::from_secs(20)).map(|_| launcher.leave())
-    }
-
-    fn show(&mut self, (): &()) -> Result<Jump> {
-        Ok(Jump::Exact)
-    }
 }
 
 impl Opener for Apple {
-    fn launch_name(&self) -> &'static str {
-        LAUNCH.name
+    fn at(_place: &str) -> Result<Self> {
+        Ok(Self)
     }
+}
 
-    fn open(&self, start: &NewPane, _open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
-        build::open(&mut WindowBuilder(spawner), start)
-    }
-
-    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
-        Ok(build::restore(&mut WindowBuilder(spawner), window)?
-            .noting("Terminal opened a window for each pane; Window → Merge All Windows makes them tabs"))
+impl Builder for Apple {
+    /// No script can make Terminal.app open a tab. It runs a `.command` file in a new window, and that needs no consent.
+    fn tab(&self, tab: &NewTab, spawner: &Spawner) -> Result<MadePane> {
+        let launcher = LaunchScript::of(tab.start, tab.title)?;
+        let mut open = Command::new(child::find_system("open")?);
+        child::run(spawner.clean(&mut open).args(["-b", BUNDLE_ID, &launcher.path()]), Duration::from_secs(20))?;
+        launcher.leave();
+        let note = Some("Terminal opened a window for each pane; Window → Merge All Windows makes them tabs");
+        Ok(MadePane { note, ..MadePane::default() })
     }
 }

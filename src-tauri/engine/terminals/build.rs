@@ -4,11 +4,39 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::layout::{NewPane, Panes, Window};
-use super::{Jump, Restored};
+use super::{Jump, OpenIn, Restored, Spawner};
 use crate::{Result, refusal, text};
 
 /// A terminal that has opened nothing for this long has hung, and is not waited for again with each pane.
 const HUNG_AFTER: Duration = Duration::from_secs(45);
+
+pub struct NewTab<'a> {
+    pub title: &'a str,
+    pub start: &'a NewPane,
+    pub target: Target<'a>,
+    /// A terminal that names or sizes a new window goes by this one.
+    pub window: &'a Window<NewPane>,
+}
+
+/// The window that gets a new tab.
+#[derive(Clone, Copy)]
+pub enum Target<'a> {
+    New,
+    /// The caller's window, else the one last used.
+    Current,
+    /// The window of this pane. If the pane's program ended at once and took the window with it, a new one is made.
+    Of(&'a MadePane),
+}
+
+/// A pane that a terminal has opened. The terminal fills in what it needs to find the pane again.
+#[derive(Clone, Default)]
+pub struct MadePane {
+    pub id: String,
+    /// What holds the pane, such as a session, or the socket of a terminal that had to be started for it.
+    pub holder: String,
+    /// What the user should know after a restore.
+    pub note: Option<&'static str>,
+}
 
 /// How to cut a pane in two. The new pane comes second.
 pub struct Cut {
@@ -20,17 +48,17 @@ pub struct Cut {
 }
 
 pub trait Builder {
-    type Pane: Clone;
+    fn tab(&self, tab: &NewTab, spawner: &Spawner) -> Result<MadePane>;
 
-    /// Opens a tab. The first tab also makes the window.
-    fn tab(&mut self, title: &str, start: &NewPane) -> Result<Self::Pane>;
-
-    /// Cuts a pane in two. A terminal that Dotbar cannot split returns `None`.
-    fn split(&mut self, _pane: &Self::Pane, _cut: &Cut, _start: &NewPane) -> Option<Result<Self::Pane>> {
+    /// Cuts a pane in two. It returns `None` if there is no room, or if Dotbar cannot split this terminal.
+    fn split(&self, _pane: &MadePane, _cut: &Cut, _start: &NewPane, _spawner: &Spawner) -> Option<MadePane> {
         None
     }
 
-    fn show(&mut self, pane: &Self::Pane) -> Result<Jump>;
+    /// Brings a pane to the front. Some terminals have done that in opening it.
+    fn show(&self, _pane: &MadePane, _spawner: &Spawner) -> Result<Jump> {
+        Ok(Jump::Exact)
+    }
 }
 
 /// Each pane has the number by which [`Restored::failures`] knows it.
@@ -38,26 +66,26 @@ type Numbered = Panes<(usize, NewPane)>;
 
 /// Opens each tab with its first pane, and then splits that pane. A part that finds no room goes back in the queue and
 /// becomes a tab of its own. So do the other panes of a tab whose first pane failed.
-pub fn restore(builder: &mut impl Builder, window: &Window<NewPane>) -> Result<Restored> {
-    let (mut numbers, mut failures, mut first, mut moved) = (0.., Vec::new(), None, 0);
+pub fn restore(builder: &(impl Builder + ?Sized), window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
+    let (mut numbers, mut failures, mut opened, mut moved) = (0.., Vec::new(), Vec::new(), 0);
     let mut last_success = Instant::now();
     for tab in &window.tabs {
         let title = text::printable(&tab.title);
         let numbered = tab.panes.filter_map(&mut |start| Some((numbers.next()?, start.clone())));
         let mut waiting = VecDeque::from_iter(numbered);
-        let mut tabs_made = 0;
+        let opened_before = opened.len();
         while let Some(panes) = waiting.pop_front() {
             let (number, start) = panes.list()[0];
+            let target = opened.last().map_or(Target::New, Target::Of);
             let made = match failures.last() {
                 Some((_, why)) if last_success.elapsed() > HUNG_AFTER => Err(refusal!("{why}")),
-                _ => builder.tab(&title, start),
+                _ => builder.tab(&NewTab { title: &title, start, target, window }, spawner),
             };
             match made {
                 Ok(pane) => {
-                    tabs_made += 1;
-                    let left_over = divide(builder, &pane, &panes);
+                    let left_over = divide(builder, &pane, &panes, spawner);
                     left_over.into_iter().rev().for_each(|part| waiting.push_front(part));
-                    first.get_or_insert(pane);
+                    opened.push(pane);
                     last_success = Instant::now();
                 }
                 Err(why) => {
@@ -67,35 +95,38 @@ pub fn restore(builder: &mut impl Builder, window: &Window<NewPane>) -> Result<R
                 }
             }
         }
-        moved += tabs_made.max(1) - 1;
+        moved += opened.len().saturating_sub(opened_before + 1);
     }
     failures.sort();
-    let Some(first) = first else {
+    let Some(first) = opened.first() else {
         return Err(refusal!("{}", failures.first().map_or("the window has no pane to open", |(_, why)| why)));
     };
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(opened.iter().find_map(|pane| pane.note).map(str::to_owned));
     if moved > 0 {
         notes.push(format!("{} could not be made, so those panes opened on their own", text::count(moved, "split")));
     }
-    if let Jump::Partial(why) = show(builder, &first) {
+    if let Jump::Partial(why) = show(builder, first, spawner) {
         notes.push(why);
     }
     Ok(Restored { failures, note: (!notes.is_empty()).then(|| notes.join(". ")) })
 }
 
-pub fn open(builder: &mut impl Builder, start: &NewPane) -> Result<Jump> {
-    let pane = builder.tab("", start)?;
-    Ok(show(builder, &pane))
+pub fn open(builder: &(impl Builder + ?Sized), start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
+    let target = if open_in == OpenIn::Tab { Target::Current } else { Target::New };
+    let name = start.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let pane =
+        builder.tab(&NewTab { title: "", start, target, window: &Window { name, tabs: Vec::new() } }, spawner)?;
+    Ok(show(builder, &pane, spawner))
 }
 
 /// The pane is open by now, so nothing here is an error.
-fn show<B: Builder>(builder: &mut B, pane: &B::Pane) -> Jump {
-    builder.show(pane).unwrap_or_else(|why| Jump::Partial(format!("It is open, but {why}")))
+fn show(builder: &(impl Builder + ?Sized), pane: &MadePane, spawner: &Spawner) -> Jump {
+    builder.show(pane, spawner).unwrap_or_else(|why| Jump::Partial(format!("It is open, but {why}")))
 }
 
 /// Splits `pane`, which runs the first of `panes` and has the room of them all. Each part is cut off the one before it,
 /// and then divided in turn. Returns the parts that found no room.
-fn divide<B: Builder>(builder: &mut B, pane: &B::Pane, panes: &Numbered) -> Vec<Numbered> {
+fn divide(builder: &(impl Builder + ?Sized), pane: &MadePane, panes: &Numbered, spawner: &Spawner) -> Vec<Numbered> {
     let Panes::Split { stacked, parts } = panes else { return Vec::new() };
     let size = |index: usize| f64::from(parts[index].0.max(1));
     let (mut made, mut left_over) = (vec![(0, pane.clone())], Vec::new());
@@ -103,13 +134,13 @@ fn divide<B: Builder>(builder: &mut B, pane: &B::Pane, panes: &Numbered) -> Vec<
         let (last, pane) = &made[made.len() - 1];
         let kept = size(*last) / (size(*last) + (index..parts.len()).map(size).sum::<f64>());
         let cut = Cut { stacked: *stacked, kept, parts: parts.len() - index + 1 };
-        match builder.split(pane, &cut, &part.list()[0].1) {
-            Some(Ok(pane)) => made.push((index, pane)),
-            _ => left_over.push(part.clone()),
+        match builder.split(pane, &cut, &part.list()[0].1, spawner) {
+            Some(pane) => made.push((index, pane)),
+            None => left_over.push(part.clone()),
         }
     }
     for (index, pane) in made {
-        left_over.extend(divide(builder, &pane, &parts[index].1));
+        left_over.extend(divide(builder, &pane, &parts[index].1, spawner));
     }
     left_over.sort_by_key(|part| part.list()[0].0);
     left_over

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Identity, Launch, Needs, Opener, kind, spawn};
+use super::{Identity, Launch, Needs, Opener, kind};
 use crate::process::{Environment, Kernel, Table, own_pid};
 use crate::{Result, refusal, text};
 
@@ -12,9 +12,11 @@ pub fn launch_choices() -> Vec<(&'static str, &'static str)> {
 }
 
 /// The setting `launch.terminal`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum LaunchTerminal {
     Auto,
+    #[serde(untagged)]
     Named(&'static str),
 }
 
@@ -27,16 +29,10 @@ impl LaunchTerminal {
     }
 }
 
-impl Serialize for LaunchTerminal {
-    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_str(self.name())
-    }
-}
-
 impl<'de> Deserialize<'de> for LaunchTerminal {
     fn deserialize<D: serde::Deserializer<'de>>(given: D) -> Result<Self, D::Error> {
         let name = String::deserialize(given)?;
-        let all = || [Self::Auto].into_iter().chain(launch_choices().into_iter().map(|(name, _)| Self::Named(name)));
+        let all = || [Self::Auto].into_iter().chain(launches().map(|launch| Self::Named(launch.name)));
         all().find(|choice| choice.name() == name).ok_or_else(|| {
             let names: Vec<_> = all().map(|choice| format!("`{}`", choice.name())).collect();
             serde::de::Error::custom(format!("unknown variant `{name}`, expected one of {}", names.join(", ")))
@@ -60,11 +56,11 @@ impl Openers {
 
     /// Takes the caller's own terminal, else the one that most agents run in, else one that is installed.
     pub fn choose(&self, wanted: LaunchTerminal) -> Result<Box<dyn Opener>> {
-        match wanted {
-            LaunchTerminal::Auto => self.running().next().map_or_else(any_installed, Ok),
-            LaunchTerminal::Named(name) => {
-                self.running().find(|opener| opener.launch_name() == name).map_or_else(|| (named(name)?.opener)(""), Ok)
-            }
+        let is_wanted = |name| wanted == LaunchTerminal::Auto || wanted.name() == name;
+        match (self.running().find(|opener| is_wanted(opener.launch_name())), wanted) {
+            (Some(running), _) => Ok(running),
+            (None, LaunchTerminal::Auto) => (any_installed()?.at)(""),
+            (None, LaunchTerminal::Named(name)) => (named(name)?.at)(""),
         }
     }
 
@@ -74,7 +70,7 @@ impl Openers {
         let namesakes = || self.running().filter(|opener| opener.launch_name() == name);
         let any_will_do = !launch.keeps_place || place.is_empty();
         let found = namesakes().find(|opener| opener.place() == place);
-        found.or_else(|| namesakes().find(|_| any_will_do)).map_or_else(|| (launch.opener)(place), Ok)
+        found.or_else(|| namesakes().find(|_| any_will_do)).map_or_else(|| (launch.at)(place), Ok)
     }
 
     fn running(&self) -> impl Iterator<Item = Box<dyn Opener>> {
@@ -95,11 +91,11 @@ impl Openers {
     }
 }
 
-fn launches() -> impl Iterator<Item = &'static Launch> {
+fn launches() -> impl Iterator<Item = Launch> {
     kind::ranked().filter_map(|kind| kind.launch)
 }
 
-fn named(name: &str) -> Result<&'static Launch> {
+fn named(name: &str) -> Result<Launch> {
     match launches().find(|launch| launch.name == name) {
         Some(launch) if launch.suits_this_system() => Ok(launch),
         Some(_) => Err(refusal!("{name} runs only on macOS"; "choose another terminal")),
@@ -107,13 +103,9 @@ fn named(name: &str) -> Result<&'static Launch> {
     }
 }
 
-fn any_installed() -> Result<Box<dyn Opener>> {
-    let can_run =
-        |launch: &Launch| launch.suits_this_system() && (launch.needs != Needs::Display || spawn::has_display());
-    let Some(launch) = launches().find(|launch| can_run(launch) && (launch.is_installed)()) else {
-        let [anywhere, on_desktop] = [Needs::Nothing, Needs::Display]
-            .map(|needs| kind::names(|kind| kind.launch.is_some_and(|launch| launch.needs == needs)));
-        return Err(refusal!("found no terminal to open a tab in"; "install {anywhere}, or {on_desktop} on a desktop"));
-    };
-    (launch.opener)("")
+fn any_installed() -> Result<Launch> {
+    launches().find(Launch::can_start).ok_or_else(|| {
+        let [anywhere, on_desktop] = [Needs::Nothing, Needs::Display].map(kind::names_needing);
+        refusal!("found no terminal to open a tab in"; "install {anywhere}, or {on_desktop} on a desktop")
+    })
 }

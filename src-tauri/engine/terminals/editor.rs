@@ -4,7 +4,8 @@ use super::{Identity, Jump, Kind, Terminal, macos};
 use crate::process::Tty;
 use crate::{Result, refusal};
 
-pub const KIND: Kind = Kind { variables: &["__CFBundleIdentifier", "CURSOR_TRACE_ID"], ..Kind::new("VS Code", detect) };
+pub const KIND: Kind =
+    Kind { variables: &["__CFBundleIdentifier", "CURSOR_TRACE_ID"], ..Kind::new::<Editor>("VS Code") };
 const CURSOR: &str = "com.todesktop.230313mzl4w4u92";
 
 struct Editor {
@@ -13,17 +14,21 @@ struct Editor {
     bundle_id: Option<String>,
 }
 
-fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    let is_bundle_id = |id: &&str| {
-        id.starts_with(char::is_alphabetic)
-            && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
-    };
-    let bundle_id = Some(identity.get("__CFBundleIdentifier")).filter(is_bundle_id).map(str::to_owned);
-    let is_cursor = bundle_id.as_deref() == Some(CURSOR) || !identity.get("CURSOR_TRACE_ID").is_empty();
-    (identity.get("TERM_PROGRAM") == "vscode").then(|| Box::new(Editor { is_cursor, bundle_id }) as _)
-}
-
 impl Terminal for Editor {
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn detect(identity: &Identity) -> Option<Self> {
+        let is_bundle_id = |id: &&str| {
+            id.starts_with(char::is_alphabetic)
+                && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
+        };
+        let bundle_id = Some(identity.get("__CFBundleIdentifier")).filter(is_bundle_id).map(str::to_owned);
+        let is_cursor = bundle_id.as_deref() == Some(CURSOR) || !identity.get("CURSOR_TRACE_ID").is_empty();
+        (identity.get("TERM_PROGRAM") == "vscode").then_some(Self { is_cursor, bundle_id })
+    }
+
     fn name(&self) -> String {
         if self.is_cursor { "cursor" } else { "vscode" }.to_owned()
     }

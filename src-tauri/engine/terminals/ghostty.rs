@@ -2,38 +2,22 @@
 
 use std::time::Duration;
 
-use super::build::{self, Builder};
+use super::build::{Builder, MadePane, NewTab, Target};
 use super::launch_script::LaunchScript;
-use super::layout::{NewPane, Window};
 use super::scripts::Script;
-use super::{
-    Identity, Jump, Kind, Launch, Needs, OpenIn, Opener, Restored, Spawner, Terminal, macos, window_title, write,
-};
+use super::{Identity, Jump, Kind, Launch, Needs, Opener, Spawner, Terminal, macos, window_title, write};
 use crate::process::Tty;
 use crate::{ErrorKind, Result, child, clock, refusal, text};
 
 pub const KIND: Kind = Kind {
-    launch: Some(&LAUNCH),
+    bundle_id: Some("com.mitchellh.ghostty"),
+    launch: Some(Launch::new::<Ghostty>("ghostty", 50, Needs::Display)),
     scripts: &[
         Script { job: "selects a tab in Ghostty", source: FOCUS },
         Script { job: "opens a tab in Ghostty", source: MAKE },
     ],
-    ..Kind::new("Ghostty", detect)
+    ..Kind::new::<Ghostty>("Ghostty")
 };
-const LAUNCH: Launch = Launch {
-    name: "ghostty",
-    rank: 50,
-    needs: Needs::Display,
-    is_installed: || child::find("ghostty").is_ok(),
-    opener: |_| {
-        if !macos::can_script() {
-            child::find("ghostty")?;
-        }
-        Ok(Box::new(Ghostty { version: None }))
-    },
-    keeps_place: false,
-};
-
 const FIRST_SCRIPTABLE: [u32; 3] = [1, 3, 0];
 const FOCUS: &str = r#"on run argv
 tell application id "com.mitchellh.ghostty"
@@ -76,14 +60,14 @@ struct Ghostty {
     version: Option<[u32; 3]>,
 }
 
-fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    let version = text::version(identity.get("TERM_PROGRAM_VERSION"));
-    (identity.get("TERM_PROGRAM") == "ghostty").then(|| Box::new(Ghostty { version }) as _)
-}
-
 impl Terminal for Ghostty {
-    fn name(&self) -> String {
-        "ghostty".to_owned()
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn detect(identity: &Identity) -> Option<Self> {
+        let version = text::version(identity.get("TERM_PROGRAM_VERSION"));
+        (identity.get("TERM_PROGRAM") == "ghostty").then_some(Self { version })
     }
 
     fn check(&self, _tty: &Tty) -> Result<()> {
@@ -112,58 +96,36 @@ impl Terminal for Ghostty {
     fn jump_takes_title(&self) -> bool {
         true
     }
-
-    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
-        Some(self)
-    }
-
-    fn is_behind(&self) -> bool {
-        macos::is_behind("com.mitchellh.ghostty")
-    }
-}
-
-struct TabBuilder<'a> {
-    spawner: &'a Spawner,
-    /// The window that gets the tabs, as `MAKE` takes it.
-    window: String,
-}
-
-impl Builder for TabBuilder<'_> {
-    type Pane = ();
-
-    fn tab(&mut self, title: &str, start: &NewPane) -> Result<()> {
-        let launcher = LaunchScript::of(start, title)?;
-        if macos::can_script() {
-            let made = self.spawner.script("Ghostty", MAKE, &[&self.window, &launcher.command(), title]);
-            self.window = made.map_err(|error| match error.kind {
-                ErrorKind::AppTooOld => refusal!("opening a tab needs Ghostty 1.3 or later"; "update it"),
-                _ => error,
-            })?;
-        } else {
-            self.spawner
-                .detached(&child::find("ghostty")?, &["-e".to_owned(), "/bin/sh".to_owned(), launcher.path()])?;
-        }
-        launcher.leave();
-        Ok(())
-    }
-
-    fn show(&mut self, (): &()) -> Result<Jump> {
-        Ok(Jump::Exact)
-    }
 }
 
 impl Opener for Ghostty {
-    fn launch_name(&self) -> &'static str {
-        LAUNCH.name
+    fn at(_place: &str) -> Result<Self> {
+        if !macos::can_script() {
+            child::find("ghostty")?;
+        }
+        Ok(Self { version: None })
     }
+}
 
-    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
-        let window = if open_in == OpenIn::Tab { "front" } else { "new" }.to_owned();
-        build::open(&mut TabBuilder { spawner, window }, start)
-    }
-
-    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
-        let restored = build::restore(&mut TabBuilder { spawner, window: "new".to_owned() }, window)?;
-        Ok(if macos::can_script() { restored } else { restored.noting("Ghostty opened a window for each pane") })
+impl Builder for Ghostty {
+    fn tab(&self, tab: &NewTab, spawner: &Spawner) -> Result<MadePane> {
+        let launcher = LaunchScript::of(tab.start, tab.title)?;
+        if !macos::can_script() {
+            spawner.detached(&child::find("ghostty")?, &["-e", "/bin/sh", &launcher.path()])?;
+            launcher.leave();
+            return Ok(MadePane { note: Some("Ghostty opened a window for each pane"), ..MadePane::default() });
+        }
+        let window = match tab.target {
+            Target::New => "new",
+            Target::Current => "front",
+            Target::Of(pane) => &pane.holder,
+        };
+        let made = macos::spawning_script(spawner, "Ghostty", MAKE, &[window, &launcher.command(), tab.title]);
+        let holder = made.map_err(|error| match error.kind {
+            ErrorKind::AppTooOld => refusal!("opening a tab needs Ghostty 1.3 or later"; "update it"),
+            _ => error,
+        })?;
+        launcher.leave();
+        Ok(MadePane { holder, ..MadePane::default() })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{KINDS, Kind, Opener, Terminal, plain};
+use super::{KINDS, Launch, Opener, Terminal, plain};
 use crate::process::Environment;
 
 /// The few variables of an agent that say which terminal it runs in.
@@ -33,24 +33,18 @@ impl Identity {
         KINDS.iter().any(|kind| kind.own_term == Some(self.get("TERM")))
     }
 
-    fn detect(&self) -> Option<(&'static Kind, Box<dyn Terminal>)> {
-        KINDS.iter().find_map(|&kind| Some((kind, (kind.detect)(self)?)))
-    }
-
     pub fn terminal(&self) -> Box<dyn Terminal> {
-        self.detect().map_or_else(|| plain::unknown(self), |(_, terminal)| terminal)
+        KINDS.iter().find_map(|kind| (kind.detect)(self)).unwrap_or_else(|| Box::new(plain::unknown(self)))
     }
 
     /// Returns the terminal's name in `launch.terminal`, or its usual name if it opens no tabs.
     pub fn launch_name(&self) -> String {
-        let launch = self.detect().and_then(|(kind, _)| kind.launch);
-        launch.map_or_else(|| self.terminal().name(), |launch| launch.name.to_owned())
+        let terminal = self.terminal();
+        terminal.kind().launch.map_or_else(|| terminal.name(), |launch| launch.name.to_owned())
     }
 
     pub(super) fn opener(&self) -> Option<Box<dyn Opener>> {
-        let (kind, terminal) = self.detect()?;
         // A Mac terminal's variables also reach machines that cannot script it.
-        kind.launch.filter(|launch| launch.suits_this_system())?;
-        terminal.opener()
+        (self.terminal().kind().launch.filter(Launch::suits_this_system)?.detect)(self)
     }
 }

@@ -17,14 +17,8 @@ pub struct LaunchScript(TempPath);
 
 impl LaunchScript {
     pub fn of(start: &NewPane, title: &str) -> Result<Self> {
-        let quoted = |words: &[&str]| {
-            shlex::try_join(words.iter().copied()).map_err(|_| {
-                refusal!(
-                    "a folder or command holds a NUL";
-                    "remove it"
-                )
-            })
-        };
+        let has_nul = |_| refusal!("a folder or command holds a NUL"; "remove it");
+        let quoted = |words: &[&str]| shlex::try_join(words.iter().copied()).map_err(has_nul);
         let mut script =
             format!("#!/bin/sh\n/bin/rm -f -- \"$0\"\ncd -- {} || cd\n", quoted(&[&start.folder.to_string_lossy()])?);
         if !title.is_empty() {

@@ -3,6 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
+use super::Spawner;
 use crate::{ErrorKind, Result, child, files, refusal};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
@@ -12,18 +13,14 @@ pub const CONSENT_REMEDY: &str = "allow it under System Settings → Privacy & S
 
 /// `argument` must not start with a dash.
 pub fn script(app: &str, source: &str, argument: &str) -> Result<String> {
-    run_script(app, &mut osascript(source, &[argument])?)
+    spawning_script(&Spawner::default(), app, source, &[argument])
 }
 
-/// The first of `arguments` must not start with a dash.
-pub(super) fn osascript(source: &str, arguments: &[&str]) -> Result<Command> {
-    let mut command = Command::new(child::find_system("osascript")?);
-    command.args(["-e", source]).args(arguments);
-    Ok(command)
-}
-
-pub(super) fn run_script(app: &str, osascript: &mut Command) -> Result<String> {
-    let answer = child::capture(osascript, SCRIPT_TIMEOUT, 16 * files::MIB)?;
+/// Runs a script that may start its app. The first of `arguments` must not start with a dash.
+pub(super) fn spawning_script(spawner: &Spawner, app: &str, source: &str, arguments: &[&str]) -> Result<String> {
+    let mut osascript = Command::new(child::find_system("osascript")?);
+    spawner.clean(&mut osascript).args(["-e", source]).args(arguments);
+    let answer = child::capture(&mut osascript, SCRIPT_TIMEOUT, 16 * files::MIB)?;
     if answer.status.success() {
         return Ok(answer.output().trim().to_owned());
     }

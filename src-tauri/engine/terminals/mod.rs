@@ -99,8 +99,9 @@ pub struct Tinting<'a> {
 }
 
 impl Tinting<'_> {
-    fn color_of<'t>(&self, panes: impl IntoIterator<Item = &'t Tty>) -> Option<Rgb> {
-        panes.into_iter().filter_map(self.wanted).min_by_key(|tint| (tint.rank, tint.since_ms)).map(|tint| tint.color)
+    fn color_of(&self, panes: impl Iterator<Item = Tty>) -> Option<Rgb> {
+        let tints = panes.filter_map(|tty| (self.wanted)(&tty));
+        tints.min_by_key(|tint| (tint.rank, tint.since_ms)).map(|tint| tint.color)
     }
 }
 
@@ -120,7 +121,17 @@ pub enum Front {
 }
 
 pub trait Terminal: Send {
-    fn name(&self) -> String;
+    fn kind(&self) -> &'static Kind;
+
+    /// Returns the terminal, if these variables are its own.
+    fn detect(identity: &Identity) -> Option<Self>
+    where
+        Self: Sized;
+
+    /// Returns the name that JSON output has.
+    fn name(&self) -> String {
+        self.kind().display_name.to_lowercase()
+    }
 
     /// Returns the codes to write to the tty, using only those that this terminal understands.
     fn codes(&self, look: &Look) -> String {
@@ -156,12 +167,12 @@ pub trait Terminal: Send {
 
     /// Whether macOS says that another app is in front. This serves a terminal that cannot be asked itself.
     fn is_behind(&self) -> bool {
-        false
+        self.kind().bundle_id.is_some_and(macos::is_behind)
     }
 
     /// Returns the bundle id of a terminal that needs the user's consent to be asked what is in front.
     fn app(&self) -> Option<&'static str> {
-        None
+        self.kind().bundle_id.filter(|_| self.kind().has(Feature::FrontConsent))
     }
 
     /// Whether that consent matters here, as it does for a multiplexer shown in such an app. It may take seconds.
@@ -182,11 +193,6 @@ pub trait Terminal: Send {
     /// Brings such a pane to the front.
     fn focus_embedded_pane(&self, _pane: &str) -> Result<Jump> {
         Err(refusal!("{} has no tab for it", self.name()))
-    }
-
-    /// A terminal whose kind has a [`Launch`] returns itself here.
-    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
-        None
     }
 }
 
@@ -228,6 +234,10 @@ mod tests {
             (vec![iterm, ("TERM_PROGRAM", "iTerm.app"), ("STY", "1.x"), ("TERM", "screen")], "screen"),
             (vec![("KITTY_WINDOW_ID", "1"), ("TERM", "xterm")], "xterm"),
             (vec![iterm, ("TERM_PROGRAM", "iTerm.app"), ("ZELLIJ", "0")], "zellij"),
+            (vec![("STY", "1.x"), ("ZELLIJ", "0")], "zellij"),
+            (vec![tmux, ("TERM_PROGRAM", "tmux"), ("TERM", "alacritty")], "tmux"),
+            (vec![("TERM_PROGRAM", "tmux"), ("TERM", "alacritty")], "alacritty"),
+            (vec![("TERM_PROGRAM", "Apple_Terminal")], "terminal.app"),
         ] {
             assert_eq!(terminal(&variables).name(), name);
         }

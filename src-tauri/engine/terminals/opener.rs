@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::build::{self, Builder};
 use super::layout::{NewPane, OpenPane, Window};
-use super::{Feature, Jump, Spawner, names_with};
+use super::{Feature, Jump, Spawner, Terminal, names_with};
 use crate::process::{Kernel, Table, Tty, own_pid};
 use crate::status::Color;
 use crate::{Result, refusal};
@@ -31,16 +32,17 @@ pub struct Restored {
     pub note: Option<String>,
 }
 
-impl Restored {
-    pub(super) fn noting(self, more: &str) -> Self {
-        Self { note: Some(self.note.map_or_else(|| more.to_owned(), |note| format!("{more}. {note}"))), ..self }
-    }
-}
-
 /// One server or running copy of a terminal.
-pub trait Opener: Send {
+pub trait Opener: Terminal + Builder {
+    /// Reaches the terminal when neither the caller nor an agent runs in it. `place` is where a snapshot saw it, or empty.
+    fn at(place: &str) -> Result<Self>
+    where
+        Self: Sized;
+
     /// Returns the terminal's name in `launch.terminal` and in snapshots.
-    fn launch_name(&self) -> &'static str;
+    fn launch_name(&self) -> &'static str {
+        self.kind().launch.map_or("", |launch| launch.name)
+    }
 
     /// Tells this copy of the terminal from others of the same name, as the path of a socket does.
     fn place(&self) -> String {
@@ -54,11 +56,11 @@ pub trait Opener: Send {
 
     /// Whether `read` can make macOS ask the user for consent.
     fn read_needs_consent(&self) -> bool {
-        false
+        self.app().is_some()
     }
 
     fn is_readable(&self) -> bool {
-        false
+        self.kind().has(Feature::Layout)
     }
 
     /// Reads the windows, tabs and splits. It never starts the terminal.
@@ -67,10 +69,14 @@ pub trait Opener: Send {
     }
 
     /// Opens one pane and brings it to the front.
-    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump>;
+    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
+        build::open(self, start, open_in, spawner)
+    }
 
     /// Opens one new window. An error means that no pane was opened.
-    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored>;
+    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
+        build::restore(self, window, spawner)
+    }
 }
 
 /// Returns the ttys of this process and its ancestors, nearest first. An agent may run its commands on no tty, or on

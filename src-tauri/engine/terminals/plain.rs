@@ -1,10 +1,12 @@
 //! Any terminal that we do not know. It gets the title and nothing else.
 
-use super::{Feature, Identity, Jump, Terminal, names_with};
+use super::{Feature, Identity, Jump, Kind, Terminal, names_with};
 use crate::process::Tty;
 use crate::{Result, refusal, text};
 
-struct Plain {
+pub const KIND: Kind = Kind::new::<Plain>("another terminal");
+
+pub struct Plain {
     name: String,
 }
 
@@ -13,15 +15,21 @@ pub fn if_set(identity: &Identity, variable: &str, name: &str) -> Option<Box<dyn
     (!identity.get(variable).is_empty()).then(|| Box::new(Plain { name: name.to_owned() }) as _)
 }
 
-pub fn unknown(identity: &Identity) -> Box<dyn Terminal> {
-    let name = [identity.get("TERM_PROGRAM"), identity.get("TERM")]
-        .into_iter()
-        .find(|name| !name.is_empty())
-        .unwrap_or("unknown");
-    Box::new(Plain { name: text::shorten(&text::printable(name), 40) })
+pub fn unknown(identity: &Identity) -> Plain {
+    let name =
+        ["TERM_PROGRAM", "TERM"].into_iter().map(|variable| identity.get(variable)).find(|name| !name.is_empty());
+    Plain { name: text::shorten(&text::printable(name.unwrap_or("unknown")), 40) }
 }
 
 impl Terminal for Plain {
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn detect(identity: &Identity) -> Option<Self> {
+        Some(unknown(identity))
+    }
+
     fn name(&self) -> String {
         self.name.clone()
     }

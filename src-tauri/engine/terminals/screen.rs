@@ -3,7 +3,9 @@
 use super::{Kind, plain};
 
 pub const KIND: Kind = Kind {
+    display_name: "GNU screen",
+    detect: |identity| plain::if_set(identity, "STY", "screen"),
     variables: &["STY"],
     tab_variables: &["STY"],
-    ..Kind::new("GNU screen", |identity| plain::if_set(identity, "STY", "screen"))
+    ..plain::KIND
 };

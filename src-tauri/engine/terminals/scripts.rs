@@ -21,19 +21,11 @@ pub fn for_installed_apps() -> Vec<Script> {
         return Vec::new();
     }
     let is_installed = |bundle_id| macos::script(bundle_id, LOOK_UP, bundle_id).is_ok();
-    KINDS
-        .iter()
-        .flat_map(|kind| kind.scripts)
-        .copied()
-        .filter(|script| script.bundle_id().is_none_or(is_installed))
-        .collect()
+    let installed = KINDS.iter().filter(|kind| !kind.scripts.is_empty() && kind.bundle_id.is_none_or(is_installed));
+    installed.flat_map(|kind| kind.scripts).copied().collect()
 }
 
 impl Script {
-    fn bundle_id(&self) -> Option<&'static str> {
-        self.source.split_once("application id \"")?.1.split('"').next()
-    }
-
     pub fn compile(&self) -> Result<()> {
         let folder = tempfile::tempdir().doing("create", Path::new("a temporary folder"))?;
         let mut osacompile = Command::new(child::find_system("osacompile")?);

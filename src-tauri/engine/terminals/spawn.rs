@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use super::{KINDS, Needs, kind, macos};
+use super::{KINDS, Needs, kind};
 use crate::child::{self, AtLimit};
 use crate::process::Pid;
 use crate::{Result, files, paths, refusal};
@@ -47,26 +47,19 @@ impl Spawner {
         command.current_dir(paths::home().ok().filter(|home| home.is_dir()).unwrap_or_else(|| "/".into()))
     }
 
-    /// Runs an AppleScript that may start its app.
-    pub(super) fn script(&self, app: &str, source: &str, arguments: &[&str]) -> Result<String> {
-        macos::run_script(app, self.clean(&mut macos::osascript(source, arguments)?))
-    }
-
     /// Starts a terminal that outlives the caller and the caller's own terminal.
-    pub(super) fn detached(&self, program: &Path, arguments: &[String]) -> Result<Pid> {
+    pub(super) fn detached(&self, program: &Path, arguments: &[&str]) -> Result<Pid> {
         if !cfg!(target_os = "macos") && !has_display() {
-            let windowless = kind::names(|kind| kind.launch.is_some_and(|launch| launch.needs == Needs::Nothing));
-            return Err(
-                refusal!("{} needs a display", program.display(); "run this on the desktop, or choose {windowless}"),
-            );
+            let windowless = kind::names_needing(Needs::Nothing);
+            let program = program.display();
+            return Err(refusal!("{program} needs a display"; "run this on the desktop, or choose {windowless}"));
         }
         // `setsid` becomes the program. macOS has none, and there a process group has to do.
         let setsid = child::find("setsid").ok();
         let mut command = Command::new(setsid.as_deref().unwrap_or(program));
-        if setsid.is_some() {
-            command.arg(program)
-        } else {
-            command.process_group(0)
+        match setsid {
+            Some(_) => command.arg(program),
+            None => command.process_group(0),
         };
         self.clean(&mut command).args(arguments);
         match child::run_limited(&mut command, &[], FIRST_MOMENT, files::MIB, AtLimit::LeaveRunning)? {

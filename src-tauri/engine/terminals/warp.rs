@@ -1,23 +1,24 @@
 //! Warp: the title, and a jump by the URL that it gives each pane.
 
-use super::{Identity, Jump, Kind, Terminal, macos};
+use super::{Identity, Jump, Kind, Terminal};
 use crate::process::Tty;
 use crate::{Result, child, refusal};
 
-pub const KIND: Kind = Kind { variables: &["WARP_FOCUS_URL"], ..Kind::new("Warp", detect) };
+pub const KIND: Kind =
+    Kind { variables: &["WARP_FOCUS_URL"], bundle_id: Some("dev.warp.Warp-Stable"), ..Kind::new::<Warp>("Warp") };
 
 struct Warp {
     url: String,
 }
 
-fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    (identity.get("TERM_PROGRAM") == "WarpTerminal")
-        .then(|| Box::new(Warp { url: identity.get("WARP_FOCUS_URL").to_owned() }) as _)
-}
-
 impl Terminal for Warp {
-    fn name(&self) -> String {
-        "warp".to_owned()
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn detect(identity: &Identity) -> Option<Self> {
+        (identity.get("TERM_PROGRAM") == "WarpTerminal")
+            .then(|| Self { url: identity.get("WARP_FOCUS_URL").to_owned() })
     }
 
     /// The variable could hold any URL, so only this one shape is opened.
@@ -32,9 +33,5 @@ impl Terminal for Warp {
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {
         self.check(tty).and_then(|()| child::open_url(&self.url)).map(|()| Jump::Exact)
-    }
-
-    fn is_behind(&self) -> bool {
-        macos::is_behind("dev.warp.Warp-Stable")
     }
 }

@@ -6,29 +6,18 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::build::{self, Builder};
-use super::layout::{NewPane, Window};
+use super::build::{Builder, MadePane, NewTab, Target};
 use super::opener::callers_ttys;
-use super::{
-    Identity, Jump, Kind, Launch, Look, Needs, OpenIn, Opener, Restored, Spawner, Terminal, macos, osc, spawn,
-    window_title,
-};
+use super::{Identity, Jump, Kind, Launch, Look, Needs, Opener, Spawner, Terminal, macos, osc, spawn, window_title};
 use crate::process::Tty;
 use crate::{Result, child, refusal, text};
 
 pub const KIND: Kind = Kind {
     variables: &["WEZTERM_UNIX_SOCKET", "WEZTERM_EXECUTABLE_DIR"],
     tab_variables: &["WEZTERM_PANE", "WEZTERM_UNIX_SOCKET"],
-    launch: Some(&LAUNCH),
-    ..Kind::new("WezTerm", detect)
-};
-const LAUNCH: Launch = Launch {
-    name: "wezterm",
-    rank: 40,
-    needs: Needs::Display,
-    is_installed: || child::find("wezterm").is_ok(),
-    opener: |_| WezTerm::default().program().map(|_| Box::new(WezTerm::default()) as _),
-    keeps_place: false,
+    bundle_id: Some(BUNDLE_ID),
+    launch: Some(Launch::new::<WezTerm>("wezterm", 40, Needs::Display)),
+    ..Kind::new::<WezTerm>("WezTerm")
 };
 const BUNDLE_ID: &str = "com.github.wez.wezterm";
 const JUMP_TIMEOUT: Duration = Duration::from_secs(3);
@@ -39,12 +28,6 @@ struct WezTerm {
     /// If this is empty, WezTerm finds a socket itself.
     socket: String,
     folder: PathBuf,
-}
-
-fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    let (socket, folder) = (identity.get("WEZTERM_UNIX_SOCKET"), identity.get("WEZTERM_EXECUTABLE_DIR"));
-    (identity.get("TERM_PROGRAM") == "WezTerm")
-        .then(|| Box::new(WezTerm { socket: socket.into(), folder: folder.into() }) as _)
 }
 
 impl WezTerm {
@@ -85,8 +68,13 @@ impl WezTerm {
 }
 
 impl Terminal for WezTerm {
-    fn name(&self) -> String {
-        "wezterm".to_owned()
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn detect(identity: &Identity) -> Option<Self> {
+        let (socket, folder) = (identity.get("WEZTERM_UNIX_SOCKET"), identity.get("WEZTERM_EXECUTABLE_DIR"));
+        (identity.get("TERM_PROGRAM") == "WezTerm").then(|| Self { socket: socket.into(), folder: folder.into() })
     }
 
     /// An icon title outranks the window title there, so both are set.
@@ -101,82 +89,50 @@ impl Terminal for WezTerm {
     fn focus(&self, tty: &Tty) -> Result<Jump> {
         self.activate(&self.pane_on(tty)?, JUMP_TIMEOUT)
     }
-
-    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
-        Some(self)
-    }
-
-    fn is_behind(&self) -> bool {
-        macos::is_behind(BUNDLE_ID)
-    }
-}
-
-struct TabBuilder<'a> {
-    wezterm: WezTerm,
-    spawner: &'a Spawner,
-    /// The options that tell `spawn` where the next tab goes.
-    target: Vec<String>,
-}
-
-impl Builder for TabBuilder<'_> {
-    type Pane = String;
-
-    fn tab(&mut self, title: &str, start: &NewPane) -> Result<String> {
-        let what = [vec![format!("--cwd={}", start.folder.display()), "--".to_owned()], start.command.clone()].concat();
-        let panes = self.wezterm.panes(OPEN_TIMEOUT).unwrap_or_default();
-        let pane = if panes.is_empty() {
-            self.spawner.detached(&self.wezterm.program()?, &[vec!["start".to_owned()], what].concat())?;
-            self.wezterm.socket.clear();
-            let first = spawn::once_up(|| self.wezterm.panes(OPEN_TIMEOUT).ok()?.pop());
-            first.ok_or_else(|| refusal!("WezTerm started but does not answer"; "check `wezterm cli list`"))?.0
-        } else {
-            if self.target.get(1).is_some_and(|anchor| panes.iter().all(|(id, _)| id != anchor)) {
-                self.target = vec!["--new-window".to_owned()];
-            }
-            let words = ["spawn"].into_iter().chain(self.target.iter().chain(&what).map(String::as_str));
-            self.wezterm.cli(self.spawner, OPEN_TIMEOUT, &words.collect::<Vec<_>>())?
-        };
-        self.target = vec!["--pane-id".to_owned(), pane.clone()];
-        if !title.is_empty() {
-            self.wezterm.cli(self.spawner, OPEN_TIMEOUT, &["set-tab-title", "--pane-id", &pane, "--", title]).ok();
-        }
-        Ok(pane)
-    }
-
-    fn show(&mut self, pane: &String) -> Result<Jump> {
-        self.wezterm.activate(pane, OPEN_TIMEOUT)
-    }
 }
 
 impl Opener for WezTerm {
-    fn launch_name(&self) -> &'static str {
-        LAUNCH.name
+    fn at(_place: &str) -> Result<Self> {
+        Self::default().program().map(|_| Self::default())
     }
 
     fn place(&self) -> String {
         self.socket.clone()
     }
+}
 
-    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
-        let callers = callers_ttys();
-        let own = || {
-            self.panes(OPEN_TIMEOUT)
-                .ok()?
-                .into_iter()
-                .find(|(_, tty)| tty.as_ref().is_some_and(|tty| callers.contains(tty)))
+impl Builder for WezTerm {
+    fn tab(&self, tab: &NewTab, spawner: &Spawner) -> Result<MadePane> {
+        let mut wezterm = self.clone();
+        if let Target::Of(pane) = tab.target {
+            wezterm.socket.clone_from(&pane.holder);
+        }
+        let folder = format!("--cwd={}", tab.start.folder.display());
+        let what: Vec<_> = [&folder, "--"].into_iter().chain(tab.start.command.iter().map(String::as_str)).collect();
+        let panes = wezterm.panes(OPEN_TIMEOUT).unwrap_or_default();
+        let id = if panes.is_empty() {
+            spawner.detached(&wezterm.program()?, &[&["start"], &what[..]].concat())?;
+            wezterm.socket.clear();
+            let first = spawn::once_up(|| wezterm.panes(OPEN_TIMEOUT).ok()?.pop());
+            first.ok_or_else(|| refusal!("WezTerm started but does not answer"; "check `wezterm cli list`"))?.0
+        } else {
+            let callers = callers_ttys();
+            let own = panes.iter().find(|(_, tty)| tty.as_ref().is_some_and(|tty| callers.contains(tty)));
+            let target = match tab.target {
+                // With no pane named, WezTerm takes the one that has the focus.
+                Target::Current => own.map(|(id, _)| vec!["--pane-id", id]).unwrap_or_default(),
+                Target::Of(pane) if panes.iter().any(|(id, _)| *id == pane.id) => vec!["--pane-id", &pane.id],
+                _ => vec!["--new-window"],
+            };
+            wezterm.cli(spawner, OPEN_TIMEOUT, &[vec!["spawn"], target, what].concat())?
         };
-        let target = match open_in {
-            OpenIn::Window => vec!["--new-window".to_owned()],
-            // With no pane named, WezTerm takes the one that has the focus.
-            OpenIn::Tab => own().map(|(id, _)| vec!["--pane-id".to_owned(), id]).unwrap_or_default(),
-        };
-        build::open(&mut TabBuilder { wezterm: self.clone(), spawner, target }, start)
+        if !tab.title.is_empty() {
+            wezterm.cli(spawner, OPEN_TIMEOUT, &["set-tab-title", "--pane-id", &id, "--", tab.title]).ok();
+        }
+        Ok(MadePane { id, holder: wezterm.socket, note: None })
     }
 
-    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
-        build::restore(
-            &mut TabBuilder { wezterm: self.clone(), spawner, target: vec!["--new-window".to_owned()] },
-            window,
-        )
+    fn show(&self, pane: &MadePane, _spawner: &Spawner) -> Result<Jump> {
+        Self { socket: pane.holder.clone(), ..self.clone() }.activate(&pane.id, OPEN_TIMEOUT)
     }
 }

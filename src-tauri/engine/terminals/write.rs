@@ -15,7 +15,7 @@ use crate::{Result, refusal};
 const FINISHING_TIME: Duration = Duration::from_millis(200);
 const CANCEL: &[u8] = b"\x18";
 
-pub fn write(tty: &Tty, codes: &str, timeouts: Duration) -> Result<()> {
+pub fn write(tty: &Tty, codes: &str, timeout: Duration) -> Result<()> {
     let path = tty.device();
     let flags = (OFlags::NOCTTY | OFlags::NONBLOCK).bits() as i32;
     let mut device = OpenOptions::new().write(true).custom_flags(flags).open(&path).doing("open", &path)?;
@@ -29,7 +29,7 @@ pub fn write(tty: &Tty, codes: &str, timeouts: Duration) -> Result<()> {
             Err(error) if !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
                 return Err(error).doing("write to", &path);
             }
-            _ if began.elapsed() < timeouts + if sent > 0 { FINISHING_TIME } else { Duration::ZERO } => {
+            _ if began.elapsed() < timeout + if sent > 0 { FINISHING_TIME } else { Duration::ZERO } => {
                 std::thread::sleep(Duration::from_millis(2));
             }
             _ => {

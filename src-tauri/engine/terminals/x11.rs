@@ -16,7 +16,7 @@ pub const KIND: Kind = Kind {
     variables: &["WINDOWID", "DISPLAY"],
     tab_variables: &["WINDOWID"],
     nameless_terms: &["alacritty"],
-    ..Kind::new("X11", detect)
+    ..Kind::new::<X11>("X11")
 };
 const TIMEOUT: Duration = Duration::from_secs(3);
 /// These have no tabs, so their window is the session.
@@ -27,12 +27,6 @@ const AS_A_PAGER: u32 = 2;
 struct X11 {
     display: String,
     window: u32,
-}
-
-fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    // A display on another host is not this desktop.
-    let display = Some(identity.get("DISPLAY")).filter(|display| display.starts_with(':'))?.to_owned();
-    Some(Box::new(X11 { display, window: identity.get("WINDOWID").parse().ok()? }))
 }
 
 type Answer<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
@@ -50,6 +44,12 @@ impl Server {
     fn number(&self, window: u32, property: &str) -> Answer<Option<u32>> {
         let reply = self.connection.get_property(false, window, self.atom(property)?, AtomEnum::ANY, 0, 1)?.reply()?;
         Ok(reply.value32().and_then(|mut numbers| numbers.next()))
+    }
+
+    fn tell_window_manager(&self, window: u32, request: &str, value: u32) -> Answer<()> {
+        let message = ClientMessageEvent::new(32, window, self.atom(request)?, [value, 0, 0, 0, 0]);
+        let mask = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
+        Ok(self.connection.send_event(false, self.root, mask, message)?.check()?)
     }
 }
 
@@ -85,8 +85,14 @@ impl X11 {
 }
 
 impl Terminal for X11 {
-    fn name(&self) -> String {
-        "x11".to_owned()
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn detect(identity: &Identity) -> Option<Self> {
+        // A display on another host is not this desktop.
+        let display = Some(identity.get("DISPLAY")).filter(|display| display.starts_with(':'))?.to_owned();
+        Some(Self { display, window: identity.get("WINDOWID").parse().ok()? })
     }
 
     fn check(&self, tty: &Tty) -> Result<()> {
@@ -96,25 +102,10 @@ impl Terminal for X11 {
     fn focus(&self, tty: &Tty) -> Result<Jump> {
         let (window, is_alone) = (self.window, self.is_alone_in_window(tty)?);
         self.ask(move |server| {
-            let desktop = server.number(window, "_NET_WM_DESKTOP")?.filter(|&desktop| desktop != u32::MAX);
-            let requests = desktop.map(|desktop| (server.root, "_NET_CURRENT_DESKTOP", desktop)).into_iter().chain([(
-                window,
-                "_NET_ACTIVE_WINDOW",
-                AS_A_PAGER,
-            )]);
-            for (subject, request, value) in requests {
-                let message = ClientMessageEvent::new(32, subject, server.atom(request)?, [value, 0, 0, 0, 0]);
-                server
-                    .connection
-                    .send_event(
-                        false,
-                        server.root,
-                        EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY,
-                        message,
-                    )?
-                    .check()?;
+            if let Some(desktop) = server.number(window, "_NET_WM_DESKTOP")?.filter(|&desktop| desktop != u32::MAX) {
+                server.tell_window_manager(server.root, "_NET_CURRENT_DESKTOP", desktop)?;
             }
-            Ok(())
+            server.tell_window_manager(window, "_NET_ACTIVE_WINDOW", AS_A_PAGER)
         })?;
         Ok(if is_alone {
             Jump::Exact

@@ -8,21 +8,22 @@ use crate::process::{Kernel, Table, Tty, holder_of};
 use crate::{Result, child, refusal, text};
 
 pub const KIND: Kind = Kind {
+    detect: |identity| match Zellij::detect(identity) {
+        Some(zellij) => Some(Box::new(zellij)),
+        None => plain::if_set(identity, "ZELLIJ", "zellij"),
+    },
     variables: VARIABLES,
     tab_variables: VARIABLES,
-    ..Kind::new("Zellij", |identity| detect(identity).or_else(|| plain::if_set(identity, "ZELLIJ", "zellij")))
+    ..Kind::new::<Zellij>("Zellij")
 };
 const VARIABLES: &[&str] = &["ZELLIJ", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID"];
+/// These say where a client looks for the server.
+const SOCKET_VARIABLES: [&str; 3] = ["XDG_RUNTIME_DIR", "TMPDIR", "ZELLIJ_SOCKET_DIR"];
 const FIRST_WITH_FOCUS: [u32; 3] = [0, 44, 1];
 
 struct Zellij {
     session: String,
     pane: u32,
-}
-
-fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    let session = Some(identity.get("ZELLIJ_SESSION_NAME")).filter(|name| !name.is_empty())?.to_owned();
-    Some(Box::new(Zellij { session, pane: identity.get("ZELLIJ_PANE_ID").parse().ok()? }))
 }
 
 /// Runs the program of the server that holds the tty, which also shows that the variables are not inherited.
@@ -31,21 +32,21 @@ fn run(tty: &Tty, arguments: &[&str]) -> Result<String> {
     let server = server.ok_or_else(
         || refusal!("{tty} is no Zellij pane"; "restart the agent without the ZELLIJ variables that it inherited"),
     )?;
-    let mut command = Command::new(
-        Kernel.executable(server.id.pid).filter(|path| path.is_file()).map_or_else(|| child::find("zellij"), Ok)?,
-    );
+    let own = Kernel.executable(server.id.pid).filter(|path| path.is_file());
+    let mut command = Command::new(own.map_or_else(|| child::find("zellij"), Ok)?);
     let environment = Kernel.inherited_environment(server.id.pid);
-    command.envs(
-        ["XDG_RUNTIME_DIR", "TMPDIR", "ZELLIJ_SOCKET_DIR"]
-            .into_iter()
-            .filter_map(|name| Some((name, environment.get(name)?))),
-    );
+    command.envs(SOCKET_VARIABLES.iter().filter_map(|name| Some((name, environment.get(name)?))));
     child::run(command.args(arguments), Duration::from_secs(3))
 }
 
 impl Terminal for Zellij {
-    fn name(&self) -> String {
-        "zellij".to_owned()
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn detect(identity: &Identity) -> Option<Self> {
+        let session = Some(identity.get("ZELLIJ_SESSION_NAME")).filter(|name| !name.is_empty())?.to_owned();
+        Some(Self { session, pane: identity.get("ZELLIJ_PANE_ID").parse().ok()? })
     }
 
     fn check(&self, tty: &Tty) -> Result<()> {

@@ -10,9 +10,7 @@ use base64::prelude::BASE64_STANDARD;
 
 pub(crate) use self::scripts::TITLES_SCRIPT;
 use self::scripts::{CURRENT_PANE, CURRENT_TTY, SESSIONS_OF_PANE};
-use super::{
-    Feature, Front, Identity, Indicator, Jump, Kind, Launch, Look, Needs, Opener, Terminal, macos, osc, spawn,
-};
+use super::{Feature, Front, Identity, Indicator, Jump, Kind, Launch, Look, Needs, Terminal, macos, osc};
 use crate::process::Tty;
 use crate::text::{self, printable};
 use crate::{Result, refusal};
@@ -21,17 +19,10 @@ pub const KIND: Kind = Kind {
     variables: &["ITERM_SESSION_ID"],
     tab_variables: &["ITERM_SESSION_ID"],
     features: &[Feature::Color, Feature::Badge, Feature::Layout, Feature::FrontConsent],
-    launch: Some(&LAUNCH),
+    bundle_id: Some(BUNDLE_ID),
+    launch: Some(Launch::new::<Iterm>("iterm2", 10, Needs::MacApp("iTerm"))),
     scripts: scripts::ALL,
-    ..Kind::new("iTerm2", detect)
-};
-const LAUNCH: Launch = Launch {
-    name: "iterm2",
-    rank: 10,
-    needs: Needs::MacOs,
-    is_installed: || spawn::app("iTerm").is_some(),
-    opener: |_| Ok(Box::new(Iterm::default())),
-    keeps_place: false,
+    ..Kind::new::<Iterm>("iTerm2")
 };
 const BUNDLE_ID: &str = "com.googlecode.iterm2";
 const FIRST_WITH_REVEAL: [u32; 3] = [3, 5, 0];
@@ -43,17 +34,15 @@ struct Iterm {
     version: Option<[u32; 3]>,
 }
 
-fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    let iterm = Iterm {
-        session_id: identity.get("ITERM_SESSION_ID").to_owned(),
-        version: text::version(identity.get("TERM_PROGRAM_VERSION")),
-    };
-    (identity.get("TERM_PROGRAM") == "iTerm.app").then(|| Box::new(iterm) as _)
-}
-
 impl Terminal for Iterm {
-    fn name(&self) -> String {
-        "iterm2".to_owned()
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn detect(identity: &Identity) -> Option<Self> {
+        let session_id = identity.get("ITERM_SESSION_ID").to_owned();
+        let version = text::version(identity.get("TERM_PROGRAM_VERSION"));
+        (identity.get("TERM_PROGRAM") == "iTerm.app").then_some(Self { session_id, version })
     }
 
     fn codes(&self, look: &Look) -> String {
@@ -64,16 +53,14 @@ impl Terminal for Iterm {
         // A badge is an interpolated string, in which `\(…)` is evaluated.
         let badge = look.badge.as_ref().map(|badge| BASE64_STANDARD.encode(printable(badge).replace('\\', r"\\")));
         let value = if title.is_empty() { String::new() } else { format!("={}", BASE64_STANDARD.encode(&title)) };
+        let indicator = look.indicator.as_ref().filter(|_| self.version >= Some(FIRST_WITH_STATUS));
         let bodies = [
             color.map(|color| format!("1337;SetColors=tab={color}")),
             Some(format!("1;{title}")),
             Some(format!("2;{title}")),
             badge.map(|badge| format!("1337;SetBadgeFormat={badge}")),
             look.variable.as_ref().map(|name| format!("1337;SetUserVar={}{value}", printable(name))),
-            look.indicator
-                .as_ref()
-                .filter(|_| self.version >= Some(FIRST_WITH_STATUS))
-                .map(|shown| status(shown.as_ref())),
+            indicator.map(|shown| status(shown.as_ref())),
         ];
         bodies.iter().flatten().map(|body| osc(body)).collect()
     }
@@ -84,10 +71,6 @@ impl Terminal for Iterm {
 
     fn focus(&self, _tty: &Tty) -> Result<Jump> {
         macos::open(&[&self.reveal_url()?]).map(|()| Jump::Exact)
-    }
-
-    fn app(&self) -> Option<&'static str> {
-        Some(BUNDLE_ID)
     }
 
     fn front(&self, _ttys: &[Tty], may_script: bool) -> Result<Front> {
@@ -120,10 +103,6 @@ impl Terminal for Iterm {
             _ => Err(refusal!("several tmux servers in iTerm2 have a pane {pane}")),
         }
     }
-
-    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
-        Some(self)
-    }
 }
 
 impl Iterm {
@@ -132,19 +111,15 @@ impl Iterm {
         if self.version.is_some_and(|version| version < FIRST_WITH_REVEAL) {
             return Err(refusal!("jumping to a tab needs iTerm2 3.5 or later"; "update iTerm2"));
         }
-        let guid = self.session_id.split_once(':').map_or("", |(_, guid)| guid);
+        let (position, guid) = self.session_id.split_once(':').unwrap_or_default();
         if guid.len() != 36 || !guid.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') {
             return Err(refusal!(
                 "the agent was started without a valid ITERM_SESSION_ID";
                 "restart it from the tab's own shell"
             ));
         }
-        let position = self
-            .session_id
-            .split(':')
-            .next()
-            .filter(|position| position.bytes().all(|byte| byte.is_ascii_alphanumeric()));
-        Ok(format!("iterm2:reveal?sessionid={}:{guid}", position.unwrap_or("w0t0p0")))
+        let position = if position.bytes().all(|byte| byte.is_ascii_alphanumeric()) { position } else { "w0t0p0" };
+        Ok(format!("iterm2:reveal?sessionid={position}:{guid}"))
     }
 }
 

@@ -1,64 +1,54 @@
 //! Opens iTerm2's tabs and reads its layout, by AppleScript.
 
+use super::Iterm;
 use super::scripts::{MAKE, READ};
-use super::{Iterm, LAUNCH};
 use crate::process::Tty;
-use crate::terminals::build::{self, Builder, Cut};
+use crate::terminals::build::{self, Builder, Cut, MadePane, NewTab, Target};
 use crate::terminals::launch_script::LaunchScript;
 use crate::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
 use crate::terminals::opener::{callers_ttys, own_title};
 use crate::terminals::sizes::{self, Block};
-use crate::terminals::{Jump, OpenIn, Opener, Restored, Scope, Spawner, macos};
+use crate::terminals::{Jump, Opener, Restored, Scope, Spawner, macos};
 use crate::{Result, clock, paths, refusal};
 
 const TERMDECK_PROFILE: &str = "Library/Application Support/iTerm2/DynamicProfiles/termdeck.json";
 /// A cell's height over its width, in the usual fonts.
 const CELL_SHAPE: f64 = 2.2;
 
-struct TabBuilder<'a> {
-    spawner: &'a Spawner,
-    /// An empty name stands for the default profile.
-    profile: &'static str,
-    /// A session of the window that gets the tabs. An empty one means the window in front, and `None` a new window.
-    anchor: Option<String>,
-    lost_a_title: bool,
+/// Runs [`MAKE`], which says what its arguments mean.
+fn ask(spawner: &Spawner, how: &str, near: &str, command: &str, title: &str) -> Result<MadePane> {
+    let has_termdeck = paths::home().is_ok_and(|home| home.join(TERMDECK_PROFILE).is_file());
+    let profile = if has_termdeck { "TermDeck" } else { "" };
+    // A title is an interpolated string, in which `\(…)` is evaluated.
+    let title = title.replace('\\', r"\\");
+    let said = macos::spawning_script(spawner, "iTerm2", MAKE, &[how, near, profile, command, &title])?;
+    let id = said.split_whitespace().next().ok_or_else(|| refusal!("iTerm2 has closed the pane"))?.to_owned();
+    let note = "This iTerm2 lets no script title a tab, so the titles went to the first panes";
+    Ok(MadePane { id, note: said.ends_with(" untitled").then_some(note), ..MadePane::default() })
 }
 
-impl<'a> TabBuilder<'a> {
-    fn new(spawner: &'a Spawner, anchor: Option<String>) -> Self {
-        let has_termdeck = paths::home().is_ok_and(|home| home.join(TERMDECK_PROFILE).is_file());
-        Self { spawner, profile: if has_termdeck { "TermDeck" } else { "" }, anchor, lost_a_title: false }
-    }
-
-    fn ask(&mut self, how: &str, near: &str, command: &str, title: &str) -> Result<String> {
-        // A title is an interpolated string, in which `\(…)` is evaluated.
-        let said =
-            self.spawner.script("iTerm2", MAKE, &[how, near, self.profile, command, &title.replace('\\', r"\\")])?;
-        self.lost_a_title |= said.ends_with(" untitled");
-        said.split_whitespace().next().map(str::to_owned).ok_or_else(|| refusal!("iTerm2 has closed the pane"))
-    }
-
-    fn make(&mut self, how: &str, near: &str, title: &str, start: &NewPane) -> Result<String> {
-        let launcher = LaunchScript::of(start, "")?;
-        self.ask(how, near, &launcher.command(), title).inspect(|_| launcher.leave())
-    }
+fn make(spawner: &Spawner, how: &str, near: &str, title: &str, start: &NewPane) -> Result<MadePane> {
+    let launcher = LaunchScript::of(start, "")?;
+    ask(spawner, how, near, &launcher.command(), title).inspect(|_| launcher.leave())
 }
 
-impl Builder for TabBuilder<'_> {
-    type Pane = String;
-
-    fn tab(&mut self, title: &str, start: &NewPane) -> Result<String> {
-        let how = if self.anchor.is_some() { "tab" } else { "window" };
-        let session = self.make(how, &self.anchor.clone().unwrap_or_default(), title, start)?;
-        Ok(self.anchor.insert(session).clone())
+impl Builder for Iterm {
+    fn tab(&self, tab: &NewTab, spawner: &Spawner) -> Result<MadePane> {
+        let own = std::env::var("ITERM_SESSION_ID").unwrap_or_default();
+        let (how, near) = match tab.target {
+            Target::New => ("window", ""),
+            Target::Current => ("tab", own.split_once(':').unwrap_or_default().1),
+            Target::Of(pane) => ("tab", pane.id.as_str()),
+        };
+        make(spawner, how, near, tab.title, tab.start)
     }
 
-    fn split(&mut self, session: &String, cut: &Cut, start: &NewPane) -> Option<Result<String>> {
-        Some(self.make(if cut.stacked { "below" } else { "beside" }, session, "", start))
+    fn split(&self, pane: &MadePane, cut: &Cut, start: &NewPane, spawner: &Spawner) -> Option<MadePane> {
+        make(spawner, if cut.stacked { "below" } else { "beside" }, &pane.id, "", start).ok()
     }
 
-    fn show(&mut self, session: &String) -> Result<Jump> {
-        self.ask("show", session, "", "").map(|_| Jump::Exact)
+    fn show(&self, pane: &MadePane, spawner: &Spawner) -> Result<Jump> {
+        ask(spawner, "show", &pane.id, "", "").map(|_| Jump::Exact)
     }
 }
 
@@ -79,16 +69,8 @@ fn tab(rows: &[&[&str; 9]]) -> Option<Tab<OpenPane>> {
 }
 
 impl Opener for Iterm {
-    fn launch_name(&self) -> &'static str {
-        LAUNCH.name
-    }
-
-    fn read_needs_consent(&self) -> bool {
-        true
-    }
-
-    fn is_readable(&self) -> bool {
-        true
+    fn at(_place: &str) -> Result<Self> {
+        Ok(Self::default())
     }
 
     fn read(&self, scope: Scope) -> Result<Vec<Window<OpenPane>>> {
@@ -107,13 +89,8 @@ impl Opener for Iterm {
         if scope == Scope::Current {
             let callers = callers_ttys();
             let is_callers = |row: &&[&str; 9]| Tty::parse(row[5]).is_some_and(|tty| callers.contains(&tty));
-            windows = windows
-                .iter()
-                .find(|rows| rows.iter().any(is_callers))
-                .or(windows.first())
-                .copied()
-                .into_iter()
-                .collect();
+            let own = windows.iter().find(|rows| rows.iter().any(is_callers));
+            windows = Vec::from_iter(own.or(windows.first()).copied());
         }
         let window = |rows: &[&[&str; 9]]| Window {
             name: String::new(),
@@ -122,20 +99,11 @@ impl Opener for Iterm {
         Ok(windows.into_iter().map(window).collect())
     }
 
-    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
-        let own = std::env::var("ITERM_SESSION_ID").unwrap_or_default();
-        let anchor = (open_in == OpenIn::Tab).then(|| own.split_once(':').unwrap_or_default().1.to_owned());
-        build::open(&mut TabBuilder::new(spawner, anchor), start)
-    }
-
     fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
-        let mut builder = TabBuilder::new(spawner, None);
-        let mut restored = build::restore(&mut builder, window)?;
-        if builder.lost_a_title {
-            restored = restored.noting("This iTerm2 lets no script title a tab, so the titles went to the first panes");
-        }
+        let mut restored = build::restore(self, window, spawner)?;
         if !window.tabs.iter().all(|tab| is_even(&tab.panes)) {
-            restored = restored.noting("iTerm2 gave the panes of each split equal sizes");
+            let rest = restored.note.map(|note| format!(". {note}")).unwrap_or_default();
+            restored.note = Some(format!("iTerm2 gave the panes of each split equal sizes{rest}"));
         }
         Ok(restored)
     }

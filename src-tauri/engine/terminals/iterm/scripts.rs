@@ -75,8 +75,9 @@ tell application id "com.googlecode.iterm2"
 end tell
 return answer
 end run"#;
-/// Opens a `window`, a `tab`, or a pane `beside` or `below` the session with that id, or is told to `show` it. Prints
-/// the new session's id, and `untitled` if the tab took no title: iTerm2 3.6 raises an error there.
+/// Opens a `window`, a `tab`, or a pane `beside` or `below` the session with that id, or is told to `show` it. An empty
+/// id means the window in front, and an empty profile the default one. Prints the new session's id, and `untitled` if
+/// the tab took no title: iTerm2 3.6 raises an error there.
 pub const MAKE: &str = r#"on run argv
 set {how, nearId, profileName, launcher, heading} to argv
 tell application id "com.googlecode.iterm2"

@@ -12,26 +12,18 @@ use std::time::{Duration, Instant};
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketType};
 use serde_json::{Value, json};
 
-use super::{Feature, Front, Identity, Jump, Kind, Launch, Needs, Opener, Terminal, Tinting, macos};
+use super::{Feature, Front, Identity, Jump, Kind, Launch, Needs, Terminal, Tinting, macos};
 use crate::process::{Kernel, Pid, Table, Tty};
 use crate::status::Rgb;
-use crate::{Result, child, files, refusal, text};
+use crate::{Result, files, refusal, text};
 
 pub const KIND: Kind = Kind {
     variables: VARIABLES,
     tab_variables: VARIABLES,
     own_term: Some(TERM),
     features: &[Feature::Color, Feature::Layout],
-    launch: Some(&LAUNCH),
-    ..Kind::new("kitty", |identity| Some(Box::new(instance_of(identity)?)))
-};
-const LAUNCH: Launch = Launch {
-    name: "kitty",
-    rank: 30,
-    needs: Needs::Display,
-    is_installed: || child::find("kitty").is_ok(),
-    opener: |_| session::program().map(|_| Box::new(Kitty::default()) as _),
-    keeps_place: false,
+    launch: Some(Launch::new::<Kitty>("kitty", 30, Needs::Display)),
+    ..Kind::new::<Kitty>("kitty")
 };
 const VARIABLES: &[&str] = &["KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "KITTY_PID"];
 const TERM: &str = "xterm-kitty";
@@ -46,22 +38,13 @@ struct Kitty {
     pid: String,
 }
 
-fn instance_of(identity: &Identity) -> Option<Kitty> {
-    let socket = identity.get("KITTY_LISTEN_ON").strip_prefix("unix:").map(str::to_owned);
-    let is_kitty = !identity.get("KITTY_WINDOW_ID").is_empty() && identity.get("TERM") == TERM;
-    is_kitty.then(|| Kitty { socket, pid: identity.get("KITTY_PID").to_owned() })
-}
-
-/// A pane, which kitty calls a window.
-struct ListedPane {
-    tab: u64,
-    id: u64,
-    tty: Option<Tty>,
-    is_focused: bool,
-}
-
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
+}
+
+/// Lists the panes of a window. kitty calls these windows and OS windows.
+fn panes_of(window: &Value) -> impl Iterator<Item = &Value> {
+    items(&window["tabs"]).flat_map(|tab| items(&tab["windows"]))
 }
 
 /// kitty does not tell a pane's tty, but it tells its processes.
@@ -117,13 +100,11 @@ impl Kitty {
         }
     }
 
-    fn pane_on(&self, tty: &Tty) -> Result<ListedPane> {
-        let pane = self.panes()?.into_iter().find(|pane| pane.tty.as_ref() == Some(tty));
-        pane.ok_or_else(|| {
-            refusal!(
-                "kitty has no window on {tty}";
-                "restart the agent without the KITTY variables that it inherited"
-            )
+    fn pane_on(&self, tty: &Tty) -> Result<String> {
+        let listing = self.listing()?;
+        let pane = items(&listing).flat_map(panes_of).find(|pane| tty_of(pane).as_ref() == Some(tty));
+        pane.map(|pane| pane["id"].to_string()).ok_or_else(|| {
+            refusal!("kitty has no window on {tty}"; "restart the agent without the KITTY variables that it inherited")
         })
     }
 
@@ -131,30 +112,24 @@ impl Kitty {
         Ok(serde_json::from_str(self.ask("ls", json!({}))?.as_str().unwrap_or_default()).unwrap_or_default())
     }
 
-    fn raise(&self, pane: u64) -> Result<Jump> {
+    fn raise(&self, pane: &str) -> Result<Jump> {
         self.ask("focus-window", json!({"match": format!("id:{pane}")}))?;
         if cfg!(target_os = "macos") {
             macos::activate("net.kovidgoyal.kitty")?;
         }
         Ok(Jump::Exact)
     }
-
-    fn panes(&self) -> Result<Vec<ListedPane>> {
-        let listing = self.listing()?;
-        let pane = |window: &Value, tab: &Value, pane: &Value| {
-            let is_focused = [window, tab, pane].iter().all(|level| level["is_focused"] == true);
-            Some(ListedPane { tab: tab["id"].as_u64()?, id: pane["id"].as_u64()?, tty: tty_of(pane), is_focused })
-        };
-        let tabs = items(&listing).flat_map(|window| items(&window["tabs"]).map(move |tab| (window, tab)));
-        Ok(tabs
-            .flat_map(|(window, tab)| items(&tab["windows"]).filter_map(move |item| pane(window, tab, item)))
-            .collect())
-    }
 }
 
 impl Terminal for Kitty {
-    fn name(&self) -> String {
-        "kitty".to_owned()
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn detect(identity: &Identity) -> Option<Self> {
+        let socket = identity.get("KITTY_LISTEN_ON").strip_prefix("unix:").map(str::to_owned);
+        let is_kitty = !identity.get("KITTY_WINDOW_ID").is_empty() && identity.get("TERM") == TERM;
+        is_kitty.then(|| Self { socket, pid: identity.get("KITTY_PID").to_owned() })
     }
 
     fn server(&self) -> Option<String> {
@@ -162,18 +137,16 @@ impl Terminal for Kitty {
     }
 
     fn tint(&self, tinting: &Tinting) -> Result<()> {
-        let mut tabs: BTreeMap<u64, Vec<Tty>> = BTreeMap::new();
-        for pane in self.panes()? {
-            tabs.entry(pane.tab).or_default().extend(pane.tty);
-        }
+        let listing = self.listing()?;
         // kitty cannot be asked for a tab's colour, and one that the user set must be left alone.
         let before: BTreeMap<u64, Rgb> = files::read_json(tinting.memory).unwrap_or_default();
         let mut after = BTreeMap::new();
         let mut outcome = Ok(());
-        for (tab, panes) in &tabs {
-            let color = tinting.color_of(panes);
+        for listed in items(&listing).flat_map(|window| items(&window["tabs"])) {
+            let Some(tab) = listed["id"].as_u64() else { continue };
+            let color = tinting.color_of(items(&listed["windows"]).filter_map(tty_of));
             after.extend(color.map(|color| (tab, color)));
-            if color != before.get(tab).copied() || (tinting.heal && color.is_some()) {
+            if color != before.get(&tab).copied() || (tinting.heal && color.is_some()) {
                 let (back, ink) = (color.map(Rgb::number), color.map(|color| color.ink().number()));
                 let colors = json!({"active_bg": back, "inactive_bg": back, "active_fg": ink, "inactive_fg": ink});
                 outcome = outcome
@@ -188,16 +161,12 @@ impl Terminal for Kitty {
     }
 
     fn front(&self, _ttys: &[Tty], _may_script: bool) -> Result<Front> {
-        Ok(self
-            .panes()?
-            .into_iter()
-            .find(|pane| pane.is_focused)
-            .and_then(|pane| pane.tty)
-            .map_or(Front::Elsewhere, Front::Tab))
-    }
-
-    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
-        Some(self)
+        fn focused(list: &Value) -> Option<&Value> {
+            items(list).find(|item| item["is_focused"] == true)
+        }
+        let listing = self.listing()?;
+        let pane = focused(&listing).and_then(|window| focused(&focused(&window["tabs"])?["windows"]));
+        Ok(pane.and_then(tty_of).map_or(Front::Elsewhere, Front::Tab))
     }
 
     fn check(&self, tty: &Tty) -> Result<()> {
@@ -205,6 +174,6 @@ impl Terminal for Kitty {
     }
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {
-        self.raise(self.pane_on(tty)?.id)
+        self.raise(&self.pane_on(tty)?)
     }
 }

@@ -2,21 +2,17 @@
 
 use serde_json::{Value, json};
 
-use super::{Kitty, LAUNCH, instance_of, items, layout, session, tty_of};
+use super::{Kitty, items, layout, panes_of, session, tty_of};
 use crate::process::{self, Kernel, Table};
-use crate::terminals::build::{self, Builder, Cut};
+use crate::terminals::build::{self, Builder, Cut, MadePane, NewTab, Target};
 use crate::terminals::launch_script::LaunchScript;
 use crate::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
 use crate::terminals::opener::callers_ttys;
-use crate::terminals::{Identity, Jump, OpenIn, Opener, Restored, Scope, Spawner, spawn};
+use crate::terminals::{Identity, Jump, OpenIn, Opener, Restored, Scope, Spawner, Terminal, spawn};
 use crate::{Result, refusal};
 
 /// A resize is asked for in cells of the whole window, so it takes a few to find the right one.
 const RESIZES: usize = 4;
-
-fn panes_of(window: &Value) -> impl Iterator<Item = &Value> {
-    items(&window["tabs"]).flat_map(|tab| items(&tab["windows"]))
-}
 
 /// Finds the caller's window, or else the one last used.
 fn current(listing: &Value) -> Option<&Value> {
@@ -31,34 +27,32 @@ fn alone(start: &NewPane) -> [Tab<NewPane>; 1] {
     [Tab { title: String::new(), panes: Panes::One(start.clone()) }]
 }
 
-struct TabBuilder<'a> {
-    spawner: &'a Spawner,
-    /// This is `None` until a kitty has been started.
-    kitty: Option<Kitty>,
-    /// A pane of the window that gets the tabs.
-    anchor: Option<u64>,
+fn find<'a>(listing: &'a Value, id: &str) -> Option<&'a Value> {
+    let id: u64 = id.parse().ok()?;
+    items(listing).flat_map(panes_of).find(|pane| pane["id"] == id)
 }
 
-impl TabBuilder<'_> {
-    fn kitty(&self) -> Result<&Kitty> {
-        self.kitty.as_ref().ok_or_else(|| refusal!("kitty has not started"))
+/// Starts a kitty with one pane, and waits until it answers on the socket that it names to that pane.
+fn start_kitty(start: &NewPane, spawner: &Spawner) -> Result<MadePane> {
+    let pid = session::start(&alone(start), spawner)?;
+    let answering = |child| {
+        let kitty = Kitty::detect(&Identity::of(&Kernel.environment(child)?))?;
+        Some(kitty.made(panes_of(&kitty.listing().ok()?[0]).next()?["id"].as_u64()?))
+    };
+    spawn::once_up(|| process::family(pid).into_iter().skip(1).find_map(answering))
+        .ok_or_else(|| refusal!("kitty started but does not answer"; "check its `listen_on`"))
+}
+
+impl Kitty {
+    fn holding(pane: &MadePane) -> Self {
+        Self { socket: Some(pane.holder.clone()), ..Self::default() }
     }
 
-    fn start(&mut self, start: &NewPane) -> Result<u64> {
-        let pid = session::start(&alone(start), self.spawner)?;
-        let answering = |child| {
-            let kitty = instance_of(&Identity::of(&Kernel.environment(child)?))?;
-            let pane = panes_of(&kitty.listing().ok()?[0]).next()?["id"].as_u64()?;
-            Some((kitty, pane))
-        };
-        let found = spawn::once_up(|| process::family(pid).into_iter().skip(1).find_map(answering));
-        let (kitty, pane) =
-            found.ok_or_else(|| refusal!("kitty started but does not answer"; "check its `listen_on`"))?;
-        self.kitty = Some(kitty);
-        Ok(pane)
+    fn made(&self, id: u64) -> MadePane {
+        MadePane { id: id.to_string(), holder: self.place(), note: None }
     }
 
-    fn launch(&self, mut payload: Value, start: &NewPane) -> Result<u64> {
+    fn launch(&self, mut payload: Value, start: &NewPane) -> Result<MadePane> {
         // kitty expands variables in a folder, and words such as `@selection` in a command.
         let folder = start.folder.to_string_lossy();
         let is_plain = folder.starts_with('/')
@@ -69,38 +63,29 @@ impl TabBuilder<'_> {
             Some(launcher) => (json!("/"), json!(["/bin/sh", launcher.path()])),
             None => (json!(folder), json!(start.command)),
         };
-        let id = self.kitty()?.ask("launch", payload)?;
+        let id = self.ask("launch", payload)?;
         launcher.into_iter().for_each(LaunchScript::leave);
         let id = id.as_u64().or_else(|| id.as_str()?.parse().ok()).filter(|&id| id > 0);
-        id.ok_or_else(|| refusal!("kitty opened no pane"; "try again"))
+        id.map(|id| self.made(id)).ok_or_else(|| refusal!("kitty opened no pane"; "try again"))
     }
 
-    fn cut(&self, old: u64, cut: &Cut, start: &NewPane) -> Result<u64> {
-        let (kitty, tab) = (self.kitty()?, format!("window_id:{old}"));
-        let use_splits = || kitty.ask("goto-layout", json!({"match": tab, "layout": "splits"}));
-        use_splits().or_else(|_| {
-            kitty.ask("set-enabled-layouts", json!({"match": tab, "layouts": ["splits", "stack"]}))?;
-            use_splits()
-        })?;
-        // An older kitty knows no `next_to`, and splits the pane that has the focus.
-        kitty.ask("focus-window", json!({"match": format!("id:{old}")}))?;
-        let location = if cut.stacked { "hsplit" } else { "vsplit" };
-        let new = self.launch(
-            json!({"type": "window", "match": tab, "next_to": format!("id:{old}"), "location": location}),
-            start,
-        )?;
-        resize(kitty, [old, new], cut);
-        Ok(new)
+    /// Opens a tab in the window of the pane `anchor`, or else a window.
+    fn launch_tab(&self, anchor: Option<&str>, start: &NewPane) -> Result<MadePane> {
+        let Some(anchor) = anchor else { return self.launch(json!({"type": "os-window"}), start) };
+        match self.launch(json!({"type": "tab", "match": format!("window_id:{anchor}")}), start) {
+            // Its program may have ended at once, and taken the window with it.
+            Err(_) if find(&self.listing().unwrap_or_default(), anchor).is_none() => self.launch_tab(None, start),
+            launched => launched,
+        }
     }
 }
 
 /// Moves the border between two panes as near to the cut as kitty allows. Each try measures how far a step moves it.
-fn resize(kitty: &Kitty, pair: [u64; 2], cut: &Cut) -> Option<()> {
+fn resize(kitty: &Kitty, pair: [&str; 2], cut: &Cut) -> Option<()> {
     let (side, axis) = if cut.stacked { ("lines", "vertical") } else { ("columns", "horizontal") };
     let excess = || {
         let listing = kitty.listing().ok()?;
-        let [old, new] =
-            pair.map(|id| items(&listing).flat_map(panes_of).find(|pane| pane["id"] == id)?[side].as_f64());
+        let [old, new] = pair.map(|id| find(&listing, id)?[side].as_f64());
         Some(old? - (old? + new?) * cut.kept)
     };
     let (mut off, mut cells_per_step) = (excess()?, 1.0);
@@ -117,43 +102,49 @@ fn resize(kitty: &Kitty, pair: [u64; 2], cut: &Cut) -> Option<()> {
     Some(())
 }
 
-impl Builder for TabBuilder<'_> {
-    type Pane = u64;
-
-    fn tab(&mut self, title: &str, start: &NewPane) -> Result<u64> {
-        let is_open = |id: &u64| {
-            let listing = self.kitty().and_then(Kitty::listing).unwrap_or_default();
-            items(&listing).flat_map(panes_of).any(|pane| pane["id"] == *id)
+impl Builder for Kitty {
+    fn tab(&self, &NewTab { title, start, target, .. }: &NewTab, spawner: &Spawner) -> Result<MadePane> {
+        let pane = if let Target::Of(pane) = target {
+            Self::holding(pane).launch_tab(Some(&pane.id), start)?
+        } else if let Ok(listing) = self.listing() {
+            let window = current(&listing).filter(|_| matches!(target, Target::Current));
+            let anchor = window.and_then(|window| Some(panes_of(window).next()?["id"].to_string()));
+            self.launch_tab(anchor.as_deref(), start)?
+        } else {
+            start_kitty(start, spawner)?
         };
-        let pane = match self.anchor {
-            _ if self.kitty.is_none() => self.start(start),
-            Some(anchor) => match self.launch(json!({"type": "tab", "match": format!("window_id:{anchor}")}), start) {
-                // Its program may have ended at once, and taken the window with it.
-                Err(_) if !is_open(&anchor) => self.launch(json!({"type": "os-window"}), start),
-                launched => launched,
-            },
-            None => self.launch(json!({"type": "os-window"}), start),
-        }?;
-        self.anchor = Some(pane);
         if !title.is_empty() {
             // The title is set apart from `launch`, which takes the title `current` for a command.
-            self.kitty()?.ask("set-tab-title", json!({"match": format!("window_id:{pane}"), "title": title})).ok();
+            let payload = json!({"match": format!("window_id:{}", pane.id), "title": title});
+            Self::holding(&pane).ask("set-tab-title", payload).ok();
         }
         Ok(pane)
     }
 
-    fn split(&mut self, pane: &u64, cut: &Cut, start: &NewPane) -> Option<Result<u64>> {
-        Some(self.cut(*pane, cut, start))
+    fn split(&self, old: &MadePane, cut: &Cut, start: &NewPane, _spawner: &Spawner) -> Option<MadePane> {
+        let (kitty, tab, pane) = (Self::holding(old), format!("window_id:{}", old.id), format!("id:{}", old.id));
+        let use_splits = || kitty.ask("goto-layout", json!({"match": tab, "layout": "splits"})).ok();
+        if use_splits().is_none() {
+            kitty.ask("set-enabled-layouts", json!({"match": tab, "layouts": ["splits", "stack"]})).ok()?;
+            use_splits()?;
+        }
+        // An older kitty knows no `next_to`, and splits the pane that has the focus.
+        kitty.ask("focus-window", json!({"match": pane})).ok()?;
+        let location = if cut.stacked { "hsplit" } else { "vsplit" };
+        let payload = json!({"type": "window", "match": tab, "next_to": pane, "location": location});
+        let new = kitty.launch(payload, start).ok()?;
+        resize(&kitty, [&old.id, &new.id], cut);
+        Some(new)
     }
 
-    fn show(&mut self, pane: &u64) -> Result<Jump> {
-        self.kitty()?.raise(*pane)
+    fn show(&self, pane: &MadePane, _spawner: &Spawner) -> Result<Jump> {
+        Self::holding(pane).raise(&pane.id)
     }
 }
 
 impl Opener for Kitty {
-    fn launch_name(&self) -> &'static str {
-        LAUNCH.name
+    fn at(_place: &str) -> Result<Self> {
+        session::program().map(|_| Self::default())
     }
 
     fn place(&self) -> String {
@@ -178,16 +169,15 @@ impl Opener for Kitty {
     }
 
     fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
-        let Ok(listing) = self.listing() else { return session::start(&alone(start), spawner).map(|_| Jump::Exact) };
-        let window = current(&listing).filter(|_| open_in == OpenIn::Tab);
-        let anchor = window.and_then(|window| panes_of(window).next()?["id"].as_u64());
-        build::open(&mut TabBuilder { spawner, kitty: Some(self.clone()), anchor }, start)
+        match self.listing() {
+            Ok(_) => build::open(self, start, open_in, spawner),
+            Err(_) => session::start(&alone(start), spawner).map(|_| Jump::Exact),
+        }
     }
 
     fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
-        let kitty = self.listing().is_ok().then(|| self.clone());
-        if kitty.is_some() || session::will_listen() {
-            return build::restore(&mut TabBuilder { spawner, kitty, anchor: None }, window);
+        if self.listing().is_ok() || session::will_listen() {
+            return build::restore(self, window, spawner);
         }
         session::start(&window.tabs, spawner)?;
         let has_splits = window.tabs.iter().any(|tab| tab.panes.list().len() > 1);

@@ -64,7 +64,7 @@ pub fn start(tabs: &[Tab<NewPane>], spawner: &Spawner) -> Result<Pid> {
     let first = launchers.first().ok_or_else(|| refusal!("the window has no pane to open"))?.path();
     let file = tempfile::NamedTempFile::new().and_then(|mut file| file.write_all(session.as_bytes()).map(|()| file));
     let file = file.doing("write a session file in", &std::env::temp_dir())?;
-    let pid = spawner.detached(&program()?, &[format!("--session={}", file.path().display())])?;
+    let pid = spawner.detached(&program()?, &[&format!("--session={}", file.path().display())])?;
     spawn::once_up(|| (!Path::new(&first).exists()).then_some(()))
         .ok_or_else(|| refusal!("kitty opened no window"; "check that it starts by hand"))?;
     launchers.into_iter().for_each(LaunchScript::leave);

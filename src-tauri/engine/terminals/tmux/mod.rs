@@ -7,11 +7,11 @@ mod opener;
 mod socket;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::ffi::OsStr;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Feature, Front, Identity, Jump, Kind, Launch, Look, Needs, Opener, Terminal, Tinting, window_title};
+use super::{Feature, Front, Identity, Jump, Kind, Launch, Look, Needs, Terminal, Tinting, window_title};
 use crate::process::{Kernel, Pid, Table, Tty};
 use crate::status::{Color, Rgb};
 use crate::{Result, child, clock, refusal};
@@ -20,21 +20,8 @@ pub const KIND: Kind = Kind {
     variables: &["TMUX"],
     tab_variables: &["TMUX", "TMUX_PANE"],
     features: &[Feature::Color, Feature::Layout],
-    launch: Some(&LAUNCH),
-    ..Kind::new("tmux", detect)
-};
-const LAUNCH: Launch = Launch {
-    name: "tmux",
-    rank: 90,
-    needs: Needs::Nothing,
-    is_installed: || child::find("tmux").is_ok(),
-    opener: |place| {
-        let socket = if place.is_empty() { socket::default() } else { place.to_owned() };
-        child::find("tmux")?;
-        socket::check(&socket)?;
-        Ok(Box::new(Tmux { socket, server_pid: 0 }))
-    },
-    keeps_place: true,
+    launch: Some(Launch { keeps_place: true, ..Launch::new::<Tmux>("tmux", 90, Needs::Nothing) }),
+    ..Kind::new::<Tmux>("tmux")
 };
 const TIMEOUT: Duration = Duration::from_secs(3);
 /// This is shorter than a notification's delay, so that a user who sends a prompt and leaves is still told.
@@ -60,20 +47,10 @@ fn word(text: &str) -> String {
     text.strip_suffix(';').map_or_else(|| text.to_owned(), |rest| format!(r"{rest}\;"))
 }
 
-fn detect(identity: &Identity) -> Option<Box<dyn Terminal>> {
-    // A terminal that was started from a pane has TMUX too, but says who it is.
-    let term = identity.get("TERM");
-    let is_another = identity.has_own_term() || !matches!(identity.get("TERM_PROGRAM"), "" | "tmux");
-    if is_another && !term.starts_with("screen") && !term.starts_with("tmux") {
-        return None;
-    }
-    let mut parts = identity.get("TMUX").rsplitn(3, ',').skip(1);
-    Some(Box::new(Tmux { server_pid: parts.next()?.parse().ok()?, socket: parts.next()?.to_owned() }))
-}
-
 struct Client {
     tty: String,
-    pid: Pid,
+    /// The terminal that the client runs in.
+    outer: Box<dyn Terminal>,
     session: String,
     last_active: u64,
     is_control: bool,
@@ -84,38 +61,30 @@ struct Client {
     is_focused: bool,
 }
 
-impl Client {
-    fn outer(&self) -> Box<dyn Terminal> {
-        Identity::of(&Kernel.inherited_environment(self.pid)).terminal()
-    }
-}
-
 impl Tmux {
-    /// Finds the server's own program, since a client of another release may not be able to talk to it.
-    fn program(&self) -> Result<PathBuf> {
+    /// Without `-u`, a caller with no UTF-8 locale gets `_` in place of each character that is not plain ASCII.
+    fn command(&self) -> Result<Command> {
+        // The server's own program comes first, since a client of another release may not be able to talk to it.
         let own = Kernel.executable(self.server_pid).filter(|path| path.ends_with("tmux") && path.is_file());
-        own.map_or_else(|| child::find("tmux"), Ok)
-    }
-
-    /// Without `-u`, a caller with no UTF-8 locale gets `_` in place of each tab.
-    fn command<S: AsRef<str>>(&self, arguments: &[S]) -> Result<Command> {
-        let mut command = Command::new(self.program()?);
-        command.args(["-u", "-S", &self.socket]).args(arguments.iter().map(AsRef::as_ref));
-        command.env_remove("TMUX").env_remove("TMUX_PANE");
+        let mut command = Command::new(own.map_or_else(|| child::find("tmux"), Ok)?);
+        command.args(["-u", "-S", &self.socket]).env_remove("TMUX").env_remove("TMUX_PANE");
         Ok(command)
     }
 
-    fn run<S: AsRef<str>>(&self, arguments: &[S]) -> Result<String> {
-        child::run(&mut self.command(arguments)?, TIMEOUT)
+    fn run(&self, arguments: &[impl AsRef<OsStr>]) -> Result<String> {
+        child::run(self.command()?.args(arguments), TIMEOUT)
     }
 
+    /// Returns these fields of each row. A field may hold tabs and line breaks, so a mark that none holds ends it.
     fn list<const N: usize>(&self, command: &[&str], fields: [&str; N]) -> Result<Vec<[String; N]>> {
-        let format = fields.map(|field| format!("#{{{field}}}")).join("\t");
+        let mark = format!("<{}>", clock::now().ns);
+        let format = fields.map(|field| format!("#{{{field}}}{mark}")).concat();
         let output = self.run(&[command, &["-F", &format]].concat())?;
-        Ok(output
-            .lines()
-            .filter_map(|line| line.splitn(N, '\t').map(str::to_owned).collect::<Vec<_>>().try_into().ok())
-            .collect())
+        let cells: Vec<_> = output.trim_end().split_terminator(&mark).map(str::to_owned).collect();
+        let mut rows = cells.as_chunks::<N>().0.to_vec();
+        // Each row but the first starts with the line break that ended the one before.
+        rows.iter_mut().for_each(|row| row[0] = row[0].trim_start().to_owned());
+        Ok(rows)
     }
 
     /// Returns the window's own value, and not one that it inherits.
@@ -124,26 +93,27 @@ impl Tmux {
             .filter(|value| !value.is_empty()))
     }
 
-    /// Returns the options that give a window this colour, or that give it back. A value of `None` unsets an option.
-    fn options(
-        &self,
-        window: &str,
-        color: Option<Rgb>,
-        is_painted: bool,
-    ) -> Result<Vec<(&'static str, Option<String>)>> {
-        let mut options = Vec::new();
-        for (style, was, _) in STYLES {
-            match color {
-                Some(_) if is_painted => {}
-                Some(_) => options.push((was, self.own_option(window, style)?)),
-                None => options.extend([(style, self.own_option(window, was)?), (was, None)]),
+    /// Returns the commands that give a window this colour, or that give it back its own styles.
+    fn recolor(&self, window: &str, color: Option<Rgb>, is_painted: bool) -> Result<Vec<Vec<String>>> {
+        let mut commands = Vec::new();
+        // With `-q`, a window that has closed meanwhile does not stop the commands after it.
+        let mut set = |name: &str, value: Option<String>| {
+            let words = ["set-option", if value.is_some() { "-wq" } else { "-wqu" }, "-t", window, name];
+            commands.push(words.into_iter().chain(value.as_deref()).map(word).collect());
+        };
+        for (name, was, _) in STYLES {
+            if color.is_none() {
+                set(name, self.own_option(window, was)?);
+                set(was, None);
+            } else if !is_painted {
+                set(was, self.own_option(window, name)?);
             }
         }
-        options.push((COLOR_OPTION, color.map(String::from)));
-        options.extend(
-            color.into_iter().flat_map(|color| STYLES.map(|(name, _, extra)| (name, Some(style(color) + extra)))),
-        );
-        Ok(options)
+        set(COLOR_OPTION, color.map(String::from));
+        if let Some(color) = color {
+            STYLES.into_iter().for_each(|(name, _, extra)| set(name, Some(style(color) + extra)));
+        }
+        Ok(commands)
     }
 
     /// Returns the pane's tty, session, window and id, once for each session that has it. The list is never empty.
@@ -156,47 +126,34 @@ impl Tmux {
     }
 
     fn clients(&self) -> Result<Vec<Client>> {
-        let rows = self.list(
-            &["list-clients"],
-            [
-                "client_tty",
-                "client_pid",
-                "session_id",
-                "client_activity",
-                "client_control_mode",
-                "pane_tty",
-                "pane_id",
-                "client_flags",
-                "focus-events",
-            ],
-        )?;
+        let fields = [
+            "client_tty",
+            "client_pid",
+            "session_id",
+            "client_activity",
+            "client_control_mode",
+            "pane_tty",
+            "pane_id",
+            "client_flags",
+            "focus-events",
+        ];
         let client = |[tty, pid, session, active, control, pane_tty, pane, flags, hears_focus]: [String; 9]| {
             let last_active: u64 = active.parse().ok()?;
             let has_just_typed = last_active.abs_diff(clock::now().ms as u64 / 1000) <= JUST_TYPED_SECONDS;
-            Some(Client {
-                tty,
-                pid: pid.parse().ok()?,
-                session,
-                last_active,
-                is_control: control == "1",
-                pane_tty,
-                pane,
-                is_focused: flags.contains("focused") && (hears_focus == "1" || has_just_typed),
-            })
+            let is_focused = flags.contains("focused") && (hears_focus == "1" || has_just_typed);
+            let outer = Identity::of(&Kernel.inherited_environment(pid.parse().ok()?)).terminal();
+            Some(Client { tty, outer, session, last_active, is_control: control == "1", pane_tty, pane, is_focused })
         };
+        let clients = self.list(&["list-clients"], fields)?.into_iter().filter_map(client);
         // A control client shows the user nothing, unless its terminal embeds the panes.
-        Ok(rows
-            .into_iter()
-            .filter_map(client)
-            .filter(|client| !client.is_control || client.outer().app().is_some())
-            .collect())
+        Ok(clients.filter(|client| !client.is_control || client.outer.app().is_some()).collect())
     }
 
     fn is_in_sight(&self, client: &Client, may_script: bool) -> Result<bool> {
         if client.is_control {
-            return client.outer().shows_embedded_pane(&client.pane, may_script);
+            return client.outer.shows_embedded_pane(&client.pane, may_script);
         }
-        let (outer, Some(own)) = (client.outer(), Tty::parse(&client.tty)) else { return Ok(false) };
+        let (outer, Some(own)) = (&client.outer, Tty::parse(&client.tty)) else { return Ok(false) };
         if outer.server() == self.server() {
             return Ok(client.is_focused);
         }
@@ -215,8 +172,19 @@ fn style(color: Rgb) -> String {
 }
 
 impl Terminal for Tmux {
-    fn name(&self) -> String {
-        "tmux".to_owned()
+    fn kind(&self) -> &'static Kind {
+        &KIND
+    }
+
+    fn detect(identity: &Identity) -> Option<Self> {
+        // A terminal that was started from a pane has TMUX too, but says who it is.
+        let term = identity.get("TERM");
+        let is_another = identity.has_own_term() || !matches!(identity.get("TERM_PROGRAM"), "" | "tmux");
+        if is_another && !term.starts_with("screen") && !term.starts_with("tmux") {
+            return None;
+        }
+        let mut parts = identity.get("TMUX").rsplitn(3, ',').skip(1);
+        Some(Self { server_pid: parts.next()?.parse().ok()?, socket: parts.next()?.to_owned() })
     }
 
     /// tmux drops a title that holds a character which its C library does not know, as the pink heart
@@ -241,22 +209,11 @@ impl Terminal for Tmux {
         }
         let mut commands = Vec::new();
         for ((window, painted, current), panes) in &windows {
-            let color = tinting.color_of(panes);
+            let color = tinting.color_of(panes.iter().cloned());
             if color.map_or(painted.is_empty(), |color| *painted == color.to_string() && *current == style(color)) {
                 continue;
             }
-            for (name, value) in self.options(window, color, !painted.is_empty())? {
-                // With `-q`, a window that has closed meanwhile does not stop the commands after it.
-                let flags = if value.is_some() { "-wq" } else { "-wqu" };
-                let value = value.as_deref().map(word);
-                commands.push(
-                    ["set-option", flags, "-t", window, name]
-                        .map(str::to_owned)
-                        .into_iter()
-                        .chain(value)
-                        .collect::<Vec<_>>(),
-                );
-            }
+            commands.extend(self.recolor(window, color, !painted.is_empty())?);
         }
         commands.chunks(COMMANDS_PER_CALL).try_for_each(|chunk| self.run(&chunk.join(&";".to_owned())).map(drop))
     }
@@ -277,11 +234,7 @@ impl Terminal for Tmux {
     }
 
     fn needs_consent(&self) -> bool {
-        self.clients().is_ok_and(|clients| clients.iter().any(|client| client.outer().app().is_some()))
-    }
-
-    fn opener(self: Box<Self>) -> Option<Box<dyn Opener>> {
-        Some(self)
+        self.clients().is_ok_and(|clients| clients.iter().any(|client| client.outer.app().is_some()))
     }
 
     fn check(&self, tty: &Tty) -> Result<()> {
@@ -305,7 +258,7 @@ impl Terminal for Tmux {
             ));
         };
         self.run(&["switch-client", "-c", &client.tty, "-t", &target])?;
-        let outer = client.outer();
+        let outer = &client.outer;
         let raised = match Tty::parse(&client.tty) {
             _ if client.is_control => outer.focus_embedded_pane(pane),
             Some(outer_tty) if outer.server() != self.server() => outer.focus(&outer_tty),

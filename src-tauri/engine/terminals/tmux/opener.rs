@@ -3,18 +3,29 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::{LAUNCH, Tmux, layout, socket, word};
+use super::{Tmux, layout, socket, word};
 use crate::process::Tty;
-use crate::terminals::build::{self, Builder, Cut};
+use crate::terminals::build::{self, Builder, Cut, MadePane, NewTab, Target};
 use crate::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
 use crate::terminals::opener::{callers_ttys, own_title};
-use crate::terminals::{Jump, OpenIn, Opener, Restored, Scope, Spawner, Terminal};
-use crate::{Result, child, clock, paths, refusal, text};
+use crate::terminals::{Jump, Opener, Restored, Scope, Spawner, Terminal};
+use crate::{Result, child, paths, refusal, text};
 
 /// A new server first reads the user's config, which may load plugins.
 const TIMEOUT: Duration = Duration::from_secs(20);
 /// The least and the most columns and rows for a session that no client shows.
 const SIZES: [(u32, u32); 2] = [(80, 500), (24, 200)];
+const PANE_FIELDS: [&str; 9] = [
+    "session_id",
+    "session_name",
+    "window_id",
+    "window_name",
+    "automatic-rename",
+    "window_layout",
+    "pane_id",
+    "pane_tty",
+    "pane_current_path",
+];
 
 /// Escapes an argument that tmux expands as a format. Before a `[`, tmux would leave `##` doubled.
 fn literal(text: &str) -> String {
@@ -27,19 +38,6 @@ fn unescaped(name: &str) -> String {
 }
 
 impl Tmux {
-    /// Works as `list` does, for fields that may hold tabs and line breaks.
-    fn table<const N: usize>(&self, command: &[&str], fields: [&str; N]) -> Result<Vec<[String; N]>> {
-        let mark = format!("<{}>", clock::now().ns);
-        let format = fields.map(|field| format!("#{{{field}}}{mark}")).concat();
-        let output = self.run(&[command, &["-F", &format]].concat())?;
-        let cells: Vec<_> = output.split(&mark).collect();
-        // Each row but the first starts with the line break that ended the one before.
-        let row = |row: &[&str]| {
-            std::array::from_fn(|index| if index == 0 { row[0].trim_start() } else { row[index] }.to_owned())
-        };
-        Ok(cells.chunks_exact(N).map(row).collect())
-    }
-
     /// Returns `None` if no server runs.
     fn sessions(&self) -> Result<Option<Vec<[String; 3]>>> {
         match self.list(&["list-sessions"], ["session_id", "session_activity", "session_name"]) {
@@ -52,19 +50,16 @@ impl Tmux {
     fn current_session(&self) -> Result<Option<String>> {
         let Some(sessions) = self.sessions()?.filter(|all| !all.is_empty()) else { return Ok(None) };
         let panes = self.list(&["list-panes", "-a"], ["session_id", "pane_tty", "pane_id"])?;
-        let holding = |is_it: &dyn Fn(&[String; 3]) -> bool| {
-            Some(panes.iter().filter(|pane| is_it(pane)).map(|[session, ..]| session).collect::<Vec<_>>())
-                .filter(|found| !found.is_empty())
-        };
-        let mut ttys = callers_ttys().into_iter();
-        let by_tty = ttys.find_map(|own| holding(&|[_, tty, _]| Tty::parse(tty).as_ref() == Some(&own)));
+        let pane_on = |own: &Tty| panes.iter().find(|[_, tty, _]| Tty::parse(tty).as_ref() == Some(own));
         let is_inside = std::env::var("TMUX").is_ok_and(|value| value.starts_with(&format!("{},", self.socket)));
         let named = std::env::var("TMUX_PANE").ok().filter(|_| is_inside);
-        let callers = by_tty.or_else(|| holding(&|[.., pane]| Some(pane) == named.as_ref())).unwrap_or_default();
+        let own = callers_ttys().iter().find_map(pane_on).map(|[.., pane]| pane).or(named.as_ref());
+        let has_caller = |id| panes.iter().any(|[session, _, pane]| session == id && Some(pane) == own);
         let shown = self.list(&["list-clients"], ["session_id"])?.concat();
-        let rank =
-            |[id, active, _]: &&[String; 3]| (callers.contains(&id), shown.contains(id), active.parse::<u64>().ok());
-        Ok(sessions.iter().max_by_key(rank).map(|[id, ..]| id.clone()))
+        let best = sessions
+            .iter()
+            .max_by_key(|[id, active, _]| (has_caller(id), shown.contains(id), active.parse::<u64>().ok()));
+        Ok(best.map(|[id, ..]| id.clone()))
     }
 
     /// tmux does not keep proportions when it resizes, so a session starts at the size at which it will be seen.
@@ -79,120 +74,90 @@ impl Tmux {
         };
         latest.map_or_else(|| [0, 1].map(saved), |(_, size)| size)
     }
-}
 
-#[derive(Clone)]
-struct MadePane {
-    session: String,
-    id: String,
-    tty: Option<Tty>,
-}
-
-struct TabBuilder<'a> {
-    tmux: &'a Tmux,
-    spawner: &'a Spawner,
-    /// The session has no id until it is made.
-    id: Option<String>,
-    name: String,
-    size: [u32; 2],
-}
-
-impl TabBuilder<'_> {
-    fn spawn(&self, command: &[&str], title: &str, start: &NewPane) -> Result<MadePane> {
-        let mut words: Vec<_> = command.iter().map(|&word| word.to_owned()).collect();
-        words.extend(["-d", "-P", "-F", "#{session_id} #{pane_id} #{pane_tty}", "-c"].map(str::to_owned));
-        words.push(literal(&start.folder.to_string_lossy()));
+    fn spawn(&self, command: &[&str], title: &str, start: &NewPane, spawner: &Spawner) -> Result<MadePane> {
+        let mut tmux = self.command()?;
+        tmux.args(command).args(["-d", "-P", "-F", "#{session_id} #{pane_id}"]);
+        tmux.args(["-c", &literal(&start.folder.to_string_lossy())]);
         if !title.is_empty() {
-            words.extend(["-n".to_owned(), literal(title)]);
+            tmux.args(["-n", &literal(title)]);
         }
-        words.push("--".to_owned());
+        tmux.arg("--");
         // tmux gives a lone word to the shell as code.
         if start.command.len() == 1 {
-            words.extend(["/bin/sh", "-c", r#"exec "$0""#].map(str::to_owned));
+            tmux.args(["/bin/sh", "-c", r#"exec "$0""#]);
         }
-        words.extend(start.command.iter().map(|argument| word(argument)));
-        let said = child::run(self.spawner.clean(&mut self.tmux.command(&words)?), TIMEOUT)?;
+        tmux.args(start.command.iter().map(|argument| word(argument)));
+        let said = child::run(spawner.clean(&mut tmux), TIMEOUT)?;
         match said.lines().last().unwrap_or_default().split(' ').collect::<Vec<_>>()[..] {
-            [session, id, tty] => Ok(MadePane { session: session.to_owned(), id: id.to_owned(), tty: Tty::parse(tty) }),
-            _ => Err(refusal!("tmux opened no pane on {}", self.tmux.socket; "check that it starts by hand")),
+            [session, id] => Ok(MadePane { id: id.to_owned(), holder: session.to_owned(), note: None }),
+            _ => Err(refusal!("tmux opened no pane on {}", self.socket; "check that it starts by hand")),
         }
     }
 
-    fn begin(&self, taken: &[[String; 3]], title: &str, start: &NewPane) -> Result<MadePane> {
-        let wanted = text::printable(&self.name).replace(['.', ':'], "_");
+    fn new_session(&self, taken: &[[String; 3]], tab: &NewTab, spawner: &Spawner) -> Result<MadePane> {
+        let wanted = text::printable(&tab.window.name).replace(['.', ':'], "_");
         let is_free = |name: &String| !taken.iter().any(|[.., other]| unescaped(other) == *name);
         let mut variants = [wanted.clone()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
         let name = literal(&variants.find(is_free).unwrap_or_default());
-        let [width, height] = self.size.map(|cells| cells.to_string());
+        let [width, height] = self.size_for(&tab.window.tabs).map(|cells| cells.to_string());
         let named: &[&str] = if wanted.is_empty() { &[] } else { &["-s", &name] };
-        self.spawn(&[&["new-session", "-x", &width, "-y", &height], named].concat(), title, start)
+        self.spawn(&[&["new-session", "-x", &width, "-y", &height], named].concat(), tab.title, tab.start, spawner)
     }
 }
 
-impl Builder for TabBuilder<'_> {
-    type Pane = MadePane;
-
-    fn tab(&mut self, title: &str, start: &NewPane) -> Result<MadePane> {
-        let sessions = self.tmux.sessions()?;
-        if sessions.is_none() {
-            socket::prepare(&self.tmux.socket)?;
+impl Builder for Tmux {
+    fn tab(&self, tab: &NewTab, spawner: &Spawner) -> Result<MadePane> {
+        let wanted = match tab.target {
+            Target::New => None,
+            Target::Current => self.current_session()?,
+            Target::Of(pane) => Some(pane.holder.clone()),
+        };
+        let Some(sessions) = self.sessions()? else {
+            socket::prepare(&self.socket)?;
+            return self.new_session(&[], tab, spawner);
+        };
+        match wanted.filter(|id| sessions.iter().any(|[other, ..]| other == id)) {
+            Some(id) => {
+                self.spawn(&["new-window", "-a", "-t", &format!("{id}:{{end}}")], tab.title, tab.start, spawner)
+            }
+            None => self.new_session(&sessions, tab, spawner),
         }
-        let sessions = sessions.unwrap_or_default();
-        // A session ends with its last pane, whose program may have failed at once.
-        let pane = match self.id.as_ref().filter(|id| sessions.iter().any(|[other, ..]| other == *id)) {
-            Some(id) => self.spawn(&["new-window", "-a", "-t", &format!("{id}:{{end}}")], title, start),
-            None => self.begin(&sessions, title, start),
-        }?;
-        self.id = Some(pane.session.clone());
-        Ok(pane)
     }
 
-    fn split(&mut self, pane: &MadePane, cut: &Cut, start: &NewPane) -> Option<Result<MadePane>> {
+    fn split(&self, pane: &MadePane, cut: &Cut, start: &NewPane, spawner: &Spawner) -> Option<MadePane> {
         let (flag, extent) = if cut.stacked { ("-v", "#{pane_height}") } else { ("-h", "#{pane_width}") };
-        let room: f64 = self.tmux.run(&["display-message", "-p", "-t", &pane.id, extent]).ok()?.trim().parse().ok()?;
+        let room: f64 = self.run(&["display-message", "-p", "-t", &pane.id, extent]).ok()?.trim().parse().ok()?;
         let borders = (cut.parts - 1) as f64;
         let kept = ((room - borders) * cut.kept).round().min(room - 2.0 * borders).max(1.0);
         let rest = (room - kept - 1.0).max(1.0).to_string();
-        Some(self.spawn(&["split-window", flag, "-l", &rest, "-t", &pane.id], "", start))
+        self.spawn(&["split-window", flag, "-l", &rest, "-t", &pane.id], "", start, spawner).ok()
     }
 
-    fn show(&mut self, pane: &MadePane) -> Result<Jump> {
-        let tty = pane.tty.as_ref().filter(|tty| self.tmux.check(tty).is_ok());
-        self.tmux.focus(tty.ok_or_else(|| refusal!("its program has already ended"))?)
+    fn show(&self, pane: &MadePane, _spawner: &Spawner) -> Result<Jump> {
+        let panes = self.list(&["list-panes", "-a"], ["pane_id", "pane_tty"]).unwrap_or_default();
+        let tty = panes.iter().find(|[id, _]| *id == pane.id).and_then(|[_, tty]| Tty::parse(tty));
+        self.focus(&tty.ok_or_else(|| refusal!("its program has already ended"))?)
     }
 }
 
 impl Opener for Tmux {
-    fn launch_name(&self) -> &'static str {
-        LAUNCH.name
+    fn at(place: &str) -> Result<Self> {
+        let socket = if place.is_empty() { socket::default() } else { place.to_owned() };
+        child::find("tmux")?;
+        socket::check(&socket)?;
+        Ok(Self { socket, server_pid: 0 })
     }
 
     fn place(&self) -> String {
         self.socket.clone()
     }
 
-    fn is_readable(&self) -> bool {
-        true
-    }
-
     fn read(&self, scope: Scope) -> Result<Vec<Window<OpenPane>>> {
         let current = self.current_session()?;
         let current = current.ok_or_else(|| refusal!("no tmux session runs on {}", self.socket; "start one"))?;
         // A single listing makes sure that the layouts and the panes are of the same moment.
-        let mut rows = self.table(
-            &["list-panes", "-a"],
-            [
-                "session_id",
-                "session_name",
-                "window_id",
-                "window_name",
-                "automatic-rename",
-                "window_layout",
-                "pane_id",
-                "pane_tty",
-                "pane_current_path",
-            ],
-        )?;
+        let mut rows = self.list(&["list-panes", "-a"], PANE_FIELDS)?;
         rows.retain(|[session, ..]| scope == Scope::All || *session == current);
         let seen = |[.., tty, folder]: &[String; 9]| OpenPane {
             tty: Tty::parse(tty),
@@ -222,17 +187,9 @@ impl Opener for Tmux {
         Ok(windows.filter(|window| !window.tabs.is_empty()).collect())
     }
 
-    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
-        let id = if open_in == OpenIn::Tab { self.current_session()? } else { None };
-        let name = start.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        build::open(&mut TabBuilder { tmux: self, spawner, id, name, size: self.size_for(&[]) }, start)
-    }
-
     fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
         // A server that has hung is found once, not once for each pane.
         self.sessions()?;
-        let mut session =
-            TabBuilder { tmux: self, spawner, id: None, name: window.name.clone(), size: self.size_for(&window.tabs) };
-        build::restore(&mut session, window)
+        build::restore(self, window, spawner)
     }
 }
