@@ -4,6 +4,8 @@
 CARGO = cargo --config "target.'cfg(unix)'.runner=['$(CURDIR)/scripts/isolated']"
 CARGO_TEST = $(CARGO) test --workspace --locked
 
+# `cargo fmt` does not find the modules that a macro declares.
+IN_MACROS = $(wildcard src-tauri/engine/agents/*/mod.rs src-tauri/engine/terminals/*.rs src-tauri/engine/terminals/*/mod.rs)
 # Prettier would make the HTML a fifth longer, so that is left out.
 FORMATTED = '*.js' 'ui/**/*.{js,css}' 'tests/pages/*.js' 'src-tauri/**/*.js'
 
@@ -71,11 +73,13 @@ bench:
 format:
 	@scripts/setup lint
 	cargo fmt --all
+	rustfmt --edition 2024 $(IN_MACROS)
 	npx --no -- prettier --log-level warn --write $(FORMATTED)
 
 lint:
 	@scripts/setup lint
 	cargo fmt --all --check
+	rustfmt --edition 2024 --check $(IN_MACROS)
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	npx --no -- prettier --check $(FORMATTED)
 	npx --no eslint .

@@ -9,12 +9,12 @@ import { counted, dotted, listed } from "./logic/format.js";
 import { snoozeToggle } from "./logic/sessions.js";
 import { drawStrip } from "./strip.js";
 
-/** @import { Board, BoundShortcuts, Offer, Standing } from "./types" */
+/** @import { Board, BoundShortcuts, Offer, AutosaveStatus } from "./types" */
 
 const NOTICE_MS = 8000;
 const AGES_MS = 20000;
 const NOTCH_PIXELS = 70;
-const OFFER_BUTTONS = { connect: "Connect…", repair: "Repair…", ask_iterm: "Allow" };
+const OFFER_BUTTONS = { connect: "Connect…", repair: "Repair…", consent: "Allow" };
 const [snooze, park, more] = ["", "Park", "More…"].map((text) => element("button", "button", text));
 /** There is one set of buttons, which goes to the row under the pointer. */
 const actions = element("span", { id: "row-actions" }, snooze, park, more);
@@ -23,7 +23,7 @@ const actions = element("span", { id: "row-actions" }, snooze, park, more);
 let board = null;
 /** @type {Element | null} The pointer is over this. */
 let hovered = null;
-/** @type {Standing} Autosave has this to say. */
+/** @type {AutosaveStatus} Autosave has this to say. */
 let autosave = { offer: null, problem: null };
 let consentTerminal = "";
 let isOpen = false;
@@ -47,7 +47,7 @@ function showIfAny(id, text, textId = id) {
 
 /** @param {Offer} offer */
 function offerText({ kind, agents }) {
-  if (kind !== "ask_iterm") return `${listed(agents)} ${kind === "repair" ? "lost Dotbar's hooks" : "found"}`.trim();
+  if (kind !== "consent") return `${listed(agents)} ${kind === "repair" ? "lost Dotbar's hooks" : "found"}`.trim();
   return `May Dotbar ask ${consentTerminal} which tab is in front? Then a visit marks a turn seen, that tab does not notify, and autosave keeps your splits. macOS will ask you too.`;
 }
 
@@ -61,7 +61,7 @@ function draw(reorder = false) {
   byId("strip").hidden = offer !== null && tiles.length === 0;
   showIfAny("offer", offer ? offerText(offer) : "", "offer-text");
   setText("connect", OFFER_BUTTONS[offer?.kind ?? "connect"]);
-  byId("offer").classList.toggle("explained", offer?.kind === "ask_iterm");
+  byId("offer").classList.toggle("explained", offer?.kind === "consent");
   document.body.classList.toggle("still", !board.pulses);
   showIfAny("notice", notice || (problem ?? autosave.problem ?? ""));
   showIfAny("desk", autosave.offer ? `Restore ${counted(autosave.offer.sessions, "session")}` : "", "restore");
@@ -127,7 +127,7 @@ function tell(message) {
 
 /** @param {"yes" | "no"} value It is saved only if the bar is asking for consent, and the result says so. */
 function answerConsent(value) {
-  const isAsked = board?.offer?.kind === "ask_iterm";
+  const isAsked = board?.offer?.kind === "consent";
   if (isAsked) invoke("save_setting", { name: "front.ask_iterm", value }).catch(tell);
   return isAsked;
 }

@@ -30,7 +30,10 @@ function makeField({ name, label, help = "", choices }, value) {
 function drawFields(settings) {
   const make = (/** @type {Field} */ field) => makeField(field, valueOf(settings, field.name));
   const sections = Object.entries(fieldsBySection(settings));
-  if (!controls.size) fill("fields", ...sections.flatMap(([title, fields]) => section(title, fields.map(make))));
+  if (!controls.size) {
+    fill("fields", ...sections.flatMap(([title, fields]) => section(title, fields.map(make))));
+    controls.get("shortcuts.find")?.closest("label")?.after(byId("shortcut-trouble"));
+  }
   for (const [name, control] of controls) {
     Object.assign(control, { [control.type === "checkbox" ? "checked" : "value"]: valueOf(settings, name) });
   }

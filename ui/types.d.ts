@@ -12,7 +12,7 @@ export interface Commands {
   close_finder(): null; // [Finder]
   open_panel(given: { page: string | null, key: string | null }): null; // [Bar, Finder]
   wanted(): [string | null, string | null]; // [Panel]
-  autosave_status(): Standing; // [Bar]
+  autosave_status(): AutosaveStatus; // [Bar]
   shortcuts(): BoundShortcuts; // [Bar, Panel]
   act(given: { key: string, action: Action }): null; // [Bar, Finder, Panel]
   detail(given: { key: string }): Detail; // [Panel]
@@ -50,17 +50,18 @@ export type Action = { "snooze": number } | "park" | "clear" | { "rename": strin
 export type AgentHealth = { name: string, display_name: string, is_connected: boolean, checks: Array<Check>, };
 export type AgentRoute = { name: string, agent: string, tty: string | null,
   /** A proxy's name, `direct`, the address of one that is not in the config, or `unknown`. */ proxy: string, };
+export type AutosaveStatus = { offer: LastDesk | null, problem: string | null, };
 export type Board = {
-  /** By urgency. */ tiles: Array<Tile>,
-  /** Such as "4 need you · 1 finished". */ summary: string, offer: Offer | null,
+  /** The most urgent comes first. */ tiles: Array<Tile>,
+  /** An example is "4 need you · 1 finished". */ summary: string, offer: Offer | null,
   /** The key of the session whose tab was last in front, for a host that asked. */ front: string | null, pulses: boolean,
   /** What the user should know, such as a mistake in the config. */ problem: string | null, };
 export type BoundShortcuts = { next: string, find: string, problems: Array<string>, };
 export type Call = {
-  /** Unique in a feed. */ id: string,
-  /** RFC 3339, in UTC and to the millisecond, so that it sorts as text. */ time: string, kind: CallKind, summary: string, result: CallResult,
+  /** This is unique in a feed. */ id: string,
+  /** The time in RFC 3339, in UTC and to the millisecond, so that it sorts as text. */ time: string, kind: CallKind, summary: string, result: CallResult,
   /** The call that started the subagent that made this one. */ parent: string | null, depth: number,
-  /** Lines, for an edit. */ added: number, removed: number, };
+  /** How many lines an edit added and removed. */ added: number, removed: number, };
 export type CallDetail = { input: string, output: string,
   /** Each line starts with `+`, `-`, a space or `@@`. */ diff: string, };
 export type CallKind = "bash" | "edit" | "read" | "search" | "agent" | "web" | "mcp" | "other";
@@ -75,10 +76,10 @@ export type Detail = { agent: string, terminal: string, resume_command: string |
   /** This reads like "610 MB in 9 processes · 3% CPU". */ usage: string,
   /** Each stretch has the time at which it began, and its kind. */ timeline: Array<[number, "working" | "waiting" | "resting"]>, decided_by: string, evidence: Array<{ source: string, says: string, age_ms: number }>, };
 export type Distance = {
-  /** Such as `origin/trunk`. */ name: string, ahead: number, behind: number, };
+  /** An example is `origin/trunk`. */ name: string, ahead: number, behind: number, };
 export type Exchange = { user: string, agent: string, };
 export type FileChange = {
-  /** From the root, as `path_text` writes it. */ path: string,
+  /** The path starts at the root, and is as `path_text` writes it. */ path: string,
   /** `conflicted`, `modified`, `added`, `deleted`, `renamed`, `copied`, `retyped` or `untracked`. */ status: string,
   /** The earlier path of a renamed or copied file. */ from: string | null,
   /** Some of the change is in the index. */ is_staged: boolean, };
@@ -96,7 +97,7 @@ export type Listing = { found: Array<Past>,
 export type Mark = "attention" | "error" | "paste" | "gated" | "question" | "done" | "working" | "background" | "snoozed" | "parked" | "idle" | "cleared" | "not_connected";
 export type NetworkEdit = { [Kind in 'proxy' | 'server' | 'router']?: object | null };
 export type Offer = { kind: OfferKind, agents: Array<string>, };
-export type OfferKind = "connect" | "repair" | "ask_iterm";
+export type OfferKind = "connect" | "repair" | "consent";
 export type Options = {
   /** Leave the tabs' colours and badges alone. */ titles_only: boolean,
   /** Teach the agent to declare why it stops. */ skill: boolean | null,
@@ -104,10 +105,10 @@ export type Options = {
   /** Link `status` into `~/.local/bin`. */ link: boolean | null,
   /** Take the profile that is offered. */ profile: boolean | null, };
 export type Outcome = "open" | "running" | "cannot";
-export type PageEvent = { "name": "board", "data": Board } | { "name": "autosave", "data": Standing } | { "name": "shortcuts", "data": BoundShortcuts } | { "name": "notice", "data": string } | { "name": "bar_visible", "data": boolean } | { "name": "room", "data": [boolean, number] } | { "name": "pointer", "data": [number, number] | null } | { "name": "wheel", "data": number } | { "name": "finder_open", "data": boolean } | { "name": "panel_wanted", "data": null } | { "name": "searched", "data": [number, number] };
+export type PageEvent = { "name": "board", "data": Board } | { "name": "autosave", "data": AutosaveStatus } | { "name": "shortcuts", "data": BoundShortcuts } | { "name": "notice", "data": string } | { "name": "bar_visible", "data": boolean } | { "name": "room", "data": [boolean, number] } | { "name": "pointer", "data": [number, number] | null } | { "name": "wheel", "data": number } | { "name": "finder_open", "data": boolean } | { "name": "panel_wanted", "data": null } | { "name": "searched", "data": [number, number] };
 export type Past = { id: string, agent: string,
-  /** As the agent wrote it, so not safe to print. Empty if Gemini CLI kept no note of it. */ cwd: string,
-  /** Empty if nothing was asked. */ title: string, updated: string, updated_ms: number, live: boolean, tty: string | null, path: string,
+  /** This is as the agent wrote it, so it is not safe to print. It is empty if the agent kept no note of it. */ cwd: string,
+  /** This is empty if nothing was asked. */ title: string, updated: string, updated_ms: number, live: boolean, tty: string | null, path: string,
   /** The line that `grep` found. */ match: string | null, };
 export type Plan = { name: string,
   /** Where the panes open; several are joined by commas. */ terminal: string, panes: Array<PlannedPane>, notes: Array<string>, };
@@ -120,13 +121,13 @@ export type Preview = { agents: Array<string>, files: Array<PreviewedFile>,
 export type PreviewedFile = { path: string, reasons: Array<string>,
   /** The changed lines, or for a change to make by hand a whole unified diff. */ diff: Array<string>, };
 export type Probe = { api: string, state: ProbeState,
-  /** Only when it is ok. */ ms: number | null,
-  /** Why it is not. */ detail: string, };
+  /** Only a probe that is ok has a time. */ ms: number | null,
+  /** Why the probe is not ok. */ detail: string, };
 export type ProbeState = "ok" | "blocked" | "auth" | "error" | "down";
 export type Proposal = { preview: Preview, ticks: Ticks, };
 export type Pull = { number: number, title: string,
   /** `open`, `closed` or `merged`. */ state: string, is_draft: boolean,
-  /** Only http or https. */ url: string | null, branch: string, conflicts: boolean, passed: number, failed: number, pending: number, skipped: number,
+  /** It is only ever http or https. */ url: string | null, branch: string, conflicts: boolean, passed: number, failed: number, pending: number, skipped: number,
   /** The names of the checks that failed. */ failing: Array<string>, };
 export type Pulls = {
   /** The branch's own. */ pr: Pull | null,
@@ -143,16 +144,16 @@ export type Repository = { root: string,
   /** Against the default branch. */ base: Distance | null,
   /** Whole sentences. */ warnings: Array<string>,
   /** Conflicts first, untracked files last. */ changes: Array<FileChange>, change_count: number,
-  /** In tracked files; `None` if none has changed, or over a thousand. */ lines: LineCounts | null, worktrees: Array<Worktree>, };
+  /** This counts in tracked files, and is `None` if none has changed, or over a thousand. */ lines: LineCounts | null, worktrees: Array<Worktree>, };
 export type Route = { name: string,
-  /** With its password masked; empty for the direct route. */ url: string, probes: Array<Probe>, };
+  /** Its password is masked. It is empty for the direct route. */ url: string, probes: Array<Probe>, };
 export type RouteGroup = { name: string,
   /** Interfaces, in the order of fallback. */ chain: Array<string>,
   /** The first that is up and does not fail its check. The router itself does not say. */ active: string | null, };
 export type RouterHealth = { tunnels: Array<Tunnel>, groups: Array<RouteGroup>, error: string | null, };
 export type RoutesInUse = { agents: Array<AgentRoute>, has_proxies: boolean, config_warning: string | null, };
 export type ServerHealth = { name: string, address: string, state: ServerState, ping_ms: number | null, connect_ms: number | null, greeting: string,
-  /** Why it is not ok. */ detail: string, };
+  /** Why the server is not ok. */ detail: string, };
 export type ServerState = "ok" | "silent" | "down";
 export type SettingValue = string | number | boolean;
 export type Settings = { config: import("./logic/settings.js").Config, config_file: string,
@@ -161,16 +162,15 @@ export type Settings = { config: import("./logic/settings.js").Config, config_fi
   /** Each agent that can be started without permission prompts has its name and its display name here. */ can_skip_permissions: Array<[string, string]>,
   /** Each terminal that can open tabs has its name and its display name here. */ launch_terminals: Array<[string, string]>,
   /** This names the terminal that needs consent to be asked what is in front, on a system where it runs. */ consent_terminal: string | null, };
-export type Standing = { offer: LastDesk | null, problem: string | null, };
 export type Summary = { name: string, saved_ms: number, automatic: boolean, windows: number, tabs: number, sessions: number,
   /** Why it cannot be read; from [`save`], what it lacks. */ problem: string | null, };
 export type Ticks = { login: boolean, link: boolean, skill: boolean, permission: boolean, profile: boolean, };
 export type Tile = {
-  /** The same for as long as the session lives. */ key: string,
+  /** The key stays the same for as long as the session lives. */ key: string,
   /** The dot's place on the bar. */ slot: number, tty: string | null, name: string,
   /** Where it runs, if its text comes from a container or another machine. */ remote: string | null, ticket: string, ticket_url: string | null,
   /** The state in a word or two. */ state: string, reason: string, since_ms: number, group: Group, mark: Mark,
-  /** As `#rrggbb`; `None` for a dot with no colour. */ color: string | null,
+  /** It is written `#rrggbb`, and is `None` for a dot with no colour. */ color: string | null,
   /** The colour for a mark drawn on the dot. */ ink: string | null, emoji: string, stopped: boolean, urgent: boolean,
   /** Its reason leads to the Network page. */ cut_off: boolean, folder: string, branch: string, };
 export type Tunnel = { interface: string, description: string, up: boolean,

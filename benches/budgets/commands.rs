@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dotbar_engine::{agents, install};
+use dotbar_engine::{agents, paths};
 use dotbar_rig::events::*;
 use dotbar_rig::{Job, Sandbox, StandIn, Tab, wait_eq};
 
@@ -50,7 +50,7 @@ fn change(run: usize) -> serde_json::Value {
 }
 
 fn common_cases(times: &mut Times, sandbox: &Sandbox, tabs: &[(Tab, StandIn)], run: usize) {
-    let status = sandbox.home.join(install::PROGRAM_UNDER_HOME).display().to_string();
+    let status = sandbox.home.join(paths::PROGRAM_UNDER_HOME).display().to_string();
     times.run("nothing", &tabs[1].1, Job::new(&["/bin/true"]).stdin(change(run)));
     times.paint("hook", &tabs[1], Job::new(&[&status, "hook", "claude"]).stdin(change(run)));
     if run.is_multiple_of(4) {
@@ -63,7 +63,7 @@ pub fn measure(report: &mut Report) {
     let mut tabs = crowd::working_tabs(&sandbox, TABS - 1);
     let tmux = sandbox.tmux();
     let (in_pane, _shell) = tmux.agent("claude", "pane");
-    let installed = install::hook_command(agents::named("claude").unwrap());
+    let installed = agents::wiring::hook_command(agents::named("claude").unwrap());
     let mut times = Times::default();
     for run in 0..RUNS {
         let color = ["purple", "green"][run % 2];

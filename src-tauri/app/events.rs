@@ -1,6 +1,6 @@
 //! What the app pushes to its pages.
 
-use dotbar_engine::tabs::Board;
+use dotbar_engine::views::Board;
 use dotbar_insight::snapshots::AutosaveStatus;
 use serde::Serialize;
 use tauri::{AppHandle, Emitter};

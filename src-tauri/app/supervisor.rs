@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use dotbar_engine::supervisor::{SupervisorKind, Update, supervise};
-use dotbar_engine::tabs::Board;
+use dotbar_engine::views::Board;
 use tauri::{AppHandle, Manager};
 
 use crate::events::PageEvent;

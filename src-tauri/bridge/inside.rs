@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use dotbar_engine::agents::{Agent, Payload};
 use dotbar_engine::doctor::{Check, Level};
-use dotbar_engine::tabs::UNSEEN_FROM_OUTSIDE;
+use dotbar_engine::tabs::remote::UNSEEN_FROM_OUTSIDE;
 use dotbar_engine::{Result, child, refusal};
 
 use crate::asylum::EVENT_PATH;

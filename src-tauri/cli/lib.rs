@@ -1,8 +1,6 @@
 //! The `status` command: each verb parses, calls the engine, and prints.
 
-mod args;
 mod output;
-mod relay;
 mod table;
 mod verbs;
 
@@ -13,14 +11,14 @@ use std::process::ExitCode;
 use dotbar_engine::status::Stamp;
 use dotbar_engine::{Engine, clock, text};
 
-use verbs::Context;
 pub use verbs::broker::remote_order;
+use verbs::{Context, args, relay};
 
 pub fn run() -> ExitCode {
-    // Before anything that can be slow, so that an older event never overtakes a newer one.
+    // The time is taken before anything slow, so that an older event never overtakes a newer one.
     let at = clock::now();
     let words: Vec<OsString> = std::env::args_os().collect();
-    // Before clap, whose exit code 2 would block the agent's prompt.
+    // A hook never goes through clap, whose exit code 2 would block the agent's prompt.
     if verbs::hook::is_call(&words) {
         verbs::hook::answer(&words[2..], at);
         return ExitCode::SUCCESS;
@@ -54,9 +52,6 @@ fn run_here(verb: args::Verb, words: &[OsString], at: Stamp) -> anyhow::Result<(
         output::warn(&format!("state in {}; processes are read from the kernel", engine.store.folder.display()));
     }
     let context = Context { engine, at };
-    let outcome = verb.run(&context).or_else(|failure| {
-        relay::note(words, &failure, &context.engine).map(|note| output::warn(&note)).ok_or(failure)
-    });
-    verbs::tint::start(&context.engine, true);
-    outcome
+    verb.run(&context)
+        .or_else(|failure| relay::note(words, &failure, &context.engine).map(|note| output::warn(&note)).ok_or(failure))
 }

@@ -9,11 +9,13 @@ use serde::Serialize;
 
 use crate::agents::Agent;
 use crate::files::{self, Lock};
+use crate::owners::Tab;
+use crate::sessions::{self, Session};
 use crate::status::Evidence;
 use crate::store::APPLIED;
-use crate::tabs::{Session, UNSEEN_FROM_OUTSIDE};
-use crate::terminals::Identity;
-use crate::{Engine, clock, install, paths, supervisor};
+use crate::tabs::remote::UNSEEN_FROM_OUTSIDE;
+use crate::terminals::{Feature, Identity, names_with};
+use crate::{Engine, attention, clock, install, paths, supervisor};
 
 const RECENT_MS: i64 = 3_600_000;
 const INSTALL: &str = "run `status install`";
@@ -38,9 +40,9 @@ pub struct Check {
 }
 
 #[derive(Default)]
-struct Report(Vec<Check>);
+struct Checks(Vec<Check>);
 
-impl Report {
+impl Checks {
     fn ok(&mut self, subject: &str, finding: impl ToString) {
         self.0.push(Check {
             subject: subject.to_owned(),
@@ -61,7 +63,7 @@ impl Report {
 }
 
 pub fn examine(engine: &Engine) -> Vec<Check> {
-    let mut report = Report::default();
+    let mut report = Checks::default();
     let running = engine.owners().agents();
     own_files(engine, &mut report);
     conflicting_folders(engine, &mut report);
@@ -73,20 +75,21 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
     if !engine.manifest.connections.is_empty() {
         program(engine, &mut report);
     }
-    let is_in_iterm = |running: &crate::agents::Running| Identity::of(&running.environment).terminal().needs_consent();
-    if let Some((finding, remedy)) = engine.front_obstacle().filter(|_| running.iter().any(is_in_iterm)) {
-        report.flag(Level::Warning, "iTerm2", finding, remedy);
+    let needs_consent =
+        |running: &crate::agents::Running| Identity::of(&running.environment).terminal().needs_consent();
+    if let Some((finding, remedy)) = attention::front_obstacle(engine).filter(|_| running.iter().any(needs_consent)) {
+        report.flag(Level::Warning, &names_with(Feature::FrontConsent), finding, remedy);
     }
     for tab in engine.owners().settle(running) {
-        let session = engine.session(&tab, "");
-        events(engine, &session, &mut report);
-        terminal(&session, &mut report);
+        let session = sessions::of_tab(engine, &tab);
+        events(engine, &tab, &session, &mut report);
+        terminal(&tab, &session, &mut report);
     }
     recent_errors(engine, &mut report);
     report.0
 }
 
-fn own_files(engine: &Engine, report: &mut Report) {
+fn own_files(engine: &Engine, report: &mut Checks) {
     if let Some(mistake) = &engine.mistake {
         report.flag(
             Level::Broken,
@@ -119,7 +122,7 @@ fn own_files(engine: &Engine, report: &mut Report) {
     }
 }
 
-fn conflicting_folders(engine: &Engine, report: &mut Report) {
+fn conflicting_folders(engine: &Engine, report: &mut Checks) {
     let (paths, config) = (&engine.paths, engine.paths.config_file());
     let is_same = |one: &Path, other: &Path| files::real_path(one) == files::real_path(other);
     let in_use = paths.abbreviate(&config);
@@ -151,7 +154,7 @@ fn conflicting_folders(engine: &Engine, report: &mut Report) {
     }
 }
 
-fn wiring(engine: &Engine, agent: &dyn Agent, report: &mut Report) {
+fn wiring(engine: &Engine, agent: &dyn Agent, report: &mut Checks) {
     let name = agent.display_name();
     let connections: Vec<_> =
         engine.manifest.connections.iter().filter(|connected| connected.agent == agent.name()).collect();
@@ -161,7 +164,7 @@ fn wiring(engine: &Engine, agent: &dyn Agent, report: &mut Report) {
         report.flag(level, name, "it is not connected", &format!("run `status install {}`", agent.name()));
     }
     for connected in connections {
-        let (faults, obstacles) = (connected.faults(engine, true), agent.obstacles(&connected.folder));
+        let (faults, obstacles) = (install::faults(engine, connected, true), agent.obstacles(&connected.folder));
         faults.iter().for_each(|(_, fault)| report.flag(Level::Broken, name, fault, INSTALL));
         obstacles.iter().for_each(|obstacle| report.flag(Level::Broken, name, &obstacle.finding, obstacle.remedy));
         if faults.is_empty() && obstacles.is_empty() {
@@ -170,7 +173,7 @@ fn wiring(engine: &Engine, agent: &dyn Agent, report: &mut Report) {
     }
 }
 
-fn program(engine: &Engine, report: &mut Report) {
+fn program(engine: &Engine, report: &mut Checks) {
     let (subject, name) = ("hook program", engine.paths.abbreviate(&engine.paths.program()));
     match install::program::release_of_copy(&engine.paths) {
         Ok(Some((_, Ordering::Equal))) => report.ok(subject, format!("{name} runs")),
@@ -183,9 +186,9 @@ fn program(engine: &Engine, report: &mut Report) {
     }
 }
 
-fn events(engine: &Engine, session: &Session, report: &mut Report) {
-    let (owner, facts, now_ms) = (&session.tab.owner, &session.facts, clock::now().ms);
-    let (subject, name) = (session.tab.tty.as_str(), format!("{} in {}", owner.agent.display_name(), facts.name()));
+fn events(engine: &Engine, tab: &Tab, session: &Session, report: &mut Checks) {
+    let (owner, facts, now_ms) = (&tab.owner, &session.facts, clock::now().ms);
+    let (subject, name) = (tab.tty.as_str(), format!("{} in {}", owner.agent.display_name(), facts.name()));
     let folder = owner.folder(&engine.paths.home);
     match facts.hooks.heard_at {
         _ if session.is_ambiguous() => report.flag(
@@ -194,7 +197,7 @@ fn events(engine: &Engine, session: &Session, report: &mut Report) {
             session.source.explanation(),
             &format!("run `status set green --tty {subject}`"),
         ),
-        heard if let Some(place) = session.view().place() => match heard {
+        heard if let Some(place) = session.remote_place() => match heard {
             Some(at) => report.ok(
                 subject,
                 format!("{place} sent its last event {} ago; {UNSEEN_FROM_OUTSIDE}", clock::age(now_ms - at.ms)),
@@ -215,31 +218,30 @@ fn events(engine: &Engine, session: &Session, report: &mut Report) {
                 INSTALL,
             );
         }
-        None if facts.observed(now_ms).evidence == Evidence::Nothing && !owner.agent.reloads_hooks() => {
+        None if facts.observed(now_ms).evidence == Evidence::Nothing && !owner.agent.spec().reloads_hooks => {
             report.flag(Level::Warning, subject, format!("{name} runs without Dotbar's hooks"), "restart it");
         }
         None => report.ok(subject, format!("{name} has sent no event yet")),
     }
 }
 
-fn terminal(session: &Session, report: &mut Report) {
-    let tty = &session.tab.tty;
+fn terminal(tab: &Tab, session: &Session, report: &mut Checks) {
+    let tty = &tab.tty;
     if let Some(record) = session.record.as_ref().filter(|record| record.render_status != APPLIED) {
         let why = record.render_error.as_deref().unwrap_or("the last paint was cut short");
         report.flag(Level::Broken, tty.as_str(), why, "once the terminal takes output, run `status backfill`");
     }
-    let terminal = Identity::of(&session.tab.owner.environment).terminal();
-    match terminal.check(tty).map_err(|error| error.to_string()) {
+    let terminal = Identity::of(&tab.owner.environment).terminal();
+    match terminal.check(tty) {
         Ok(()) => report.ok(tty.as_str(), format!("{} can be painted and jumped to", terminal.name())),
-        Err(why) => {
-            let (finding, remedy) =
-                why.split_once("; ").unwrap_or((&why, "check that the terminal's server is running"));
-            report.flag(Level::Warning, tty.as_str(), finding, remedy);
+        Err(error) => {
+            let remedy = error.remedy.as_deref().unwrap_or("check that the terminal's server is running");
+            report.flag(Level::Warning, tty.as_str(), &error.problem, remedy);
         }
     }
 }
 
-fn recent_errors(engine: &Engine, report: &mut Report) {
+fn recent_errors(engine: &Engine, report: &mut Checks) {
     let path = engine.store.log_path();
     let log = files::read_text(&path, files::MIB).ok().flatten().unwrap_or_default();
     let is_recent =

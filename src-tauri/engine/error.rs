@@ -38,6 +38,10 @@ impl Error {
         Self { remedy: Some(remedy.into()), ..self }
     }
 
+    pub fn declined(self) -> Self {
+        self.of_kind(ErrorKind::Declined)
+    }
+
     pub fn of_kind(self, kind: ErrorKind) -> Self {
         Self { kind, ..self }
     }

@@ -88,7 +88,7 @@ pub fn replace_quickly(path: &Path, bytes: &[u8]) -> Result<()> {
     move_over(draft.path(), path).doing("write", path)
 }
 
-/// As `rename`. ext4 takes a rename over a file as a wish for durability, and waits milliseconds for the disk; it does
+/// Does what `rename` does. ext4 takes a rename over a file as a wish for durability, and waits milliseconds for the disk; it does
 /// not when two files are exchanged.
 pub fn move_over(draft: &Path, target: &Path) -> io::Result<()> {
     use rustix::fs::{CWD, RenameFlags, renameat_with};
@@ -172,7 +172,10 @@ pub fn folder_of(path: &Path) -> &Path {
 }
 
 /// An exclusive `flock`, held until this is dropped.
-pub struct Lock(File);
+pub struct Lock {
+    file: File,
+    is_handed_over: bool,
+}
 
 impl Lock {
     /// `None` if someone else still holds it after `wait`.
@@ -180,7 +183,7 @@ impl Lock {
         Self::wait_for(open_private(path, OpenOptions::new().append(true))?, path, wait)
     }
 
-    /// For a folder of the user's, in which a lock file would be litter.
+    /// Locks the folder itself, since a lock file would be litter in a folder of the user's.
     pub fn on_folder(path: &Path, wait: Duration) -> Result<Self> {
         create_private_folder(path)?;
         let held = Self::wait_for(File::open(path).doing("lock", path)?, path, wait)?;
@@ -192,7 +195,7 @@ impl Lock {
         let mut pause = Duration::from_micros(200);
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Some(Self(file))),
+                Ok(()) => return Ok(Some(Self::held_on(file))),
                 Err(TryLockError::Error(error)) => return Err(error).doing("lock", path),
                 Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Ok(None),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
@@ -201,15 +204,29 @@ impl Lock {
         }
     }
 
-    /// False once the file was deleted, after which it keeps nobody out.
+    /// Takes over a lock that the parent process handed over on this file.
+    pub fn held_on(file: File) -> Self {
+        Self { file, is_handed_over: false }
+    }
+
+    /// Returns a file for a child to inherit. The lock then lasts until the child lets it go, or ends.
+    pub fn hand_over(mut self) -> io::Result<File> {
+        let copy = self.file.try_clone()?;
+        self.is_handed_over = true;
+        Ok(copy)
+    }
+
+    /// Returns false once the file was deleted, after which the lock keeps nobody out.
     pub fn guards(&self, path: &Path) -> bool {
-        matches!((self.0.metadata(), fs::metadata(path)), (Ok(held), Ok(named)) if held.ino() == named.ino())
+        matches!((self.file.metadata(), fs::metadata(path)), (Ok(held), Ok(named)) if held.ino() == named.ino())
     }
 }
 
 impl Drop for Lock {
     fn drop(&mut self) {
         // Closing is not enough while a child that another thread just forked shares the descriptor.
-        self.0.unlock().ok();
+        if !self.is_handed_over {
+            self.file.unlock().ok();
+        }
     }
 }

@@ -6,6 +6,7 @@ pub mod child;
 pub mod clipboard;
 pub mod clock;
 pub mod config;
+mod context;
 pub mod doctor;
 pub mod edit;
 mod error;
@@ -18,6 +19,7 @@ pub mod owners;
 pub mod paths;
 pub mod process;
 pub mod secrets;
+pub mod sessions;
 pub mod status;
 pub mod store;
 pub mod supervisor;
@@ -26,10 +28,22 @@ pub mod tabs;
 pub mod terminal_status;
 pub mod terminals;
 pub mod text;
-pub mod tickets;
+pub mod tint;
+pub mod views;
 
+pub use context::Engine;
 pub use error::{Doing, Error, ErrorKind, Result};
-pub use tabs::Engine;
+
+impl Engine {
+    /// Loading stands above all layers, so that it can hand the lower ones a mirror from the edge.
+    pub fn load() -> Result<Self> {
+        let home = paths::home()?;
+        let manifest = manifest::Manifest::read(&home);
+        let mut engine = Self::with(paths::Paths::resolve(home, &manifest), manifest);
+        engine.mirror = terminal_status::mirror(&engine);
+        Ok(engine)
+    }
+}
 
 /// Property tests try the same cases on every run.
 #[cfg(test)]

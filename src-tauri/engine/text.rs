@@ -3,7 +3,7 @@
 use crate::secrets;
 
 const DETAIL_CHARS: usize = 200;
-/// Enough for a secret that starts inside a detail to be recognised whole.
+/// This is enough for a secret that starts inside a detail to be recognised whole.
 const MASKED_CHARS: usize = 2000;
 
 /// Controls, line separators and the characters that reorder text.

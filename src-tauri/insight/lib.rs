@@ -9,7 +9,6 @@ pub mod launch;
 pub mod net;
 mod numbers;
 mod parallel;
-pub mod running;
 pub mod snapshots;
 
 /// Property tests try the same cases on every run.

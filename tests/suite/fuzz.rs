@@ -100,8 +100,8 @@ fn a_record_is_refused_or_can_be_shown_and_saved_again() {
         let Some(record) = Record::parse(&bytes) else { continue };
         assert!(!record.title.contains(|letter: char| letter.is_ascii_control()));
         let saved = Record::parse(json!(record).to_string().as_bytes()).unwrap();
-        assert_eq!((saved.face(), &saved.own), (record.face(), &record.own));
-        let Some(mut own) = record.own else { continue };
+        assert_eq!((saved.face(), &saved.dotbar), (record.face(), &record.dotbar));
+        let Some(mut own) = record.dotbar else { continue };
         for _ in 0..2 {
             let shown = Shown::of(&own.facts, &config, NOW_MS);
             assert_printable(&own.facts.plain_name());

@@ -158,6 +158,7 @@ fn settings_of_any_shape_are_planned_or_refused() {
         plan(format!("{{\n\"a\": 1{}\n{}}}", " ".repeat(30_000), "//\n".repeat(10_000))).ok().contains("hook claude")
     );
     plan(format!(r#"{{"a": {}"#, "[".repeat(1 << 20))).refused("nesting depth");
-    let ours = json!({"hooks": [{"command": dotbar_engine::install::hook_command(dotbar_engine::agents::ALL[1])}]});
+    let ours =
+        json!({"hooks": [{"command": dotbar_engine::agents::wiring::hook_command(dotbar_engine::agents::ALL[1])}]});
     plan(json!({"hooks": {"Stop": vec![ours; 5000]}}).to_string()).refused("limit of 100");
 }

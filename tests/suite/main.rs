@@ -33,7 +33,6 @@ mod supervisor;
 mod terminals;
 mod tickets;
 mod tmux;
-mod types;
 mod wrap;
 mod zellij;
 

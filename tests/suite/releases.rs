@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::config::{self, Config};
-use dotbar_engine::install::Manifest;
+use dotbar_engine::manifest::Manifest;
 use dotbar_engine::status::Shown;
 use dotbar_engine::store::Record;
 use dotbar_rig::{Job, SOCKET_VARIABLE, Sandbox, StandIn, Tab};
@@ -79,7 +79,7 @@ fn each_record_is_read_whole_and_shows_what_it_showed() {
         for path in fixtures(release.join("records")) {
             let record = Record::parse(&fs::read(&path).unwrap()).unwrap();
             assert_holds(&json!(record), &read(&path));
-            let facts = record.own.unwrap().facts;
+            let facts = record.dotbar.unwrap().facts;
             let shown = Shown::of(&facts, &Config::default(), facts.started_ms + 60_000);
             assert_eq!(shown.face.title(), record.title);
             let (activity, is_snoozed) = (shown.observed.activity.name(), shown.snoozed_until_ms.is_some());

@@ -7,7 +7,8 @@ mod ssh;
 
 use std::path::PathBuf;
 
-use dotbar_engine::install::{PROGRAM_UNDER_HOME, hook_command};
+use dotbar_engine::agents::wiring::hook_command;
+use dotbar_engine::paths::PROGRAM_UNDER_HOME;
 use dotbar_rig::{Job, SOCKET_VARIABLE, Sandbox, StandIn, Tab, events, wait_eq, wait_until};
 use serde_json::Value;
 

@@ -1,7 +1,7 @@
 //! What the bar's page asks for. The finder and the panel also start from `board`.
 
-use dotbar_engine::tabs::Board;
 use dotbar_engine::terminals::{self, Feature};
+use dotbar_engine::views::Board;
 use serde::Serialize;
 use tauri::{AppHandle, Manager};
 

@@ -9,14 +9,14 @@ use crate::state::{FollowedTranscript, LiveBoard, engine};
 /// Returns `None` if the calls are as they were last sent, unless the page asks for them `afresh`.
 pub fn calls(app: &AppHandle, key: String, afresh: bool) -> Result<Option<Vec<Call>>> {
     let engine = engine()?;
-    let source = match engine.store.guest(&key) {
-        Some(tabless) => feed::source_by_id(&engine, tabless.facts.session_id())?,
-        None => feed::source_of(&engine, &app.state::<LiveBoard>().tab(&engine, &key)?)?,
+    let transcript = match engine.store.daemon_record(&key) {
+        Some(tabless) => feed::transcript_by_id(&engine, tabless.facts.session_id())?,
+        None => feed::transcript_of(&engine, &app.state::<LiveBoard>().tab(&engine, &key)?)?,
     };
     let mut followed = app.state::<FollowedTranscript>().inner().0.lock();
-    followed.take_if(|reader| *reader.source() != source);
+    followed.take_if(|reader| *reader.transcript() != transcript);
     let is_new = followed.is_none();
-    let reader = followed.get_or_insert_with(|| Reader::open(source));
+    let reader = followed.get_or_insert_with(|| Reader::open(transcript));
     Ok((reader.advance()? || is_new || afresh).then(|| reader.calls()))
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use dotbar_engine::{Engine, child};
+use dotbar_engine::{Engine, child, sessions};
 use dotbar_insight::git::{self, Pulls, RepoCheckResult, Repository};
 use tauri::{AppHandle, Manager};
 
@@ -12,11 +12,11 @@ use crate::state::{LiveBoard, engine};
 const CHANGES_SHOWN: usize = 300;
 
 fn folder_of(app: &AppHandle, engine: &Engine, key: &str) -> Result<PathBuf> {
-    if let Some(tabless) = engine.store.guest(key) {
+    if let Some(tabless) = engine.store.daemon_record(key) {
         return Ok(tabless.facts.cwd().into());
     }
-    let session = engine.session(&app.state::<LiveBoard>().tab(engine, key)?, "");
-    match session.view().place() {
+    let session = sessions::of_tab(engine, &app.state::<LiveBoard>().tab(engine, key)?);
+    match session.remote_place() {
         Some(place) => bail!("This session runs in {place}, and its files are not read from here."),
         None => Ok(session.facts.cwd().into()),
     }

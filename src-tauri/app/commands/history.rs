@@ -13,7 +13,7 @@ use tauri::AppHandle;
 
 use crate::events::PageEvent;
 use crate::shell::windows::Window;
-use crate::state::{change_tabs, engine};
+use crate::state::engine;
 
 const FILES_PER_PROGRESS_EVENT: usize = 100;
 
@@ -38,8 +38,7 @@ pub fn history(app: &AppHandle, grep: String) -> Result<Listing> {
         SEARCHES.load(Ordering::Relaxed) == ours && (!done.is_multiple_of(FILES_PER_PROGRESS_EVENT) || is_heard())
     };
     let engine = engine()?;
-    // HANDOVER: filter by `agent.history().is_some()` once the engine has it.
-    let with_history = agents::ALL.iter().filter(|agent| agent.name() != "opencode");
+    let with_history = agents::ALL.iter().filter(|agent| agent.spec().history.is_some());
     Ok(Listing {
         found: history::list(&engine, &Search { grep, ..Search::default() }, &progress),
         startable: launch::usual_agents(&engine),
@@ -55,16 +54,15 @@ pub fn exchange(_: &AppHandle, id: String) -> Result<Exchange> {
 
 /// With an `agent`, it starts a new session in the past one's folder. It returns any note for the user.
 pub fn resume(_: &AppHandle, id: String, agent: Option<String>, proxy: Option<String>) -> Result<String> {
-    change_tabs(|engine| {
-        let resume = Request::resume(&history::find(engine, &id)?);
-        let request = match agent {
-            Some(agent) => Request { agent, proxy, folder: resume.folder, ..Request::default() },
-            None => Request { proxy, ..resume },
-        };
-        Ok(match launch::launch(engine, &request, Place::New(engine.config.launch.clone()))? {
-            Launched::Opened(Jump::Partial(why)) | Launched::Found(Jump::Partial(why)) => why,
-            _ => String::new(),
-        })
+    let engine = &engine()?;
+    let resume = Request::resume(&history::find(engine, &id)?);
+    let request = match agent {
+        Some(agent) => Request { agent, proxy, folder: resume.folder, ..Request::default() },
+        None => Request { proxy, ..resume },
+    };
+    Ok(match launch::launch(engine, &request, Place::New(engine.config.launch.clone()))? {
+        Launched::Opened(Jump::Partial(why)) | Launched::Found(Jump::Partial(why)) => why,
+        _ => String::new(),
     })
 }
 

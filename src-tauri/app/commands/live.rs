@@ -1,10 +1,10 @@
 //! What the panel's Live page shows of one session, and what a row's buttons do to it.
 
 use anyhow::Result;
-use dotbar_engine::attention::Action;
+use dotbar_engine::attention::{self, Action};
 use dotbar_engine::status::{Activity, Change, Color};
-use dotbar_engine::tabs::EvidenceLine;
-use dotbar_engine::{agents, process, text};
+use dotbar_engine::views::{self, EvidenceLine};
+use dotbar_engine::{agents, process, sessions, text};
 use dotbar_insight::launch;
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -12,7 +12,7 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tauri::{AppHandle, Manager};
 
 use crate::shell::windows::{PanelTarget, Wanted};
-use crate::state::{LiveBoard, change_tabs, engine};
+use crate::state::{LiveBoard, engine};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -70,11 +70,11 @@ fn stretch(change: &Change) -> (i64, &'static str) {
 pub fn detail(app: &AppHandle, key: String) -> Result<Detail> {
     let engine = engine()?;
     let tab = app.state::<LiveBoard>().tab(&engine, &key)?;
-    let explanation = engine.explain(&tab);
+    let explanation = views::explain(&engine, &tab);
     Ok(Detail {
         agent: agents::named(explanation.row.runtime).map_or("", |agent| agent.display_name()),
         terminal: explanation.row.terminal,
-        resume_command: launch::resume_line(&engine, &engine.session(&tab, "")).ok(),
+        resume_command: launch::resume_line(&engine, &sessions::of_tab(&engine, &tab)).ok(),
         usage: app.state::<UsageMeter>().read(tab.owner.process.id.pid),
         timeline: explanation.changes.iter().map(stretch).collect(),
         decided_by: explanation.decided_by,
@@ -83,7 +83,8 @@ pub fn detail(app: &AppHandle, key: String) -> Result<Detail> {
 }
 
 pub fn act(app: &AppHandle, key: String, action: Action) -> Result<()> {
-    change_tabs(|engine| Ok(engine.act(&app.state::<LiveBoard>().tab(engine, &key)?, &action)?))
+    let engine = &engine()?;
+    Ok(attention::act(engine, &app.state::<LiveBoard>().tab(engine, &key)?, &action)?)
 }
 
 /// Returns what the panel was opened for, once.

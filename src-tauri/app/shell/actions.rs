@@ -1,13 +1,13 @@
 //! What a page, the tray, a shortcut or a notification can start. Each returns at once, and shows a failure on the bar.
 
 use anyhow::{Context, Result, bail};
-use dotbar_engine::child;
 use dotbar_engine::terminals::Jump;
+use dotbar_engine::{attention, child, tabs};
 use tauri::{AppHandle, Manager};
 
 use super::{bar, windows};
 use crate::platform;
-use crate::state::{LiveBoard, change_tabs};
+use crate::state::{LiveBoard, engine};
 
 fn attempt(app: &AppHandle, doing: &'static str, work: impl FnOnce(&AppHandle) -> Result<()> + Send + 'static) {
     let app = app.clone();
@@ -27,27 +27,25 @@ fn tell_if_partial(app: &AppHandle, jump: Jump) {
 pub fn jump(app: &AppHandle, key: String) {
     attempt(app, "jump", move |app| {
         windows::hide_finder(app)?;
-        change_tabs(|engine| {
-            if app.state::<LiveBoard>().tile(&key)?.tty.is_none() {
-                engine.acknowledge_tabless(&key)?;
-                bail!("this session runs in the background, or its tab cannot be told from another in its folder");
-            }
-            tell_if_partial(app, engine.focus(&engine.tab_with_key(&key)?)?);
-            Ok(())
-        })
+        let engine = &engine()?;
+        if app.state::<LiveBoard>().tile(&key)?.tty.is_none() {
+            tabs::acknowledge_tabless(engine, &key)?;
+            bail!("this session runs in the background, or its tab cannot be told from another in its folder");
+        }
+        tell_if_partial(app, attention::jump(engine, &tabs::with_key(engine, &key)?)?);
+        Ok(())
     });
 }
 
 pub fn next(app: &AppHandle) {
     attempt(app, "jump", |app| {
         windows::hide_finder(app)?;
-        change_tabs(|engine| {
-            match engine.next(false)? {
-                Some((_, jump)) => tell_if_partial(app, jump?),
-                None => bar::tell(app, "Nobody needs you."),
-            }
-            Ok(())
-        })
+        let engine = &engine()?;
+        match attention::next(engine, false)? {
+            Some((_, jump)) => tell_if_partial(app, jump?),
+            None => bar::tell(app, "Nobody needs you."),
+        }
+        Ok(())
     });
 }
 

@@ -6,10 +6,10 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::Result;
-use dotbar_engine::attention::{Notice, Notifier};
+use dotbar_engine::attention::{self, Notice, Notifier};
 use dotbar_engine::status::Group;
-use dotbar_engine::tabs::Tile;
-use dotbar_engine::{Engine, clock};
+use dotbar_engine::views::Tile;
+use dotbar_engine::{Engine, clock, tabs};
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
@@ -67,8 +67,8 @@ fn follow(app: &AppHandle, boards: &Receiver<News>) {
 
 /// Shows one notification for these sessions, leaving out those whose tab is in front.
 fn show(app: &AppHandle, engine: &Engine, mut tiles: Vec<Tile>, id: i32) -> Result<()> {
-    let tabs: Vec<_> = tiles.iter().filter_map(|tile| engine.tab_with_key(&tile.key).ok()).collect();
-    let in_front: Vec<_> = engine.in_front(&tabs).iter().map(ToString::to_string).collect();
+    let tabs: Vec<_> = tiles.iter().filter_map(|tile| tabs::with_key(engine, &tile.key).ok()).collect();
+    let in_front: Vec<_> = attention::in_front(engine, &tabs).iter().map(ToString::to_string).collect();
     tiles.retain(|tile| tile.tty.as_ref().is_none_or(|tty| !in_front.contains(tty)));
     let Some(notice) = Notice::of(&tiles) else { return Ok(()) };
     let keys = tiles.into_iter().map(|tile| tile.key).collect();

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use dotbar_engine::status::{Group, Rgb};
-use dotbar_engine::tabs::{Board, Tile};
 use dotbar_engine::text;
+use dotbar_engine::views::{Board, Tile};
 use parking_lot::Mutex;
 use tauri::menu::{CheckMenuItemBuilder, Menu, MenuBuilder, MenuItemBuilder, SubmenuBuilder};
 use tauri::tray::TrayIconBuilder;

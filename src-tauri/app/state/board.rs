@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use dotbar_engine::Engine;
 use dotbar_engine::owners::Tab;
 use dotbar_engine::supervisor::Interest;
-use dotbar_engine::tabs::{Board, Tile};
+use dotbar_engine::views::{Board, Tile};
+use dotbar_engine::{Engine, tabs};
 use parking_lot::Mutex;
 
 #[derive(Default)]
@@ -29,6 +29,6 @@ impl LiveBoard {
 
     pub fn tab(&self, engine: &Engine, key: &str) -> Result<Tab> {
         ensure!(self.tile(key)?.tty.is_some(), "this session has no tab");
-        Ok(engine.tab_with_key(key)?)
+        Ok(tabs::with_key(engine, key)?)
     }
 }

@@ -19,14 +19,6 @@ pub fn engine() -> Result<Engine> {
     Ok(Engine::load()?.in_app())
 }
 
-/// A change may be saved though its paint failed, so the tabs are tinted whatever the outcome.
-pub fn change_tabs<T>(change: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
-    let engine = engine()?;
-    let outcome = change(&engine);
-    engine.tint_changed();
-    outcome
-}
-
 /// Logs a failure that the user did not cause and is not waiting on.
 pub fn report<E: Into<anyhow::Error>>(outcome: Result<(), E>) {
     if let Err(error) = outcome

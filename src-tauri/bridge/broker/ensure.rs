@@ -64,7 +64,7 @@ fn start(engine: &Engine, paths: &BrokerPaths, token: &str) -> Result<Reply> {
 }
 
 fn broker_command(engine: &Engine) -> Command {
-    let own = dotbar_engine::install::program::running().ok();
+    let own = dotbar_engine::process::status_program().ok();
     let mut command = Command::new(own.unwrap_or_else(|| engine.paths.program()));
     command.args(["broker", "--until-idle"]).current_dir("/");
     for name in route::ALL {

@@ -100,11 +100,6 @@ impl SessionQueue {
         let answer =
             request.run(&engine, self.wrap).map_or_else(|failure| self.log(&engine, failure), |()| Reply::DONE);
         reply.map(|reply| reply.send(answer));
-        let servers = engine.take_untinted();
-        if !servers.is_empty() {
-            // A hung terminal must not hold up the queue. The engine lets only two of these wait for a server.
-            thread::Builder::new().spawn(move || engine.tint_all(&servers, false)).ok();
-        }
     }
 
     fn log(&self, engine: &Engine, failure: Failure) -> Reply {

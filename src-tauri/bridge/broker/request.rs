@@ -3,7 +3,7 @@
 use dotbar_engine::agents::{Agent, Payload};
 use dotbar_engine::process::{ProcessId, Tty};
 use dotbar_engine::status::Stamp;
-use dotbar_engine::{Engine, Error, ErrorKind};
+use dotbar_engine::{Engine, Error, ErrorKind, tabs};
 
 use super::DeclarationParser;
 use crate::http::Reply;
@@ -49,8 +49,6 @@ impl Failure {
         let why = error.to_string().replace(&tty.to_string(), "this tab");
         match error.kind {
             ErrorKind::Declined => Reply::refusal(409, &why).into(),
-            // HANDOVER: delete this arm once the refusals on the way of `declare_remote` are of the kind `Declined`.
-            ErrorKind::Refused if !why.contains('/') => Reply::refusal(409, &why).into(),
             _ => Self::of_host(error),
         }
     }
@@ -58,18 +56,17 @@ impl Failure {
 
 impl TabRequest {
     pub fn run(&self, engine: &Engine, wrap: ProcessId) -> Result<(), Failure> {
-        let tab = engine.wrapped_tab(wrap).map_err(|_| no_tab())?;
+        let tab = tabs::remote::wrapped_tab(engine, wrap).map_err(|_| no_tab())?;
         match self.task {
             Task::Check => Ok(()),
-            Task::Event(agent) => {
-                engine.hear_remote(&tab, agent, &Payload::parse(&self.body).0, self.at).map_err(Failure::of_host)
-            }
+            Task::Event(agent) => tabs::remote::hook(engine, &tab, agent, &Payload::parse(&self.body).0, self.at)
+                .map_err(Failure::of_host),
             Task::Declare(parser) => {
                 let text = str::from_utf8(&self.body)
                     .map_err(|_| Reply::refusal(400, "the words are not UTF-8 text; check the shell's locale"))?;
                 let words: Vec<_> = text.lines().map(str::to_owned).collect();
                 let (order, guard) = parser(&words, engine).map_err(|why| Reply::refusal(400, &why))?;
-                let declared = engine.declare_remote(&tab, &order, guard, words, self.at);
+                let declared = tabs::remote::declare(engine, &tab, &order, guard, words, self.at);
                 declared.map_err(|error| Failure::of_declaration(error, &tab.tty))
             }
         }

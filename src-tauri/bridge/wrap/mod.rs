@@ -8,12 +8,12 @@ mod ssh;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::Command;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::Duration;
 
 use dotbar_engine::owners::Tab;
 use dotbar_engine::process::{self, Table};
-use dotbar_engine::{Engine, Result, child, refusal};
+use dotbar_engine::{Engine, Result, child, refusal, tabs};
 
 use crate::broker::{self, Address};
 use crate::envelope;
@@ -30,8 +30,6 @@ pub struct Callbacks {
     /// This says why there will be no status.
     pub note: fn(&str),
     pub complain: fn(&str),
-    /// This is called after the tab has been painted.
-    pub painted: fn(&Engine),
 }
 
 struct Prepared {
@@ -51,7 +49,7 @@ pub fn print(words: &[OsString]) -> Result<String> {
 /// Runs the command, and ends this process as the command ends. `words` is not empty.
 pub fn run(words: &[OsString], callbacks: Callbacks) -> ! {
     let command = words.to_vec();
-    let prepared = within_delay_limit(move || prepare(&command, callbacks))
+    let prepared = child::within(DELAY_LIMIT, move || prepare(&command))
         .unwrap_or_else(|| Err(refusal!("the broker or the state folder does not answer"; "see `status doctor`")));
     let Prepared { engine, plan, tab, hint } = prepared.unwrap_or_else(|error| {
         (callbacks.note)(&format!("no status for this command: {error}"));
@@ -64,9 +62,8 @@ pub fn run(words: &[OsString], callbacks: Callbacks) -> ! {
         std::thread::Builder::new().spawn(move || keep_broker(&engine)).ok();
         running.wait()
     });
-    within_delay_limit(move || {
-        tab.inspect(|tab| drop(engine.end_wrap(tab)));
-        (callbacks.painted)(&engine);
+    child::within(DELAY_LIMIT, move || {
+        tab.inspect(|tab| drop(tabs::remote::end(&engine, tab)));
         if let [program, arguments @ ..] = &plan.afterwards[..] {
             child::run(Command::new(program).args(arguments), DELAY_LIMIT / 2).ok();
         }
@@ -81,7 +78,7 @@ pub fn run(words: &[OsString], callbacks: Callbacks) -> ! {
     }
 }
 
-fn prepare(words: &[OsString], callbacks: Callbacks) -> Result<Prepared> {
+fn prepare(words: &[OsString]) -> Result<Prepared> {
     let kind = CommandKind::of(words)?;
     let engine = Engine::load()?;
     let owned = kind.reach().map(|reach| own_tab(&engine).map(|tab| (tab, reach))).transpose()?;
@@ -92,14 +89,13 @@ fn prepare(words: &[OsString], callbacks: Callbacks) -> Result<Prepared> {
     let plan = kind.plan(words, &address, &envelope::seal(&engine, tab.owner.process.id, reach)?)?;
     let hint =
         if let CommandKind::Container(container) = &kind { container.missing_mount(words, &address) } else { None };
-    engine.begin_wrap(&tab, &kind.place(words))?;
-    (callbacks.painted)(&engine);
+    tabs::remote::begin(&engine, &tab, &kind.place(words))?;
     Ok(Prepared { engine, plan, tab: Some(tab), hint })
 }
 
 fn own_tab(engine: &Engine) -> Result<Tab> {
     let own = engine.owners().table.process(process::own_pid());
-    engine.wrapped_tab(own.ok_or_else(|| refusal!("the process table cannot be read"))?.id)
+    tabs::remote::wrapped_tab(engine, own.ok_or_else(|| refusal!("the process table cannot be read"))?.id)
 }
 
 /// Brings back a broker that was killed, at the same address.
@@ -108,16 +104,6 @@ fn keep_broker(engine: &Engine) {
         std::thread::sleep(BROKER_CHECK);
         broker::ensure(engine).ok();
     }
-}
-
-/// Returns `None` if the work hangs or panics.
-fn within_delay_limit<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    let (done, outcome) = mpsc::channel();
-    let thread = std::thread::Builder::new().spawn(move || drop(done.send(work()))).ok()?;
-    let outcome = outcome.recv_timeout(DELAY_LIMIT).ok()?;
-    // A thread that lingered could take a signal that `WrappedCommand::start` holds back.
-    thread.join().ok();
-    Some(outcome)
 }
 
 /// Becomes the command. If it cannot be run, the exit code is the one that a shell would give.

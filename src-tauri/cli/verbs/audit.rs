@@ -1,4 +1,5 @@
-use dotbar_engine::tabs::Row;
+use dotbar_engine::terminal_status;
+use dotbar_engine::views::Row;
 
 use super::{Context, scan};
 
@@ -12,7 +13,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let rows = context.engine.scan();
+    let rows = terminal_status::scan(&context.engine);
     let printed = scan::print(&rows, &args.format, &context.engine);
     crate::output::fail_if(rows.iter().any(Row::is_suspect)).and(printed)
 }

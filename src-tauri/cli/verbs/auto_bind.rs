@@ -1,6 +1,8 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
 
+use dotbar_engine::terminal_status;
+
 use super::{Common, Context};
 use crate::output::say_json;
 
@@ -32,6 +34,6 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
             .and_then(|_| io::copy(&mut io::stdin(), &mut io::sink()))
             .ok();
     }
-    let binding = context.engine.auto_bind(&tab, &String::from_utf8_lossy(&prompt))?;
+    let binding = terminal_status::auto_bind(&context.engine, &tab, &String::from_utf8_lossy(&prompt))?;
     if args.common.quiet { Ok(()) } else { say_json(&binding) }
 }

@@ -1,4 +1,4 @@
-use dotbar_engine::tabs::Heartbeat;
+use dotbar_engine::terminal_status::{self, Heartbeat};
 
 use super::Context;
 use crate::output::{say, say_json};
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let heartbeat @ Heartbeat { painted, floored, skipped, .. } = context.engine.backfill();
+    let heartbeat @ Heartbeat { painted, floored, skipped, .. } = terminal_status::backfill(&context.engine);
     match args {
         Args { json: true, .. } => say_json(&heartbeat.to_json()),
         Args { quiet: true, .. } => Ok(()),

@@ -4,8 +4,8 @@ use dotbar_bridge::broker;
 use dotbar_engine::Engine;
 use dotbar_engine::tabs::{DeclareRequest, Guard};
 
+use super::args::{self, Verb};
 use super::{Common, Context};
-use crate::args::{self, Verb};
 
 const DECLARING_VERBS: [&str; 4] = ["set", "clear", "set-variant", "ticket"];
 /// No real call has this many words. The limit bounds what a caller can make the parser do.

@@ -17,7 +17,7 @@ pub struct Args {
 
 pub fn run(args: Args, _context: &Context) -> anyhow::Result<()> {
     let shell: Shell = args.shell.parse().map_err(anyhow::Error::msg)?;
-    let all = crate::args::command();
+    let all = super::args::command();
     // clap_complete would offer hidden verbs too.
     let mut command =
         clap::Command::new("status").subcommands(all.get_subcommands().filter(|verb| !verb.is_hide_set()).cloned());

@@ -1,4 +1,5 @@
 use dotbar_engine::store::Owner;
+use dotbar_engine::{sessions, tabs};
 
 use super::{Common, Context};
 use crate::output::say_json;
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let tab = if args.paintable { context.target("", &args.common)?.0 } else { context.engine.own_tab()? };
+    let tab = if args.paintable { context.target("", &args.common)?.0 } else { tabs::own(&context.engine)? };
     // The record's own words, so that every caller gets the same ones whatever its time zone.
-    say_json(&context.engine.session(&tab, "").record.map_or_else(|| Owner::of(&tab), |record| record.owner))
+    say_json(&sessions::of_tab(&context.engine, &tab).record.map_or_else(|| Owner::of(&tab), |record| record.owner))
 }

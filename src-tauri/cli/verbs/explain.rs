@@ -1,6 +1,7 @@
 use dotbar_engine::clock::{self, age};
-use dotbar_engine::tabs::Explanation;
+use dotbar_engine::tabs;
 use dotbar_engine::text::{dotted, printable};
+use dotbar_engine::views::{self, Explanation};
 
 use super::Context;
 use crate::output::{say, say_json};
@@ -34,7 +35,8 @@ fn in_words(source: &str) -> &str {
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let engine = &context.engine;
-    let explanation = engine.explain(&args.tty.map_or_else(|| engine.own_tab(), |tty| engine.tab_named(&tty))?);
+    let explanation =
+        views::explain(engine, &args.tty.map_or_else(|| tabs::own(engine), |tty| tabs::named(engine, &tty))?);
     if args.json {
         return say_json(&explanation);
     }
@@ -46,13 +48,11 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         String::new(),
         "Evidence".to_owned(),
     ];
-    if row.shown.is_cut_off() {
+    if row.shown.is_network_error() {
         lines.insert(2, "Next        `status net` says whether the network is the problem".to_owned());
     }
     lines.extend(
-        evidence
-            .iter()
-            .map(|exhibit| format!("  {:>4} ago  {:13}  {}", age(exhibit.age_ms), exhibit.source, exhibit.says)),
+        evidence.iter().map(|line| format!("  {:>4} ago  {:13}  {}", age(line.age_ms), line.source, line.says)),
     );
     if !changes.is_empty() {
         lines.extend([String::new(), "Recent changes".to_owned()]);

@@ -2,10 +2,10 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::{anyhow, bail};
-use dotbar_engine::Engine;
 use dotbar_engine::owners::Tab;
 use dotbar_engine::process::Tty;
 use dotbar_engine::text::shorten;
+use dotbar_engine::{Engine, attention, tabs};
 use dotbar_insight::feed::{self, Call, CallDetail, CallKind, CallResult, Reader, Transcript, Wanted};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use strum::VariantArray;
@@ -53,13 +53,13 @@ struct InFull<'a> {
 }
 
 fn default_tab(engine: &Engine) -> anyhow::Result<Tab> {
-    if let Ok(own) = engine.own_tab() {
+    if let Ok(own) = tabs::own(engine) {
         return Ok(own);
     }
     let mut tabs = engine.owners().tabs();
     let names: Vec<_> = tabs.iter().map(|tab| tab.tty.to_string()).collect();
     if tabs.len() > 1 {
-        let in_front = engine.in_front(&tabs);
+        let in_front = attention::in_front(engine, &tabs);
         tabs.retain(|tab| in_front.contains(&tab.tty));
     }
     match <[Tab; 1]>::try_from(tabs) {
@@ -158,14 +158,14 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let (tab, transcript) = match args.session.as_deref() {
         Some(id) if Tty::parse(id).is_none() => (None, Ok(feed::transcript_by_id(engine, id)?)),
         named => {
-            let tab = named.map_or_else(|| default_tab(engine), |tty| Ok(engine.tab_named(tty)?))?;
+            let tab = named.map_or_else(|| default_tab(engine), |tty| Ok(tabs::named(engine, tty)?))?;
             feed::format_of(tab.owner.agent.name())?;
             (Some(tab.tty.clone()), feed::transcript_of(engine, &tab))
         }
     };
     if args.follow {
         let reader = transcript.inspect_err(|why| warn(&why.to_string())).ok().map(open).transpose()?;
-        let look = || feed::transcript_of(engine, &engine.tab_named(tab.as_ref()?.as_str()).ok()?).ok();
+        let look = || feed::transcript_of(engine, &tabs::named(engine, tab.as_ref()?.as_str()).ok()?).ok();
         return follow(reader, look, &wanted, args.json);
     }
     let reader = open(transcript?)?;

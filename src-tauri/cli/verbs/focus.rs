@@ -1,4 +1,5 @@
 use dotbar_engine::terminals::Jump;
+use dotbar_engine::{attention, tabs};
 
 use super::Context;
 
@@ -19,5 +20,5 @@ pub fn report(jump: Jump) {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    Ok(context.engine.focus(&context.engine.tab_named(&args.tty)?).map(report)?)
+    Ok(attention::jump(&context.engine, &tabs::named(&context.engine, &args.tty)?).map(report)?)
 }

@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
 use dotbar_bridge::inside::Inside;
-use dotbar_engine::Engine;
 use dotbar_engine::agents::{self, Agent, PAYLOAD_LIMIT, Payload};
 use dotbar_engine::status::Stamp;
+use dotbar_engine::{Engine, tabs};
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::{Context, agent_parser, tint};
+use super::{Context, agent_parser};
 
 /// With the waits for the lock and the terminal, this keeps a hook within a second.
 const STDIN_WAIT: Duration = Duration::from_millis(400);
@@ -55,7 +55,6 @@ pub fn answer(words: &[OsString], at: Stamp) {
         if let Err(error) = handle(&engine, words, &bytes, at) {
             engine.store.log(&format!("hook: {error:#}"));
         }
-        tint::start(&engine, false);
     };
     std::panic::catch_unwind(attempt).ok();
 }
@@ -68,8 +67,8 @@ fn handle(engine: &Engine, words: &[OsString], bytes: &[u8], at: Stamp) -> Resul
     let agent = agent_in(words).with_context(|| format!("{words:?} names no agent"))?;
     let (payload, fault) = Payload::parse(bytes);
     fault.inspect(|fault| engine.store.log(&format!("hook {}: bad payload: {fault}", agent.name())));
-    let tab = engine.hook(agent, &payload, at)?;
-    Ok(tab.map_or(Ok(()), |tab| crate::relay::declare(engine, agent, &payload, &tab, at))?)
+    let tab = tabs::hook(engine, agent, &payload, at)?;
+    Ok(tab.map_or(Ok(()), |tab| super::relay::declare(engine, agent, &payload, &tab, at))?)
 }
 
 /// Reads to the end, so that the agent never sees a broken pipe, but keeps only up to the limit.
@@ -83,7 +82,7 @@ fn read_stdin() -> (Vec<u8>, bool) {
             break;
         }
         waited += asked.elapsed();
-        // Into spare capacity, since zeroing the buffer would touch sixteen pages.
+        // The read goes into spare capacity, since zeroing the buffer would touch sixteen pages.
         chunk.clear();
         match rustix::io::read(&stdin, spare_capacity(&mut chunk)) {
             Ok(count @ 1..) if (bytes.len() + count) as u64 > PAYLOAD_LIMIT || !is_whole => is_whole = false,

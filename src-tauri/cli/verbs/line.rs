@@ -1,6 +1,6 @@
 use dotbar_engine::status::Group;
-use dotbar_engine::tabs::{Board, Tile};
 use dotbar_engine::text::{dotted, shorten};
+use dotbar_engine::views::{self, Board, Tile};
 use serde_json::json;
 
 use super::Context;
@@ -54,7 +54,7 @@ fn describe(tile: &Tile) -> String {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let board = context.engine.current_board();
+    let board = views::current_board(&context.engine);
     let line = |part: &dyn Fn(&str, &Tile, usize) -> String| {
         counts(&board).into_iter().map(|(symbol, tile, count)| part(symbol, tile, count)).collect::<Vec<_>>().join(" ")
     };

@@ -53,7 +53,7 @@ fn describe_verbs(page: &mut Roff, parent: &Command) {
 
 /// One page for all verbs, where clap_mangen would make one for each.
 pub fn run(_args: Args, _context: &Context) -> anyhow::Result<()> {
-    let mut command = crate::args::command();
+    let mut command = super::args::command();
     command.build();
     let mut page = Roff::new();
     page.control("TH", ["STATUS", "1", "\"\"", concat!("Dotbar ", env!("CARGO_PKG_VERSION"))]);

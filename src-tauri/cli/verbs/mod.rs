@@ -1,5 +1,6 @@
 //! One file to a verb, and what several of them share.
 
+pub mod args;
 pub mod audit;
 pub mod auto_bind;
 pub mod backfill;
@@ -26,6 +27,7 @@ pub mod next;
 pub mod open_ticket;
 pub mod paint_legacy;
 pub mod park;
+pub mod relay;
 pub mod rename;
 pub mod repaint;
 pub mod resume;
@@ -52,8 +54,8 @@ use dotbar_engine::agents::{self, Agent};
 use dotbar_engine::owners::Tab;
 use dotbar_engine::status::Stamp;
 use dotbar_engine::store::Record;
-use dotbar_engine::tabs::{DeclareRequest, Guard, Timeouts};
-use dotbar_engine::{Engine, text};
+use dotbar_engine::tabs::{self, DeclareRequest, Guard, Timeouts};
+use dotbar_engine::{Engine, terminal_status, text, views};
 
 use crate::output::{say, say_json};
 
@@ -82,7 +84,7 @@ pub struct Common {
 
 impl Common {
     fn guard(&self) -> Guard {
-        Guard::from_environment(self.force || self.boot)
+        Guard::from_environment(self.force || self.boot || terminal_status::is_forced())
     }
 
     fn confirm(&self, context: &Context, tab: &Tab, record: &Record) -> Result<()> {
@@ -99,17 +101,22 @@ impl Context {
     /// The tab that `--tty` names, or else the caller's own.
     fn target(&self, tty: &str, common: &Common) -> Result<(Tab, Timeouts)> {
         Ok(match tty {
-            "" => (self.engine.declarable_tab(common.guard())?, Timeouts::own_tab()),
-            named => (self.engine.tab_named(named)?, Timeouts::other_tab()),
+            "" => (tabs::declarable(&self.engine, common.guard())?, Timeouts::own_tab()),
+            named => (tabs::named(&self.engine, named)?, Timeouts::other_tab()),
         })
     }
 
     fn declare(&self, (tab, timeouts): &(Tab, Timeouts), order: &DeclareRequest, common: &Common) -> Result<()> {
-        self.engine.declare(tab, order, self.at, *timeouts)?.map_or(Ok(()), |record| common.confirm(self, tab, &record))
+        tabs::declare(&self.engine, tab, order, self.at, *timeouts)?
+            .map_or(Ok(()), |record| common.confirm(self, tab, &record))
     }
 
     fn say_row(&self, tab: &Tab) -> Result<()> {
-        say_json(&self.engine.row(self.engine.session(tab, "").view(), None, dotbar_engine::clock::now().ms))
+        say_json(&views::row(
+            &self.engine,
+            &dotbar_engine::sessions::of_tab(&self.engine, tab),
+            dotbar_engine::clock::now().ms,
+        ))
     }
 }
 

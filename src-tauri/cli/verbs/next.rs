@@ -1,3 +1,4 @@
+use dotbar_engine::attention;
 use dotbar_engine::text::printable;
 
 use super::Context;
@@ -22,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let (row, jump) = context.engine.next(args.dry_run)?.unzip();
+    let (row, jump) = attention::next(&context.engine, args.dry_run)?.unzip();
     jump.map_or(Ok(()), |jump| jump.map(super::focus::report))?;
     match row {
         _ if args.json => say_json(&row),

@@ -1,5 +1,7 @@
 use anyhow::{Context as _, ensure};
 
+use dotbar_engine::{sessions, tabs};
+
 use super::Context;
 
 /// Open a session's ticket in the browser
@@ -13,8 +15,8 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let engine = &context.engine;
-    let session = engine.session(&engine.tab_named(&args.tty)?, "");
-    ensure!(session.view().place().is_none(), "{} runs elsewhere, so its ticket is only shown", args.tty);
+    let session = sessions::of_tab(engine, &tabs::named(engine, &args.tty)?);
+    ensure!(session.remote_place().is_none(), "{} runs elsewhere, so its ticket is only shown", args.tty);
     let ticket = session.facts.ticket();
     ensure!(!ticket.id.is_empty(), "{} has no ticket; bind one with `status ticket`", args.tty);
     let url =

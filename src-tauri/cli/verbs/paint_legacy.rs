@@ -1,8 +1,8 @@
 use anyhow::{Result, bail};
 use dotbar_engine::config::Colors;
 use dotbar_engine::status::{Color, Variant};
-use dotbar_engine::store::legacy;
-use dotbar_engine::tabs::{DeclareRequest, Set, Timeouts};
+use dotbar_engine::tabs::{self, DeclareRequest, Set, Timeouts};
+use dotbar_engine::terminal_status;
 
 use super::{Common, Context};
 
@@ -28,7 +28,7 @@ pub struct Args {
 
 impl Args {
     fn set(&self, configured: &Colors) -> Result<Set> {
-        let (color, variant, label) = legacy::split_title(&self.title);
+        let (color, variant, label) = terminal_status::split_title(&self.title);
         let is_given = |colors: &Colors| {
             colors
                 .of(color, Variant::Plain)
@@ -47,6 +47,6 @@ impl Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let target = (context.engine.tab_named(&args.tty)?, Timeouts::other_tab());
+    let target = (tabs::named(&context.engine, &args.tty)?, Timeouts::other_tab());
     context.declare(&target, &DeclareRequest::Set(args.set(&context.engine.config.colors)?), &Common::default())
 }

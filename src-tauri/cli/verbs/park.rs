@@ -1,4 +1,5 @@
-use dotbar_engine::attention::Action;
+use dotbar_engine::attention::{self, Action};
+use dotbar_engine::tabs;
 
 use super::Context;
 
@@ -12,5 +13,5 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    Ok(context.engine.act(&context.engine.tab_named(&args.tty)?, &Action::Park)?)
+    Ok(attention::act(&context.engine, &tabs::named(&context.engine, &args.tty)?, &Action::Park)?)
 }

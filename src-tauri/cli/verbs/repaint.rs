@@ -1,3 +1,5 @@
+use dotbar_engine::tabs;
+
 use super::{Common, Context};
 
 /// Paint this tab again from its record
@@ -10,6 +12,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let tab = context.engine.own_tab()?;
-    args.common.confirm(context, &tab, &context.engine.repaint(&tab, context.at)?)
+    let tab = tabs::own(&context.engine)?;
+    args.common.confirm(context, &tab, &tabs::repaint(&context.engine, &tab, context.at)?)
 }

@@ -1,4 +1,4 @@
-use dotbar_engine::clipboard;
+use dotbar_engine::{clipboard, sessions, tabs};
 use dotbar_insight::launch;
 
 use super::Context;
@@ -21,7 +21,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let engine = &context.engine;
-    let command = launch::resume_line(engine, &engine.session(&engine.tab_named(&args.tty)?, ""))?;
+    let command = launch::resume_line(engine, &sessions::of_tab(engine, &tabs::named(engine, &args.tty)?))?;
     if args.copy {
         clipboard::copy(&command)?;
     }

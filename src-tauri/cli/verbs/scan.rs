@@ -1,9 +1,9 @@
 use anyhow::Result;
 use dotbar_engine::config::ScanFormat;
 use dotbar_engine::status::{Color, Group, Variant};
-use dotbar_engine::tabs::Row;
 use dotbar_engine::text::{dotted, printable};
-use dotbar_engine::{Engine, clock};
+use dotbar_engine::views::{self, Row};
+use dotbar_engine::{Engine, clock, terminal_status};
 
 use super::Context;
 use crate::output::{self, say, say_json};
@@ -30,7 +30,7 @@ pub struct Format {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    print(&context.engine.scan(), &args.format, &context.engine)
+    print(&terminal_status::scan(&context.engine), &args.format, &context.engine)
 }
 
 pub fn print(rows: &[Row], format: &Format, engine: &Engine) -> Result<()> {
@@ -46,7 +46,10 @@ pub fn print(rows: &[Row], format: &Format, engine: &Engine) -> Result<()> {
         _ => {
             engine.config_warning().iter().for_each(|warning| output::warn(warning));
             let hint = "A session could not connect; `status net` checks the network.".to_owned();
-            table_lines(rows).into_iter().chain(rows.iter().any(|row| row.shown.is_cut_off()).then_some(hint)).collect()
+            table_lines(rows)
+                .into_iter()
+                .chain(rows.iter().any(|row| row.shown.is_network_error()).then_some(hint))
+                .collect()
         }
     };
     if lines.is_empty() { Ok(()) } else { say(lines.join("\n")) }
@@ -57,14 +60,8 @@ fn tty(row: &Row) -> String {
 }
 
 fn plain_line(row: &Row) -> String {
-    let source = serde_json::json!(row.status_source);
-    format!(
-        "{} {} [{}] {}",
-        tty(row),
-        printable(&row.label),
-        source.as_str().unwrap_or_default(),
-        row.warnings.join(", ")
-    )
+    let source: &str = row.status_source.into();
+    format!("{} {} [{}] {}", tty(row), printable(&row.label), source, row.warnings.join(", "))
 }
 
 fn table_lines(rows: &[Row]) -> Vec<String> {
@@ -82,7 +79,7 @@ fn table_lines(rows: &[Row]) -> Vec<String> {
             if row.status_source.is_damaged() { row.status_source.explanation() } else { "" },
             &row.warnings.join(", "),
         ]);
-        let state = row.shown.state().to_lowercase();
+        let state = views::state_name(&row.shown).to_lowercase();
         [
             format!("{dot}{stop}"),
             tty(row),

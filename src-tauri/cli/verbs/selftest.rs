@@ -8,9 +8,10 @@ use dotbar_engine::process::{self, Kernel, Scripted, Table};
 use dotbar_engine::status::{
     Caller, Color, Declaration, Declared, Event, EventKind, Facts, Fingerprint, Shown, Stamp, Variant,
 };
-use dotbar_engine::tabs::{Guard, Heartbeat};
+use dotbar_engine::tabs::Guard;
+use dotbar_engine::terminal_status::Heartbeat;
 use dotbar_engine::terminals::scripts;
-use dotbar_engine::{child, clock};
+use dotbar_engine::{agents, child, clock};
 use serde_json::json;
 
 use super::Context;
@@ -41,7 +42,7 @@ fn may_declare(agents: &[(&str, &str)], guard: Guard, facts: &Facts) -> bool {
     table.add(CALLER, agents.len() as i32 + 1, "", "status set pink");
     let caller = || Caller { command_lines: vec![table.arguments(CALLER)], ..Caller::default() };
     Owners { table: &table, home: Path::new(Scripted::HOME) }.own_tab(CALLER).is_ok()
-        && guard.judge(&facts.hooks, caller).is_none()
+        && guard.check(&facts.hooks, caller).is_ok()
 }
 
 fn calling_from(thread: &str) -> Facts {
@@ -64,9 +65,10 @@ fn color_after_backfill(declared: Option<Color>) -> Color {
 }
 
 fn checks() -> Vec<(&'static str, bool)> {
-    let (tab, silent) = ([("pts/1", "claude")], Facts::default());
+    let agent = agents::ALL[0].name();
+    let (tab, silent) = ([("pts/1", agent)], Facts::default());
     let child = Guard { child_session: true, ..Guard::default() };
-    let (forced, bridge) = (Guard { forced: true, ..child }, Guard { bridge: true, ..child });
+    let (forced, bridge) = (Guard { forced: true, ..child }, Guard { is_remote_controlled: true, ..child });
     let verdict = |painted, live_owners| Heartbeat { painted, live_owners, ..Heartbeat::default() }.verdict();
     let own_pid = process::own_pid();
     vec![
@@ -81,7 +83,7 @@ fn checks() -> Vec<(&'static str, bool)> {
         ("a Remote Control session may", may_declare(&tab, bridge, &silent)),
         ("with hooks, the main agent may", may_declare(&tab, child, &calling_from(""))),
         ("with hooks, a subagent may not", !may_declare(&tab, Guard::default(), &calling_from("a1"))),
-        ("a nested agent may not, even forced", !may_declare(&[tab[0], ("", "claude")], forced, &silent)),
+        ("a nested agent may not, even forced", !may_declare(&[tab[0], ("", agent)], forced, &silent)),
         ("a caller with no agent may not", !may_declare(&[], bridge, &silent)),
         ("backfill keeps a declared colour", color_after_backfill(Some(Color::Purple)) == Color::Purple),
         ("backfill makes a tab with no status green", color_after_backfill(None) == Color::Green),

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
-use dotbar_engine::attention::{Action, parse_duration};
+use dotbar_engine::attention::{self, Action, parse_duration};
+use dotbar_engine::tabs;
 
 use super::Context;
 
@@ -20,5 +21,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    Ok(context.engine.act(&context.engine.tab_named(&args.tty)?, &Action::Snooze(args.duration.as_secs() as u32))?)
+    Ok(attention::act(
+        &context.engine,
+        &tabs::named(&context.engine, &args.tty)?,
+        &Action::Snooze(args.duration.as_secs() as u32),
+    )?)
 }

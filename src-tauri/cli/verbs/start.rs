@@ -1,4 +1,5 @@
-use dotbar_engine::tabs::Timeouts;
+use dotbar_engine::tabs::{self, Timeouts};
+use dotbar_engine::terminal_status;
 
 use super::{Common, Context};
 
@@ -12,7 +13,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let tab = context.engine.own_tab()?;
-    let (_, record) = context.engine.start(&tab, context.at, Timeouts::own_tab())?;
+    let tab = tabs::own(&context.engine)?;
+    let (_, record) = terminal_status::start(&context.engine, &tab, context.at, Timeouts::own_tab())?;
     args.common.confirm(context, &tab, &record)
 }

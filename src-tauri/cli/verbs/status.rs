@@ -1,3 +1,5 @@
+use dotbar_engine::tabs;
+
 use super::{Common, Context};
 
 /// Print this tab's row, as JSON
@@ -10,5 +12,5 @@ pub struct Args {
 }
 
 pub fn run(_args: Args, context: &Context) -> anyhow::Result<()> {
-    context.say_row(&context.engine.own_tab()?)
+    context.say_row(&tabs::own(&context.engine)?)
 }

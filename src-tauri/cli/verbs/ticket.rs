@@ -1,7 +1,7 @@
 use anyhow::{Context as _, Result};
-use dotbar_engine::Engine;
 use dotbar_engine::config::Tickets;
-use dotbar_engine::tabs::DeclareRequest;
+use dotbar_engine::tabs::{self, DeclareRequest};
+use dotbar_engine::{Engine, terminal_status};
 
 use super::{Common, Context};
 use crate::output::say;
@@ -43,12 +43,12 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let (engine, tickets) = (&context.engine, &context.engine.config.tickets);
     let id = args.id(tickets)?;
     let (tab, timeouts) = context.target("", &args.common)?;
-    engine.declare(&tab, &DeclareRequest::Ticket(id.clone()), context.at, timeouts)?;
-    engine.header(&tab)?;
+    tabs::declare(engine, &tab, &DeclareRequest::Ticket(id.clone()), context.at, timeouts)?;
+    terminal_status::header(engine, &tab)?;
     if args.common.json {
         return context.say_row(&tab);
     }
-    // Printed even with --quiet, as terminal_status.py does.
+    // terminal_status.py prints this even with --quiet.
     let shown = [&id, &*tickets.placeholder].into_iter().find(|text| !text.is_empty()).unwrap_or("no ticket");
     say(format!("/terminal-ticket → {} {shown}", tab.tty))
 }

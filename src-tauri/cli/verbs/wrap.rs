@@ -5,7 +5,7 @@ use anyhow::Result;
 use dotbar_bridge::wrap::{self, Callbacks};
 use dotbar_engine::text;
 
-use super::{Context, tint};
+use super::Context;
 use crate::output::{say, warn};
 
 /// Run a command, and show the agent in its container or on its remote host in this tab
@@ -33,7 +33,7 @@ pub fn run(args: Args, _context: &Context) -> Result<()> {
 
 /// This needs no engine, so that the command runs even where none can be loaded.
 pub fn launch(args: &Args) -> ! {
-    wrap::run(&args.words, Callbacks { note, complain, painted: |engine| tint::start(engine, true) })
+    wrap::run(&args.words, Callbacks { note, complain })
 }
 
 fn complain(message: &str) {

@@ -125,23 +125,6 @@ pub trait Agent: Sync {
     fn daemon(&self) -> Option<&'static dyn Daemon> {
         self.spec().daemon
     }
-
-    // HANDOVER: callers of the five methods below read the field of the same name in `agent.spec()`.
-    fn folder_variable(&self) -> Option<&'static str> {
-        self.spec().folder_variable
-    }
-    fn launch_folder(&self, folder: &Path) -> Option<PathBuf> {
-        Some(folder.join(self.spec().launch_folder?))
-    }
-    fn tool_marker(&self) -> Option<ToolMarker> {
-        self.spec().tool_marker
-    }
-    fn resume_word(&self) -> &'static str {
-        self.spec().resume_word
-    }
-    fn reloads_hooks(&self) -> bool {
-        self.spec().reloads_hooks
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -33,8 +33,8 @@ pub struct Spec {
     pub reloads_hooks: bool,
     /// It stops running a hook that has moved in its list, until the user trusts that hook again.
     pub trusts_hooks_by_position: bool,
-    /// If this file exists under HOME, a hook of iTerm2's own paints that terminal's status dot for the agent.
-    pub iterm_hook: Option<&'static str>,
+    /// A terminal may have installed a hook of its own in this agent, which paints the terminal's status dot.
+    pub may_have_terminals_hook: bool,
 
     /// A file appears in this folder, under its settings folder, when it starts.
     pub launch_folder: Option<&'static str>,
@@ -44,8 +44,6 @@ pub struct Spec {
     /// It sets these for its children, and a new agent that inherited them would take itself for a nested one.
     /// A name that ends in `*` stands for all that begin so.
     pub child_variables: &'static [&'static str],
-    /// This names what none of its hooks tell, and so is never seen of a session in a container or on another machine.
-    pub unseen_from_outside: Option<&'static str>,
 
     /// This word stands between its name and a session's id to resume that session.
     pub resume_word: &'static str,
@@ -84,12 +82,11 @@ impl Spec {
             hooks_file: None,
             reloads_hooks: false,
             trusts_hooks_by_position: false,
-            iterm_hook: None,
+            may_have_terminals_hook: false,
             launch_folder: None,
             tool_marker: None,
             subagent_variables: None,
             child_variables: &[],
-            unseen_from_outside: None,
             resume_word: "--resume",
             short_resume_word: None,
             skip_permissions_flag: None,

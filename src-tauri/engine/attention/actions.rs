@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use crate::Engine;
 use crate::owners::Tab;
 use crate::status::{Color, Snooze};
-use crate::tabs::{DeclareRequest, Set, Timeouts, View};
-use crate::{Engine, Result, clock, refusal, text};
+use crate::tabs::{self, DeclareRequest, Set, Timeouts};
+use crate::{Result, clock, text};
 
 const LONGEST_SNOOZE: Duration = Duration::from_secs(30 * 86_400);
 
@@ -15,11 +16,11 @@ const LONGEST_SNOOZE: Duration = Duration::from_secs(30 * 86_400);
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
-    /// For this many seconds; 0 wakes it.
+    /// Snoozes it for this many seconds; 0 wakes it.
     Snooze(u32),
     Park,
     Clear,
-    /// Empty gives the session its own name back.
+    /// An empty name gives the session its own name back.
     Rename(String),
 }
 
@@ -36,51 +37,23 @@ pub fn parse_duration(given: &str) -> Result<Duration, String> {
     duration.ok_or_else(|| "give a time of up to 30d, such as 90s, 20m or 1h30m, or `off`".to_owned())
 }
 
-impl Engine {
-    /// `key` is a tile's. The tile's tty would not do, since another agent may have that by now.
-    pub fn tab_with_key(&self, key: &str) -> Result<Tab> {
-        let tab = self.owners().tabs().into_iter().find(|tab| tab.owner.process.id.to_string() == key);
-        tab.ok_or_else(|| refusal!("that session has ended or is suspended"))
-    }
-
-    pub fn act(&self, tab: &Tab, action: &Action) -> Result<()> {
-        let (at, timeouts) = (clock::now(), Timeouts::other_tab());
-        let set =
-            |color| self.declare(tab, &DeclareRequest::Set(Set { color, ..Set::default() }), at, timeouts).map(drop);
-        match action {
-            Action::Park => set(Color::Pink),
-            Action::Clear => set(Color::None),
-            Action::Rename(name) => {
-                Set { label: name.clone(), ..Set::default() }.check()?;
-                self.observe(tab, timeouts, at, |session| session.facts.renamed = text::masked_line(name))
-            }
-            Action::Snooze(seconds) => self.observe(tab, timeouts, at, |session| {
-                let cause = session.shown(self, at.ms).cause();
-                session.facts.snooze =
-                    (*seconds > 0).then_some(Snooze { until_ms: at.ms + i64::from(*seconds) * 1000, cause });
-            }),
+pub fn act(engine: &Engine, tab: &Tab, action: &Action) -> Result<()> {
+    let (at, timeouts) = (clock::now(), Timeouts::other_tab());
+    let set = |color| {
+        tabs::declare(engine, tab, &DeclareRequest::Set(Set { color, ..Set::default() }), at, timeouts).map(drop)
+    };
+    match action {
+        Action::Park => set(Color::Pink),
+        Action::Clear => set(Color::None),
+        Action::Rename(name) => {
+            Set { label: name.clone(), ..Set::default() }.check()?;
+            tabs::observe(engine, tab, timeouts, at, |session| session.facts.renamed = text::masked_line(name))
         }
-    }
-}
-
-impl View<'_> {
-    /// For a POSIX shell, with every word quoted.
-    pub fn resume_command(&self) -> Result<String> {
-        let (agent, id) = (self.owner.agent, self.facts.session_id());
-        if let Some(place) = self.place() {
-            return Err(refusal!("this session runs in {place}"; "resume it there"));
-        }
-        if id.is_empty() || id.starts_with('-') {
-            return Err(refusal!("this session has not told its id yet"; "`status doctor` says whether its hooks run"));
-        }
-        let quoted = |words: &[&str]| {
-            shlex::try_join(words.iter().copied()).map_err(|error| refusal!("cannot quote the command: {error}"))
-        };
-        let folder = Some(self.facts.first_folder())
-            .filter(|folder| folder.starts_with('/') && !folder.contains(text::is_unsafe));
-        let change =
-            folder.map_or(Ok(String::new()), |folder| Ok::<_, crate::Error>(quoted(&["cd", folder])? + " && "))?;
-        Ok(change + &quoted(&[agent.name(), agent.resume_word(), id])?)
+        Action::Snooze(seconds) => tabs::observe(engine, tab, timeouts, at, |session| {
+            let cause = session.shown(engine, at.ms).cause();
+            session.facts.snooze =
+                (*seconds > 0).then_some(Snooze { until_ms: at.ms + i64::from(*seconds) * 1000, cause });
+        }),
     }
 }
 

@@ -3,50 +3,49 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::Engine;
 use crate::config::Consent;
 use crate::owners::Tab;
 use crate::process::Tty;
-use crate::terminals::{Front, Identity, macos};
-use crate::{Engine, files};
+use crate::terminals::{Feature, Front, Identity, macos, names_with};
+use crate::{ErrorKind, files};
 
-impl Engine {
-    fn refusal_path(&self) -> PathBuf {
-        self.store.lock_path("iterm-refused")
+fn refusal_path(engine: &Engine) -> PathBuf {
+    engine.store.lock_path("consent-refused")
+}
+
+/// Those of `tabs` that are in front. Each terminal is asked once, which may take seconds.
+pub fn in_front(engine: &Engine, tabs: &[Tab]) -> Vec<Tty> {
+    let mut by_terminal = BTreeMap::new();
+    for tab in tabs {
+        let identity = Identity::of(&tab.owner.environment);
+        let terminal = identity.terminal();
+        let key = terminal.server().or_else(|| terminal.app().map(str::to_owned)).ok_or(identity);
+        by_terminal.entry(key).or_insert((terminal, Vec::new())).1.push(tab.tty.clone());
     }
-
-    /// Those of `tabs` that are in front. Each terminal is asked once, which may take seconds.
-    pub fn in_front(&self, tabs: &[Tab]) -> Vec<Tty> {
-        let mut by_terminal = BTreeMap::new();
-        for tab in tabs {
-            let identity = Identity::of(&tab.owner.environment);
-            let terminal = identity.terminal();
-            let key = terminal.server().or_else(|| terminal.app().map(str::to_owned)).ok_or(identity);
-            by_terminal.entry(key).or_insert((terminal, Vec::new())).1.push(tab.tty.clone());
-        }
-        let may_script = self.config.front.ask_iterm == Consent::Yes;
-        let front = |(terminal, ttys): (Box<dyn crate::terminals::Terminal>, Vec<Tty>)| match terminal
-            .front(&ttys, may_script)
-        {
+    let may_script = engine.config.front.ask_iterm == Consent::Yes;
+    let front =
+        |(terminal, ttys): (Box<dyn crate::terminals::Terminal>, Vec<Tty>)| match terminal.front(&ttys, may_script) {
             Ok(Front::Tab(tty)) => {
-                if self.refusal_path().exists() && terminal.needs_consent() {
-                    files::remove(&self.refusal_path()).ok();
+                if refusal_path(engine).exists() && terminal.needs_consent() {
+                    files::remove(&refusal_path(engine)).ok();
                 }
                 ttys.contains(&tty).then_some(tty)
             }
-            Err(error) if error.to_string().contains(macos::CONSENT_REMEDY) => {
-                files::replace_quickly(&self.refusal_path(), b"").ok().and(None)
+            Err(error) if error.kind == ErrorKind::NeedsConsent => {
+                files::replace_quickly(&refusal_path(engine), b"").ok().and(None)
             }
             _ => None,
         };
-        by_terminal.into_values().filter_map(front).collect()
-    }
+    by_terminal.into_values().filter_map(front).collect()
+}
 
-    /// What is off because iTerm2 may not be asked, with its remedy.
-    pub fn front_obstacle(&self) -> Option<(&'static str, &'static str)> {
-        let finding = "iTerm2 is not asked which tab is in front, so a visit does not mark a turn seen, the tab in front notifies too, and the panel does not follow";
-        match self.config.front.ask_iterm {
-            Consent::Yes => self.refusal_path().exists().then_some((finding, macos::CONSENT_REMEDY)),
-            Consent::Ask | Consent::No => Some((finding, "turn it on in Settings, or set front.ask_iterm = \"yes\"")),
-        }
-    }
+/// What is off because the terminal may not be asked, with its remedy.
+pub fn front_obstacle(engine: &Engine) -> Option<(String, &'static str)> {
+    let remedy = match engine.config.front.ask_iterm {
+        Consent::Yes => refusal_path(engine).exists().then_some(macos::CONSENT_REMEDY)?,
+        Consent::Ask | Consent::No => "turn it on in Settings, or set front.ask_iterm = \"yes\"",
+    };
+    let cost = "a visit does not mark a turn seen, the tab in front notifies too, and the panel does not follow";
+    Some((format!("{} is not asked which tab is in front, so {cost}", names_with(Feature::FrontConsent)), remedy))
 }

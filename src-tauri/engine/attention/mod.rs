@@ -4,6 +4,11 @@ mod actions;
 mod front;
 mod notifier;
 mod queue;
+mod visit;
 
-pub use actions::{Action, parse_duration};
+pub use actions::{Action, act, parse_duration};
+pub use front::{front_obstacle, in_front};
 pub use notifier::{Notice, Notifier};
+pub use queue::next;
+pub use visit::jump;
+pub(crate) use visit::visit;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::config::Notifications;
 use crate::status::Group;
-use crate::tabs::Tile;
 use crate::text;
+use crate::views::Tile;
 
 /// Waits that begin within this of one another are one burst.
 const BURST_GAP_MS: i64 = 2000;
@@ -111,7 +111,7 @@ impl Notice {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tabs::Mark;
+    use crate::views::Mark;
 
     fn tile(name: usize, group: Group) -> Tile {
         let (slot, tty, ticket, ticket_url, state, since_ms, color, ink, emoji, stopped, folder, branch) =

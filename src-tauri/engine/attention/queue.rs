@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::jump;
+use crate::Engine;
 use crate::files::{self, Lock};
 use crate::owners::Tab;
+use crate::sessions::{self, Session};
 use crate::status::Group;
-use crate::tabs::Row;
-use crate::terminal_status::iterm_titles::Titles;
 use crate::terminals::Jump;
-use crate::{Engine, Result, clock};
+use crate::views::{self, Row};
+use crate::{Result, clock};
 
 /// After a pause this long, the next press starts again from the most urgent.
 const ROUND_MS: i64 = 5 * 60_000;
@@ -39,41 +41,34 @@ impl Round {
     }
 }
 
-impl Engine {
-    fn queue(&self) -> Vec<(String, Tab, Row)> {
-        let sessions = self.sessions(&Titles::default());
-        let now_ms = clock::now().ms;
-        let rows = sessions
-            .iter()
-            .filter(|session| !session.facts.is_closed())
-            .map(|session| (session, self.row(session.view(), None, now_ms)));
-        let mut queue: Vec<_> = rows
-            .filter(|(_, row)| row.shown.group <= Group::Finished)
-            .map(|(session, row)| {
-                (format!("{} {} {}", session.view().key(), row.shown.cause(), row.since), session.tab.clone(), row)
-            })
-            .collect();
-        queue.sort_by_key(|(.., row)| row.shown.urgency());
-        queue
-    }
+/// Each tab that needs the user or has finished, the most urgent first, under a name for this very wait.
+fn queue(engine: &Engine) -> Vec<(String, Tab, Row)> {
+    let now_ms = clock::now().ms;
+    let stop = |session: &Session| {
+        let (tab, row) = (session.tab()?, views::row(engine, session, now_ms));
+        let wait = format!("{} {} {}", session.key(), row.shown.cause(), row.since);
+        (row.shown.group <= Group::Finished).then_some((wait, tab, row))
+    };
+    let mut queue: Vec<_> = sessions::all(engine).iter().filter_map(stop).collect();
+    queue.sort_by_key(|(.., row)| row.shown.urgency());
+    queue
+}
 
-    /// Jumps to the next session in the queue, or with `dry_run` only says which that is. The round moves on
-    /// even if the jump fails, so that one tab cannot block the rest.
-    pub fn next(&self, dry_run: bool) -> Result<Option<(Row, Result<Jump>)>> {
-        let path = self.store.lock_path("next.round");
-        // Quick presses take turns.
-        let _turn =
-            if dry_run { None } else { Lock::take(&self.store.lock_path("next.lock"), Duration::from_secs(5))? };
-        let (mut round, mut queue) = (files::read_json::<Round>(&path).unwrap_or_default(), self.queue());
-        let stops: Vec<_> = queue.iter().map(|(stop, ..)| stop.clone()).collect();
-        let Some(index) = round.advance(&stops, clock::now().ms) else { return Ok(None) };
-        let (_, tab, row) = queue.swap_remove(index);
-        if dry_run {
-            return Ok(Some((row, Ok(Jump::Exact))));
-        }
-        files::replace_quickly(&path, serde_json::json!(round).to_string().as_bytes())?;
-        Ok(Some((row, self.focus(&tab))))
+/// Jumps to the next session in the queue, or with `dry_run` only says which that is. The round moves on
+/// even if the jump fails, so that one tab cannot block the rest.
+pub fn next(engine: &Engine, dry_run: bool) -> Result<Option<(Row, Result<Jump>)>> {
+    let path = engine.store.lock_path("next.round");
+    // Quick presses take turns.
+    let _turn = if dry_run { None } else { Lock::take(&engine.store.lock_path("next.lock"), Duration::from_secs(5))? };
+    let (mut round, mut queue) = (files::read_json::<Round>(&path).unwrap_or_default(), queue(engine));
+    let stops: Vec<_> = queue.iter().map(|(stop, ..)| stop.clone()).collect();
+    let Some(index) = round.advance(&stops, clock::now().ms) else { return Ok(None) };
+    let (_, tab, row) = queue.swap_remove(index);
+    if dry_run {
+        return Ok(Some((row, Ok(Jump::Exact))));
     }
+    files::replace_quickly(&path, serde_json::json!(round).to_string().as_bytes())?;
+    Ok(Some((row, jump(engine, &tab))))
 }
 
 #[cfg(test)]

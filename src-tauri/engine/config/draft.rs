@@ -11,9 +11,10 @@ use serde_json::{Value, json};
 use toml_edit::ser::ValueSerializer;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, TomlError};
 
+use super::Config;
 use super::load::{self, in_our_words};
-use super::{CONFIG_LIMIT, Config};
 use crate::error::Doing;
+use crate::paths::CONFIG_LIMIT;
 use crate::{Result, files, refusal, swap};
 
 /// The settings in force, as a file that would give them.
@@ -105,7 +106,7 @@ impl Draft {
         Ok(table)
     }
 
-    /// As it stands in the file, with no secret masked; null if it is not there.
+    /// Returns the value as it stands in the file, with no secret masked, or null if it is not there.
     pub fn get(&self, table: &str, key: &str) -> Value {
         let found = table.split('.').chain([key]).try_fold(self.document.as_item(), |item, name| item.get(name));
         found.cloned().map_or(Value::Null, as_json)

@@ -22,7 +22,7 @@ pub fn in_force(paths: &Paths, choice: ProfileChoice) -> (Config, Result<String,
     }
 }
 
-/// Not under `store.folder`, which only the config can name. A trial with another config file has a copy of its own.
+/// The copy is not under `store.folder`, which only the config can name. A trial with another config file has a copy of its own.
 fn copy_path(paths: &Paths) -> PathBuf {
     let hash = text::hash(paths.config_file().into_os_string().into_encoded_bytes());
     paths.state_home.join(format!("dotbar/last-good-config/{hash:08x}.toml"))
@@ -31,7 +31,7 @@ fn copy_path(paths: &Paths) -> PathBuf {
 /// Keeps a sound config for later. Every hook comes here, so the copy's first line tells whether it is current.
 pub fn keep(paths: &Paths, source: &str) {
     let copy = copy_path(paths);
-    let kept = files::read(&copy, load::CONFIG_LIMIT).ok().flatten();
+    let kept = files::read(&copy, crate::paths::CONFIG_LIMIT).ok().flatten();
     let heading = format!("# {:08x}\n", text::hash(source.bytes()));
     if kept.map_or(source.is_empty(), |kept| kept.starts_with(heading.as_bytes())) {
         return;

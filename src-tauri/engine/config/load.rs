@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Config, Profile};
+use crate::paths::CONFIG_LIMIT;
 use crate::{Result, files, refusal, text};
 
-pub const CONFIG_LIMIT: u64 = files::MIB;
 /// A profile is nothing but settings that the user's own file can still override.
 pub const PROFILES: [(&str, &str); 1] = [("terminal-status", include_str!("terminal-status.toml"))];
 
@@ -16,7 +16,7 @@ pub const PROFILES: [(&str, &str); 1] = [("terminal-status", include_str!("termi
 pub struct Mistake {
     /// `None` where the mistake is not in a line of the file.
     pub line: Option<usize>,
-    /// Empty where the file is not TOML.
+    /// The key is empty where the file is not TOML.
     pub key: String,
     pub problem: String,
 }
@@ -78,7 +78,7 @@ pub(super) fn decode(bytes: &[u8], path: &Path) -> Result<String> {
     }
 }
 
-/// As [`read`], but a missing file is empty. A link that leads nowhere is not: the user has settings, and we lack them.
+/// A missing file reads as empty. A link that leads nowhere does not: the user has settings, and we lack them.
 pub(super) fn source(path: &Path) -> Result<String, Mistake> {
     let missing = || match path.ancestors().take(2).find(|path| path.is_symlink() && !path.exists()) {
         Some(link) => Err(refusal!("{} is a link to something that is missing", link.display())),
@@ -102,9 +102,9 @@ pub(super) fn parse(source: &str) -> Result<Config, Mistake> {
 /// The profile that is asked for outside the file.
 #[derive(Clone, Copy, Default)]
 pub struct ProfileChoice<'a> {
-    /// From `DOTBAR_PROFILE`. It beats the file's.
+    /// `DOTBAR_PROFILE` names this one, and it beats the file's.
     pub chosen: Option<&'a str>,
-    /// By `install`. The file's beats it.
+    /// `install` recorded this one, and the file's beats it.
     pub recorded: Option<&'a str>,
 }
 
@@ -127,7 +127,7 @@ pub(super) fn with_profile(source: &str, choice: ProfileChoice) -> Result<Config
     settings.try_into().map_err(|error| Mistake::at("", "profile", &error))
 }
 
-/// For a source that has been through [`parse`].
+/// The source must have been through [`parse`], since a mistake gives an empty table.
 pub(super) fn table(source: &str) -> toml::Table {
     source.parse().unwrap_or_default()
 }

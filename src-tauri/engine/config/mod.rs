@@ -1,18 +1,22 @@
 //! The settings and their defaults. `docs/config.md` explains each.
 
+mod by_agent;
 mod commands;
 mod draft;
 pub(crate) mod last_good;
 mod load;
 mod network_edit;
+mod tickets;
 mod values;
 
 use serde::{Deserialize, Serialize};
 
+use by_agent::AgentKeys;
+pub use by_agent::ByAgent;
 pub use commands::{Command, PublicWords, Variable, Words};
 pub use draft::{Draft, save_setting, to_toml, with_setting};
-pub use load::{CONFIG_LIMIT, Mistake, PROFILES, ProfileChoice, load, read};
-pub use network::{Apis, Network, Password, Proxies, Proxy, ProxyUrl, Router, Server};
+pub use load::{Mistake, PROFILES, ProfileChoice, load, read};
+pub use network::{Network, Password, Proxies, Proxy, ProxyUrl, Router, Server};
 pub use network_edit::NetworkEdit;
 pub use values::{Host, Label, Pattern, Profile, ProxyName, Seconds, UrlTemplate, VariableName, WebUrl};
 
@@ -63,7 +67,7 @@ macro_rules! table {
     };
 }
 
-// After the macro, which it uses.
+// This module uses the macro, so it is declared after it.
 mod network;
 
 table!(Config {
@@ -80,7 +84,7 @@ table!(Config {
     shortcuts: Shortcuts = Shortcuts::default(),
     notifications: Notifications = Notifications::default(),
     launch: Launch = Launch::default(),
-    agents: Agents = Agents::default(),
+    agents: ByAgent<AgentLaunch> = ByAgent::default(),
     git: Git = Git::default(),
     repo_checks: Vec<RepoCheck> = Vec::new(),
     network: Network = Network::default(),
@@ -151,15 +155,6 @@ table!(Notifications {
 
 table!(Launch { terminal: LaunchTerminal = LaunchTerminal::Auto, open_in: OpenIn = OpenIn::Tab });
 
-table!(Agents {
-    claude: AgentLaunch = AgentLaunch::default(),
-    codex: AgentLaunch = AgentLaunch::default(),
-    gemini: AgentLaunch = AgentLaunch::default(),
-    opencode: AgentLaunch = AgentLaunch::default(),
-    pi: AgentLaunch = AgentLaunch::default(),
-    omp: AgentLaunch = AgentLaunch::default(),
-});
-
 table!(AgentLaunch {
     prefix: PublicWords = PublicWords::default(),
     flags: PublicWords = PublicWords::default(),
@@ -168,18 +163,9 @@ table!(AgentLaunch {
     skip_permissions: bool = false,
 });
 
-impl Agents {
-    pub fn of(&self, name: &str) -> Option<&AgentLaunch> {
-        let Self { claude, codex, gemini, opencode, pi, omp } = self;
-        let all = [
-            ("claude", claude),
-            ("codex", codex),
-            ("gemini", gemini),
-            ("opencode", opencode),
-            ("pi", pi),
-            ("omp", omp),
-        ];
-        all.into_iter().find_map(|(known, settings)| (known == name).then_some(settings))
+impl AgentKeys for AgentLaunch {
+    fn defaults() -> Vec<(&'static str, Self)> {
+        crate::agents::ALL.iter().map(|agent| (agent.name(), Self::default())).collect()
     }
 }
 

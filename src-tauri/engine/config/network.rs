@@ -6,23 +6,24 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
+use super::by_agent::{AgentKeys, ByAgent};
 use super::commands::ONLY_A_MASK;
 use super::values::{Host, Label, ProxyName, WebUrl};
 use crate::secrets::MASK;
 
 table!(Network {
-    apis: Apis = Apis::default(),
+    apis: ByAgent<WebUrl> = ByAgent::default(),
     timeout_seconds: super::Seconds = super::Seconds(8.0),
     proxies: Proxies = Proxies::default(),
     servers: Vec<Server> = Vec::new(),
     router: Router = Router::default(),
 });
 
-table!(Apis {
-    claude: WebUrl = WebUrl::new("https://api.anthropic.com/v1/models"),
-    codex: WebUrl = WebUrl::new("https://chatgpt.com/backend-api/codex/models"),
-    openai: WebUrl = WebUrl::new("https://api.openai.com/v1/models"),
-});
+impl AgentKeys for WebUrl {
+    fn defaults() -> Vec<(&'static str, Self)> {
+        crate::agents::apis().map(|api| (api.name, Self::new(api.url))).collect()
+    }
+}
 
 table!(Router {
     host: Host = Host::new("192.168.1.1"),
@@ -67,7 +68,7 @@ pub struct Proxy {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Server {
-    /// Empty for the host's.
+    /// An empty name stands for the host's.
     #[serde(default)]
     pub name: Label,
     pub host: Host,

@@ -94,7 +94,10 @@ mod tests {
         edit(json!({"server": {"now": {"host": "box", "port": 2222}}})).unwrap();
         let config = load();
         assert_eq!(config.network.proxies[0].url.reveal(), "http://me:hunter2@b:1");
-        assert_eq!((config.network.router.password.reveal(), &*config.agents.pi.proxy), ("sesame", "home"));
+        assert_eq!(
+            (config.network.router.password.reveal(), &*config.agents.of("pi").unwrap().proxy),
+            ("sesame", "home")
+        );
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 
         edit(json!({"server": {"was": config.network.servers[0]}})).unwrap();

@@ -7,17 +7,14 @@ use std::path::PathBuf;
 use super::choices::{chosen_parts, common_parts};
 use super::ledger::take_turn_if_unchanged;
 use super::plan::{Change, Plan};
-use super::{
-    Options, Preview, PreviewedFile, default_folder, every_wire, faults, found, known_folders, program,
-    uninstalled_marker,
-};
+use super::{Options, Preview, PreviewedFile, default_folder, every_wire, faults, found, known_folders, program};
 use crate::agents::wiring::{Obstacle, WiringTarget};
 use crate::agents::{self, Agent, Running};
 use crate::config::{self, PROFILES};
 use crate::manifest::{Connected, Manifest, Parts};
 use crate::owners::Tab;
 use crate::paths::{CONFIG_LIMIT, STATE_UNDER_HOME};
-use crate::{Engine, Result, child, clock, files, refusal};
+use crate::{Engine, Result, child, clock, files, refusal, sessions};
 
 /// Everything that connecting will do.
 pub struct Connection<'a> {
@@ -208,7 +205,7 @@ impl<'a> Connection<'a> {
         }
         let manifest = self.manifest_with(&hooked, clock::now().ms);
         manifest.save(&paths.home)?;
-        files::remove(&uninstalled_marker(&Engine::with(paths.clone(), manifest)))?;
+        files::remove(&Engine::with(paths.clone(), manifest).store.uninstalled_marker())?;
         if self.links {
             program::link(paths)?;
         }
@@ -269,14 +266,19 @@ fn plan_profile(engine: &Engine, options: &Options, plan: &mut Plan) -> Option<S
 
 fn tabs_to_restart(engine: &Engine, agents: &[&dyn Agent], running: Vec<Running>) -> Option<String> {
     let needs_restart = |tab: &Tab| {
-        !tab.owner.agent.reloads_hooks() && agents.iter().any(|agent| agent.name() == tab.owner.agent.name())
+        !tab.owner.agent.spec().reloads_hooks && agents.iter().any(|agent| agent.name() == tab.owner.agent.name())
     };
     let sessions =
-        engine.owners().settle(running).into_iter().filter(needs_restart).map(|tab| engine.session(&tab, ""));
+        engine.owners().settle(running).into_iter().filter(needs_restart).map(|tab| sessions::of_tab(engine, &tab));
     let unhooked = sessions.filter(|session| !session.facts.connected && session.facts.hooks.heard_at.is_none());
     let tabs: Vec<_> = unhooked
         .map(|session| {
-            format!("{} ({}, {})", session.tab.tty, session.tab.owner.agent.display_name(), session.facts.name())
+            format!(
+                "{} ({}, {})",
+                session.tty.as_ref().map_or("", |tty| tty.as_str()),
+                session.owner.agent.display_name(),
+                session.facts.name()
+            )
         })
         .collect();
     (!tabs.is_empty()).then(|| {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::choices::chosen_parts;
 use super::ledger::{Ledger, take_turn_if_unchanged};
 use super::plan::Plan;
-use super::{Preview, PreviewedFile, every_wire, known_folders, login, program, uninstalled_marker};
+use super::{Preview, PreviewedFile, every_wire, known_folders, login, program};
 use crate::agents::{self, Agent};
 use crate::manifest::Manifest;
 use crate::{Engine, Result, files, refusal};
@@ -96,14 +96,7 @@ impl<'a> Disconnection<'a> {
         for folder in [files::folder_of(&engine.paths.program()), &engine.paths.data()] {
             std::fs::remove_dir(folder).ok();
         }
-        files::replace_quickly(&uninstalled_marker(engine), b"")?;
-        let failures = engine
-            .store
-            .ttys()
-            .iter()
-            .filter_map(|tty| Some(engine.release_for_good(tty).err()?.to_string()))
-            .collect();
-        engine.tint_changed();
-        Ok(failures)
+        files::replace_quickly(&engine.store.uninstalled_marker(), b"")?;
+        Ok(crate::tabs::release_all(engine).iter().map(ToString::to_string).collect())
     }
 }

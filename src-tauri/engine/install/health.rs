@@ -11,8 +11,8 @@ use crate::manifest::{Connected, Parts};
 
 use crate::agents::{self, Agent, Running};
 use crate::config::Consent;
-use crate::tabs::{Offer, OfferKind};
 use crate::terminals::Identity;
+use crate::views::{Offer, OfferKind};
 use crate::{Engine, Result, files};
 
 /// What the app should offer to do: connect for the first time, put lost hooks back, or follow iTerm2.
@@ -31,12 +31,13 @@ pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
     };
     let agents: Vec<_> = agents.iter().map(|agent| agent.display_name().to_owned()).collect();
     let kind = if connections.is_empty() { OfferKind::Connect } else { OfferKind::Repair };
-    let is_in_iterm = |running: &Running| Identity::of(&running.environment).terminal().app().is_some();
-    let needs_consent =
-        !connections.is_empty() && engine.config.front.ask_iterm == Consent::Ask && running.iter().any(is_in_iterm);
+    let is_in_such_terminal = |running: &Running| Identity::of(&running.environment).terminal().app().is_some();
+    let needs_consent = !connections.is_empty()
+        && engine.config.front.ask_iterm == Consent::Ask
+        && running.iter().any(is_in_such_terminal);
     (!agents.is_empty())
         .then_some(Offer { kind, agents })
-        .or(needs_consent.then(|| Offer { kind: OfferKind::AskIterm, agents: Vec::new() }))
+        .or(needs_consent.then(|| Offer { kind: OfferKind::Consent, agents: Vec::new() }))
 }
 
 /// The agents that the Connect window names. If all were disconnected, the user who opens it can only want them back.
@@ -65,16 +66,6 @@ pub fn faults(engine: &Engine, connected: &Connected, ask_release: bool) -> Vec<
         Some((wire.path().to_owned(), fault.unwrap_or_else(|error| Some(error.to_string()))?))
     };
     wires(engine, connected, ask_release).iter().filter_map(found).collect()
-}
-
-// HANDOVER: call `install::wired_files(engine, connected)` and `install::faults(engine, connected, true)` instead.
-impl Connected {
-    pub fn files(&self, engine: &Engine) -> Vec<PathBuf> {
-        wired_files(engine, self)
-    }
-    pub fn faults(&self, engine: &Engine, ask_release: bool) -> Vec<(PathBuf, String)> {
-        faults(engine, self, ask_release)
-    }
 }
 
 /// With `is_exact`, what belongs to another release is a fault too.

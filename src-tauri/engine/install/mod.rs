@@ -26,9 +26,6 @@ use crate::config::Variable;
 use crate::manifest::Parts;
 use crate::{Engine, child};
 
-// HANDOVER: import `agents::wiring::hook_command`, `manifest::Manifest` and `paths::PROGRAM_UNDER_HOME` instead.
-pub use crate::{agents::wiring::hook_command, manifest::Manifest, paths::PROGRAM_UNDER_HOME};
-
 fn default_folder(engine: &Engine, agent: &dyn Agent) -> PathBuf {
     agent.folder(&engine.paths.home, &|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
 }
@@ -71,13 +68,4 @@ pub fn found(engine: &Engine, running: &[Running]) -> Vec<&'static dyn Agent> {
             || child::on_path(agent.name()).is_some()
     };
     agents::ALL.iter().copied().filter(is_found).collect()
-}
-
-fn uninstalled_marker(engine: &Engine) -> PathBuf {
-    engine.store.folder.join("uninstalled")
-}
-
-/// After `status uninstall`, a supervisor that still runs leaves the tabs alone.
-pub fn was_uninstalled(engine: &Engine) -> bool {
-    uninstalled_marker(engine).exists()
 }

@@ -12,20 +12,14 @@ use crate::error::Doing;
 use crate::paths::{PROGRAM_UNDER_HOME, Paths};
 use crate::{Result, child, files, refusal, text};
 
-/// Where the running program is installed. Once an upgrade has replaced its file, Linux adds a word to the path.
-pub fn running() -> Result<PathBuf> {
-    let installed = |path: PathBuf| {
-        fs::canonicalize(path.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map_or(&*path, Path::new))
-    };
-    std::env::current_exe().and_then(installed).doing("find", Path::new("the running program"))
-}
-
-/// The `status` that came with the running program.
+/// The app is too slow to stand in for the `status` that hooks call.
 fn source() -> Result<PathBuf> {
-    let running = running()?;
-    let source = if running.ends_with("dotbar") { running.with_file_name("status") } else { running };
-    File::open(&source).map_err(|_| refusal!("{} is missing", source.display(); "build or install Dotbar whole"))?;
-    Ok(source)
+    match crate::process::status_program()? {
+        app if app.ends_with("dotbar") => {
+            Err(refusal!("{} is missing", app.with_file_name("status").display(); "build or install Dotbar whole"))
+        }
+        status => Ok(status),
+    }
 }
 
 /// Whether this file can be run, and is the same as our `status`.

@@ -3,7 +3,7 @@
 mod remembering;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use remembering::Remembering;
 
@@ -16,6 +16,13 @@ use crate::{Result, refusal};
 pub struct Tab {
     pub tty: Tty,
     pub owner: Running,
+}
+
+impl Tab {
+    /// Whether the owner is still this process, awake, and on this tty.
+    pub fn is_still_owned(&self) -> bool {
+        self.owner.process.id.alive().is_some_and(|now| !now.suspended && now.tty.as_ref() == Some(&self.tty))
+    }
 }
 
 /// Where a caller stands, by its ancestry alone.
@@ -48,15 +55,15 @@ impl<T: Table> Owners<'_, T> {
             || matches!((home.canonicalize(), self.home.canonicalize()), (Ok(theirs), Ok(ours)) if theirs == ours)
     }
 
-    /// Node or a version manager's shim, which stays on as the parent of the real program.
+    /// Whether the parent only started the real program and stays on, as Node or a version manager's shim does.
     fn launches(&self, parent: &Running, child: &Running) -> bool {
         let program = |running: &Running| self.table.executable(running.process.id.pid);
+        let is_launcher = |path: PathBuf| agents::is_interpreter(&path) || Some(path) != program(child);
         child.process.parent == parent.process.id.pid
             && parent.agent.name() == child.agent.name()
             && child.process.tty == parent.process.tty
             && child.process.session == parent.process.session
-            && program(parent)
-                .is_some_and(|path| agents::is_interpreter(&path) || Some(&path) != program(child).as_ref())
+            && (parent.agent.spec().restarts_as_child || program(parent).is_some_and(is_launcher))
     }
 
     /// The nearest agent of ours above this one, not counting its own launchers.
@@ -72,7 +79,7 @@ impl<T: Table> Owners<'_, T> {
         None
     }
 
-    fn seat_of(&self, running: Running) -> CallerPlace {
+    fn place_under(&self, running: Running) -> CallerPlace {
         if !self.is_ours(&running) {
             return CallerPlace::Nowhere("the agent above this process has another HOME, so it is not ours");
         }
@@ -82,7 +89,7 @@ impl<T: Table> Owners<'_, T> {
             _ if running.process.suspended => CallerPlace::Nowhere("a suspended agent owns no tab"),
             (_, Some(tty)) => match self.enclosing(&running) {
                 None => CallerPlace::Tab(Tab { tty, owner: running }),
-                Some(host) if host.role == Role::Daemon && host.process.id.pid == running.process.parent => {
+                Some(daemon) if daemon.role == Role::Daemon && daemon.process.id.pid == running.process.parent => {
                     CallerPlace::UnderDaemon(running)
                 }
                 Some(_) => CallerPlace::Nowhere("an agent nested in another owns no tab"),
@@ -93,7 +100,7 @@ impl<T: Table> Owners<'_, T> {
     /// The nearest agent above `pid` decides.
     pub fn place_of(&self, pid: Pid) -> CallerPlace {
         let nearest = self.table.ancestry(pid).find_map(|ancestor| self.recognise(ancestor));
-        nearest.map_or(CallerPlace::NoAgent, |running| self.seat_of(running))
+        nearest.map_or(CallerPlace::NoAgent, |running| self.place_under(running))
     }
 
     /// The caller's tab, provided that no second agent disputes it.
@@ -133,12 +140,12 @@ impl<T: Table> Owners<'_, T> {
         processes: impl IntoIterator<Item = Process>,
         meanwhile: impl FnMut(&Running),
     ) -> Vec<Tab> {
-        let survey = Owners { table: &Remembering::new(self.table), home: self.home };
+        let owners = Owners { table: &Remembering::new(self.table), home: self.home };
         let agents = processes
             .into_iter()
-            .inspect(|process| survey.table.note(process))
-            .filter_map(|process| survey.ours(process));
-        survey.claims(agents.inspect(meanwhile).collect())
+            .inspect(|process| owners.table.note(process))
+            .filter_map(|process| owners.ours(process));
+        owners.claims(agents.inspect(meanwhile).collect())
     }
 
     /// Our agents that have a terminal, whether or not they own it.
@@ -160,7 +167,7 @@ impl<T: Table> Owners<'_, T> {
         };
         let mut claims: BTreeMap<Tty, Vec<Tab>> = BTreeMap::new();
         for running in agents.iter().filter(|running| !is_launcher(running)) {
-            if let CallerPlace::Tab(tab) = self.seat_of(running.clone()) {
+            if let CallerPlace::Tab(tab) = self.place_under(running.clone()) {
                 claims.entry(tab.tty.clone()).or_default().push(tab);
             }
         }

@@ -17,7 +17,7 @@ impl Environment {
         std::str::from_utf8(&self.block[value.clone()]).ok().filter(|value| !value.is_empty())
     }
 
-    /// With the empty ones too.
+    /// This includes the empty ones.
     pub fn pairs(&self) -> impl Iterator<Item = (String, String)> {
         let text = |range: &Range<usize>| String::from_utf8_lossy(&self.block[range.clone()]).into_owned();
         self.names_and_values.iter().map(move |(name, value)| (text(name), text(value)))
@@ -32,7 +32,7 @@ impl Environment {
         Self::of_block(pairs.iter().flat_map(|(name, value)| [name, "=", value, "\0"]).collect::<String>().as_bytes())
     }
 
-    /// As the kernel gives them: `NAME=value`, with a zero byte between.
+    /// The kernel gives variables as `NAME=value`, with a zero byte between.
     pub(super) fn of_block(block: &[u8]) -> Self {
         let mut next = 0;
         let located = block.split(|&byte| byte == 0).filter_map(|entry| {

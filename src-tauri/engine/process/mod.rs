@@ -10,7 +10,7 @@ mod scripted;
 mod tty;
 
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use serde::{Deserialize, Serialize};
@@ -21,15 +21,17 @@ pub(crate) use kernel::{exit_descriptor, uptime_ns};
 pub use scripted::Scripted;
 pub use tty::Tty;
 
+use crate::{Doing, Result};
+
 pub type Pid = i32;
 
-/// Deeper than any real tree; it only guards against a loop made by a reused pid.
+/// This is deeper than any real tree; it only guards against a loop made by a reused pid.
 const MAX_DEPTH: usize = 64;
 
 /// A pid with its start time, which together are never reused within a boot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ProcessId {
-    /// In the kernel's own unit.
+    /// The start is in the kernel's own unit.
     pub start: u64,
     pub pid: Pid,
 }
@@ -188,13 +190,25 @@ pub fn family(root: Pid) -> Vec<Pid> {
     family
 }
 
-/// The same for processes that see the same pids. Zero on a system that has no namespaces.
+/// The number is the same for processes that see the same pids. It is zero on a system that has no namespaces.
 pub fn pid_namespace() -> u64 {
     std::fs::metadata("/proc/self/ns/pid").map_or(0, |about| about.ino())
 }
 
 pub fn own_pid() -> Pid {
     std::process::id() as Pid
+}
+
+/// The `status` that came with the running program, which may be that program itself.
+pub fn status_program() -> Result<PathBuf> {
+    // Linux adds a word to the path of a program that an upgrade has replaced.
+    let real = |path: PathBuf| {
+        std::fs::canonicalize(path.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map_or(&*path, Path::new))
+    };
+    let running = std::env::current_exe().and_then(real).doing("find", Path::new("the running program"))?;
+    // The app takes the same verbs, only more slowly.
+    let beside = running.with_file_name("status");
+    Ok(if running.ends_with("dotbar") && beside.is_file() { beside } else { running })
 }
 
 fn split_words(bytes: &[u8]) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! A terminal device's name, checked so that it is safe in a path.
 
 use std::fmt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -37,7 +38,7 @@ impl Tty {
 
     /// When a program last read the user's input from it. Linux moves this only every 8 seconds.
     pub fn last_input_ms(&self) -> Option<i64> {
-        self.device().metadata().and_then(|about| about.accessed()).ok().map(crate::clock::unix_ms)
+        self.device().metadata().ok().map(|about| about.atime() * 1000 + about.atime_nsec() / 1_000_000)
     }
 
     pub fn file_name(&self, extension: &str) -> String {

@@ -17,7 +17,7 @@ fn may_hold_a_script(line: &str) -> bool {
     line.contains("\"$(") || line.contains("$'") || words.any(|word| EVALUATORS.contains(&word))
 }
 
-/// As in `export NAME="` and `"name": "`, where what follows can only be data.
+/// After an opening such as `export NAME="` or `"name": "`, what follows can only be data.
 fn is_only_a_name(before: &str) -> bool {
     let name = before.trim_start().trim_start_matches("export ").trim_start_matches("- ");
     let name = name.trim_end_matches(['"', '\'', ' ', ':', '=']);

@@ -24,7 +24,7 @@ pub struct Line<'a> {
 }
 
 /// Pairs quotes as a shell does, and those one level further in, where `sh -c '…'` and JSON arguments have theirs.
-/// Also says whether one is left open.
+/// It also says whether one is left open.
 fn strings(text: &str) -> (Vec<Span>, bool) {
     let (mut strings, mut open) = (Vec::new(), Vec::<(&str, usize)>::new());
     let mut at = 0;
@@ -113,7 +113,7 @@ impl<'a> Line<'a> {
         Some(self.strings[self.strings.binary_search_by_key(&start, |string| string.start).ok()?].clone())
     }
 
-    /// As [`Self::string`], unless it seems to be the gap between two strings, as after a wrongly paired quote.
+    /// Returns the [`Self::string`], unless it seems to be the gap between two strings, as after a wrongly paired quote.
     pub fn quoted_value(&self, start: usize) -> Option<Span> {
         let is_edge = |letter: char| letter.is_whitespace() || is_operator(letter);
         self.string(start).filter(|string| {

@@ -64,7 +64,7 @@ pub fn mask_lines(lines: &[&str]) -> Vec<String> {
     mask(&lines.join("\n")).split('\n').take(lines.len()).map(str::to_owned).collect()
 }
 
-/// For a program and its arguments, which are judged as the command that a shell would need for them.
+/// Masks a program and its arguments, judging them as the command that a shell would need for them.
 pub fn mask_words(words: &[String]) -> Vec<String> {
     let (mut command, mut places) = (String::new(), Vec::new());
     for word in words {

@@ -112,7 +112,7 @@ fn kind_of(parts: &[String], before: &str) -> Option<Kind> {
     at(last).or_else(|| (0..last).any(is_about_one).then_some(Kind::Unlikely))
 }
 
-/// Such as `token=token`, `self.password` and `"Enter a password"`, which only speak of a secret.
+/// Text such as `token=token`, `self.password` and `"Enter a password"` only speaks of a secret.
 fn names_a_secret(value: &str) -> bool {
     let tells =
         |part: &String| is_in("password token secret key auth credentials env environ config self this args", part);
@@ -183,7 +183,7 @@ impl Name<'_> {
         })
     }
 
-    /// As in `password is X`, `password to X` and `password for the admin user: X`.
+    /// Prose gives a secret as `password is X`, `password to X` and `password for the admin user: X`.
     fn link_in_prose(&self, start: usize) -> (Link, usize) {
         let (line, mut at) = (self.line, start);
         let reach = if is_in("for of", line.word(at)) { 5 } else { 1 };

@@ -8,7 +8,7 @@ use super::proof::Proof;
 enum Form {
     /// The value follows the option, with or without a space.
     Value,
-    /// With no space. A word after the option is something else.
+    /// The value follows with no space. A word after the option is something else.
     Attached,
     /// `user:password`.
     Login,

@@ -4,11 +4,11 @@
 pub enum Proof {
     /// Anything that is not plainly something else, as after `PASSWORD=`.
     Literal,
-    /// As `Literal`, but not a short number, which after `token` is a count.
+    /// This is as `Literal`, but a short number will not do: after `token` it is a count.
     NotACount,
     /// Anything but words and file names, as after `the password is`.
     NotWords,
-    /// Only what a machine made up, as after `key:`.
+    /// Only a value that a machine made up will do, as after `key:`.
     Generated,
 }
 
@@ -57,7 +57,7 @@ fn is_place(value: &str) -> bool {
     is_url || is_upload || (["/", "./", "../", "~/"].iter().any(|root| value.starts_with(root)) && !is_encoded)
 }
 
-/// Such as `re-used`, `base64-encoded`, `12-character`, `src/v2` and `notes2.txt`.
+/// Examples are `re-used`, `base64-encoded`, `12-character`, `src/v2` and `notes2.txt`.
 fn is_words(value: &str) -> bool {
     let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     let humps = |part: &str| {

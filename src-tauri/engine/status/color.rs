@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// In order of urgency.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// The colours stand in order of urgency.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Color {
     Lightblue,
     Orange,
@@ -23,11 +24,19 @@ impl Color {
         [Self::Lightblue, Self::Orange, Self::Purple, Self::Yellow, Self::Green, Self::Pink];
 
     pub fn name(self) -> &'static str {
-        ["lightblue", "orange", "purple", "yellow", "green", "pink", "none"][self as usize]
+        self.into()
     }
 
     pub fn dot(self) -> &'static str {
-        ["🔵", "🟠", "🟣", "🟡", "🟢", "🩷", "⚪"][self as usize]
+        match self {
+            Self::Lightblue => "🔵",
+            Self::Orange => "🟠",
+            Self::Purple => "🟣",
+            Self::Yellow => "🟡",
+            Self::Green => "🟢",
+            Self::Pink => "🩷",
+            Self::None => "⚪",
+        }
     }
 
     /// Only a leading dot is a status: a label may mention other colours.
@@ -45,11 +54,13 @@ impl Color {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Variant {
     #[default]
     #[serde(rename = "")]
+    #[strum(serialize = "")]
     Plain,
     Waiting,
     Monitoring,
@@ -61,7 +72,7 @@ impl Variant {
     pub const STOP_MARK: &str = "🛑";
 
     pub fn name(self) -> &'static str {
-        ["", "waiting", "monitoring", "stopped"][self as usize]
+        self.into()
     }
 
     /// A tint is a shade of green; `stopped` is a mark beside any colour.

@@ -18,7 +18,7 @@ pub struct Fingerprint {
 /// A running `status`, as the process table shows it.
 #[derive(Debug, Default)]
 pub struct Caller {
-    /// Without the program's name.
+    /// These leave out the program's name.
     pub arguments: Vec<String>,
     /// The command lines from the caller up to its agent.
     pub command_lines: Vec<Vec<String>>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Color, Latest, Stamp, Variant};
 use crate::{secrets, text};
 
-/// In bytes.
+/// The limit is in bytes.
 pub const LABEL_LIMIT: usize = 512;
 /// How many declarations may overtake one another and still be put back in order.
 const REORDER_WINDOW: usize = 8;
@@ -21,7 +21,7 @@ pub fn fit_label(given: &str) -> String {
 pub struct Declared {
     /// [`Color::None`] is a cleared tab.
     pub color: Color,
-    /// Empty if none was given: a default label is not a declaration.
+    /// It is empty if none was given: a default label is not a declaration.
     pub label: String,
     pub at: Stamp,
     pub variant: Variant,

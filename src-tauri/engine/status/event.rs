@@ -98,7 +98,7 @@ pub struct Dialog {
     pub call: Option<CallId>,
     /// A few words for the tab's title.
     pub brief: String,
-    /// Empty if the tool call that raised it said it better.
+    /// It is empty if the tool call that raised the dialog described it better.
     pub detail: String,
     #[serde(default)]
     pub queue: Queue,
@@ -146,7 +146,7 @@ pub enum Reported {
     Waiting(Need),
     /// Nothing runs, subagents included. It does not say how the turn ended.
     Idle,
-    /// As `Idle`, but for a background shell.
+    /// Nothing runs but a background shell.
     Shell,
     /// This and the next two speak of the main agent's turn only.
     Finished(String),
@@ -165,6 +165,13 @@ impl Event {
             dialog.queue = queue;
         }
         self
+    }
+}
+
+/// An event of the main agent that says nothing about its session.
+impl From<EventKind> for Event {
+    fn from(kind: EventKind) -> Self {
+        Self { kind: Some(kind), ..Self::default() }
     }
 }
 

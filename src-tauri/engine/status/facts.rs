@@ -24,14 +24,14 @@ pub struct Facts {
     pub(super) busy_ms: Option<i64>,
     /// When the process table showed an approved command running.
     pub approved_ms: Option<i64>,
-    /// The same for each dialog, under that dialog's stamp.
+    /// When each dialog was seen to be approved, under that dialog's stamp.
     pub(super) approvals: Vec<Latest<i64>>,
-    /// By thread.
+    /// What each thread's own file has told, by the thread's id.
     pub(super) traces: BTreeMap<String, Trace>,
     pub(super) visited_at: Option<Stamp>,
     session: Option<Latest<About>>,
     /// The session's first folder names it: an agent's `cd` should not rename its tab.
-    folder: Option<First>,
+    folder: Option<FirstValue>,
     /// What the process and its files say, for whatever hooks have not said.
     pub found: About,
     pub branch: String,
@@ -40,10 +40,10 @@ pub struct Facts {
     pub snooze: Option<Snooze>,
     /// What tells this session from another of the same name.
     pub name_suffix: String,
-    /// Given with `status ticket` or in a label. An empty id unbinds.
+    /// The ticket that was given with `status ticket` or in a label. An empty id unbinds.
     pub bound_ticket: Option<Latest<Ticket>>,
-    prompted_ticket: Option<First>,
-    /// From the agent's arguments or the branch.
+    prompted_ticket: Option<FirstValue>,
+    /// The ticket that the agent's arguments or the branch name.
     pub found_ticket: Option<Ticket>,
     pub started_ms: i64,
     /// When the record was begun. A later time for the same process shows that an earlier record was lost.
@@ -58,10 +58,10 @@ pub struct Facts {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Remote {
-    /// Such as "ssh build-box".
+    /// An example is "ssh build-box".
     pub place: String,
     pub agent: String,
-    /// Only the last part of its name, to call the session by.
+    /// The last part of its folder's name, which the session is called by.
     pub folder: String,
     pub has_ended: bool,
 }
@@ -87,15 +87,17 @@ impl Ticket {
 
 /// The first value that the newest session gave.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct First {
+struct FirstValue {
     session_id: String,
     at: Stamp,
     value: String,
 }
 
-impl First {
+impl FirstValue {
     fn offer(slot: &mut Option<Self>, session_id: &str, at: Stamp, value: &str) {
-        if !value.is_empty() && slot.as_ref().is_none_or(|held| (held.session_id == session_id) == (at < held.at)) {
+        // Within one session the earlier value wins. Between two sessions the later one does.
+        let beats = |held: &Self| if held.session_id == session_id { at < held.at } else { at >= held.at };
+        if !value.is_empty() && slot.as_ref().is_none_or(beats) {
             *slot = Some(Self { session_id: session_id.to_owned(), at, value: value.to_owned() });
         }
     }
@@ -112,7 +114,7 @@ impl Facts {
             self.hooks.note_transcript(&event.thread, &event.about.transcript, at);
         }
         if event.thread.is_empty() && event.about != About::default() {
-            First::offer(&mut self.folder, &event.about.session_id, at, &event.about.cwd);
+            FirstValue::offer(&mut self.folder, &event.about.session_id, at, &event.about.cwd);
             Latest::offer(&mut self.session, at, event.about.clone());
         }
     }
@@ -131,7 +133,7 @@ impl Facts {
         self.prompted_ticket.clone_from(&other.prompted_ticket);
     }
 
-    /// For a new agent behind the same `wrap`, which would otherwise get a record of its own.
+    /// Forgets the last agent, since a new one behind the same `wrap` shares its record.
     pub fn start_over(&mut self) {
         let Self { floor, name_suffix, started_ms, begun_ns, remote, .. } = std::mem::take(self);
         *self = Self { floor, name_suffix, started_ms, begun_ns, remote, ..Self::default() };
@@ -154,10 +156,10 @@ impl Facts {
             self.hooks = lost.hooks.clone();
             self.session.clone_from(&lost.session);
         }
-        // Or a parking that a prompt had ended would hold again.
+        // A prompt ends a parking, so forgetting the lost record's prompt would park the session again.
         self.hooks.prompt_at = self.hooks.prompt_at.max(lost.hooks.prompt_at);
         for (slot, first) in [(&mut self.folder, &lost.folder), (&mut self.prompted_ticket, &lost.prompted_ticket)] {
-            first.iter().for_each(|first| First::offer(slot, &first.session_id, first.at, &first.value));
+            first.iter().for_each(|first| FirstValue::offer(slot, &first.session_id, first.at, &first.value));
         }
     }
 
@@ -169,7 +171,7 @@ impl Facts {
     }
 
     /// Takes what the agent's file says now.
-    pub fn read(&mut self, report: Report) {
+    pub fn apply_report(&mut self, report: Report) {
         if report.state == Reported::Busy {
             self.busy_ms = Some(report.ms);
         }
@@ -177,7 +179,7 @@ impl Facts {
     }
 
     /// What a file once told stays true after it has left the file's tail.
-    pub fn trace(&mut self, thread: String, trace: Trace) {
+    pub fn apply_trace(&mut self, thread: String, trace: Trace) {
         let known = self.traces.entry(thread).or_default();
         known.turn_ended_ms = known.turn_ended_ms.max(trace.turn_ended_ms);
         known.calls_ended_ms = known.calls_ended_ms.max(trace.calls_ended_ms);
@@ -205,7 +207,7 @@ impl Facts {
     }
 
     pub fn mention_ticket(&mut self, session_id: &str, id: &str, at: Stamp) {
-        First::offer(&mut self.prompted_ticket, session_id, at, id);
+        FirstValue::offer(&mut self.prompted_ticket, session_id, at, id);
     }
 
     pub fn ticket(&self) -> Ticket {
@@ -216,7 +218,7 @@ impl Facts {
             .unwrap_or_else(|| Ticket::new("", "unbound"))
     }
 
-    /// The hooks' word first: some releases leave an old session id in their file.
+    /// What hooks said comes first, since some agents leave an old session id in their file.
     fn about(&self, field: fn(&About) -> &String) -> &str {
         self.session
             .as_ref()

@@ -34,23 +34,23 @@ pub struct Hooks {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Thread {
-    pub step: Option<Latest<Step>>,
-    /// The oldest first, closed ones too.
+    pub step: Option<Latest<TurnStep>>,
+    /// The oldest comes first, and closed ones are kept too.
     pub dialogs: Vec<Latest<Dialog>>,
-    /// A subagent's own.
+    /// Only a subagent's file is noted here.
     pub transcript: Option<Latest<String>>,
     /// Calls and dialogs from before this are over.
     pub settled_at: Option<Stamp>,
     pub worked_at: Option<Stamp>,
     began_at: Option<Stamp>,
-    ending: Option<Latest<Step>>,
-    starts: Vec<Latest<Start>>,
+    ending: Option<Latest<TurnStep>>,
+    starts: Vec<Latest<CallStart>>,
     ends: Vec<Latest<CallId>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Step {
+pub(super) enum TurnStep {
     Opened,
     Working(String),
     Finished(String),
@@ -61,7 +61,7 @@ pub(super) enum Step {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Start {
+struct CallStart {
     call: CallId,
     command: Option<Fingerprint>,
 }
@@ -109,17 +109,17 @@ impl Hooks {
 
     /// Whether the agent has said that it is exiting.
     pub fn closed(&self) -> bool {
-        self.main.step.as_ref().is_some_and(|step| step.value == Step::Closed)
+        self.main.step.as_ref().is_some_and(|step| step.value == TurnStep::Closed)
     }
 
     /// When the main agent last ended a turn, or was last seen at work if it has not.
     pub fn turn_ended_ms(&self) -> Option<i64> {
-        self.main.step.as_ref().filter(|step| step.value != Step::Opened).map(|step| step.at.ms)
+        self.main.step.as_ref().filter(|step| step.value != TurnStep::Opened).map(|step| step.at.ms)
     }
 
     /// Whether no hook has ended the main agent's turn.
     pub fn is_mid_turn(&self) -> bool {
-        self.main.step.as_ref().is_some_and(|step| matches!(step.value, Step::Working(_)))
+        self.main.step.as_ref().is_some_and(|step| matches!(step.value, TurnStep::Working(_)))
     }
 
     pub(super) fn threads(&self) -> impl Iterator<Item = (&str, &Thread)> {
@@ -176,33 +176,33 @@ impl Hooks {
 impl Thread {
     fn apply_event(&mut self, kind: &EventKind, at: Stamp, is_main: bool) {
         let (step, settles) = match kind {
-            EventKind::Opened => (Some(Step::Opened), true),
-            EventKind::Prompted { .. } => (Some(Step::Working(String::new())), true),
-            EventKind::Busy { detail } => (Some(Step::Working(detail.clone())), true),
-            EventKind::Finished { detail, .. } => (Some(Step::Finished(detail.clone())), true),
-            EventKind::Interrupted => (Some(Step::Interrupted), true),
-            EventKind::Failed { detail } => (Some(Step::Failed(detail.clone())), true),
-            EventKind::Closed => (Some(Step::Closed), true),
-            EventKind::Settled { detail } => (Some(Step::Settled(detail.clone())), true),
+            EventKind::Opened => (Some(TurnStep::Opened), true),
+            EventKind::Prompted { .. } => (Some(TurnStep::Working(String::new())), true),
+            EventKind::Busy { detail } => (Some(TurnStep::Working(detail.clone())), true),
+            EventKind::Finished { detail, .. } => (Some(TurnStep::Finished(detail.clone())), true),
+            EventKind::Interrupted => (Some(TurnStep::Interrupted), true),
+            EventKind::Failed { detail } => (Some(TurnStep::Failed(detail.clone())), true),
+            EventKind::Closed => (Some(TurnStep::Closed), true),
+            EventKind::Settled { detail } => (Some(TurnStep::Settled(detail.clone())), true),
             EventKind::Typed { .. } | EventKind::Retitled => return,
-            EventKind::StillBusy => (Some(Step::Working(String::new())), false),
+            EventKind::StillBusy => (Some(TurnStep::Working(String::new())), false),
             EventKind::Ending(ending) => {
                 let step = match ending.clone() {
-                    Ending::Finished(detail) => Step::Finished(detail),
-                    Ending::Interrupted => Step::Interrupted,
-                    Ending::Failed(detail) => Step::Failed(detail),
+                    Ending::Finished(detail) => TurnStep::Finished(detail),
+                    Ending::Interrupted => TurnStep::Interrupted,
+                    Ending::Failed(detail) => TurnStep::Failed(detail),
                 };
                 return Latest::offer(&mut self.ending, at, step);
             }
             // Agents run helpers of their own that use tools, so a call does not prove a subagent.
             EventKind::ToolStarted { call, detail, command } => {
-                Latest::insert(&mut self.starts, at, Start { call: *call, command: command.clone() }, CALLS_KEPT);
-                (is_main.then(|| Step::Working(detail.clone())), false)
+                Latest::insert(&mut self.starts, at, CallStart { call: *call, command: command.clone() }, CALLS_KEPT);
+                (is_main.then(|| TurnStep::Working(detail.clone())), false)
             }
             EventKind::Asked(dialog) => {
                 Latest::insert(&mut self.dialogs, at, dialog.clone(), CALLS_KEPT);
                 let approved = dialog.detail.strip_prefix("Allow ").unwrap_or_default();
-                ((is_main && !dialog.detail.is_empty()).then(|| Step::Working(approved.to_owned())), false)
+                ((is_main && !dialog.detail.is_empty()).then(|| TurnStep::Working(approved.to_owned())), false)
             }
             // An end can trail the end of its turn, so it starts nothing.
             EventKind::ToolEnded { call } => {
@@ -211,7 +211,7 @@ impl Thread {
             }
             EventKind::ToolsSettled => (None, true),
         };
-        if matches!(step, Some(Step::Opened | Step::Working(_))) {
+        if matches!(step, Some(TurnStep::Opened | TurnStep::Working(_))) {
             advance(&mut self.began_at, at);
         }
         match step {
@@ -225,7 +225,7 @@ impl Thread {
     }
 
     /// How a turn that has settled ended, if that was said after the last of its work began.
-    pub fn ending(&self) -> Option<&Step> {
+    pub fn ending(&self) -> Option<&TurnStep> {
         self.ending.as_ref().filter(|ending| Some(ending.at) > self.began_at).map(|ending| &ending.value)
     }
 
@@ -234,7 +234,10 @@ impl Thread {
     }
 
     fn running_since(&self) -> Option<Stamp> {
-        self.step.as_ref().filter(|step| matches!(step.value, Step::Opened | Step::Working(_))).map(|step| step.at)
+        self.step
+            .as_ref()
+            .filter(|step| matches!(step.value, TurnStep::Opened | TurnStep::Working(_)))
+            .map(|step| step.at)
     }
 
     /// Drops what is settled or too old, but for the newest dialog and the end that closed each one.
@@ -249,7 +252,7 @@ impl Thread {
             .retain(|end| Some(end.at) > self.settled_at && (Some(end.at) >= first_kept || closing.contains(&end.at)));
     }
 
-    /// Where ends from before this may have been dropped.
+    /// Ends from before this time may have been dropped.
     fn oldest_recent_end(&self) -> Option<Stamp> {
         Some(self.ends[self.ends.len().checked_sub(CALLS_KEPT)?].at)
     }
@@ -276,8 +279,9 @@ impl Thread {
             let moved_on = last_start.filter(|at| at.ns > dialog.at.ns.saturating_add(BATCH_SPREAD_NS));
             return self.ended_at(call, dialog.at).or(replaced).or(moved_on);
         }
-        // opencode takes one refusal for all that wait, and may go on with the turn.
-        let refused = self.ending.as_ref().filter(|ending| ending.value == Step::Interrupted).map(|ending| ending.at);
+        // An agent may take one refusal for all dialogs that wait, and go on with the turn.
+        let refused =
+            self.ending.as_ref().filter(|ending| ending.value == TurnStep::Interrupted).map(|ending| ending.at);
         self.own_end(call, dialog.at)
             .into_iter()
             .chain(replaced)

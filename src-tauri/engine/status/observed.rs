@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::hooks::Step;
+use super::hooks::TurnStep;
 use super::{Dialog, Facts, Need, Report, Reported, Stamp};
 use crate::text;
 
-/// Claude's file says `idle` for up to 55 ms between two turns.
+/// An agent's file can say `idle` for up to 55 ms between two turns.
 const IDLE_DEBOUNCE_MS: i64 = 120;
 /// A file that still says `busy` this long after a stop shows that another hook kept the turn going.
 const STOP_GRACE_MS: i64 = 3000;
@@ -15,8 +15,9 @@ const LATE_HOOK_MS: i64 = 1000;
 /// How far apart the hook and the file may date one dialog.
 const DIALOG_SKEW_MS: i64 = 2000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Activity {
     Working,
     Idle,
@@ -31,7 +32,7 @@ pub enum Activity {
 
 impl Activity {
     pub fn name(self) -> &'static str {
-        ["working", "idle", "done", "background", "permission", "question", "error", "unknown"][self as usize]
+        self.into()
     }
 
     pub fn is_in_turn(self) -> bool {
@@ -44,8 +45,9 @@ impl Activity {
 }
 
 /// Which source decided.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Evidence {
     Hook,
     AgentFile,
@@ -55,6 +57,12 @@ pub enum Evidence {
     Silence,
     #[default]
     Nothing,
+}
+
+impl Evidence {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -75,6 +83,11 @@ impl Observed {
         Self { activity, detail: detail.to_owned(), brief: brief.to_owned(), since_ms, evidence, recheck_ms: None }
     }
 
+    /// This holds until `ms`, and `later` from then on.
+    fn until(self, ms: i64, later: Self, now_ms: i64) -> Self {
+        if now_ms >= ms { later } else { Self { recheck_ms: Some(ms), ..self } }
+    }
+
     fn dialog(need: Need, dialog: Option<&Dialog>, since_ms: i64, evidence: Evidence) -> Self {
         let (activity, plain) = match need {
             Need::Permission => (Activity::Permission, "Wants permission"),
@@ -82,6 +95,28 @@ impl Observed {
         };
         let (brief, detail) = dialog.map_or((plain, plain), |dialog| (&dialog.brief, &dialog.detail));
         Self { brief: brief.to_owned(), ..Self::new(activity, detail, since_ms, evidence) }
+    }
+}
+
+/// What the hooks and the agent's file each say of the main turn.
+struct TwoAccounts {
+    hooks: Observed,
+    /// When the last hook said so.
+    hook_ms: i64,
+    file: Observed,
+}
+
+impl TwoAccounts {
+    fn is_file_later(&self) -> bool {
+        self.file.since_ms > self.hook_ms
+    }
+
+    fn when_only_the_file_says_working(self, can_outlast_stop: bool, now_ms: i64) -> Observed {
+        match can_outlast_stop {
+            _ if self.is_file_later() => self.file,
+            true => self.hooks.until(self.hook_ms + STOP_GRACE_MS, self.file, now_ms),
+            false => self.hooks,
+        }
     }
 }
 
@@ -113,7 +148,7 @@ impl Facts {
         if let Some((_, open)) = self.open_dialog() {
             let mut observed = Observed::dialog(open.value.need, Some(&open.value), open.at.ms, Evidence::Hook);
             if observed.detail.is_empty()
-                && let Some(Step::Working(call)) = self.hooks.main.step.as_ref().map(|step| &step.value)
+                && let Some(TurnStep::Working(call)) = self.hooks.main.step.as_ref().map(|step| &step.value)
             {
                 observed.detail = call.split_once(": ").map_or("", |(_, subject)| subject).to_owned();
             }
@@ -132,67 +167,68 @@ impl Facts {
         Some(Observed::dialog(dialog.map_or(need, |dialog| dialog.need), dialog, ms, Evidence::AgentFile))
     }
 
-    /// The main agent's turn, leaving aside what it started.
+    /// The main agent's turn, leaving aside what it started. Hooks and the agent's file can each be late or silent,
+    /// so where both speak, one of the three functions below settles it.
     fn turn(&self, report: Option<&Report>, now_ms: i64) -> Observed {
-        let (hooked, filed) = (self.turn_by_hooks(), report.map(turn_by_file));
-        let ((at_ms, hooked), filed) = match (hooked, filed) {
-            (Some(hooked), Some(filed)) => (hooked, filed),
+        let both = match (self.turn_by_hooks(), report.map(turn_by_file)) {
+            (Some((hook_ms, hooks)), Some(file)) => TwoAccounts { hooks, hook_ms, file },
             (Some((_, only)), None) | (None, Some(only)) => return only,
             (None, None) if self.connected => {
                 return Observed::new(Activity::Idle, "", self.started_ms, Evidence::Silence);
             }
             (None, None) => return Observed::new(Activity::Unknown, "", self.started_ms, Evidence::Nothing),
         };
-        let file_is_later = filed.since_ms > at_ms;
-        let is_of_this_turn = self.hooks.turn_at.is_some_and(|began| filed.since_ms > began.ms);
-        let is_wordless_finish = hooked.activity == Activity::Done && hooked.detail.is_empty();
-        match (hooked.activity == Activity::Working, filed.activity == Activity::Working) {
-            (true, true) if file_is_later => Observed { detail: hooked.detail, ..filed },
-            (true, true) => Observed { since_ms: hooked.since_ms.max(filed.since_ms), ..hooked },
-            (true, false) if file_is_later => filed,
-            // A turn that was cut short at once can be over before its hook has even started.
-            (true, false) if self.busy_ms.is_some_and(|ms| ms < filed.since_ms && at_ms - ms < LATE_HOOK_MS) => {
-                if now_ms >= at_ms + LATE_HOOK_MS {
-                    filed
-                } else {
-                    Observed { recheck_ms: Some(at_ms + LATE_HOOK_MS), ..hooked }
-                }
-            }
-            (true, false) => hooked,
-            (false, true) if file_is_later => filed,
-            // A stale `waiting` proves nothing; only `busy` outlasts a stop.
-            (false, true) if report.is_some_and(|report| report.state != Reported::Busy) || self.hooks.closed() => {
-                hooked
-            }
-            (false, true) if now_ms >= at_ms + STOP_GRACE_MS => filed,
-            (false, true) => Observed { recheck_ms: Some(at_ms + STOP_GRACE_MS), ..hooked },
-            // The file says `idle` after every kind of end, so the hook's word stands unless work came between.
-            (false, false) if self.busy_ms > Some(at_ms) => filed,
-            // Gemini's hook reports a failed turn as one that finished with nothing to say.
-            (false, false)
-                if filed.activity == Activity::Error && (file_is_later || (is_wordless_finish && is_of_this_turn)) =>
-            {
-                filed
-            }
-            (false, false) if is_wordless_finish && filed.activity == Activity::Done && is_of_this_turn => {
-                Observed { detail: filed.detail, ..hooked }
-            }
-            (false, false) => hooked,
+        if both.hooks.activity == Activity::Working {
+            self.when_hooks_say_working(both, now_ms)
+        } else if both.file.activity == Activity::Working {
+            // A stale `waiting` proves nothing; only `busy` can outlast a stop.
+            let is_busy = report.is_some_and(|report| report.state == Reported::Busy);
+            both.when_only_the_file_says_working(is_busy && !self.hooks.closed(), now_ms)
+        } else {
+            self.when_both_say_ended(both)
         }
     }
 
-    /// With the time of the hook that said so.
+    fn when_hooks_say_working(&self, both: TwoAccounts, now_ms: i64) -> Observed {
+        let (is_file_later, TwoAccounts { hooks, hook_ms, file }) = (both.is_file_later(), both);
+        // A turn that was cut short at once can be over before its hook has even started.
+        let may_be_late_hook = self.busy_ms.is_some_and(|ms| ms < file.since_ms && hook_ms - ms < LATE_HOOK_MS);
+        match file.activity {
+            Activity::Working if is_file_later => Observed { detail: hooks.detail, ..file },
+            Activity::Working => Observed { since_ms: hooks.since_ms.max(file.since_ms), ..hooks },
+            _ if is_file_later => file,
+            _ if may_be_late_hook => hooks.until(hook_ms + LATE_HOOK_MS, file, now_ms),
+            _ => hooks,
+        }
+    }
+
+    /// The file may say `idle` after every kind of end, so the hook's word stands unless the file knows more.
+    fn when_both_say_ended(&self, both: TwoAccounts) -> Observed {
+        let (is_file_later, TwoAccounts { hooks, hook_ms, file }) = (both.is_file_later(), both);
+        // Some hooks report a turn, even a failed one, as finished with nothing to say.
+        let is_wordless = hooks.activity == Activity::Done && hooks.detail.is_empty();
+        let file_has_the_words = is_wordless && self.hooks.turn_at.is_some_and(|began| file.since_ms > began.ms);
+        match file.activity {
+            // A whole turn has come and gone since the hook.
+            _ if self.busy_ms > Some(hook_ms) => file,
+            Activity::Error if is_file_later || file_has_the_words => file,
+            Activity::Done if file_has_the_words => Observed { detail: file.detail, ..hooks },
+            _ => hooks,
+        }
+    }
+
+    /// Also returns the time of the hook that said so.
     fn turn_by_hooks(&self) -> Option<(i64, Observed)> {
         let main = &self.hooks.main;
         let says =
             |activity, detail: &str, at_ms| Some((at_ms, Observed::new(activity, detail, at_ms, Evidence::Hook)));
         let Some(step) = &main.step else { return says(Activity::Working, "", main.worked_at?.ms) };
-        match main.ending().filter(|_| matches!(step.value, Step::Settled(_))).unwrap_or(&step.value) {
-            Step::Opened if main.worked_at > Some(step.at) => says(Activity::Working, "", main.worked_at?.ms),
-            Step::Opened | Step::Interrupted | Step::Closed => says(Activity::Idle, "", step.at.ms),
-            Step::Finished(detail) | Step::Settled(detail) => says(Activity::Done, detail, step.at.ms),
-            Step::Failed(detail) => says(Activity::Error, detail, step.at.ms),
-            Step::Working(detail) => {
+        match main.ending().filter(|_| matches!(step.value, TurnStep::Settled(_))).unwrap_or(&step.value) {
+            TurnStep::Opened if main.worked_at > Some(step.at) => says(Activity::Working, "", main.worked_at?.ms),
+            TurnStep::Opened | TurnStep::Interrupted | TurnStep::Closed => says(Activity::Idle, "", step.at.ms),
+            TurnStep::Finished(detail) | TurnStep::Settled(detail) => says(Activity::Done, detail, step.at.ms),
+            TurnStep::Failed(detail) => says(Activity::Error, detail, step.at.ms),
+            TurnStep::Working(detail) => {
                 let since_ms =
                     self.hooks.turn_at.or(main.settled_at).unwrap_or(step.at).ms.max(self.approved_ms.unwrap_or(0));
                 let evidence =

@@ -65,8 +65,8 @@ pub struct Shown {
     pub snoozed_until_ms: Option<i64>,
 }
 
-/// In what agents say when they could not reach their API, or it turned their region away.
-const CUT_OFF: [&str; 14] = [
+/// Agents use these words when they could not reach their API, or it turned their region away.
+const NETWORK_WORDS: [&str; 14] = [
     "connect",
     "econn",
     "enotfound",
@@ -85,10 +85,10 @@ const CUT_OFF: [&str; 14] = [
 
 impl Shown {
     /// Whether the turn ended on an error that the network may be the cause of.
-    pub fn is_cut_off(&self) -> bool {
+    pub fn is_network_error(&self) -> bool {
         self.observed.activity == Activity::Error && {
             let detail = self.observed.detail.to_lowercase();
-            CUT_OFF.iter().any(|sign| detail.contains(sign))
+            NETWORK_WORDS.iter().any(|sign| detail.contains(sign))
         }
     }
 
@@ -133,7 +133,7 @@ impl Shown {
         }
     }
 
-    /// Stands for why the tab is as it is.
+    /// A hash of why the tab is as it is, which tells one wait from the next.
     pub fn cause(&self) -> u32 {
         text::hash([self.face.color as u8].into_iter().chain(self.reason.bytes()))
     }
@@ -165,7 +165,8 @@ impl Shown {
         }
     }
 
-    /// Smaller is more urgent: a rank that a record can hold, and among equals the longest wait.
+    /// The one order of urgency, in which smaller is more urgent: by group, then unseen before seen, stopped before going,
+    /// and by colour; among equals the longest wait. The four are packed into a byte, since a record holds the rank.
     pub fn urgency(&self) -> (u8, i64) {
         let is_going = self.face.variant != Variant::Stopped;
         let rank = (self.group as u8) << 5 | u8::from(self.seen) << 4 | u8::from(is_going) << 3 | self.face.color as u8;

@@ -7,9 +7,9 @@ const SKEW_MS: i64 = 5000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Stamp {
-    /// Since boot. It orders our own events, whatever the wall clock does.
+    /// This counts from boot. It orders our own events, whatever the wall clock does.
     pub ns: u64,
-    /// Since 1970. It gives ages, and compares with the times in agents' files.
+    /// This counts from 1970. It gives ages, and compares with the times in agents' files.
     pub ms: i64,
 }
 

@@ -30,7 +30,7 @@ fn deliver(facts: &mut Facts, input: &Input, at: Stamp) {
         Set(color, label) => {
             facts.declarations.add(at, Declaration::Set(Declared::new(color, label, Variant::Plain, at)))
         }
-        File(state) => facts.read(Report { state, ms: at.ms }),
+        File(state) => facts.apply_report(Report { state, ms: at.ms }),
         Visit => facts.visit(at),
     }
 }
@@ -370,7 +370,7 @@ proptest! {
         }
         let owner = Owner { tty: crate::process::Tty::parse("pts/1").unwrap(), pid: 1, runtime: "claude".into(), started: String::new() };
         let own = Some(DotbarFields { facts, ..DotbarFields::default() });
-        let record = Record { title: face.title(), state: face.color, variant: face.variant, label: face.label, own, ..Record::new(owner) };
+        let record = Record { title: face.title(), state: face.color, variant: face.variant, label: face.label, dotbar: own, ..Record::new(owner) };
         prop_assert_eq!(Record::parse(&serde_json::to_vec(&record).unwrap()), Some(record));
     }
 }

@@ -1,7 +1,6 @@
 //! Records, their locks, and the log of what went wrong.
 
-mod guest;
-pub mod legacy;
+mod daemon;
 mod namespace;
 mod record;
 
@@ -11,9 +10,9 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use guest::DaemonRecord;
+pub use daemon::DaemonRecord;
 use namespace::Tenure;
-pub use record::{APPLIED, DotbarFields, Owner, PENDING, Record};
+pub use record::{APPLIED, DotbarFields, Owner, PENDING, Record, RecordSource};
 
 use crate::error::Doing;
 use crate::files::{self, Lock};
@@ -100,9 +99,10 @@ impl Store {
     }
 
     pub fn lock(&self, tty: &Tty, wait: Duration) -> Result<Lock> {
-        Lock::take(&self.lock_path(&tty.file_name("lock")), wait)?.ok_or_else(
-            || refusal!("{tty} is busy: another writer held its lock for {:.1} s", wait.as_secs_f32(); "try again"),
-        )
+        Lock::take(&self.lock_path(&tty.file_name("lock")), wait)?.ok_or_else(|| {
+            refusal!("{tty} is busy: another writer held its lock for {:.1} s", wait.as_secs_f32(); "try again")
+                .declined()
+        })
     }
 
     pub fn read(&self, tty: &Tty) -> Stored {
@@ -114,7 +114,7 @@ impl Store {
         files::json_files(&self.tabs_folder()).filter_map(|path| Tty::parse(path.file_stem()?.to_str()?)).collect()
     }
 
-    /// Needs the tab's lock, which lets one draft name serve: a killed writer leaves no litter.
+    /// The tab's lock lets every writer use the same draft name, so a killed writer leaves no litter.
     pub fn save(&self, record: &Record, _held: &Lock) -> Result<Saved> {
         let (draft, path) = (self.lock_path(&record.owner.tty.file_name("new")), self.record_path(&record.owner.tty));
         let json = serde_json::to_string(record).doing("write", &path)? + "\n";
@@ -177,11 +177,20 @@ impl Store {
         fs::rename(self.record_path(tty), folder.join(tty.file_name("invalid"))).ok();
     }
 
+    pub fn uninstalled_marker(&self) -> PathBuf {
+        self.folder.join("uninstalled")
+    }
+
+    /// After `status uninstall`, a supervisor that still runs leaves the tabs alone.
+    pub fn was_uninstalled(&self) -> bool {
+        self.uninstalled_marker().exists()
+    }
+
     pub fn log_path(&self) -> PathBuf {
         self.folder.join("errors.log")
     }
 
-    /// For failures that nobody is there to read. Two files of 64 KiB at most.
+    /// Keeps a failure that nobody is there to read, in two files of 64 KiB at most.
     pub fn log(&self, message: &str) {
         let path = self.log_path();
         if path.metadata().is_ok_and(|about| about.len() > LOG_LIMIT) {

@@ -12,7 +12,7 @@ use crate::terminals::{Identity, Tint};
 pub const PENDING: &str = "pending";
 pub const APPLIED: &str = "applied";
 const VERSION: u32 = 1;
-/// As `ps -o lstart` prints it, with single spaces.
+/// This is how `ps -o lstart` prints a time, but with single spaces.
 const STARTED_FORMAT: &str = "%a %b %-d %H:%M:%S %Y";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct Owner {
     pub tty: Tty,
     pub pid: Pid,
     pub runtime: String,
-    /// In the writer's time zone, so it is for people and old scripts, and never compared as text.
+    /// It is in the writer's time zone, so we never compare it as text.
     pub started: String,
 }
 
@@ -51,9 +51,9 @@ pub struct Record {
     pub render_error: Option<String>,
     #[serde(default)]
     pub mirror_errors: Vec<String>,
-    /// Absent from a record that terminal_status.py wrote.
-    #[serde(default, rename = "dotbar", skip_serializing_if = "Option::is_none")]
-    pub own: Option<DotbarFields>,
+    /// A record that terminal_status.py wrote has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dotbar: Option<DotbarFields>,
     #[serde(flatten)]
     pub unknown: Map<String, Value>,
 }
@@ -73,10 +73,47 @@ pub struct DotbarFields {
     pub tint: Option<Tint>,
     /// The record's `issued_ns` as we left it. Another value shows that another program wrote since.
     pub issued_ns: u64,
-    /// The daemon or worker that runs the session, if the owner only shows it.
-    pub host: Option<ProcessId>,
+    /// The daemon that runs the session, if the owner only shows it.
+    #[serde(rename = "host")]
+    pub daemon: Option<ProcessId>,
     pub changes: Vec<Change>,
     pub facts: Facts,
+}
+
+/// Where a tab's stored status came from, or why it has none. The legacy ones speak of a mirror's file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RecordSource {
+    Canonical,
+    Missing,
+    Invalid,
+    OwnerChanged,
+    Legacy,
+    LegacyStale,
+    LegacyEmpty,
+    LegacyConflict,
+}
+
+impl RecordSource {
+    pub fn has_status(self) -> bool {
+        matches!(self, Self::Canonical | Self::Legacy)
+    }
+
+    pub fn is_damaged(self) -> bool {
+        matches!(self, Self::Invalid | Self::OwnerChanged | Self::LegacyConflict)
+    }
+
+    /// Why a tab has no colour.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Canonical | Self::Legacy => "Status cleared",
+            Self::Invalid => "Invalid status record — refresh dot",
+            Self::OwnerChanged => "New session — status not set",
+            Self::LegacyConflict => "Conflicting old status — refresh dot",
+            Self::Missing | Self::LegacyStale | Self::LegacyEmpty => "Status not set",
+        }
+    }
 }
 
 fn zero() -> Number {
@@ -130,7 +167,7 @@ impl Record {
             render_status: PENDING.to_owned(),
             render_error: None,
             mirror_errors: Vec::new(),
-            own: None,
+            dotbar: None,
             unknown: Map::new(),
         }
     }
@@ -139,12 +176,12 @@ impl Record {
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
         // If only our own part cannot be read, what is shown still can.
-        let without_own = || {
+        let without_ours = || {
             let mut fields: Map<String, Value> = serde_json::from_slice(bytes).ok()?;
             fields.remove("dotbar");
             Self::deserialize(Value::Object(fields)).ok()
         };
-        let record: Self = serde_json::from_slice(bytes).ok().or_else(without_own)?;
+        let record: Self = serde_json::from_slice(bytes).ok().or_else(without_ours)?;
         let is_label = record.label.len() <= LABEL_LIMIT && (record.state != Color::None || record.label.is_empty());
         let is_title =
             record.title == record.face().title() && !record.title.contains(|letter: char| letter.is_ascii_control());
@@ -155,10 +192,15 @@ impl Record {
         Face { color: self.state, variant: self.variant, ticket: self.ticket.clone(), label: self.label.clone() }
     }
 
+    /// Only a call could make another program write a record.
+    pub fn was_called(&self) -> bool {
+        self.dotbar.as_ref().is_none_or(|ours| ours.called)
+    }
+
     pub fn belongs_to(&self, process: ProcessId) -> bool {
         self.owner.pid == process.pid
-            && match &self.own {
-                Some(own) => own.process == process && own.boot == process::boot_id(),
+            && match &self.dotbar {
+                Some(ours) => ours.process == process && ours.boot == process::boot_id(),
                 None => self.owner.started_at(process.started_ms()),
             }
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::install::Manifest;
+use crate::manifest::Manifest;
 use crate::paths::Paths;
 
 pub type Signature = Option<(SystemTime, u64)>;
@@ -21,7 +21,7 @@ impl Files {
         Self(paths.into_iter().map(|path| (path, None)).collect())
     }
 
-    /// Since the last call. At the first, any that exists has.
+    /// Compares with the last call. At the first call, any file that exists counts as changed.
     pub fn have_changed(&mut self) -> bool {
         let mut is_any_changed = false;
         for (path, known) in &mut self.0 {
@@ -37,7 +37,7 @@ impl Files {
 pub struct SettingsFiles(Vec<Signature>);
 
 impl SettingsFiles {
-    /// Since the last call. At the first, any that exists has.
+    /// Compares with the last call. At the first call, any file that exists counts as changed.
     pub fn have_changed(&mut self, paths: &Paths) -> bool {
         let files = paths.config_places().chain([Manifest::path(&paths.home)]);
         let now: Vec<_> = files.map(|path| signature(&path)).filter(Option::is_some).collect();

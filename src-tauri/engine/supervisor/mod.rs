@@ -3,11 +3,14 @@
 //! One supervisor at a time writes and paints. Any other keeps its board up to date and waits to take over.
 
 mod changes;
-mod desk;
 mod exits;
-mod lookout;
+mod front_tab;
+mod pass;
+mod record_copies;
 mod reporter;
 mod slots;
+mod state;
+mod tick;
 mod watches;
 
 use std::collections::BTreeSet;
@@ -16,12 +19,12 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 
-use crate::tabs::{Board, Row};
+use crate::views::{Board, Row};
 use crate::{Engine, Result, refusal};
 pub use changes::SettingsFiles;
-use desk::Desk;
 use exits::Exits;
-pub use lookout::Interest;
+pub use front_tab::Interest;
+use state::Supervisor;
 use watches::Watches;
 
 pub(crate) const LOCK_NAME: &str = "supervisor.lock";
@@ -37,7 +40,7 @@ pub enum SupervisorKind {
 }
 
 pub struct Update {
-    /// With the settings as they are now.
+    /// It has the settings as they are now.
     pub engine: Arc<Engine>,
     pub board: Board,
     pub changed: Vec<Row>,
@@ -51,33 +54,33 @@ enum Wake {
 
 /// Why the loop woke, with repeats merged.
 #[derive(Default)]
-struct Work {
+struct Wakes {
     changed_files: BTreeSet<String>,
-    survey: bool,
+    owners: bool,
 }
 
-impl Work {
+impl Wakes {
     fn add(&mut self, wake: Wake) {
         match wake {
             Wake::Changed(name) => drop(self.changed_files.insert(name)),
-            Wake::Owners => self.survey = true,
+            Wake::Owners => self.owners = true,
         }
     }
 }
 
 /// Runs until it is dropped, calling `publish` at the start and whenever a dot, a row or a setting has changed.
-pub async fn supervise(host: SupervisorKind, interest: Arc<Interest>, mut publish: impl FnMut(Update)) -> Result<()> {
-    let (wakes, mut woken) = mpsc::unbounded_channel();
-    let mut desk = Desk::new(host, interest)?;
-    let mut watches = Watches::new(wakes.clone());
-    let mut exits = Exits::new(wakes);
+pub async fn supervise(kind: SupervisorKind, interest: Arc<Interest>, mut publish: impl FnMut(Update)) -> Result<()> {
+    let (sender, mut woken) = mpsc::unbounded_channel();
+    let mut supervisor = Supervisor::new(kind, interest)?;
+    let mut watches = Watches::new(sender.clone());
+    let mut exits = Exits::new(sender);
     let mut published: Option<(Board, Arc<Engine>)> = None;
-    let mut work = Work { survey: true, ..Work::default() };
+    let mut wakes = Wakes { owners: true, ..Wakes::default() };
     loop {
         // A pass reads files and may wait for a lock or a terminal, so it stays off the host's threads.
         let mut pass = tokio::task::spawn_blocking(move || {
-            let update = desk.pass(&work);
-            (desk, update)
+            let update = supervisor.pass(&wakes);
+            (supervisor, update)
         });
         let passed = match tokio::time::timeout(STALL, &mut pass).await {
             Ok(passed) => passed,
@@ -86,14 +89,14 @@ pub async fn supervise(host: SupervisorKind, interest: Arc<Interest>, mut publis
                     *board = Board::not_running("Dotbar is held up by a file or a disk that does not answer.");
                     publish(Update { engine: engine.clone(), board: board.clone(), changed: Vec::new() });
                 }
-                pass.await.map(|(mut desk, update)| {
-                    let update = update.or_else(|| Some(desk.update(&BTreeSet::new())));
-                    (desk, update)
+                pass.await.map(|(mut supervisor, update)| {
+                    let update = update.or_else(|| Some(supervisor.update(&BTreeSet::new())));
+                    (supervisor, update)
                 })
             }
         };
         let update;
-        (desk, update) = passed.map_err(|error| refusal!("the supervisor stopped: {error}"))?;
+        (supervisor, update) = passed.map_err(|error| refusal!("the supervisor stopped: {error}"))?;
         let is_old = |update: &Update| {
             update.changed.is_empty()
                 && published
@@ -104,20 +107,20 @@ pub async fn supervise(host: SupervisorKind, interest: Arc<Interest>, mut publis
             published = Some((update.board.clone(), update.engine.clone()));
             publish(update);
         }
-        exits.follow(desk.processes());
+        exits.follow(supervisor.processes());
         // Whatever happened in a folder before its watch began was missed.
-        work = Work { survey: watches.follow(desk.folders()), ..Work::default() };
-        if !work.survey {
-            tokio::time::timeout(desk.rest(), woken.recv())
+        wakes = Wakes { owners: watches.follow(supervisor.folders()), ..Wakes::default() };
+        if !wakes.owners {
+            tokio::time::timeout(supervisor.rest(), woken.recv())
                 .await
                 .ok()
                 .flatten()
                 .into_iter()
-                .for_each(|wake| work.add(wake));
-            work.survey |= watches.is_blind() && work.changed_files.is_empty();
+                .for_each(|wake| wakes.add(wake));
+            wakes.owners |= watches.is_blind() && wakes.changed_files.is_empty();
         }
         while let Ok(wake) = woken.try_recv() {
-            work.add(wake);
+            wakes.add(wake);
         }
     }
 }

@@ -9,7 +9,8 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::process::Tty;
-use crate::tabs::{Row, View};
+use crate::sessions::Session;
+use crate::views::{self, Row};
 use crate::{Engine, child, clock};
 
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(15);
@@ -20,11 +21,11 @@ const BACKLOG: usize = 512;
 pub struct Reporter {
     rows: BTreeMap<String, Row>,
     has_started: bool,
-    /// To a thread that runs the command for one change at a time, in order.
+    /// It leads to a thread that runs the command for one change at a time, in order.
     runner: Option<mpsc::SyncSender<(Arc<Engine>, Row)>>,
 }
 
-/// Not the detail of a working session, which changes with every tool call.
+/// What counts as a change of state. A working session's detail does not, since it changes with every tool call.
 fn state(row: &Row) -> impl PartialEq {
     (row.live, row.color, row.variant, row.activity, row.shown.group, row.shown.is_urgent().then_some(&row.reason))
 }
@@ -35,17 +36,17 @@ impl Reporter {
     pub fn report<'a>(
         &mut self,
         engine: &Arc<Engine>,
-        views: impl Iterator<Item = View<'a>>,
+        sessions: impl Iterator<Item = &'a Session>,
         reread: &BTreeSet<Tty>,
         runs_command: bool,
     ) -> Vec<Row> {
         let (now_ms, mut before, mut changes) = (clock::now().ms, std::mem::take(&mut self.rows), Vec::new());
-        for view in views {
-            let is_untouched = view.in_tab.is_some_and(|session| !reread.contains(&session.tab.tty));
-            let row = match before.remove(&view.key()) {
+        for session in sessions {
+            let is_untouched = session.tty.as_ref().is_some_and(|tty| !reread.contains(tty));
+            let row = match before.remove(&session.key()) {
                 Some(row) if is_untouched => row,
                 known => {
-                    let row = engine.row(view, None, now_ms);
+                    let row = views::row(engine, session, now_ms);
                     let is_new_state = known.as_ref().is_none_or(|known| state(known) != state(&row));
                     if is_new_state || json!(known) != json!(row) {
                         changes.push((is_new_state, row.clone()));
@@ -53,7 +54,7 @@ impl Reporter {
                     row
                 }
             };
-            self.rows.insert(view.key(), row);
+            self.rows.insert(session.key(), row);
         }
         changes.extend(before.into_values().map(|row| (true, Row { live: false, ..row })));
         if std::mem::replace(&mut self.has_started, true)

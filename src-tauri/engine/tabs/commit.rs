@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use super::{Engine, Session, Source};
+use super::look::{blank_look, look};
+use crate::Engine;
 use crate::clock::{self, seconds_from_env};
 use crate::files::Lock;
 use crate::owners::Tab;
-use crate::process;
-use crate::status::{Change, Shown, Stamp};
-use crate::store::{APPLIED, DotbarFields, Owner, PENDING, Record, legacy};
+use crate::sessions::{self, Session};
+use crate::status::{Change, Event, EventKind, Facts, Shown, Stamp};
+use crate::store::{APPLIED, DotbarFields, Owner, PENDING, Record, RecordSource};
 use crate::terminals::{self, Identity};
-use crate::{Result, refusal, text};
+use crate::{Error, Result, process, refusal, text};
 
 /// How long to wait for the tab's lock, and for a terminal that takes no output.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +22,7 @@ pub struct Timeouts {
 
 impl Timeouts {
     pub const HOOK: Self = Self { lock: Duration::from_millis(500), terminal: Duration::from_millis(30) };
-    /// For what a hook does on top of its event.
+    /// A hook has little time left for what it does on top of its event.
     pub const RELAY: Self = Self { lock: Duration::from_millis(40), terminal: Duration::ZERO };
     /// No agent waits for this, and no file of the agent's would make up for a lost event.
     pub const BROKER: Self = Self { lock: Duration::from_secs(30), ..Self::HOOK };
@@ -41,52 +42,66 @@ impl Timeouts {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Write {
-    /// Always a new revision, and always painted.
+    /// It always makes a new revision, and always paints.
     Declaration,
-    /// Always painted, so that a tab heals after something else overwrote it.
+    /// It always paints, so that a tab heals after something else overwrote it.
     Repaint,
-    /// Painted only if what is shown changed, or the last paint did not get through.
+    /// It paints only if what is shown changed, or the last paint did not get through.
     Observation,
 }
 
 /// A tab whose lock we hold.
-pub(crate) struct Open<'a> {
+pub(crate) struct LockedTab<'a> {
     engine: &'a Engine,
+    pub tab: &'a Tab,
     lock: Lock,
     timeouts: Timeouts,
     pub session: Session,
-    /// False for the supervisor, which finds tabs that never called us.
+    /// It is false for the supervisor, which finds tabs that never called us.
     pub is_call: bool,
 }
 
-impl Tab {
-    /// Whether the owner is still this process, awake, and on this tty.
-    pub fn is_still_owned(&self) -> bool {
-        self.owner.process.id.alive().is_some_and(|now| !now.suspended && now.tty.as_ref() == Some(&self.tty))
+/// Changes the tab's facts under its lock, and paints it if that changes what it shows.
+pub(crate) fn observe(
+    engine: &Engine,
+    tab: &Tab,
+    timeouts: Timeouts,
+    at: Stamp,
+    change: impl FnOnce(&mut Session),
+) -> Result<()> {
+    let mut locked = LockedTab::open(engine, tab, timeouts)?;
+    let places = |facts: &Facts| [facts.cwd(), facts.transcript()].map(str::to_owned);
+    let known = places(&locked.session.facts);
+    change(&mut locked.session);
+    if places(&locked.session.facts) != known {
+        sessions::refresh_evidence(engine, &mut locked.session);
+    }
+    locked.commit(Write::Observation, at).map(drop)
+}
+
+/// Adds an event to the facts, with the ticket that the user's prompt names.
+pub(super) fn apply_event(engine: &Engine, facts: &mut Facts, event: &Event, at: Stamp) {
+    facts.apply_event(event, at);
+    if let Some(EventKind::Prompted { by_user: true, text } | EventKind::Typed { text }) = &event.kind
+        && event.thread.is_empty()
+        && let Some(id) = engine.config.tickets.find(text)
+    {
+        facts.mention_ticket(&event.about.session_id, &id, at);
     }
 }
 
-impl Engine {
-    /// They go by tty, so a container leaves them to its host.
-    pub(super) fn keeps_mirrors(&self) -> bool {
-        self.config.store.mirrors && !self.store.is_in_container()
-    }
-
-    pub(crate) fn open(&self, tab: &Tab, timeouts: Timeouts) -> Result<Open<'_>> {
-        self.open_with_title(tab, timeouts, "")
-    }
-
-    pub(super) fn open_with_title(&self, tab: &Tab, timeouts: Timeouts, live_title: &str) -> Result<Open<'_>> {
-        let lock = self.store.lock(&tab.tty, timeouts.lock)?;
+impl<'a> LockedTab<'a> {
+    pub fn open(engine: &'a Engine, tab: &'a Tab, timeouts: Timeouts) -> Result<Self> {
+        let lock = engine.store.lock(&tab.tty, timeouts.lock)?;
         if !tab.is_still_owned() {
-            return Err(refusal!("the agent on {} has ended or is suspended", tab.tty; "`status scan` lists the tabs"));
+            return Err(refusal!("the agent on {} has ended or is suspended", tab.tty; "`status scan` lists the tabs")
+                .declined());
         }
-        Ok(Open { engine: self, lock, timeouts, session: self.session(tab, live_title), is_call: true })
+        Ok(Self { engine, tab, lock, timeouts, session: sessions::of_tab(engine, tab), is_call: true })
     }
-}
 
-impl Open<'_> {
-    /// An error after the save says so: the status is kept even if the terminal took none of it.
+    /// Saves the session's record and paints its tab. The status is kept even if the terminal takes none of it, and the
+    /// error then says so.
     pub fn commit(&mut self, write: Write, at: Stamp) -> Result<Record> {
         let engine = self.engine;
         engine.keep_config();
@@ -96,43 +111,45 @@ impl Open<'_> {
         let before = self.session.record.take();
         let is_revision =
             write == Write::Declaration || before.as_ref().is_none_or(|before| before.face() != shown.face);
-        if before.as_ref().is_none_or(|before| before.own.is_none()) {
+        if before.as_ref().is_none_or(|before| before.dotbar.is_none()) {
             self.session.facts.begun_ns = clock::now().ns;
         }
-        let mut record = before.clone().unwrap_or_else(|| Record::new(Owner::of(&self.session.tab)));
+        let mut record = before.clone().unwrap_or_else(|| Record::new(Owner::of(self.tab)));
         if is_revision {
             self.revise(&mut record, &shown, write, at);
         }
 
-        let on_tab = self.session.usurper.as_deref().or(before.as_ref()).and_then(|record| record.own.as_ref());
-        let (was_painted, was_tint) = (on_tab.and_then(|own| own.painted), on_tab.and_then(|own| own.tint));
-        let tab = &self.session.tab;
+        let on_tab =
+            self.session.other_owners_record.as_deref().or(before.as_ref()).and_then(|record| record.dotbar.as_ref());
+        let (was_painted, was_tint) = (on_tab.and_then(|ours| ours.painted), on_tab.and_then(|ours| ours.tint));
+        let tab = self.tab;
         let (look, tint) = match self.session.facts.is_closed() {
-            true => (engine.blank_look(was_tint.is_some()), None),
-            false => engine.look(tab, &shown, record.revision, was_tint.is_some()),
+            true => (blank_look(&engine.config, was_tint.is_some()), None),
+            false => look(engine, tab, &shown, record.revision, was_tint.is_some()),
         };
         let identity = Identity::of(&tab.owner.environment);
         let codes = identity.terminal().codes(&look);
         let painted = Some(text::hash(codes.bytes()));
         let must_paint = write != Write::Observation || painted != was_painted || record.render_status != APPLIED;
-        if tint != was_tint || (tint.is_some() && (write != Write::Observation || record.render_status == PENDING)) {
-            engine.ask_for_tint(&identity);
-        }
-        record.own = Some(DotbarFields {
+        // A record that is still pending has lost its writer, who may not have got as far as the tint.
+        let is_tint_changed = tint != was_tint || (tint.is_some() && record.render_status == PENDING);
+        record.dotbar = Some(DotbarFields {
             boot: process::boot_id().to_owned(),
             process: tab.owner.process.id,
             session: tab.owner.process.session,
-            terminal: identity,
-            called: self.is_call || record.own.as_ref().is_some_and(|own| own.called),
+            terminal: identity.clone(),
+            called: self.is_call || record.dotbar.as_ref().is_some_and(|ours| ours.called),
             painted,
             tint,
             issued_ns: record.issued_ns,
-            host: self.session.host,
-            changes: Change::log(record.own.take().map(|own| own.changes).unwrap_or_default(), &shown, at.ms),
+            daemon: self.session.daemon,
+            changes: Change::log(record.dotbar.take().map(|ours| ours.changes).unwrap_or_default(), &shown, at.ms),
             facts: self.session.facts.clone(),
         });
 
         let outcome = self.save_and_paint(&mut record, before.as_ref(), must_paint.then_some(&codes), is_revision);
+        // A change may be saved though its paint failed, so the tint follows whatever the outcome.
+        engine.tinter.request(&engine.store, &identity, is_tint_changed, tint.is_some() && write != Write::Observation);
         self.session.record = Some(record.clone());
         outcome.map(|()| record)
     }
@@ -162,8 +179,8 @@ impl Open<'_> {
         codes: Option<&String>,
         is_revision: bool,
     ) -> Result<()> {
-        let (engine, tty) = (self.engine, self.session.tab.tty.clone());
-        let is_on_file = self.session.usurper.is_none() && engine.store.record_path(&tty).exists();
+        let (engine, tty) = (self.engine, &self.tab.tty);
+        let is_on_file = self.session.other_owners_record.is_none() && engine.store.record_path(tty).exists();
         let mut saved = None;
         if before != Some(record) || !is_on_file {
             self.make_room()?;
@@ -171,15 +188,15 @@ impl Open<'_> {
                 (record.render_status, record.render_error) = (PENDING.to_owned(), None);
             }
             saved = Some(engine.store.save(record, &self.lock)?);
-            self.session.source = Source::Canonical;
-            // Only now, since until the save it was the only copy.
+            self.session.source = RecordSource::Canonical;
+            // Until the save, the record that was set aside was the only copy.
             if before.is_some() && !is_on_file {
-                engine.store.remove_aside(self.session.tab.owner.process.id)?;
+                engine.store.remove_aside(self.tab.owner.process.id)?;
             }
         }
 
         let on_file = (record.render_status.clone(), record.render_error.clone(), record.mirror_errors.clone());
-        let paint = codes.map_or(Ok(()), |codes| terminals::write(&tty, codes, self.timeouts.terminal));
+        let paint = codes.map_or(Ok(()), |codes| terminals::write(tty, codes, self.timeouts.terminal));
         match &paint {
             Ok(()) => (record.render_status, record.render_error) = (APPLIED.to_owned(), None),
             // A failed repaint takes nothing away from the paint that is there.
@@ -187,17 +204,20 @@ impl Open<'_> {
             Err(error) => (record.render_status, record.render_error) = ("failed".to_owned(), Some(error.to_string())),
         }
         if is_revision {
-            let mirrors =
-                engine.keeps_mirrors().then(|| legacy::write_mirrors(&engine.paths.home, &tty, &record.title));
-            record.mirror_errors = mirrors.unwrap_or_default();
+            let errors = engine.mirror.map(|mirror| mirror.write(&engine.paths.home, tty, &record.title));
+            record.mirror_errors = errors.unwrap_or_default();
         }
+        // Most saves need only `pending` turned into `applied`, which is one small write.
         let only_status_differs = (&on_file.1, &on_file.2) == (&record.render_error, &record.mirror_errors);
         if !(only_status_differs
             && (on_file.0 == record.render_status || saved.is_some_and(|saved| saved.mark_applied())))
         {
             engine.store.save(record, &self.lock)?;
         }
-        paint.map_err(|error| refusal!("the status is saved but not painted: {error}"))?;
+        paint.map_err(|error| Error {
+            problem: format!("the status is saved but not painted: {}", error.problem),
+            ..error
+        })?;
         match record.mirror_errors.first().filter(|_| is_revision) {
             Some(error) => Err(refusal!("the status is saved and painted, but not mirrored: {error}")),
             None => Ok(()),
@@ -206,14 +226,14 @@ impl Open<'_> {
 
     /// Sees that replacing the tab's file loses nothing.
     fn make_room(&mut self) -> Result<()> {
-        let (store, tab) = (&self.engine.store, &self.session.tab);
-        if self.session.source == Source::Invalid {
+        let (store, tab) = (&self.engine.store, self.tab);
+        if self.session.source == RecordSource::Invalid {
             store.keep_invalid(&tab.tty);
         }
-        if let Some((usurper, living)) =
-            self.session.usurper.take().and_then(|usurper| usurper.living_owner().map(|living| (usurper, living)))
+        if let Some(other) = self.session.other_owners_record.take()
+            && let Some(suspended) = other.living_owner()
         {
-            store.set_aside(&usurper, living.id)?;
+            store.set_aside(&other, suspended.id)?;
         }
         Ok(())
     }

@@ -1,66 +1,84 @@
 //! Giving a tab back as it was.
 
-use super::{Engine, Timeouts};
+use std::collections::BTreeMap;
+
+use super::commit::Timeouts;
+use super::look::blank_look;
+use crate::Engine;
 use crate::process::{self, Kernel, Table, Tty};
-use crate::store::{DotbarFields, Record, legacy};
-use crate::{Result, files, terminals};
+use crate::store::{DotbarFields, Record};
+use crate::terminals::Identity;
+use crate::{Error, ErrorKind, Result, files, terminals, tint};
 
-impl Engine {
-    /// Resets the tab if its record's owner has ended, is suspended or has lost its tty. The record
-    /// goes when its owner does.
-    pub fn release_if_vacant(&self, tty: &Tty, timeouts: Timeouts) -> Result<()> {
-        let is_occupied = |record: &Record| {
-            record.living_owner().is_some_and(|owner| !owner.suspended && owner.tty.as_ref() == Some(tty))
-        };
-        if self.store.read(tty).record().is_none_or(|record| is_occupied(&record)) {
-            return Ok(());
-        }
-        self.release(tty, timeouts, |record| !is_occupied(record))
+/// Resets the tab if its record's owner has ended, is suspended or has lost its tty. The record goes when its owner does.
+pub fn release_if_vacant(engine: &Engine, tty: &Tty, timeouts: Timeouts) -> Result<()> {
+    let is_occupied = |record: &Record| {
+        record.living_owner().is_some_and(|owner| !owner.suspended && owner.tty.as_ref() == Some(tty))
+    };
+    if engine.store.read(tty).record().is_none_or(|record| is_occupied(&record)) {
+        return Ok(());
     }
-
-    /// Resets the tab, and forgets that it ever called us.
-    pub fn release_for_good(&self, tty: &Tty) -> Result<()> {
-        self.release(tty, Timeouts::other_tab(), |record| {
-            record.own.iter_mut().for_each(|own| own.called = false);
-            true
-        })
+    if let Some(tinted) = release(engine, tty, timeouts, |record| !is_occupied(record))? {
+        engine.tinter.request(&engine.store, &tinted, true, false);
     }
+    Ok(())
+}
 
-    fn release(&self, tty: &Tty, timeouts: Timeouts, decide: impl FnOnce(&mut Record) -> bool) -> Result<()> {
-        let lock = self.store.lock(tty, timeouts.lock)?;
-        let Some(before) = self.store.read(tty).record() else { return Ok(()) };
-        let mut record = before.clone();
-        if !decide(&mut record) {
-            return Ok(());
+/// Resets every tab, and forgets that it ever called us. Returns the failures.
+pub fn release_all(engine: &Engine) -> Vec<Error> {
+    let forget_call = |record: &mut Record| {
+        record.dotbar.iter_mut().for_each(|ours| ours.called = false);
+        true
+    };
+    let (mut failures, mut servers) = (Vec::new(), BTreeMap::new());
+    for tty in engine.store.ttys() {
+        match release(engine, &tty, Timeouts::other_tab(), forget_call) {
+            Ok(tinted) => servers.extend(tinted.map(|identity| (identity.terminal().server(), identity))),
+            Err(failure) => failures.push(failure),
         }
-        if let Some(own) = record.own.as_mut().filter(|own| own.painted.is_some()) {
-            let was_tinted = own.tint.take().is_some();
-            if is_same_tab(tty, own) {
-                let codes = own.terminal.terminal().codes(&self.blank_look(was_tinted));
-                // A device that cannot be opened is a closed tab; one that is only stopped is tried again.
-                if let Err(stopped @ crate::Error { kind: crate::ErrorKind::Refused, .. }) =
-                    terminals::write(tty, &codes, timeouts.terminal)
-                {
-                    return Err(stopped);
-                }
+    }
+    // Uninstalling has deleted the program that would do this in the background.
+    servers.values().for_each(|terminal| tint::work(&engine.store, terminal, None, false));
+    failures
+}
+
+/// `decide` sees the record under the lock. Returns the terminal if its server still shows our colour.
+fn release(
+    engine: &Engine,
+    tty: &Tty,
+    timeouts: Timeouts,
+    decide: impl FnOnce(&mut Record) -> bool,
+) -> Result<Option<Identity>> {
+    let lock = engine.store.lock(tty, timeouts.lock)?;
+    let Some(before) = engine.store.read(tty).record() else { return Ok(None) };
+    let (mut record, mut tinted) = (before.clone(), None);
+    if !decide(&mut record) {
+        return Ok(None);
+    }
+    if let Some(ours) = record.dotbar.as_mut().filter(|ours| ours.painted.is_some()) {
+        let was_tinted = ours.tint.take().is_some();
+        if is_same_tab(tty, ours) {
+            let codes = ours.terminal.terminal().codes(&blank_look(&engine.config, was_tinted));
+            // A device that cannot be opened is a closed tab; one that is only stopped is tried again.
+            match terminals::write(tty, &codes, timeouts.terminal) {
+                Err(stopped) if stopped.kind != ErrorKind::File => return Err(stopped),
+                _ => {}
             }
-            own.painted = None;
-            if was_tinted && own.boot == process::boot_id() {
-                self.ask_for_tint(&own.terminal);
-            }
         }
-        if record.living_owner().is_some() {
-            return if record == before { Ok(()) } else { self.store.save(&record, &lock).map(drop) };
-        }
-        if self.keeps_mirrors() {
-            legacy::remove_mirrors(&self.paths.home, tty);
-        }
-        files::remove(&self.store.record_path(tty))
+        ours.painted = None;
+        tinted = (was_tinted && ours.boot == process::boot_id()).then(|| ours.terminal.clone());
     }
+    if record.living_owner().is_none() {
+        engine.mirror.inspect(|mirror| mirror.remove(&engine.paths.home, tty));
+        files::remove(&engine.store.record_path(tty))?;
+    } else if record != before {
+        engine.store.save(&record, &lock)?;
+    }
+    Ok(tinted)
 }
 
 /// A closed tab's tty goes to the next tab that opens, perhaps in another terminal.
-fn is_same_tab(tty: &Tty, own: &DotbarFields) -> bool {
-    let is_stranger = |process: &process::Process| process.tty.as_ref() == Some(tty) && process.session != own.session;
-    own.boot == process::boot_id() && !Kernel.on_terminals(None).iter().any(is_stranger)
+fn is_same_tab(tty: &Tty, ours: &DotbarFields) -> bool {
+    let is_stranger = |process: &process::Process| process.tty.as_ref() == Some(tty) && process.session != ours.session;
+    ours.boot == process::boot_id() && !Kernel.on_terminals(None).iter().any(is_stranger)
 }

@@ -8,40 +8,49 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use crate::Engine;
 use crate::clock::seconds_from_env;
 use crate::files::{self, Lock};
 use crate::process::Tty;
-use crate::terminals::TITLES_SCRIPT;
+use crate::sessions::Session;
+use crate::status::Color;
+use crate::terminals::iterm::TITLES_SCRIPT;
 use crate::{Result, child};
 
-#[derive(Debug)]
+#[derive(Default)]
 pub struct Titles {
-    pub by_tty: BTreeMap<Tty, String>,
-    /// `available`, `cached`, `stale` or `unavailable`.
-    pub api: &'static str,
+    by_tty: BTreeMap<Tty, String>,
+    pub freshness: Freshness,
 }
 
-impl Default for Titles {
-    fn default() -> Self {
-        Self { by_tty: BTreeMap::new(), api: "unavailable" }
-    }
+#[derive(Clone, Copy, Default, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Freshness {
+    Available,
+    Cached,
+    Stale,
+    #[default]
+    Unavailable,
 }
 
 impl Titles {
-    pub fn get(cache: &Path) -> Self {
-        let Ok(osascript) = child::find_system("osascript") else { return Self::default() };
-        let stored = |max_age: Duration, api| {
-            cache.metadata().ok()?.modified().ok()?.elapsed().ok().filter(|&age| age < max_age)?;
-            Some(Self { by_tty: files::read_json(cache)?, api })
+    pub fn get(engine: &Engine) -> Self {
+        let Some(Ok(osascript)) = engine.config.scan.ask_iterm.then(|| child::find_system("osascript")) else {
+            return Self::default();
         };
-        let fresh = || stored(seconds_from_env("TERMINAL_STATUS_ITERM_TTL", 30.0), "cached");
+        let cache = &engine.store.lock_path("iterm.titles");
+        let stored = |max_age: Duration, freshness| {
+            cache.metadata().ok()?.modified().ok()?.elapsed().ok().filter(|&age| age < max_age)?;
+            Some(Self { by_tty: files::read_json(cache)?, freshness })
+        };
+        let fresh = || stored(seconds_from_env("TERMINAL_STATUS_ITERM_TTL", 30.0), Freshness::Cached);
         let asked = || {
             let alone = std::env::var_os("TERMINAL_STATUS_NO_SINGLEFLIGHT").is_some_and(|value| !value.is_empty());
             let wait = seconds_from_env("TERMINAL_STATUS_ITERM_SF_WAIT", 6.0);
             let _turn = if alone { None } else { Lock::take(&cache.with_extension("lock"), wait).transpose()?.ok() };
             fresh().or_else(|| Self::ask(&osascript, cache).ok())
         };
-        let stale = || stored(seconds_from_env("TERMINAL_STATUS_ITERM_STALE_MAX", 300.0), "stale");
+        let stale = || stored(seconds_from_env("TERMINAL_STATUS_ITERM_STALE_MAX", 300.0), Freshness::Stale);
         fresh().or_else(asked).or_else(stale).unwrap_or_default()
     }
 
@@ -54,10 +63,15 @@ impl Titles {
         if !by_tty.is_empty() {
             files::replace_quickly(cache, &serde_json::to_vec(&by_tty).unwrap_or_default()).ok();
         }
-        Ok(Self { by_tty, api: "available" })
+        Ok(Self { by_tty, freshness: Freshness::Available })
     }
 
-    pub fn of(&self, tty: &Tty) -> &str {
-        self.by_tty.get(tty).map_or("", String::as_str)
+    pub fn of(&self, session: &Session) -> Option<&String> {
+        self.by_tty.get(session.tty.as_ref()?)
+    }
+
+    /// Whether the session's tab shows the dot of another colour.
+    pub fn contradict(&self, session: &Session, color: Color) -> bool {
+        self.of(session).is_some_and(|title| ![Color::None, color].contains(&Color::of_title(title)))
     }
 }

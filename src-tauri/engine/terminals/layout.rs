@@ -36,9 +36,6 @@ pub struct OpenPane {
     pub folder: PathBuf,
 }
 
-// HANDOVER: insight/launch names this `NewPane`.
-pub type Start = NewPane;
-
 /// A pane to open.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NewPane {

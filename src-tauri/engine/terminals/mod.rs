@@ -4,8 +4,6 @@
 
 mod build;
 mod choice;
-// HANDOVER: delete this line and the file, which says what to change.
-pub mod desktop;
 mod identity;
 mod kind;
 mod launch_script;
@@ -22,8 +20,6 @@ use std::path::Path;
 
 pub use choice::{LaunchTerminal, Openers, launch_choices};
 pub use identity::Identity;
-// HANDOVER: import `terminals::iterm::TITLES_SCRIPT` in terminal_status/iterm_titles.rs.
-pub(crate) use iterm::TITLES_SCRIPT;
 pub use kind::{Feature, names_with};
 use kind::{Kind, Launch, Needs};
 pub use opener::{OpenIn, Opener, Restored, Scope};

@@ -12,10 +12,6 @@ use strum::{Display, IntoStaticStr, VariantArray};
 
 pub use self::reader::{Reader, Wanted};
 pub use self::transcript::{Transcript, format_of, transcript_by_id, transcript_of};
-// HANDOVER: app and tests/suite use the names on the left.
-pub use self::transcript::{
-    Transcript as Source, format_of as check_agent, transcript_by_id as source_by_id, transcript_of as source_of,
-};
 
 /// How many calls a feed shows unless it is asked for another number.
 pub const ROWS: usize = 400;
@@ -78,12 +74,5 @@ impl Call {
     pub fn time_of_day(&self) -> String {
         let time: jiff::Timestamp = self.time.parse().unwrap_or_default();
         time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%H:%M:%S").to_string()
-    }
-}
-
-// HANDOVER: tests/suite/feed/growth.rs formats `call.result` itself.
-impl CallResult {
-    pub fn name(self) -> String {
-        self.to_string()
     }
 }

@@ -120,11 +120,6 @@ impl Reader {
         Self { main: Thread::new(transcript.path.clone()), transcript, wanted, rows: Vec::new() }
     }
 
-    // HANDOVER: app calls `transcript`.
-    pub fn source(&self) -> &Transcript {
-        &self.transcript
-    }
-
     pub fn transcript(&self) -> &Transcript {
         &self.transcript
     }

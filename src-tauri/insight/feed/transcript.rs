@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use dotbar_engine::agents::feed::Feed;
 use dotbar_engine::owners::Tab;
-use dotbar_engine::{Engine, Result, agents, refusal};
+use dotbar_engine::{Engine, Result, agents, refusal, sessions};
 
-use crate::{history, running};
+use crate::history;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Transcript {
@@ -29,16 +29,11 @@ pub fn transcript_of(engine: &Engine, tab: &Tab) -> Result<Transcript> {
         return Err(refusal!("the session in {} runs elsewhere, and its transcript is not read from here", tab.tty));
     }
     format_of(agent)?;
-    let facts = engine.session(tab, "").facts;
+    let session = sessions::of_tab(engine, tab);
+    let facts = &session.facts;
     let told = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute() && path.is_file());
     // With no hooks, or since the agent's own file named another session, only the id is known.
-    let by_id = || {
-        let resumed = || {
-            running::all(engine).into_iter().find(|live| live.tab.as_ref().is_some_and(|its| its.tty == tab.tty))?.id
-        };
-        let id = Some(facts.session_id().to_owned()).filter(|id| agents::is_session_id(id)).or_else(resumed)?;
-        history::file_of(agent, &tab.owner.folder(&engine.paths.home), &id)
-    };
+    let by_id = || history::file_of(agent, &tab.owner.folder(&engine.paths.home), session.id()?);
     let path = match told {
         Some(path) if path.to_string_lossy().contains(facts.session_id()) => Some(path.to_owned()),
         told => by_id().or(told.map(Path::to_owned)),
@@ -54,8 +49,8 @@ pub fn transcript_of(engine: &Engine, tab: &Tab) -> Result<Transcript> {
 
 /// Finds a session by its id, or by a start of it that no other shares.
 pub fn transcript_by_id(engine: &Engine, id: &str) -> Result<Transcript> {
-    let running = running::all(engine).into_iter().find(|live| live.id.as_deref() == Some(id));
-    if let Some(tab) = running.and_then(|live| live.tab) {
+    let running = sessions::local(engine).into_iter().find(|live| live.id() == Some(id));
+    if let Some(tab) = running.and_then(|live| live.tab()) {
         return transcript_of(engine, &tab);
     }
     let past = history::find(engine, id)?;

@@ -10,7 +10,7 @@ use super::program::{Git, output};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct FileChange {
-    /// From the root, as `path_text` writes it.
+    /// The path starts at the root, and is as `path_text` writes it.
     pub path: String,
     /// `conflicted`, `modified`, `added`, `deleted`, `renamed`, `copied`, `retyped` or `untracked`.
     pub status: String,

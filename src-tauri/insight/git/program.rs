@@ -32,7 +32,7 @@ pub struct Setting {
     /// Bytes, since a filter's name need not be UTF-8.
     pub key: Vec<u8>,
     pub value: String,
-    /// From the system's or the user's own file, not from the repository.
+    /// Whether it comes from the system's or the user's own file, and not from the repository.
     pub is_users: bool,
 }
 
@@ -84,7 +84,7 @@ impl Git {
         Ok(Some(git))
     }
 
-    /// For a repository that was there a moment ago.
+    /// The repository was there a moment ago, so its absence is an error.
     pub fn reopen(folder: &Path) -> Result<Self> {
         Self::open(folder)?.ok_or_else(|| refusal!("{} is not in a git repository", folder.display()))
     }
@@ -196,7 +196,7 @@ impl Git {
             ("GIT_PAGER", "cat"),
             ("GIT_LITERAL_PATHSPECS", "1"),
             ("GIT_NO_LAZY_FETCH", "1"),
-            // For a git that does not know the variable above.
+            // This serves a git that does not know the variable above.
             ("GIT_ALLOW_PROTOCOL", ""),
         ]);
         command

@@ -33,7 +33,7 @@ pub struct Pull {
     /// `open`, `closed` or `merged`.
     pub state: String,
     pub is_draft: bool,
-    /// Only http or https.
+    /// It is only ever http or https.
     pub url: Option<String>,
     pub branch: String,
     pub conflicts: bool,
@@ -45,7 +45,7 @@ pub struct Pull {
     pub failing: Vec<String>,
 }
 
-/// Empty when `git.pull_requests` is off.
+/// It is empty when `git.pull_requests` is off.
 pub fn pulls(engine: &Engine, repository: &Repository) -> Pulls {
     if !engine.config.git.pull_requests {
         return Pulls::default();
@@ -173,7 +173,7 @@ fn pull(given: &Value) -> Option<Pull> {
 
 #[cfg(test)]
 mod tests {
-    /// Not in the suite, where gh is found in its usual folders whatever PATH says.
+    /// This test is not in the suite, where gh is found in its usual folders whatever PATH says.
     #[test]
     fn a_missing_gh_is_a_plain_answer() {
         let pulls = super::with_program(None, &super::Repository::default());

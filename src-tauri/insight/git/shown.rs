@@ -1,16 +1,15 @@
 //! Makes a diff or a program's output safe to show.
 
-use std::sync::LazyLock;
-
 use dotbar_engine::{secrets, text};
-use regex::Regex;
+
+use crate::escapes::without_escapes;
 
 const LINE_CHARS: usize = 2000;
 
 fn shown<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
-    // Twice the length, so that a secret that starts in the part shown is seen whole.
+    // Twice the length is masked, so that a secret that starts in the part shown is seen whole.
     let starts: Vec<_> = lines.map(|line| text::first_chars(line, 2 * LINE_CHARS)).collect();
-    // Marked, not dropped: a character that reorders code is worth seeing in a diff.
+    // A character that reorders code is worth seeing in a diff, so it is marked and not dropped.
     let is_marked = |letter| letter != '\t' && text::is_unsafe(letter);
     let masked = secrets::mask_lines(&starts);
     masked.iter().map(|line| text::shorten(line, LINE_CHARS).replace(is_marked, "\u{fffd}")).collect()
@@ -29,9 +28,8 @@ pub fn diff_lines(diff: &str) -> Vec<String> {
 
 /// The first lines that are not blank, without their colours.
 pub fn output_lines(output: &str, count: usize) -> Vec<String> {
-    static COLOR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;?]*[A-Za-z]").expect("a fixed pattern"));
     // A progress line ends as what follows its last carriage return.
-    let lines = output.lines().map(|line| COLOR.replace_all(line.trim_end().rsplit('\r').next().unwrap_or(line), ""));
+    let lines = output.lines().map(|line| without_escapes(line.trim_end().rsplit('\r').next().unwrap_or(line)));
     let lines: Vec<_> = lines.filter(|line| !line.trim().is_empty()).take(count).collect();
     shown(lines.iter().map(AsRef::as_ref))
 }

@@ -12,7 +12,7 @@ use super::worktrees::{self, Worktree};
 
 /// Counting lines reads every changed file.
 const COUNTED_FILES: usize = 1000;
-/// For a remote that has not told its default branch, as after `git remote add`.
+/// These are tried for a remote that has not told its default branch, as after `git remote add`.
 const USUAL_DEFAULTS: [&str; 4] = ["main", "master", "trunk", "develop"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -42,7 +42,7 @@ pub struct Repository {
     /// Conflicts first, untracked files last.
     pub changes: Vec<FileChange>,
     pub change_count: usize,
-    /// In tracked files; `None` if none has changed, or over a thousand.
+    /// This counts in tracked files, and is `None` if none has changed, or over a thousand.
     pub lines: Option<LineCounts>,
     pub worktrees: Vec<Worktree>,
 }
@@ -58,7 +58,7 @@ pub struct Commit {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct Distance {
-    /// Such as `origin/trunk`.
+    /// An example is `origin/trunk`.
     pub name: String,
     pub ahead: u32,
     pub behind: u32,

@@ -5,11 +5,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::process::{self, Kernel, Table, Tty};
-use dotbar_engine::{Engine, Result, refusal};
+use dotbar_engine::{Engine, Result, refusal, tabs};
 use serde::Serialize;
 
 use super::program::Git;
-use crate::running::{self, Live};
+use dotbar_engine::sessions::{self, Session};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -24,28 +24,28 @@ pub struct Worktree {
 }
 
 /// Where a session works now, which need not be where it started.
-fn working_folder(live: &Live) -> &Path {
-    Some(live.facts.cwd()).filter(|cwd| !cwd.is_empty()).map_or(&live.folder, Path::new)
+fn working_folder(live: &Session) -> PathBuf {
+    Some(live.facts.cwd()).filter(|cwd| !cwd.is_empty()).map_or_else(|| live.folder(), PathBuf::from)
 }
 
 /// The folder of a tab: its session's, else that of the job in front, else its shell's.
 pub fn folder_of_tab(engine: &Engine, tty: &Tty) -> Result<PathBuf> {
-    if engine.tab_named(tty.as_str()).is_ok_and(|tab| tab.owner.agent.is_remote()) {
+    if tabs::named(engine, tty.as_str()).is_ok_and(|tab| tab.owner.agent.is_remote()) {
         return Err(refusal!("the session in {tty} runs elsewhere, and its repository is not read from here"));
     }
-    let of_session = running::all(engine).into_iter().find(|live| live.tab.as_ref().is_some_and(|tab| tab.tty == *tty));
+    let of_session = sessions::local(engine).into_iter().find(|live| live.tab().is_some_and(|tab| tab.tty == *tty));
     let of_job = || {
         let mut processes = Kernel.on_terminals(None);
         processes.retain(|process| process.tty.as_ref() == Some(tty));
         processes.sort_by_key(|process| (!process.foreground, process.id));
         processes.iter().find_map(|process| process::cwd(process.id.pid))
     };
-    let folder = of_session.map(|live| working_folder(&live).to_owned()).or_else(of_job);
+    let folder = of_session.map(|live| working_folder(&live)).or_else(of_job);
     folder.ok_or_else(|| refusal!("nothing runs on {tty}"; "`status scan` lists the tabs"))
 }
 
 /// The nearest one, since a worktree or another repository may lie inside a working tree.
-fn tree_of(live: &Live) -> Option<PathBuf> {
+fn tree_of(live: &Session) -> Option<PathBuf> {
     let folder = working_folder(live).canonicalize().ok()?;
     folder.ancestors().find(|parent| parent.join(".git").exists()).map(Path::to_owned)
 }
@@ -70,8 +70,8 @@ fn listed(git: &Git) -> Result<Vec<(PathBuf, Option<String>)>> {
 }
 
 pub fn all(engine: &Engine, git: &Git, git_folder: &Path) -> Result<Vec<Worktree>> {
-    let sessions: Vec<_> = running::all(engine).into_iter().map(|live| (tree_of(&live), live)).collect();
-    let name = |live: &Live| match (live.facts.name(), &live.tab) {
+    let sessions: Vec<_> = sessions::local(engine).into_iter().map(|live| (tree_of(&live), live)).collect();
+    let name = |live: &Session| match (live.facts.name(), live.tab()) {
         (name, Some(tab)) => format!("{name} ({})", tab.tty),
         (name, None) => name,
     };

@@ -1,12 +1,12 @@
 //! The command that starts an agent, with the user's launch settings.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use dotbar_engine::agents::{Agent, Runner, SettingsFile, Spec, shell};
 use dotbar_engine::config::AgentLaunch;
-use dotbar_engine::tabs::Session;
+use dotbar_engine::sessions::Session;
 use dotbar_engine::{Engine, Result, agents, child, files, install, refusal, text};
 
 use super::{Request, variables};
@@ -165,7 +165,11 @@ pub fn shell_line(engine: &Engine, request: &Request) -> Result<String> {
     let has_no_variables = Program::named(&request.agent)?.settings(engine)?.environment.is_empty();
     let words = match has_no_variables && route(engine, request)?.is_none() {
         true => words(engine, request)?,
-        false => [vec![own_program()?.to_string_lossy().into_owned()], through_status(engine, request)?].concat(),
+        false => [
+            vec![dotbar_engine::process::status_program()?.to_string_lossy().into_owned()],
+            through_status(engine, request)?,
+        ]
+        .concat(),
     };
     let folder = request.folder.to_str().filter(|folder| shell::is_safe_to_paste(folder));
     let folder = folder.ok_or_else(|| refusal!("the folder's name cannot be pasted safely"; "use --here"))?;
@@ -174,7 +178,7 @@ pub fn shell_line(engine: &Engine, request: &Request) -> Result<String> {
 
 /// The line that resumes a running session. It has the launch settings and the account only where there are any.
 pub fn resume_line(engine: &Engine, session: &Session) -> Result<String> {
-    let (owner, facts, plain) = (&session.tab.owner, &session.facts, session.view().resume_command()?);
+    let (owner, facts, plain) = (&session.owner, &session.facts, session.resume_command()?);
     let request = Request {
         agent: owner.agent.name().to_owned(),
         session_id: Some(facts.session_id().to_owned()),
@@ -189,10 +193,4 @@ pub fn resume_line(engine: &Engine, session: &Session) -> Result<String> {
     } else {
         Ok(plain)
     }
-}
-
-/// The `status` that is running, or the one beside the app.
-pub(super) fn own_program() -> Result<PathBuf> {
-    let running = install::program::running()?;
-    Ok(Some(running.with_file_name("status")).filter(|beside| beside.is_file()).unwrap_or(running))
 }

@@ -1,9 +1,9 @@
 //! What was said of a session by hand, which its agent does not bring back.
 
-use dotbar_engine::attention::Action;
+use dotbar_engine::attention::{self, Action};
 use dotbar_engine::owners::Tab;
 use dotbar_engine::status::{Color, Facts, Variant};
-use dotbar_engine::tabs::{DeclareRequest, Set, Timeouts};
+use dotbar_engine::tabs::{self, DeclareRequest, Set, Timeouts};
 use dotbar_engine::{Engine, Result, clock, text};
 use serde::{Deserialize, Serialize};
 
@@ -34,8 +34,10 @@ impl DeclaredState {
             self.color.map(|color| Set { color, label: self.label.clone(), variant: self.variant, ..Set::default() });
         let ticket = Some(text::shorten(&text::printable(&self.ticket), 100)).filter(|ticket| !ticket.is_empty());
         let orders = set.map(DeclareRequest::Set).into_iter().chain(ticket.map(DeclareRequest::Ticket));
-        let renamed = if self.name.is_empty() { Ok(()) } else { engine.act(tab, &Action::Rename(self.name.clone())) };
-        let declared = orders.map(|order| engine.declare(tab, &order, clock::now(), Timeouts::other_tab()).map(drop));
+        let renamed =
+            if self.name.is_empty() { Ok(()) } else { attention::act(engine, tab, &Action::Rename(self.name.clone())) };
+        let declared =
+            orders.map(|order| tabs::declare(engine, tab, &order, clock::now(), Timeouts::other_tab()).map(drop));
         declared.fold(renamed, Result::and)
     }
 }

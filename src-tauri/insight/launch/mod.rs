@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use dotbar_engine::owners::Tab;
 use dotbar_engine::terminals::{Jump, Openers, Spawner};
-use dotbar_engine::{Engine, Result, agents, refusal, text};
+use dotbar_engine::{Engine, Result, agents, attention, refusal, text};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use command::Program;
@@ -23,11 +23,9 @@ pub use declared::DeclaredState;
 pub use pane::{PaneStage, run_in_pane};
 pub use reservation::Reservation;
 
-// HANDOVER: app and insight/snapshots use the names on the left.
-pub use self::{DeclaredState as Marks, Reservation as Ticket, path_warning as doubt};
 use crate::history::Past;
 use crate::net;
-use crate::running::{self, Live};
+use dotbar_engine::sessions::{self, Session};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -71,8 +69,7 @@ pub enum Readiness {
 }
 
 pub enum Reserved {
-    // HANDOVER: rename this variant `Held`, also in insight/snapshots/restore.rs.
-    Ticket(Reservation),
+    Held(Reservation),
     Running(Option<Tab>),
     Starting,
 }
@@ -104,27 +101,27 @@ fn is_same_folder(one: &Path, other: &Path) -> bool {
 }
 
 /// Whether this can be launched, found without changing anything.
-pub fn check(engine: &Engine, request: &Request, live: &[Live]) -> Result<Readiness> {
+pub fn check(engine: &Engine, request: &Request, live: &[Session]) -> Result<Readiness> {
     let program = Program::named(&request.agent)?;
     let agent = program.name;
-    let of_agent = || live.iter().filter(|live| live.agent.name() == agent);
+    let of_agent = || live.iter().filter(|live| live.owner.agent.name() == agent);
     if let Some(id) = &request.session_id {
-        let same = of_agent().filter(|live| live.id.as_ref() == Some(id));
-        if let Some(live) = same.max_by_key(|live| (live.tab.is_some(), live.facts.started_ms)) {
-            return Ok(Readiness::Running(live.tab.clone()));
+        let same = of_agent().filter(|live| live.id() == Some(id));
+        if let Some(live) = same.max_by_key(|live| (live.tab().is_some(), live.facts.started_ms)) {
+            return Ok(Readiness::Running(live.tab()));
         }
         let is_for_it =
             |held: &Reservation| held.request.agent == agent && held.request.session_id.as_ref() == Some(id);
         if let Some(held) = Reservation::under_way(engine).find(is_for_it) {
             let tty = held.tty();
-            let tab = of_agent().filter_map(|live| live.tab.clone()).find(|tab| Some(&tab.tty) == tty.as_ref());
+            let tab = of_agent().filter_map(|live| live.tab()).find(|tab| Some(&tab.tty) == tty.as_ref());
             return Ok(tab.map_or(Readiness::Starting, |tab| Readiness::Running(Some(tab))));
         }
     }
     check_folder(&request.folder)?;
     command::words(engine, request)?;
     let must_know = program.agent.is_some_and(|agent| agent.spec().may_share_session_unseen);
-    let may_have_it = |live: &Live| live.id.is_none() && is_same_folder(&live.folder, &request.folder);
+    let may_have_it = |live: &Session| live.id().is_none() && is_same_folder(&live.folder(), &request.folder);
     if must_know && request.session_id.is_some() && of_agent().any(may_have_it) {
         return Err(refusal!(
             "a {agent} that has not told its session runs in {}, and may have this one", engine.paths.abbreviate(&request.folder);
@@ -135,16 +132,16 @@ pub fn check(engine: &Engine, request: &Request, live: &[Live]) -> Result<Readin
 }
 
 /// The launches of new sessions whose agents are not yet among the `live` ones.
-pub fn starting_afresh(engine: &Engine, live: &[Live]) -> Vec<Request> {
-    let has_agent = |tty| live.iter().filter_map(|live| live.tab.as_ref()).any(|tab| tab.tty == tty);
+pub fn starting_afresh(engine: &Engine, live: &[Session]) -> Vec<Request> {
+    let has_agent = |tty| live.iter().filter_map(|live| live.tab()).any(|tab| tab.tty == tty);
     let waiting = Reservation::under_way(engine).filter(|held| !held.tty().is_some_and(has_agent));
     waiting.map(|held| held.request).filter(|request| request.session_id.is_none()).collect()
 }
 
-pub fn reserve(engine: &Engine, request: &Request, live: &[Live]) -> Result<Reserved> {
+pub fn reserve(engine: &Engine, request: &Request, live: &[Session]) -> Result<Reserved> {
     let _turn = Reservation::take_turn(engine)?;
     Ok(match check(engine, request, live)? {
-        Readiness::Ready => Reserved::Ticket(Reservation::issue(engine, request)?),
+        Readiness::Ready => Reserved::Held(Reservation::issue(engine, request)?),
         Readiness::Running(tab) => Reserved::Running(tab),
         Readiness::Starting => Reserved::Starting,
     })
@@ -158,18 +155,18 @@ pub enum Place {
 }
 
 pub fn launch(engine: &Engine, request: &Request, place: Place) -> Result<Launched> {
-    let (mut request, mut live) = (request.clone(), running::all(engine));
+    let (mut request, mut live) = (request.clone(), sessions::local(engine));
     // The route is chosen here rather than in the pane, so that the caller hears if no route works.
     if command::route(engine, &request)?.as_deref() == Some(command::BEST)
         && matches!(check(engine, &request, &live)?, Readiness::Ready)
     {
         request.proxy = Some(net::best(engine, &request.agent)?);
-        live = running::all(engine);
+        live = sessions::local(engine);
     }
     let reservation = match reserve(engine, &request, &live)? {
-        Reserved::Ticket(reservation) => reservation,
+        Reserved::Held(reservation) => reservation,
         Reserved::Starting => return Ok(Launched::Starting),
-        Reserved::Running(Some(tab)) => return engine.focus(&tab).map(Launched::Found),
+        Reserved::Running(Some(tab)) => return attention::jump(engine, &tab).map(Launched::Found),
         Reserved::Running(None) => {
             return Err(refusal!("this session is running, but suspended or in the background"; "bring it back there"));
         }

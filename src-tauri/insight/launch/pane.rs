@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use dotbar_engine::process::ProcessId;
-use dotbar_engine::{Doing, Engine, Error, Result, child, refusal, text};
+use dotbar_engine::{Doing, Engine, Error, Result, child, refusal, sessions, text};
 
 use super::reservation::{Reservation, TIME_TO_START};
 use super::{DeclaredState, check_folder, command};
@@ -64,7 +64,9 @@ fn arrive(engine: &Engine, reservation: Reservation) -> Result<Error> {
     let mut login = Command::new(shell);
     login.args(["-l", "-i", "-c", r#"exec "$DOTBAR_STATUS" launch --start "$DOTBAR_RESERVATION""#]);
     Ok(replace_process(
-        login.env("DOTBAR_STATUS", command::own_program()?).env("DOTBAR_RESERVATION", &reservation.path),
+        login
+            .env("DOTBAR_STATUS", dotbar_engine::process::status_program()?)
+            .env("DOTBAR_RESERVATION", &reservation.path),
     ))
 }
 
@@ -85,7 +87,7 @@ fn search_path(reservation: &Reservation) -> OsString {
 }
 
 fn start(engine: &Engine, reservation: &Reservation) -> Result<Error> {
-    let (request, status) = (&reservation.request, command::own_program()?);
+    let (request, status) = (&reservation.request, dotbar_engine::process::status_program()?);
     enter(&request.folder)?;
     let mut job = Command::new("/bin/sh");
     job.args(["-c", RUN_AS_JOB]).arg(&reservation.path).arg(&status).args(command::through_status(engine, request)?);
@@ -115,13 +117,12 @@ fn mark(engine: &Engine, reservation: &Reservation) -> Result<()> {
     while began.elapsed() < TIME_TO_START && reservation.path.exists() {
         let Some(holder) = reservation.holder.and_then(ProcessId::alive) else { break };
         if let Some(tab) = engine.owners().tabs_in(Some(holder.session)).pop() {
-            if marked.replace(tab.owner.process.id) != Some(tab.owner.process.id) {
-                if let Err(failure) = reservation.request.marks.apply(engine, &tab) {
-                    engine.store.log(&format!("restore {}: {failure}", tab.tty));
-                }
-                engine.tint_changed();
+            if marked.replace(tab.owner.process.id) != Some(tab.owner.process.id)
+                && let Err(failure) = reservation.request.marks.apply(engine, &tab)
+            {
+                engine.store.log(&format!("restore {}: {failure}", tab.tty));
             }
-            if !engine.session(&tab, "").facts.session_id().is_empty() {
+            if !sessions::of_tab(engine, &tab).facts.session_id().is_empty() {
                 break;
             }
         }

@@ -62,7 +62,7 @@ impl Reservation {
             issuer: own_process(),
             holder: None,
             path: folder(engine).join(format!("{name:016x}.json")),
-            program: command::own_program()?,
+            program: dotbar_engine::process::status_program()?,
         };
         reservation.renew()?;
         Ok(reservation)
@@ -126,11 +126,6 @@ impl Reservation {
 
     pub(super) fn tty(&self) -> Option<Tty> {
         self.holder?.alive()?.tty
-    }
-
-    // HANDOVER: insight/snapshots calls `pane`.
-    pub fn start(&self) -> NewPane {
-        self.pane()
     }
 
     /// What the new pane runs.

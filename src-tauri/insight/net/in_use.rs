@@ -6,8 +6,8 @@ use std::path::Path;
 use dotbar_engine::agents::{self, Role, Runner, Running, Startup, VariableFile};
 use dotbar_engine::config::{Host, Proxy, ProxyUrl};
 use dotbar_engine::process;
+use dotbar_engine::sessions::{self, Session};
 use dotbar_engine::status::Facts;
-use dotbar_engine::tabs::Session;
 use dotbar_engine::{Engine, clock};
 use serde::Serialize;
 
@@ -26,38 +26,37 @@ pub struct AgentRoute {
 }
 
 pub fn in_use(engine: &Engine) -> Vec<AgentRoute> {
-    let tabs = engine.owners().tabs();
-    let sessions: Vec<_> = tabs.iter().map(|tab| engine.session(tab, "")).collect();
     let daemons = LazyCell::new(|| {
         let agents = process::all().into_iter().filter_map(|process| engine.owners().ours(process));
         agents.filter(|running| running.role == Role::Daemon).collect::<Vec<_>>()
     });
-    let row = |owner: &Running, facts: &Facts, tty, route: Option<String>| AgentRoute {
-        name: facts.name(),
-        agent: owner.agent.name().to_owned(),
-        tty,
-        proxy: route.unwrap_or_else(|| UNKNOWN.to_owned()),
+    let row = |session: &Session| {
+        let route = match session.tty {
+            Some(_) => route_of_tab(engine, session, || &daemons),
+            None => route_of(engine, &session.owner, &session.facts),
+        };
+        AgentRoute {
+            name: session.facts.name(),
+            agent: session.owner.agent.name().to_owned(),
+            tty: session.tty.as_ref().map(ToString::to_string),
+            proxy: route.unwrap_or_else(|| UNKNOWN.to_owned()),
+        }
     };
-    let in_tabs = sessions.iter().map(|one| {
-        row(&one.tab.owner, &one.facts, Some(one.tab.tty.to_string()), route_of_tab(engine, one, || &daemons))
-    });
-    let tabless = engine.tabless(sessions.iter()).into_iter();
-    let tabless = tabless.map(|one| row(&one.host, &one.facts, None, route_of(engine, &one.host, &one.facts)));
-    in_tabs.chain(tabless).collect()
+    sessions::awake(engine).iter().map(row).collect()
 }
 
 fn route_of_tab<'a>(engine: &Engine, session: &Session, daemons: impl Fn() -> &'a Vec<Running>) -> Option<String> {
-    let Session { tab, facts, host, .. } = session;
-    if let Some(host) = host {
-        return route_of(engine, &engine.owners().recognise(host.alive()?)?, facts);
+    let Session { owner, facts, daemon, .. } = session;
+    if let Some(daemon) = daemon {
+        return route_of(engine, &engine.owners().recognise(daemon.alive()?)?, facts);
     }
-    let own = route_of(engine, &tab.owner, facts)?;
-    match tab.owner.agent.runner(&tab.owner.arguments) {
+    let own = route_of(engine, owner, facts)?;
+    match owner.agent.runner(&owner.arguments) {
         Runner::Server => None,
         // Only a hook tells whether the daemon has the session, so until then the two routes must agree.
         Runner::Daemon { .. } if facts.hooks.heard_at.is_none() => {
             let account = |running: &Running| (running.agent.name(), running.folder(&engine.paths.home));
-            let mut its_daemons = daemons().iter().filter(|daemon| account(daemon) == account(&tab.owner));
+            let mut its_daemons = daemons().iter().filter(|daemon| account(daemon) == account(owner));
             its_daemons.all(|daemon| route_of(engine, daemon, facts).as_ref() == Some(&own)).then_some(own)
         }
         _ => Some(own),

@@ -47,10 +47,7 @@ pub enum ProbeState {
 type Api<'a> = (&'static str, &'a str);
 
 fn apis(network: &Network) -> Vec<Api<'_>> {
-    let apis = &network.apis;
-    // HANDOVER: once `config::Apis` follows `agents::apis()`, take each name and URL from it, in that order.
-    let all = [("claude", &*apis.claude), ("codex", &*apis.codex), ("openai", &*apis.openai)];
-    all.into_iter().filter(|(_, url)| !url.is_empty()).collect()
+    network.apis.iter().map(|(name, url)| (name, &**url)).filter(|(_, url)| !url.is_empty()).collect()
 }
 
 fn ask(proxy: Option<&ProxyUrl>, url: &str, timeout: Duration) -> Result<(ProbeState, String, u32)> {

@@ -16,7 +16,7 @@ use super::dir::SnapshotDir;
 use super::last_desk::{self, LastDesk};
 use super::layout::SavedPane;
 use super::offer;
-use crate::running;
+use dotbar_engine::sessions;
 
 const LOCK_NAME: &str = "autosave.lock";
 const FIRST_SAVE: Duration = Duration::from_secs(60);
@@ -27,8 +27,7 @@ const RECHECK: Duration = Duration::from_secs(10);
 
 /// What the bar should say.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-// HANDOVER: drop the `rename`, run `make types`, and follow it in ui/.
-#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(rename = "Standing"))]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct AutosaveStatus {
     pub offer: Option<LastDesk>,
     pub problem: Option<String>,
@@ -136,7 +135,7 @@ impl Saver {
         let was_idle = self.sessions.is_empty();
         if has_news || is_due {
             self.agents = engine.owners().agents();
-            self.sessions = capture::sessions(engine, &running::among(engine, self.agents.clone()));
+            self.sessions = capture::sessions(engine, &sessions::local(engine));
         }
         let period = engine.config.snapshots.autosave_seconds.duration();
         let wait = if was_idle && !self.sessions.is_empty() { FIRST_SAVE.min(period) } else { period };

@@ -13,8 +13,8 @@ use dotbar_engine::terminals::{Identity, Opener, Openers, Scope};
 use dotbar_engine::{Engine, Result, refusal};
 
 use super::layout::{Layout, PaneIdentity, SavedPane, SavedTab, SavedWindow};
-use crate::launch::Marks;
-use crate::running::Live;
+use crate::launch::DeclaredState;
+use dotbar_engine::sessions::Session;
 
 /// One terminal's windows.
 pub struct TerminalWindows {
@@ -97,33 +97,33 @@ fn terminal_process(tab: &Owned) -> Option<ProcessId> {
 }
 
 /// A session without a tab, such as a suspended one, counts if it can be resumed.
-pub fn sessions(engine: &Engine, live: &[Live]) -> Vec<SavedPane> {
-    let other_account = |live: &Live| {
-        let usual = live.agent.folder(&engine.paths.home, &|_| None);
-        (live.agent_folder != usual).then(|| live.agent_folder.to_string_lossy().into_owned())
+pub fn sessions(engine: &Engine, live: &[Session]) -> Vec<SavedPane> {
+    let other_account = |live: &Session| {
+        let usual = live.owner.agent.folder(&engine.paths.home, &|_| None);
+        Some(live.owner.folder(&engine.paths.home))
+            .filter(|folder| *folder != usual)
+            .map(|folder| folder.to_string_lossy().into_owned())
     };
-    let has_tab = |id: &Option<String>| live.iter().any(|other| other.tab.is_some() && other.id == *id);
-    let pane = |live: &Live| SavedPane {
-        folder: live.folder.to_string_lossy().into_owned(),
-        agent: live.agent.name().to_owned(),
-        session_id: live.id.clone(),
-        marks: Marks::of(&live.facts),
+    let has_tab = |id: Option<&str>| live.iter().any(|other| other.tab().is_some() && other.id() == id);
+    let pane = |live: &Session| SavedPane {
+        folder: live.folder().to_string_lossy().into_owned(),
+        agent: live.owner.agent.name().to_owned(),
+        session_id: live.id().map(str::to_owned),
+        marks: DeclaredState::of(&live.facts),
         agent_folder: other_account(live),
-        has_transcript: Some(live.is_resumed || live.agent.has_conversation(Path::new(live.facts.transcript()))),
+        has_transcript: Some(
+            live.is_resumed() || live.owner.agent.has_conversation(Path::new(live.facts.transcript())),
+        ),
         identity: PaneIdentity {
-            tty: live.tab.as_ref().map(|tab| tab.tty.clone()),
-            agent: live.tab.as_ref().map(|tab| tab.owner.process.id),
-            terminal: live.tab.as_ref().and_then(terminal_process),
-            terminal_name: live
-                .tab
-                .as_ref()
-                .map(|tab| Identity::of(&tab.owner.environment).launch_name())
-                .unwrap_or_default(),
+            tty: live.tab().map(|tab| tab.tty),
+            agent: live.tab().map(|tab| tab.owner.process.id),
+            terminal: live.tab().as_ref().and_then(terminal_process),
+            terminal_name: live.tab().map(|tab| Identity::of(&tab.owner.environment).launch_name()).unwrap_or_default(),
             ..PaneIdentity::default()
         },
         ..SavedPane::default()
     };
-    live.iter().filter(|live| live.tab.is_some() || (live.id.is_some() && !has_tab(&live.id))).map(pane).collect()
+    live.iter().filter(|live| live.tab().is_some() || (live.id().is_some() && !has_tab(live.id()))).map(pane).collect()
 }
 
 fn arrange(terminals: &[TerminalWindows], sessions: &[SavedPane]) -> Layout {

@@ -4,7 +4,7 @@ use dotbar_engine::process::{ProcessId, Tty};
 use dotbar_engine::terminals::layout::Panes;
 use serde::{Deserialize, Serialize};
 
-use crate::launch::Marks;
+use crate::launch::DeclaredState;
 
 /// Keys that another program wrote. Those of a later release are an object under `dotbar`.
 pub type Foreign = serde_json::Map<String, serde_json::Value>;
@@ -38,7 +38,7 @@ pub struct SavedPane {
     /// A shell has an empty name here.
     pub agent: String,
     pub session_id: Option<String>,
-    pub marks: Marks,
+    pub marks: DeclaredState,
     /// The agent's settings folder, if it is not the usual one.
     pub agent_folder: Option<String>,
     /// Whether the session's file existed. Other programs do not say.

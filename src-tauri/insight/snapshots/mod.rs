@@ -16,11 +16,9 @@ use dotbar_engine::terminals::{Feature, names_with};
 use dotbar_engine::{Engine, Result, clock, refusal, text};
 use serde::Serialize;
 
-use crate::running;
 pub use autosave::{AutosaveStatus, Autosaver};
-// HANDOVER: app and tests/suite/types.rs name this `AutosaveStatus`.
-pub use autosave::AutosaveStatus as Standing;
 use dir::SnapshotDir;
+use dotbar_engine::sessions;
 pub use last_desk::LastDesk;
 use layout::Layout;
 pub use plan::{Outcome, Plan, PlannedPane};
@@ -71,7 +69,7 @@ pub fn list(engine: &Engine) -> Vec<Summary> {
 /// A snapshot of the same name stays as the backup, unless it holds this very layout.
 pub fn save(engine: &Engine, name: &str, scope: Scope) -> Result<Saved> {
     dir::check_new_name(name)?;
-    let (mut layout, problem) = capture::asked(engine, scope, &capture::sessions(engine, &running::all(engine)))?;
+    let (mut layout, problem) = capture::asked(engine, scope, &capture::sessions(engine, &sessions::local(engine)))?;
     if layout.windows.is_empty() {
         return Err(refusal!(
             "nothing to save: no agent runs, and no window of {} was found",

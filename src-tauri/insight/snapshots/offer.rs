@@ -13,7 +13,7 @@ use super::layout::{Layout, SavedPane};
 use super::plan::{self, Decision, Outcome};
 use crate::history::{self, Search};
 use crate::launch::{self, Readiness, Request};
-use crate::running::{self, Live};
+use dotbar_engine::sessions::{self, Session};
 
 /// The file with this exists while the last desk is offered. Sessions are counted from 0 through that layout.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -39,22 +39,19 @@ impl Progress {
     }
 
     /// Notes which sessions run again, and counts those that neither do nor are about to.
-    fn count_missing(&mut self, engine: &Engine, layout: &Layout, live: &[Live]) -> usize {
+    fn count_missing(&mut self, engine: &Engine, layout: &Layout, live: &[Session]) -> usize {
         let past = LazyCell::new(|| history::list(engine, &Search::default(), &|_, _| true));
         let (mut unnamed, mut missing) = (plan::unnamed(layout, live), 0);
         let mut starting = launch::starting_afresh(engine, live);
         for (number, pane) in layout.sessions().enumerate() {
             let folder = plan::folder(engine, pane);
-            let is_alike = |live: &&Live| live.agent.name() == pane.agent && live.folder == folder;
-            let same = live.iter().find(|live| live.id.is_some() && live.id == pane.session_id);
+            let is_alike = |live: &&Session| live.owner.agent.name() == pane.agent && live.folder() == folder;
+            let same = live.iter().find(|live| live.id().is_some() && live.id() == pane.session_id.as_deref());
             let successor = same.or_else(|| {
                 let index = unnamed.iter().position(is_alike).filter(|_| plan::starts_afresh(pane, || &past))?;
                 Some(unnamed.remove(index))
             });
-            if successor
-                .and_then(|live| live.tab.as_ref())
-                .is_some_and(|tab| !self.ending.contains(&tab.owner.process.id))
-            {
+            if successor.and_then(|live| live.tab()).is_some_and(|tab| !self.ending.contains(&tab.owner.process.id)) {
                 self.back.insert(number);
             }
             let mut is_starting = || {
@@ -89,7 +86,7 @@ pub fn review(engine: &Engine) -> Option<LastDesk> {
     let layout = is_made(engine).then(|| SnapshotDir::of(engine).read(LAST_DESK).ok())??;
     let before = Progress::read(engine);
     let mut progress = before.clone();
-    let sessions = progress.count_missing(engine, &layout, &running::all(engine));
+    let sessions = progress.count_missing(engine, &layout, &sessions::local(engine));
     let noted =
         lock.and_then(|_lock| match (0..layout.sessions().count()).all(|number| progress.back.contains(&number)) {
             true => close(engine),
@@ -112,7 +109,7 @@ pub fn note_restore(engine: &Engine, restored: &Layout, decisions: &[Decision]) 
         let Some(index) = offered.iter().position(|(_, old)| is_it(old)) else { continue };
         let (number, _) = offered.remove(index);
         let opened = decision.request.as_ref().filter(|_| decision.outcome == Outcome::Open);
-        let is_opened = opened.is_some_and(|request| launch::doubt(engine, request).is_none());
+        let is_opened = opened.is_some_and(|request| launch::path_warning(engine, request).is_none());
         // An agent that Dotbar does not know will never be seen running, so it is enough that another try could do no
         // better.
         if agents::named(&pane.agent).is_none()

@@ -10,7 +10,8 @@ use serde::Serialize;
 use super::layout::{Layout, SavedPane};
 use crate::history::{self, Past, Search};
 use crate::launch::{self, Program, Readiness, Request};
-use crate::running::{Live, is_session_id};
+use dotbar_engine::agents::is_session_id;
+use dotbar_engine::sessions::Session;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -92,8 +93,10 @@ pub fn folder(engine: &Engine, pane: &SavedPane) -> PathBuf {
 
 /// Returns the running sessions that the snapshot does not name. Each can stand for one pane that has nothing to
 /// resume.
-pub fn unnamed<'a>(layout: &Layout, live: &'a [Live]) -> Vec<&'a Live> {
-    live.iter().filter(|live| live.id.is_none() || !layout.panes().any(|pane| pane.session_id == live.id)).collect()
+pub fn unnamed<'a>(layout: &Layout, live: &'a [Session]) -> Vec<&'a Session> {
+    live.iter()
+        .filter(|live| live.id().is_none() || !layout.panes().any(|pane| pane.session_id.as_deref() == live.id()))
+        .collect()
 }
 
 fn find<'a>(pane: &SavedPane, past: &'a [Past]) -> Option<&'a Past> {
@@ -116,8 +119,8 @@ pub fn starts_afresh<'a>(pane: &SavedPane, past: impl FnOnce() -> &'a Vec<Past>)
 
 struct Planner<'a> {
     engine: &'a Engine,
-    live: &'a [Live],
-    unnamed: Vec<&'a Live>,
+    live: &'a [Session],
+    unnamed: Vec<&'a Session>,
     starting: Vec<Request>,
     past: Vec<Past>,
     named: Vec<&'a str>,
@@ -136,7 +139,7 @@ impl<'a> Planner<'a> {
     /// Settings can name commands, so a folder that the file gives is shown before it is used.
     fn account(&self, pane: &SavedPane, decision: &mut Decision) -> Option<PathBuf> {
         let agent = agents::named(Program::named(&pane.agent).ok()?.name)?;
-        if let Some(saved) = pane.agent_folder.as_ref().filter(|_| agent.folder_variable().is_some()) {
+        if let Some(saved) = pane.agent_folder.as_ref().filter(|_| agent.spec().folder_variable.is_some()) {
             let (saved, shown) = (Path::new(saved), self.engine.paths.abbreviate(Path::new(saved)));
             if saved.is_absolute() && saved.is_dir() {
                 decision.note(&format!("with the settings in {shown}"));
@@ -154,8 +157,8 @@ impl<'a> Planner<'a> {
         if id.is_some_and(|id| !is_session_id(id)) {
             return Err("its session id is not a valid one".to_owned());
         }
-        if let Some(live) = self.live.iter().find(|live| id.is_some() && live.id.as_deref() == id) {
-            decision.runs_in(live.tab.as_ref());
+        if let Some(live) = self.live.iter().find(|live| id.is_some() && live.id() == id) {
+            decision.runs_in(live.tab().as_ref());
             return Ok(());
         }
         if !decision.folder.is_absolute() {
@@ -182,9 +185,10 @@ impl<'a> Planner<'a> {
             Some(_) if is_unwritten(pane, &self.past) => "its session file was not found, so the agent may refuse it",
             Some(_) => "",
         });
-        let is_alike = |live: &&Live| id.is_none() && live.agent.name() == pane.agent && live.folder == decision.folder;
+        let is_alike =
+            |live: &&Session| id.is_none() && live.owner.agent.name() == pane.agent && live.folder() == decision.folder;
         if let Some(index) = self.unnamed.iter().position(is_alike) {
-            decision.runs_in(self.unnamed.remove(index).tab.as_ref());
+            decision.runs_in(self.unnamed.remove(index).tab().as_ref());
             return Ok(());
         }
         let is_alike = |other: &Request| id.is_none() && other.agent == pane.agent && other.folder == decision.folder;
@@ -201,7 +205,7 @@ impl<'a> Planner<'a> {
             marks: pane.marks.clone(),
             ..Request::default()
         };
-        decision.note(&launch::doubt(self.engine, &request).unwrap_or_default());
+        decision.note(&launch::path_warning(self.engine, &request).unwrap_or_default());
         match launch::check(self.engine, &request, self.live).map_err(|error| error.to_string())? {
             Readiness::Ready => decision.request = Some(request),
             Readiness::Running(tab) => decision.runs_in(tab.as_ref()),
@@ -212,7 +216,7 @@ impl<'a> Planner<'a> {
 }
 
 /// Returns a decision for each pane, in order.
-pub fn decide(engine: &Engine, layout: &Layout, live: &[Live]) -> Vec<Decision> {
+pub fn decide(engine: &Engine, layout: &Layout, live: &[Session]) -> Vec<Decision> {
     let has_ids = layout.panes().any(|pane| pane.session_id.is_some());
     let past = if has_ids { history::list(engine, &Search::default(), &|_, _| true) } else { Vec::new() };
     let starting = launch::starting_afresh(engine, live);
@@ -221,12 +225,12 @@ pub fn decide(engine: &Engine, layout: &Layout, live: &[Live]) -> Vec<Decision> 
 }
 
 /// Returns the folders of the open panes that hold no agent.
-pub fn open_shells(opener: &dyn Opener, live: &[Live]) -> Vec<PathBuf> {
+pub fn open_shells(opener: &dyn Opener, live: &[Session]) -> Vec<PathBuf> {
     let windows = opener.read(Scope::All).unwrap_or_default();
     let panes = windows.iter().flat_map(|window| &window.tabs).flat_map(|tab| tab.panes.list());
-    let agents: Vec<_> = live.iter().filter_map(|live| Some(&live.tab.as_ref()?.tty)).collect();
+    let agents: Vec<_> = live.iter().filter_map(|live| Some(live.tab()?.tty)).collect();
     panes
-        .filter(|seen| !agents.iter().any(|&tty| seen.tty.as_ref() == Some(tty)))
+        .filter(|seen| !agents.iter().any(|tty| seen.tty.as_ref() == Some(tty)))
         .map(|seen| seen.folder.clone())
         .collect()
 }

@@ -15,13 +15,13 @@ use super::layout::{Layout, SavedWindow};
 use super::plan::{self, Decision, Outcome, Plan};
 use super::{capture, offer};
 use crate::launch::{self, Reserved};
-use crate::running::{self, Live};
+use dotbar_engine::sessions::{self, Session};
 
 struct Restore<'a> {
     engine: &'a Engine,
     layout: Layout,
     /// This list is taken once, so that no pane is judged against those that this restore has started.
-    live: Vec<Live>,
+    live: Vec<Session>,
     /// Each window has its opener here, in order.
     openers: Vec<Rc<dyn Opener>>,
     decisions: Vec<Decision>,
@@ -45,7 +45,7 @@ impl<'a> Restore<'a> {
     fn prepare(engine: &'a Engine, name: &str) -> Result<Self> {
         engine.sound_config()?;
         super::notice_restart(engine);
-        let (layout, live) = (SnapshotDir::of(engine).read(name)?, running::all(engine));
+        let (layout, live) = (SnapshotDir::of(engine).read(name)?, sessions::local(engine));
         let (mut found, mut openers, mut notes) = (BTreeMap::<_, Rc<dyn Opener>>::new(), Vec::new(), Vec::new());
         for window in &layout.windows {
             let key = (&window.terminal, &window.place);
@@ -105,10 +105,10 @@ impl<'a> Restore<'a> {
                 };
                 request.delay_ms = started * stagger_ms;
                 match launch::reserve(self.engine, request, &self.live) {
-                    Ok(Reserved::Ticket(ticket)) => {
-                        let start = ticket.start();
+                    Ok(Reserved::Held(reservation)) => {
+                        let start = reservation.pane();
                         started += 1;
-                        handed.push((index, Some(ticket)));
+                        handed.push((index, Some(reservation)));
                         return Some(start);
                     }
                     Ok(Reserved::Running(tab)) => decision.runs_in(tab.as_ref()),
@@ -134,13 +134,13 @@ impl<'a> Restore<'a> {
                     }
                     Err(error) => (0..handed.len()).map(|number| (number, error.to_string())).collect(),
                 };
-            for (number, (index, ticket)) in handed.into_iter().enumerate() {
+            for (number, (index, reservation)) in handed.into_iter().enumerate() {
                 let Some(why) = failures.get(&number) else {
-                    ticket.into_iter().for_each(|ticket| ticket.hand_over(self.engine));
+                    reservation.into_iter().for_each(|reservation| reservation.hand_over(self.engine));
                     continue;
                 };
                 self.decisions[index].end(Outcome::Cannot, why);
-                ticket.into_iter().for_each(launch::Ticket::cancel);
+                reservation.into_iter().for_each(launch::Reservation::cancel);
             }
         }
     }

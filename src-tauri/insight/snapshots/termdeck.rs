@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::layout::{Foreign, Layout, PaneIdentity, SavedPane, SavedTab, SavedWindow};
-use crate::launch::Marks;
+use crate::launch::DeclaredState;
 use crate::numbers::number;
 
 /// This variable moves TermDeck's folder.
@@ -103,7 +103,7 @@ pub fn tab_title(title: &str, panes: &Panes<SavedPane>) -> String {
 
 impl WirePane {
     fn of(pane: &SavedPane) -> Self {
-        let Marks { color, label, variant, ticket, name } = &pane.marks;
+        let DeclaredState { color, label, variant, ticket, name } = &pane.marks;
         let identity = Some(&pane.identity).filter(|identity| **identity != PaneIdentity::default());
         let dotbar = json!({
             "color": color, "label": label, "variant": variant, "ticket": ticket, "name": name,
@@ -127,7 +127,7 @@ impl WirePane {
             folder: self.cwd.unwrap_or_default(),
             agent: agent.or_else(|| session_id.as_ref().map(|_| DEFAULT_AGENT.to_owned())).unwrap_or_default(),
             session_id,
-            marks: Marks {
+            marks: DeclaredState {
                 color: value(ours, "color"),
                 label: label[..label.floor_char_boundary(LABEL_LIMIT)].to_owned(),
                 variant: value(ours, "variant"),
@@ -256,7 +256,12 @@ mod tests {
 
     fn any_panes() -> impl Strategy<Value = Panes<SavedPane>> {
         let pane = ("/[a-zé ]{0,70}", "(codex|pi)?", "[a-z'\"]{0,9}").prop_map(|(folder, agent, label)| {
-            let marks = Marks { color: Some(Color::Purple), label, variant: Variant::Stopped, ..Marks::default() };
+            let marks = DeclaredState {
+                color: Some(Color::Purple),
+                label,
+                variant: Variant::Stopped,
+                ..DeclaredState::default()
+            };
             let session_id = (!agent.is_empty()).then(|| "id-1".to_owned());
             Panes::One(SavedPane { folder, agent, session_id, marks, ..SavedPane::default() })
         });

@@ -2,18 +2,18 @@
 
 use std::os::unix::fs::FileExt;
 
-use dotbar_insight::feed::{Reader, Source};
+use dotbar_insight::feed::{Reader, Transcript};
 
 use super::*;
 
 fn reader(path: &Path) -> Reader {
-    Reader::open(Source { agent: "claude", path: path.to_owned() })
+    Reader::open(Transcript { agent: "claude", path: path.to_owned() })
 }
 
 #[track_caller]
 fn changed(reader: &mut Reader) -> String {
     assert!(reader.advance().unwrap() && !reader.advance().unwrap());
-    reader.calls().iter().map(|call| format!("{}|{}", call.summary, call.result.name())).collect::<Vec<_>>().join(" ")
+    reader.calls().iter().map(|call| format!("{}|{}", call.summary, call.result)).collect::<Vec<_>>().join(" ")
 }
 
 #[test]

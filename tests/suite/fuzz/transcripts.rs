@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::time::UNIX_EPOCH;
 
-use dotbar_insight::feed::{Reader, Source};
+use dotbar_insight::feed::{Reader, Transcript};
 use dotbar_insight::history::{self, Past};
 
 use super::*;
@@ -33,14 +33,14 @@ fn mangled(mutator: &mut Mutator, sample: &Sample) -> Vec<u8> {
 #[test]
 fn the_feed_is_printable_and_the_same_however_the_file_grew() {
     let (sandbox, mut samples, mut seen) = (Sandbox::default(), samples(), 0);
-    samples.retain(|sample| dotbar_insight::feed::check_agent(sample.agent).is_ok());
+    samples.retain(|sample| dotbar_insight::feed::format_of(sample.agent).is_ok());
     let mut mutator = Mutator::new(samples.iter().flat_map(|sample| &sample.records));
     for sample in samples.iter().cycle().take(cases() / 4) {
         let bytes = mangled(&mut mutator, sample);
         let (_trying, (first, rest)) = (Trying(&bytes), bytes.split_at(mutator.below(bytes.len() + 1)));
         let path = sandbox.write(&sample.name, first);
         let [mut growing, mut whole] =
-            [(); 2].map(|()| Reader::open(Source { agent: sample.agent, path: path.clone() }));
+            [(); 2].map(|()| Reader::open(Transcript { agent: sample.agent, path: path.clone() }));
         // Reading starts at a call. If that one has no time, it gets the file's.
         let mut file = fs::File::options().append(true).open(&path).unwrap();
         file.set_modified(UNIX_EPOCH).unwrap();
@@ -68,7 +68,7 @@ fn a_call_with_no_time_has_that_of_the_one_before_even_from_an_earlier_read() {
         format!("{}\n", json!({"type": "assistant", "timestamp": time, "message": {"content": [call]}}))
     };
     let path = sandbox.write("a.jsonl", line("a", "2026-01-02T03:04:05Z"));
-    let mut reader = Reader::open(Source { agent: "claude", path: path.clone() });
+    let mut reader = Reader::open(Transcript { agent: "claude", path: path.clone() });
     reader.advance().unwrap();
     fs::File::options().append(true).open(path).unwrap().write_all(line("b", "").as_bytes()).unwrap();
     reader.advance().unwrap();

@@ -1,6 +1,6 @@
 //! `status setup`.
 
-use dotbar_engine::install::PROGRAM_UNDER_HOME;
+use dotbar_engine::paths::PROGRAM_UNDER_HOME;
 use dotbar_rig::servers::Sshd;
 use dotbar_rig::{Job, Sandbox};
 

@@ -26,7 +26,7 @@ fn two_tabs_on_one_host_each_get_their_own_status() {
     for (program, options) in [("static program", &[][..]), ("shim", &["-o", &control])] {
         if program == "shim" {
             host.program("uname", "echo riscv64");
-            std::fs::remove_file(host.home.join(dotbar_engine::install::PROGRAM_UNDER_HOME)).unwrap();
+            std::fs::remove_file(host.home.join(dotbar_engine::paths::PROGRAM_UNDER_HOME)).unwrap();
         }
         assert!(sandbox.run(setup(&sshd, &["--yes"])).ok().contains(program));
         let tabs = [sandbox.tab(), sandbox.tab()];

@@ -34,7 +34,7 @@ const SPEC: Spec = Spec {
     folder_variable: Some(FOLDER_VARIABLE),
     hooks_file: Some(r#""${CLAUDE_CONFIG_DIR:-.claude}/settings.json""#),
     reloads_hooks: true,
-    iterm_hook: Some(".config/iterm2/cc-status"),
+    may_have_terminals_hook: true,
     launch_folder: Some(session_file::FOLDER),
     // It sets the first in every shell, and the second in a Remote Control session.
     subagent_variables: Some(SubagentVariables {

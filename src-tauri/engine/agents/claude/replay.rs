@@ -10,7 +10,7 @@ use crate::status::Facts;
 fn read_file(facts: &mut Facts, lines: &[Value]) {
     let fields = &lines.last().unwrap()["session_file"];
     if fields.is_object() {
-        facts.read(SessionFile::new(Payload(fields.clone()), Path::new("")).unwrap().reading().report.unwrap());
+        facts.apply_report(SessionFile::new(Payload(fields.clone()), Path::new("")).unwrap().reading().report.unwrap());
     }
 }
 

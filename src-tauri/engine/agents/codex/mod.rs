@@ -33,7 +33,6 @@ const SPEC: Spec = Spec {
     launch_folder: Some(LIVE_THREADS),
     tool_marker: Some(ToolMarker::HoldsThread(THREAD_VARIABLE)),
     child_variables: &["CODEX_CI", "CODEX_SANDBOX*", "CODEX_SESSION_ID", THREAD_VARIABLE],
-    unseen_from_outside: Some("Codex's API errors"),
     resume_word: "resume",
     apis: &[
         Api { name: "codex", url: "https://chatgpt.com/backend-api/codex/models" },

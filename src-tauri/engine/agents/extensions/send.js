@@ -43,7 +43,10 @@ export function send(describe) {
     if (!payload || queue.length >= QUEUE_LIMIT) return Promise.resolve();
     const json = JSON.stringify(payload, shortened);
     queue.length++;
-    queue.last = queue.last.then(() => callHook(json)).catch(() => {}).then(() => void queue.length--);
+    queue.last = queue.last
+      .then(() => callHook(json))
+      .catch(() => {})
+      .then(() => void queue.length--);
     return Promise.race([queue.last, new Promise((resolve) => setTimeout(resolve, WAIT_MS).unref())]).then(() => {});
   } catch {
     return Promise.resolve();

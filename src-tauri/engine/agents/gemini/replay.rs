@@ -7,7 +7,7 @@ use crate::status::Facts;
 
 fn read_file(facts: &mut Facts, lines: &[Value]) {
     if let Some(report) = mishap(&Line::new(lines.last().unwrap()["chat"].to_string().as_bytes())) {
-        facts.read(report);
+        facts.apply_report(report);
     }
 }
 

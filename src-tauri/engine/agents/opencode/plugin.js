@@ -65,7 +65,8 @@ export const Dotbar = async ({ directory }) => {
      * @param {Call} call
      * @param {{args: object}} output
      */
-    "tool.execute.before": async ({ tool, sessionID, callID }, output) => tell("tool.execute.before", sessionID, { tool, callID, args: output?.args }),
+    "tool.execute.before": async ({ tool, sessionID, callID }, output) =>
+      tell("tool.execute.before", sessionID, { tool, callID, args: output?.args }),
     /** @param {Call} call */
     "tool.execute.after": async ({ sessionID, callID }) => tell("tool.execute.after", sessionID, { callID }),
   };

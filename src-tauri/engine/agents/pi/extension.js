@@ -13,7 +13,8 @@ import { send } from "../extensions/send.js";
  */
 
 // pi and omp each ignore the names that only the other has.
-const EVENTS = `session_start session_switch session_shutdown session_info_changed input agent_start agent_end agent_settled
+const EVENTS =
+  `session_start session_switch session_shutdown session_info_changed input agent_start agent_end agent_settled
   tool_execution_start tool_execution_end ui_prompt_start ui_prompt_end tool_approval_requested tool_approval_resolved
   session_before_compact session_compact session_compact_failed`.split(/\s+/);
 const FIELDS = "reason source text kind title aborted willContinue toolCallId toolName".split(" ");

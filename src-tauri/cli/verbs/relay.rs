@@ -6,10 +6,10 @@ use dotbar_engine::agents::{self, Agent, Payload, RelayedCalls};
 use dotbar_engine::owners::{CallerPlace, Tab};
 use dotbar_engine::process;
 use dotbar_engine::status::{Stamp, Variant};
-use dotbar_engine::tabs::{DeclareRequest, Timeouts};
+use dotbar_engine::tabs::{self, DeclareRequest, Timeouts};
 use dotbar_engine::{Engine, Error};
 
-use crate::args::{self, Verb};
+use super::args::{self, Verb};
 
 impl Verb {
     /// What this call declares for the caller's own tab.
@@ -62,7 +62,7 @@ pub fn declare(
         if let Some(request) =
             request_in(&words, engine).filter(|request| !(is_proposed && could_lower_a_need(request)))
         {
-            outcome = outcome.and(engine.declare(tab, &request, Stamp { ns, ..at }, Timeouts::RELAY).map(drop));
+            outcome = outcome.and(tabs::declare(engine, tab, &request, Stamp { ns, ..at }, Timeouts::RELAY).map(drop));
         }
     }
     outcome

@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use super::{Engine, Session, Source, Tabless, View};
+use crate::Engine;
+use crate::sessions::{self, Session};
 use crate::status::{Activity, Color, Group, Shown, Variant};
-use crate::terminal_status::iterm_titles::Titles;
-use crate::text;
+use crate::store::RecordSource;
+use crate::{clock, text};
 
 /// The shape of a dot, so that no two states differ by colour alone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -30,7 +31,7 @@ pub enum Mark {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct Tile {
-    /// The same for as long as the session lives.
+    /// The key stays the same for as long as the session lives.
     pub key: String,
     /// The dot's place on the bar.
     pub slot: usize,
@@ -47,7 +48,7 @@ pub struct Tile {
     pub since_ms: i64,
     pub group: Group,
     pub mark: Mark,
-    /// As `#rrggbb`; `None` for a dot with no colour.
+    /// It is written `#rrggbb`, and is `None` for a dot with no colour.
     pub color: Option<String>,
     /// The colour for a mark drawn on the dot.
     pub ink: Option<String>,
@@ -63,9 +64,9 @@ pub struct Tile {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct Board {
-    /// By urgency.
+    /// The most urgent comes first.
     pub tiles: Vec<Tile>,
-    /// Such as "4 need you · 1 finished".
+    /// An example is "4 need you · 1 finished".
     pub summary: String,
     pub offer: Option<Offer>,
     /// The key of the session whose tab was last in front, for a host that asked.
@@ -91,12 +92,12 @@ pub enum OfferKind {
     Connect,
     /// These have lost our hooks.
     Repair,
-    /// May iTerm2 be asked which tab is in front?
-    AskIterm,
+    /// The user has not said whether the terminal may be asked which tab is in front.
+    Consent,
 }
 
 impl Board {
-    /// Old dots would be a lie.
+    /// It has no tiles, since old dots would be a lie.
     pub fn not_running(why: impl ToString) -> Self {
         Self { summary: "Not running".to_owned(), problem: Some(why.to_string()), ..Self::default() }
     }
@@ -136,66 +137,57 @@ fn mark_and_state(shown: &Shown) -> (Mark, &'static str) {
     }
 }
 
-impl Shown {
-    /// The state in a word or two.
-    pub fn state(&self) -> &'static str {
-        mark_and_state(self).1
-    }
+/// The state in a word or two.
+pub fn state_name(shown: &Shown) -> &'static str {
+    mark_and_state(shown).1
 }
 
-impl Engine {
-    /// For a caller with no supervisor.
-    pub fn current_board(&self) -> Board {
-        let sessions = self.sessions(&Titles::default());
-        let tabless = self.tabless(sessions.iter());
-        let views = sessions.iter().map(Session::view).chain(tabless.iter().map(Tabless::view));
-        self.board(views.filter(|view| !view.facts.is_closed()).enumerate(), crate::clock::now().ms)
-    }
+/// The board for a caller that has no supervisor.
+pub fn current_board(engine: &Engine) -> Board {
+    board(engine, sessions::awake(engine).iter().enumerate(), clock::now().ms)
+}
 
-    /// `sessions` come with their slots.
-    pub fn board<'a>(&self, sessions: impl IntoIterator<Item = (usize, View<'a>)>, now_ms: i64) -> Board {
-        let mut shown: Vec<_> = sessions
-            .into_iter()
-            .map(|(slot, view)| (slot, view, Shown::of(view.facts, &self.config, now_ms)))
-            .collect();
-        shown.sort_by_key(|(slot, _, shown)| (shown.urgency(), *slot));
-        let tiles = shown.iter().map(|(slot, view, shown)| self.tile(*slot, *view, shown)).collect();
-        let board = Board { tiles, problem: self.config_warning(), pulses: self.config.bar.pulse, ..Board::default() };
-        Board { summary: board.summarise(), ..board }
-    }
+/// `sessions` come with their slots.
+pub fn board<'a>(engine: &Engine, sessions: impl IntoIterator<Item = (usize, &'a Session)>, now_ms: i64) -> Board {
+    let mut shown: Vec<_> =
+        sessions.into_iter().map(|(slot, session)| (slot, session, session.shown(engine, now_ms))).collect();
+    shown.sort_by_key(|(slot, _, shown)| (shown.urgency(), *slot));
+    let tiles = shown.iter().map(|(slot, session, shown)| tile(engine, *slot, session, shown)).collect();
+    let board = Board { tiles, problem: engine.config_warning(), pulses: engine.config.bar.pulse, ..Board::default() };
+    Board { summary: board.summarise(), ..board }
+}
 
-    fn tile(&self, slot: usize, view: View, shown: &Shown) -> Tile {
-        let face = &shown.face;
-        let (mark, state) = mark_and_state(shown);
-        let color = self.config.colors.of(face.color, face.variant).filter(|_| mark != Mark::NotConnected);
-        let stopped = face.variant == Variant::Stopped && mark != Mark::Snoozed;
-        let remark = match view.source() {
-            _ if view.in_tab.is_none() => "No tab",
-            Source::Invalid => Source::Invalid.explanation(),
-            _ => "",
-        };
-        Tile {
-            key: view.key(),
-            slot,
-            tty: view.in_tab.map(|session| session.tab.tty.to_string()),
-            name: view.facts.name(),
-            ticket: face.ticket.clone(),
-            ticket_url: self.config.tickets.link(&face.ticket).filter(|_| view.place().is_none()),
-            remote: view.place().map(str::to_owned),
-            state: if stopped { format!("{state}, stopped") } else { state.to_owned() },
-            reason: text::dotted(&[remark, &shown.reason]),
-            since_ms: shown.since_ms,
-            group: shown.group,
-            mark,
-            color: color.map(String::from),
-            ink: color.map(|color| color.ink().into()),
-            emoji: if color.is_some() { face.color } else { Color::None }.dot().to_owned()
-                + if stopped { Variant::STOP_MARK } else { "" },
-            stopped,
-            urgent: shown.is_urgent(),
-            cut_off: shown.is_cut_off(),
-            folder: self.paths.abbreviate(std::path::Path::new(view.facts.cwd())),
-            branch: view.facts.branch.clone(),
-        }
+fn tile(engine: &Engine, slot: usize, session: &Session, shown: &Shown) -> Tile {
+    let face = &shown.face;
+    let (mark, state) = mark_and_state(shown);
+    let color = engine.config.colors.of(face.color, face.variant).filter(|_| mark != Mark::NotConnected);
+    let stopped = face.variant == Variant::Stopped && mark != Mark::Snoozed;
+    let remark = match session.source {
+        _ if session.tty.is_none() => "No tab",
+        RecordSource::Invalid => RecordSource::Invalid.explanation(),
+        _ => "",
+    };
+    Tile {
+        key: session.key(),
+        slot,
+        tty: session.tty.as_ref().map(ToString::to_string),
+        name: session.facts.name(),
+        ticket: face.ticket.clone(),
+        ticket_url: engine.config.tickets.link(&face.ticket).filter(|_| session.remote_place().is_none()),
+        remote: session.remote_place().map(str::to_owned),
+        state: if stopped { format!("{state}, stopped") } else { state.to_owned() },
+        reason: text::dotted(&[remark, &shown.reason]),
+        since_ms: shown.since_ms,
+        group: shown.group,
+        mark,
+        color: color.map(String::from),
+        ink: color.map(|color| color.ink().into()),
+        emoji: if color.is_some() { face.color } else { Color::None }.dot().to_owned()
+            + if stopped { Variant::STOP_MARK } else { "" },
+        stopped,
+        urgent: shown.is_urgent(),
+        cut_off: shown.is_network_error(),
+        folder: engine.paths.abbreviate(std::path::Path::new(session.facts.cwd())),
+        branch: session.facts.branch.clone(),
     }
 }

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::owners::Tab;
 use crate::process::Tty;
-use crate::{Engine, clock};
+use crate::{Engine, attention, clock};
 
 /// What a host can turn on while the loop runs.
 #[derive(Default)]
@@ -17,13 +17,13 @@ pub struct Interest {
     pub follows_front: AtomicBool,
 }
 
-pub struct Lookout {
+pub struct FrontTabPoller {
     interest: Arc<Interest>,
     front: Arc<Mutex<Option<Tty>>>,
     asking: Option<JoinHandle<()>>,
 }
 
-impl Lookout {
+impl FrontTabPoller {
     pub fn new(interest: Arc<Interest>) -> Self {
         Self { interest, front: Arc::default(), asking: None }
     }
@@ -38,7 +38,7 @@ impl Lookout {
     }
 
     /// Each tab comes with whether a visit would mark it seen. It asks on a thread, one question at a time.
-    pub fn look<'a>(&mut self, engine: &Arc<Engine>, tabs: impl Iterator<Item = (&'a Tab, bool)>) {
+    pub fn poll<'a>(&mut self, engine: &Arc<Engine>, tabs: impl Iterator<Item = (&'a Tab, bool)>) {
         let follows = self.follows_front();
         let (tabs, unseen): (Vec<_>, Vec<_>) = tabs
             .filter(|(_, is_unseen)| follows || *is_unseen)
@@ -49,14 +49,13 @@ impl Lookout {
         }
         let (engine, front, asked_at) = (engine.clone(), self.front.clone(), clock::now());
         self.asking = Some(std::thread::spawn(move || {
-            let in_front = engine.in_front(&tabs);
+            let in_front = attention::in_front(&engine, &tabs);
             for (tab, is_unseen) in tabs.iter().zip(unseen).filter(|(tab, _)| in_front.contains(&tab.tty)) {
                 *front.lock() = Some(tab.tty.clone());
                 if is_unseen {
-                    engine.visit(tab, asked_at, crate::tabs::Write::Observation);
+                    attention::visit(&engine, tab, Some(asked_at), crate::tabs::Write::Observation);
                 }
             }
-            engine.tint_changed();
         }));
     }
 }

@@ -1,6 +1,8 @@
 //! Finding a ticket's id in text.
 
-use crate::config::Tickets;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::Tickets;
 use crate::{secrets, text};
 
 const ID_LIMIT: usize = 64;
@@ -46,7 +48,7 @@ impl Tickets {
         self.ids_in(text).next().filter(|(start, ..)| *start == 0).map(|(_, end, id)| (end, id))
     }
 
-    /// At the start of the text, in either case.
+    /// Finds an id at the start of the text, in either case.
     fn leading_in_any_case(&self, text: &str) -> Option<String> {
         self.leading(text).or_else(|| self.leading(&text.to_ascii_uppercase())).map(|(_, id)| id)
     }
@@ -79,15 +81,9 @@ impl Tickets {
     }
 
     pub fn link(&self, id: &str) -> Option<String> {
-        let encode = |byte: u8| {
-            if byte.is_ascii_alphanumeric() || b"-_".contains(&byte) {
-                char::from(byte).to_string()
-            } else {
-                format!("%{byte:02X}")
-            }
-        };
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
         let number = id.rsplit(|letter: char| !letter.is_ascii_digit()).next().unwrap_or_default();
-        let url = self.url.replace("{id}", &id.bytes().map(encode).collect::<String>()).replace("{number}", number);
+        let url = self.url.replace("{id}", &utf8_percent_encode(id, ESCAPED).to_string()).replace("{number}", number);
         (!id.is_empty() && !url.is_empty()).then_some(url)
     }
 }

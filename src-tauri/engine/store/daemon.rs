@@ -17,7 +17,8 @@ use crate::{Result, clock, refusal, text};
 pub struct DaemonRecord {
     pub agent: String,
     pub boot: String,
-    pub host: ProcessId,
+    #[serde(rename = "host")]
+    pub daemon: ProcessId,
     /// The owner of the tab that last showed it.
     pub tab: Option<ProcessId>,
     pub facts: Facts,
@@ -25,14 +26,14 @@ pub struct DaemonRecord {
 
 impl DaemonRecord {
     fn is_alive(&self) -> bool {
-        self.boot == process::boot_id() && self.host.alive().is_some()
+        self.boot == process::boot_id() && self.daemon.alive().is_some()
     }
 
     pub fn is_file_name(name: &str) -> bool {
         name.ends_with(".json") && name.split_once('-').is_some_and(|(agent, _)| crate::agents::named(agent).is_some())
     }
 
-    /// Safe in a file's name, whatever the id holds.
+    /// The key is safe in a file's name, whatever the id holds.
     pub fn key(agent: &str, session_id: &str) -> String {
         let plain: String = session_id.chars().filter(char::is_ascii_alphanumeric).take(40).collect();
         format!("{agent}-{plain}-{:08x}", text::hash(session_id.bytes()))
@@ -40,45 +41,45 @@ impl DaemonRecord {
 }
 
 fn read(path: &Path) -> Option<DaemonRecord> {
-    let mut guest = files::read_json(path).filter(DaemonRecord::is_alive)?;
-    guest.facts.follow_clock(clock::now());
-    Some(guest)
+    let mut record = files::read_json(path).filter(DaemonRecord::is_alive)?;
+    record.facts.follow_clock(clock::now());
+    Some(record)
 }
 
 impl Store {
-    pub fn guests_folder(&self) -> PathBuf {
+    pub fn daemon_folder(&self) -> PathBuf {
         self.tabs_folder().join("guests")
     }
 
-    fn guest_path(&self, key: &str) -> PathBuf {
-        self.guests_folder().join(format!("{key}.json"))
+    fn daemon_record_path(&self, key: &str) -> PathBuf {
+        self.daemon_folder().join(format!("{key}.json"))
     }
 
-    /// Sessions share a few locks, so that none is left behind for each that ever ran. Take it before a tab's.
-    pub fn lock_guest(&self, key: &str, wait: Duration) -> Result<Lock> {
+    /// Sessions share a few locks, so that none is left behind for each that ever ran. Take this lock before a tab's.
+    pub fn lock_daemon_record(&self, key: &str, wait: Duration) -> Result<Lock> {
         let path = self.lock_path(&format!("guests-{}.lock", text::hash(key.bytes()) % 16));
         Lock::take(&path, wait)?.ok_or_else(|| refusal!("the session {key} is busy"; "try again"))
     }
 
-    /// `None` once its host has ended.
-    pub fn guest(&self, key: &str) -> Option<DaemonRecord> {
-        read(&self.guest_path(key))
+    /// `None` once its daemon has ended.
+    pub fn daemon_record(&self, key: &str) -> Option<DaemonRecord> {
+        read(&self.daemon_record_path(key))
     }
 
-    pub fn guests(&self) -> Vec<DaemonRecord> {
-        files::json_files(&self.guests_folder()).filter_map(|path| read(&path)).collect()
+    pub fn daemon_records(&self) -> Vec<DaemonRecord> {
+        files::json_files(&self.daemon_folder()).filter_map(|path| read(&path)).collect()
     }
 
-    pub fn save_guest(&self, key: &str, guest: &DaemonRecord, _held: &Lock) -> Result<()> {
-        let path = self.guest_path(key);
-        match guest.facts.hooks.closed() {
+    pub fn save_daemon_record(&self, key: &str, record: &DaemonRecord, _held: &Lock) -> Result<()> {
+        let path = self.daemon_record_path(key);
+        match record.facts.hooks.closed() {
             true => files::remove(&path),
-            false => files::replace_quickly(&path, &serde_json::to_vec(guest).doing("write", &path)?),
+            false => files::replace_quickly(&path, &serde_json::to_vec(record).doing("write", &path)?),
         }
     }
 
-    pub fn remove_ended_guests(&self) {
-        files::json_files(&self.guests_folder())
+    pub fn remove_ended_daemon_records(&self) {
+        files::json_files(&self.daemon_folder())
             .filter(|path| read(path).is_none())
             .for_each(|path| drop(files::remove(&path)));
     }

@@ -1,0 +1,36 @@
+//! Going to a tab, and noting that the user was there.
+
+use crate::Engine;
+use crate::owners::Tab;
+use crate::status::Stamp;
+use crate::tabs::{LockedTab, Timeouts, Write};
+use crate::terminals::{Identity, Jump};
+use crate::{Result, clock};
+
+/// Goes to the tab, after which its finished turn counts as seen.
+pub fn jump(engine: &Engine, tab: &Tab) -> Result<Jump> {
+    let terminal = Identity::of(&tab.owner.environment).terminal();
+    let jump = terminal.focus(&tab.tty);
+    let arrived_at = jump.is_ok().then(clock::now);
+    // A terminal that finds its tab by a marker in the title needs the title back, even after a failed jump.
+    if terminal.jump_takes_title() {
+        visit(engine, tab, arrived_at, Write::Repaint);
+    } else if arrived_at.is_some() {
+        visit(engine, tab, arrived_at, Write::Observation);
+    }
+    jump
+}
+
+/// `at` is when the user was there, if they were. That holds whatever becomes of the record, so a failure is only logged.
+pub(crate) fn visit(engine: &Engine, tab: &Tab, at: Option<Stamp>, write: Write) {
+    let visited = LockedTab::open(engine, tab, Timeouts::other_tab()).and_then(|mut locked| {
+        at.inspect(|&at| locked.session.facts.visit(at));
+        locked.is_call = false;
+        let is_ours_to_paint =
+            locked.session.has_called() || (locked.session.record.is_some() && !engine.store.was_uninstalled());
+        if is_ours_to_paint { locked.commit(write, clock::now()).map(drop) } else { Ok(()) }
+    });
+    if let Err(error) = visited {
+        engine.store.log(&format!("visit {}: {error}", tab.tty));
+    }
+}

@@ -1,0 +1,142 @@
+//! The supervisor's picture of every tab, and what the loop asks of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::changes::{Files, SettingsFiles, Signature};
+use super::front_tab::{FrontTabPoller, Interest};
+use super::record_copies::RecordCopies;
+use super::reporter::Reporter;
+use super::slots::Slots;
+use super::tick::{CALM_TICK, Schedule};
+use super::{SupervisorKind, Update};
+use crate::files::{self, Lock};
+use crate::owners::Tab;
+use crate::process::{Process, ProcessId, Tty};
+use crate::sessions::Session;
+use crate::status::Activity;
+use crate::views::{self, Board, Offer};
+use crate::{Engine, Result, clock, install};
+
+pub(super) struct Followed {
+    pub tab: Tab,
+    pub session: Session,
+    pub state_file: Signature,
+    /// When the same facts will give another answer.
+    pub recheck_ms: Option<i64>,
+    pub activity: Activity,
+    /// Whether a visit would mark a finished turn seen.
+    pub is_unseen: bool,
+    /// A lock or a terminal was busy, or the disk full, so the next tick tries again.
+    pub is_behind: bool,
+}
+
+pub(super) struct Supervisor {
+    pub kind: SupervisorKind,
+    pub engine: Arc<Engine>,
+    pub settings: SettingsFiles,
+    pub hook_files: Files,
+    /// Only the supervisor that holds this lock writes and paints.
+    pub job: Option<Lock>,
+    /// Our agents on terminals, the suspended ones too.
+    pub agents: Vec<Process>,
+    pub tabs: BTreeMap<Tty, Followed>,
+    pub tabless: Vec<Session>,
+    pub copies: RecordCopies,
+    /// Tabs whose reset did not get through.
+    pub unreleased: BTreeSet<Tty>,
+    pub slots: Slots<String>,
+    pub offer: Option<Offer>,
+    /// Why hooks cannot save their events.
+    pub unwritable: Option<String>,
+    pub poller: FrontTabPoller,
+    /// The tab that the last board showed in front.
+    pub front: Option<Tty>,
+    pub reporter: Reporter,
+    pub schedule: Schedule,
+}
+
+pub(super) fn load_engine(kind: SupervisorKind) -> Result<Arc<Engine>> {
+    let engine = Engine::load()?;
+    engine.keep_config();
+    Ok(Arc::new(if kind == SupervisorKind::App { engine.in_app() } else { engine.long_running() }))
+}
+
+impl Supervisor {
+    pub fn new(kind: SupervisorKind, interest: Arc<Interest>) -> Result<Self> {
+        Ok(Self {
+            kind,
+            engine: load_engine(kind)?,
+            settings: SettingsFiles::default(),
+            hook_files: Files::default(),
+            job: None,
+            agents: Vec::new(),
+            tabs: BTreeMap::new(),
+            tabless: Vec::new(),
+            copies: RecordCopies::default(),
+            unreleased: BTreeSet::new(),
+            slots: Slots::default(),
+            offer: None,
+            unwritable: None,
+            poller: FrontTabPoller::new(interest),
+            front: None,
+            reporter: Reporter::default(),
+            schedule: Schedule::starting_now(),
+        })
+    }
+
+    /// The same list as [`crate::sessions::awake`], kept up to date instead of read anew.
+    pub fn sessions(&self) -> impl Iterator<Item = &Session> {
+        let in_tabs = self.tabs.values().map(|tab| &tab.session);
+        in_tabs.filter(|session| !session.facts.is_closed()).chain(&self.tabless)
+    }
+
+    /// Only the tabs in `reread` can have a new row.
+    pub fn update(&mut self, reread: &BTreeSet<Tty>) -> Update {
+        self.front = self.poller.front();
+        let seated = self.sessions().filter_map(|session| Some((self.slots.of(&session.key())?, session)));
+        let front = self.front.as_ref().and_then(|tty| Some(self.tabs.get(tty)?.session.key()));
+        let board = views::board(&self.engine, seated, clock::now().ms);
+        let board =
+            Board { offer: self.offer.clone(), front, problem: self.unwritable.clone().or(board.problem), ..board };
+        let mut reporter = std::mem::take(&mut self.reporter);
+        let changed = reporter.report(&self.engine, self.sessions(), reread, self.job.is_some());
+        self.reporter = reporter;
+        Update { engine: self.engine.clone(), board, changed }
+    }
+
+    /// The processes whose exit changes a dot.
+    pub fn processes(&self) -> BTreeSet<ProcessId> {
+        let runners = self.sessions().map(|session| session.daemon.unwrap_or(session.owner.process.id));
+        self.agents.iter().map(|process| process.id).chain(runners).collect()
+    }
+
+    /// The folders in which a change means that a dot may have changed.
+    pub fn folders(&self) -> BTreeSet<PathBuf> {
+        let launches = crate::agents::ALL.iter().flat_map(|&agent| {
+            install::known_folders(&self.engine, agent)
+                .into_iter()
+                .filter_map(|folder| Some(folder.join(agent.spec().launch_folder?)))
+        });
+        let states =
+            self.tabs.values().filter_map(|tab| Some(files::folder_of(tab.session.state_file.as_ref()?).to_owned()));
+        launches.chain(states).chain([self.engine.store.tabs_folder(), self.engine.store.daemon_folder()]).collect()
+    }
+
+    /// How long the loop may sleep if nothing happens.
+    pub fn rest(&self) -> Duration {
+        let recheck = self
+            .tabs
+            .values()
+            .filter_map(|tab| tab.recheck_ms)
+            .min()
+            .map(|ms| Duration::from_millis((ms - clock::now().ms).max(1) as u64));
+        self.schedule
+            .tick
+            .min(self.schedule.backfill)
+            .saturating_duration_since(Instant::now())
+            .min(recheck.unwrap_or(CALM_TICK))
+    }
+}

@@ -1,0 +1,99 @@
+//! Looking for what no event announces.
+
+use std::time::{Duration, Instant};
+
+use super::changes::{Files, signature};
+use super::pass::Stale;
+use super::state::{Followed, Supervisor, load_engine};
+use super::{LOCK_NAME, Wakes};
+use crate::files::Lock;
+use crate::install;
+use crate::process::Process;
+
+/// A tick notices Ctrl-Z and `fg`, a changed config, and a supervisor's lock that has come free.
+const TICK: Duration = Duration::from_secs(1);
+/// Waking is most of what a supervisor costs, so when nothing has happened for a while it ticks less often.
+pub const CALM_TICK: Duration = Duration::from_secs(3);
+const CALM_AFTER: Duration = Duration::from_secs(5);
+
+/// When the supervisor next acts of its own accord.
+pub(super) struct Schedule {
+    pub tick: Instant,
+    pub backfill: Instant,
+    pub last_pass_ms: i64,
+    calm_from: Instant,
+    is_odd_tick: bool,
+}
+
+impl Schedule {
+    pub fn starting_now() -> Self {
+        let now = Instant::now();
+        Self { tick: now, backfill: now, last_pass_ms: 0, calm_from: now + CALM_AFTER, is_odd_tick: false }
+    }
+}
+
+impl Supervisor {
+    pub(super) fn tick_if_due(&mut self, wakes: &Wakes, stale: &mut Stale) {
+        let now = Instant::now();
+        if wakes.owners || !wakes.changed_files.is_empty() {
+            self.schedule.calm_from = now + CALM_AFTER;
+            self.schedule.tick = self.schedule.tick.min(now + TICK);
+        }
+        if self.schedule.tick <= now {
+            self.schedule.tick = now + if self.is_calm() { CALM_TICK } else { TICK };
+            self.tick(stale);
+        }
+    }
+
+    fn is_calm(&self) -> bool {
+        let needs_ticks = |tab: &Followed| {
+            let is_polled = cfg!(target_os = "macos") && tab.activity.is_in_turn() && tab.session.state_file.is_some();
+            tab.is_unseen || tab.is_behind || is_polled
+        };
+        self.schedule.calm_from <= Instant::now()
+            && self.job.is_some()
+            && !self.poller.follows_front()
+            && !self.tabs.values().any(needs_ticks)
+    }
+
+    fn tick(&mut self, stale: &mut Stale) {
+        stale.tabless |= !self.tabless.is_empty();
+        let reconfigured = self.settings.have_changed(&self.engine.paths);
+        if reconfigured && let Ok(engine) = load_engine(self.kind) {
+            self.hook_files = Files::new(
+                engine.manifest.connections.iter().flat_map(|connected| install::wired_files(&engine, connected)),
+            );
+            self.engine = engine;
+            self.schedule.backfill = Instant::now();
+        }
+        stale.owners |= self.hook_files.have_changed();
+        let lock_path = self.engine.store.lock_path(LOCK_NAME);
+        if !self.job.as_ref().is_some_and(|job| job.guards(&lock_path)) {
+            self.job = Lock::take(&lock_path, Duration::ZERO).ok().flatten();
+            if self.job.is_some() {
+                self.schedule.backfill = Instant::now();
+            }
+        }
+        // macOS does not report appends to a file that is held open, and any watch can be lost.
+        let has_changed =
+            |tab: &Followed| tab.session.state_file.as_deref().is_some_and(|path| signature(path) != tab.state_file);
+        stale.tabs.extend(
+            self.tabs
+                .iter()
+                .filter(|(_, tab)| tab.is_behind || (tab.activity.is_in_turn() && has_changed(tab)))
+                .map(|(tty, _)| tty.clone()),
+        );
+        let is_ours = self.job.is_some();
+        self.poller.poll(&self.engine, self.tabs.values().map(|tab| (&tab.tab, is_ours && tab.is_unseen)));
+        let unreleased = std::mem::take(&mut self.unreleased);
+        self.release(unreleased);
+        let is_as_it_was = |then: &Process| {
+            then.id.alive().is_some_and(|now| {
+                (now.suspended, now.foreground, &now.tty) == (then.suspended, then.foreground, &then.tty)
+            })
+        };
+        // Reading a process is not free, so each is read at every other tick.
+        self.schedule.is_odd_tick ^= true;
+        stale.owners |= !self.agents.iter().skip(self.schedule.is_odd_tick.into()).step_by(2).all(is_as_it_was);
+    }
+}

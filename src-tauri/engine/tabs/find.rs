@@ -1,0 +1,27 @@
+//! Finding the tab that a caller means.
+
+use super::daemon::callers_tab;
+use crate::Engine;
+use crate::owners::{CallerPlace, Tab};
+use crate::process::{self, Tty};
+use crate::{Error, Result, refusal};
+
+/// The tab of the agent above this process.
+pub fn own(engine: &Engine) -> Result<Tab> {
+    engine.owners().own_tab(process::own_pid()).or_else(|refusal| match engine.owners().place_of(process::own_pid()) {
+        CallerPlace::UnderDaemon(daemon) => callers_tab(engine, &daemon).ok_or(refusal),
+        _ => Err(refusal),
+    })
+}
+
+pub fn named(engine: &Engine, tty: &str) -> Result<Tab> {
+    let tty = Tty::try_from(tty.to_owned()).map_err(Error::refused)?;
+    let owned = engine.owners().tabs().into_iter().find(|tab| tab.tty == tty);
+    owned.ok_or_else(|| refusal!("no single live agent owns {tty}"; "`status scan` lists the tabs"))
+}
+
+/// `key` is a session's. Its tty would not do, since another agent may have that by now.
+pub fn with_key(engine: &Engine, key: &str) -> Result<Tab> {
+    let tab = engine.owners().tabs().into_iter().find(|tab| tab.owner.process.id.to_string() == key);
+    tab.ok_or_else(|| refusal!("that session has ended or is suspended"))
+}

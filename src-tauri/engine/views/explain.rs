@@ -1,0 +1,78 @@
+//! Why a tab shows what it shows.
+
+use serde::Serialize;
+
+use super::Row;
+use crate::Engine;
+use crate::owners::Tab;
+use crate::status::{Change, Evidence, Need, Reported};
+use crate::tabs::remote::UNSEEN_FROM_OUTSIDE;
+use crate::{clock, sessions, text};
+
+#[derive(Debug, Serialize)]
+pub struct Explanation {
+    pub row: Row,
+    /// `declared`, `hook`, `agent_file`, `process_table`, `silence` or `nothing`.
+    pub decided_by: &'static str,
+    pub evidence: Vec<EvidenceLine>,
+    /// The oldest comes first.
+    pub changes: Vec<Change>,
+}
+
+/// The newest thing that one source said.
+#[derive(Debug, Serialize)]
+pub struct EvidenceLine {
+    pub source: &'static str,
+    pub says: String,
+    pub at: String,
+    pub age_ms: i64,
+}
+
+fn describe(state: &Reported) -> &'static str {
+    match state {
+        Reported::Busy => "busy",
+        Reported::Waiting(Need::Permission) => "waiting for permission",
+        Reported::Waiting(Need::Question) => "waiting for an answer",
+        Reported::Idle => "idle",
+        Reported::Shell => "a background shell runs",
+        Reported::Finished(_) => "the turn finished",
+        Reported::Interrupted => "the turn was cut short",
+        Reported::Failed(_) => "the turn failed",
+    }
+}
+
+pub fn explain(engine: &Engine, tab: &Tab) -> Explanation {
+    let (session, now_ms) = (sessions::of_tab(engine, tab), clock::now().ms);
+    let (row, facts) = (super::row(engine, &session, now_ms), &session.facts);
+    let line = |source, says: String, ms: i64| EvidenceLine { source, says, at: clock::iso(ms), age_ms: now_ms - ms };
+    let declared = row
+        .shown
+        .declared
+        .as_ref()
+        .map(|declared| line("declared", text::dotted(&[declared.color.name(), &declared.label]), declared.at.ms));
+    let hook = facts
+        .hooks
+        .heard_at
+        .map(|at| line(Evidence::Hook.name(), facts.by_hooks_alone(now_ms).name().to_owned(), at.ms));
+    let file = session.state_file.as_ref().map(|path| engine.paths.abbreviate(path)).unwrap_or_default();
+    let report = facts
+        .report()
+        .map(|report| line(Evidence::AgentFile.name(), text::dotted(&[describe(&report.state), &file]), report.ms));
+    let approval =
+        facts.approved_ms.map(|ms| line(Evidence::ProcessTable.name(), "an approved command started".to_owned(), ms));
+    let hooked = if facts.connected { "with" } else { "without" };
+    let daemon =
+        session.daemon.map(|daemon| format!("; the session runs in process {}", daemon.pid)).unwrap_or_default();
+    let owner =
+        format!("{} started as process {}, {hooked} Dotbar's hooks{daemon}", tab.owner.agent.display_name(), row.pid);
+    let owner = row.remote.as_ref().map_or(owner, |place| {
+        format!("`status wrap` started as process {}; events come from {place} through the broker, so {UNSEEN_FROM_OUTSIDE}", row.pid)
+    });
+    let evidence = [declared, hook, report, approval, Some(line("owner", owner, facts.started_ms))]
+        .into_iter()
+        .flatten()
+        .collect();
+    let decided_by = if row.shown.is_ruled_by_declaration() { "declared" } else { row.shown.observed.evidence.name() };
+    let changes = session.record.and_then(|record| record.dotbar).map(|ours| ours.changes).unwrap_or_default();
+    Explanation { row, decided_by, evidence, changes }
+}
