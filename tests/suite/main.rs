@@ -19,6 +19,7 @@ mod hook;
 mod import;
 mod install;
 mod launch;
+mod layout;
 mod limits;
 mod net;
 mod opening;
