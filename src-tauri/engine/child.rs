@@ -176,8 +176,9 @@ pub fn find_system(name: &str) -> Result<PathBuf> {
 /// Bounds a call that has no timeout of its own, such as a name lookup. Its thread runs on if it takes longer.
 pub fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
     let (done, outcome) = mpsc::channel();
-    std::thread::Builder::new().spawn(move || done.send(work()).ok()).ok()?;
-    outcome.recv_timeout(limit).ok()
+    let thread = std::thread::Builder::new().spawn(move || done.send(work()).ok()).ok()?;
+    // A thread that lingered could take a signal that the caller goes on to hold back.
+    outcome.recv_timeout(limit).ok().inspect(|_| drop(thread.join()))
 }
 
 #[cfg(test)]
