@@ -5,8 +5,7 @@ use dotbar_insight::snapshots::AutosaveStatus;
 use serde::Serialize;
 use tauri::{AppHandle, Emitter};
 
-#[derive(Clone, Serialize, strum::IntoStaticStr)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Clone, Serialize, strum::IntoStaticStr, ts_rs::TS)]
 #[serde(tag = "name", content = "data", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum PageEvent {
@@ -32,8 +31,7 @@ pub enum PageEvent {
 }
 
 /// A shortcut is empty if it is turned off or could not be taken.
-#[derive(Clone, Default, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Clone, Default, Serialize, ts_rs::TS)]
 pub struct BoundShortcuts {
     pub next: String,
     pub find: String,

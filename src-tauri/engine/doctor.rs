@@ -20,8 +20,7 @@ use crate::{Engine, attention, clock, install, paths, supervisor};
 const RECENT_MS: i64 = 3_600_000;
 const INSTALL: &str = "run `status install`";
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Ok,
@@ -30,8 +29,7 @@ pub enum Level {
     Broken,
 }
 
-#[derive(Debug, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Debug, Serialize, ts_rs::TS)]
 pub struct Check {
     pub subject: String,
     pub level: Level,

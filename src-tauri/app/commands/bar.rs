@@ -9,8 +9,7 @@ use crate::shell::bar::{self, Bar};
 use crate::shell::placement::{Content, Point};
 use crate::state::{LiveBoard, report};
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct FirstBoard {
     board: Option<Board>,
     shows_bar: bool,

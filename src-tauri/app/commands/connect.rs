@@ -11,16 +11,14 @@ use tauri::AppHandle;
 use crate::shell::login;
 use crate::state::engine;
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Proposal {
     preview: Preview,
     ticks: Ticks,
 }
 
 /// Each box stands like this until the user touches it.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 struct Ticks {
     login: bool,
     link: bool,

@@ -17,8 +17,7 @@ use crate::state::engine;
 
 const FILES_PER_PROGRESS_EVENT: usize = 100;
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Listing {
     found: Vec<Past>,
     /// The page offers a new session of each of these agents.

@@ -14,8 +14,7 @@ use tauri::{AppHandle, Manager};
 use crate::shell::windows::{PanelTarget, Wanted};
 use crate::state::{LiveBoard, engine};
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Detail {
     agent: &'static str,
     terminal: String,
@@ -23,10 +22,10 @@ pub struct Detail {
     /// This reads like "610 MB in 9 processes · 3% CPU".
     usage: String,
     /// Each stretch has the time at which it began, and its kind.
-    #[cfg_attr(test, ts(type = r#"Array<[number, "working" | "waiting" | "resting"]>"#))]
+    #[ts(type = r#"Array<[number, "working" | "waiting" | "resting"]>"#)]
     timeline: Vec<(i64, &'static str)>,
     decided_by: &'static str,
-    #[cfg_attr(test, ts(type = "Array<{ source: string, says: string, age_ms: number }>"))]
+    #[ts(type = "Array<{ source: string, says: string, age_ms: number }>")]
     evidence: Vec<EvidenceLine>,
 }
 

@@ -9,8 +9,7 @@ use tauri::AppHandle;
 
 use crate::state::engine;
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct RoutesInUse {
     agents: Vec<AgentRoute>,
     has_proxies: bool,
@@ -18,8 +17,8 @@ pub struct RoutesInUse {
 }
 
 /// The engine's type holds free-form JSON, so this wrapper gives the pages its shape.
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(type = "{ [Kind in 'proxy' | 'server' | 'router']?: object | null }"))]
+#[derive(Deserialize, ts_rs::TS)]
+#[ts(type = "{ [Kind in 'proxy' | 'server' | 'router']?: object | null }")]
 pub struct NetworkEdit(config::NetworkEdit);
 
 /// This sends nothing over the network.

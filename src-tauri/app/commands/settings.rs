@@ -13,10 +13,9 @@ use crate::events::BoundShortcuts;
 use crate::shell::{bar, login, shortcuts};
 use crate::state::engine;
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Settings {
-    #[cfg_attr(test, ts(type = r#"import("./logic/settings.js").Config"#))]
+    #[ts(type = r#"import("./logic/settings.js").Config"#)]
     config: Config,
     config_file: String,
     /// These are the agents that were found on this machine.
@@ -34,8 +33,7 @@ pub struct Settings {
     consent_terminal: Option<String>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 struct AgentHealth {
     name: &'static str,
     display_name: &'static str,
@@ -43,8 +41,8 @@ struct AgentHealth {
     checks: Vec<Check>,
 }
 
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string | number | boolean"))]
+#[derive(Deserialize, ts_rs::TS)]
+#[ts(type = "string | number | boolean")]
 pub struct SettingValue(serde_json::Value);
 
 pub fn settings(app: &AppHandle) -> Result<Settings> {

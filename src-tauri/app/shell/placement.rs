@@ -6,8 +6,7 @@ const MARGIN: f64 = 8.0;
 /// This is half the bar at its widest, so that a new bar grows towards the middle of the screen.
 const FIRST_OFFSET: f64 = 200.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Point {
     pub x: f64,
     pub y: f64,
@@ -21,8 +20,7 @@ pub struct Area {
     pub height: f64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ts_rs::TS)]
 pub struct Content {
     pub width: f64,
     pub height: f64,

@@ -12,8 +12,7 @@ use crate::{Result, clock, text};
 
 const LONGEST_SNOOZE: Duration = Duration::from_secs(30 * 86_400);
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     /// Snoozes it for this many seconds; 0 wakes it.

@@ -8,8 +8,7 @@ use similar::{Change, ChangeTag, TextDiff};
 use crate::paths::Paths;
 use crate::{Result, refusal, secrets, text};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Preview {
     pub agents: Vec<String>,
     pub files: Vec<PreviewedFile>,
@@ -20,8 +19,7 @@ pub struct Preview {
     pub offered_profile: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 pub struct PreviewedFile {
     pub path: String,
     pub reasons: Vec<String>,

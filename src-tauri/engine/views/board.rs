@@ -9,8 +9,7 @@ use crate::store::RecordSource;
 use crate::{clock, text};
 
 /// The shape of a dot, so that no two states differ by colour alone.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Mark {
     Attention,
@@ -28,8 +27,7 @@ pub enum Mark {
     NotConnected,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Tile {
     /// The key stays the same for as long as the session lives.
     pub key: String,
@@ -44,7 +42,6 @@ pub struct Tile {
     /// The state in a word or two.
     pub state: String,
     pub reason: String,
-    #[cfg_attr(feature = "ts", ts(type = "number"))]
     pub since_ms: i64,
     pub group: Group,
     pub mark: Mark,
@@ -61,8 +58,7 @@ pub struct Tile {
     pub branch: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct Board {
     /// The most urgent comes first.
     pub tiles: Vec<Tile>,
@@ -77,15 +73,13 @@ pub struct Board {
 }
 
 /// Something that the bar asks the user.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Offer {
     pub kind: OfferKind,
     pub agents: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum OfferKind {
     /// These agents were found, and none is connected.

@@ -7,8 +7,7 @@ use serde::Serialize;
 
 use super::program::{Git, output};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct FileChange {
     /// The path starts at the root, and is as `path_text` writes it.
     pub path: String,

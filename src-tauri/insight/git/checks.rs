@@ -14,8 +14,7 @@ use super::{Repository, shown};
 const OUTPUT_LIMIT: u64 = 16 * files::MIB;
 const MOST_LINES: usize = 200;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct RepoCheckResult {
     pub name: String,
     pub ok: bool,

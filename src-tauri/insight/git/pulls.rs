@@ -14,8 +14,7 @@ const NEEDS_LOGIN: i32 = 4;
 /// `gh pr list` gives no more checks than this for each pull request, where `gh pr view` gives all.
 const LISTED_CHECKS: usize = 100;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct Pulls {
     /// The branch's own.
     pub pr: Option<Pull>,
@@ -25,8 +24,7 @@ pub struct Pulls {
     pub problem: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct Pull {
     pub number: u32,
     pub title: String,

@@ -15,8 +15,7 @@ const COUNTED_FILES: usize = 1000;
 /// These are tried for a remote that has not told its default branch, as after `git remote add`.
 const USUAL_DEFAULTS: [&str; 4] = ["main", "master", "trunk", "develop"];
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct Repository {
     /// `root` as the system has it, which need not be UTF-8.
     #[serde(skip)]
@@ -47,16 +46,14 @@ pub struct Repository {
     pub worktrees: Vec<Worktree>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Commit {
     /// Abbreviated.
     pub hash: String,
     pub subject: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Distance {
     /// An example is `origin/trunk`.
     pub name: String,
@@ -64,8 +61,7 @@ pub struct Distance {
     pub behind: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct LineCounts {
     pub added: u32,
     pub removed: u32,

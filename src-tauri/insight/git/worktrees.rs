@@ -11,8 +11,7 @@ use serde::Serialize;
 use super::program::Git;
 use dotbar_engine::sessions::{self, Session};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Worktree {
     pub path: String,
     pub branch: Option<String>,

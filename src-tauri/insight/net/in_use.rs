@@ -15,8 +15,7 @@ use super::{DIRECT, EffectiveVariables, variables};
 
 const UNKNOWN: &str = "unknown";
 
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Serialize, ts_rs::TS)]
 pub struct AgentRoute {
     pub name: String,
     pub agent: String,

@@ -12,16 +12,14 @@ use super::rci;
 /// The age that the router gives a handshake that never happened.
 const NEVER: u64 = i32::MAX as u64;
 
-#[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Default, Serialize, ts_rs::TS)]
 pub struct RouterHealth {
     pub tunnels: Vec<Tunnel>,
     pub groups: Vec<RouteGroup>,
     pub error: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Default, Serialize, ts_rs::TS)]
 pub struct Tunnel {
     pub interface: String,
     pub description: String,
@@ -29,14 +27,11 @@ pub struct Tunnel {
     /// The router's ping check: `pass`, `fail`, another word of its own, or empty for none.
     pub check: String,
     pub handshake_seconds: Option<u32>,
-    #[cfg_attr(feature = "ts", ts(type = "number"))]
     pub received: u64,
-    #[cfg_attr(feature = "ts", ts(type = "number"))]
     pub sent: u64,
 }
 
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Serialize, ts_rs::TS)]
 pub struct RouteGroup {
     pub name: String,
     /// Interfaces, in the order of fallback.

@@ -11,8 +11,7 @@ use super::curl::Request;
 use super::verdict::judge;
 use super::{DIRECT, in_parallel};
 
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Serialize, ts_rs::TS)]
 pub struct Route {
     pub name: String,
     /// Its password is masked. It is empty for the direct route.
@@ -20,8 +19,7 @@ pub struct Route {
     pub probes: Vec<Probe>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Serialize, ts_rs::TS)]
 pub struct Probe {
     pub api: String,
     pub state: ProbeState,
@@ -31,8 +29,7 @@ pub struct Probe {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum ProbeState {

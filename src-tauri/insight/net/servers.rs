@@ -15,8 +15,7 @@ const PING_LIMIT: Duration = Duration::from_secs(3);
 /// The longest line that SSH allows.
 const GREETING_BYTES: usize = 255;
 
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Serialize, ts_rs::TS)]
 pub struct ServerHealth {
     pub name: String,
     pub address: String,
@@ -28,8 +27,7 @@ pub struct ServerHealth {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum ServerState {

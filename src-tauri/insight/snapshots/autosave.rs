@@ -26,8 +26,7 @@ const LOOK_GAP: Duration = Duration::from_secs(3);
 const RECHECK: Duration = Duration::from_secs(10);
 
 /// What the bar should say.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct AutosaveStatus {
     pub offer: Option<LastDesk>,
     pub problem: Option<String>,

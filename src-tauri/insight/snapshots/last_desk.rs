@@ -18,8 +18,7 @@ use super::termdeck::{self, WireTab};
 const LOCK_WAIT: Duration = Duration::from_secs(10);
 
 /// The offer to restore what a restart has cost.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct LastDesk {
     /// The snapshot to restore.
     pub name: String,

@@ -24,11 +24,9 @@ use layout::Layout;
 pub use plan::{Outcome, Plan, PlannedPane};
 pub use restore::{plan, restore};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Summary {
     pub name: String,
-    #[cfg_attr(feature = "ts", ts(type = "number"))]
     pub saved_ms: i64,
     pub automatic: bool,
     pub windows: usize,

@@ -13,8 +13,7 @@ use crate::launch::{self, Program, Readiness, Request};
 use dotbar_engine::agents::is_session_id;
 use dotbar_engine::sessions::Session;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Plan {
     pub name: String,
     /// Where the panes open; several are joined by commas.
@@ -24,8 +23,7 @@ pub struct Plan {
 }
 
 /// One line of a plan. All of its text is safe to print.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct PlannedPane {
     pub window: String,
     pub tab: String,
@@ -37,8 +35,7 @@ pub struct PlannedPane {
     pub why: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Open,
