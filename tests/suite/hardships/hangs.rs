@@ -42,9 +42,10 @@ fn a_hung_osascript_holds_up_no_dot_and_is_not_run_twice_at_once() {
     in_namespaces(|| {
         let sandbox = iterm();
         sandbox.program("lsappinfo", r#"[ "$1" = front ] && echo ASN:0x0-0x1: || echo '"id"="com.googlecode.iterm2"'"#);
+        // Autosave runs a script of its own beside the one that asks for the front tab, so each script has its lock.
         sandbox.program(
             "osascript",
-            r#"flock -n "$HOME/one" sh -c 'echo >>"$HOME/hung"; sleep 600' || echo >"$HOME/two""#,
+            r#"flock -n "$HOME/lock $(echo "$2" | cksum)" sh -c 'echo >>"$HOME/hung"; sleep 600' || echo >"$HOME/two""#,
         );
         let (_tab, agent) = sandbox.agent("claude");
         agent.hook(stop("Done."));
