@@ -41,7 +41,7 @@ ifeq ($(shell uname),Linux)
 	scripts/static debug
 endif
 	$(if $(PAGE_TESTS),node --test $(PAGE_TESTS))
-	$(CARGO_TEST) --no-fail-fast $(ONLY)
+	$(CARGO_TEST) --features "$$(scripts/test-features)" --no-fail-fast $(ONLY)
 
 # The seeded tests with more cases. `make fuzz CASES=50000 SEED=7` repeats a run.
 fuzz: export PROPTEST_CASES := $(or $(CASES),10000)

@@ -96,11 +96,13 @@ fn two_tabs_share_a_sandbox(is_static: bool) {
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn two_tabs_share_a_sandbox_with_the_shim() {
     two_tabs_share_a_sandbox(false);
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn two_tabs_share_a_sandbox_with_the_static_program() {
     two_tabs_share_a_sandbox(true);
 }

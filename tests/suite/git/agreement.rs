@@ -119,6 +119,7 @@ fn a_series_of_picks_is_in_progress_until_its_end() {
 }
 
 #[test]
+#[cfg_attr(feature = "without-reftable", ignore = "reftable needs git 2.45")]
 fn a_reftable_repository_has_its_branch_ticket_and_operation_and_hooks_seldom_run_git() {
     let (sandbox, git) = (repository("rm -r .git"), dotbar_rig::find_program("git").display().to_string());
     sandbox.program("git", &format!(r#"echo >>{}/runs; exec {git} "$@""#, sandbox.home.display()));

@@ -39,6 +39,7 @@ fn report(sandbox: &Sandbox, agent: &StandIn, status: &str, hours_ahead: u64) {
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn a_dialog_is_shown_though_the_clock_went_back_since_work_began() {
     in_namespaces(|| {
         let sandbox = with_clock(1);
@@ -52,6 +53,7 @@ fn a_dialog_is_shown_though_the_clock_went_back_since_work_began() {
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn an_approval_and_an_esc_are_seen_though_the_clock_went_back_since_the_dialog() {
     in_namespaces(|| {
         let sandbox = with_clock(1);
@@ -72,6 +74,7 @@ fn an_approval_and_an_esc_are_seen_though_the_clock_went_back_since_the_dialog()
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn a_snooze_is_no_longer_for_a_clock_set_back_and_ends_during_sleep() {
     in_namespaces(|| {
         let sandbox = with_clock(5);

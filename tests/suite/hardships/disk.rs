@@ -36,12 +36,14 @@ fn goes_on_after(fault: &str, cause: &str, remedy: &str) {
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn a_full_disk_loses_nothing_and_the_tab_catches_up() {
     let fill = r#"! cat /dev/zero >"$STATE/filler""#;
     in_namespaces(|| goes_on_after(fill, "No space left", r#"rm "$STATE/filler""#));
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn a_read_only_disk_loses_nothing_and_the_tab_catches_up() {
     // Made elsewhere, since a mount cannot turn read-only while the supervisor writes through it.
     let fault = r#"mkdir ~/view; mount --bind -o ro "$STATE" ~/view; mount -n --move ~/view "$STATE""#;

@@ -38,6 +38,7 @@ fn a_hung_tmux_holds_up_no_other_tab_and_catches_up() {
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn a_hung_osascript_holds_up_no_dot_and_is_not_run_twice_at_once() {
     in_namespaces(|| {
         let sandbox = iterm();
@@ -92,6 +93,7 @@ fn host_a_supervisor(path: &std::ffi::OsStr) {
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn while_a_disk_does_not_answer_the_board_has_no_dots_and_then_they_return() {
     if let Some(path) = std::env::var_os("BOARD") {
         return host_a_supervisor(&path);

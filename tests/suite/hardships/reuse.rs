@@ -13,6 +13,7 @@ const ROW: &str = "color ticket name activity";
 const UNDECLARED: &str = "none||demo-project|unknown";
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn an_agent_with_the_pid_and_the_tty_of_an_earlier_one_inherits_nothing() {
     in_namespaces(|| {
         let sandbox = iterm();
@@ -33,6 +34,7 @@ fn an_agent_with_the_pid_and_the_tty_of_an_earlier_one_inherits_nothing() {
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn a_closed_terminal_is_forgotten_and_the_next_on_its_tty_gets_no_byte() {
     in_namespaces(|| {
         let sandbox = iterm();
@@ -55,6 +57,7 @@ fn a_closed_terminal_is_forgotten_and_the_next_on_its_tty_gets_no_byte() {
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn after_a_reboot_not_even_the_same_pid_and_start_time_inherit() {
     in_namespaces(|| {
         let sandbox = iterm();

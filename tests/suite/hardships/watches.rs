@@ -63,11 +63,13 @@ fn goes_on_without(limit: &str) {
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn the_dots_follow_with_no_watch_to_spare() {
     in_namespaces(|| goes_on_without("max_inotify_watches"));
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn the_dots_follow_with_no_inotify_at_all() {
     in_namespaces(|| goes_on_without("max_inotify_instances"));
 }

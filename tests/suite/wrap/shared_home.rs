@@ -17,6 +17,7 @@ fn container_shell(sandbox: &Sandbox, tab: &Tab) -> StandIn {
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn it_touches_no_record_of_the_host_and_keeps_its_own() {
     for sandbox in [iterm(), crate::with_profile()] {
         let (tab, host) = sandbox.agent("claude");
@@ -42,6 +43,7 @@ fn it_touches_no_record_of_the_host_and_keeps_its_own() {
 }
 
 #[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn a_restarted_container_keeps_the_store_that_it_had() {
     let sandbox = crate::with_profile();
     // Both are started first, since the kernel would give the number of one that has ended to the next.
