@@ -156,9 +156,15 @@ fn every_agent_is_wired_and_unwired_byte_for_byte() {
         r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify.sh"}]}]}}"#,
     );
     sandbox.write(".gemini/settings.json", "{\n  // mine\n  \"ui\": {\"theme\": \"x\"}\n}\n");
-    [".pi/agent/extensions/mine.ts", ".omp/agent/config.yml", ".config/opencode/opencode.json"]
-        .into_iter()
-        .for_each(|path| drop(sandbox.write(path, "")));
+    sandbox.write(".copilot/settings.json", "{\r\n\t\"updateTerminalTitle\": true // mine\r\n}");
+    [
+        ".copilot/hooks/mine.json",
+        ".pi/agent/extensions/mine.ts",
+        ".omp/agent/config.yml",
+        ".config/opencode/opencode.json",
+    ]
+    .into_iter()
+    .for_each(|path| drop(sandbox.write(path, "")));
     let before = sandbox.files();
     let (tab, _open_before) = sandbox.agent("codex");
     let started = now_ms();
@@ -166,7 +172,7 @@ fn every_agent_is_wired_and_unwired_byte_for_byte() {
 
     let preview = sandbox.status(&["install", "--yes"]).ok();
     for words in [
-        "Claude Code, Codex, Gemini CLI, opencode, pi, omp",
+        "Claude Code, Codex, Gemini CLI, opencode, pi, omp, Copilot CLI",
         "Trust all",
         "terminal_title = []",
         &format!("{} (Codex, demo-project)", tab.tty),

@@ -5,6 +5,7 @@ mod broker;
 mod commands;
 mod config;
 mod conformance;
+mod copilot;
 mod daemons;
 mod diagnosis;
 mod extensions;

@@ -1,6 +1,7 @@
 //! Saving and restoring a real tmux server.
 
 mod autosave;
+mod copilot;
 mod files;
 mod gemini;
 mod offer;

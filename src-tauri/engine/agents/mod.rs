@@ -50,6 +50,7 @@ agents! {
     opencode::Opencode,
     pi::Pi,
     omp::Omp,
+    copilot::Copilot,
 }
 
 /// Reads an environment variable; an empty one is `None`.

@@ -85,6 +85,7 @@ fn history_is_printable_and_the_same_from_its_cache() {
             let folder = match sample.agent {
                 "claude" => ".claude/projects/p",
                 "codex" => ".codex/sessions/2026/12/25",
+                "copilot" => ".copilot/session-state/s",
                 "gemini" => ".gemini/tmp/project/chats",
                 "pi" => ".pi/agent/sessions/p",
                 _ => ".omp/agent/sessions/p",

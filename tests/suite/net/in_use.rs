@@ -46,6 +46,7 @@ fn each_agent_goes_by_its_own_order_of_variables() {
         ("opencode attach", &[], "unknown"),
         ("omp", &[("PI_PROXY", HOME_PROXY), both[1]], "home"),
         ("omp", &[("PI_PROXY_ANTHROPIC", HOME_PROXY)], "unknown"),
+        ("copilot", &both, "127.0.0.1:1080"),
         ("dotbar wrap -- sleep", &[], "unknown"),
     ] {
         let tab = sandbox.tab();
@@ -70,6 +71,7 @@ fn a_proxy_in_an_agents_own_files_is_found() {
         ("codex", &[], ".codex/.env", "HTTPS_PROXY=$OURS", "unknown"),
         ("pi", &[], ".pi/agent/settings.json", &json!({"httpProxy": HOME_PROXY}).to_string(), "home"),
         ("omp", &[], ".omp/.env", &format!("NAME=two words\n{line}"), "home"),
+        ("copilot", &[], ".copilot/settings.json", &json!({"proxyUrl": HOME_PROXY}).to_string(), "home"),
         ("gemini", &inherited, ".gemini/.env", &line, "127.0.0.1:1080"),
     ] {
         let sandbox = sandbox();

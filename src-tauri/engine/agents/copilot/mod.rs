@@ -1,0 +1,80 @@
+//! GitHub Copilot CLI. Its hooks say nothing at an approval, a refusal or Esc, nor when it gives up on an API error.
+//! Its session's log does.
+
+mod events;
+mod feed;
+mod history;
+mod log;
+#[cfg(test)]
+mod replay;
+mod session_files;
+mod wiring;
+
+use std::path::{Path, PathBuf};
+
+use super::command_line::plain_role;
+use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
+use super::{Agent, Payload, Reading, Role, Running, Spec, Startup, VariableFile, Variables};
+use crate::status::{Event, Facts};
+
+pub struct Copilot;
+
+const SPEC: Spec = Spec {
+    restarts_as_child: true,
+    history: Some(&Copilot),
+    feed: Some(&Copilot),
+    folder_variable: Some(FOLDER_VARIABLE),
+    hooks_file: Some(r#""${COPILOT_HOME:-.copilot}/hooks/dotbar.json""#),
+    launch_folder: Some("session-state/.session-operation-locks"),
+    child_variables: &[
+        "COPILOT_CLI",
+        "COPILOT_CLI_BINARY_VERSION",
+        "COPILOT_CLI_RESOLVED_DIST_DIR",
+        "COPILOT_AGENT_SESSION_ID",
+        "COPILOT_LOADER_PID",
+    ],
+    api_hosts: &["api.githubcopilot.com"],
+    proxy_variables: &["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"],
+    ..Spec::named("copilot", "Copilot CLI")
+};
+
+const FOLDER_VARIABLE: &str = "COPILOT_HOME";
+const UTILITIES: &str = "app login help init config update version workflow sessions memories plugin mcp skill \
+    instruction lsp sandbox completion";
+
+impl Agent for Copilot {
+    fn spec(&self) -> &'static Spec {
+        &SPEC
+    }
+
+    fn role(&self, arguments: &[String]) -> Role {
+        plain_role(arguments, UTILITIES, &["-p", "--prompt", "--acp", "--server", "--headless", "--environment-host"])
+    }
+
+    fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
+        home.join(variable(FOLDER_VARIABLE).as_deref().unwrap_or(".copilot"))
+    }
+
+    /// Any proxy variable beats the setting, which therefore stands for the last of them.
+    fn variable_files(&self, startup: &Startup) -> Vec<VariableFile> {
+        vec![VariableFile::json(startup.folder.join("settings.json"), |settings: serde_json::Value| {
+            settings["proxyUrl"].as_str().map(|url| ("HTTP_PROXY".to_owned(), url.to_owned())).into_iter().collect()
+        })]
+    }
+
+    fn decode(&self, payload: &Payload) -> Event {
+        events::decode(payload)
+    }
+
+    fn read(&self, folder: &Path, running: &Running, facts: &Facts) -> Reading {
+        session_files::read(folder, running, facts).unwrap_or_default()
+    }
+
+    fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
+        wiring::wires(target)
+    }
+
+    fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {
+        obstacle_if(&folder.join("settings.json"), "/disableAllHooks", true)
+    }
+}
