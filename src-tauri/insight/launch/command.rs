@@ -1,16 +1,15 @@
 //! The command that starts an agent, with the user's launch settings.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
 use dotbar_engine::agents::{Agent, Runner, SettingsFile, Spec, shell};
 use dotbar_engine::config::AgentLaunch;
 use dotbar_engine::sessions::Session;
-use dotbar_engine::{Engine, Result, agents, child, files, install, refusal, text};
+use dotbar_engine::{Engine, Result, agents, child, files, install, process, refusal, text};
 
 use super::{Request, variables};
-use crate::net::{self, DIRECT};
+use crate::net;
 
 /// What a launch starts: one of our agents, or a program that only TermDeck's snapshots name.
 pub(crate) struct Program {
@@ -78,10 +77,9 @@ pub fn usual_agents(engine: &Engine) -> Vec<&'static str> {
 pub(super) fn route(engine: &Engine, request: &Request) -> Result<Option<String>> {
     let usual = Program::named(&request.agent)?.settings(engine)?.proxy;
     let route = Some(request.proxy.clone().unwrap_or_else(|| usual.to_string())).filter(|name| !name.is_empty());
-    route
-        .iter()
-        .filter(|name| *name != BEST)
-        .try_for_each(|name| net::variables(engine, name, &BTreeMap::new()).map(drop))?;
+    if let Some(name) = route.as_deref().filter(|name| *name != BEST) {
+        net::proxy_named(engine, name)?;
+    }
     Ok(route)
 }
 
@@ -117,9 +115,7 @@ pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
         for_env.extend(switch.map(|name| format!("{name}=1")));
         // The best route is not known yet, and may be any.
         let routes = match route.as_deref() {
-            Some(BEST) => {
-                engine.config.network.proxies.iter().map(|proxy| &*proxy.name).chain([DIRECT]).map(Some).collect()
-            }
+            Some(BEST) => net::route_names(engine).map(Some).collect(),
             route => vec![route],
         };
         routes.into_iter().try_for_each(|route| variables::check(engine, agent, request, &settings, route, switch))?;
@@ -136,14 +132,14 @@ pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
     Ok(words.iter().map(|word| engine.paths.expand_word(word)).collect())
 }
 
-/// The arguments of `status` that run the agent with its variables, which so stay off every command line.
+/// Returns the arguments with which `status` runs the agent. It sets the variables, so they are on no command line.
 pub(super) fn through_status(engine: &Engine, request: &Request) -> Result<Vec<String>> {
     let mut call = ["launch", "--as", Program::named(&request.agent)?.name].map(str::to_owned).to_vec();
     call.extend(request.proxy.iter().map(|name| format!("--proxy={name}")));
     Ok([call, vec!["--".to_owned()], words(engine, request)?].concat())
 }
 
-/// `words` with the agent's variables from the config, and those of its proxy.
+/// Returns `words` as a command with the agent's variables from the config, and those of its proxy.
 pub fn with_settings(engine: &Engine, request: &Request, words: &[String]) -> Result<Command> {
     let (program, arguments) = words.split_first().ok_or_else(|| refusal!("there is no command to run"))?;
     let mut command = Command::new(program);
@@ -163,13 +159,10 @@ pub fn with_settings(engine: &Engine, request: &Request, words: &[String]) -> Re
 /// The launch as a line for a POSIX shell. It holds no secret.
 pub fn shell_line(engine: &Engine, request: &Request) -> Result<String> {
     let has_no_variables = Program::named(&request.agent)?.settings(engine)?.environment.is_empty();
-    let words = match has_no_variables && route(engine, request)?.is_none() {
-        true => words(engine, request)?,
-        false => [
-            vec![dotbar_engine::process::status_program()?.to_string_lossy().into_owned()],
-            through_status(engine, request)?,
-        ]
-        .concat(),
+    let words = if has_no_variables && route(engine, request)?.is_none() {
+        words(engine, request)?
+    } else {
+        [vec![process::status_program()?.display().to_string()], through_status(engine, request)?].concat()
     };
     let folder = request.folder.to_str().filter(|folder| shell::is_safe_to_paste(folder));
     let folder = folder.ok_or_else(|| refusal!("the folder's name cannot be pasted safely"; "use --here"))?;

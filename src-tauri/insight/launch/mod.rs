@@ -13,6 +13,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::owners::Tab;
+use dotbar_engine::sessions::{self, Session};
 use dotbar_engine::terminals::{Jump, Openers, Spawner};
 use dotbar_engine::{Engine, Result, agents, attention, refusal, text};
 use serde::{Deserialize, Serialize};
@@ -25,7 +26,6 @@ pub use reservation::Reservation;
 
 use crate::history::Past;
 use crate::net;
-use dotbar_engine::sessions::{self, Session};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -61,15 +61,9 @@ pub fn has_conversation(past: &Past) -> bool {
     agents::named(past.agent).is_none_or(|agent| agent.has_conversation(&past.path))
 }
 
-pub enum Readiness {
-    Ready,
-    /// The session runs already. It has a tab unless it is suspended or in the background.
-    Running(Option<Tab>),
-    Starting,
-}
-
-pub enum Reserved {
-    Held(Reservation),
+/// Why a session must not be opened again.
+pub enum AlreadyOpen {
+    /// It has a tab unless it is suspended or in the background.
     Running(Option<Tab>),
     Starting,
 }
@@ -100,51 +94,53 @@ fn is_same_folder(one: &Path, other: &Path) -> bool {
     identity(one) == identity(other)
 }
 
-/// Whether this can be launched, found without changing anything.
-pub fn check(engine: &Engine, request: &Request, live: &[Session]) -> Result<Readiness> {
+/// Returns `None` if the request can be launched now. It reserves nothing.
+pub fn check(engine: &Engine, request: &Request, sessions: &[Session]) -> Result<Option<AlreadyOpen>> {
     let program = Program::named(&request.agent)?;
     let agent = program.name;
-    let of_agent = || live.iter().filter(|live| live.owner.agent.name() == agent);
+    let of_agent = || sessions.iter().filter(|session| session.owner.agent.name() == agent);
     if let Some(id) = &request.session_id {
-        let same = of_agent().filter(|live| live.id() == Some(id));
-        if let Some(live) = same.max_by_key(|live| (live.tab().is_some(), live.facts.started_ms)) {
-            return Ok(Readiness::Running(live.tab()));
+        let same = of_agent().filter(|session| session.id() == Some(id));
+        if let Some(session) = same.max_by_key(|session| (session.tab().is_some(), session.facts.started_ms)) {
+            return Ok(Some(AlreadyOpen::Running(session.tab())));
         }
         let is_for_it =
             |held: &Reservation| held.request.agent == agent && held.request.session_id.as_ref() == Some(id);
         if let Some(held) = Reservation::under_way(engine).find(is_for_it) {
-            let tty = held.tty();
-            let tab = of_agent().filter_map(|live| live.tab()).find(|tab| Some(&tab.tty) == tty.as_ref());
-            return Ok(tab.map_or(Readiness::Starting, |tab| Readiness::Running(Some(tab))));
+            let tab = held.tab_among(of_agent());
+            return Ok(Some(if tab.is_some() { AlreadyOpen::Running(tab) } else { AlreadyOpen::Starting }));
         }
     }
     check_folder(&request.folder)?;
     command::words(engine, request)?;
     let must_know = program.agent.is_some_and(|agent| agent.spec().may_share_session_unseen);
-    let may_have_it = |live: &Session| live.id().is_none() && is_same_folder(&live.folder(), &request.folder);
+    let may_have_it = |other: &Session| other.id().is_none() && is_same_folder(&other.folder(), &request.folder);
     if must_know && request.session_id.is_some() && of_agent().any(may_have_it) {
         return Err(refusal!(
             "a {agent} that has not told its session runs in {}, and may have this one", engine.paths.abbreviate(&request.folder);
             "quit it, or run `status install {agent}`"
         ));
     }
-    Ok(Readiness::Ready)
+    Ok(None)
 }
 
-/// The launches of new sessions whose agents are not yet among the `live` ones.
-pub fn starting_afresh(engine: &Engine, live: &[Session]) -> Vec<Request> {
-    let has_agent = |tty| live.iter().filter_map(|live| live.tab()).any(|tab| tab.tty == tty);
-    let waiting = Reservation::under_way(engine).filter(|held| !held.tty().is_some_and(has_agent));
+/// Returns the launches of new sessions whose agents are not yet among `sessions`.
+pub fn starting_afresh(engine: &Engine, sessions: &[Session]) -> Vec<Request> {
+    let waiting = Reservation::under_way(engine).filter(|held| held.tab_among(sessions).is_none());
     waiting.map(|held| held.request).filter(|request| request.session_id.is_none()).collect()
 }
 
-pub fn reserve(engine: &Engine, request: &Request, live: &[Session]) -> Result<Reserved> {
+pub fn reserve(engine: &Engine, request: &Request, sessions: &[Session]) -> Result<Result<Reservation, AlreadyOpen>> {
     let _turn = Reservation::take_turn(engine)?;
-    Ok(match check(engine, request, live)? {
-        Readiness::Ready => Reserved::Held(Reservation::issue(engine, request)?),
-        Readiness::Running(tab) => Reserved::Running(tab),
-        Readiness::Starting => Reserved::Starting,
-    })
+    match check(engine, request, sessions)? {
+        None => Reservation::issue(engine, request).map(Ok),
+        Some(open) => Ok(Err(open)),
+    }
+}
+
+/// Returns the terminals to choose from, which depend on where agents run now.
+pub(crate) fn openers(engine: &Engine) -> Openers {
+    Openers::among(engine.owners().tabs().iter().map(|tab| &tab.owner.environment))
 }
 
 /// Where a launch goes.
@@ -155,31 +151,28 @@ pub enum Place {
 }
 
 pub fn launch(engine: &Engine, request: &Request, place: Place) -> Result<Launched> {
-    let (mut request, mut live) = (request.clone(), sessions::local(engine));
+    let (mut request, mut running) = (request.clone(), sessions::local(engine));
     // The route is chosen here rather than in the pane, so that the caller hears if no route works.
     if command::route(engine, &request)?.as_deref() == Some(command::BEST)
-        && matches!(check(engine, &request, &live)?, Readiness::Ready)
+        && check(engine, &request, &running)?.is_none()
     {
         request.proxy = Some(net::best(engine, &request.agent)?);
-        live = sessions::local(engine);
+        // Probing takes seconds, in which the session may have been opened.
+        running = sessions::local(engine);
     }
-    let reservation = match reserve(engine, &request, &live)? {
-        Reserved::Held(reservation) => reservation,
-        Reserved::Starting => return Ok(Launched::Starting),
-        Reserved::Running(Some(tab)) => return attention::jump(engine, &tab).map(Launched::Found),
-        Reserved::Running(None) => {
+    let reservation = match reserve(engine, &request, &running)? {
+        Ok(reservation) => reservation,
+        Err(AlreadyOpen::Starting) => return Ok(Launched::Starting),
+        Err(AlreadyOpen::Running(Some(tab))) => return attention::jump(engine, &tab).map(Launched::Found),
+        Err(AlreadyOpen::Running(None)) => {
             return Err(refusal!("this session is running, but suspended or in the background"; "bring it back there"));
         }
     };
     let opened = match place {
         Place::Here => Err(pane::run_here(engine, &reservation)),
-        Place::New(settings) => {
-            let openers = Openers::among(engine.owners().tabs().iter().map(|tab| &tab.owner.environment));
-            let spawner = Spawner::new(agents::child_variables());
-            openers
-                .choose(settings.terminal)
-                .and_then(|opener| opener.open(&reservation.pane(), settings.open_in, &spawner))
-        }
+        Place::New(settings) => openers(engine).choose(settings.terminal).and_then(|opener| {
+            opener.open(&reservation.pane(), settings.open_in, &Spawner::new(agents::child_variables()))
+        }),
     };
     match opened {
         Ok(_) => reservation.hand_over(engine),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use dotbar_engine::process::ProcessId;
+use dotbar_engine::process::{ProcessId, status_program};
 use dotbar_engine::{Doing, Engine, Error, Result, child, refusal, sessions, text};
 
 use super::reservation::{Reservation, TIME_TO_START};
@@ -53,6 +53,7 @@ pub fn run_in_pane(engine: &Engine, path: &Path, stage: PaneStage) -> Result<()>
     Err(replace_process(Command::new(user_shell()).arg("-l")))
 }
 
+/// This and [`start`] replace the process, so even their `Ok` is a failure: that of the last step.
 fn arrive(engine: &Engine, reservation: Reservation) -> Result<Error> {
     std::thread::sleep(Duration::from_millis(reservation.request.delay_ms));
     // We enter before the shell's files are read, since some of them go by the folder. `start` reports a failure.
@@ -63,11 +64,8 @@ fn arrive(engine: &Engine, reservation: Reservation) -> Result<Error> {
     }
     let mut login = Command::new(shell);
     login.args(["-l", "-i", "-c", r#"exec "$DOTBAR_STATUS" launch --start "$DOTBAR_RESERVATION""#]);
-    Ok(replace_process(
-        login
-            .env("DOTBAR_STATUS", dotbar_engine::process::status_program()?)
-            .env("DOTBAR_RESERVATION", &reservation.path),
-    ))
+    login.env("DOTBAR_STATUS", status_program()?).env("DOTBAR_RESERVATION", &reservation.path);
+    Ok(replace_process(&mut login))
 }
 
 /// The PATH in which the agent is found goes first, since that one also has the Node that it needs.
@@ -87,7 +85,7 @@ fn search_path(reservation: &Reservation) -> OsString {
 }
 
 fn start(engine: &Engine, reservation: &Reservation) -> Result<Error> {
-    let (request, status) = (&reservation.request, dotbar_engine::process::status_program()?);
+    let (request, status) = (&reservation.request, status_program()?);
     enter(&request.folder)?;
     let mut job = Command::new("/bin/sh");
     job.args(["-c", RUN_AS_JOB]).arg(&reservation.path).arg(&status).args(command::through_status(engine, request)?);

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use dotbar_engine::files::{self, Lock};
-use dotbar_engine::process::{self, Kernel, ProcessId, Table, Tty};
+use dotbar_engine::owners::Tab;
+use dotbar_engine::process::{self, Kernel, ProcessId, Table};
+use dotbar_engine::sessions::Session;
 use dotbar_engine::terminals::layout::NewPane;
 use dotbar_engine::{Engine, Result, agents, clock, refusal};
 use serde::{Deserialize, Serialize};
@@ -62,7 +64,7 @@ impl Reservation {
             issuer: own_process(),
             holder: None,
             path: folder(engine).join(format!("{name:016x}.json")),
-            program: dotbar_engine::process::status_program()?,
+            program: process::status_program()?,
         };
         reservation.renew()?;
         Ok(reservation)
@@ -124,11 +126,12 @@ impl Reservation {
         files::json_files(&folder(engine)).filter_map(|path| Self::read(&path).ok()).filter(Self::holds)
     }
 
-    pub(super) fn tty(&self) -> Option<Tty> {
-        self.holder?.alive()?.tty
+    /// Returns the tab of the session that has come up in this reservation's pane.
+    pub(super) fn tab_among<'a>(&self, sessions: impl IntoIterator<Item = &'a Session>) -> Option<Tab> {
+        let tty = self.holder?.alive()?.tty?;
+        sessions.into_iter().filter_map(Session::tab).find(|tab| tab.tty == tty)
     }
 
-    /// What the new pane runs.
     pub fn pane(&self) -> NewPane {
         let words = [&self.program, Path::new("launch"), &self.path].map(|word| word.to_string_lossy().into_owned());
         NewPane { folder: self.request.folder.clone(), command: words.into() }

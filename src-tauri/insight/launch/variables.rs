@@ -8,12 +8,12 @@ use dotbar_engine::process::Environment;
 use dotbar_engine::{Engine, Result, refusal, text};
 
 use super::Request;
-
 use crate::net::{self, EffectiveVariables, FoundVariable};
 
 /// What to set, or with `None` to unset.
 type Changes = BTreeMap<String, Option<String>>;
 
+/// Returns this process's variables as they would be after the changes.
 fn own_after(changes: &Changes) -> BTreeMap<String, String> {
     let kept = Environment::own().pairs().filter(|(name, _)| !changes.contains_key(name)).collect::<Vec<_>>();
     kept.into_iter().chain(changes.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?)))).collect()

@@ -34,13 +34,10 @@ pub struct Reply {
     pub ms: u32,
     pub head: String,
     pub body: String,
-    pub failure: Option<Failure>,
-}
-
-/// Curl's own words are only searched, never shown: they can quote what it was given.
-pub struct Failure {
+    /// This is 0 unless the request failed.
     pub exit_code: i32,
-    pub words: String,
+    /// Curl's own words, in lower case. They are only searched, never shown, since they can quote what it was given.
+    pub complaints: String,
 }
 
 impl Request {
@@ -58,7 +55,7 @@ impl Request {
         }
         match variables::login(proxy) {
             // Without the colon curl would ask for a password.
-            Some((user, password)) => request.with("proxy-user", &format!("{user}:{}", password.unwrap_or_default())),
+            Some(login) => request.with("proxy-user", &if proxy.password.is_some() { login } else { login + ":" }),
             None => request,
         }
     }
@@ -102,16 +99,15 @@ impl Request {
 }
 
 impl Reply {
-    fn read(Captured { status: ending, stdout, stderr: notes, is_cut }: &Captured) -> Option<Self> {
-        let failed = |exit_code| Failure { exit_code, words: notes.to_lowercase() };
+    fn read(Captured { status: ending, stdout, stderr, is_cut }: &Captured) -> Option<Self> {
         // Before 8.4 curl's own limit misses an answer that does not state its length.
         if *is_cut {
-            return Some(Self { failure: Some(failed(TOO_LARGE)), ..Self::default() });
+            return Some(Self { exit_code: TOO_LARGE, ..Self::default() });
         }
-        let mut figures = notes.lines().rev().find_map(|line| line.strip_prefix(FIGURES))?.split_whitespace();
+        let mut figures = stderr.lines().rev().find_map(|line| line.strip_prefix(FIGURES))?.split_whitespace();
         let (status, proxy_status) = (figures.next()?.parse().ok()?, figures.next()?.parse().ok()?);
         let ms = (figures.next()?.parse::<f64>().ok()? * 1000.0).ceil() as u32;
-        let failure = Some(ending.code()?).filter(|&code| code != 0).map(failed);
+        let (exit_code, complaints) = (ending.code()?, stderr.to_lowercase());
         let output = String::from_utf8_lossy(stdout);
         let (mut head, mut body) = ("", &*output);
         // Interim answers, such as 103, come before the real one.
@@ -121,18 +117,18 @@ impl Reply {
                 break;
             }
         }
-        Some(Self { status, proxy_status, ms, head: head.to_owned(), body: body.to_owned(), failure })
+        Some(Self { status, proxy_status, ms, head: head.to_owned(), body: body.to_owned(), exit_code, complaints })
     }
 
     pub fn headers(&self, wanted: &str) -> impl Iterator<Item = &str> {
         let all = self.head.lines().filter_map(|line| line.split_once(':'));
         all.filter(move |(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.trim())
     }
-}
 
-impl Failure {
-    pub fn explanation(&self) -> String {
+    /// Says why the request failed, if it did.
+    pub fn failure(&self) -> Option<String> {
         let known = match self.exit_code {
+            0 => return None,
             1 | 8 => "the answer is not HTTP",
             3 => "the URL is malformed",
             4 => "this curl was built without support for it",
@@ -145,8 +141,8 @@ impl Failure {
             51 | 60 => "the certificate is not trusted",
             TOO_LARGE => "the answer is too large",
             97 => "the SOCKS proxy did not make the connection",
-            code => return format!("curl failed with code {code}"),
+            code => return Some(format!("curl failed with code {code}")),
         };
-        known.to_owned()
+        Some(known.to_owned())
     }
 }

@@ -6,7 +6,7 @@ use dotbar_engine::agents::{Agent, Startup, VariableFile};
 
 pub(crate) struct EffectiveVariables {
     agent: &'static dyn Agent,
-    files: Vec<VariableFile>,
+    pub files: Vec<VariableFile>,
     /// Each value, with the index of its file.
     values: BTreeMap<String, (String, Option<usize>)>,
 }
@@ -45,9 +45,5 @@ impl EffectiveVariables {
         let names = self.agent.spec().proxy_variables.iter();
         let names = names.flat_map(|pattern| self.values.keys().filter(move |name| fits(pattern, name)));
         names.filter_map(|name| self.get(name)).find(|found| !found.value.is_empty())
-    }
-
-    pub fn has_unclear_file(&self) -> bool {
-        self.files.iter().any(|file| file.is_unclear)
     }
 }

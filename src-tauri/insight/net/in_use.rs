@@ -5,10 +5,9 @@ use std::path::Path;
 
 use dotbar_engine::agents::{self, Role, Runner, Running, Startup, VariableFile};
 use dotbar_engine::config::{Host, Proxy, ProxyUrl};
-use dotbar_engine::process;
 use dotbar_engine::sessions::{self, Session};
 use dotbar_engine::status::Facts;
-use dotbar_engine::{Engine, clock};
+use dotbar_engine::{Engine, clock, process};
 use serde::Serialize;
 
 use super::{DIRECT, EffectiveVariables, variables};
@@ -71,7 +70,7 @@ fn route_of(engine: &Engine, running: &Running, facts: &Facts) -> Option<String>
     let (folder, cwd) = (&running.folder(home), Path::new(facts.first_folder()));
     let startup = Startup { home, folder, cwd, arguments: &running.arguments };
     let effective = EffectiveVariables::of(running.agent, &startup, running.environment.pairs());
-    if effective.has_unclear_file() {
+    if effective.files.iter().any(|file| file.is_unclear) {
         return None;
     }
     let Some(proxy) = effective.proxy() else { return Some(DIRECT.to_owned()) };

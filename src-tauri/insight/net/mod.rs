@@ -16,13 +16,13 @@ pub(crate) use in_use::{excepts_an_api, name_of};
 pub use router::{RouteGroup, RouterHealth, Tunnel, router};
 pub use routes::{Probe, ProbeState, Route, best, routes};
 pub use servers::{ServerHealth, ServerState, servers};
-pub(crate) use variables::{EXCEPTIONS, hosts, variables};
+pub(crate) use variables::{EXCEPTIONS, hosts, proxy_named, route_names, variables};
 pub use variables::{export_line, masked_export_line};
 
 use crate::parallel::in_parallel;
 
 /// The name of the route through no proxy.
-pub const DIRECT: &str = "direct";
+const DIRECT: &str = "direct";
 
 /// A host as it stands before a port: an IPv6 address in brackets.
 fn bracketed(host: &str) -> String {

@@ -29,14 +29,9 @@ struct RouterLogin {
 /// The result of each command, in order.
 pub fn run(router: &Router, timeout: Duration, commands: &[String]) -> Result<Vec<Value>> {
     let mut kept = KEPT.lock();
-    kept.take_if(|kept_login| kept_login.router != *router || kept_login.timeout != timeout);
-    let kept_login = kept.get_or_insert_with(|| RouterLogin {
-        router: router.clone(),
-        timeout,
-        cookies: BTreeMap::new(),
-        refused: None,
-    });
-    kept_login.run(commands).inspect_err(|_| kept_login.cookies.clear())
+    kept.take_if(|login| login.router != *router || login.timeout != timeout);
+    let login = kept.get_or_insert(RouterLogin { router: router.clone(), timeout, cookies: [].into(), refused: None });
+    login.run(commands).inspect_err(|_| login.cookies.clear())
 }
 
 impl RouterLogin {
@@ -90,8 +85,8 @@ impl RouterLogin {
             request = typed.with("data-raw", &body.to_string());
         }
         let reply = request.send()?;
-        if let Some(failure) = &reply.failure {
-            return Err(refusal!("the router at {host}: {}", failure.explanation(); "check network.router.host"));
+        if let Some(failure) = reply.failure() {
+            return Err(refusal!("the router at {host}: {failure}"; "check network.router.host"));
         }
         let cookies = reply.headers("set-cookie").filter_map(|cookie| cookie.split(';').next()?.split_once('='));
         self.cookies.extend(cookies.map(|(name, value)| (name.to_owned(), value.to_owned())));

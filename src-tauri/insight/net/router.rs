@@ -1,6 +1,6 @@
 //! A Keenetic router's WireGuard tunnels, and the route groups that use them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
 use dotbar_engine::{Engine, Result, refusal, text};
@@ -36,7 +36,7 @@ pub struct RouteGroup {
     pub name: String,
     /// Interfaces, in the order of fallback.
     pub chain: Vec<String>,
-    /// The first that is up and does not fail its check. The router itself does not say.
+    /// The router does not say which is in use, so this is the first that is up and does not fail its check.
     pub active: Option<String>,
 }
 
@@ -57,9 +57,7 @@ fn poll(run: impl Fn(&[String]) -> Result<Vec<Value>>) -> Result<RouterHealth> {
 
     // A chain can fall back to an interface that is no tunnel, such as the provider's line.
     let chained = health.groups.iter().flat_map(|group| &group.chain);
-    let mut names: Vec<_> = health.tunnels.iter().map(|tunnel| &tunnel.interface).chain(chained).cloned().collect();
-    names.sort();
-    names.dedup();
+    let names: BTreeSet<_> = health.tunnels.iter().map(|tunnel| &tunnel.interface).chain(chained).cloned().collect();
     let commands: Vec<_> = names.iter().map(|name| format!("show interface {name}")).collect();
     let shown = if commands.is_empty() { Vec::new() } else { run(&commands)? };
     let states: BTreeMap<_, _> =
@@ -90,7 +88,7 @@ fn read_config<'a>(lines: impl Iterator<Item = &'a str>) -> RouterHealth {
                 health.tunnels.push(Tunnel { interface: name.to_owned(), ..Tunnel::default() });
                 in_tunnel = true;
             }
-            // Deeper ones describe a peer.
+            // A description that is indented further belongs to a peer.
             ["description", ref rest @ ..] if in_tunnel && indent == 4 => {
                 if let Some(tunnel) = health.tunnels.last_mut() {
                     tunnel.description = text::printable(rest.join(" ").trim_matches('"'));

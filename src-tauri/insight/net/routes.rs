@@ -7,7 +7,7 @@ use dotbar_engine::config::{Network, ProxyUrl};
 use dotbar_engine::{Engine, Result, agents, refusal};
 use serde::Serialize;
 
-use super::curl::Request;
+use super::curl::{Reply, Request};
 use super::verdict::judge;
 use super::{DIRECT, in_parallel};
 
@@ -47,20 +47,14 @@ fn apis(network: &Network) -> Vec<Api<'_>> {
     network.apis.iter().map(|(name, url)| (name, &**url)).filter(|(_, url)| !url.is_empty()).collect()
 }
 
-fn ask(proxy: Option<&ProxyUrl>, url: &str, timeout: Duration) -> Result<(ProbeState, String, u32)> {
-    let reply = match proxy {
-        None => Request::direct(url, timeout).send()?,
-        Some(proxy) => {
-            // In a tunnel the proxy's own 401 or 403 cannot be taken for the API's.
-            let reply = Request::through(proxy, url, timeout).tunnelled().send()?;
-            // Many proxies tunnel only to port 443, and would still forward plain HTTP.
-            let may_forward = url.starts_with("http://") && matches!(reply.proxy_status, 403 | 405 | 501);
-            let forwarded = may_forward.then(|| Request::through(proxy, url, timeout).send()).transpose()?;
-            forwarded.filter(|forwarded| judge(forwarded).0 != ProbeState::Error).unwrap_or(reply)
-        }
-    };
-    let (state, detail) = judge(&reply);
-    Ok((state, detail, reply.ms))
+fn ask(proxy: Option<&ProxyUrl>, url: &str, timeout: Duration) -> Result<Reply> {
+    let Some(proxy) = proxy else { return Request::direct(url, timeout).send() };
+    // In a tunnel the proxy's own 401 or 403 cannot be taken for the API's.
+    let reply = Request::through(proxy, url, timeout).tunnelled().send()?;
+    // Many proxies tunnel only to port 443, and would still forward plain HTTP.
+    let may_forward = url.starts_with("http://") && matches!(reply.proxy_status, 403 | 405 | 501);
+    let forwarded = may_forward.then(|| Request::through(proxy, url, timeout).send()).transpose()?;
+    Ok(forwarded.filter(|forwarded| judge(forwarded).0 != ProbeState::Error).unwrap_or(reply))
 }
 
 fn probe_all(network: &Network, apis: &[Api]) -> Vec<Route> {
@@ -70,9 +64,10 @@ fn probe_all(network: &Network, apis: &[Api]) -> Vec<Route> {
         name: name.to_owned(),
         url: proxy.cloned().map(String::from).unwrap_or_default(),
         probes: in_parallel(apis, |&(api, url)| {
-            let (state, detail, ms) = ask(proxy, url, network.timeout_seconds.duration())
-                .unwrap_or_else(|error| (ProbeState::Error, error.to_string(), 0));
-            Probe { api: api.to_owned(), state, ms: (state == ProbeState::Ok).then_some(ms), detail }
+            let reply = ask(proxy, url, network.timeout_seconds.duration());
+            let (state, detail) = reply.as_ref().map_or_else(|error| (ProbeState::Error, error.to_string()), judge);
+            let ms = reply.ok().filter(|_| state == ProbeState::Ok).map(|reply| reply.ms);
+            Probe { api: api.to_owned(), state, ms, detail }
         }),
     })
 }

@@ -43,11 +43,13 @@ pub fn servers(engine: &Engine) -> Vec<ServerHealth> {
 
 fn check(server: &Server, timeout: Duration) -> ServerHealth {
     let address = format!("{}:{}", bracketed(&server.host), server.port);
-    let places = resolve(address.clone(), timeout);
+    let wanted = address.clone();
+    let places = child::within(timeout, move || wanted.to_socket_addrs().ok()).flatten().unwrap_or_default();
+    let places = places.as_slice();
     let name = if server.name.is_empty() { server.host.to_string() } else { server.name.to_string() };
     std::thread::scope(|scope| {
         let pinging = scope.spawn(|| ping(places.first()?, timeout.min(PING_LIMIT)));
-        let connection = connect(&places, timeout);
+        let connection = connect(places, timeout);
         let greeter = connection.as_ref().ok().filter(|_| server.banner);
         let greeting = greeter.map(|(stream, _)| greeting(stream, timeout)).unwrap_or_default();
         let (state, detail) = match connection {
@@ -58,10 +60,6 @@ fn check(server: &Server, timeout: Duration) -> ServerHealth {
         let (connect_ms, ping_ms) = (connection.ok().map(|(_, ms)| ms), pinging.join().ok().flatten());
         ServerHealth { name, address, state, ping_ms, connect_ms, greeting, detail: detail.to_owned() }
     })
-}
-
-fn resolve(address: String, timeout: Duration) -> Vec<SocketAddr> {
-    child::within(timeout, move || address.to_socket_addrs().ok()).flatten().into_iter().flatten().collect()
 }
 
 fn connect(places: &[SocketAddr], timeout: Duration) -> Result<(TcpStream, u32), &'static str> {

@@ -17,33 +17,33 @@ const LOOPBACK: &str = "localhost,127.0.0.1,::1";
 /// `None` unsets the variable.
 type Variables = Vec<(&'static str, Option<String>)>;
 
-/// The user and the password, percent-encoded whether they were written so or raw.
-pub(super) fn login(url: &ProxyUrl) -> Option<(String, Option<String>)> {
+/// Returns `USER` or `USER:PASSWORD`, percent-encoded whether they were written so or raw.
+pub(super) fn login(url: &ProxyUrl) -> Option<String> {
     let encoded = |text: &str| percent_encode(&percent_decode_str(text).collect::<Vec<_>>(), RESERVED).to_string();
-    Some((encoded(url.user.as_deref()?), url.password.as_ref().map(|password| encoded(password.reveal()))))
+    let password = url.password.as_ref().map(|password| format!(":{}", encoded(password.reveal())));
+    Some(encoded(url.user.as_deref()?) + &password.unwrap_or_default())
 }
 
 fn real_url(url: &ProxyUrl) -> String {
-    let login = match login(url) {
-        Some((user, Some(password))) => format!("{user}:{password}@"),
-        Some((user, None)) => format!("{user}@"),
-        None => String::new(),
-    };
+    let login = login(url).map(|login| login + "@").unwrap_or_default();
     format!("{}://{login}{}:{}", url.scheme, url.host, url.port)
 }
 
+pub fn route_names(engine: &Engine) -> impl Iterator<Item = &str> {
+    engine.config.network.proxies.iter().map(|proxy| &*proxy.name).chain([DIRECT])
+}
+
 /// Gives `None` for the direct route.
-fn named<'a>(engine: &'a Engine, name: &str) -> Result<Option<&'a Proxy>> {
-    let proxies = &engine.sound_config()?.network.proxies;
-    let found = proxies.iter().find(|proxy| &*proxy.name == name);
+pub fn proxy_named<'a>(engine: &'a Engine, name: &str) -> Result<Option<&'a Proxy>> {
+    let found = engine.sound_config()?.network.proxies.iter().find(|proxy| &*proxy.name == name);
     if found.is_some() || name == DIRECT {
         return Ok(found);
     }
-    let names: Vec<_> = proxies.iter().map(|proxy| &*proxy.name).chain([DIRECT]).collect();
+    let names: Vec<_> = route_names(engine).collect();
     Err(refusal!("no proxy is called {}", text::detail(name); "choose from: {}", names.join(", ")))
 }
 
-/// Both cases of each are there, so that an inherited one cannot win.
+/// Each variable is given in upper and in lower case, so that an inherited one cannot win.
 fn route_variables(proxy: Option<&Proxy>, write_url: impl Fn(&ProxyUrl) -> String) -> Variables {
     let url = proxy.map(|proxy| write_url(&proxy.url));
     let mut all = Vec::from(["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"].map(|name| (name, url.clone())));
@@ -65,7 +65,7 @@ pub fn hosts(list: &str) -> impl Iterator<Item = &str> {
 
 /// What to change in the `inherited` variables.
 pub fn variables(engine: &Engine, name: &str, inherited: &BTreeMap<String, String>) -> Result<Variables> {
-    let proxy = named(engine, name)?;
+    let proxy = proxy_named(engine, name)?;
     let mut all = route_variables(proxy, real_url);
     if keeps_users_exceptions(proxy) {
         let lists = EXCEPTIONS.iter().filter_map(|&name| inherited.get(name)).map(String::as_str).chain([LOOPBACK]);
@@ -94,9 +94,9 @@ fn line(proxy: Option<&Proxy>, write_url: impl Fn(&ProxyUrl) -> String) -> Strin
 
 /// A line for a POSIX shell. It holds the real password, so it is for the clipboard only.
 pub fn export_line(engine: &Engine, name: &str) -> Result<String> {
-    Ok(line(named(engine, name)?, real_url))
+    Ok(line(proxy_named(engine, name)?, real_url))
 }
 
 pub fn masked_export_line(engine: &Engine, name: &str) -> Result<String> {
-    Ok(line(named(engine, name)?, |url| url.clone().into()))
+    Ok(line(proxy_named(engine, name)?, |url| url.clone().into()))
 }

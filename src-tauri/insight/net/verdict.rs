@@ -1,7 +1,7 @@
 //! What an answer to a request with no key says about the route.
 
 use super::ProbeState::{self, Auth, Blocked, Down, Error, Ok};
-use super::curl::{Failure, Reply};
+use super::curl::Reply;
 
 /// The APIs' 403s have these words, here in lower case, for a region that is not served.
 const REGION_WORDS: [&str; 3] = ["request not allowed", "unsupported_country", "region, or territory not supported"];
@@ -10,16 +10,16 @@ const SOCKS_REFUSALS: [&str; 2] = ["user was rejected", "no authentication metho
 
 pub fn judge(reply: &Reply) -> (ProbeState, String) {
     let refused_login = || (Auth, "the proxy refused the user or the password".to_owned());
-    let is_socks_refusal = |failure: &Failure| SOCKS_REFUSALS.iter().any(|words| failure.words.contains(words));
-    match (reply.proxy_status, &reply.failure) {
+    let is_socks_refusal = SOCKS_REFUSALS.iter().any(|words| reply.complaints.contains(words));
+    match (reply.proxy_status, reply.failure()) {
         // Tinyproxy answers a wrong password with 401.
         (401 | 407, _) => refused_login(),
         (code @ 500.., _) => (Error, format!("the proxy cannot reach the API ({code})")),
         (code @ 300.., _) => (Error, format!("the proxy does not allow this connection ({code})")),
-        (_, Some(failure)) if is_socks_refusal(failure) => refused_login(),
+        (_, Some(_)) if is_socks_refusal => refused_login(),
         (_, Some(failure)) => {
-            let is_silence = reply.status == 0 && matches!(failure.exit_code, 5..=7 | 28 | 35 | 52 | 55 | 56);
-            (if is_silence { Down } else { Error }, failure.explanation())
+            let is_silence = reply.status == 0 && matches!(reply.exit_code, 5..=7 | 28 | 35 | 52 | 55 | 56);
+            (if is_silence { Down } else { Error }, failure)
         }
         (_, None) => match reply.status {
             200..=299 | 401 => (Ok, String::new()),

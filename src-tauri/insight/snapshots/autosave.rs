@@ -1,14 +1,12 @@
 //! The thread that autosaves. It sleeps until the supervisor has news or a save is due.
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
-use dotbar_engine::agents::Running;
 use dotbar_engine::files::{self, Lock};
 use dotbar_engine::supervisor::Update;
 use dotbar_engine::{Engine, Result, text};
-use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::capture::{self, Refusals, TerminalWindows};
@@ -16,9 +14,7 @@ use super::dir::SnapshotDir;
 use super::last_desk::{self, LastDesk};
 use super::layout::SavedPane;
 use super::offer;
-use dotbar_engine::sessions;
 
-const LOCK_NAME: &str = "autosave.lock";
 const FIRST_SAVE: Duration = Duration::from_secs(60);
 /// This much time passes between two looks at the sessions, however much news there is.
 const LOOK_GAP: Duration = Duration::from_secs(3);
@@ -32,68 +28,53 @@ pub struct AutosaveStatus {
     pub problem: Option<String>,
 }
 
-#[derive(Default)]
-struct News {
-    engine: Option<Arc<Engine>>,
-    is_fresh: bool,
-    is_urgent: bool,
+enum News {
+    /// The supervisor has seen a change, with these settings.
+    Update(Arc<Engine>),
+    Refresh,
 }
 
 /// Its thread ends when this is dropped.
-pub struct Autosaver {
-    news: Arc<Mutex<News>>,
-    wake: SyncSender<()>,
-}
+pub struct Autosaver(Sender<News>);
 
 impl Autosaver {
     pub fn start(on_change: impl Fn(AutosaveStatus) + Send + 'static) -> Self {
-        let ((wake, woken), news) = (sync_channel(1), Arc::<Mutex<News>>::default());
-        let shared = news.clone();
-        std::thread::spawn(move || run(&shared, &woken, on_change));
-        Self { news, wake }
+        let (sender, news) = channel();
+        std::thread::spawn(move || run(&news, on_change));
+        Self(sender)
     }
 
     pub fn see(&self, update: &Update) {
-        self.tell(|news| news.engine = Some(update.engine.clone()));
+        self.0.send(News::Update(update.engine.clone())).ok();
     }
 
     /// Looks again at once, as after a restore or a dismissal.
     pub fn refresh(&self) {
-        self.tell(|news| news.is_urgent = true);
-    }
-
-    fn tell(&self, change: impl FnOnce(&mut News)) {
-        let mut news = self.news.lock();
-        change(&mut news);
-        news.is_fresh = true;
-        self.wake.try_send(()).ok();
+        self.0.send(News::Refresh).ok();
     }
 }
 
-fn run(news: &Mutex<News>, woken: &Receiver<()>, on_change: impl Fn(AutosaveStatus)) {
+fn run(news: &Receiver<News>, on_change: impl Fn(AutosaveStatus)) {
     let (mut saver, mut told) = (Saver::default(), AutosaveStatus::default());
+    let (mut engine, mut has_news) = (None, false);
     let (mut due, mut earliest) = (None::<Instant>, Instant::now());
     loop {
         let wait = due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
-        if woken.recv_timeout(wait) == Err(RecvTimeoutError::Disconnected) {
-            return;
+        match news.recv_timeout(wait) {
+            Ok(News::Update(newest)) => {
+                (engine, has_news) = (Some(newest), true);
+                due = Some(due.map_or(earliest, |due| due.min(earliest)));
+            }
+            // Before the first update there is nothing to look with, and that update is looked at without delay.
+            Ok(News::Refresh) => (due, has_news) = (engine.as_ref().map(|_| Instant::now()), true),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return,
         }
-        let mut news = news.lock();
-        let Some(engine) = news.engine.clone() else { continue };
-        if news.is_fresh {
-            due = Some(if news.is_urgent { Instant::now() } else { due.map_or(earliest, |due| due.min(earliest)) });
-        }
-        if due.is_none_or(|due| Instant::now() < due) {
-            continue;
-        }
-        let has_news = std::mem::take(&mut news.is_fresh);
-        news.is_urgent = false;
-        drop(news);
-
-        let status = saver.step(&engine, has_news);
+        let Some(engine) = engine.as_deref().filter(|_| due.is_some_and(|due| due <= Instant::now())) else { continue };
+        let status = saver.step(engine, std::mem::take(&mut has_news));
         let period = engine.config.snapshots.autosave_seconds.duration();
         let is_unsettled =
-            saver.is_waiting || saver.lock.is_none() || offer::is_made(&engine) || status != AutosaveStatus::default();
+            saver.is_waiting || saver.lock.is_none() || offer::is_made(engine) || status != AutosaveStatus::default();
         let recheck = (engine.config.snapshots.autosave && is_unsettled).then(|| Instant::now() + RECHECK.min(period));
         due = saver.next_save.into_iter().chain(recheck).min();
         earliest = Instant::now() + LOOK_GAP.min(period);
@@ -110,8 +91,6 @@ struct Saver {
     /// A save is due even while no agent is known, since one without hooks sends no news.
     next_save: Option<Instant>,
     sessions: Vec<SavedPane>,
-    /// These include the agents behind `status wrap`, whose terminals have a layout to save.
-    agents: Vec<Running>,
     /// The sessions when the recent layout was last written.
     kept: Option<Vec<SavedPane>>,
     terminals: Vec<TerminalWindows>,
@@ -133,8 +112,7 @@ impl Saver {
         let is_due = self.next_save.is_some_and(|due| due <= Instant::now());
         let was_idle = self.sessions.is_empty();
         if has_news || is_due {
-            self.agents = engine.owners().agents();
-            self.sessions = capture::sessions(engine, &sessions::local(engine));
+            self.sessions = capture::sessions(engine);
         }
         let period = engine.config.snapshots.autosave_seconds.duration();
         let wait = if was_idle && !self.sessions.is_empty() { FIRST_SAVE.min(period) } else { period };
@@ -163,7 +141,7 @@ impl Saver {
     }
 
     fn take_job(&mut self, engine: &Engine) -> Result<bool> {
-        let path = engine.store.lock_path(LOCK_NAME);
+        let path = engine.store.lock_path("autosave.lock");
         if !self.lock.as_ref().is_some_and(|lock| lock.guards(&path)) {
             self.lock = Lock::take(&path, Duration::ZERO)?;
             if self.lock.is_some() {
@@ -182,8 +160,7 @@ impl Saver {
     }
 
     fn save(&mut self, engine: &Engine, is_due: bool) -> Result<()> {
-        let is_retry = self.has_failed;
-        if !is_due && !is_retry && self.kept.as_ref() == Some(&self.sessions) {
+        if !is_due && !self.has_failed && self.kept.as_ref() == Some(&self.sessions) {
             if self.is_waiting {
                 self.is_waiting = last_desk::keep(engine, None)?;
             }
@@ -193,14 +170,14 @@ impl Saver {
         let identities = |sessions: &[SavedPane]| sessions.iter().map(|pane| pane.identity.clone()).collect::<Vec<_>>();
         if is_due || self.kept.as_deref().map(identities) != Some(identities(&self.sessions)) {
             let (terminals, refusals) =
-                if self.sessions.is_empty() { Default::default() } else { capture::unasked(engine, &self.agents) };
+                if self.sessions.is_empty() { Default::default() } else { capture::unasked(engine) };
             self.terminals = terminals;
             self.note_refusals(refusals);
         }
         self.kept = Some(self.sessions.clone());
         let open = capture::whole(&self.terminals, &self.sessions);
         let kept = last_desk::keep(engine, Some(&open)).map(|is_waiting| self.is_waiting = is_waiting);
-        if (is_due || is_retry) && open.has_sessions() {
+        if (is_due || self.has_failed) && open.has_sessions() {
             SnapshotDir::of(engine).autosave(&open, &jiff::ZonedDateTime::now())?;
         }
         kept

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use dotbar_engine::{Doing, Engine, Result, files, refusal, text};
+use dotbar_engine::{Doing, Engine, Result, clock, files, refusal, text};
 
 use super::layout::Layout;
 use super::termdeck;
@@ -64,11 +64,8 @@ impl SnapshotDir {
     }
 
     fn path(&self, name: &str) -> Result<PathBuf> {
-        if name.is_empty() || name.contains(['/', '\0']) {
-            Err(missing(name))
-        } else {
-            Ok(self.0.join(format!("{name}.json")))
-        }
+        let is_name = !name.is_empty() && !name.contains(['/', '\0']);
+        is_name.then(|| self.0.join(format!("{name}.json"))).ok_or_else(|| missing(name))
     }
 
     /// Returns each name with the time at which it was saved, newest first.
@@ -79,12 +76,12 @@ impl SnapshotDir {
         };
         let mut entries: Vec<_> = files::json_files(&self.0).filter_map(entry).collect();
         entries.sort_by(|a, b| b.cmp(a));
-        entries.into_iter().map(|(saved, name)| (name, dotbar_engine::clock::unix_ms(saved))).collect()
+        entries.into_iter().map(|(saved, name)| (name, clock::unix_ms(saved))).collect()
     }
 
     /// Returns `None` if there is no such snapshot.
     pub fn saved_ms(&self, name: &str) -> Option<i64> {
-        self.path(name).ok()?.metadata().and_then(|about| about.modified()).ok().map(dotbar_engine::clock::unix_ms)
+        self.path(name).ok()?.metadata().and_then(|about| about.modified()).ok().map(clock::unix_ms)
     }
 
     pub fn read(&self, name: &str) -> Result<Layout> {

@@ -22,7 +22,7 @@ const LOCK_WAIT: Duration = Duration::from_secs(10);
 pub struct LastDesk {
     /// The snapshot to restore.
     pub name: String,
-    /// Those that do not run again yet.
+    /// How many of its sessions do not run again yet.
     pub sessions: usize,
 }
 
@@ -34,6 +34,10 @@ struct Remembered {
 
 pub fn state_file(engine: &Engine, name: &str) -> PathBuf {
     engine.store.folder.join("snapshots").join(name)
+}
+
+pub fn write_state(engine: &Engine, name: &str, state: &impl Serialize) -> Result<()> {
+    files::replace_durably(&state_file(engine, name), &serde_json::to_vec(state).unwrap_or_default(), 0o600)
 }
 
 pub fn lock(engine: &Engine) -> Result<Lock> {
@@ -69,21 +73,14 @@ pub fn keep(engine: &Engine, open: Option<&Layout>) -> Result<bool> {
     if let Some(open) = open {
         // A terminal may have ended since it was read, and its panes must not be lost a second time.
         let is_open = |pane: &SavedPane| pane.identity.terminal.is_none_or(|terminal| terminal.alive().is_some());
-        recent.see(&open.filter_map(|pane| is_open(pane).then(|| pane.clone())), now_ms);
+        recent.see(&open.filter(is_open), now_ms);
     }
     if before.as_ref() != Some(&recent) {
-        let remembered = Remembered { boot: recent.boot.clone(), tabs: termdeck::to_tabs(&recent.layout) };
-        files::replace_durably(
-            &state_file(engine, "desk"),
-            &serde_json::to_vec(&remembered).unwrap_or_default(),
-            0o600,
-        )?;
+        let tabs = termdeck::to_tabs(&recent.layout);
+        write_state(engine, "desk", &Remembered { boot: recent.boot.clone(), tabs })?;
     }
-    if open.is_some()
-        && recent.layout.has_sessions()
-        && !offer::is_made(engine)
-        && !dir.holds(LAST_DESK, &recent.layout)
-    {
+    let is_worth_saving = open.is_some() && recent.layout.has_sessions();
+    if is_worth_saving && !offer::is_made(engine) && !dir.holds(LAST_DESK, &recent.layout) {
         dir.write(LAST_DESK, &recent.layout)?;
     }
     Ok(recent.is_waiting(now_ms))

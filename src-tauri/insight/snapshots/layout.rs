@@ -97,6 +97,10 @@ impl SavedWindow {
     pub fn with_tabs(&self, tabs: Vec<SavedTab>) -> Self {
         Self { terminal: self.terminal.clone(), place: self.place.clone(), name: self.name.clone(), tabs }
     }
+
+    pub fn filter_map(&self, change: &mut impl FnMut(&SavedPane) -> Option<SavedPane>) -> Self {
+        self.with_tabs(self.tabs.iter().filter_map(|tab| tab.filter_map(change)).collect())
+    }
 }
 
 impl Layout {
@@ -118,11 +122,12 @@ impl Layout {
 
     /// Visits the panes in order. Tabs and windows that are left empty go.
     pub fn filter_map(&self, mut change: impl FnMut(&SavedPane) -> Option<SavedPane>) -> Self {
-        let windows = self
-            .windows
-            .iter()
-            .map(|window| window.with_tabs(window.tabs.iter().filter_map(|tab| tab.filter_map(&mut change)).collect()));
+        let windows = self.windows.iter().map(|window| window.filter_map(&mut change));
         Self { windows: windows.filter(|window| !window.tabs.is_empty()).collect() }
+    }
+
+    pub fn filter(&self, mut keep: impl FnMut(&SavedPane) -> bool) -> Self {
+        self.filter_map(|pane| keep(pane).then(|| pane.clone()))
     }
 
     pub fn without_identities(&self) -> Self {
@@ -144,10 +149,8 @@ impl Layout {
             let inherited = tab.filter_map(&mut |pane| {
                 let before = (old.panes().find(|before| before.is_same_session(pane)))
                     .or_else(|| before.panes.list().into_iter().find(|before| same_folder(before, pane)));
-                Some(SavedPane {
-                    foreign: before.map(|before| before.foreign.clone()).unwrap_or_default(),
-                    ..pane.clone()
-                })
+                let foreign = before.map(|before| before.foreign.clone()).unwrap_or_default();
+                Some(SavedPane { foreign, ..pane.clone() })
             });
             *tab = SavedTab { foreign: before.foreign.clone(), ..inherited.unwrap_or_else(|| tab.clone()) };
         }

@@ -18,7 +18,6 @@ use serde::Serialize;
 
 pub use autosave::{AutosaveStatus, Autosaver};
 use dir::SnapshotDir;
-use dotbar_engine::sessions;
 pub use last_desk::LastDesk;
 use layout::Layout;
 pub use plan::{Outcome, Plan, PlannedPane};
@@ -67,7 +66,7 @@ pub fn list(engine: &Engine) -> Vec<Summary> {
 /// A snapshot of the same name stays as the backup, unless it holds this very layout.
 pub fn save(engine: &Engine, name: &str, scope: Scope) -> Result<Saved> {
     dir::check_new_name(name)?;
-    let (mut layout, problem) = capture::asked(engine, scope, &capture::sessions(engine, &sessions::local(engine)))?;
+    let (mut layout, problem) = capture::asked(engine, scope)?;
     if layout.windows.is_empty() {
         return Err(refusal!(
             "nothing to save: no agent runs, and no window of {} was found",

@@ -4,18 +4,20 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use dotbar_engine::process::ProcessId;
-use dotbar_engine::{Engine, Result, agents, files};
+use dotbar_engine::{Engine, Result, agents, files, sessions};
 use serde::{Deserialize, Serialize};
 
 use super::dir::{LAST_DESK, PREVIOUS_DESK, SnapshotDir};
-use super::last_desk::{self, LastDesk};
+use super::last_desk::{self, LastDesk, state_file, write_state};
 use super::layout::{Layout, SavedPane};
-use super::plan::{self, Decision, Outcome};
+use super::plan::{self, Decision, Outcome, StandIns};
 use crate::history::{self, Search};
-use crate::launch::{self, Readiness, Request};
-use dotbar_engine::sessions::{self, Session};
+use crate::launch::{self, Request};
 
-/// The file with this exists while the last desk is offered. Sessions are counted from 0 through that layout.
+/// This file holds the [`Progress`], and exists while the last desk is offered.
+const FILE: &str = "offered";
+
+/// Sessions are counted from 0 through the offered layout.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct Progress {
@@ -25,74 +27,58 @@ struct Progress {
     back: BTreeSet<usize>,
 }
 
-fn path(engine: &Engine) -> std::path::PathBuf {
-    last_desk::state_file(engine, "offered")
-}
-
 impl Progress {
     fn read(engine: &Engine) -> Self {
-        files::read_json(&path(engine)).unwrap_or_default()
-    }
-
-    fn write(&self, engine: &Engine) -> Result<()> {
-        files::replace_durably(&path(engine), &serde_json::to_vec(self).unwrap_or_default(), 0o600)
+        files::read_json(&state_file(engine, FILE)).unwrap_or_default()
     }
 
     /// Notes which sessions run again, and counts those that neither do nor are about to.
-    fn count_missing(&mut self, engine: &Engine, layout: &Layout, live: &[Session]) -> usize {
+    fn count_missing(&mut self, engine: &Engine, layout: &Layout) -> usize {
         let past = LazyCell::new(|| history::list(engine, &Search::default(), &|_, _| true));
-        let (mut unnamed, mut missing) = (plan::unnamed(layout, live), 0);
-        let mut starting = launch::starting_afresh(engine, live);
+        let running = sessions::local(engine);
+        let (mut stand_ins, mut missing) = (StandIns::find(engine, layout, &running), 0);
         for (number, pane) in layout.sessions().enumerate() {
-            let folder = plan::folder(engine, pane);
-            let is_alike = |live: &&Session| live.owner.agent.name() == pane.agent && live.folder() == folder;
-            let same = live.iter().find(|live| live.id().is_some() && live.id() == pane.session_id.as_deref());
-            let successor = same.or_else(|| {
-                let index = unnamed.iter().position(is_alike).filter(|_| plan::starts_afresh(pane, || &past))?;
-                Some(unnamed.remove(index))
-            });
-            if successor.and_then(|live| live.tab()).is_some_and(|tab| !self.ending.contains(&tab.owner.process.id)) {
-                self.back.insert(number);
-            }
-            let mut is_starting = || {
-                let alike = starting.iter().position(|request| request.agent == pane.agent && request.folder == folder);
-                if let Some(index) = alike.filter(|_| plan::starts_afresh(pane, || &past)) {
-                    starting.remove(index);
-                    return true;
+            let (folder, starts_afresh) = (plan::folder(engine, pane), || plan::starts_afresh(pane, || &past));
+            let successor = plan::same_session(pane, &running)
+                .or_else(|| stand_ins.take_running(&pane.agent, &folder, starts_afresh));
+            if let Some(successor) = successor {
+                if successor.tab().is_some() && !self.ending.contains(&successor.owner.process.id) {
+                    self.back.insert(number);
                 }
+            } else if !self.back.contains(&number) && !stand_ins.take_starting(&pane.agent, &folder, starts_afresh) {
                 let (agent, session_id) = (pane.agent.clone(), pane.session_id.clone());
                 let request = Request { agent, session_id, ..Request::default() };
-                matches!(launch::check(engine, &request, live), Ok(Readiness::Starting | Readiness::Running(_)))
-            };
-            missing += usize::from(successor.is_none() && !self.back.contains(&number) && !is_starting());
+                missing += usize::from(!matches!(launch::check(engine, &request, &running), Ok(Some(_))));
+            }
         }
         missing
     }
 }
 
 pub fn is_made(engine: &Engine) -> bool {
-    path(engine).exists()
+    state_file(engine, FILE).exists()
 }
 
 /// Starts the offer. The caller holds the last desk's lock, and that snapshot already holds what was `lost`.
 pub fn make(engine: &Engine, lost: &Layout) -> Result<()> {
-    Progress { ending: lost.panes().filter_map(|pane| pane.identity.agent).collect(), ..Progress::default() }
-        .write(engine)
+    let ending = lost.panes().filter_map(|pane| pane.identity.agent).collect();
+    write_state(engine, FILE, &Progress { ending, ..Progress::default() })
 }
 
 /// Returns the offer as it stands. There is none while all that is missing is starting, after which it may come back.
 pub fn review(engine: &Engine) -> Option<LastDesk> {
     let lock = is_made(engine).then(|| last_desk::lock(engine))?;
+    // Another process may have ended the offer while we waited for the lock.
     let layout = is_made(engine).then(|| SnapshotDir::of(engine).read(LAST_DESK).ok())??;
     let before = Progress::read(engine);
     let mut progress = before.clone();
-    let sessions = progress.count_missing(engine, &layout, &sessions::local(engine));
-    let noted =
-        lock.and_then(|_lock| match (0..layout.sessions().count()).all(|number| progress.back.contains(&number)) {
-            true => close(engine),
-            false if progress != before => progress.write(engine),
-            false => Ok(()),
-        });
+    let sessions = progress.count_missing(engine, &layout);
+    let is_all_back = (0..layout.sessions().count()).all(|number| progress.back.contains(&number));
+    let noted = lock.and_then(|_lock| match is_all_back {
+        true => close(engine),
+        false if progress != before => write_state(engine, FILE, &progress),
+        false => Ok(()),
+    });
     if let Err(error) = noted {
         engine.store.log(&format!("last desk: {error}"));
     }
@@ -118,7 +104,7 @@ pub fn note_restore(engine: &Engine, restored: &Layout, decisions: &[Decision]) 
             progress.back.insert(number);
         }
     }
-    progress.write(engine)
+    write_state(engine, FILE, &progress)
 }
 
 pub fn end(engine: &Engine) -> Result<()> {
@@ -126,10 +112,10 @@ pub fn end(engine: &Engine) -> Result<()> {
     if is_made(engine) { close(engine) } else { Ok(()) }
 }
 
-/// `last-layout` follows what is open from now on, so the desk that was offered gets a name of its own.
+/// `last-desk` follows what is open from now on, so the desk that was offered gets a name of its own.
 fn close(engine: &Engine) -> Result<()> {
     let dir = SnapshotDir::of(engine);
     dir.back_up(LAST_DESK)?;
     dir.copy(LAST_DESK, PREVIOUS_DESK)?;
-    files::remove(&path(engine))
+    files::remove(&state_file(engine, FILE))
 }

@@ -2,16 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use dotbar_engine::owners::Tab as Owned;
+use dotbar_engine::sessions::Session;
 use dotbar_engine::terminals::{Opener, Scope};
 use dotbar_engine::{Engine, agents, text};
 use serde::Serialize;
 
 use super::layout::{Layout, SavedPane};
 use crate::history::{self, Past, Search};
-use crate::launch::{self, Program, Readiness, Request};
-use dotbar_engine::agents::is_session_id;
-use dotbar_engine::sessions::Session;
+use crate::launch::{self, AlreadyOpen, Program, Request};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Plan {
@@ -27,7 +25,7 @@ pub struct Plan {
 pub struct PlannedPane {
     pub window: String,
     pub tab: String,
-    /// Empty for a shell.
+    /// A shell has an empty name here.
     pub agent: String,
     pub session_id: Option<String>,
     pub folder: String,
@@ -49,7 +47,6 @@ impl Plan {
     }
 }
 
-/// The decision about one pane.
 pub struct Decision {
     pub outcome: Outcome,
     pub why: String,
@@ -59,15 +56,13 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub fn runs_in(&mut self, tab: Option<&Owned>) {
-        self.end(
-            Outcome::Running,
-            &tab.map_or("already runs".to_owned(), |tab| format!("already runs on {}", tab.tty)),
-        );
-    }
-
-    pub fn is_starting(&mut self) {
-        self.end(Outcome::Running, "is already starting");
+    pub fn skip(&mut self, open: AlreadyOpen) {
+        let why = match open {
+            AlreadyOpen::Running(Some(tab)) => &format!("already runs on {}", tab.tty),
+            AlreadyOpen::Running(None) => "already runs",
+            AlreadyOpen::Starting => "is already starting",
+        };
+        self.end(Outcome::Running, why);
     }
 
     fn note(&mut self, more: &str) {
@@ -88,12 +83,34 @@ pub fn folder(engine: &Engine, pane: &SavedPane) -> PathBuf {
     }
 }
 
-/// Returns the running sessions that the snapshot does not name. Each can stand for one pane that has nothing to
-/// resume.
-pub fn unnamed<'a>(layout: &Layout, live: &'a [Session]) -> Vec<&'a Session> {
-    live.iter()
-        .filter(|live| live.id().is_none() || !layout.panes().any(|pane| pane.session_id.as_deref() == live.id()))
-        .collect()
+pub fn same_session<'a>(pane: &SavedPane, sessions: &'a [Session]) -> Option<&'a Session> {
+    let id = pane.session_id.as_deref()?;
+    sessions.iter().find(|session| session.id() == Some(id))
+}
+
+/// The sessions, running or starting, that a snapshot does not name. Each can stand for one pane of the same agent and
+/// folder that starts afresh. That is asked last, since it may read the history.
+pub struct StandIns<'a> {
+    running: Vec<&'a Session>,
+    starting: Vec<Request>,
+}
+
+impl<'a> StandIns<'a> {
+    pub fn find(engine: &Engine, layout: &Layout, sessions: &'a [Session]) -> Self {
+        let is_named = |id| layout.panes().any(|pane| pane.session_id.as_deref() == Some(id));
+        let running = sessions.iter().filter(|session| !session.id().is_some_and(is_named)).collect();
+        Self { running, starting: launch::starting_afresh(engine, sessions) }
+    }
+
+    pub fn take_running(&mut self, agent: &str, folder: &Path, is_afresh: impl Fn() -> bool) -> Option<&'a Session> {
+        let fits = |other: &mut &Session| other.owner.agent.name() == agent && other.folder() == folder && is_afresh();
+        self.running.extract_if(.., fits).next()
+    }
+
+    pub fn take_starting(&mut self, agent: &str, folder: &Path, is_afresh: impl Fn() -> bool) -> bool {
+        let fits = |other: &mut Request| other.agent == agent && other.folder == folder && is_afresh();
+        self.starting.extract_if(.., fits).next().is_some()
+    }
 }
 
 fn find<'a>(pane: &SavedPane, past: &'a [Past]) -> Option<&'a Past> {
@@ -116,11 +133,11 @@ pub fn starts_afresh<'a>(pane: &SavedPane, past: impl FnOnce() -> &'a Vec<Past>)
 
 struct Planner<'a> {
     engine: &'a Engine,
-    live: &'a [Session],
-    unnamed: Vec<&'a Session>,
-    starting: Vec<Request>,
+    sessions: &'a [Session],
+    stand_ins: StandIns<'a>,
     past: Vec<Past>,
-    named: Vec<&'a str>,
+    /// The ids of the panes before this one.
+    earlier: Vec<&'a str>,
 }
 
 impl<'a> Planner<'a> {
@@ -151,11 +168,11 @@ impl<'a> Planner<'a> {
     /// open.
     fn decide(&mut self, pane: &'a SavedPane, decision: &mut Decision) -> Result<(), String> {
         let mut id = pane.session_id.as_deref();
-        if id.is_some_and(|id| !is_session_id(id)) {
+        if id.is_some_and(|id| !agents::is_session_id(id)) {
             return Err("its session id is not a valid one".to_owned());
         }
-        if let Some(live) = self.live.iter().find(|live| id.is_some() && live.id() == id) {
-            decision.runs_in(live.tab().as_ref());
+        if let Some(session) = same_session(pane, self.sessions) {
+            decision.skip(AlreadyOpen::Running(session.tab()));
             return Ok(());
         }
         if !decision.folder.is_absolute() {
@@ -167,11 +184,11 @@ impl<'a> Planner<'a> {
         if !pane.is_session() {
             return Ok(());
         }
-        if id.is_some_and(|id| self.named.contains(&id)) {
+        if id.is_some_and(|id| self.earlier.contains(&id)) {
             decision.end(Outcome::Running, "an earlier pane has the same session");
             return Ok(());
         }
-        self.named.extend(id);
+        self.earlier.extend(id);
 
         decision.note(match id {
             None => "starts afresh: its session was not known",
@@ -182,16 +199,12 @@ impl<'a> Planner<'a> {
             Some(_) if is_unwritten(pane, &self.past) => "its session file was not found, so the agent may refuse it",
             Some(_) => "",
         });
-        let is_alike =
-            |live: &&Session| id.is_none() && live.owner.agent.name() == pane.agent && live.folder() == decision.folder;
-        if let Some(index) = self.unnamed.iter().position(is_alike) {
-            decision.runs_in(self.unnamed.remove(index).tab().as_ref());
+        if let Some(session) = self.stand_ins.take_running(&pane.agent, &decision.folder, || id.is_none()) {
+            decision.skip(AlreadyOpen::Running(session.tab()));
             return Ok(());
         }
-        let is_alike = |other: &Request| id.is_none() && other.agent == pane.agent && other.folder == decision.folder;
-        if let Some(index) = self.starting.iter().position(is_alike) {
-            self.starting.remove(index);
-            decision.is_starting();
+        if self.stand_ins.take_starting(&pane.agent, &decision.folder, || id.is_none()) {
+            decision.skip(AlreadyOpen::Starting);
             return Ok(());
         }
         let request = Request {
@@ -203,33 +216,29 @@ impl<'a> Planner<'a> {
             ..Request::default()
         };
         decision.note(&launch::path_warning(self.engine, &request).unwrap_or_default());
-        match launch::check(self.engine, &request, self.live).map_err(|error| error.to_string())? {
-            Readiness::Ready => decision.request = Some(request),
-            Readiness::Running(tab) => decision.runs_in(tab.as_ref()),
-            Readiness::Starting => decision.is_starting(),
+        match launch::check(self.engine, &request, self.sessions).map_err(|error| error.to_string())? {
+            None => decision.request = Some(request),
+            Some(open) => decision.skip(open),
         }
         Ok(())
     }
 }
 
 /// Returns a decision for each pane, in order.
-pub fn decide(engine: &Engine, layout: &Layout, live: &[Session]) -> Vec<Decision> {
+pub fn decide(engine: &Engine, layout: &Layout, sessions: &[Session]) -> Vec<Decision> {
     let has_ids = layout.panes().any(|pane| pane.session_id.is_some());
     let past = if has_ids { history::list(engine, &Search::default(), &|_, _| true) } else { Vec::new() };
-    let starting = launch::starting_afresh(engine, live);
-    let mut planner = Planner { engine, live, unnamed: unnamed(layout, live), starting, past, named: Vec::new() };
+    let stand_ins = StandIns::find(engine, layout, sessions);
+    let mut planner = Planner { engine, sessions, stand_ins, past, earlier: Vec::new() };
     layout.panes().map(|pane| planner.decision(pane)).collect()
 }
 
 /// Returns the folders of the open panes that hold no agent.
-pub fn open_shells(opener: &dyn Opener, live: &[Session]) -> Vec<PathBuf> {
+pub fn open_shells(opener: &dyn Opener, sessions: &[Session]) -> Vec<PathBuf> {
     let windows = opener.read(Scope::All).unwrap_or_default();
     let panes = windows.iter().flat_map(|window| &window.tabs).flat_map(|tab| tab.panes.list());
-    let agents: Vec<_> = live.iter().filter_map(|live| Some(live.tab()?.tty)).collect();
-    panes
-        .filter(|seen| !agents.iter().any(|tty| seen.tty.as_ref() == Some(tty)))
-        .map(|seen| seen.folder.clone())
-        .collect()
+    let taken: Vec<_> = sessions.iter().filter_map(Session::tab).map(|tab| Some(tab.tty)).collect();
+    panes.filter(|pane| !taken.contains(&pane.tty)).map(|pane| pane.folder.clone()).collect()
 }
 
 pub fn report(layout: &Layout, decisions: &[Decision]) -> Vec<PlannedPane> {

@@ -36,25 +36,21 @@ fn is_on_same_tty(old: &SavedPane, new: &SavedPane) -> bool {
     old.identity.tty.is_some() && old.identity.tty == new.identity.tty
 }
 
-/// The open panes in order. One leaves its slot when it takes the place of an old pane.
-struct UnmatchedPanes<'a>(Vec<Option<&'a SavedPane>>);
-
-impl<'a> UnmatchedPanes<'a> {
-    fn take(&mut self, test: impl Fn(&SavedPane) -> bool) -> Option<&'a SavedPane> {
-        self.0.iter_mut().find(|slot| slot.is_some_and(&test))?.take()
-    }
-}
-
 /// One comparison of the remembered layout with the open one.
 struct Comparison<'a> {
     open: &'a Layout,
-    unmatched: UnmatchedPanes<'a>,
+    /// The open panes in order. One leaves its slot when it takes the place of an old pane.
+    unmatched: Vec<Option<&'a SavedPane>>,
     now_ms: u64,
     /// No pane has closed for [`QUIET_MS`].
     is_quiet: bool,
 }
 
 impl Comparison<'_> {
+    fn take_unmatched(&mut self, test: impl Fn(&SavedPane) -> bool) -> Option<SavedPane> {
+        self.unmatched.iter_mut().find(|slot| slot.is_some_and(&test))?.take().cloned()
+    }
+
     /// Whether the user has worked on without this closed pane for long enough. While no agent runs nobody is working,
     /// so nothing lapses.
     fn has_lapsed(&self, old: &SavedPane) -> bool {
@@ -84,16 +80,16 @@ impl Comparison<'_> {
 
     /// Returns what stands in an old pane's place in a held tab.
     fn update(&mut self, old: &SavedPane) -> Option<SavedPane> {
-        if let Some(new) = self.unmatched.take(|new| succeeds(old, new)) {
+        if let Some(new) = self.take_unmatched(|new| succeeds(old, new)) {
             // A suspended session has no tab, but still ends with its terminal.
             let terminal = new.identity.terminal.or(old.identity.terminal);
-            let identity = PaneIdentity { terminal, is_unplaced: old.identity.is_unplaced, ..new.identity.clone() };
-            return Some(SavedPane { identity, ..new.clone() });
+            let identity = PaneIdentity { terminal, is_unplaced: old.identity.is_unplaced, ..new.identity };
+            return Some(SavedPane { identity, ..new });
         }
         // The shell that an ended agent left behind stays hidden until that agent's pane has lapsed.
-        let shell = self.unmatched.take(|new| !new.is_session() && is_on_same_tty(old, new));
+        let shell = self.take_unmatched(|new| !new.is_session() && is_on_same_tty(old, new));
         if self.has_lapsed(old) {
-            return shell.cloned();
+            return shell;
         }
         let gone_ms = old.identity.gone_ms.or(Some(self.now_ms));
         Some(SavedPane { identity: PaneIdentity { gone_ms, ..old.identity.clone() }, ..old.clone() })
@@ -101,23 +97,15 @@ impl Comparison<'_> {
 
     /// Returns each open window, even an empty one, without the panes that went to held tabs.
     fn remaining_windows(self) -> Vec<SavedWindow> {
-        let mut slots = self.unmatched.0.into_iter();
-        let mut if_unmatched = |_: &SavedPane| slots.next().flatten().cloned();
-        let rest = |window: &SavedWindow| {
-            window.with_tabs(window.tabs.iter().filter_map(|tab| tab.filter_map(&mut if_unmatched)).collect())
-        };
-        self.open.windows.iter().map(rest).collect()
+        let mut slots = self.unmatched.into_iter();
+        self.open.windows.iter().map(|window| window.filter_map(&mut |_| slots.next().flatten().cloned())).collect()
     }
 }
 
 impl RecentLayout {
     /// Whether a closed pane may yet turn out to have been lost.
     pub fn is_waiting(&self, now_ms: u64) -> bool {
-        self.last_closing().is_some_and(|ms| now_ms.saturating_sub(ms) < QUIET_MS)
-    }
-
-    fn last_closing(&self) -> Option<u64> {
-        self.layout.panes().filter_map(|pane| pane.identity.gone_ms).max()
+        self.layout.panes().filter_map(|pane| pane.identity.gone_ms).any(|ms| now_ms.saturating_sub(ms) < QUIET_MS)
     }
 
     /// Takes out the panes that a restart has cost. A restart is a reboot, or the end of a terminal that had sessions.
@@ -139,8 +127,8 @@ impl RecentLayout {
         if orphans.is_empty() || (is_any_left && !orphans.iter().any(shares_terminal)) {
             return None;
         }
-        let lost = self.layout.filter_map(|pane| is_orphan(pane).then(|| pane.clone()));
-        self.layout = self.layout.filter_map(|pane| (!is_orphan(pane)).then(|| pane.clone()));
+        let lost = self.layout.filter(is_orphan);
+        self.layout = self.layout.filter(|pane| !is_orphan(pane));
         Some(lost)
     }
 
@@ -149,7 +137,7 @@ impl RecentLayout {
     ///
     /// With the tabs `a+b c` remembered and `b d` open, the result is `a+b c d` until `a` and `c` lapse, and then `b d`.
     pub fn see(&mut self, open: &Layout, now_ms: u64) {
-        let unmatched = UnmatchedPanes(open.panes().map(Some).collect());
+        let unmatched = open.panes().map(Some).collect();
         let mut comparison = Comparison { open, unmatched, now_ms, is_quiet: !self.is_waiting(now_ms) };
         let held: Vec<_> = self.layout.windows.iter().map(|window| comparison.held_tabs(window)).collect();
         let mut windows = comparison.remaining_windows();
@@ -181,13 +169,12 @@ fn insert<T>(list: &mut Vec<T>, index: usize, item: T) {
 /// Makes the offer after a second restart, when the first offer got no answer. Nothing leaves it, and new sessions
 /// join.
 pub fn joined(offered: &Layout, lost: &Layout) -> Layout {
-    let is_offered = |pane: &SavedPane| offered.sessions().any(|old| pane.is_stood_for_by(old));
-    let mut added = lost.filter_map(|pane| (!is_offered(pane)).then(|| pane.clone()));
+    let mut added = lost.filter(|pane| !offered.sessions().any(|old| pane.is_stood_for_by(old)));
     added.windows.retain(|window| window.panes().any(SavedPane::is_session));
     let newest = |old: &SavedPane| Some(lost.panes().find(|pane| pane.is_same_session(old)).unwrap_or(old).clone());
     let both = Layout { windows: [offered.filter_map(newest).windows, added.windows].concat() };
     let mut room = 0..PANE_LIMIT;
-    both.filter_map(|pane| room.next().map(|_| pane.clone()))
+    both.filter(|_| room.next().is_some())
 }
 
 #[cfg(test)]

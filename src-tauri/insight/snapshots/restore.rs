@@ -1,27 +1,27 @@
 //! Opening a snapshot's windows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
 use dotbar_engine::config::LaunchTerminal;
 use dotbar_engine::files::Lock;
-use dotbar_engine::terminals::layout::{self, NewPane};
+use dotbar_engine::sessions::{self, Session};
+use dotbar_engine::terminals::layout::{NewPane, Tab, Window};
 use dotbar_engine::terminals::{Opener, Spawner};
 use dotbar_engine::{Engine, Result, agents, refusal, text};
 
 use super::dir::SnapshotDir;
-use super::layout::{Layout, SavedWindow};
+use super::layout::{Layout, SavedTab, SavedWindow};
+use super::offer;
 use super::plan::{self, Decision, Outcome, Plan};
-use super::{capture, offer};
-use crate::launch::{self, Reserved};
-use dotbar_engine::sessions::{self, Session};
+use crate::launch;
 
 struct Restore<'a> {
     engine: &'a Engine,
     layout: Layout,
     /// This list is taken once, so that no pane is judged against those that this restore has started.
-    live: Vec<Session>,
+    running: Vec<Session>,
     /// Each window has its opener here, in order.
     openers: Vec<Rc<dyn Opener>>,
     decisions: Vec<Decision>,
@@ -30,7 +30,7 @@ struct Restore<'a> {
 
 /// A window goes back to its own terminal, unless the settings name another or it is not to be had.
 fn opener_for(engine: &Engine, window: &SavedWindow, notes: &mut Vec<String>) -> Result<Box<dyn Opener>> {
-    let (wanted, openers) = (engine.config.launch.terminal, capture::openers(engine));
+    let (wanted, openers) = (engine.config.launch.terminal, launch::openers(engine));
     if window.terminal.is_empty() || (wanted != LaunchTerminal::Auto && wanted.name() != window.terminal) {
         return openers.choose(wanted);
     }
@@ -45,7 +45,7 @@ impl<'a> Restore<'a> {
     fn prepare(engine: &'a Engine, name: &str) -> Result<Self> {
         engine.sound_config()?;
         super::notice_restart(engine);
-        let (layout, live) = (SnapshotDir::of(engine).read(name)?, sessions::local(engine));
+        let (layout, running) = (SnapshotDir::of(engine).read(name)?, sessions::local(engine));
         let (mut found, mut openers, mut notes) = (BTreeMap::<_, Rc<dyn Opener>>::new(), Vec::new(), Vec::new());
         for window in &layout.windows {
             let key = (&window.terminal, &window.place);
@@ -54,8 +54,8 @@ impl<'a> Restore<'a> {
             found.insert(key, opener.clone());
             openers.push(opener);
         }
-        let decisions = plan::decide(engine, &layout, &live);
-        let mut restore = Self { engine, layout, live, openers, decisions, notes };
+        let decisions = plan::decide(engine, &layout, &running);
+        let mut restore = Self { engine, layout, running, openers, decisions, notes };
         restore.skip_open_shells();
         Ok(restore)
     }
@@ -74,7 +74,7 @@ impl<'a> Restore<'a> {
                 }
                 for decision in decisions.iter_mut().filter(|decision| decision.outcome == Outcome::Open) {
                     let shells = open.entry(opener.key());
-                    let shells = shells.or_insert_with(|| plan::open_shells(&**opener, &self.live));
+                    let shells = shells.or_insert_with(|| plan::open_shells(&**opener, &self.running));
                     if let Some(index) = shells.iter().position(|folder| *folder == decision.folder) {
                         shells.swap_remove(index);
                         decision.end(Outcome::Running, "a shell is open there");
@@ -88,14 +88,14 @@ impl<'a> Restore<'a> {
     /// pane does not open.
     fn open(&mut self) {
         let stagger_ms = self.engine.config.snapshots.stagger_seconds.duration().as_millis() as u64;
-        let spawner = Spawner::new(agents::ALL.iter().flat_map(|agent| agent.spec().child_variables));
-        let (mut first, mut started) = (0, 0);
+        let spawner = Spawner::new(agents::child_variables());
+        let (mut next, mut started) = (0, 0);
         for (window, opener) in self.layout.windows.iter().zip(&self.openers) {
             // Each pane that is handed to the terminal has the index of its decision here, and its agent's reservation.
             let mut handed = Vec::new();
             let mut start = |_: &_| {
-                let (index, decision) = (first, &mut self.decisions[first]);
-                first += 1;
+                let (index, decision) = (next, &mut self.decisions[next]);
+                next += 1;
                 if decision.outcome != Outcome::Open {
                     return None;
                 }
@@ -104,36 +104,31 @@ impl<'a> Restore<'a> {
                     return Some(NewPane { folder: decision.folder.clone(), command: Vec::new() });
                 };
                 request.delay_ms = started * stagger_ms;
-                match launch::reserve(self.engine, request, &self.live) {
-                    Ok(Reserved::Held(reservation)) => {
+                match launch::reserve(self.engine, request, &self.running) {
+                    Ok(Ok(reservation)) => {
                         let start = reservation.pane();
                         started += 1;
                         handed.push((index, Some(reservation)));
                         return Some(start);
                     }
-                    Ok(Reserved::Running(tab)) => decision.runs_in(tab.as_ref()),
-                    Ok(Reserved::Starting) => decision.is_starting(),
+                    Ok(Err(open)) => decision.skip(open),
                     Err(error) => decision.end(Outcome::Cannot, &error.to_string()),
                 }
                 None
             };
-            let tabs = window.tabs.iter();
-            let tabs: Vec<_> = tabs
-                .filter_map(|tab| {
-                    Some(layout::Tab { title: tab.title.clone(), panes: tab.panes.filter_map(&mut start)? })
-                })
-                .collect();
+            let to_open =
+                |tab: &SavedTab| Some(Tab { title: tab.title.clone(), panes: tab.panes.filter_map(&mut start)? });
+            let tabs: Vec<_> = window.tabs.iter().filter_map(to_open).collect();
             if tabs.is_empty() {
                 continue;
             }
-            let failures: BTreeMap<_, _> =
-                match opener.restore(&layout::Window { name: window.name.clone(), tabs }, &spawner) {
-                    Ok(restored) => {
-                        self.notes.extend(restored.note.filter(|note| !self.notes.contains(note)));
-                        restored.failures.into_iter().collect()
-                    }
-                    Err(error) => (0..handed.len()).map(|number| (number, error.to_string())).collect(),
-                };
+            let failures: BTreeMap<_, _> = match opener.restore(&Window { name: window.name.clone(), tabs }, &spawner) {
+                Ok(restored) => {
+                    self.notes.extend(restored.note.filter(|note| !self.notes.contains(note)));
+                    restored.failures.into_iter().collect()
+                }
+                Err(error) => (0..handed.len()).map(|number| (number, error.to_string())).collect(),
+            };
             for (number, (index, reservation)) in handed.into_iter().enumerate() {
                 let Some(why) = failures.get(&number) else {
                     reservation.into_iter().for_each(|reservation| reservation.hand_over(self.engine));
@@ -146,12 +141,10 @@ impl<'a> Restore<'a> {
     }
 
     fn report(&self, name: &str) -> Plan {
-        let mut terminals: Vec<_> = self.openers.iter().map(|opener| opener.launch_name()).collect();
-        terminals.sort();
-        terminals.dedup();
+        let terminals: BTreeSet<_> = self.openers.iter().map(|opener| opener.launch_name()).collect();
         Plan {
             name: name.to_owned(),
-            terminal: terminals.join(", "),
+            terminal: Vec::from_iter(terminals).join(", "),
             panes: plan::report(&self.layout, &self.decisions),
             notes: self.notes.iter().map(|note| text::shorten(&text::printable(note), 500)).collect(),
         }
