@@ -26,7 +26,7 @@ struct Import<'a> {
     report: Report,
 }
 
-/// Each of their keys with ours.
+/// Each pair is agentbelt's key and ours.
 type Keys = &'static [(&'static str, &'static str)];
 
 const PROXY: Keys = &[("name", "name"), ("url", "url"), ("no_proxy", "no_proxy")];
@@ -140,7 +140,7 @@ impl Import<'_> {
         Ok(())
     }
 
-    /// Whole or not at all: one router's password must not go to another.
+    /// The router comes over whole or not at all, since one router's password must not go to another.
     fn router(&mut self, given: &Value) {
         let keys = ["host", "login", "password"];
         if keys.iter().any(|key| ![&Value::Null, &given[key]].contains(&&self.draft.get("network.router", key))) {

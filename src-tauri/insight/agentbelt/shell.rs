@@ -39,7 +39,7 @@ pub fn flags(given: &Value) -> Result<Command, &'static str> {
     <[Command; 1]>::try_from(commands(given)?).map(|[words]| words).map_err(|_| NEEDS_SHELL)
 }
 
-/// Its `NAME=value` words, and the command that wraps the agent.
+/// Returns the prefix's `NAME=value` words, and the command that wraps the agent.
 pub fn prefix(given: &Value, home: &Path) -> Result<(Vec<String>, Command), &'static str> {
     let is_variable = |word: &String| Variable::try_from(word.clone()).is_ok();
     let expanded = |variable: String| match variable.split_once('=') {
@@ -48,7 +48,7 @@ pub fn prefix(given: &Value, home: &Path) -> Result<(Vec<String>, Command), &'st
     };
     let (mut variables, mut wrapper) = (Vec::new(), Vec::new());
     for mut words in commands(given)? {
-        // One such as `source env.sh;` runs before the agent, not around it.
+        // A command such as `source env.sh;` runs before the agent, not around it.
         if !wrapper.is_empty() {
             return Err(NEEDS_SHELL);
         }

@@ -52,7 +52,7 @@ fn quoted(name: &[u8]) -> String {
     out + "\""
 }
 
-/// The name itself. One that is not UTF-8, or could pass for such a one, is quoted as git does it: `"caf\351"`.
+/// Returns the name as it is. One that is not UTF-8, or could pass for such a one, is quoted as git does it: `"caf\351"`.
 pub fn path_text(name: &[u8]) -> String {
     let plain = str::from_utf8(name).ok().filter(|name| !(name.starts_with('"') && name.ends_with('"')));
     plain.map_or_else(|| quoted(name), str::to_owned)
@@ -78,7 +78,7 @@ fn word(letters: &[u8]) -> &'static str {
 impl Status {
     pub fn read(git: &mut Git) -> Result<Self> {
         git.turn_off_submodules_helpers()?;
-        // A home folder that is kept in git is usually set to hide them.
+        // A home folder that is kept in git is usually set to hide untracked files.
         let hides_untracked = matches!(git.value("status.showuntrackedfiles"), Some("no" | "false" | "off" | "0"));
         let mut command = git.command_for_submodules();
         command.args(["status", "--porcelain=v2", "-z", "--branch", "--ahead-behind", "--renames"]);

@@ -22,7 +22,7 @@ pub struct RepoCheckResult {
     pub lines: Vec<String>,
 }
 
-/// Runs those that apply to this repository, all at once.
+/// Runs the checks that apply to this repository, all at once.
 pub fn checks(engine: &Engine, repository: &Repository) -> Vec<RepoCheckResult> {
     let (paths, root) = (&engine.paths, &repository.folder);
     let config = match engine.sound_config() {

@@ -6,32 +6,27 @@ use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use dotbar_engine::{Doing, Result, child, refusal};
+use dotbar_engine::{Doing, Result, refusal};
 use rustix::fs::{Mode, OFlags};
 
 use super::changes::{Entry, Status, path_text, printable_path};
-use super::program::{Git, TIMEOUT, failure};
+use super::program::{Git, run};
 use super::shown;
 
 const LIMIT: u64 = 400_000;
-/// Plumbing, because `git diff` rewrites the index even when told to take no optional lock.
+/// This is the low-level command, because `git diff` rewrites the index even when told to take no optional lock.
 pub const DIFF: [&str; 4] = ["diff-index", "--no-ext-diff", "--no-textconv", "--find-renames"];
 
-/// Unified text, masked and cut at 400 KB. `path` is that of a `FileChange`; any other is refused.
+/// Returns a unified diff, masked and cut at 400 KB. `path` is that of a `FileChange`; any other is refused.
 pub fn diff(folder: &Path, path: &str) -> Result<String> {
     let mut git = Git::reopen(folder)?;
-    let status = Status::read(&mut git)?;
+    let (status, name) = (Status::read(&mut git)?, printable_path(path));
     let is_meant =
         |entry: &&Entry| Some(path_text(&entry.path)).is_some_and(|own| own == path || printable_path(&own) == path);
-    let unchanged = || {
-        refusal!(
-            "{} is not a changed file", printable_path(path);
-            "give a path as `status git` lists it"
-        )
-    };
+    let unchanged = || refusal!("{name} is not a changed file"; "give a path as `status git` lists it");
     let entry = status.entries.iter().find(is_meant).ok_or_else(unchanged)?;
     let (bytes, is_cut) = match entry.status {
-        "untracked" => untracked(&git.path(&entry.path), &printable_path(path))?,
+        "untracked" => untracked(&git.path(&entry.path), &name)?,
         _ => tracked(&git, &status.baseline(&git)?, entry)?,
     };
     let mut lines = shown::diff_lines(&String::from_utf8_lossy(&bytes));
@@ -50,10 +45,7 @@ fn tracked(git: &Git, baseline: &str, entry: &Entry) -> Result<(Vec<u8>, bool)> 
         command.args(["-c", "core.quotePath=false"]).args(DIFF).args(side);
         command.args(["--patch", "--no-color", "--submodule=short", "--ignore-submodules=none", baseline, "--"]);
         command.args(entry.from.iter().chain([&entry.path]).map(|path| OsStr::from_bytes(path)));
-        let captured = child::capture(&mut command, TIMEOUT, LIMIT)?;
-        if !captured.status.success() && !captured.is_cut {
-            return Err(failure(&captured));
-        }
+        let captured = run(&mut command, LIMIT)?;
         if !captured.stdout.is_empty() {
             return Ok((captured.stdout, captured.is_cut));
         }

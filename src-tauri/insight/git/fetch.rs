@@ -21,7 +21,7 @@ const OPTIONS: [&str; 8] = [
     "--refmap=",
 ];
 
-/// True if it fetched. A try that failed counts too, so a remote that is down is not asked at each look.
+/// Returns whether it fetched. A failed try starts the interval too, so a remote that is down is not asked at each look.
 pub fn fetch_if_due(engine: &Engine, repository: &Repository) -> Result<bool> {
     if !engine.config.git.fetch {
         return Ok(false);
@@ -52,7 +52,7 @@ fn keep_to_users_helpers(git: &mut Git) {
     git.set("core.alternateRefsCommand", "true");
     git.set("fetch.bundleURI", "");
     git.set("credential.interactive", "false");
-    // An empty one clears the list.
+    // An empty value clears the list of helpers.
     git.set("credential.helper", "");
     if !git.settings.iter().any(changes_trust) {
         helpers.into_iter().for_each(|(key, value)| git.set(key, &value));

@@ -22,7 +22,7 @@ fn name_and_variable<'a>(setting: &'a Setting, section: &str) -> Option<(&'a [u8
     Some((&rest[..dot], &rest[dot + 1..]))
 }
 
-/// A submodule's settings, and its own submodules.
+/// Returns a submodule's settings, and its own submodules.
 fn look_inside(folder: &Path) -> Result<(Vec<Setting>, Vec<PathBuf>)> {
     let mut git = Git::at_submodule(folder)?;
     let inner = git.read_settings().and_then(|()| git.submodules());
@@ -74,7 +74,7 @@ impl Git {
         Ok(())
     }
 
-    /// Those that are checked out. The index is asked, since git also enters one that `.gitmodules` does not list.
+    /// Returns the submodules that are checked out. The index is asked, since git also enters one that `.gitmodules` does not list.
     fn submodules(&self) -> Result<Vec<PathBuf>> {
         // A submodule's settings may move its working tree, which would hide a part of the index.
         let index = self.bytes(&["--work-tree=.", "ls-files", "--stage", "-z"])?;
@@ -88,7 +88,7 @@ impl Git {
         Ok(folders.filter(|folder| folder.join(".git").exists()).collect())
     }
 
-    /// A warning, if a file may be listed as modified only because its filter was not run.
+    /// Returns a warning if a file may be listed as modified only because its filter was not run.
     pub fn doubt_about_filters(&self, status: &Status) -> Option<String> {
         let modified: Vec<_> = status.entries.iter().filter(|entry| entry.status == "modified").collect();
         if self.filters_off.is_empty() || modified.is_empty() {

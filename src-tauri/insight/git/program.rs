@@ -24,12 +24,12 @@ const KEPT_VARIABLES: [&str; 7] = [
     "GIT_SSH",
     "GIT_SSL_",
 ];
-/// Empty, not `false`, which git before 2.36 takes for a program's name.
+/// The value is empty, since git before 2.36 takes `false` for a program's name.
 const NO_FSMONITOR: (&str, &str) = ("core.fsmonitor", "");
 const NO_HOOKS: (&str, &str) = ("core.hooksPath", "/dev/null");
 
 pub struct Setting {
-    /// Bytes, since a filter's name need not be UTF-8.
+    /// The key is bytes, since a filter's name need not be UTF-8.
     pub key: Vec<u8>,
     pub value: String,
     /// Whether it comes from the system's or the user's own file, and not from the repository.
@@ -52,23 +52,26 @@ fn path_in(mut line: Vec<u8>) -> PathBuf {
     std::ffi::OsString::from_vec(line).into()
 }
 
-pub fn failure(captured: &Captured) -> dotbar_engine::Error {
+/// Runs a git command. An answer that was cut at `limit` counts as a success.
+pub fn run(command: &mut Command, limit: u64) -> Result<Captured> {
+    let captured = child::capture(command, TIMEOUT, limit)?;
+    if captured.status.success() || captured.is_cut { Ok(captured) } else { Err(failure(&captured)) }
+}
+
+fn failure(captured: &Captured) -> dotbar_engine::Error {
     match text::detail(&captured.stderr) {
-        _ if captured.is_cut => {
-            refusal!("git's answer is over {} MiB", OUTPUT_LIMIT / files::MIB; "ignore generated files")
-        }
         said if said.is_empty() => refusal!("git failed ({})", captured.status),
         said => refusal!("git says: {}", said.trim_start_matches("fatal: ")),
     }
 }
 
 pub fn output(command: &mut Command) -> Result<Vec<u8>> {
-    let captured = child::capture(command, TIMEOUT, OUTPUT_LIMIT)?;
-    if captured.status.success() && !captured.is_cut { Ok(captured.stdout) } else { Err(failure(&captured)) }
+    let whole = Some(run(command, OUTPUT_LIMIT)?).filter(|captured| !captured.is_cut).map(|captured| captured.stdout);
+    whole.ok_or_else(|| refusal!("git's answer is over {} MiB", OUTPUT_LIMIT / files::MIB; "ignore generated files"))
 }
 
 impl Git {
-    /// `None` outside a working tree.
+    /// Returns `None` outside a working tree.
     pub fn open(folder: &Path) -> Result<Option<Self>> {
         let mut git = Self::at(&folder.canonicalize().doing("open", folder)?)?;
         if !git.root.is_dir() {
@@ -89,7 +92,7 @@ impl Git {
         Self::open(folder)?.ok_or_else(|| refusal!("{} is not in a git repository", folder.display()))
     }
 
-    /// Enters it as `git status` does: by its `.git`, with no search upward. Its settings are not read yet.
+    /// Enters a submodule as `git status` does: by its `.git`, with no search upward. Its settings are not read yet.
     pub fn at_submodule(folder: &Path) -> Result<Self> {
         Ok(Self { git_folder: Some(folder.join(".git")), ..Self::at(folder)? })
     }
@@ -153,7 +156,7 @@ impl Git {
         chosen.into_iter().map(|&remote| remote.to_owned()).collect()
     }
 
-    /// A command of the user's own, which may need their filters, hooks and network.
+    /// Prepares a command of the user's own, which may need their filters, hooks and network.
     pub fn users_command(root: &Path, program: &Path) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
@@ -179,7 +182,7 @@ impl Git {
         command
     }
 
-    /// All of it is in the environment, so it holds for any git that `program` runs.
+    /// The guards are all in the environment, so they hold for any git that `program` runs.
     pub fn guarded(&self, program: &Path) -> Command {
         let mut command = Self::users_command(&self.root, program);
         for (index, (key, value)) in self.overrides.iter().enumerate() {

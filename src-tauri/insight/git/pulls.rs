@@ -16,9 +16,9 @@ const LISTED_CHECKS: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct Pulls {
-    /// The branch's own.
+    /// The pull request of the branch that is checked out.
     pub pr: Option<Pull>,
-    /// The user's open ones, up to 15.
+    /// The user's open pull requests, up to 15.
     pub mine: Vec<Pull>,
     /// Why some are not known, as a sentence.
     pub problem: Option<String>,
@@ -48,24 +48,20 @@ pub fn pulls(engine: &Engine, repository: &Repository) -> Pulls {
     if !engine.config.git.pull_requests {
         return Pulls::default();
     }
-    with_program(child::find("gh").ok().as_deref(), repository)
-}
-
-fn with_program(program: Option<&Path>, repository: &Repository) -> Pulls {
-    let program = program.ok_or_else(|| refusal!("gh is not installed"; "get it from https://cli.github.com."));
-    let answer = program.and_then(|program| ask(program, repository));
+    let answer = ask(child::find("gh").ok().as_deref(), repository);
     answer.unwrap_or_else(|error| Pulls { problem: Some(error.to_string()), ..Pulls::default() })
 }
 
-fn ask(program: &Path, repository: &Repository) -> Result<Pulls> {
+fn ask(program: Option<&Path>, repository: &Repository) -> Result<Pulls> {
+    let program = program.ok_or_else(|| refusal!("gh is not installed"; "get it from https://cli.github.com."))?;
     let git = Git::reopen(&repository.folder)?;
     let remotes = git.remotes(repository.branch.as_deref());
     if remotes.is_empty() {
         return Err(refusal!("This repository has no remote."));
     }
     let is_default = |branch: &String| {
-        let names: Vec<_> = remotes.iter().map(|remote| format!("{remote}/{branch}")).collect();
-        repository.base.as_ref().is_some_and(|base| names.contains(&base.name))
+        let is_base = |remote| repository.base.as_ref().is_some_and(|base| base.name == format!("{remote}/{branch}"));
+        remotes.iter().any(is_base)
     };
     let may_have_one = repository.branch.as_ref().is_some_and(|branch| !is_default(branch));
     let (own, mine) = std::thread::scope(|scope| {
@@ -90,7 +86,7 @@ fn mine(git: &Git, program: &Path) -> Result<Vec<Value>> {
     listed.as_array().into_iter().flatten().map(whole).collect()
 }
 
-/// Null for a branch that has no pull request.
+/// Returns null for a branch that has no pull request.
 fn gh(git: &Git, program: &Path, arguments: &[&str]) -> Result<Value> {
     let mut command = git.guarded(program);
     for name in ["GH_REPO", "GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG"] {
@@ -174,7 +170,7 @@ mod tests {
     /// This test is not in the suite, where gh is found in its usual folders whatever PATH says.
     #[test]
     fn a_missing_gh_is_a_plain_answer() {
-        let pulls = super::with_program(None, &super::Repository::default());
-        assert!(pulls.pr.is_none() && pulls.problem.unwrap().starts_with("gh is not installed"));
+        let error = super::ask(None, &super::Repository::default()).unwrap_err();
+        assert_eq!(error.problem, "gh is not installed");
     }
 }

@@ -15,7 +15,7 @@ fn shown<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
     masked.iter().map(|line| text::shorten(line, LINE_CHARS).replace(is_marked, "\u{fffd}")).collect()
 }
 
-/// A line's sign or a hunk's range, and the file's own text: after a range git repeats a line from above it.
+/// Splits a line's sign or a hunk's range from the file's own text. After a range git repeats a line from above it.
 fn split_sign(line: &str) -> (&str, &str) {
     let after_range = line.find(" @@ ").filter(|_| line.starts_with("@@ ")).map(|at| at + " @@ ".len());
     line.split_at(after_range.unwrap_or(usize::from(line.starts_with(['+', '-', ' ']))))

@@ -21,7 +21,7 @@ pub struct Repository {
     #[serde(skip)]
     pub folder: PathBuf,
     pub root: String,
-    /// The same in all its worktrees.
+    /// The name is the same in all its worktrees.
     pub name: String,
     /// `None` when HEAD is detached, as it is during a rebase.
     pub branch: Option<String>,
@@ -34,11 +34,11 @@ pub struct Repository {
     pub upstream: Option<String>,
     pub ahead: Option<u32>,
     pub behind: Option<u32>,
-    /// Against the default branch.
+    /// The distance from the default branch.
     pub base: Option<Distance>,
-    /// Whole sentences.
+    /// Each is a whole sentence.
     pub warnings: Vec<String>,
-    /// Conflicts first, untracked files last.
+    /// Conflicts come first, and untracked files last.
     pub changes: Vec<FileChange>,
     pub change_count: usize,
     /// This counts in tracked files, and is `None` if none has changed, or over a thousand.
@@ -48,7 +48,7 @@ pub struct Repository {
 
 #[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Commit {
-    /// Abbreviated.
+    /// The hash is abbreviated.
     pub hash: String,
     pub subject: String,
 }
@@ -67,7 +67,7 @@ pub struct LineCounts {
     pub removed: u32,
 }
 
-/// `None` outside a working tree.
+/// Returns `None` outside a working tree.
 pub fn state(engine: &Engine, folder: &Path) -> Result<Option<Repository>> {
     let Some(mut git) = Git::open(folder)? else { return Ok(None) };
     let status = Status::read(&mut git)?;
@@ -77,6 +77,7 @@ pub fn state(engine: &Engine, folder: &Path) -> Result<Option<Repository>> {
     let operation = operation(&git, &git_folder);
     let unpushed = commit.filter(|_| !remotes.is_empty() && operation != Some("rebase"));
     let unpushed = unpushed.map(|commit| unpushed_work(&git, &status, commit, &remotes)).transpose()?.flatten();
+    let shared = worktrees.iter().filter_map(shared_tree);
     Ok(Some(Repository {
         root: git.root.to_string_lossy().into_owned(),
         name: name(&git.folder("--git-common-dir")?),
@@ -86,12 +87,7 @@ pub fn state(engine: &Engine, folder: &Path) -> Result<Option<Repository>> {
         ahead: status.ahead_behind.map(|counts| counts.0),
         behind: status.ahead_behind.map(|counts| counts.1),
         base: commit.and_then(|commit| distance(&git, commit, &default_branch(&git, &remotes)?)),
-        warnings: worktrees
-            .iter()
-            .filter_map(shared_tree)
-            .chain(unpushed)
-            .chain(git.doubt_about_filters(&status))
-            .collect(),
+        warnings: shared.chain(unpushed).chain(git.doubt_about_filters(&status)).collect(),
         changes: status.entries.iter().map(Entry::change).collect(),
         change_count: status.entries.len(),
         lines: line_counts(&git, &status),
@@ -138,7 +134,7 @@ fn rebasing(git_folder: &Path) -> Option<String> {
     name.trim().strip_prefix("refs/heads/").map(text::printable)
 }
 
-/// Its full name. What a remote has told beats a guess.
+/// Returns the default branch's full name. What a remote has told beats a guess.
 fn default_branch(git: &Git, remotes: &[String]) -> Option<String> {
     let places: Vec<_> = remotes.iter().map(|remote| format!("refs/remotes/{remote}/")).collect();
     let names: Vec<_> = git.value("init.defaultbranch").into_iter().chain(USUAL_DEFAULTS).collect();

@@ -5,11 +5,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::process::{self, Kernel, Table, Tty};
+use dotbar_engine::sessions::{self, Session};
 use dotbar_engine::{Engine, Result, refusal, tabs};
 use serde::Serialize;
 
 use super::program::Git;
-use dotbar_engine::sessions::{self, Session};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Worktree {
@@ -23,30 +23,35 @@ pub struct Worktree {
 }
 
 /// Where a session works now, which need not be where it started.
-fn working_folder(live: &Session) -> PathBuf {
-    Some(live.facts.cwd()).filter(|cwd| !cwd.is_empty()).map_or_else(|| live.folder(), PathBuf::from)
+fn working_folder(session: &Session) -> PathBuf {
+    Some(session.facts.cwd()).filter(|cwd| !cwd.is_empty()).map_or_else(|| session.folder(), PathBuf::from)
 }
 
 /// The folder of a tab: its session's, else that of the job in front, else its shell's.
 pub fn folder_of_tab(engine: &Engine, tty: &Tty) -> Result<PathBuf> {
-    if tabs::named(engine, tty.as_str()).is_ok_and(|tab| tab.owner.agent.is_remote()) {
+    let tab = tabs::named(engine, tty.as_str()).ok();
+    if tab.as_ref().is_some_and(|tab| tab.owner.agent.is_remote()) {
         return Err(refusal!("the session in {tty} runs elsewhere, and its repository is not read from here"));
     }
-    let of_session = sessions::local(engine).into_iter().find(|live| live.tab().is_some_and(|tab| tab.tty == *tty));
     let of_job = || {
         let mut processes = Kernel.on_terminals(None);
         processes.retain(|process| process.tty.as_ref() == Some(tty));
         processes.sort_by_key(|process| (!process.foreground, process.id));
         processes.iter().find_map(|process| process::cwd(process.id.pid))
     };
-    let folder = of_session.map(|live| working_folder(&live)).or_else(of_job);
+    let session = tab.map(|tab| sessions::of_tab(engine, &tab)).filter(|session| !session.facts.is_closed());
+    let folder = session.as_ref().map(working_folder).or_else(of_job);
     folder.ok_or_else(|| refusal!("nothing runs on {tty}"; "`status scan` lists the tabs"))
 }
 
-/// The nearest one, since a worktree or another repository may lie inside a working tree.
-fn tree_of(live: &Session) -> Option<PathBuf> {
-    let folder = working_folder(live).canonicalize().ok()?;
+/// Returns the nearest working tree above the session, since one may lie inside another.
+fn tree_of(session: &Session) -> Option<PathBuf> {
+    let folder = working_folder(session).canonicalize().ok()?;
     folder.ancestors().find(|parent| parent.join(".git").exists()).map(Path::to_owned)
+}
+
+fn name_of(session: &Session) -> String {
+    session.facts.name() + &session.tab().map(|tab| format!(" ({})", tab.tty)).unwrap_or_default()
 }
 
 fn listed(git: &Git) -> Result<Vec<(PathBuf, Option<String>)>> {
@@ -69,17 +74,13 @@ fn listed(git: &Git) -> Result<Vec<(PathBuf, Option<String>)>> {
 }
 
 pub fn all(engine: &Engine, git: &Git, git_folder: &Path) -> Result<Vec<Worktree>> {
-    let sessions: Vec<_> = sessions::local(engine).into_iter().map(|live| (tree_of(&live), live)).collect();
-    let name = |live: &Session| match (live.facts.name(), live.tab()) {
-        (name, Some(tab)) => format!("{name} ({})", tab.tty),
-        (name, None) => name,
-    };
+    let sessions: Vec<_> = sessions::local(engine).iter().map(|session| (tree_of(session), name_of(session))).collect();
     let describe = |(path, branch): (PathBuf, Option<String>)| {
         // For a submodule git lists the folder of its data.
         let path = if path == git_folder { git.root.clone() } else { path };
         let here = sessions.iter().filter(|(tree, _)| tree.as_ref() == Some(&path));
         Worktree {
-            sessions: here.map(|(_, live)| name(live)).collect(),
+            sessions: here.map(|(_, name)| name.clone()).collect(),
             branch,
             is_current: path == git.root,
             is_missing: !path.exists(),
