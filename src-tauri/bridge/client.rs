@@ -9,7 +9,7 @@ use std::time::Duration;
 use dotbar_engine::{Result, child, refusal};
 
 use crate::asylum::SESSION_HEADER;
-use crate::http::{AGENT_HEADER, HEAD_LIMIT, HEALTH_PATH, Reply};
+use crate::http::{AGENT_HEADER, HEAD_LIMIT, HEALTH_PATH, Reply, WRAP_AGAIN};
 
 #[derive(Clone, Default)]
 pub struct Route {
@@ -27,9 +27,7 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn health() -> Self {
-        Self { path: HEALTH_PATH, agent: None, body: None }
-    }
+    pub const HEALTH: Self = Self { path: HEALTH_PATH, agent: None, body: None };
 }
 
 impl Route {
@@ -38,23 +36,20 @@ impl Route {
         let (route, message) = (self.clone(), self.message(request)?);
         let answer = child::within(limit, move || route.deliver(&message, limit));
         let answer = answer.unwrap_or_else(|| Err(io::ErrorKind::TimedOut.into()));
-        match answer.map(|bytes| Reply::from_wire(&bytes)) {
-            Ok(Some(reply)) if reply.is_success() => Ok(reply),
-            Ok(Some(reply)) if !reply.line.is_empty() => Err(reply.into_error()),
-            Ok(_) => Err(self.silence("no reply from a broker")),
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(self.silence("timed out")),
-            Err(error) => Err(self.silence(&error.to_string())),
-        }
+        let cause = match answer.map(|bytes| Reply::from_wire(&bytes)) {
+            Ok(Some(reply)) if (200..300).contains(&reply.code) => return Ok(reply),
+            Ok(Some(reply)) if !reply.line.is_empty() => return Err(reply.into_error()),
+            Ok(_) => "no reply from a broker",
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => "timed out",
+            Err(error) => &error.to_string(),
+        };
+        Err(refusal!("the broker does not answer at {} ({cause})", self.describe(); "run `status doctor` on the host"))
     }
 
     pub fn describe(&self) -> String {
         let socket = self.socket.iter().map(|socket| socket.display().to_string());
         let address = self.address.iter().map(|(host, port)| format!("{host}:{port}"));
         socket.chain(address).collect::<Vec<_>>().join(" or ")
-    }
-
-    fn silence(&self, cause: &str) -> dotbar_engine::Error {
-        refusal!("the broker does not answer at {} ({cause})", self.describe(); "run `status doctor` on the host")
     }
 
     fn message(&self, request: Request) -> Result<Vec<u8>> {
@@ -68,10 +63,7 @@ impl Route {
         ];
         for (name, value) in headers.into_iter().filter_map(|(name, value)| Some((name, value?))) {
             if value.contains(char::is_control) {
-                return Err(refusal!(
-                    "the token or the envelope is damaged";
-                    "start the session again with `status wrap`"
-                ));
+                return Err(refusal!("the token or the envelope is damaged"; "{WRAP_AGAIN}"));
             }
             head += &format!("{name}: {value}\r\n");
         }
@@ -79,25 +71,18 @@ impl Route {
     }
 
     fn deliver(&self, message: &[u8], limit: Duration) -> io::Result<Vec<u8>> {
-        let mut failure = io::Error::from(io::ErrorKind::NotFound);
-        match self.socket.as_ref().map(UnixStream::connect) {
-            Some(Ok(stream)) => {
-                stream.set_read_timeout(Some(limit))?;
-                return exchange(stream, message);
-            }
-            Some(Err(error)) => failure = error,
-            None => {}
-        }
+        let mut failure = match self.socket.as_ref().map(UnixStream::connect) {
+            Some(Ok(stream)) => return stream.set_read_timeout(Some(limit)).and_then(|()| exchange(stream, message)),
+            Some(Err(error)) => error,
+            None => io::ErrorKind::NotFound.into(),
+        };
         let Some(address) = &self.address else { return Err(failure) };
         // The broker listens on IPv4, and an address that swallows packets must leave time for the next.
         let mut candidates: Vec<_> = address.to_socket_addrs()?.collect();
         candidates.sort_by_key(|candidate| candidate.is_ipv6());
         for candidate in candidates {
             match TcpStream::connect_timeout(&candidate, limit / 2) {
-                Ok(stream) => {
-                    stream.set_read_timeout(Some(limit))?;
-                    return exchange(stream, message);
-                }
+                Ok(stream) => return stream.set_read_timeout(Some(limit)).and_then(|()| exchange(stream, message)),
                 Err(error) => failure = error,
             }
         }

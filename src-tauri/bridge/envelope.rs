@@ -21,7 +21,7 @@ pub enum Reach {
 }
 
 pub fn seal(engine: &Engine, wrap: ProcessId, reach: Reach) -> Result<String> {
-    seal_with(&secrets::provide(engine, &BrokerPaths::of(engine).key())?, process::boot_id(), wrap, reach)
+    seal_with(&secrets::provide(engine, &BrokerPaths::of(engine).key)?, process::boot_id(), wrap, reach)
 }
 
 fn seal_with(key: &Secret, boot: &str, wrap: ProcessId, reach: Reach) -> Result<String> {

@@ -7,11 +7,14 @@ use crate::asylum::SESSION_HEADER;
 pub const HEAD_LIMIT: usize = 8 * 1024;
 pub const BODY_LIMIT: usize = 64 * 1024;
 const HEADER_COUNT_LIMIT: usize = 32;
+const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 
 pub const DECLARE_PATH: &str = "/declare";
 pub const HEALTH_PATH: &str = "/healthz";
 pub const AGENT_HEADER: &str = "X-Dotbar-Agent";
-pub const PORT_HEADER: &str = "X-Dotbar-Port";
+const PORT_HEADER: &str = "X-Dotbar-Port";
+
+pub const WRAP_AGAIN: &str = "start the session again with `status wrap`";
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Head {
@@ -43,10 +46,6 @@ impl Reply {
         Self { code, line: one_line(why), port: None }
     }
 
-    pub fn is_success(&self) -> bool {
-        (200..300).contains(&self.code)
-    }
-
     /// On the wire a refusal is its problem, followed by `; ` and its remedy if it has one.
     pub fn into_error(self) -> Error {
         match self.line.rsplit_once("; ") {
@@ -72,13 +71,9 @@ impl Reply {
             _ => "Internal Server Error",
         };
         let port = self.port.map(|port| format!("{PORT_HEADER}: {port}\r\n")).unwrap_or_default();
-        let rest = match self.line.len() {
-            0 => "\r\n".to_owned(),
-            length => format!(
-                "Content-Type: text/plain; charset=utf-8\r\nContent-Length: {}\r\n\r\n{}\n",
-                length + 1,
-                self.line
-            ),
+        let rest = match &self.line[..] {
+            "" => "\r\n".to_owned(),
+            line => format!("Content-Type: {PLAIN_TEXT}\r\nContent-Length: {}\r\n\r\n{line}\n", line.len() + 1),
         };
         format!("HTTP/1.1 {} {reason}\r\nConnection: close\r\n{port}{rest}", self.code)
     }

@@ -12,13 +12,12 @@ use dotbar_engine::{Result, child, refusal};
 
 use crate::asylum::EVENT_PATH;
 use crate::client::{Request, Route};
-use crate::http::DECLARE_PATH;
+use crate::http::{DECLARE_PATH, WRAP_AGAIN};
 use crate::{route, trim};
 use caller::CallerSession;
 
 /// This leaves a process the time to start and end within two seconds.
 const TIME_LIMIT: Duration = Duration::from_millis(1800);
-const WRAP_AGAIN: &str = "start the session again with `status wrap`";
 
 /// A process whose status belongs to a tab elsewhere.
 pub struct Inside {
@@ -74,14 +73,11 @@ impl Inside {
 
     /// Checks the route's links, up to the first that is broken.
     pub fn examine(&self) -> Vec<Check> {
-        let ask = |route: &Route| route.ask(Request::health(), TIME_LIMIT).map(drop);
+        let ask = |route: &Route| route.ask(Request::HEALTH, TIME_LIMIT).map(drop);
+        let without_envelope = Route { envelope: None, ..self.route.clone() };
         let links: [(_, &dyn Fn() -> Result<()>, _); 3] = [
             ("route", &|| self.check_variables(), "this session reports to a tab elsewhere".to_owned()),
-            (
-                "broker",
-                &|| ask(&Route { envelope: None, ..self.route.clone() }),
-                format!("answers at {}", self.route.describe()),
-            ),
+            ("broker", &|| ask(&without_envelope), format!("answers at {}", self.route.describe())),
             ("envelope", &|| ask(&self.route), format!("opens, and has its tab. There {UNSEEN_FROM_OUTSIDE}")),
         ];
         let mut checks = Vec::new();

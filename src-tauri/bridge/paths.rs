@@ -13,8 +13,13 @@ const SOCKET_PATH_LIMIT: usize = 104;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct BrokerPaths {
-    private: PathBuf,
+    pub key: PathBuf,
+    pub token: PathBuf,
+    pub port: PathBuf,
+    pub lock: PathBuf,
+    /// This folder holds only the socket.
     pub folder: PathBuf,
+    pub socket: PathBuf,
 }
 
 impl BrokerPaths {
@@ -25,41 +30,22 @@ impl BrokerPaths {
             let name = text::hash(private.as_os_str().as_encoded_bytes().iter().copied());
             folder = format!("/tmp/dotbar-{}-{name:08x}", geteuid().as_raw()).into();
         }
-        Self { private, folder }
-    }
-
-    pub fn key(&self) -> PathBuf {
-        self.private.join("key")
-    }
-
-    pub fn token(&self) -> PathBuf {
-        self.private.join("token")
-    }
-
-    pub fn port(&self) -> PathBuf {
-        self.private.join("port")
-    }
-
-    pub fn lock(&self) -> PathBuf {
-        self.private.join("lock")
-    }
-
-    pub fn socket(&self) -> PathBuf {
-        self.folder.join(SOCKET_NAME)
+        let [key, token, port, lock] = ["key", "token", "port", "lock"].map(|name| private.join(name));
+        Self { key, token, port, lock, socket: folder.join(SOCKET_NAME), folder }
     }
 
     /// Returns `None` for anything else of that name, such as a link that a container left there.
     pub fn socket_inode(&self) -> Option<u64> {
-        let about = fs::symlink_metadata(self.socket()).ok()?;
+        let about = fs::symlink_metadata(&self.socket).ok()?;
         about.file_type().is_socket().then(|| about.ino())
     }
 
     pub fn recorded_port(&self) -> Option<u16> {
-        files::read_json(&self.port()).filter(|&port| port != 0)
+        files::read_json(&self.port).filter(|&port| port != 0)
     }
 
     pub fn record_port(&self, port: u16) -> Result<()> {
-        files::replace_durably(&self.port(), format!("{port}\n").as_bytes(), 0o600)
+        files::replace_durably(&self.port, format!("{port}\n").as_bytes(), 0o600)
     }
 
     /// A folder that is there is never replaced, since running containers have it mounted.

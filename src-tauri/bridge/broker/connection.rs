@@ -15,10 +15,10 @@ use tokio::time::timeout;
 use super::DeclarationParser;
 use super::limit::{ConnectionLimit, Slot, Transport};
 use super::queue::SessionQueue;
-use super::request::{Failure, TabRequest, Task, no_tab};
+use super::request::{TabRequest, Task, host_failed, no_tab};
 use crate::asylum::{DEFAULT_AGENT, EVENT_PATH};
 use crate::envelope::{self, Reach};
-use crate::http::{BODY_LIMIT, DECLARE_PATH, HEALTH_PATH, Head, Reply};
+use crate::http::{BODY_LIMIT, DECLARE_PATH, HEALTH_PATH, Head, Reply, WRAP_AGAIN};
 use crate::paths::BrokerPaths;
 use crate::secrets;
 
@@ -79,7 +79,7 @@ impl Handler {
         };
         let replied = self.queues.lock().entry(wrap).or_insert_with(|| SessionQueue::new(wrap)).submit(request);
         let busy = |_| Reply::refusal(503, "the tab is busy; this will show once it is free");
-        timeout(TIME_LIMIT, replied).await.map_err(busy)?.map_err(|lost| Failure::of_host(lost).reply)
+        timeout(TIME_LIMIT, replied).await.map_err(busy)?.map_err(|_| host_failed())
     }
 
     /// Reads and checks a request. Returns `None` for a health check that brings no envelope.
@@ -95,12 +95,9 @@ impl Handler {
                 break head;
             }
         };
-        let token = hex::encode(secrets::read(&self.paths.token()).map_err(|_| no_secret())?);
+        let token = hex::encode(secrets::read(&self.paths.token).map_err(|_| no_secret())?);
         if !bool::from(token.as_bytes().ct_eq(head.token.as_bytes())) {
-            return Err(Reply::refusal(
-                401,
-                "the token is wrong or missing; start the session again with `status wrap`",
-            ));
+            return Err(Reply::refusal(401, &format!("the token is wrong or missing; {WRAP_AGAIN}")));
         }
         let task = self.task(&head)?;
         let length = match task {
@@ -138,10 +135,10 @@ impl Handler {
     }
 
     fn sender(&self, head: &Head, transport: Transport) -> Result<ProcessId, Reply> {
-        let key = secrets::read(&self.paths.key()).map_err(|_| no_secret())?;
-        let refuse = |why| Err(Reply::refusal(400, why));
+        let key = secrets::read(&self.paths.key).map_err(|_| no_secret())?;
+        let refuse = |why: &str| Err(Reply::refusal(400, why));
         match head.envelope.as_ref().and_then(|envelope| envelope::open(&key, envelope)) {
-            None => refuse("the envelope is missing or does not open; start the session again with `status wrap`"),
+            None => refuse(&format!("the envelope is missing or does not open; {WRAP_AGAIN}")),
             Some((_, Reach::SocketOnly)) if transport == Transport::Port => {
                 refuse("this envelope is good only on the socket")
             }

@@ -12,8 +12,7 @@ use super::is_wrap_running;
 use crate::client::{Request, Route};
 use crate::http::Reply;
 use crate::paths::BrokerPaths;
-use crate::route;
-use crate::secrets;
+use crate::{route, secrets};
 
 const PROBE_WAIT: Duration = Duration::from_millis(500);
 const START_WAIT: Duration = Duration::from_secs(2);
@@ -35,21 +34,21 @@ pub struct Address {
 pub fn ensure(engine: &Engine) -> Result<Address> {
     let paths = BrokerPaths::of(engine);
     paths.prepare_folder()?;
-    secrets::provide(engine, &paths.key())?;
+    secrets::provide(engine, &paths.key)?;
     let given_port = GIVEN_PORT.load(Ordering::Relaxed);
-    if given_port != 0 && !paths.token().exists() && paths.recorded_port().is_none() {
+    if given_port != 0 && !paths.token.exists() && paths.recorded_port().is_none() {
         paths.record_port(given_port)?;
     }
-    let token = hex::encode(secrets::provide(engine, &paths.token())?);
+    let token = hex::encode(secrets::provide(engine, &paths.token)?);
     let port = probe(&paths, &token).or_else(|_| start(engine, &paths, &token))?.port;
     port.inspect(|&port| GIVEN_PORT.store(port, Ordering::Relaxed));
-    Ok(Address { socket: paths.socket(), folder: paths.folder, port, token })
+    Ok(Address { socket: paths.socket, folder: paths.folder, port, token })
 }
 
 fn probe(paths: &BrokerPaths, token: &str) -> Result<Reply> {
-    paths.socket_inode().ok_or_else(|| refusal!("there is no socket at {}", paths.socket().display()))?;
-    let route = Route { token: token.to_owned(), socket: Some(paths.socket()), ..Route::default() };
-    route.ask(Request::health(), PROBE_WAIT)
+    paths.socket_inode().ok_or_else(|| refusal!("there is no socket at {}", paths.socket.display()))?;
+    let route = Route { token: token.to_owned(), socket: Some(paths.socket.clone()), ..Route::default() };
+    route.ask(Request::HEALTH, PROBE_WAIT)
 }
 
 fn start(engine: &Engine, paths: &BrokerPaths, token: &str) -> Result<Reply> {
@@ -88,17 +87,17 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
         return Vec::new();
     }
     let paths = BrokerPaths::of(engine);
-    let read = |path: PathBuf| {
-        secrets::read(&path).map_err(|_| refusal!("{} is missing, damaged or open to other users", path.display()))
+    let read = |path: &PathBuf| {
+        secrets::read(path).map_err(|_| refusal!("{} is missing, damaged or open to other users", path.display()))
     };
-    let answer = read(paths.key()).and_then(|_| probe(&paths, &hex::encode(read(paths.token())?)));
-    let socket = engine.paths.abbreviate(&paths.socket());
+    let answer = read(&paths.key).and_then(|_| probe(&paths, &hex::encode(read(&paths.token)?)));
+    let socket = engine.paths.abbreviate(&paths.socket);
     let (level, finding, remedy) = match answer.map(|reply| reply.port) {
         Ok(Some(port)) => (Level::Ok, format!("answers on {socket} and 127.0.0.1:{port}"), None),
         Ok(None) => (
             Level::Warning,
             format!("answers on {socket}, but cannot have its port, which Docker Desktop needs"),
-            Some(format!("end the program that has the port in {}, or delete that file", paths.port().display())),
+            Some(format!("end the program that has the port in {}, or delete that file", paths.port.display())),
         ),
         Err(error) => (
             Level::Broken,

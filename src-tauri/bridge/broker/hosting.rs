@@ -43,10 +43,10 @@ impl Settings {
         mut goes_on: impl FnMut(&Engine) -> bool,
     ) -> Result<()> {
         let paths = self.paths();
-        if !paths.token().exists() {
+        if !paths.token.exists() {
             return Ok(());
         }
-        let Some(lock) = Lock::take(&paths.lock(), wait)? else { return Ok(()) };
+        let Some(lock) = Lock::take(&paths.lock, wait)? else { return Ok(()) };
         server::serve(&paths, &lock, parser, || self.paths() == paths && goes_on(&self.engine))
     }
 }
@@ -72,8 +72,8 @@ pub fn host(parser: DeclarationParser) {
 pub fn serve(parser: DeclarationParser) -> Result<()> {
     let mut settings = Settings::load()?;
     let paths = settings.paths();
-    secrets::provide(&settings.engine, &paths.key())?;
-    secrets::provide(&settings.engine, &paths.token())?;
+    secrets::provide(&settings.engine, &paths.key)?;
+    secrets::provide(&settings.engine, &paths.token)?;
     loop {
         settings.serve(parser, Duration::ZERO, |_| true)?;
         thread::sleep(TICK);

@@ -11,7 +11,7 @@ use dotbar_engine::process::ProcessId;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use super::request::{Failure, TabRequest, Task};
+use super::request::{TabRequest, Task, host_failed};
 use crate::http::Reply;
 
 const BURST: usize = 200;
@@ -97,18 +97,14 @@ impl SessionQueue {
     fn finish(&self, request: &TabRequest, reply: Option<oneshot::Sender<Reply>>) {
         // The engine is loaded for each request, as a hook loads it, so that changed settings count at once.
         let Ok(engine) = Engine::load().map(Engine::in_app) else { return };
-        let answer =
-            request.run(&engine, self.wrap).map_or_else(|failure| self.log(&engine, failure), |()| Reply::DONE);
+        let answer = request.run(&engine, self.wrap).unwrap_or_else(|cause| {
+            // Only this queue's one worker logs, so the time cannot change between the two locks.
+            if self.state.lock().logged_at.is_none_or(|then| then.elapsed() > LOG_PAUSE) {
+                self.state.lock().logged_at = Some(Instant::now());
+                engine.store.log(&format!("broker: {cause}"));
+            }
+            host_failed()
+        });
         reply.map(|reply| reply.send(answer));
-    }
-
-    fn log(&self, engine: &Engine, failure: Failure) -> Reply {
-        if let Some(cause) = failure.cause
-            && self.state.lock().logged_at.is_none_or(|then| then.elapsed() > LOG_PAUSE)
-        {
-            self.state.lock().logged_at = Some(Instant::now());
-            engine.store.log(&format!("broker: {cause}"));
-        }
-        failure.reply
     }
 }

@@ -1,13 +1,12 @@
 //! The socket and the port, for as long as this process holds the job.
 
 use std::fs;
-use std::io;
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
 use dotbar_engine::files::Lock;
 use dotbar_engine::{Doing, Result};
-use tokio::net::{TcpListener, TcpStream, UnixListener};
+use tokio::net::{TcpListener, UnixListener};
 use tokio::time::{MissedTickBehavior, interval, sleep};
 
 use super::DeclarationParser;
@@ -20,12 +19,6 @@ pub const TICK: Duration = Duration::from_secs(1);
 /// These lie below the ports that Linux and macOS lend to outgoing connections, so ours stays free between brokers.
 const PORTS: std::ops::Range<u16> = 20_000..32_000;
 
-struct Listeners {
-    socket: UnixListener,
-    inode: Option<u64>,
-    port: Option<(TcpListener, u16)>,
-}
-
 /// Serves until `goes_on` says no, or until the lock's file has gone.
 pub fn serve(
     paths: &BrokerPaths,
@@ -33,25 +26,33 @@ pub fn serve(
     parser: DeclarationParser,
     mut goes_on: impl FnMut() -> bool,
 ) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().doing("serve", &paths.socket())?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().doing("serve", &paths.socket)?;
     runtime.block_on(async {
         let handler = Handler::new(paths.clone(), parser);
         // The port is bound first, since whoever finds the socket is told of the port.
-        let port = bind_port(paths).await;
-        let mut listeners = Listeners { port, socket: bind_socket(paths)?, inode: paths.socket_inode() };
+        let mut on_port = bind_port(paths).await;
+        let (mut on_socket, mut inode) = (bind_socket(paths)?, paths.socket_inode());
         let mut ticks = interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
-            let port = listeners.port.as_ref().map(|&(_, number)| number);
+            let port = on_port.as_ref().map(|&(_, number)| number);
             let accepted = tokio::select! {
-                caller = listeners.socket.accept() => caller.map(|(stream, _)| handler.take(stream, Transport::Socket, port)),
-                caller = listeners.accept_on_port() => caller.map(|stream| handler.take(stream, Transport::Port, port)),
+                caller = on_socket.accept() => caller.map(|(stream, _)| handler.take(stream, Transport::Socket, port)),
+                // Without a port this gives `None`, which turns the branch off.
+                Some(caller) = async { Some(on_port.as_ref()?.0.accept().await) } => {
+                    caller.map(|(stream, _)| handler.take(stream, Transport::Port, port))
+                }
                 _ = ticks.tick() => {
-                    if !lock.guards(&paths.lock()) || !goes_on() {
+                    if !lock.guards(&paths.lock) || !goes_on() {
                         return Ok(());
                     }
                     handler.forget_ended();
-                    listeners.mend(paths).await?;
+                    if on_port.is_none() {
+                        on_port = bind_port(paths).await;
+                    }
+                    if inode.is_none() || paths.socket_inode() != inode {
+                        (on_socket, inode) = (bind_socket(paths)?, paths.socket_inode());
+                    }
                     Ok(())
                 }
             };
@@ -65,32 +66,12 @@ pub fn serve(
     })
 }
 
-impl Listeners {
-    async fn accept_on_port(&self) -> io::Result<TcpStream> {
-        match &self.port {
-            Some((listener, _)) => Ok(listener.accept().await?.0),
-            None => std::future::pending().await,
-        }
-    }
-
-    async fn mend(&mut self, paths: &BrokerPaths) -> Result<()> {
-        if self.port.is_none() {
-            self.port = bind_port(paths).await;
-        }
-        if self.inode.is_none() || paths.socket_inode() != self.inode {
-            self.socket = bind_socket(paths)?;
-            self.inode = paths.socket_inode();
-        }
-        Ok(())
-    }
-}
-
 fn bind_socket(paths: &BrokerPaths) -> Result<UnixListener> {
     paths.prepare_folder()?;
-    let path = paths.socket();
+    let path = &paths.socket;
     // Neither removal follows a link.
-    fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).ok();
-    UnixListener::bind(&path).doing("listen on", &path)
+    fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).ok();
+    UnixListener::bind(path).doing("listen on", path)
 }
 
 /// Running containers know the recorded port, so no other will do once there is one.

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dotbar_engine::agents::Role;
-use dotbar_engine::agents::Running;
+use dotbar_engine::agents::{Role, Running};
 use dotbar_engine::owners::{CallerPlace, Owners};
 use dotbar_engine::paths;
 use dotbar_engine::process::{self, Environment, Kernel, Pid, Process, Table, Tty};
@@ -43,8 +42,8 @@ impl CallerSession {
 /// Whether the caller's agent has a tab of its own, as it has in a multiplexer that was started under `wrap`.
 fn owns_a_tab() -> bool {
     paths::home().is_ok_and(|home| {
-        let seat = Owners { table: &Kernel, home: &home }.place_of(process::own_pid());
-        matches!(seat, CallerPlace::Tab(tab) if !tab.owner.agent.is_remote())
+        let place = Owners { table: &Kernel, home: &home }.place_of(process::own_pid());
+        matches!(place, CallerPlace::Tab(tab) if !tab.owner.agent.is_remote())
     })
 }
 

@@ -45,6 +45,7 @@ fn static_machine(elf: &[u8]) -> Option<&'static str> {
         Some(elf.get(at..)?.get(..size)?.iter().rev().fold(0, |number, &byte| number << 8 | usize::from(byte)))
     };
     elf.starts_with(b"\x7fELF\x02\x01").then_some(())?;
+    // The ELF header gives where the program headers start, their size and their count, and at byte 18 the machine.
     let (headers, size, count) = (number(32, 8)?, number(54, 2)?, number(56, 2)?);
     for index in 0..count {
         (number(headers.checked_add(index * size)?, 4)? != PT_INTERP).then_some(())?;

@@ -8,9 +8,9 @@ use dotbar_engine::{Result, files, refusal, text};
 
 use crate::route;
 
-/// Enough to type a password and to copy the program over a slow line.
+/// This is enough to type a password and to copy the program over a slow line.
 const TIMEOUT: Duration = Duration::from_secs(300);
-/// So that a host's own settings neither mangle the copy nor take its place.
+/// With these a host's own settings neither mangle the copy nor take its place.
 const PLAIN_SSH: [&str; 5] = ["-T", "-o", "RemoteCommand=none", "-o", "ClearAllForwardings=yes"];
 
 pub struct RemoteShell {

@@ -3,8 +3,8 @@
 use std::ffi::{CString, OsString};
 use std::io;
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 
 use nix::errno::Errno;
 use nix::spawn::{PosixSpawnAttr, PosixSpawnFileActions, PosixSpawnFlags, posix_spawnp};
@@ -87,11 +87,6 @@ fn spawn(plan: &Plan, mask: &SigSet) -> io::Result<Pid> {
         }
         started => started,
     }?)
-}
-
-/// Becomes the command. Returns only if it cannot be run.
-pub fn replace_with(words: &[OsString]) -> io::Error {
-    Command::new(&words[0]).args(&words[1..]).exec()
 }
 
 /// A shell leaves a loop only if its child died of Ctrl-C, so an exit code would not do.

@@ -53,8 +53,8 @@ impl Container {
     pub fn parse(words: &[OsString]) -> Result<Self> {
         let program = base_name(&words[0]);
         let tool = program.trim_end_matches("-compose").to_owned();
-        let in_machine = || cfg!(target_os = "macos").then(|| machine_host(&tool).to_owned());
-        let host = named_host().or_else(in_machine);
+        let usual_host = if tool == "podman" { "host.containers.internal" } else { "host.docker.internal" };
+        let host = named_host().or_else(|| cfg!(target_os = "macos").then(|| usual_host.to_owned()));
         let mut parsed = Self { compose: (tool != program).then_some(0), verb: 1, tool, host, ..Self::default() };
         let words = readable(words);
         while let Some(word) = words.get(parsed.verb) {
@@ -123,10 +123,8 @@ impl Container {
                 let rest = letters.trim_start_matches(SHORT_SWITCHES);
                 self.is_detached |= letters[..letters.len() - rest.len()].contains('d') && rest != "=false";
                 // Podman's `exec -l` is for the latest container.
-                (
-                    word,
-                    if rest.len() == 1 && !(self.is_exec && rest == "l") { words.next().unwrap_or("") } else { rest },
-                )
+                let takes_value = rest.len() == 1 && !(self.is_exec && rest == "l");
+                (word, if takes_value { words.next().unwrap_or("") } else { rest })
             } else {
                 if self.name.is_empty() {
                     self.name = word.to_owned();
@@ -190,10 +188,6 @@ impl Container {
             text::printable(&format!("{name} cannot reach the broker; create it again with the volume {volume}"))
         })
     }
-}
-
-fn machine_host(tool: &str) -> &'static str {
-    if tool == "podman" { "host.containers.internal" } else { "host.docker.internal" }
 }
 
 /// The mount is read-only, so that no container can put its own socket in the broker's place.

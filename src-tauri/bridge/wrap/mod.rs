@@ -7,6 +7,7 @@ mod ssh;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
@@ -108,7 +109,7 @@ fn keep_broker(engine: &Engine) {
 
 /// Becomes the command. If it cannot be run, the exit code is the one that a shell would give.
 fn run_unchanged(words: &[OsString], callbacks: Callbacks) -> ! {
-    let error = command::replace_with(words);
+    let error = Command::new(&words[0]).args(&words[1..]).exec();
     (callbacks.complain)(&format!("cannot run {}: {error}; check its name and PATH", words[0].display()));
     std::process::exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
 }

@@ -81,8 +81,7 @@ impl Ssh {
             || refusal!("ssh cannot forward to a path such as {}", address.socket.display(); "set XDG_STATE_HOME"),
         )?;
         // The path is a fresh one, since sshd neither replaces a socket nor removes one.
-        let random = getrandom::u64().map_err(|error| refusal!("the system gave no random number: {error}"))?;
-        let remote = format!("/tmp/dotbar-{random:016x}.sock");
+        let remote = format!("/tmp/dotbar-{}.sock", hex::encode(crate::secrets::random::<8>()?));
         let forward = format!("{remote}:{local}");
         let mut options = vec!["-R", &forward, "-o", "ExitOnForwardFailure=no"];
         let mut command = words[self.command..].to_vec();
