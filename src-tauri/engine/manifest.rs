@@ -90,10 +90,11 @@ impl Manifest {
     fn implied_home(&self, home: &Path) -> Option<PathBuf> {
         let own = [(&self.state_home, STATE_UNDER_HOME), (&self.config_home, CONFIG_UNDER_HOME)];
         let own = own.into_iter().filter_map(|(folder, default)| Some((folder.as_ref()?, PathBuf::from(default))));
-        // Each agent of that release had its default folder in one of these three shapes.
+        // Each agent of that release had its default folder in one of these three shapes. A variable may have named a
+        // folder of any of them, so one counts only if it has come along to this HOME.
         let theirs = self.connections.iter().flat_map(|Connected { agent, folder, .. }| {
-            [format!(".{agent}"), format!(".{agent}/agent"), format!(".config/{agent}")]
-                .map(|default| (folder, default.into()))
+            let shapes = [format!(".{agent}"), format!(".{agent}/agent"), format!(".config/{agent}")];
+            shapes.into_iter().filter(|shape| home.join(shape).exists()).map(move |shape| (folder, shape.into()))
         });
         // The agents' folders come first, since that release's hooks may have made our own again at the former place.
         let defaults = theirs.chain(own).filter(|(folder, default)| folder.ends_with(default));
@@ -118,9 +119,7 @@ impl Manifest {
     }
 
     pub fn connected_ms(&self, agent: &str, folder: &Path) -> Option<i64> {
-        self.connections
-            .iter()
-            .find(|connected| connected.agent == agent && connected.folder == folder)
-            .map(|connected| connected.since_ms)
+        let is_it = |connected: &&Connected| connected.agent == agent && connected.folder == folder;
+        Some(self.connections.iter().find(is_it)?.since_ms)
     }
 }

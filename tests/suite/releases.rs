@@ -164,6 +164,47 @@ fn folders_that_the_first_release_had_from_variables_are_not_taken_for_a_former_
 }
 
 #[test]
+fn an_unmounted_config_folder_with_an_agents_folder_in_it_is_not_taken_for_a_former_home() {
+    let sandbox = installed_by(&releases()[0], false);
+    let (path, config_home) = (Manifest::path(&sandbox.home), sandbox.root.join("unmounted/.config"));
+    let mut manifest = read(&path);
+    manifest["config_home"] = json!(config_home);
+    manifest["connections"][0]["folder"] = json!(config_home.join("claude"));
+    sandbox.write(path, manifest.to_string());
+    assert_holds(&json!(Manifest::read(&sandbox.home)), &manifest);
+}
+
+#[test]
+fn an_earlier_releases_extension_is_replaced_and_removed_also_after_home_has_moved() {
+    const EARLIER: &str = "// Added by Dotbar. `status uninstall` removes it.\nconst asItWasThen = true;\n";
+    for (agent, folder, subfolder) in [
+        ("pi", ".pi/agent", "extensions"),
+        ("omp", ".omp/agent", "extensions"),
+        ("opencode", ".config/opencode", "plugins"),
+    ] {
+        for (former, upgrades) in [("home", true), ("former", true), ("former", false)] {
+            let sandbox = Sandbox::default();
+            let (former, file) = (sandbox.root.join(former), format!("{folder}/{subfolder}/dotbar-{agent}.js"));
+            let connections = json!([{"agent": agent, "folder": former.join(folder), "since_ms": 1, "release": null}]);
+            let manifest = json!({"state_home": former.join(".local/state"), "connections": connections});
+            let entry = json!({"agent": agent, "written": dotbar_engine::text::hash(EARLIER.bytes())});
+            sandbox.write(Manifest::path(&sandbox.home), manifest.to_string());
+            let ledger = json!({former.join(&file).to_str().unwrap(): entry});
+            sandbox.write(format!("{DATA}/changes.json"), ledger.to_string());
+            let extension = sandbox.write(&file, EARLIER);
+            assert!(Manifest::read(&sandbox.home).connected_ms(agent, &sandbox.home.join(folder)).is_some());
+            if upgrades {
+                sandbox.status(&["install", agent, "--yes"]).ok();
+                let text = sandbox.read(&file);
+                assert!(text.contains("\nfunction send(") && !text.contains("send.js"), "{text}");
+            }
+            sandbox.status(&["uninstall", "--yes"]).ok();
+            assert!(!extension.exists(), "{agent}");
+        }
+    }
+}
+
+#[test]
 fn the_parts_that_the_first_release_left_out_stay_out() {
     let sandbox = installed_by(&releases()[0], false);
     sandbox.status(&["install", "--yes", "--no-skill", "--no-permission"]).ok();
