@@ -17,14 +17,12 @@ pub(crate) fn is_interpreter(program: &Path) -> bool {
 
 /// Rules out most processes by the kernel's short name, without reading their arguments.
 pub(crate) fn could_be(short_name: &str) -> bool {
+    let mut names = INTERPRETERS.into_iter().chain(ALL.iter().map(|agent| agent.name()));
     // An installer may name the program after its version, and some Node releases rename their main thread.
     short_name.starts_with(|letter: char| letter.is_ascii_digit())
         || short_name == "MainThread"
         || wrap::PROGRAMS.contains(&short_name)
-        || INTERPRETERS
-            .into_iter()
-            .chain(ALL.iter().map(|agent| agent.name()))
-            .any(|name| short_name.trim_start_matches('.').starts_with(name))
+        || names.any(|name| short_name.trim_start_matches('.').starts_with(name))
 }
 
 /// The agent that a command line starts, its role, and its own arguments.
@@ -63,11 +61,8 @@ pub(super) fn flag_value<'a>(arguments: &'a [String], flag: &str) -> Option<&'a 
 /// The first word that is neither a flag nor the value of one of `valued_flags`.
 pub(super) fn subcommand<'a>(arguments: &'a [String], valued_flags: &str) -> &'a str {
     let is_value = |index: usize| index > 0 && is_among(&arguments[index - 1], valued_flags);
-    arguments
-        .iter()
-        .enumerate()
-        .find(|&(index, word)| !word.starts_with('-') && !is_value(index))
-        .map_or("", |(_, word)| word)
+    let found = (0..arguments.len()).find(|&index| !arguments[index].starts_with('-') && !is_value(index));
+    found.map_or("", |index| &arguments[index])
 }
 
 /// The role of an agent that has no daemon.

@@ -24,8 +24,6 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use command_line::{could_be, is_interpreter, recognise};
 pub use daemon::{Candidate, Daemon, DaemonSession, RelayedCalls, Runner, Sandbox};
-use feed::Feed;
-use history::History;
 pub use payload::{PAYLOAD_LIMIT, Payload};
 pub use resume::{is_session_id, resume_line};
 pub use spec::{Api, SettingsFile, Spec, SubagentVariables, ToolMarker};
@@ -113,14 +111,6 @@ pub trait Agent: Sync {
 
     fn is_remote(&self) -> bool {
         self.spec().is_remote
-    }
-
-    fn history(&self) -> Option<&'static dyn History> {
-        self.spec().history
-    }
-
-    fn feed(&self) -> Option<&'static dyn Feed> {
-        self.spec().feed
     }
 
     fn daemon(&self) -> Option<&'static dyn Daemon> {

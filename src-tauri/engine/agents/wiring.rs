@@ -70,9 +70,11 @@ pub fn hook_command(agent: &dyn Agent) -> String {
     format!(r#""$HOME/{PROGRAM_UNDER_HOME}" hook {} >/dev/null 2>&1 || cat >/dev/null 2>&1 || true"#, agent.name())
 }
 
-/// The ways in which an agent may spell our program, each of which needs its own rule of permission.
-pub fn program_spellings() -> [String; 2] {
-    ["status".to_owned(), format!("~/{PROGRAM_UNDER_HOME}")]
+/// The commands that need a rule of permission, in each way that an agent may spell our program.
+/// `any_arguments` is how the agent's rules say that more words may follow.
+pub fn allowed_commands(any_arguments: &str) -> impl Iterator<Item = String> {
+    let programs = ["status".to_owned(), format!("~/{PROGRAM_UNDER_HOME}")].into_iter();
+    programs.flat_map(move |program| [format!("{program} set{any_arguments}"), format!("{program} clear")])
 }
 
 impl WiringTarget<'_> {
@@ -92,10 +94,8 @@ impl WiringTarget<'_> {
         let folders = std::env::split_paths(&path).chain([self.home.join(".local/bin")]);
         let programs = folders.map(|folder| folder.join(self.agent.name()));
         let copies: BTreeSet<_> = programs.filter(|program| program.is_absolute() && program.is_file()).collect();
-        let said = copies
-            .iter()
-            .filter_map(|program| child::run(Command::new(program).arg("--version"), Duration::from_secs(5)).ok());
-        said.filter_map(|output| output.split_whitespace().find_map(text::version)).min()
+        let ask = |program| child::run(Command::new(program).arg("--version"), Duration::from_secs(5)).ok();
+        copies.iter().filter_map(|program| ask(program)?.split_whitespace().find_map(text::version)).min()
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::json_text::JsonText;
-use super::{Fault, OWN_HOOKS_LIMIT, OwnHooks};
+use super::{Fault, OWN_HOOKS_LIMIT, OwnHooks, split_bom};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct JsonEdit {
@@ -56,10 +56,16 @@ pub enum JsonUndo {
     },
 }
 
-pub struct JsonSettings {
-    bom: &'static str,
-    text: String,
+/// One command under `hooks`, with the index of its group among the event's, and its own in that group.
+pub struct Handler<'a> {
+    pub event: &'a str,
+    pub group: usize,
+    pub index: usize,
+    pub command: &'a str,
 }
+
+/// A file's text without its BOM, while it is being edited.
+struct Draft(String);
 
 fn child_path(path: &[String], step: impl ToString) -> Vec<String> {
     [path, &[step.to_string()]].concat()
@@ -79,38 +85,59 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// The events for which these settings have a hook of ours.
-pub fn hooked_events(settings: &Value, own: OwnHooks) -> BTreeSet<String> {
-    let has_ours = |groups: &Value| {
-        list(groups).iter().flat_map(|group| list(&group["hooks"])).filter_map(command).any(own.is_ours)
-    };
-    settings["hooks"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, groups)| has_ours(groups))
-        .map(|(event, _)| event.clone())
-        .collect()
+pub fn handlers(settings: &Value) -> impl Iterator<Item = Handler<'_>> {
+    let events = settings["hooks"].as_object().into_iter().flatten();
+    let groups = events.flat_map(|(event, groups)| list(groups).iter().enumerate().map(move |group| (event, group)));
+    groups.flat_map(|(event, (group, members))| {
+        let commands = list(&members["hooks"]).iter().map(|handler| command(handler).unwrap_or_default());
+        commands.enumerate().map(move |(index, command)| Handler { event, group, index, command })
+    })
 }
 
-impl JsonSettings {
-    pub fn new(text: &str) -> Result<Self, Fault> {
-        let (bom, text) = text.strip_prefix('\u{feff}').map_or(("", text), |rest| ("\u{feff}", rest));
-        JsonText::parse(text)?;
-        Ok(Self { bom, text: text.to_owned() })
+/// The events for which these settings have a hook of ours.
+pub fn hooked_events(settings: &Value, own: OwnHooks) -> BTreeSet<String> {
+    handlers(settings).filter(|found| (own.is_ours)(found.command)).map(|found| found.event.to_owned()).collect()
+}
+
+/// Makes the text hold exactly these edits of ours. Also returns why each one that it lacked is there.
+pub fn edited_json(
+    text: &str,
+    edits: &[JsonEdit],
+    own: OwnHooks,
+    undo: &mut Vec<JsonUndo>,
+) -> Result<(String, Vec<&'static str>), Fault> {
+    let (bom, text) = split_bom(text);
+    let (mut draft, mut reasons) = (Draft(text.to_owned()), Vec::new());
+    while let Some(path) = draft.unwanted_hook(edits, own)? {
+        draft.change(|json| json.remove(&path))?;
+    }
+    draft.withdraw(edits, undo)?;
+    // Replacing a value can change a line's indent, which an insertion copies and its removal must find again.
+    let (replacing, inserting): (Vec<_>, Vec<_>) = {
+        let json = draft.json()?;
+        edits.iter().partition(|edit| !edit.appends && json.source(&edit.path).is_some())
+    };
+    for edit in replacing.into_iter().chain(inserting) {
+        if draft.add(edit, undo)? && !reasons.contains(&edit.why) {
+            reasons.push(edit.why);
+        }
+    }
+    draft.json()?;
+    Ok((format!("{bom}{}", draft.0), reasons))
+}
+
+impl Draft {
+    fn json(&self) -> Result<JsonText<'_>, Fault> {
+        JsonText::parse(&self.0)
     }
 
-    pub fn text(&self) -> String {
-        format!("{}{}", self.bom, self.text)
-    }
-
-    pub fn value(&self, path: &[String]) -> Result<Option<Value>, Fault> {
-        Ok(JsonText::parse(&self.text)?.value(path))
+    fn value(&self, path: &[String]) -> Result<Option<Value>, Fault> {
+        Ok(self.json()?.value(path))
     }
 
     fn change(&mut self, change: impl FnOnce(&JsonText) -> Option<String>) -> Result<(), Fault> {
-        let changed = change(&JsonText::parse(&self.text)?);
-        changed.into_iter().for_each(|text| self.text = text);
+        let changed = change(&self.json()?);
+        changed.into_iter().for_each(|text| self.0 = text);
         Ok(())
     }
 
@@ -120,43 +147,14 @@ impl JsonSettings {
         })
     }
 
-    /// Makes the file hold exactly these edits of ours. Returns why each one that it lacked is there.
-    pub fn apply(
-        &mut self,
-        edits: &[JsonEdit],
-        own: OwnHooks,
-        undo: &mut Vec<JsonUndo>,
-    ) -> Result<Vec<&'static str>, Fault> {
-        while let Some(path) = self.unwanted_hook(edits, own)? {
-            self.change(|json| json.remove(&path))?;
-        }
-        self.withdraw(edits, undo)?;
-        let mut reasons = Vec::new();
-        // Replacing a value can change a line's indent, which an insertion copies and its removal must find again.
-        let json = JsonText::parse(&self.text)?;
-        let (replacing, inserting): (Vec<_>, Vec<_>) =
-            edits.iter().partition(|edit| !edit.appends && json.source(&edit.path).is_some());
-        drop(json);
-        for edit in replacing.into_iter().chain(inserting) {
-            if self.add(edit, undo)? && !reasons.contains(&edit.why) {
-                reasons.push(edit.why);
-            }
-        }
-        JsonText::parse(&self.text)?;
-        Ok(reasons)
-    }
-
     /// Returns whether the file lacked this edit.
-    fn add(
-        &mut self,
-        JsonEdit { path, value, appends, .. }: &JsonEdit,
-        undo: &mut Vec<JsonUndo>,
-    ) -> Result<bool, Fault> {
+    fn add(&mut self, edit: &JsonEdit, undo: &mut Vec<JsonUndo>) -> Result<bool, Fault> {
+        let JsonEdit { path, value, appends, .. } = edit;
         for depth in 0..path.len() {
             self.require(&path[..depth], json!({}), undo)?;
         }
         if !appends {
-            let before = JsonText::parse(&self.text)?.source(path).map(str::to_owned);
+            let before = self.json()?.source(path).map(str::to_owned);
             match self.value(path)? {
                 Some(present) if present == *value => return Ok(false),
                 Some(_) => self.change(|json| json.replace(path, &value.to_string()))?,
@@ -185,24 +183,19 @@ impl JsonSettings {
 
     /// Sees that there is a container like `empty` at `path`.
     fn require(&mut self, path: &[String], empty: Value, undo: &mut Vec<JsonUndo>) -> Result<(), Fault> {
-        let json = JsonText::parse(&self.text)?;
+        let json = self.json()?;
+        let (bracket, kind) = if empty.is_array() { ('[', "a list") } else { ('{', "an object") };
         let step = match json.source(path) {
-            Some(source) if source.starts_with(if empty.is_array() { '[' } else { '{' }) => return Ok(()),
+            Some(source) if source.starts_with(bracket) => return Ok(()),
             Some(_) => {
                 let name = if path.is_empty() { "the file".to_owned() } else { format!("`{}`", path.join(".")) };
-                return Err(format!(
-                    "line {}: {name} should be {}",
-                    json.line_of(path),
-                    if empty.is_array() { "a list" } else { "an object" }
-                ));
+                return Err(format!("line {}: {name} should be {kind}", json.line_of(path)));
             }
             None if path.is_empty() => {
                 let newline = json.newline();
-                let added = format!(
-                    "{}{{}}{newline}",
-                    if self.text.is_empty() || self.text.ends_with(newline) { "" } else { newline }
-                );
-                self.text += &added;
+                let gap = if self.0.is_empty() || self.0.ends_with(newline) { "" } else { newline };
+                let added = format!("{gap}{{}}{newline}");
+                self.0 += &added;
                 JsonUndo::Began(added)
             }
             None => {
@@ -225,14 +218,12 @@ impl JsonSettings {
         };
         for step in undo.extract_if(.., |step| !is_kept(step)).collect::<Vec<_>>().iter().rev() {
             match step {
-                JsonUndo::Began(added) => self.text.truncate(self.text.strip_suffix(added).unwrap_or(&self.text).len()),
+                JsonUndo::Began(added) => self.0.truncate(self.0.strip_suffix(added).unwrap_or(&self.0).len()),
                 JsonUndo::Created(path) => {
-                    let is_empty = |source: &str| source[1..].trim_start().len() == 1 && source.starts_with(['{', '[']);
-                    self.change(|json| {
-                        json.source(path)
-                            .filter(|source| source.is_ascii() && is_empty(source))
-                            .and_then(|_| json.remove(path))
-                    })?;
+                    let is_empty = |source: &&str| {
+                        source.is_ascii() && source.starts_with(['{', '[']) && source[1..].trim_start().len() == 1
+                    };
+                    self.change(|json| json.source(path).filter(is_empty).and_then(|_| json.remove(path)))?;
                 }
                 JsonUndo::Appended { path, value } => {
                     let index =
@@ -250,30 +241,19 @@ impl JsonSettings {
     /// The path of a handler of ours that `keep` does not ask for, or of its group if it is alone there.
     fn unwanted_hook(&self, keep: &[JsonEdit], own: OwnHooks) -> Result<Option<Vec<String>>, Fault> {
         let hooks = ["hooks".to_owned()];
-        let events = self.value(&hooks)?.unwrap_or_default();
-        let events = || events.as_object().into_iter().flatten();
-        let handlers = events().flat_map(|(_, groups)| list(groups)).flat_map(|group| list(&group["hooks"]));
-        if handlers.filter_map(command).filter(|found| (own.is_ours)(found)).count() > OWN_HOOKS_LIMIT {
-            let line = JsonText::parse(&self.text)?.line_of(&hooks);
+        let settings = json!({"hooks": self.value(&hooks)?});
+        let ours = || handlers(&settings).filter(|found| (own.is_ours)(found.command));
+        if ours().count() > OWN_HOOKS_LIMIT {
+            let line = self.json()?.line_of(&hooks);
             return Err(format!("line {line}: `hooks` runs Dotbar more often than the limit of {OWN_HOOKS_LIMIT}"));
         }
-        for (event, groups) in events() {
-            let path = child_path(&hooks, event);
-            let wanted = keep.iter().find(|edit| edit.path == path).and_then(|edit| command(&edit.value["hooks"][0]));
-            for (index, group) in list(groups).iter().enumerate() {
-                let handlers = list(&group["hooks"]);
-                if let Some(position) = handlers.iter().position(|handler| {
-                    command(handler).is_some_and(|found| (own.is_ours)(found) && Some(found) != wanted)
-                }) {
-                    let group = child_path(&path, index);
-                    let holds_place =
-                        index + 1 < list(groups).len() && command(&handlers[position]).is_some_and(own.holds_place);
-                    let is_whole = handlers.len() == 1 && !holds_place;
-                    return Ok(Some(if is_whole { group } else { child_path(&child_path(&group, "hooks"), position) }));
-                }
-            }
-        }
-        Ok(None)
+        let wanted = |event| command(keep.iter().filter_map(JsonEdit::hook).find(|(its, _)| *its == event)?.1);
+        let Some(found) = ours().find(|found| wanted(found.event) != Some(found.command)) else { return Ok(None) };
+        let groups = list(&settings["hooks"][found.event]);
+        let holds_place = found.group + 1 < groups.len() && (own.holds_place)(found.command);
+        let is_whole = list(&groups[found.group]["hooks"]).len() == 1 && !holds_place;
+        let group = child_path(&child_path(&hooks, found.event), found.group);
+        Ok(Some(if is_whole { group } else { child_path(&child_path(&group, "hooks"), found.index) }))
     }
 }
 
@@ -296,15 +276,13 @@ mod tests {
     }
 
     fn edited(text: &str, edits: &[JsonEdit], undo: &mut Vec<JsonUndo>) -> String {
-        let mut settings = JsonSettings::new(text).unwrap();
-        settings.apply(edits, TEST_HOOKS, undo).unwrap();
-        settings.text()
+        edited_json(text, edits, TEST_HOOKS, undo).unwrap().0
     }
 
     fn round_trip(text: &str) -> String {
         let mut undo = Vec::new();
         let installed = edited(text, &edits(), &mut undo);
-        let value = JsonSettings::new(&installed).unwrap().value(&[]).unwrap().unwrap();
+        let value = JsonText::parse(split_bom(&installed).1).unwrap().value(&[]).unwrap();
         assert_eq!(
             (&value["env"]["X"], list(&value["hooks"]["Stop"]).last()),
             (&json!("1"), Some(&edits()[0].value)),
@@ -359,11 +337,9 @@ mod tests {
 
     #[test]
     fn a_fault_names_its_line() {
-        assert!(JsonSettings::new("{\n\"a\": 1\n\"b\": 2}").err().unwrap().starts_with("line 2"));
-        assert_eq!(
-            JsonSettings::new("{\n\"hooks\": []}").unwrap().apply(&edits(), TEST_HOOKS, &mut Vec::new()).unwrap_err(),
-            "line 2: `hooks` should be an object"
-        );
+        let fault = |text| edited_json(text, &edits(), TEST_HOOKS, &mut Vec::new()).unwrap_err();
+        assert!(fault("{\n\"a\": 1\n\"b\": 2}").starts_with("line 2"));
+        assert_eq!(fault("{\n\"hooks\": []}"), "line 2: `hooks` should be an object");
     }
 
     proptest! {

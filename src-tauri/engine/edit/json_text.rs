@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use jsonc_parser::ast::Value as Node;
+use jsonc_parser::ast::{ObjectProp, Value as Node};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions};
@@ -27,18 +27,11 @@ fn span(ranged: &impl Ranged) -> Range<usize> {
 
 /// Each member or element, with the span of the whole entry.
 fn entries<'n, 'a>(container: &'n Node<'a>) -> Vec<(String, Range<usize>, &'n Node<'a>)> {
+    let member = |member: &'n ObjectProp<'a>| (member.name.clone().into_string(), span(member), &member.value);
+    let element = |(index, element): (usize, &'n Node<'a>)| (index.to_string(), span(element), element);
     match container {
-        Node::Object(object) => object
-            .properties
-            .iter()
-            .map(|member| (member.name.clone().into_string(), span(member), &member.value))
-            .collect(),
-        Node::Array(array) => array
-            .elements
-            .iter()
-            .enumerate()
-            .map(|(index, element)| (index.to_string(), span(element), element))
-            .collect(),
+        Node::Object(object) => object.properties.iter().map(member).collect(),
+        Node::Array(array) => array.elements.iter().enumerate().map(element).collect(),
         _ => Vec::new(),
     }
 }
@@ -63,14 +56,9 @@ impl<'a> JsonText<'a> {
             .map_err(|error| format!("line {}: {}", error.line_display(), error.kind()))?;
         let tokens = parsed.tokens.unwrap_or_default();
         let commas = tokens.iter().filter(|token| token.token == Token::Comma).map(|token| token.range.start).collect();
-        let comments =
-            tokens.iter().filter(|token| matches!(token.token, Token::CommentLine(_) | Token::CommentBlock(_)));
-        Ok(Self {
-            text,
-            root: parsed.value,
-            commas,
-            comments: comments.map(|token| token.range.start..token.range.end).collect(),
-        })
+        let is_comment = |token: &Token| matches!(token, Token::CommentLine(_) | Token::CommentBlock(_));
+        let comments = tokens.iter().filter(|token| is_comment(&token.token)).map(span).collect();
+        Ok(Self { text, root: parsed.value, commas, comments })
     }
 
     /// Of two members with one name the last counts, as it does for the agents.

@@ -9,7 +9,8 @@ mod toml_text;
 
 use std::path::Path;
 
-pub use json_edit::{JsonEdit, JsonSettings, JsonUndo, hooked_events};
+pub use json_edit::{Handler, JsonEdit, JsonUndo, edited_json, handlers, hooked_events};
+use json_text::JsonText;
 pub use toml_text::{TomlEdit, TomlUndo};
 
 use crate::{Error, Result, files, refusal};
@@ -39,8 +40,12 @@ pub fn read(path: &Path) -> Result<Option<String>> {
 
 /// A JSON settings file as its agent would read it. It is null if there is no such file.
 pub fn read_json(path: &Path) -> Result<serde_json::Value> {
-    let settings = JsonSettings::new(&read(path)?.unwrap_or_default()).and_then(|settings| settings.value(&[]));
-    Ok(settings.map_err(unreadable(path))?.unwrap_or_default())
+    let text = read(path)?.unwrap_or_default();
+    Ok(JsonText::parse(split_bom(&text).1).map_err(unreadable(path))?.value(&[]).unwrap_or_default())
+}
+
+fn split_bom(text: &str) -> (&str, &str) {
+    text.strip_prefix('\u{feff}').map_or(("", text), |rest| ("\u{feff}", rest))
 }
 
 pub fn unreadable(path: &Path) -> impl Fn(Fault) -> Error {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
-use super::{JsonEdit, JsonSettings, TEST_HOOKS, TomlEdit};
+use super::{JsonEdit, TEST_HOOKS, TomlEdit, edited_json};
 
 fn gap() -> impl Strategy<Value = &'static str> {
     select(vec!["", "", "", " ", "\n", "\n  ", "\t", " // é, \n", "/* ] */", "/*\n*/ ", "\n\n", "//\n"])
@@ -88,13 +88,11 @@ proptest! {
             JsonEdit::append(&["allow"], json!("b"), ""),
         ];
         let mut undo = Vec::new();
-        match JsonSettings::new(&text).and_then(|mut settings| settings.apply(&edits, TEST_HOOKS, &mut undo).map(|_| settings)) {
+        match edited_json(&text, &edits, TEST_HOOKS, &mut undo) {
             Err(fault) => prop_assert!(fault.starts_with("line "), "{fault}"),
-            Ok(mut settings) => {
-                let installed = settings.text();
-                prop_assert_eq!(settings.apply(&edits, TEST_HOOKS, &mut undo), Ok(Vec::new()), "{:?}", installed);
-                settings.apply(&[], TEST_HOOKS, &mut undo).unwrap();
-                prop_assert_eq!(settings.text(), text, "{:?}", installed);
+            Ok((installed, _)) => {
+                prop_assert_eq!(edited_json(&installed, &edits, TEST_HOOKS, &mut undo), Ok((installed.clone(), Vec::new())));
+                prop_assert_eq!(edited_json(&installed, &[], TEST_HOOKS, &mut undo).unwrap().0, text, "{:?}", installed);
             }
         }
     }

@@ -8,47 +8,32 @@ use toml_edit::{Item, Table};
 use super::toml_text::{end_of_line, newline_of, parse, spliced};
 use super::{Fault, JsonEdit, OWN_HOOKS_LIMIT, OwnHooks, line_at};
 
-/// One command in the `hooks` table.
-pub struct Handler<'d> {
-    pub event: &'d str,
-    /// The index of its group among the event's, and its own in that group.
-    pub position: (usize, usize),
-    pub is_ours: bool,
-    groups: &'d Item,
-}
-
 /// The members of a list, whether it is written with brackets or with headings.
 fn members(list: Option<&Item>) -> impl Iterator<Item = &Item> {
     (0..).map_while(move |index: usize| list?.get(index))
 }
 
-pub fn handlers(document: &Table, own: OwnHooks) -> Vec<Handler<'_>> {
+/// Each hook of ours in the file's order: its event, the index of its group, and its own index in that group.
+fn own_handlers(document: &Table, own: OwnHooks) -> Vec<(&str, usize, usize)> {
+    let events = document.get("hooks").and_then(Item::as_table_like).into_iter().flat_map(|hooks| hooks.iter());
+    let is_ours = |handler: &Item| handler.get("command").and_then(Item::as_str).is_some_and(own.is_ours);
     let mut found = Vec::new();
-    for (event, groups) in
-        document.get("hooks").and_then(Item::as_table_like).into_iter().flat_map(|hooks| hooks.iter())
-    {
+    for (event, groups) in events {
         for (group_index, group) in members(Some(groups)).enumerate() {
-            for (index, handler) in members(group.get("hooks")).enumerate() {
-                let is_ours = handler.get("command").and_then(Item::as_str).is_some_and(own.is_ours);
-                found.push(Handler { event, position: (group_index, index), is_ours, groups });
-            }
+            let ours = members(group.get("hooks")).enumerate().filter(|(_, handler)| is_ours(handler));
+            found.extend(ours.map(|(index, _)| (event, group_index, index)));
         }
     }
     found
 }
 
 pub fn hooked_events(text: &str, own: OwnHooks) -> Result<BTreeSet<String>, Fault> {
-    let document = parse(text)?;
-    Ok(handlers(&document, own)
-        .iter()
-        .filter(|handler| handler.is_ours)
-        .map(|handler| handler.event.to_owned())
-        .collect())
+    Ok(own_handlers(&*parse(text)?, own).into_iter().map(|(event, ..)| event.to_owned()).collect())
 }
 
 /// Makes the file hold exactly these hooks of ours.
 pub fn apply(text: &str, hooks: &[JsonEdit], own: OwnHooks) -> Result<String, Fault> {
-    if handlers(&*parse(text)?, own).iter().filter(|handler| handler.is_ours).count() > OWN_HOOKS_LIMIT {
+    if own_handlers(&*parse(text)?, own).len() > OWN_HOOKS_LIMIT {
         return Err(format!("`hooks` runs Dotbar more often than the limit of {OWN_HOOKS_LIMIT}"));
     }
     let wanted: Vec<_> = hooks.iter().filter_map(JsonEdit::hook).collect();
@@ -97,8 +82,9 @@ fn span(item: &Item) -> Range<usize> {
 /// Takes out the last unwanted hook of ours. Gives `None` if there is none.
 fn without_one(text: &str, own: OwnHooks, is_unwanted: impl Fn(&str) -> bool) -> Result<Option<String>, Fault> {
     let document = parse(text)?;
-    let found = handlers(&document, own).into_iter().rfind(|handler| handler.is_ours && is_unwanted(handler.event));
-    let Some(Handler { event, position: (group_index, index), groups, .. }) = found else { return Ok(None) };
+    let found = own_handlers(&document, own).into_iter().rfind(|(event, ..)| is_unwanted(event));
+    let Some((event, group_index, index)) = found else { return Ok(None) };
+    let groups = &document["hooks"][event];
     let group = &groups[group_index];
     let (handler, is_alone) = (&group["hooks"][index], members(group.get("hooks")).count() == 1);
     // An empty group stays where later ones would move up, since an agent may trust a hook by its position.
@@ -154,11 +140,11 @@ mod tests {
     }
 
     fn positions_of_theirs(text: &str) -> Vec<(usize, usize)> {
-        handlers(&parse(text).unwrap(), TEST_HOOKS)
-            .iter()
-            .filter(|found| !found.is_ours)
-            .map(|found| found.position)
-            .collect()
+        let settings = toml::from_str(text).unwrap();
+        let theirs = crate::edit::handlers(&settings).filter(|found| found.command == "mine");
+        let positions: Vec<_> = theirs.map(|found| (found.group, found.index)).collect();
+        assert!(!positions.is_empty());
+        positions
     }
 
     #[test]

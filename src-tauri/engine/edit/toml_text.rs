@@ -18,7 +18,7 @@ pub struct TomlEdit {
     pub why: &'static str,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TomlUndo {
     table: String,
     key: String,
@@ -55,14 +55,7 @@ impl TomlEdit {
         let Self { table: name, key, value, .. } = *self;
         let (document, newline) = (parse(text)?, newline_of(text));
         let table = document.get(name);
-        let mut undo = TomlUndo {
-            table: name.into(),
-            key: key.into(),
-            value: value.into(),
-            before: None,
-            added: String::new(),
-            began_table: false,
-        };
+        let mut undo = TomlUndo { table: name.into(), key: key.into(), value: value.into(), ..TomlUndo::default() };
         if let Some(span) = table.and_then(|table| table.get(key)?.as_value()?.span()) {
             undo.before = Some(text[span.clone()].to_owned());
             return Ok((text[span.clone()] != *value).then(|| (spliced(text, span, value), undo)));
@@ -80,10 +73,8 @@ impl TomlEdit {
             }
             _ => {
                 undo.began_table = true;
-                (
-                    text.len(),
-                    format!("{}[{name}]{newline}{key} = {value}{newline}", if text.is_empty() { "" } else { newline }),
-                )
+                let gap = if text.is_empty() { "" } else { newline };
+                (text.len(), format!("{gap}[{name}]{newline}{key} = {value}{newline}"))
             }
         };
         let edited = spliced(text, place..place, &added);

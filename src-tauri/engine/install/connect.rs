@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::choices::{chosen_parts, common_parts};
 use super::ledger::take_turn_if_unchanged;
-use super::plan::{Change, Plan};
+use super::plan::Plan;
 use super::{Options, Preview, PreviewedFile, default_folder, every_wire, faults, found, known_folders, program};
 use crate::agents::wiring::{Obstacle, WiringTarget};
 use crate::agents::{self, Agent, Running};
@@ -78,9 +78,8 @@ impl<'a> Connection<'a> {
         self.manifest.parts.insert(name.to_owned(), parts);
         self.manifest.disconnected.remove(name);
         self.manifest.connections.retain(|connected| connected.agent != name || connected.folder.is_dir());
-        for (flag, is_in, asked) in
-            [("skill", parts.skill, options.skill), ("permission", parts.permission, options.permission)]
-        {
+        let choices = [("skill", parts.skill, options.skill), ("permission", parts.permission, options.permission)];
+        for (flag, is_in, asked) in choices {
             let note = format!("The {flag} is left out where you turned it down before; `--{flag}` adds it.");
             if !is_in && asked.is_none() && !plan.notes.contains(&note) {
                 plan.notes.push(note);
@@ -113,10 +112,8 @@ impl<'a> Connection<'a> {
         let path = self.engine.paths.config_file();
         if !self.engine.config.paint.titles_only {
             let before = files::read_text(&path, CONFIG_LIMIT)?;
-            let after =
-                Some(config::with_setting(before.as_deref().unwrap_or_default(), "paint", "titles_only", true)?);
-            let reasons = vec!["Paint titles only."];
-            self.plan.add(Change { path: path.clone(), before, after, reasons, shows_diff: true });
+            let after = config::with_setting(before.as_deref().unwrap_or_default(), "paint", "titles_only", true)?;
+            self.plan.edit_settings(path.clone(), before, Some(after), "Paint titles only.");
         }
         if self.plan.leaves(&path) {
             return Err(refusal!("{} is read-only", path.display(); "set `paint.titles_only = true` there first"));
@@ -166,10 +163,8 @@ impl<'a> Connection<'a> {
         }
         let unhindered: Vec<_> = self.targets.iter().filter(|target| !self.is_hindered(target)).collect();
         if self.manifest_with(&unhindered, 0) != engine.manifest {
-            add(
-                Manifest::path(&paths.home),
-                "Record the folders and your choices, so that the app and the hooks agree.",
-            );
+            let why = "Record the folders and your choices, so that the app and the hooks agree.";
+            add(Manifest::path(&paths.home), why);
         }
         preview.notes.push(match self.titles_only || engine.config.paint.titles_only {
             true => "Dotbar will set the title of each agent's tab, and leave its colour alone.".to_owned(),
@@ -252,14 +247,11 @@ fn folders_to_connect(engine: &Engine, agent: &dyn Agent, running: &[Running]) -
 fn plan_profile(engine: &Engine, options: &Options, plan: &mut Plan) -> Option<String> {
     let is_wanted = options.profile.unwrap_or(engine.manifest.is_blank());
     let offered = offered_profile(engine);
-    plan.notes.extend(offered.map(|name| match is_wanted {
-        true => format!(
-            "The profile \"{name}\" will be used, because its state folder is here: its records and habits carry over."
-        ),
-        false => {
-            format!("The profile \"{name}\" is not used, although its state folder is here; `--profile` takes it.")
-        }
-    }));
+    let verdict = match is_wanted {
+        true => "will be used, because its state folder is here: its records and habits carry over",
+        false => "is not used, although its state folder is here; `--profile` takes it",
+    };
+    plan.notes.extend(offered.map(|name| format!("The profile \"{name}\" {verdict}.")));
     let in_force = Some(engine.config.profile.to_string()).filter(|name| !name.is_empty());
     offered.map(str::to_owned).or(in_force).filter(|_| is_wanted).or(engine.manifest.profile.clone())
 }
@@ -271,22 +263,12 @@ fn tabs_to_restart(engine: &Engine, agents: &[&dyn Agent], running: Vec<Running>
     let sessions =
         engine.owners().settle(running).into_iter().filter(needs_restart).map(|tab| sessions::of_tab(engine, &tab));
     let unhooked = sessions.filter(|session| !session.facts.connected && session.facts.hooks.heard_at.is_none());
-    let tabs: Vec<_> = unhooked
-        .map(|session| {
-            format!(
-                "{} ({}, {})",
-                session.tty.as_ref().map_or("", |tty| tty.as_str()),
-                session.owner.agent.display_name(),
-                session.facts.name()
-            )
-        })
-        .collect();
-    (!tabs.is_empty()).then(|| {
-        format!(
-            "These tabs need a restart to take up the hooks, and are \"not connected\" until then: {}.",
-            tabs.join(", ")
-        )
-    })
+    let tabs = Vec::from_iter(unhooked.map(|session| {
+        let tty = session.tty.as_ref().map_or("", |tty| tty.as_str());
+        format!("{tty} ({}, {})", session.owner.agent.display_name(), session.facts.name())
+    }));
+    let advice = "These tabs need a restart to take up the hooks, and are \"not connected\" until then";
+    (!tabs.is_empty()).then(|| format!("{advice}: {}.", tabs.join(", ")))
 }
 
 /// Returns whether `status` is to be linked into `~/.local/bin`.
@@ -299,9 +281,7 @@ fn plan_link(engine: &Engine, options: &Options, plan: &mut Plan) -> bool {
     if !options.link.unwrap_or(engine.manifest.is_blank()) {
         return false;
     }
-    if let Some(other) =
-        Some(link.clone()).filter(|link| link.symlink_metadata().is_ok()).or_else(|| child::on_path("status"))
-    {
+    if let Some(other) = link.symlink_metadata().map_or_else(|_| child::on_path("status"), |_| Some(link.clone())) {
         let name = engine.paths.abbreviate(&other);
         // A copy of this `status` does what the link was asked for.
         match options.link.is_some() && !program::is_copy(&other) {

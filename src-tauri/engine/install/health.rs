@@ -6,11 +6,10 @@ use std::path::PathBuf;
 
 use super::wires_as_connected;
 use crate::agents::wiring::{OWN_HOOKS, Wire};
-use crate::edit::{self, toml_hooks, unreadable};
-use crate::manifest::{Connected, Parts};
-
 use crate::agents::{self, Agent, Running};
 use crate::config::Consent;
+use crate::edit::{self, toml_hooks, unreadable};
+use crate::manifest::{Connected, Parts};
 use crate::terminals::Identity;
 use crate::views::{Offer, OfferKind};
 use crate::{Engine, Result, files};
@@ -23,21 +22,19 @@ pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
             connected.agent == agent.name() && connected.folder.is_dir() && !faults(engine, connected, false).is_empty()
         })
     };
-    let agents: Vec<_> = if connections.is_empty() {
-        let is_wanted = |agent: &&dyn Agent| !engine.manifest.disconnected.contains(agent.name());
-        super::found(engine, running).into_iter().filter(is_wanted).collect()
-    } else {
-        agents::ALL.iter().copied().filter(is_lost).collect()
-    };
-    let agents: Vec<_> = agents.iter().map(|agent| agent.display_name().to_owned()).collect();
-    let kind = if connections.is_empty() { OfferKind::Connect } else { OfferKind::Repair };
+    let is_wanted = |agent: &&dyn Agent| !engine.manifest.disconnected.contains(agent.name());
+    let name = |agent: &dyn Agent| agent.display_name().to_owned();
     let is_in_such_terminal = |running: &Running| Identity::of(&running.environment).terminal().app().is_some();
-    let needs_consent = !connections.is_empty()
-        && engine.config.front.ask_iterm == Consent::Ask
-        && running.iter().any(is_in_such_terminal);
-    (!agents.is_empty())
-        .then_some(Offer { kind, agents })
-        .or(needs_consent.then(|| Offer { kind: OfferKind::Consent, agents: Vec::new() }))
+    if connections.is_empty() {
+        let agents: Vec<_> = super::found(engine, running).into_iter().filter(is_wanted).map(name).collect();
+        return (!agents.is_empty()).then_some(Offer { kind: OfferKind::Connect, agents });
+    }
+    let agents: Vec<_> = agents::ALL.iter().copied().filter(is_lost).map(name).collect();
+    if !agents.is_empty() {
+        return Some(Offer { kind: OfferKind::Repair, agents });
+    }
+    let needs_consent = engine.config.front.ask_iterm == Consent::Ask && running.iter().any(is_in_such_terminal);
+    needs_consent.then_some(Offer { kind: OfferKind::Consent, agents })
 }
 
 /// The agents that the Connect window names. If all were disconnected, the user who opens it can only want them back.
@@ -80,10 +77,10 @@ fn fault(wire: &Wire, name: &str, is_exact: bool) -> Result<Option<String>> {
         }
         _ if !wire.has_hooks() => return Ok(None),
         Wire::Json { path, edits } => (edits, edit::hooked_events(&edit::read_json(path)?, OWN_HOOKS)),
-        Wire::Toml { path, hooks, .. } => (
-            hooks,
-            toml_hooks::hooked_events(&edit::read(path)?.unwrap_or_default(), OWN_HOOKS).map_err(unreadable(path))?,
-        ),
+        Wire::Toml { path, hooks, .. } => {
+            let text = edit::read(path)?.unwrap_or_default();
+            (hooks, toml_hooks::hooked_events(&text, OWN_HOOKS).map_err(unreadable(path))?)
+        }
     };
     let wanted: BTreeSet<_> = edits.iter().filter_map(|edit| Some(edit.hook()?.0.to_owned())).collect();
     let only_in = |these: &BTreeSet<String>, those| these.difference(those).cloned().collect::<Vec<_>>().join(", ");

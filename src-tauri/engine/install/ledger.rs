@@ -49,13 +49,9 @@ impl Ledger {
     pub fn read(engine: &Engine) -> Result<Self> {
         let (old_home, home) = (engine.manifest.home.as_deref(), &engine.paths.home);
         let file = Self::path(home);
-        let stored: Self = edit::read(&file)?.map_or(Ok(Self::default()), |text| {
-            serde_json::from_str(&text).map_err(|error| {
-                refusal!(
-                    "{} is damaged ({error})", file.display();
-                    "restore it, or delete it and give up an exact undo"
-                )
-            })
+        let Some(text) = edit::read(&file)? else { return Ok(Self::default()) };
+        let stored: Self = serde_json::from_str(&text).map_err(|error| {
+            refusal!("{} is damaged ({error})", file.display(); "restore it, or delete it and give up an exact undo")
         })?;
         // Where a file is listed under both, the entry from the former HOME knows what the user first had.
         let (moved, others): (Vec<_>, Vec<_>) =

@@ -6,49 +6,43 @@ use super::ledger::{Ledger, LedgerEntry};
 use super::preview::{changed_lines, unified_diff};
 use super::{Preview, PreviewedFile};
 use crate::agents::wiring::{OWN_HOOKS, SIGNATURE, Wire};
-use crate::edit::{self, Fault, JsonEdit, JsonSettings, JsonUndo, hooked_events, toml_hooks, unreadable};
+use crate::edit::{self, JsonUndo, edited_json, hooked_events, toml_hooks, unreadable};
 use crate::paths::{PROGRAM_UNDER_HOME, Paths};
 use crate::{Engine, Result, files, swap, text};
 
 const READ_ONLY: &str = "This is read-only. Make these changes where it comes from, keeping your own value wherever one is masked, then run this again.";
 
-#[derive(Clone)]
-pub(super) struct Change {
+#[derive(Clone, Default)]
+struct Change {
     /// The path by which the agent names the file.
-    pub path: PathBuf,
-    pub before: Option<String>,
-    /// `None` deletes the file.
-    pub after: Option<String>,
-    pub reasons: Vec<&'static str>,
-    pub shows_diff: bool,
-}
-
-impl Change {
-    /// Deleting a link takes only the link away, since what it points to is the user's.
-    fn place(&self) -> PathBuf {
-        if self.after.is_none() && self.path.is_symlink() { self.path.clone() } else { files::real_path(&self.path) }
-    }
-}
-
-#[derive(Clone)]
-struct PlannedChange {
-    change: Change,
+    path: PathBuf,
     /// Where the file really is. Two settings folders may link to one.
     place: PathBuf,
+    before: Option<String>,
+    /// `None` deletes the file.
+    after: Option<String>,
+    reasons: Vec<&'static str>,
+    /// The file is the user's, so the changed lines are shown.
+    is_settings: bool,
     /// The file is read-only, so the user is shown the change to make.
     is_by_hand: bool,
-    /// The file that gets the hooks which this step may take out.
+    /// The file that gets the hooks which this change may take out.
     waits_for: Option<PathBuf>,
     has_failed: bool,
 }
 
-impl PlannedChange {
+impl Change {
+    /// Deleting a link takes only the link away, since what it points to is the user's.
+    fn place_now(&self) -> PathBuf {
+        if self.after.is_none() && self.path.is_symlink() { self.path.clone() } else { files::real_path(&self.path) }
+    }
+
     fn is_for(&self, path: &Path) -> bool {
-        self.change.path == path || self.place == files::real_path(path)
+        self.path == path || self.place == files::real_path(path)
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Plan {
     /// The ledger as it was read, and as it will be.
     pub recorded: Ledger,
@@ -58,22 +52,15 @@ pub(super) struct Plan {
     pub failures: Vec<String>,
     /// A line for each file of ours that should go, but stays because the user has changed it.
     pub kept: Vec<String>,
-    steps: Vec<PlannedChange>,
+    steps: Vec<Change>,
     /// Folders that we made, to be removed if they end up empty.
     spare_folders: Vec<PathBuf>,
-}
-
-fn edited_json(text: &str, edits: &[JsonEdit], undo: &mut Vec<JsonUndo>) -> Result<(String, Vec<&'static str>), Fault> {
-    let mut settings = JsonSettings::new(text)?;
-    let reasons = settings.apply(edits, OWN_HOOKS, undo)?;
-    Ok((settings.text(), reasons))
 }
 
 impl Plan {
     pub fn new(engine: &Engine) -> Result<Self> {
         let recorded = Ledger::read(engine)?;
-        let (notes, failures, kept, steps, spare_folders) = Default::default();
-        Ok(Self { ledger: recorded.clone(), recorded, notes, failures, kept, steps, spare_folders })
+        Ok(Self { ledger: recorded.clone(), recorded, ..Self::default() })
     }
 
     /// Plans all of a part, or else none of it. Returns whether it could.
@@ -87,12 +74,16 @@ impl Plan {
         outcome.is_ok()
     }
 
-    pub fn add(&mut self, change: Change) {
-        let place = change.place();
+    fn add(&mut self, change: Change) {
+        let place = change.place_now();
         if change.before != change.after && self.steps.iter().all(|step| step.place != place) {
-            let is_by_hand = !files::can_replace(&place);
-            self.steps.push(PlannedChange { change, place, is_by_hand, waits_for: None, has_failed: false });
+            self.steps.push(Change { is_by_hand: !files::can_replace(&place), place, ..change });
         }
+    }
+
+    /// The ledger is left as it is.
+    pub fn edit_settings(&mut self, path: PathBuf, before: Option<String>, after: Option<String>, why: &'static str) {
+        self.add(Change { path, before, after, reasons: vec![why], is_settings: true, ..Change::default() });
     }
 
     /// Whether this file needs a change that it does not get.
@@ -102,7 +93,7 @@ impl Plan {
 
     /// A complaint for each read-only file that needs a change.
     pub fn left_to_the_user(&self, paths: &Paths) -> Vec<String> {
-        let names = self.steps.iter().filter(|step| step.is_by_hand).map(|step| paths.abbreviate(&step.change.path));
+        let names = self.steps.iter().filter(|step| step.is_by_hand).map(|step| paths.abbreviate(&step.path));
         names.map(|name| format!("{name} is read-only; make the changes shown, then run this again")).collect()
     }
 
@@ -126,7 +117,7 @@ impl Plan {
             let (place, mut undo) = (files::real_path(path), Vec::new());
             if self.ledger.0.keys().all(|known| files::real_path(known) != place)
                 && edit::read_json(path).is_ok_and(|settings| !hooked_events(&settings, OWN_HOOKS).is_empty())
-                && edited_json("{}", edits, &mut undo).is_ok()
+                && edited_json("{}", edits, OWN_HOOKS, &mut undo).is_ok()
             {
                 self.entry(agent, path).undo = undo;
             }
@@ -151,7 +142,7 @@ impl Plan {
         let (after, reasons) = match wire {
             Wire::Json { edits, .. } if edits.is_empty() => return self.unwire(path, true),
             Wire::Json { edits, .. } => {
-                edited_json(text, edits, &mut self.entry(agent, path).undo).map_err(unreadable(path))?
+                edited_json(text, edits, OWN_HOOKS, &mut self.entry(agent, path).undo).map_err(unreadable(path))?
             }
             Wire::Toml { edit, hooks, .. } => {
                 let (entry, mut reasons) = (self.entry(agent, path), Vec::new());
@@ -175,7 +166,8 @@ impl Plan {
                 (text.clone(), vec![*why])
             }
         };
-        self.add(Change { path: path.to_owned(), before, after: Some(after), reasons, shows_diff: wire.is_settings() });
+        let (path, is_settings) = (path.to_owned(), wire.is_settings());
+        self.add(Change { path, before, after: Some(after), reasons, is_settings, ..Change::default() });
         Ok(())
     }
 
@@ -203,7 +195,7 @@ impl Plan {
             }
             Some(_) if !is_settings && is_ours => {
                 let reasons = vec!["Remove this file of Dotbar's."];
-                self.add(Change { path: path.to_owned(), before, after: None, reasons, shows_diff: false })
+                self.add(Change { path: path.to_owned(), before, reasons, ..Change::default() })
             }
             Some(_) if !is_settings && was_recorded => {
                 self.kept.push(format!("{} was changed since, so it is left", path.display()))
@@ -225,19 +217,18 @@ impl Plan {
         // Each name of a linked file has its own undo, which goes on from where the last one left off.
         let place = files::real_path(path);
         let earlier = self.steps.iter().position(|step| step.place == place).map(|index| self.steps.remove(index));
-        let so_far = earlier.map_or(Some(before.clone()), |step| step.change.after);
+        let so_far = earlier.map_or(Some(before.clone()), |step| step.after);
         let (may_delete, text) = (may_delete || so_far.is_none(), so_far.unwrap_or_default());
         let after = if path.extension().is_some_and(|extension| extension == "toml") {
             let unhooked = toml_hooks::apply(&text, &[], OWN_HOOKS);
             unhooked.and_then(|text| entry.toml_undo.map_or(Ok(text.clone()), |undo| undo.revert(&text)))
         } else {
-            edited_json(&text, &[], &mut entry.undo).map(|(text, _)| text)
+            edited_json(&text, &[], OWN_HOOKS, &mut entry.undo).map(|(text, _)| text)
         };
         let after = after.map_err(unreadable(path))?;
         let (path, after) =
             if after.is_empty() && may_delete { (target, None) } else { (path.to_owned(), Some(after)) };
-        let reasons = vec!["Take out what Dotbar put in."];
-        self.add(Change { path, before: Some(before), after, reasons, shows_diff: true });
+        self.edit_settings(path, Some(before), after, "Take out what Dotbar put in.");
         Ok(())
     }
 
@@ -251,19 +242,16 @@ impl Plan {
         let mut preview = Preview { notes: self.notes.clone(), ..Preview::default() };
         preview.notes.extend(self.failures.iter().map(|failure| format!("Skipped: {failure}.")));
         preview.notes.extend(self.kept.iter().map(|kept| format!("{kept}.")));
-        for PlannedChange { change, is_by_hand, .. } in &self.steps {
+        for change @ Change { is_by_hand, .. } in &self.steps {
             let [before, after] = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
             let reasons = is_by_hand.then_some(&READ_ONLY).into_iter().chain(&change.reasons);
             let (list, diff) = match is_by_hand {
                 true => (&mut preview.by_hand, unified_diff(before, after)),
-                false if change.shows_diff => (&mut preview.files, changed_lines(before, after)),
+                false if change.is_settings => (&mut preview.files, changed_lines(before, after)),
                 false => (&mut preview.files, Vec::new()),
             };
-            list.push(PreviewedFile {
-                path: paths.abbreviate(&change.path),
-                reasons: reasons.map(|&why| why.to_owned()).collect(),
-                diff,
-            });
+            let reasons = reasons.map(|&why| why.to_owned()).collect();
+            list.push(PreviewedFile { path: paths.abbreviate(&change.path), reasons, diff });
         }
         preview
     }
@@ -276,19 +264,15 @@ impl Plan {
         both.save(home)?;
         self.steps.sort_by_key(|step| (step.is_by_hand, step.waits_for.is_some()));
         for index in 0..self.steps.partition_point(|step| !step.is_by_hand) {
-            let PlannedChange { change, place, waits_for, .. } = &self.steps[index];
+            let change @ Change { place, waits_for, .. } = &self.steps[index];
             if waits_for.as_ref().is_some_and(|path| self.has_failed(path)) {
                 self.steps[index].has_failed = true;
                 continue;
             }
-            let written = match change.place() == *place && files::can_replace(place) {
-                true => swap::change(
-                    place,
-                    change.before.as_ref().map(String::as_bytes),
-                    change.after.as_ref().map(String::as_bytes),
-                ),
-                false => Err(swap::changed(&change.path)),
-            };
+            let [before, after] = [&change.before, &change.after].map(|text| text.as_ref().map(String::as_bytes));
+            let is_as_planned = change.place_now() == *place && files::can_replace(place);
+            let written =
+                if is_as_planned { swap::change(place, before, after) } else { Err(swap::changed(&change.path)) };
             self.steps[index].has_failed = written.is_err();
             self.failures.extend(written.err().map(|error| error.to_string()));
         }

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Deserializer;
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
+use serde_untagged::UntaggedEnumVisitor;
 
 /// Members or items past this many are left out.
 const WIDTH_LIMIT: usize = 100_000;
@@ -38,7 +39,8 @@ fn unescaped(mut rest: &str) -> String {
         };
         let (piece, after) = rest.split_at((PIECE..rest.len()).find(is_between_escapes).unwrap_or(rest.len()));
         let quoted = format!("\"{piece}\"");
-        text += &serde_json::Deserializer::from_str(&quoted).deserialize_bytes(Lossy).unwrap_or_default();
+        let lossy = UntaggedEnumVisitor::new().bytes(|bytes| Ok(String::from_utf8_lossy(bytes).into_owned()));
+        text += &serde_json::Deserializer::from_str(&quoted).deserialize_bytes(lossy).unwrap_or_default();
         rest = after;
     }
     text
@@ -127,20 +129,6 @@ impl<'a> Visitor<'a> for Children {
             kept.extend((kept.len() < WIDTH_LIMIT).then(|| ("", Json(item.get()))));
         }
         Ok(Object(kept))
-    }
-}
-
-struct Lossy;
-
-impl Visitor<'_> for Lossy {
-    type Value = String;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("a string")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned())
     }
 }
 

@@ -59,10 +59,8 @@ impl SubagentReader<'_> {
             // A named file may appear at any time; one that nothing names is looked for until just after the call has ended.
             let was_searched = std::mem::replace(&mut entry.was_searched, !is_pending);
             if entry.subagents.len() < spawn.names.len() || (entry.subagents.is_empty() && !was_searched) {
-                let found = self.format.subagents(&thread.path, spawn, &self.taken);
-                entry
-                    .subagents
-                    .extend(found.into_iter().filter(|path| self.taken.insert(path.clone())).map(Thread::new));
+                let found = self.format.subagents(&thread.path, spawn, &self.taken).into_iter();
+                entry.subagents.extend(found.filter(|path| self.taken.insert(path.clone())).map(Thread::new));
             }
         }
         for subagent in thread.entries.iter_mut().rev().flat_map(|entry| &mut entry.subagents) {
@@ -104,9 +102,8 @@ fn walk<'a>(thread: &'a Thread, above: Option<(&Thread, &Call)>, visit: &mut imp
         }
         visit(&call, thread, entry);
         entry.subagents.iter().for_each(|subagent| walk(subagent, Some((thread, &call)), visit));
-        stack.extend(
-            by_parent.remove(&Some(number)).into_iter().flatten().rev().map(|below| (below, Some(call.clone()))),
-        );
+        let below = by_parent.remove(&Some(number)).unwrap_or_default();
+        stack.extend(below.into_iter().rev().map(|entry| (entry, Some(call.clone()))));
     }
 }
 

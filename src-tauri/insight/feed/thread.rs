@@ -168,11 +168,10 @@ impl Thread {
 
     fn apply(&mut self, step: FeedStep, place: &Range<u64>, time: Timestamp, wanted: &Wanted) {
         match step {
-            FeedStep::Began { id, name, input } => self.begin(&id, &Tool::new(&name, &input), place, time, wanted),
-            FeedStep::Mentioned { id, name, input } if self.recent(&id).is_none() => {
+            FeedStep::Mentioned { id, .. } if self.numbers.contains_key(&*id) => {}
+            FeedStep::Began { id, name, input } | FeedStep::Mentioned { id, name, input } => {
                 self.begin(&id, &Tool::new(&name, &input), place, time, wanted);
             }
-            FeedStep::Mentioned { .. } => {}
             FeedStep::Ended { id, is_failure, output, patch } => {
                 let Some(entry) = self.recent(&id) else { return };
                 // An agent may tell of a call's end twice, and only one of the two may know that it failed.
@@ -230,6 +229,7 @@ impl Thread {
         if self.entries.len() >= wanted.kept().saturating_add(BURST) {
             self.forget(1);
         }
+        let spawn = || Spawn { call: key.to_owned(), time, prompt_hash: tool.prompt_hash(), names: Vec::new() };
         self.numbers.insert(key.to_owned(), self.forgotten + self.entries.len());
         self.entries.push_back(Entry {
             call: Call { id, time: written, kind: tool.kind, summary, result, parent: None, depth: 0, added, removed },
@@ -237,12 +237,7 @@ impl Thread {
             began: place.clone(),
             output: None,
             is_answered: false,
-            spawn: is_agent.then(|| Spawn {
-                call: key.to_owned(),
-                time,
-                prompt_hash: tool.prompt_hash(),
-                names: Vec::new(),
-            }),
+            spawn: is_agent.then(spawn),
             was_searched: false,
             parent: None,
             subagents: Vec::new(),
@@ -264,10 +259,8 @@ impl Thread {
         if let Some(place) = &entry.output {
             each_step(place, &mut |step| match step {
                 FeedStep::Ended { id, output, patch, .. } if id == entry.key => {
-                    (said, applied) = (
-                        clean::block(&format.output(output)),
-                        Some(Diff::of_patch(&patch)).filter(|diff| !diff.is_empty()),
-                    );
+                    said = clean::block(&format.output(output));
+                    applied = Some(Diff::of_patch(&patch)).filter(|diff| !diff.is_empty());
                 }
                 _ => {}
             })?;

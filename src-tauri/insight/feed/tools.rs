@@ -135,15 +135,12 @@ impl<'a> Tool<'a> {
 
     /// The input in full. With `has_diff`, an edit gives only its files, since the rest is shown as a diff.
     pub fn input(&self, has_diff: bool) -> String {
-        let purpose = self.field(&["description", "justification"]);
-        match self.subject() {
-            Some(command) if self.kind == CallKind::Bash => clean::block(
-                &purpose.map_or_else(|| command.clone(), |purpose| format!("# {}\n{command}", clean::line(&purpose))),
-            ),
-            Some(files) if has_diff => clean::block(&files),
-            _ => {
-                clean::block(&self.decoded(clean::block).map_or_else(|| self.undecoded(), |input| format!("{input:#}")))
-            }
-        }
+        let purpose =
+            self.field(&["description", "justification"]).map(|purpose| format!("# {}\n", clean::line(&purpose)));
+        clean::block(&match self.subject() {
+            Some(command) if self.kind == CallKind::Bash => purpose.unwrap_or_default() + &command,
+            Some(files) if has_diff => files,
+            _ => self.decoded(clean::block).map_or_else(|| self.undecoded(), |input| format!("{input:#}")),
+        })
     }
 }

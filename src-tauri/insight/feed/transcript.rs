@@ -17,9 +17,9 @@ pub struct Transcript {
 /// Refuses an agent whose tool calls cannot be read.
 pub fn format_of(agent: &str) -> Result<&'static dyn Feed> {
     let known = agents::named(agent);
-    known.and_then(|agent| agent.feed()).ok_or_else(|| {
+    known.and_then(|agent| agent.spec().feed).ok_or_else(|| {
         let name = known.map_or(agent, |agent| agent.display_name());
-        refusal!("{name} has no feed"; "Dotbar reads the tool calls of {}", agents::listed(|agent| agent.feed().is_some()))
+        refusal!("{name} has no feed"; "Dotbar reads the tool calls of {}", agents::listed(|agent| agent.spec().feed.is_some()))
     })
 }
 
@@ -38,12 +38,7 @@ pub fn transcript_of(engine: &Engine, tab: &Tab) -> Result<Transcript> {
         Some(path) if path.to_string_lossy().contains(facts.session_id()) => Some(path.to_owned()),
         told => by_id().or(told.map(Path::to_owned)),
     };
-    let missing = || {
-        refusal!(
-            "the session in {} has no transcript yet", tab.tty;
-            "it appears after the first prompt"
-        )
-    };
+    let missing = || refusal!("the session in {} has no transcript yet", tab.tty; "it appears after the first prompt");
     path.map(|path| Transcript { agent, path }).ok_or_else(missing)
 }
 

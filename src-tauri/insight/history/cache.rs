@@ -14,7 +14,7 @@ use super::summary::Summary;
 const WRITER: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 const SIZE_LIMIT: u64 = 256 * MIB;
 
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Deserialize, Serialize)]
 pub struct Cache {
     writer: String,
     files: HashMap<String, Summary>,
@@ -29,9 +29,8 @@ impl Cache {
     pub fn load(engine: &Engine) -> Self {
         let bytes = files::read(&path(engine), SIZE_LIMIT).ok().flatten().unwrap_or_default();
         let cache = str::from_utf8(&bytes).ok().and_then(|text| serde_json::from_str::<Self>(text).ok());
-        cache
-            .filter(|cache| cache.writer == WRITER)
-            .unwrap_or_else(|| Self { writer: WRITER.into(), ..Self::default() })
+        let files = cache.filter(|cache| cache.writer == WRITER).map(|cache| cache.files);
+        Self { writer: WRITER.into(), files: files.unwrap_or_default() }
     }
 
     pub fn get(&self, file: &FoundFile) -> Option<&Summary> {

@@ -27,19 +27,19 @@ fn regular_file(entry: &DirEntry) -> Option<FoundFile> {
     about.is_file().then(|| FoundFile { path, version: FileVersion::of(&about) })
 }
 
-fn walk(is_wanted: &dyn Fn(&DirEntry) -> bool, folder: &Path, place: &[&str], found: &mut Vec<FoundFile>) {
+fn walk(folder: &Path, place: &[&str], is_wanted: &dyn Fn(&DirEntry) -> bool) -> Vec<FoundFile> {
     let entries = || fs::read_dir(folder).into_iter().flatten().flatten();
     match place {
-        [] => found.extend(entries().filter(is_wanted).filter_map(|entry| regular_file(&entry))),
-        ["*", rest @ ..] => entries().for_each(|entry| walk(is_wanted, &entry.path(), rest, found)),
-        [name, rest @ ..] => walk(is_wanted, &folder.join(name), rest, found),
+        [] => entries().filter(is_wanted).filter_map(|entry| regular_file(&entry)).collect(),
+        ["*", rest @ ..] => entries().flat_map(|entry| walk(&entry.path(), rest, is_wanted)).collect(),
+        [name, rest @ ..] => walk(&folder.join(name), rest, is_wanted),
     }
 }
 
 /// The newest file in an agent's folder whose path names the session. It opens none.
 pub fn file_of(agent: &str, folder: &Path, id: &str) -> Option<PathBuf> {
-    let (format, mut found) = (super::format_of(agent)?, Vec::new());
-    walk(&|entry| format.is_file_of(&entry.path(), id), folder, format.place(), &mut found);
+    let format = super::format_of(agent)?;
+    let found = walk(folder, format.place(), &|entry| format.is_file_of(&entry.path(), id));
     found.into_iter().max_by_key(|file| file.version.modified_ms).map(|file| file.path)
 }
 
@@ -47,18 +47,18 @@ pub fn file_of(agent: &str, folder: &Path, id: &str) -> Option<PathBuf> {
 pub fn all(engine: &Engine) -> Vec<SessionFolder> {
     let (mut folders, mut seen) = (Vec::new(), HashSet::new());
     for &agent in agents::ALL {
-        let Some(format) = agent.history() else { continue };
+        let Some(format) = agent.spec().history else { continue };
         for path in install::known_folders(engine, agent).into_iter().chain(install::configured_folder(engine, agent)) {
-            let mut files = Vec::new();
             if seen.insert((path.clone(), format.place())) {
-                walk(
-                    &|entry| format.is_session(&entry.file_name().to_string_lossy()),
-                    &path,
-                    format.place(),
-                    &mut files,
-                );
+                let files =
+                    walk(&path, format.place(), &|entry| format.is_session(&entry.file_name().to_string_lossy()));
+                folders.extend((!files.is_empty()).then_some(SessionFolder {
+                    agent: agent.name(),
+                    format,
+                    path,
+                    files,
+                }));
             }
-            folders.extend((!files.is_empty()).then_some(SessionFolder { agent: agent.name(), format, path, files }));
         }
     }
     folders

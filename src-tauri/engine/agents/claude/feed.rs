@@ -15,16 +15,13 @@ use crate::agents::feed::{Feed, FeedStep, Spawn, content};
 use crate::jsonl::{Json, Object, holds, lines, marker, with_record};
 use crate::{files, text};
 
-fn applied(outcome: &Object) -> String {
+fn applied_patch(outcome: &Object) -> String {
     let mut patch = String::new();
     for hunk in outcome.get("structuredPatch").items().map(Json::object) {
         let [old, olds, new, news] = ["oldStart", "oldLines", "newStart", "newLines"].map(|key| hunk.get(key).raw());
         patch += &format!("@@ -{old},{olds} +{new},{news} @@\n");
-        hunk.get("lines")
-            .items()
-            .map(Json::text)
-            .filter(|line| !line.is_empty())
-            .for_each(|line| patch.extend([&line, "\n"]));
+        let lines = hunk.get("lines").items().map(Json::text).filter(|line| !line.is_empty());
+        lines.for_each(|line| patch.extend([&line, "\n"]));
     }
     patch
 }
@@ -87,12 +84,8 @@ impl Feed for Claude {
                         steps.push(FeedStep::Spawned { id: id.clone(), name: outcome.text("agentId") });
                     }
                     let is_failure = block.is_true("is_error") || outcome.is_true("interrupted");
-                    steps.push(FeedStep::Ended {
-                        id,
-                        is_failure,
-                        output: block.get("content"),
-                        patch: applied(&outcome),
-                    });
+                    let (output, patch) = (block.get("content"), applied_patch(&outcome));
+                    steps.push(FeedStep::Ended { id, is_failure, output, patch });
                 }
                 _ => {}
             }
@@ -105,11 +98,8 @@ impl Feed for Claude {
 
     fn subagents(&self, transcript: &Path, spawn: &Spawn, taken: &HashSet<PathBuf>) -> Vec<PathBuf> {
         let beside = files::folder_of(transcript);
-        let folder = if beside.ends_with("subagents") {
-            beside.to_owned()
-        } else {
-            transcript.with_extension("").join("subagents")
-        };
+        let is_nested = beside.ends_with("subagents");
+        let folder = if is_nested { beside.to_owned() } else { transcript.with_extension("").join("subagents") };
         if let Some(name) = spawn.names.first() {
             // Old releases keep them beside the session.
             let places = [&folder, beside].map(|folder| folder.join(format!("agent-{name}.jsonl")));

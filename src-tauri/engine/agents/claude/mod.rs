@@ -97,8 +97,7 @@ impl Agent for Claude {
 
     /// A tab whose conversation has moved into a worker stays `idle` itself, so the worker's file counts.
     fn read(&self, folder: &Path, running: &Running, _facts: &Facts) -> Reading {
-        let path = SessionFile::path(folder, running.process.id);
-        let own = SessionFile::of(&path, running.process.id);
+        let (path, own) = (SessionFile::path(folder, running.process.id), SessionFile::of(folder, running.process.id));
         let worker = shown_job(own.as_ref(), running)
             .and_then(|job| SessionFile::all(folder).find(|(_, file)| file.job() == job));
         let (path, file) = worker.map_or((path, own), |(path, file)| (path, Some(file)));
@@ -122,24 +121,18 @@ fn shown_job<'a>(own: Option<&'a SessionFile>, running: &'a Running) -> Option<&
     }
 }
 
-fn file_of(folder: &Path, running: &Running) -> Option<SessionFile> {
-    SessionFile::of(&SessionFile::path(folder, running.process.id), running.process.id)
-}
-
 impl Daemon for Claude {
     fn session_variable(&self) -> &'static str {
         "CLAUDE_CODE_SESSION_ID"
     }
 
     fn link<'t>(&self, session: &DaemonSession, tabs: &'t [Candidate<'t>]) -> Option<&'t Candidate<'t>> {
-        let worker = file_of(session.folder, session.host)?;
-        sole(
-            tabs.iter()
-                .filter(|tab| shown_job(file_of(session.folder, tab.owner).as_ref(), tab.owner) == Some(worker.job())),
-        )
+        let file_of = |running: &Running| SessionFile::of(session.folder, running.process.id);
+        let worker = file_of(session.host)?;
+        sole(tabs.iter().filter(|tab| shown_job(file_of(tab.owner).as_ref(), tab.owner) == Some(worker.job())))
     }
 
     fn is_listed(&self, session: &DaemonSession) -> bool {
-        file_of(session.folder, session.host).is_some_and(|file| !file.is_spare())
+        SessionFile::of(session.folder, session.host.process.id).is_some_and(|file| !file.is_spare())
     }
 }

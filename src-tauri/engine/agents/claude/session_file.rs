@@ -3,8 +3,6 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use crate::agents::{Payload, Reading};
 use crate::process::{Kernel, ProcessId, Table};
 use crate::status::{About, Need, Report, Reported};
@@ -21,20 +19,18 @@ pub struct SessionFile {
 
 impl SessionFile {
     /// Gives `None` while the file is half rewritten.
-    pub fn read(path: &Path) -> Option<Self> {
-        Self::new(Payload(files::read_json::<Value>(path)?), path)
+    fn read(path: &Path) -> Option<Self> {
+        Self::new(Payload(files::read_json(path)?), path)
     }
 
     pub fn new(fields: Payload, path: &Path) -> Option<Self> {
-        let written_ms = fields.0["statusUpdatedAt"]
-            .as_i64()
-            .or_else(|| Some(clock::unix_ms(path.metadata().ok()?.modified().ok()?)))?;
-        Some(Self { fields, written_ms })
+        let modified_ms = || Some(clock::unix_ms(path.metadata().ok()?.modified().ok()?));
+        Some(Self { written_ms: fields.0["statusUpdatedAt"].as_i64().or_else(modified_ms)?, fields })
     }
 
     /// The file outlives a `kill -9`, so it may be that of an earlier process with this pid.
-    pub fn of(path: &Path, process: ProcessId) -> Option<Self> {
-        Self::read(path).filter(|file| {
+    pub fn of(folder: &Path, process: ProcessId) -> Option<Self> {
+        Self::read(&Self::path(folder, process)).filter(|file| {
             let same_ticks =
                 file.fields.text("/procStart").parse().ok().is_none_or(|ticks: u64| ticks == process.start);
             same_ticks && file.written_ms >= process.started_ms() - START_SKEW_MS
@@ -53,7 +49,7 @@ impl SessionFile {
     /// The files of the sessions that still run.
     pub fn live(folder: &Path) -> impl Iterator<Item = Self> {
         files::json_files(&folder.join(FOLDER))
-            .filter_map(|path| Self::of(&path, Kernel.process(path.file_stem()?.to_str()?.parse().ok()?)?.id))
+            .filter_map(|path| Self::of(folder, Kernel.process(path.file_stem()?.to_str()?.parse().ok()?)?.id))
     }
 
     /// The background job that a worker runs.

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::session_file::SessionFile;
 use crate::agents::skill;
-use crate::agents::wiring::{WHY_PERMISSION, Wire, WiringTarget, program_spellings};
+use crate::agents::wiring::{WHY_PERMISSION, Wire, WiringTarget, allowed_commands};
 use crate::edit::JsonEdit;
 
 /// An event name that a release does not know stops each of its sessions at a warning. So each group
@@ -43,15 +43,10 @@ pub fn wires(target: &WiringTarget) -> Vec<Wire> {
     let why = "Stop Claude Code from setting the tab's title, which would overwrite ours.";
     edits.push(JsonEdit::set(&["env", "CLAUDE_CODE_DISABLE_TERMINAL_TITLE"], json!("1"), why));
     if target.parts.permission {
-        let programs = program_spellings();
-        let rules =
-            programs.iter().flat_map(|program| [format!("Bash({program} set:*)"), format!("Bash({program} clear)")]);
+        let rules = allowed_commands(":*").map(|command| format!("Bash({command})"));
         let skill = target.parts.skill.then(|| format!("Skill({})", skill::NAME));
-        edits.extend(
-            rules.chain(skill).map(|rule| JsonEdit::append(&["permissions", "allow"], json!(rule), WHY_PERMISSION)),
-        );
+        let allow = |rule| JsonEdit::append(&["permissions", "allow"], json!(rule), WHY_PERMISSION);
+        edits.extend(rules.chain(skill).map(allow));
     }
-    let mut wires = vec![Wire::Json { path: target.folder.join("settings.json"), edits }];
-    wires.extend(skill::wire(target));
-    wires
+    [Wire::Json { path: target.folder.join("settings.json"), edits }].into_iter().chain(skill::wire(target)).collect()
 }

@@ -57,33 +57,23 @@ fn ended<'a>(id: Text<'a>, is_failure: bool, output: Json<'a>) -> FeedStep<'a> {
 fn item_steps<'a>(item: &Object<'a>) -> Vec<FeedStep<'a>> {
     let id = if item.has("call_id") { item.text("call_id") } else { item.text("id") };
     let began = |name: Text<'a>, input: Text<'a>| FeedStep::Began { id: id.clone(), name, input };
-    let name = match item.text("namespace") {
-        server if server.starts_with("mcp__") => {
-            format!("{}__{}", server.trim_end_matches('_'), item.text("name")).into()
-        }
-        _ => item.text("name"),
-    };
+    let (server, mut name) = (item.text("namespace"), item.text("name"));
+    if server.starts_with("mcp__") {
+        name = format!("{}__{name}", server.trim_end_matches('_')).into();
+    }
+    let action = item.get("action").raw().into();
     match &*item.text("type") {
         "function_call" => vec![began(name, item.text("arguments"))],
         "custom_tool_call" => vec![began(name, item.text("input"))],
-        "local_shell_call" => vec![began("shell".into(), item.get("action").raw().into())],
-        "web_search_call" => {
-            vec![
-                began("web_search".into(), item.get("action").raw().into()),
-                ended(id, has_failed(item), Json::default()),
-            ]
-        }
+        "local_shell_call" => vec![began("shell".into(), action)],
+        "web_search_call" => vec![began("web_search".into(), action), ended(id, has_failed(item), Json::default())],
         "function_call_output" | "custom_tool_call_output" => {
             let output = content(item.get("output"));
             let inner = Json::of(&output).object();
             let is_failure = tells_of_failure(&output) || has_failed(&inner.object("metadata"));
-            let spawned = FeedStep::Spawned { id: id.clone(), name: inner.text("agent_id").into_owned().into() };
-            inner
-                .has("agent_id")
-                .then_some(spawned)
-                .into_iter()
-                .chain([ended(id, is_failure, item.get("output"))])
-                .collect()
+            let subagent = inner.has("agent_id").then(|| inner.text("agent_id").into_owned().into());
+            let spawned = subagent.map(|name| FeedStep::Spawned { id: id.clone(), name });
+            spawned.into_iter().chain([ended(id, is_failure, item.get("output"))]).collect()
         }
         _ => Vec::new(),
     }
@@ -100,17 +90,11 @@ fn event_steps<'a>(event: &Object<'a>) -> Vec<FeedStep<'a>> {
             let id = item.text("id");
             // A command that a script ran has no item of its own.
             if item.text("type") == "CommandExecution" {
-                steps.push(FeedStep::Mentioned {
-                    id: id.clone(),
-                    name: "shell".into(),
-                    input: event.get("item").raw().into(),
-                });
+                let input = event.get("item").raw().into();
+                steps.push(FeedStep::Mentioned { id: id.clone(), name: "shell".into(), input });
             }
-            steps.extend(
-                item.get("receiver_thread_ids")
-                    .items()
-                    .map(|name| FeedStep::Spawned { id: id.clone(), name: name.text() }),
-            );
+            let subagents = item.get("receiver_thread_ids").items();
+            steps.extend(subagents.map(|name| FeedStep::Spawned { id: id.clone(), name: name.text() }));
             steps.extend(item.has("status").then(|| ended(id, has_failed(&item), item.get("aggregated_output"))));
             steps
         }
@@ -152,11 +136,7 @@ impl Feed for Codex {
             Some(transcript.ancestors().nth(4)?.join(day.to_string()))
         });
         let folders: BTreeSet<_> = days.chain([files::folder_of(transcript).to_owned()]).collect();
-        let rollouts = folders.into_iter().flat_map(fs::read_dir).flatten().flatten();
-        rollouts
-            .filter(|file| file.file_name().to_string_lossy().ends_with(&ending))
-            .map(|file| file.path())
-            .take(1)
-            .collect()
+        let mut rollouts = folders.into_iter().flat_map(fs::read_dir).flatten().flatten().map(|file| file.path());
+        Vec::from_iter(rollouts.find(|path| path.to_string_lossy().ends_with(&ending)))
     }
 }

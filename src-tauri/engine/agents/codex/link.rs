@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Codex, THREAD_VARIABLE, VALUED_FLAGS, has_own_server, rollout};
-use crate::agents::command_line::subcommand;
+use crate::agents::command_line::{flag_value, subcommand};
 use crate::agents::daemon::sole;
 use crate::agents::{Candidate, Daemon, DaemonSession};
 use crate::process;
@@ -43,39 +43,22 @@ impl Daemon for Codex {
             return current;
         }
 
-        let is_client = |tab: &&Candidate| {
-            !has_own_server(&tab.owner.arguments) && (tab.is_linked || tab.facts.hooks.heard_at.is_none())
+        let is_fresh = |tab: &Candidate| tab.facts.hooks.heard_at.is_none();
+        let is_client = |tab: &Candidate| !has_own_server(&tab.owner.arguments) && (tab.is_linked || is_fresh(tab));
+        let is_in_folder = |tab: &Candidate| {
+            working_folder(tab).is_some_and(|folder| Path::new(facts.cwd()).canonicalize().ok() == Some(folder))
         };
-        let is_fresh = |tab: &&Candidate| tab.facts.hooks.heard_at.is_none();
-        let is_in_folder = |tab: &&Candidate| {
-            working_folder(tab)
-                .is_some_and(|folder| Path::new(facts.cwd()).canonicalize().is_ok_and(|cwd| cwd == folder))
-        };
-        let resumed_it = || {
-            sole(
-                tabs.iter()
-                    .filter(is_client)
-                    .filter(is_fresh)
-                    .filter(|tab| tab.owner.arguments.iter().any(|word| word == id)),
-            )
-        };
+        let resumes_it = |tab: &&Candidate| is_fresh(tab) && tab.owner.arguments.iter().any(|word| word == id);
         let launched_it = || {
-            sole(
-                launching_when_made(session, tabs)?.into_iter().filter(is_client).filter(is_fresh).filter(is_in_folder),
-            )
+            let launching = launching_when_made(session, tabs).filter(|_| session.last_tab.is_none())?;
+            sole(launching.into_iter().filter(|tab| is_client(tab) && is_fresh(tab) && is_in_folder(tab)))
         };
         // The user may have typed /new or /resume, but not in a tab that is in the middle of another turn.
-        let is_at_prompt = |tab: &&Candidate| !tab.facts.observed(session.now_ms).activity.is_in_turn();
-        let typed_it = || {
-            sole(
-                tabs.iter()
-                    .filter(is_client)
-                    .filter(is_in_folder)
-                    .filter(is_at_prompt)
-                    .filter(|tab| was_typed && has_input(tab)),
-            )
-        };
-        resumed_it().or_else(|| launched_it().filter(|_| session.last_tab.is_none())).or_else(typed_it).or(current)
+        let is_at_prompt = |tab: &Candidate| !tab.facts.observed(session.now_ms).activity.is_in_turn();
+        let was_typed_in = |tab: &&Candidate| was_typed && has_input(tab) && is_at_prompt(tab) && is_in_folder(tab);
+        let clients = || tabs.iter().filter(|tab| is_client(tab));
+        let resumed_it = sole(clients().filter(resumes_it));
+        resumed_it.or_else(launched_it).or_else(|| sole(clients().filter(was_typed_in))).or(current)
     }
 
     /// The daemon keeps a session for a minute after its tab has quit.
@@ -87,10 +70,7 @@ impl Daemon for Codex {
 }
 
 fn working_folder(tab: &Candidate) -> Option<PathBuf> {
-    let arguments = &tab.owner.arguments;
-    let after_flag =
-        arguments.windows(2).find(|pair| pair[0] == "-C" || pair[0] == "--cd").map(|pair| pair[1].as_str());
-    let given = after_flag.or_else(|| arguments.iter().find_map(|word| word.strip_prefix("--cd=")));
+    let given = ["-C", "--cd"].into_iter().find_map(|flag| flag_value(&tab.owner.arguments, flag));
     let started_in = process::cwd(tab.owner.process.id.pid)?;
     started_in.join(given.unwrap_or(".")).canonicalize().ok()
 }
@@ -109,26 +89,14 @@ fn launching_when_made<'t>(session: &DaemonSession, tabs: &'t [Candidate<'t>]) -
     let mut launched: Vec<_> = tabs.iter().filter(makes_one).collect();
     launched.sort_by_key(|tab| tab.facts.started_ms);
     let starts: Vec<_> = launched.iter().map(|tab| tab.facts.started_ms).collect();
-    let listed = std::fs::read_dir(session.folder.join(TERMINAL_THREADS)).ok();
-    let first_waiting = match listed {
-        Some(entries) => first_waiting(
-            &starts,
-            entries
-                .flatten()
-                .filter_map(|entry| made_ms(entry.file_name().to_str()?))
-                .filter(|&ms| ms < made)
-                .collect(),
-        ),
+    let first_waiting = if let Ok(entries) = std::fs::read_dir(session.folder.join(TERMINAL_THREADS)) {
+        let sessions = entries.flatten().filter_map(|entry| made_ms(entry.file_name().to_str()?));
+        first_waiting(&starts, sessions.filter(|&ms| ms < made).collect())
+    } else {
         // No session can be made before the daemon is up, so tabs that waited for it launched together.
-        None => {
-            let ready = |start: i64| start.max(session.host.process.id.started_ms().min(made));
-            let last = ready(*starts.last()?);
-            if made - last > LAUNCH_MS {
-                0
-            } else {
-                starts.partition_point(|&start| ready(start) < last - LAUNCH_GAP_MS)
-            }
-        }
+        let ready = |start: i64| start.max(session.host.process.id.started_ms().min(made));
+        let last = ready(*starts.last()?);
+        starts.partition_point(|&start| made - last <= LAUNCH_MS && ready(start) < last - LAUNCH_GAP_MS)
     };
     Some(launched.split_off(first_waiting))
 }

@@ -12,7 +12,6 @@ use crate::text;
 
 /// Reads the session's title, the end of its last turn, and the same for each subagent from the subagent's own file.
 pub fn read(folder: &Path, facts: &Facts) -> Reading {
-    let path = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute());
     let session_id = facts.session_id().to_owned();
     let mut titled = None;
     index::visit_names(folder, TAIL_BYTES, &session_id, |id, name| {
@@ -20,23 +19,18 @@ pub fn read(folder: &Path, facts: &Facts) -> Reading {
         stop_if(titled.is_some())
     });
     // An old session's line may have left the index's tail.
-    let title = titled
-        .or_else(|| (facts.found.session_id == session_id).then(|| facts.found.title.clone()))
-        .unwrap_or_default();
+    let known = (facts.found.session_id == session_id).then(|| facts.found.title.clone());
+    let title = titled.or(known).unwrap_or_default();
     let about = Some(About { session_id, title, ..About::default() });
-    let mut reading = Reading { file: path.map(Path::to_owned), about, ..Reading::default() };
-    let subagents = facts.subagent_transcripts().map(|(id, path)| (id, Path::new(path)));
-    for (thread, path) in
-        path.map(|path| ("", path)).into_iter().chain(subagents.filter(|(_, path)| path.is_absolute()))
-    {
+    let mut reading = Reading { about, ..Reading::default() };
+    let threads = [("", facts.transcript())].into_iter().chain(facts.subagent_transcripts());
+    for (thread, path) in threads.map(|(id, path)| (id, Path::new(path))).filter(|(_, path)| path.is_absolute()) {
         let tail = Tail::of(path);
         let report = last_turn(&tail);
-        let mut trace = Trace::default();
-        if facts.is_asking(thread) {
-            trace.calls_ended_ms = calls_ended_ms(&tail);
-        }
+        let calls_ended_ms = facts.is_asking(thread).then(|| calls_ended_ms(&tail)).flatten();
+        let mut trace = Trace { calls_ended_ms, ..Trace::default() };
         if thread.is_empty() {
-            reading.report = report;
+            (reading.file, reading.report) = (Some(path.to_owned()), report);
         } else {
             trace.turn_ended_ms = report.filter(|report| report.state != Reported::Busy).map(|report| report.ms);
             // Between the parent's turns, only a subagent's file can change without a hook.

@@ -38,10 +38,8 @@ impl Sandbox for Codex {
                 // call may have overruled the first.
                 let is_lone = !command.replace(">&", "").replace("&>", "").contains([';', '&', '|', '\n']);
                 let noted = noted_calls(payload);
-                RelayedCalls {
-                    calls: if noted.is_empty() && is_lone { leading_call() } else { noted },
-                    is_proposed: false,
-                }
+                let calls = if noted.is_empty() && is_lone { leading_call() } else { noted };
+                RelayedCalls { calls, is_proposed: false }
             }
             _ => RelayedCalls::default(),
         }

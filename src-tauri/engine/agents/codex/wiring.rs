@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use serde_json::json;
-use toml_edit::{DocumentMut, Item};
+use heck::ToSnakeCase;
+use serde_json::{Value, json};
 
 use super::Codex;
 use crate::agents::skill;
 use crate::agents::wiring::{OWN_HOOKS, Obstacle, Wire, WiringTarget, hook_command};
-use crate::edit::{self, TomlEdit, toml_hooks};
+use crate::edit::{self, Handler, TomlEdit};
 use crate::files;
 
 /// Each event comes with its timeout in seconds. Codex's trust covers these, the command and the hook's position:
@@ -31,54 +31,29 @@ const EVENTS: [(&str, u32); 12] = [
 const HOOKS_FILE: &str = "hooks.json";
 const CONFIG_FILE: &str = "config.toml";
 
-/// One command that Codex runs at an event.
-struct Hook {
-    file: &'static str,
-    event: String,
-    /// The index of its group, and its own in that group.
-    position: (usize, usize),
-    is_ours: bool,
+/// What each of the two files holds. One that cannot be read is null.
+fn read_settings(folder: &Path) -> [(&'static str, Value); 2] {
+    let config = edit::read(&folder.join(CONFIG_FILE)).ok().flatten().and_then(|text| toml::from_str(&text).ok());
+    let hooks = edit::read_json(&folder.join(HOOKS_FILE));
+    [(CONFIG_FILE, config.unwrap_or_default()), (HOOKS_FILE, hooks.unwrap_or_default())]
 }
 
-fn read_config(folder: &Path) -> DocumentMut {
-    let text = edit::read(&folder.join(CONFIG_FILE)).ok().flatten();
-    text.unwrap_or_default().parse().unwrap_or_default()
-}
-
-fn hooks_in(folder: &Path, config: &DocumentMut) -> Vec<Hook> {
-    let in_config = toml_hooks::handlers(config, OWN_HOOKS).into_iter().map(|found| Hook {
-        file: CONFIG_FILE,
-        event: found.event.to_owned(),
-        position: found.position,
-        is_ours: found.is_ours,
-    });
-    let mut hooks: Vec<_> = in_config.collect();
-    let (settings, command) = (edit::read_json(&folder.join(HOOKS_FILE)).unwrap_or_default(), hook_command(&Codex));
-    for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
-        for (group_index, group) in groups.as_array().into_iter().flatten().enumerate() {
-            for (index, handler) in group["hooks"].as_array().into_iter().flatten().enumerate() {
-                let is_ours = handler["command"] == *command;
-                hooks.push(Hook { file: HOOKS_FILE, event: event.clone(), position: (group_index, index), is_ours });
-            }
-        }
-    }
-    hooks
+/// `install` keeps an altered command of ours in the config, but replaces one in the hooks' file.
+fn is_ours(file: &str, handler: &Handler) -> bool {
+    if file == CONFIG_FILE { (OWN_HOOKS.is_ours)(handler.command) } else { handler.command == hook_command(&Codex) }
 }
 
 /// Codex warns at each launch if both files have hooks, so ours go where the user's are. Otherwise they stay where they
 /// are, since moving them costs their trust.
 fn belong_in_config(target: &WiringTarget) -> bool {
-    let hooks = hooks_in(target.folder, &read_config(target.folder));
-    let has = |file, is_ours| hooks.iter().any(|hook| hook.file == file && hook.is_ours == is_ours);
+    let [(ours_in_config, theirs_in_config), (_, theirs_in_hooks)] =
+        read_settings(target.folder).map(|(file, settings)| {
+            let has = |ours| edit::handlers(&settings).any(|handler| is_ours(file, &handler) == ours);
+            (has(true), has(false))
+        });
     let can_replace = |file| files::can_replace(&files::real_path(&target.folder.join(file)));
-    let theirs_in_config = has(CONFIG_FILE, false);
-    if target.may_move_hooks
-        && theirs_in_config != has(HOOKS_FILE, false)
-        && [CONFIG_FILE, HOOKS_FILE].into_iter().all(can_replace)
-    {
-        return theirs_in_config;
-    }
-    has(CONFIG_FILE, true)
+    let may_move = target.may_move_hooks && can_replace(CONFIG_FILE) && can_replace(HOOKS_FILE);
+    if may_move && theirs_in_config != theirs_in_hooks { theirs_in_config } else { ours_in_config }
 }
 
 pub fn wires(target: &WiringTarget) -> Vec<Wire> {
@@ -93,38 +68,25 @@ pub fn wires(target: &WiringTarget) -> Vec<Wire> {
     settings.into_iter().chain(skill::wire(target)).collect()
 }
 
-fn snake_case(name: &str) -> String {
-    let letters =
-        name.chars().flat_map(|letter| [letter.is_ascii_uppercase().then_some('_'), Some(letter.to_ascii_lowercase())]);
-    letters.flatten().skip(1).collect()
-}
-
 pub fn obstacles(folder: &Path) -> Vec<Obstacle> {
-    let config = read_config(folder);
-    let setting = |keys: &[&str]| keys.iter().try_fold(config.as_item(), |table, key| table.get(key));
-    if ["hooks", "codex_hooks"].iter().any(|flag| setting(&["features", flag]).and_then(Item::as_bool) == Some(false)) {
-        return vec![Obstacle {
-            finding: "Codex's hooks are turned off under [features] in its config.toml".to_owned(),
-            remedy: "remove that line",
-        }];
+    let both @ [(_, config), _] = &read_settings(folder);
+    if ["hooks", "codex_hooks"].iter().any(|flag| config["features"][flag] == false) {
+        let finding = "Codex's hooks are turned off under [features] in its config.toml".to_owned();
+        return vec![Obstacle { finding, remedy: "remove that line" }];
     }
-    let (hooks, folders) = (hooks_in(folder, &config), [folder.to_owned(), files::real_path(folder)]);
-    let is_trusted = |event: &str| {
-        let ours = hooks.iter().find(|hook| hook.is_ours && hook.event == event);
-        let state = ours.and_then(|Hook { file, position: (group, handler), .. }| {
-            let key =
-                |folder: &Path| format!("{}:{}:{group}:{handler}", folder.join(file).display(), snake_case(event));
-            folders.iter().find_map(|folder| setting(&["hooks", "state", &key(folder)]))
-        });
-        state.is_some_and(|state| {
-            state.get("trusted_hash").is_some() && state.get("enabled").and_then(Item::as_bool) != Some(false)
-        })
+    let folders = [folder.to_owned(), files::real_path(folder)];
+    let state_of_ours = |event: &str| {
+        let (file, Handler { group, index, .. }) = both.iter().find_map(|(file, settings)| {
+            Some((file, edit::handlers(settings).find(|handler| handler.event == event && is_ours(file, handler))?))
+        })?;
+        let key = |folder: &Path| format!("{}:{}:{group}:{index}", folder.join(file).display(), event.to_snake_case());
+        folders.iter().find_map(|folder| config["hooks"]["state"].get(key(folder)))
     };
+    let is_trusted = |state: &Value| state.get("trusted_hash").is_some() && state["enabled"] != false;
     // An older Codex passes over the events that it does not know, and so never asks about them.
-    let untrusted = !["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"].into_iter().all(is_trusted);
+    let events = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"];
+    let is_untrusted = !events.iter().all(|event| state_of_ours(event).is_some_and(is_trusted));
+    let finding = "Codex runs Dotbar's hooks only once you trust them".to_owned();
     let remedy = "choose \"Trust all\" when Codex next starts, or review them with /hooks";
-    untrusted
-        .then(|| Obstacle { finding: "Codex runs Dotbar's hooks only once you trust them".to_owned(), remedy })
-        .into_iter()
-        .collect()
+    Vec::from_iter(is_untrusted.then_some(Obstacle { finding, remedy }))
 }

@@ -14,26 +14,23 @@ pub fn kind(payload: &Payload) -> Option<EventKind> {
         "BeforeAgent" => EventKind::prompted(payload.text("/prompt"), true),
         "BeforeTool" => tool.started(),
         "AfterTool" => tool.ended(),
-        "Notification" if payload.text("/notification_type") == "ToolPermission" => {
-            EventKind::Asked(match payload.text("/details/type") {
-                "ask_user" => Dialog { detail: String::new(), ..question("Question", "") },
-                "exit_plan_mode" => question("Review plan", "Review the plan"),
-                kind => {
-                    let name = [("exec", "Shell"), ("edit", "Edit"), ("mcp", payload.text("/details/toolName"))]
-                        .into_iter()
-                        .find(|(known, _)| *known == kind);
-                    let name = name.map_or(payload.text("/details/title"), |(_, name)| name);
-                    Dialog {
-                        call: None,
-                        ..ToolCall::new(name, &payload.0["details"], payload.text("/cwd")).permission()
-                    }
-                }
-            })
-        }
+        "Notification" if payload.text("/notification_type") == "ToolPermission" => EventKind::Asked(dialog(payload)),
         "AfterAgent" => EventKind::Finished {
             detail: payload.headline("/prompt_response").replace("[no response text]", ""),
             tasks: None,
         },
         _ => return None,
     })
+}
+
+fn dialog(payload: &Payload) -> Dialog {
+    let tool = match payload.text("/details/type") {
+        "ask_user" => return Dialog { detail: String::new(), ..question("Question", "") },
+        "exit_plan_mode" => return question("Review plan", "Review the plan"),
+        "exec" => "Shell",
+        "edit" => "Edit",
+        "mcp" => payload.text("/details/toolName"),
+        _ => payload.text("/details/title"),
+    };
+    Dialog { call: None, ..ToolCall::new(tool, &payload.0["details"], payload.text("/cwd")).permission() }
 }

@@ -40,11 +40,8 @@ impl Agent for Gemini {
     }
 
     fn role(&self, arguments: &[String]) -> Role {
-        plain_role(
-            arguments,
-            "mcp extensions skills hooks",
-            &["-p", "--prompt", "--acp", "--experimental-acp", "--list-sessions"],
-        )
+        let headless_flags = ["-p", "--prompt", "--acp", "--experimental-acp", "--list-sessions"];
+        plain_role(arguments, "mcp extensions skills hooks", &headless_flags)
     }
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
@@ -54,9 +51,8 @@ impl Agent for Gemini {
     /// It reads only the nearest of these files.
     fn variable_files(&self, startup: &Startup) -> Vec<VariableFile> {
         let folders = startup.cwd.ancestors().chain(startup.folder.parent());
-        let nearest = folders
-            .flat_map(|folder| [".gemini/.env", ".env"].map(|name| folder.join(name)))
-            .find(|path| path.exists());
+        let mut paths = folders.flat_map(|folder| [".gemini/.env", ".env"].map(|name| folder.join(name)));
+        let nearest = paths.find(|path| path.exists());
         Vec::from_iter(nearest.map(|path| VariableFile { needs_trust: true, ..VariableFile::dotenv(path) }))
     }
 

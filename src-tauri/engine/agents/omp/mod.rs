@@ -1,7 +1,6 @@
 //! omp (oh-my-pi), a fork of pi that takes the same extension.
 
 mod feed;
-mod history;
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +14,7 @@ use crate::status::{Ending, Event, EventKind, Queue};
 pub struct Omp;
 
 const SPEC: Spec = Spec {
-    history: Some(&Omp),
+    history: Some(&pi::Sessions { appends_titles: false }),
     feed: Some(&Omp),
     folder_variable: Some(pi::FOLDER_VARIABLE),
     short_resume_word: Some("-r"),

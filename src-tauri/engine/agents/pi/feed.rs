@@ -23,14 +23,11 @@ impl Feed for Pi {
         match &*message.text("role") {
             "user" => vec![FeedStep::TurnEnded],
             "assistant" => {
-                let calls =
-                    message.get("content").items().map(Json::object).filter(|block| block.text("type") == "toolCall");
-                let began = |call: Object<'a>| FeedStep::Began {
-                    id: call.text("id"),
-                    name: call.text("name"),
-                    input: call.get("arguments").raw().into(),
-                };
-                let mut steps: Vec<_> = calls.map(began).collect();
+                let blocks = message.get("content").items().map(Json::object);
+                let mut steps = Vec::from_iter(blocks.filter(|block| block.text("type") == "toolCall").map(|call| {
+                    let input = call.get("arguments").raw().into();
+                    FeedStep::Began { id: call.text("id"), name: call.text("name"), input }
+                }));
                 // The calls of a message that broke off are never run.
                 if steps.is_empty() || matches!(&*message.text("stopReason"), "aborted" | "error") {
                     steps.push(FeedStep::TurnEnded);

@@ -1,15 +1,19 @@
-//! `sessions/--<folder>--/<time>_<id>.jsonl`.
+//! `sessions/--<folder>--/<time>_<id>.jsonl`, of pi and of omp. omp's subagents are a level further down.
 
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::Pi;
 use crate::agents::history::{Head, History, Titles};
 use crate::agents::said::{self, Said};
 use crate::jsonl::{Object, holds, marker};
 
-impl History for Pi {
+pub struct Sessions {
+    /// pi appends a line for each new title, while omp keeps the title at the top.
+    pub appends_titles: bool,
+}
+
+impl History for Sessions {
     fn place(&self) -> &'static [&'static str] {
         &["sessions", "*"]
     }
@@ -32,7 +36,7 @@ impl History for Pi {
 
     fn title_marker(&self) -> Option<&'static Regex> {
         static MARKER: LazyLock<Regex> = LazyLock::new(|| marker(r#"session_info""#));
-        Some(&MARKER)
+        self.appends_titles.then(|| &*MARKER)
     }
 
     /// A blank name takes the last one back.

@@ -7,6 +7,8 @@ mod replay;
 
 use std::path::{Path, PathBuf};
 
+pub(super) use history::Sessions;
+
 use super::command_line::plain_role;
 use super::tools::{ToolCall, api_error, question};
 use super::wiring::{Wire, WiringTarget};
@@ -17,7 +19,7 @@ use crate::text;
 pub struct Pi;
 
 const SPEC: Spec = Spec {
-    history: Some(&Pi),
+    history: Some(&Sessions { appends_titles: true }),
     feed: Some(&Pi),
     folder_variable: Some(FOLDER_VARIABLE),
     child_variables: &["PI_CODING_AGENT"],
@@ -101,13 +103,10 @@ fn event_kind(payload: &Payload) -> Option<EventKind> {
         "ui_prompt_start" if is_idle && payload.text("/kind") == "custom" => return None,
         "ui_prompt_start" => {
             let is_permission = matches!(payload.text("/kind"), "confirm" | "select");
-            let asked = question(if is_permission { "Confirm" } else { "Question" }, payload.text("/title"));
-            EventKind::Asked(Dialog {
-                need: if is_permission { Need::Permission } else { Need::Question },
-                call: Some(PROMPT),
-                queue: Queue::OldestNext,
-                ..asked
-            })
+            let (need, brief) =
+                if is_permission { (Need::Permission, "Confirm") } else { (Need::Question, "Question") };
+            let asked = question(brief, payload.text("/title"));
+            EventKind::Asked(Dialog { need, call: Some(PROMPT), queue: Queue::OldestNext, ..asked })
         }
         "ui_prompt_end" if is_idle => EventKind::Interrupted,
         "ui_prompt_end" => EventKind::ToolEnded { call: PROMPT },
