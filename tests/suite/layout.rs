@@ -88,7 +88,7 @@ fn uses(sources: &BTreeMap<PathBuf, String>) -> BTreeMap<String, BTreeSet<String
 
         // A lower module could call a method that a higher one adds to its type, with no import to show for it.
         let own: String = code_by_file.iter().filter(|(other, ..)| other == module).map(|(.., code)| &**code).collect();
-        for name in matches(r"(?m)^impl(?:<[^>]*>)? (?:dyn )?(\w+)(?:<[^>]*>)? \{", code) {
+        for name in matches(r"(?m)^impl(?:<[^>]*>)? (?:dyn )?(?:\w+::)*(\w+)(?:<[^>]*>)? \{", code) {
             let is_own = Regex::new(&format!(r"(struct |enum |trait |!\(\s*){name}\b")).unwrap().is_match(&own);
             assert!(is_own, "{module} adds methods to {name}, which is another module's");
         }
@@ -139,8 +139,11 @@ fn mentions(words: &[String], is_allowed: impl Fn(&str, &str) -> bool) -> Vec<St
         for (path, text) in sources(&root().join(folder)) {
             let path = path.to_str().unwrap();
             let names_one = |line: &&str| {
-                let line = line.replace("iTerm", "iterm").replace("WezTerm", "wezterm").replace("FRAC_PI", "");
-                word.find_iter(&line).any(|part| words.contains(&part.as_str().to_lowercase()))
+                let line = line.replace("FRAC_PI", "");
+                let parts: Vec<_> = word.find_iter(&line).collect();
+                // A name may have a capital inside, as OpenCode and WezTerm do.
+                let mut runs = parts.windows(1).chain(parts.windows(2));
+                runs.any(|run| words.contains(&line[run[0].start()..run[run.len() - 1].end()].to_lowercase()))
             };
             let lines = text.lines().filter(names_one).filter(|line| !is_allowed(path, line.trim()));
             found.extend(lines.map(|line| format!("{path}: {}", line.trim())));
