@@ -133,6 +133,7 @@ impl<'a> LockedTab<'a> {
         let must_paint = write != Write::Observation || painted != was_painted || record.render_status != APPLIED;
         // A record that is still pending has lost its writer, who may not have got as far as the tint.
         let is_tint_changed = tint != was_tint || (tint.is_some() && record.render_status == PENDING);
+        let heal = write != Write::Observation && tint.or(was_tint).is_some();
         record.dotbar = Some(DotbarFields {
             boot: process::boot_id().to_owned(),
             process: tab.owner.process.id,
@@ -149,7 +150,7 @@ impl<'a> LockedTab<'a> {
 
         let outcome = self.save_and_paint(&mut record, before.as_ref(), must_paint.then_some(&codes), is_revision);
         // A change may be saved though its paint failed, so the tint follows whatever the outcome.
-        engine.tinter.request(&engine.store, &identity, is_tint_changed, tint.is_some() && write != Write::Observation);
+        engine.tinter.request(&engine.store, &identity, is_tint_changed, heal);
         self.session.record = Some(record.clone());
         outcome.map(|()| record)
     }

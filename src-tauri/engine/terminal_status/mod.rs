@@ -30,8 +30,9 @@ pub fn is_forced() -> bool {
 
 /// Writes the row's label and the agent's uptime as the title, until the next paint.
 pub fn header(engine: &Engine, tab: &Tab) -> Result<String> {
-    let (timeouts, now_ms) = (Timeouts::own_tab(), clock::now().ms);
+    let timeouts = Timeouts::own_tab();
     let locked = LockedTab::open(engine, tab, timeouts)?;
+    let now_ms = clock::now().ms;
     let row = views::row(engine, &locked.session, now_ms);
     let minutes = (now_ms - locked.session.facts.started_ms).max(0) / 60_000;
     let title = format!("{} · up {}h {}m", row.label, minutes / 60, minutes % 60);
