@@ -23,15 +23,17 @@ pub use values::{Host, Label, Pattern, Profile, ProxyName, Seconds, UrlTemplate,
 use crate::status::{Color, Rgb, Variant, Wording};
 pub use crate::terminals::{LaunchTerminal, OpenIn};
 
-/// Declares a table of the config file, with the default of each key beside it.
+/// Declares a table of the config file, with the default of each key beside it unless that is its type's own.
 macro_rules! table {
-    ($name:ident { $($key:ident: $type:ty = $default:expr),* $(,)? }) => {
+    (@default) => { Default::default() };
+    (@default $given:expr) => { $given };
+    ($name:ident { $($key:ident: $type:ty $(= $default:expr)?),* $(,)? }) => {
         #[derive(Clone, Debug, PartialEq, Serialize)]
         pub struct $name { $(pub $key: $type,)* }
 
         impl Default for $name {
             fn default() -> Self {
-                Self { $($key: $default,)* }
+                Self { $($key: table!(@default $($default)?),)* }
             }
         }
 
@@ -71,33 +73,33 @@ macro_rules! table {
 mod network;
 
 table!(Config {
-    profile: Profile = Profile::default(),
-    labels: Labels = Labels::default(),
-    colors: Colors = Colors::default(),
-    paint: Paint = Paint::default(),
-    scan: Scan = Scan::default(),
-    store: Store = Store::default(),
-    backfill: Backfill = Backfill::default(),
-    tickets: Tickets = Tickets::default(),
-    bar: Bar = Bar::default(),
-    front: Front = Front::default(),
-    shortcuts: Shortcuts = Shortcuts::default(),
-    notifications: Notifications = Notifications::default(),
-    launch: Launch = Launch::default(),
-    agents: ByAgent<AgentLaunch> = ByAgent::default(),
-    git: Git = Git::default(),
-    repo_checks: Vec<RepoCheck> = Vec::new(),
-    network: Network = Network::default(),
-    snapshots: Snapshots = Snapshots::default(),
+    profile: Profile,
+    labels: Labels,
+    colors: Colors,
+    paint: Paint,
+    scan: Scan,
+    store: Store,
+    backfill: Backfill,
+    tickets: Tickets,
+    bar: Bar,
+    front: Front,
+    shortcuts: Shortcuts,
+    notifications: Notifications,
+    launch: Launch,
+    agents: ByAgent<AgentLaunch>,
+    git: Git,
+    repo_checks: Vec<RepoCheck>,
+    network: Network,
+    snapshots: Snapshots,
 });
 
 table!(Labels {
-    lightblue: Label = Label::new("NEEDS YOU"),
-    orange: Label = Label::new("PASTE waiting"),
-    purple: Label = Label::new("GATED"),
-    yellow: Label = Label::new("DIRECTION?"),
-    green: Label = Label::new("WORKING"),
-    pink: Label = Label::new("PARKED"),
+    lightblue: Label = Label("NEEDS YOU".into()),
+    orange: Label = Label("PASTE waiting".into()),
+    purple: Label = Label("GATED".into()),
+    yellow: Label = Label("DIRECTION?".into()),
+    green: Label = Label("WORKING".into()),
+    pink: Label = Label("PARKED".into()),
 });
 
 table!(Colors {
@@ -115,7 +117,7 @@ table!(Paint {
     titles_only: bool = false,
     title: Title = Title::Name,
     badge: Badge = Badge::Needs,
-    user_variable: VariableName = VariableName::default(),
+    user_variable: VariableName,
 });
 
 table!(Scan { format: ScanFormat = ScanFormat::Table, ask_iterm: bool = false });
@@ -127,14 +129,14 @@ table!(Backfill { seconds: Seconds = Seconds(60.0), heartbeat: String = "heartbe
 table!(Tickets {
     pattern: Pattern = Pattern::new(r"[A-Z][A-Z0-9]{1,9}-\d+|#\d+"),
     ignore: Vec<String> = NOT_TICKETS.split(' ').map(str::to_owned).collect(),
-    number_prefix: Label = Label::new("#"),
-    placeholder: Label = Label::new(""),
+    number_prefix: Label = Label("#".into()),
+    placeholder: Label,
     check_stored: bool = false,
-    url: UrlTemplate = UrlTemplate::default(),
-    lookup_command: Command = Command::default(),
-    create_command: Command = Command::default(),
-    command_environment: Vec<Variable> = Vec::new(),
-    command_folder: String = String::new(),
+    url: UrlTemplate,
+    lookup_command: Command,
+    create_command: Command,
+    command_environment: Vec<Variable>,
+    command_folder: String,
     timeout_seconds: Seconds = Seconds(15.0),
 });
 
@@ -142,7 +144,7 @@ table!(Bar { pulse: bool = true });
 
 table!(Front { ask_iterm: Consent = Consent::Ask });
 
-table!(Shortcuts { next: Label = Label::new("Ctrl+Alt+N"), find: Label = Label::new("Ctrl+Alt+P") });
+table!(Shortcuts { next: Label = Label("Ctrl+Alt+N".into()), find: Label = Label("Ctrl+Alt+P".into()) });
 
 table!(Notifications {
     paused: bool = false,
@@ -150,16 +152,16 @@ table!(Notifications {
     finished: bool = false,
     sound: bool = false,
     remind_minutes: u32 = 0,
-    command: Command = Command::default(),
+    command: Command,
 });
 
 table!(Launch { terminal: LaunchTerminal = LaunchTerminal::Auto, open_in: OpenIn = OpenIn::Tab });
 
 table!(AgentLaunch {
-    prefix: PublicWords = PublicWords::default(),
-    flags: PublicWords = PublicWords::default(),
-    environment: Vec<Variable> = Vec::new(),
-    proxy: Label = Label::new(""),
+    prefix: PublicWords,
+    flags: PublicWords,
+    environment: Vec<Variable>,
+    proxy: Label,
     skip_permissions: bool = false,
 });
 
@@ -172,9 +174,9 @@ impl AgentKeys for AgentLaunch {
 table!(Git { fetch: bool = false, fetch_seconds: Seconds = Seconds(300.0), pull_requests: bool = true });
 
 table!(RepoCheck {
-    name: Label = Label::new(""),
-    file: String = String::new(),
-    command: Words = Words::default(),
+    name: Label,
+    file: String,
+    command: Words,
     timeout_seconds: Seconds = Seconds(25.0),
     max_lines: usize = 6,
 });

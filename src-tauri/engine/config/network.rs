@@ -12,24 +12,20 @@ use super::values::{Host, Label, ProxyName, WebUrl};
 use crate::secrets::MASK;
 
 table!(Network {
-    apis: ByAgent<WebUrl> = ByAgent::default(),
+    apis: ByAgent<WebUrl>,
     timeout_seconds: super::Seconds = super::Seconds(8.0),
-    proxies: Proxies = Proxies::default(),
-    servers: Vec<Server> = Vec::new(),
-    router: Router = Router::default(),
+    proxies: Proxies,
+    servers: Vec<Server>,
+    router: Router,
 });
 
 impl AgentKeys for WebUrl {
     fn defaults() -> Vec<(&'static str, Self)> {
-        crate::agents::apis().map(|api| (api.name, Self::new(api.url))).collect()
+        crate::agents::apis().map(|api| (api.name, Self(api.url.into()))).collect()
     }
 }
 
-table!(Router {
-    host: Host = Host::new("192.168.1.1"),
-    login: Label = Label::new("admin"),
-    password: Password = Password::default(),
-});
+table!(Router { host: Host = Host("192.168.1.1".into()), login: Label = Label("admin".into()), password: Password });
 
 /// Each has a name of its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

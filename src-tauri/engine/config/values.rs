@@ -12,18 +12,12 @@ use super::commands::ONLY_A_MASK;
 use crate::status::LABEL_LIMIT;
 use crate::{secrets, text};
 
-/// With `masked`, the text may hold a secret, and is written out without it.
+/// With `masked: true`, the text may hold a secret, and is written out without it.
 macro_rules! checked_text {
-    (masked $name:ident, $is_valid:expr, $rule:literal) => {
-        checked_text!($name, $is_valid, $rule, true);
-    };
-    ($name:ident, $is_valid:expr, $rule:literal) => {
-        checked_text!($name, $is_valid, $rule, false);
-    };
-    ($name:ident, $is_valid:expr, $rule:literal, $is_masked:literal) => {
+    ($name:ident, masked: $is_masked:literal, $is_valid:expr, $rule:literal) => {
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[serde(try_from = "String", into = "String")]
-        pub struct $name(String);
+        pub struct $name(pub(super) String);
 
         impl From<$name> for String {
             fn from(text: $name) -> Self {
@@ -53,54 +47,42 @@ macro_rules! checked_text {
     };
 }
 
+fn is_web(url: &str) -> bool {
+    url.starts_with("https://") || url.starts_with("http://")
+}
+
 checked_text!(
-    Label,
+    Label, masked: false,
     |text| text.len() <= LABEL_LIMIT && !text.contains(text::is_unsafe),
     "a label has at most 512 bytes and no control characters"
 );
 checked_text!(
-    VariableName,
+    VariableName, masked: false,
     |text| text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_'),
     "a variable's name has only letters, digits and _"
 );
 checked_text!(
-    masked UrlTemplate,
-    |text| text.is_empty()
-        || ((text.starts_with("https://") || text.starts_with("http://"))
-            && (text.contains("{id}") || text.contains("{number}"))),
+    UrlTemplate, masked: true,
+    |text| text.is_empty() || (is_web(text) && (text.contains("{id}") || text.contains("{number}"))),
     "the URL must start with https:// or http:// and hold {id} or {number}"
 );
-
 checked_text!(
-    masked WebUrl,
-    |text| text.is_empty()
-        || ((text.starts_with("https://") || text.starts_with("http://")) && !text.contains(['@', ' ', '\n'])),
+    WebUrl, masked: true,
+    |text| text.is_empty() || (is_web(text) && !text.contains(['@', ' ', '\n'])),
     "the URL must start with https:// or http:// and hold no password"
 );
 checked_text!(
-    Host,
+    Host, masked: false,
     |text| (1..=255).contains(&text.len())
         && !text.starts_with('-')
         && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-:[]".contains(letter)),
     "give a host's name or address"
 );
 checked_text!(
-    ProxyName,
+    ProxyName, masked: false,
     |text| !["", "direct", "best"].contains(&text.trim()) && text.len() <= 60 && !text.contains(text::is_unsafe),
     "a proxy needs a name of up to 60 bytes, other than `direct` and `best`"
 );
-
-macro_rules! with_defaults {
-    ($($name:ident),*) => {$(
-        impl $name {
-            pub(super) fn new(text: &str) -> Self {
-                Self(text.to_owned())
-            }
-        }
-    )*};
-}
-
-with_defaults!(Label, WebUrl, Host);
 
 /// One of [`PROFILES`] by name. An empty name asks for no profile, which is more than not naming one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
