@@ -11,7 +11,7 @@ use crate::paths::{self, Paths};
 use crate::process::{Kernel, Tty};
 use crate::status::Facts;
 use crate::store::{RecordSource, Store};
-use crate::tint::{Tinter, Worker};
+use crate::tint::Tinter;
 use crate::{Result, refusal};
 
 /// The settings and folders of one user, as they were when it was loaded.
@@ -54,14 +54,15 @@ impl Engine {
             unkept_config: Mutex::new(source.ok()),
             store,
             mirror: None,
-            tinter: Tinter::new(Worker::Process),
+            tinter: Tinter::default(),
             reads_projects: true,
         }
     }
 
     /// A program that goes on running can colour tabs on its own threads, which is cheaper than a process.
-    pub fn long_running(self) -> Self {
-        Self { tinter: Tinter::new(Worker::Thread), ..self }
+    pub(crate) fn long_running(mut self) -> Self {
+        self.tinter.uses_threads = true;
+        self
     }
 
     /// In the macOS app, reading a project under Documents or Desktop would raise a system prompt, so there the branch

@@ -41,22 +41,17 @@ pub struct Check {
 struct Checks(Vec<Check>);
 
 impl Checks {
+    fn add(&mut self, level: Level, subject: &str, finding: impl ToString, remedy: Option<&str>) {
+        let (subject, finding, remedy) = (subject.to_owned(), finding.to_string(), remedy.map(str::to_owned));
+        self.0.push(Check { subject, level, finding, remedy });
+    }
+
     fn ok(&mut self, subject: &str, finding: impl ToString) {
-        self.0.push(Check {
-            subject: subject.to_owned(),
-            level: Level::Ok,
-            finding: finding.to_string(),
-            remedy: None,
-        });
+        self.add(Level::Ok, subject, finding, None);
     }
 
     fn flag(&mut self, level: Level, subject: &str, finding: impl ToString, remedy: &str) {
-        self.0.push(Check {
-            subject: subject.to_owned(),
-            level,
-            finding: finding.to_string(),
-            remedy: Some(remedy.to_owned()),
-        });
+        self.add(level, subject, finding, Some(remedy));
     }
 }
 
@@ -88,15 +83,10 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
 }
 
 fn own_files(engine: &Engine, report: &mut Checks) {
-    if let Some(mistake) = &engine.mistake {
-        report.flag(
-            Level::Broken,
-            "config",
-            mistake,
-            &format!("mend it in {}", engine.paths.abbreviate(&engine.paths.config_file())),
-        );
-    }
     let config = engine.paths.config_file();
+    if let Some(mistake) = &engine.mistake {
+        report.flag(Level::Broken, "config", mistake, &format!("mend it in {}", engine.paths.abbreviate(&config)));
+    }
     if config.metadata().is_ok_and(|about| about.mode() & 0o044 != 0)
         && crate::config::to_toml(&engine.config).contains(crate::secrets::MASK)
     {
@@ -111,12 +101,10 @@ fn own_files(engine: &Engine, report: &mut Checks) {
     }
     match Lock::take(&engine.store.lock_path(supervisor::LOCK_NAME), Duration::ZERO) {
         Ok(None) => report.ok("supervisor", "the app or `status watch` is running"),
-        _ => report.flag(
-            Level::Warning,
-            "supervisor",
-            "none is running, so approvals and exits reach the tabs late",
-            "start Dotbar, or run `status watch`",
-        ),
+        _ => {
+            let finding = "none is running, so approvals and exits reach the tabs late";
+            report.flag(Level::Warning, "supervisor", finding, "start Dotbar, or run `status watch`");
+        }
     }
 }
 
@@ -131,22 +119,14 @@ fn conflicting_folders(engine: &Engine, report: &mut Checks) {
     }
     if let Some(given) = paths::variable("XDG_CONFIG_HOME").filter(|given| !is_same(given, &paths.config_home)) {
         let finding = format!("XDG_CONFIG_HOME is {} here, but the config is {in_use}", paths.abbreviate(&given));
-        report.flag(
-            Level::Warning,
-            "config",
-            finding,
-            "to use that folder, move the config there and run `status install`",
-        );
+        let remedy = "to use that folder, move the config there and run `status install`";
+        report.flag(Level::Warning, "config", finding, remedy);
     }
     if let Some(conflict) = paths.config_conflict() {
         report.flag(Level::Broken, "config", conflict, paths::KEEP_ONE_CONFIG);
     }
-    let is_known = engine
-        .manifest
-        .config_home
-        .iter()
-        .chain([&paths.home.join(paths::CONFIG_UNDER_HOME)])
-        .any(|known| *known == paths.config_home);
+    let is_known = paths.config_home == paths.home.join(paths::CONFIG_UNDER_HOME)
+        || engine.manifest.config_home.as_ref() == Some(&paths.config_home);
     if config.exists() && !is_known && !engine.manifest.connections.is_empty() {
         report.flag(Level::Warning, "config", format!("only programs with XDG_CONFIG_HOME set find {in_use}"), INSTALL);
     }
@@ -188,38 +168,26 @@ fn events(engine: &Engine, tab: &Tab, session: &Session, report: &mut Checks) {
     let (owner, facts, now_ms) = (&tab.owner, &session.facts, clock::now().ms);
     let (subject, name) = (tab.tty.as_str(), format!("{} in {}", owner.agent.display_name(), facts.name()));
     let folder = owner.folder(&engine.paths.home);
-    match facts.hooks.heard_at {
-        _ if session.is_ambiguous() => report.flag(
-            Level::Broken,
-            subject,
-            session.source.explanation(),
-            &format!("run `status set green --tty {subject}`"),
-        ),
-        heard if let Some(place) = session.remote_place() => match heard {
-            Some(at) => report.ok(
-                subject,
-                format!("{place} sent its last event {} ago; {UNSEEN_FROM_OUTSIDE}", clock::age(now_ms - at.ms)),
-            ),
-            None => report.flag(
-                Level::Warning,
-                subject,
-                format!("nothing has come from {place}"),
-                "run `status doctor` there, or set it up with `status setup`",
-            ),
-        },
-        Some(at) => report.ok(subject, format!("{name} sent its last event {} ago", clock::age(now_ms - at.ms))),
-        None if engine.manifest.connected_ms(owner.agent.name(), &folder).is_none() => {
-            report.flag(
-                Level::Warning,
-                subject,
-                format!("{name} uses {}, which is not connected", engine.paths.abbreviate(&folder)),
-                INSTALL,
-            );
+    let last_event = facts.hooks.heard_at.map(|at| format!("sent its last event {} ago", clock::age(now_ms - at.ms)));
+    match (last_event, session.remote_place()) {
+        _ if session.is_ambiguous() => {
+            let remedy = format!("run `status set green --tty {subject}`");
+            report.flag(Level::Broken, subject, session.source.explanation(), &remedy);
         }
-        None if facts.observed(now_ms).evidence == Evidence::Nothing && !owner.agent.spec().reloads_hooks => {
+        (Some(sent), Some(place)) => report.ok(subject, format!("{place} {sent}; {UNSEEN_FROM_OUTSIDE}")),
+        (Some(sent), None) => report.ok(subject, format!("{name} {sent}")),
+        (None, Some(place)) => {
+            let remedy = "run `status doctor` there, or set it up with `status setup`";
+            report.flag(Level::Warning, subject, format!("nothing has come from {place}"), remedy);
+        }
+        _ if engine.manifest.connected_ms(owner.agent.name(), &folder).is_none() => {
+            let finding = format!("{name} uses {}, which is not connected", engine.paths.abbreviate(&folder));
+            report.flag(Level::Warning, subject, finding, INSTALL);
+        }
+        _ if facts.observed(now_ms).evidence == Evidence::Nothing && !owner.agent.spec().reloads_hooks => {
             report.flag(Level::Warning, subject, format!("{name} runs without Dotbar's hooks"), "restart it");
         }
-        None => report.ok(subject, format!("{name} has sent no event yet")),
+        _ => report.ok(subject, format!("{name} has sent no event yet")),
     }
 }
 

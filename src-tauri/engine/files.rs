@@ -88,8 +88,13 @@ pub fn replace_quickly(path: &Path, bytes: &[u8]) -> Result<()> {
     move_over(draft.path(), path).doing("write", path)
 }
 
-/// Does what `rename` does. ext4 takes a rename over a file as a wish for durability, and waits milliseconds for the disk; it does
-/// not when two files are exchanged.
+/// Writes what [`read_json`] reads.
+pub fn replace_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    replace_quickly(path, &serde_json::to_vec(value).doing("write", path)?)
+}
+
+/// Does what `rename` does. ext4 takes a rename over a file as a wish for durability, and waits milliseconds for the
+/// disk; it does not when two files are exchanged.
 pub fn move_over(draft: &Path, target: &Path) -> io::Result<()> {
     use rustix::fs::{CWD, RenameFlags, renameat_with};
     let is_file = || target.symlink_metadata().is_ok_and(|about| about.is_file());

@@ -56,6 +56,6 @@ fn branch_in_reftable(git_folder: &Path, store: &Store) -> Option<String> {
     let mut git = Command::new(find_program().ok()?);
     git.env_clear().env("GIT_DIR", git_folder).args(["branch", "--show-current"]);
     let name = child::run(&mut git, BRANCH_TIMEOUT).ok()?.trim().to_owned();
-    files::replace_quickly(&memory, serde_json::json!([tables, name]).to_string().as_bytes()).ok();
+    files::replace_json(&memory, &(tables, &name)).ok();
     Some(name)
 }

@@ -22,15 +22,10 @@ const TURN_WAIT: Duration = Duration::from_secs(20);
 /// One healing covers every tab of a server, so a sweep over fifty tabs needs no second one.
 const HEALING_LASTS: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy)]
-pub(crate) enum Worker {
-    /// `status tint`, which outlives a hook or a command.
-    Process,
-    Thread,
-}
-
+#[derive(Default)]
 pub(crate) struct Tinter {
-    worker: Worker,
+    /// Whether a worker is a thread. Otherwise it is `status tint`, which outlives a hook or a command.
+    pub uses_threads: bool,
     /// When each server was last asked to heal.
     healed: Mutex<BTreeMap<String, Instant>>,
 }
@@ -40,10 +35,6 @@ fn lock_path(store: &Store, server: &str, ending: &str) -> PathBuf {
 }
 
 impl Tinter {
-    pub fn new(worker: Worker) -> Self {
-        Self { worker, healed: Mutex::default() }
-    }
-
     /// Brings the server's colours up to the saved records. With `heal`, it also sets those that it believes are right.
     pub fn request(&self, store: &Store, terminal: &Identity, has_changed: bool, heal: bool) {
         let Some(server) = terminal.terminal().server().filter(|_| has_changed || heal) else { return };
@@ -62,25 +53,17 @@ impl Tinter {
     }
 
     fn start(&self, store: &Store, terminal: &Identity, place: Lock, heal: bool) -> Result<()> {
-        match self.worker {
-            Worker::Thread => {
-                let (store, terminal) = (store.clone(), terminal.clone());
-                let thread = std::thread::Builder::new().spawn(move || work(&store, &terminal, Some(place), heal));
-                thread.map(drop).doing("start", Path::new("a thread"))
-            }
-            // The child shares no pipe and no process group with us, so the agent has nothing to wait for.
-            Worker::Process => {
-                let program = process::status_program()?;
-                let mut command = Command::new(&program);
-                command.arg("tint").arg(serde_json::json!(terminal).to_string()).args(heal.then_some("--heal"));
-                command
-                    .stdin(place.hand_over().doing("run", &program)?)
-                    .stdout(Stdio::null())
-                    .stderr(Stdio::null())
-                    .process_group(0);
-                command.spawn().map(drop).doing("run", &program)
-            }
+        if self.uses_threads {
+            let (store, terminal) = (store.clone(), terminal.clone());
+            let thread = std::thread::Builder::new().spawn(move || work(&store, &terminal, Some(place), heal));
+            return thread.map(drop).doing("start", Path::new("a thread"));
         }
+        let program = process::status_program()?;
+        let mut command = Command::new(&program);
+        command.arg("tint").arg(serde_json::json!(terminal).to_string()).args(heal.then_some("--heal"));
+        command.stdin(place.hand_over().doing("run", &program)?);
+        // The child shares no pipe and no process group with us, so the agent has nothing to wait for.
+        command.stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().map(drop).doing("run", &program)
     }
 }
 

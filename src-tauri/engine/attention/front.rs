@@ -24,20 +24,20 @@ pub fn in_front(engine: &Engine, tabs: &[Tab]) -> Vec<Tty> {
         by_terminal.entry(key).or_insert((terminal, Vec::new())).1.push(tab.tty.clone());
     }
     let may_script = engine.config.front.ask_iterm == Consent::Yes;
-    let front =
-        |(terminal, ttys): (Box<dyn crate::terminals::Terminal>, Vec<Tty>)| match terminal.front(&ttys, may_script) {
+    let (refusal, mut in_front) = (refusal_path(engine), Vec::new());
+    for (terminal, ttys) in by_terminal.into_values() {
+        match terminal.front(&ttys, may_script) {
             Ok(Front::Tab(tty)) => {
-                if refusal_path(engine).exists() && terminal.needs_consent() {
-                    files::remove(&refusal_path(engine)).ok();
+                if terminal.needs_consent() {
+                    files::remove(&refusal).ok();
                 }
-                ttys.contains(&tty).then_some(tty)
+                in_front.extend(ttys.contains(&tty).then_some(tty));
             }
-            Err(error) if error.kind == ErrorKind::NeedsConsent => {
-                files::replace_quickly(&refusal_path(engine), b"").ok().and(None)
-            }
-            _ => None,
-        };
-    by_terminal.into_values().filter_map(front).collect()
+            Err(error) if error.kind == ErrorKind::NeedsConsent => drop(files::replace_quickly(&refusal, b"")),
+            _ => {}
+        }
+    }
+    in_front
 }
 
 /// What is off because the terminal may not be asked, with its remedy.

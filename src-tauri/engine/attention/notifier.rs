@@ -1,4 +1,4 @@
-//! Decides when to notify. Pure: it is given each board and the time.
+//! Decides when to notify. It is pure, and is given each board and the time.
 
 use std::collections::BTreeMap;
 
@@ -85,21 +85,15 @@ impl Notifier {
 impl Notice {
     pub fn of(tiles: &[Tile]) -> Option<Self> {
         if let [tile] = tiles {
-            let title = format!(
-                "{} {}",
-                tile.emoji,
-                text::dotted(&[tile.remote.as_deref().unwrap_or_default(), &tile.name, &tile.ticket])
-            );
-            return Some(Self { title, body: if tile.reason.is_empty() { &tile.state } else { &tile.reason }.clone() });
+            let name = text::dotted(&[tile.remote.as_deref().unwrap_or_default(), &tile.name, &tile.ticket]);
+            let body = if tile.reason.is_empty() { &tile.state } else { &tile.reason };
+            return Some(Self { title: format!("{} {name}", tile.emoji), body: body.clone() });
         }
         let first = tiles.first()?;
         let verb = if tiles.iter().any(|tile| tile.urgent) { "need you" } else { "finished" };
         let names: Vec<_> = tiles.iter().take(NAMES_LISTED).map(|tile| tile.name.as_str()).collect();
-        let more = if tiles.len() > NAMES_LISTED {
-            format!(" and {} more", tiles.len() - NAMES_LISTED)
-        } else {
-            String::new()
-        };
+        let unlisted = tiles.len() - names.len();
+        let more = if unlisted > 0 { format!(" and {unlisted} more") } else { String::new() };
         let shared_reason = if tiles.iter().all(|tile| tile.reason == first.reason) { &first.reason } else { "" };
         Some(Self {
             title: format!("{} sessions {verb}", tiles.len()),

@@ -49,7 +49,7 @@ fn queue(engine: &Engine) -> Vec<(String, Tab, Row)> {
         let wait = format!("{} {} {}", session.key(), row.shown.cause(), row.since);
         (row.shown.group <= Group::Finished).then_some((wait, tab, row))
     };
-    let mut queue: Vec<_> = sessions::all(engine).iter().filter_map(stop).collect();
+    let mut queue: Vec<_> = sessions::awake(engine).iter().filter_map(stop).collect();
     queue.sort_by_key(|(.., row)| row.shown.urgency());
     queue
 }
@@ -67,7 +67,7 @@ pub fn next(engine: &Engine, dry_run: bool) -> Result<Option<(Row, Result<Jump>)
     if dry_run {
         return Ok(Some((row, Ok(Jump::Exact))));
     }
-    files::replace_quickly(&path, serde_json::json!(round).to_string().as_bytes())?;
+    files::replace_json(&path, &round)?;
     Ok(Some((row, jump(engine, &tab))))
 }
 

@@ -157,6 +157,7 @@ impl<T: Table> Owners<'_, T> {
         self.recognise(process).filter(|running| self.is_ours(running))
     }
 
+    /// Decides which of these agents own a tab.
     pub fn settle(&self, agents: Vec<Running>) -> Vec<Tab> {
         Owners { table: &Remembering::new(self.table), home: self.home }.claims(agents)
     }

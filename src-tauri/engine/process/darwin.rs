@@ -1,4 +1,4 @@
-//! Takes apart what the macOS kernel answers. Portable, so that it is tested everywhere.
+//! Takes apart what the macOS kernel answers. The code is portable, so that it is tested everywhere.
 
 use super::{Tty, split_words};
 

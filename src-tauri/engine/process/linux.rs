@@ -13,7 +13,7 @@ use rustix::process::{PidfdFlags, pidfd_open};
 use rustix::thread::{sched_getaffinity, sched_getcpu, sched_setaffinity};
 use rustix::time::{ClockId, clock_gettime};
 
-use super::{Pid, Process, ProcessId, Tty, split_words};
+use super::{Pid, Process, ProcessId, Tty, session, split_words};
 
 /// `USER_HZ`, which is 100 on every architecture that Rust supports.
 const TICK_MS: i64 = 10;
@@ -79,13 +79,6 @@ pub fn pids_newest_first() -> Vec<Pid> {
     let last_given = load.split_whitespace().last().and_then(|pid| pid.parse().ok()).unwrap_or(Pid::MAX);
     pids.sort_unstable_by_key(|&pid| (pid > last_given, std::cmp::Reverse(pid)));
     pids
-}
-
-/// Zero for a session that began outside this PID namespace, which rustix's wrapper cannot express.
-#[allow(unsafe_code)]
-pub fn session(pid: Pid) -> Option<Pid> {
-    // SAFETY: `getsid` takes a number and touches no memory.
-    Some(unsafe { libc::getsid(pid) }).filter(|&session| session >= 0)
 }
 
 /// Asking for a process's session costs a tenth of reading it, and most sessions have no terminal.

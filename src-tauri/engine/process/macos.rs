@@ -12,7 +12,7 @@ use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 
 use super::darwin::split_procargs;
-use super::{Pid, Process, ProcessId, Tty};
+use super::{Pid, Process, ProcessId, Tty, session};
 
 /// The structures that `proc_pidinfo` fills, each with its flavour.
 trait Info {
@@ -84,11 +84,6 @@ pub fn pids() -> Vec<Pid> {
 /// The kernel puts each new process at the head of its list.
 pub fn pids_newest_first() -> Vec<Pid> {
     pids()
-}
-
-pub fn session(pid: Pid) -> Option<Pid> {
-    // SAFETY: `getsid` takes a number and touches no memory.
-    Some(unsafe { libc::getsid(pid) }).filter(|&session| session >= 0)
 }
 
 /// Reading a process is cheap here.

@@ -143,7 +143,7 @@ fn below_leader(session: Pid) -> Option<Vec<Process>> {
     parents.push(session);
     let mut found = vec![leader];
     while let Some(parent) = parents.pop() {
-        let is_member = |&pid: &Pid| pid != session && kernel::session(pid) == Some(session);
+        let is_member = |&pid: &Pid| pid != session && self::session(pid) == Some(session);
         for member in kernel::children(parent)?.into_iter().filter(is_member).filter_map(kernel::process) {
             parents.push(member.id.pid);
             found.push(member);
@@ -209,6 +209,13 @@ pub fn status_program() -> Result<PathBuf> {
     // The app takes the same verbs, only more slowly.
     let beside = running.with_file_name("status");
     Ok(if running.ends_with("dotbar") && beside.is_file() { beside } else { running })
+}
+
+/// It is zero for a session that began outside this PID namespace, which rustix's wrapper cannot express.
+#[allow(unsafe_code)]
+fn session(pid: Pid) -> Option<Pid> {
+    // SAFETY: `getsid` takes a number and touches no memory.
+    Some(unsafe { libc::getsid(pid) }).filter(|&session| session >= 0)
 }
 
 fn split_words(bytes: &[u8]) -> Vec<String> {

@@ -282,13 +282,7 @@ impl Thread {
         // An agent may take one refusal for all dialogs that wait, and go on with the turn.
         let refused =
             self.ending.as_ref().filter(|ending| ending.value == TurnStep::Interrupted).map(|ending| ending.at);
-        self.own_end(call, dialog.at)
-            .into_iter()
-            .chain(replaced)
-            .chain(refused)
-            .chain(self.settled_at)
-            .filter(is_later)
-            .min()
+        [self.own_end(call, dialog.at), replaced, refused, self.settled_at].into_iter().flatten().filter(is_later).min()
     }
 
     /// The shell commands that have not ended, the oldest first.

@@ -98,28 +98,6 @@ impl Observed {
     }
 }
 
-/// What the hooks and the agent's file each say of the main turn.
-struct TwoAccounts {
-    hooks: Observed,
-    /// When the last hook said so.
-    hook_ms: i64,
-    file: Observed,
-}
-
-impl TwoAccounts {
-    fn is_file_later(&self) -> bool {
-        self.file.since_ms > self.hook_ms
-    }
-
-    fn when_only_the_file_says_working(self, can_outlast_stop: bool, now_ms: i64) -> Observed {
-        match can_outlast_stop {
-            _ if self.is_file_later() => self.file,
-            true => self.hooks.until(self.hook_ms + STOP_GRACE_MS, self.file, now_ms),
-            false => self.hooks,
-        }
-    }
-}
-
 impl Facts {
     pub fn observed(&self, now_ms: i64) -> Observed {
         if let Some(dialog) = self.dialog() {
@@ -168,29 +146,29 @@ impl Facts {
     }
 
     /// The main agent's turn, leaving aside what it started. Hooks and the agent's file can each be late or silent,
-    /// so where both speak, one of the three functions below settles it.
+    /// so where both speak, their accounts are weighed. `hook_ms` is when the last hook spoke.
     fn turn(&self, report: Option<&Report>, now_ms: i64) -> Observed {
-        let both = match (self.turn_by_hooks(), report.map(turn_by_file)) {
-            (Some((hook_ms, hooks)), Some(file)) => TwoAccounts { hooks, hook_ms, file },
+        let ((hook_ms, hooks), file) = match (self.turn_by_hooks(), report.map(turn_by_file)) {
+            (Some(hooks), Some(file)) => (hooks, file),
             (Some((_, only)), None) | (None, Some(only)) => return only,
             (None, None) if self.connected => {
                 return Observed::new(Activity::Idle, "", self.started_ms, Evidence::Silence);
             }
             (None, None) => return Observed::new(Activity::Unknown, "", self.started_ms, Evidence::Nothing),
         };
-        if both.hooks.activity == Activity::Working {
-            self.when_hooks_say_working(both, now_ms)
-        } else if both.file.activity == Activity::Working {
-            // A stale `waiting` proves nothing; only `busy` can outlast a stop.
-            let is_busy = report.is_some_and(|report| report.state == Reported::Busy);
-            both.when_only_the_file_says_working(is_busy && !self.hooks.closed(), now_ms)
-        } else {
-            self.when_both_say_ended(both)
+        // A stale `waiting` proves nothing; only `busy` can outlast a stop.
+        let can_outlast_stop = report.is_some_and(|report| report.state == Reported::Busy) && !self.hooks.closed();
+        match (hooks.activity, file.activity) {
+            (Activity::Working, _) => self.when_hooks_say_working(hooks, hook_ms, file, now_ms),
+            (_, Activity::Working) if file.since_ms > hook_ms => file,
+            (_, Activity::Working) if can_outlast_stop => hooks.until(hook_ms + STOP_GRACE_MS, file, now_ms),
+            (_, Activity::Working) => hooks,
+            _ => self.when_both_say_ended(hooks, hook_ms, file),
         }
     }
 
-    fn when_hooks_say_working(&self, both: TwoAccounts, now_ms: i64) -> Observed {
-        let (is_file_later, TwoAccounts { hooks, hook_ms, file }) = (both.is_file_later(), both);
+    fn when_hooks_say_working(&self, hooks: Observed, hook_ms: i64, file: Observed, now_ms: i64) -> Observed {
+        let is_file_later = file.since_ms > hook_ms;
         // A turn that was cut short at once can be over before its hook has even started.
         let may_be_late_hook = self.busy_ms.is_some_and(|ms| ms < file.since_ms && hook_ms - ms < LATE_HOOK_MS);
         match file.activity {
@@ -203,15 +181,14 @@ impl Facts {
     }
 
     /// The file may say `idle` after every kind of end, so the hook's word stands unless the file knows more.
-    fn when_both_say_ended(&self, both: TwoAccounts) -> Observed {
-        let (is_file_later, TwoAccounts { hooks, hook_ms, file }) = (both.is_file_later(), both);
+    fn when_both_say_ended(&self, hooks: Observed, hook_ms: i64, file: Observed) -> Observed {
         // Some hooks report a turn, even a failed one, as finished with nothing to say.
         let is_wordless = hooks.activity == Activity::Done && hooks.detail.is_empty();
         let file_has_the_words = is_wordless && self.hooks.turn_at.is_some_and(|began| file.since_ms > began.ms);
         match file.activity {
             // A whole turn has come and gone since the hook.
             _ if self.busy_ms > Some(hook_ms) => file,
-            Activity::Error if is_file_later || file_has_the_words => file,
+            Activity::Error if file.since_ms > hook_ms || file_has_the_words => file,
             Activity::Done if file_has_the_words => Observed { detail: file.detail, ..hooks },
             _ => hooks,
         }

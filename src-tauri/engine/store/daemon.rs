@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use crate::error::Doing;
 use crate::files::{self, Lock};
 use crate::process::{self, ProcessId};
 use crate::status::Facts;
@@ -25,10 +24,6 @@ pub struct DaemonRecord {
 }
 
 impl DaemonRecord {
-    fn is_alive(&self) -> bool {
-        self.boot == process::boot_id() && self.daemon.alive().is_some()
-    }
-
     pub fn is_file_name(name: &str) -> bool {
         name.ends_with(".json") && name.split_once('-').is_some_and(|(agent, _)| crate::agents::named(agent).is_some())
     }
@@ -41,7 +36,8 @@ impl DaemonRecord {
 }
 
 fn read(path: &Path) -> Option<DaemonRecord> {
-    let mut record = files::read_json(path).filter(DaemonRecord::is_alive)?;
+    let is_alive = |record: &DaemonRecord| record.boot == process::boot_id() && record.daemon.alive().is_some();
+    let mut record = files::read_json(path).filter(is_alive)?;
     record.facts.follow_clock(clock::now());
     Some(record)
 }
@@ -72,10 +68,7 @@ impl Store {
 
     pub fn save_daemon_record(&self, key: &str, record: &DaemonRecord, _held: &Lock) -> Result<()> {
         let path = self.daemon_record_path(key);
-        match record.facts.hooks.closed() {
-            true => files::remove(&path),
-            false => files::replace_quickly(&path, &serde_json::to_vec(record).doing("write", &path)?),
-        }
+        if record.facts.hooks.closed() { files::remove(&path) } else { files::replace_json(&path, record) }
     }
 
     pub fn remove_ended_daemon_records(&self) {

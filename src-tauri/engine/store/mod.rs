@@ -150,8 +150,7 @@ impl Store {
 
     /// Keeps a suspended agent's record while another uses its tab.
     pub fn set_aside(&self, record: &Record, process: ProcessId) -> Result<()> {
-        let path = self.aside_path(process);
-        files::replace_quickly(&path, &serde_json::to_vec(record).doing("write", &path)?)
+        files::replace_json(&self.aside_path(process), record)
     }
 
     pub fn read_aside(&self, process: ProcessId) -> Option<Record> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::process::{self, Kernel, Table};
-use crate::{Doing, Result, files, text};
+use crate::{Result, files, text};
 
 const FILE: &str = ".locks/namespace";
 
@@ -67,6 +67,5 @@ pub fn keep(folder: &Path) -> Result<()> {
         // No container outlives a boot.
         None => drop(std::fs::remove_dir_all(folder.join("containers"))),
     }
-    let path = folder.join(FILE);
-    files::replace_quickly(&path, &serde_json::to_vec(&Keeper::own()).doing("write", &path)?)
+    files::replace_json(&folder.join(FILE), &Keeper::own())
 }

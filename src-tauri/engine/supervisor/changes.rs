@@ -1,6 +1,6 @@
 //! Noticing that a file has changed, where no watch would say so.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
 use crate::manifest::Manifest;
@@ -10,26 +10,6 @@ pub type Signature = Option<(SystemTime, u64)>;
 
 pub fn signature(path: &Path) -> Signature {
     path.metadata().ok().and_then(|about| Some((about.modified().ok()?, about.len())))
-}
-
-/// Files that may be links into someone's dotfiles, which a watch on their folder would not follow.
-#[derive(Default)]
-pub struct Files(Vec<(PathBuf, Signature)>);
-
-impl Files {
-    pub fn new(paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        Self(paths.into_iter().map(|path| (path, None)).collect())
-    }
-
-    /// Compares with the last call. At the first call, any file that exists counts as changed.
-    pub fn have_changed(&mut self) -> bool {
-        let mut is_any_changed = false;
-        for (path, known) in &mut self.0 {
-            let now = signature(path);
-            is_any_changed |= std::mem::replace(known, now) != now;
-        }
-        is_any_changed
-    }
 }
 
 /// The files that an engine is loaded from. One says where the other is, so each look is given the present paths.

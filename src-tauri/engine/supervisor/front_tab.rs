@@ -40,10 +40,8 @@ impl FrontTabPoller {
     /// Each tab comes with whether a visit would mark it seen. It asks on a thread, one question at a time.
     pub fn poll<'a>(&mut self, engine: &Arc<Engine>, tabs: impl Iterator<Item = (&'a Tab, bool)>) {
         let follows = self.follows_front();
-        let (tabs, unseen): (Vec<_>, Vec<_>) = tabs
-            .filter(|(_, is_unseen)| follows || *is_unseen)
-            .map(|(tab, is_unseen)| (tab.clone(), is_unseen))
-            .unzip();
+        let wanted = tabs.filter(|(_, is_unseen)| follows || *is_unseen);
+        let (tabs, unseen): (Vec<_>, Vec<_>) = wanted.map(|(tab, is_unseen)| (tab.clone(), is_unseen)).unzip();
         if tabs.is_empty() || self.asking.as_ref().is_some_and(|asking| !asking.is_finished()) {
             return;
         }

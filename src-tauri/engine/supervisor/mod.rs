@@ -46,26 +46,12 @@ pub struct Update {
     pub changed: Vec<Row>,
 }
 
+/// Why the loop woke.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Wake {
     Changed(String),
     /// An agent ended, or file events were lost.
     Owners,
-}
-
-/// Why the loop woke, with repeats merged.
-#[derive(Default)]
-struct Wakes {
-    changed_files: BTreeSet<String>,
-    owners: bool,
-}
-
-impl Wakes {
-    fn add(&mut self, wake: Wake) {
-        match wake {
-            Wake::Changed(name) => drop(self.changed_files.insert(name)),
-            Wake::Owners => self.owners = true,
-        }
-    }
 }
 
 /// Runs until it is dropped, calling `publish` at the start and whenever a dot, a row or a setting has changed.
@@ -75,7 +61,7 @@ pub async fn supervise(kind: SupervisorKind, interest: Arc<Interest>, mut publis
     let mut watches = Watches::new(sender.clone());
     let mut exits = Exits::new(sender);
     let mut published: Option<(Board, Arc<Engine>)> = None;
-    let mut wakes = Wakes { owners: true, ..Wakes::default() };
+    let mut wakes = BTreeSet::from([Wake::Owners]);
     loop {
         // A pass reads files and may wait for a lock or a terminal, so it stays off the host's threads.
         let mut pass = tokio::task::spawn_blocking(move || {
@@ -89,6 +75,7 @@ pub async fn supervise(kind: SupervisorKind, interest: Arc<Interest>, mut publis
                     *board = Board::not_running("Dotbar is held up by a file or a disk that does not answer.");
                     publish(Update { engine: engine.clone(), board: board.clone(), changed: Vec::new() });
                 }
+                // The true board must replace that one, even if the pass found no change.
                 pass.await.map(|(mut supervisor, update)| {
                     let update = update.or_else(|| Some(supervisor.update(&BTreeSet::new())));
                     (supervisor, update)
@@ -97,30 +84,21 @@ pub async fn supervise(kind: SupervisorKind, interest: Arc<Interest>, mut publis
         };
         let update;
         (supervisor, update) = passed.map_err(|error| refusal!("the supervisor stopped: {error}"))?;
-        let is_old = |update: &Update| {
-            update.changed.is_empty()
-                && published
-                    .as_ref()
-                    .is_some_and(|(board, engine)| *board == update.board && Arc::ptr_eq(engine, &update.engine))
+        let is_published = |new: &Update| {
+            published.as_ref().is_some_and(|(board, engine)| *board == new.board && Arc::ptr_eq(engine, &new.engine))
         };
-        if let Some(update) = update.filter(|update| !is_old(update)) {
+        if let Some(update) = update.filter(|update| !update.changed.is_empty() || !is_published(update)) {
             published = Some((update.board.clone(), update.engine.clone()));
             publish(update);
         }
         exits.follow(supervisor.processes());
         // Whatever happened in a folder before its watch began was missed.
-        wakes = Wakes { owners: watches.follow(supervisor.folders()), ..Wakes::default() };
-        if !wakes.owners {
-            tokio::time::timeout(supervisor.rest(), woken.recv())
-                .await
-                .ok()
-                .flatten()
-                .into_iter()
-                .for_each(|wake| wakes.add(wake));
-            wakes.owners |= watches.is_blind() && wakes.changed_files.is_empty();
-        }
-        while let Ok(wake) = woken.try_recv() {
-            wakes.add(wake);
-        }
+        let first = if watches.follow(supervisor.folders()) {
+            Some(Wake::Owners)
+        } else {
+            let wake = tokio::time::timeout(supervisor.rest(), woken.recv()).await.ok().flatten();
+            wake.or(watches.is_blind.then_some(Wake::Owners))
+        };
+        wakes = first.into_iter().chain(std::iter::from_fn(|| woken.try_recv().ok())).collect();
     }
 }

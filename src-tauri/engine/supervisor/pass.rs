@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::changes::signature;
 use super::state::{Followed, Supervisor};
-use super::{SupervisorKind, Update, Wakes};
+use super::{SupervisorKind, Update, Wake};
 use crate::owners::Tab;
 use crate::process::{ProcessId, Tty};
 use crate::sessions::{self, APPROVAL_CHECK_MS, Session, awaits_silent_approval, tell_apart};
@@ -26,9 +26,9 @@ pub(super) struct Stale {
 
 impl Supervisor {
     /// Returns nothing if nothing can have changed.
-    pub fn pass(&mut self, wakes: &Wakes) -> Option<Update> {
+    pub fn pass(&mut self, wakes: &BTreeSet<Wake>) -> Option<Update> {
         let mut stale = self.stale_by(wakes);
-        self.tick_if_due(wakes, &mut stale);
+        self.tick_if_due(!wakes.is_empty(), &mut stale);
         let now_ms = clock::now().ms;
         let is_due = |tab: &&Followed| tab.recheck_ms.is_some_and(|ms| ms <= now_ms);
         stale.tabs.extend(self.tabs.values().filter(is_due).map(|due| due.tab.tty.clone()));
@@ -55,9 +55,10 @@ impl Supervisor {
     }
 
     /// Tells from each changed file's name whose it is.
-    fn stale_by(&self, wakes: &Wakes) -> Stale {
-        let mut stale = Stale { owners: wakes.owners, ..Stale::default() };
-        for name in &wakes.changed_files {
+    fn stale_by(&self, wakes: &BTreeSet<Wake>) -> Stale {
+        let mut stale = Stale { owners: wakes.contains(&Wake::Owners), ..Stale::default() };
+        for wake in wakes {
+            let Wake::Changed(name) = wake else { continue };
             let is_state_file =
                 |session: &Session| session.state_file.as_ref().is_some_and(|path| path.ends_with(name));
             // Some agents give every session's file the same name, so several tabs may match.

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::changes::{Files, SettingsFiles, Signature};
+use super::changes::{SettingsFiles, Signature};
 use super::front_tab::{FrontTabPoller, Interest};
 use super::record_copies::RecordCopies;
 use super::reporter::Reporter;
 use super::slots::Slots;
-use super::tick::{CALM_TICK, Schedule};
+use super::tick::Schedule;
 use super::{SupervisorKind, Update};
 use crate::files::{self, Lock};
 use crate::owners::Tab;
@@ -18,7 +18,7 @@ use crate::process::{Process, ProcessId, Tty};
 use crate::sessions::Session;
 use crate::status::Activity;
 use crate::views::{self, Board, Offer};
-use crate::{Engine, Result, clock, install};
+use crate::{Engine, Result, agents, clock, install};
 
 pub(super) struct Followed {
     pub tab: Tab,
@@ -37,7 +37,8 @@ pub(super) struct Supervisor {
     pub kind: SupervisorKind,
     pub engine: Arc<Engine>,
     pub settings: SettingsFiles,
-    pub hook_files: Files,
+    /// These may be links into someone's dotfiles, which a watch on their folder would not follow.
+    pub hook_files: Vec<(PathBuf, Signature)>,
     /// Only the supervisor that holds this lock writes and paints.
     pub job: Option<Lock>,
     /// Our agents on terminals, the suspended ones too.
@@ -47,7 +48,7 @@ pub(super) struct Supervisor {
     pub copies: RecordCopies,
     /// Tabs whose reset did not get through.
     pub unreleased: BTreeSet<Tty>,
-    pub slots: Slots<String>,
+    pub slots: Slots,
     pub offer: Option<Offer>,
     /// Why hooks cannot save their events.
     pub unwritable: Option<String>,
@@ -70,7 +71,7 @@ impl Supervisor {
             kind,
             engine: load_engine(kind)?,
             settings: SettingsFiles::default(),
-            hook_files: Files::default(),
+            hook_files: Vec::new(),
             job: None,
             agents: Vec::new(),
             tabs: BTreeMap::new(),
@@ -115,10 +116,9 @@ impl Supervisor {
 
     /// The folders in which a change means that a dot may have changed.
     pub fn folders(&self) -> BTreeSet<PathBuf> {
-        let launches = crate::agents::ALL.iter().flat_map(|&agent| {
-            install::known_folders(&self.engine, agent)
-                .into_iter()
-                .filter_map(|folder| Some(folder.join(agent.spec().launch_folder?)))
+        let with_launch_folder = agents::ALL.iter().filter_map(|&agent| Some((agent, agent.spec().launch_folder?)));
+        let launches = with_launch_folder.flat_map(|(agent, name)| {
+            install::known_folders(&self.engine, agent).into_iter().map(move |folder| folder.join(name))
         });
         let states =
             self.tabs.values().filter_map(|tab| Some(files::folder_of(tab.session.state_file.as_ref()?).to_owned()));
@@ -127,16 +127,8 @@ impl Supervisor {
 
     /// How long the loop may sleep if nothing happens.
     pub fn rest(&self) -> Duration {
-        let recheck = self
-            .tabs
-            .values()
-            .filter_map(|tab| tab.recheck_ms)
-            .min()
-            .map(|ms| Duration::from_millis((ms - clock::now().ms).max(1) as u64));
-        self.schedule
-            .tick
-            .min(self.schedule.backfill)
-            .saturating_duration_since(Instant::now())
-            .min(recheck.unwrap_or(CALM_TICK))
+        let until_scheduled = self.schedule.tick.min(self.schedule.backfill).saturating_duration_since(Instant::now());
+        let until = |ms: i64| Duration::from_millis((ms - clock::now().ms).max(1) as u64);
+        self.tabs.values().filter_map(|tab| tab.recheck_ms).map(until).fold(until_scheduled, Duration::min)
     }
 }

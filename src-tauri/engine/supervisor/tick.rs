@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::changes::{Files, signature};
+use super::LOCK_NAME;
+use super::changes::signature;
 use super::pass::Stale;
 use super::state::{Followed, Supervisor, load_engine};
-use super::{LOCK_NAME, Wakes};
 use crate::files::Lock;
 use crate::install;
 use crate::process::Process;
@@ -13,7 +13,7 @@ use crate::process::Process;
 /// A tick notices Ctrl-Z and `fg`, a changed config, and a supervisor's lock that has come free.
 const TICK: Duration = Duration::from_secs(1);
 /// Waking is most of what a supervisor costs, so when nothing has happened for a while it ticks less often.
-pub const CALM_TICK: Duration = Duration::from_secs(3);
+const CALM_TICK: Duration = Duration::from_secs(3);
 const CALM_AFTER: Duration = Duration::from_secs(5);
 
 /// When the supervisor next acts of its own accord.
@@ -33,9 +33,9 @@ impl Schedule {
 }
 
 impl Supervisor {
-    pub(super) fn tick_if_due(&mut self, wakes: &Wakes, stale: &mut Stale) {
+    pub(super) fn tick_if_due(&mut self, was_woken: bool, stale: &mut Stale) {
         let now = Instant::now();
-        if wakes.owners || !wakes.changed_files.is_empty() {
+        if was_woken {
             self.schedule.calm_from = now + CALM_AFTER;
             self.schedule.tick = self.schedule.tick.min(now + TICK);
         }
@@ -58,15 +58,18 @@ impl Supervisor {
 
     fn tick(&mut self, stale: &mut Stale) {
         stale.tabless |= !self.tabless.is_empty();
-        let reconfigured = self.settings.have_changed(&self.engine.paths);
-        if reconfigured && let Ok(engine) = load_engine(self.kind) {
-            self.hook_files = Files::new(
-                engine.manifest.connections.iter().flat_map(|connected| install::wired_files(&engine, connected)),
-            );
+        if self.settings.have_changed(&self.engine.paths)
+            && let Ok(engine) = load_engine(self.kind)
+        {
+            let wired =
+                engine.manifest.connections.iter().flat_map(|connected| install::wired_files(&engine, connected));
+            self.hook_files = wired.map(|path| (path, None)).collect();
             self.engine = engine;
             self.schedule.backfill = Instant::now();
         }
-        stale.owners |= self.hook_files.have_changed();
+        for (path, known) in &mut self.hook_files {
+            stale.owners |= std::mem::replace(known, signature(path)) != *known;
+        }
         let lock_path = self.engine.store.lock_path(LOCK_NAME);
         if !self.job.as_ref().is_some_and(|job| job.guards(&lock_path)) {
             self.job = Lock::take(&lock_path, Duration::ZERO).ok().flatten();
@@ -77,12 +80,8 @@ impl Supervisor {
         // macOS does not report appends to a file that is held open, and any watch can be lost.
         let has_changed =
             |tab: &Followed| tab.session.state_file.as_deref().is_some_and(|path| signature(path) != tab.state_file);
-        stale.tabs.extend(
-            self.tabs
-                .iter()
-                .filter(|(_, tab)| tab.is_behind || (tab.activity.is_in_turn() && has_changed(tab)))
-                .map(|(tty, _)| tty.clone()),
-        );
+        let is_stale = |tab: &&Followed| tab.is_behind || (tab.activity.is_in_turn() && has_changed(tab));
+        stale.tabs.extend(self.tabs.values().filter(is_stale).map(|followed| followed.tab.tty.clone()));
         let is_ours = self.job.is_some();
         self.poller.poll(&self.engine, self.tabs.values().map(|tab| (&tab.tab, is_ours && tab.is_unseen)));
         let unreleased = std::mem::take(&mut self.unreleased);

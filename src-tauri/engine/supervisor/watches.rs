@@ -16,7 +16,8 @@ pub struct Watches {
     /// `None` if the system has no watch to spare.
     watcher: Option<RecommendedWatcher>,
     wakes: UnboundedSender<Wake>,
-    is_blind: bool,
+    /// Whether a folder could not be watched, so that changes there must be looked for.
+    pub is_blind: bool,
     /// Each folder with its inode.
     watched: BTreeMap<PathBuf, u64>,
     /// A folder that is made again can get its old inode, but not its old watch.
@@ -26,11 +27,6 @@ pub struct Watches {
 impl Watches {
     pub fn new(wakes: UnboundedSender<Wake>) -> Self {
         Self { watcher: None, wakes, is_blind: false, watched: BTreeMap::new(), lost: Arc::default() }
-    }
-
-    /// Whether a folder could not be watched, so that changes there must be looked for.
-    pub fn is_blind(&self) -> bool {
-        self.is_blind
     }
 
     fn start(&self) -> Option<RecommendedWatcher> {
@@ -55,11 +51,8 @@ impl Watches {
         self.watcher = self.watcher.take().or_else(|| self.start());
         self.is_blind = self.watcher.is_none();
         let Some(watcher) = &mut self.watcher else { return false };
-        let mut present: BTreeMap<_, _> = folders
-            .into_iter()
-            .filter_map(|folder| Some((folder.metadata().ok()?.ino(), folder)))
-            .map(|(inode, folder)| (folder, inode))
-            .collect();
+        let with_inode = |folder: PathBuf| folder.metadata().ok().map(|about| (folder, about.ino()));
+        let mut present: BTreeMap<_, _> = folders.into_iter().filter_map(with_inode).collect();
         let lost = self.lost.swap(false, Ordering::Relaxed);
         for (folder, _) in self.watched.extract_if(.., |folder, inode| lost || present.get(folder) != Some(inode)) {
             watcher.unwatch(&folder).ok();

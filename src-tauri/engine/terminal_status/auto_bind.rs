@@ -45,9 +45,9 @@ struct LastAttempt {
 }
 
 pub fn auto_bind(engine: &Engine, tab: &Tab, prompt: &str) -> Result<Binding> {
-    let already = || Some(sessions::of_tab(engine, tab).facts.ticket().id).filter(|id| !id.is_empty());
-    if let Some(id) = already() {
-        return Ok(Binding::new("already-bound", Some(&id)));
+    let bound = sessions::of_tab(engine, tab).facts.ticket().id;
+    if !bound.is_empty() {
+        return Ok(Binding::new("already-bound", Some(&bound)));
     }
     let path = engine.store.tabs_folder().join(".autobind").join(tab.tty.file_name("json"));
     // Two prompts in quick succession must not both create a ticket.
@@ -64,9 +64,8 @@ pub fn auto_bind(engine: &Engine, tab: &Tab, prompt: &str) -> Result<Binding> {
         bind_and_show(engine, tab, &last.ticket).ok();
         return Ok(Binding::new("rebound", Some(&last.ticket)));
     }
-    if (0.0..clock::seconds_from_env("TERMINAL_STATUS_AUTOBIND_RATE_LIMIT", 20.0).as_secs_f64())
-        .contains(&(now - last.last_attempt))
-    {
+    let pause = clock::seconds_from_env("TERMINAL_STATUS_AUTOBIND_RATE_LIMIT", 20.0);
+    if (0.0..pause.as_secs_f64()).contains(&(now - last.last_attempt)) {
         return Ok(Binding::new("rate-limited", None));
     }
 
@@ -79,10 +78,7 @@ pub fn auto_bind(engine: &Engine, tab: &Tab, prompt: &str) -> Result<Binding> {
         }
         _ => LastAttempt { last_attempt: now, ..last },
     };
-    if let Err(error) = files::replace_quickly(
-        &path,
-        &serde_json::to_vec(&LastAttempt { pid: Some(id.pid), ..last }).unwrap_or_default(),
-    ) {
+    if let Err(error) = files::replace_json(&path, &LastAttempt { pid: Some(id.pid), ..last }) {
         engine.store.log(&format!("auto-bind: {error}"));
     }
     Ok(binding)
@@ -143,13 +139,9 @@ fn run_ticket_command(engine: &Engine, words: &[String], session: &Session, prom
     ];
     let mut command = Command::new(engine.paths.expand(program, Path::new("")));
     command.args(arguments.iter().map(|word| fill(word, &values)));
-    command.envs(
-        tickets
-            .command_environment
-            .iter()
-            .map(Variable::name_and_value)
-            .map(|(name, value)| (name, fill(value, &values))),
-    );
+    for (name, value) in tickets.command_environment.iter().map(Variable::name_and_value) {
+        command.env(name, fill(value, &values));
+    }
     if !tickets.command_folder.is_empty() {
         command.current_dir(engine.paths.expand(&tickets.command_folder, &here));
     }
@@ -158,11 +150,7 @@ fn run_ticket_command(engine: &Engine, words: &[String], session: &Session, prom
 
 /// Fills the template in one pass, so that a prompt that mentions `{cwd}` stays as it was typed.
 fn fill(template: &str, values: &[(&str, &str)]) -> String {
-    let piece = |piece: &str| {
-        values
-            .iter()
-            .find_map(|(name, value)| Some(piece.strip_suffix(name)?.to_owned() + value))
-            .unwrap_or(piece.to_owned())
-    };
-    template.split_inclusive('}').map(piece).collect()
+    let filled =
+        |piece: &str| values.iter().find_map(|(name, value)| Some(piece.strip_suffix(name)?.to_owned() + value));
+    template.split_inclusive('}').map(|piece| filled(piece).unwrap_or(piece.to_owned())).collect()
 }

@@ -61,7 +61,7 @@ impl Titles {
             lines.filter_map(|(tty, title)| Some((Tty::parse(tty)?, title.to_owned()))).collect();
         // An empty answer comes from an iTerm2 that is still starting.
         if !by_tty.is_empty() {
-            files::replace_quickly(cache, &serde_json::to_vec(&by_tty).unwrap_or_default()).ok();
+            files::replace_json(cache, &by_tty).ok();
         }
         Ok(Self { by_tty, freshness: Freshness::Available })
     }

@@ -44,22 +44,22 @@ fn describe(state: &Reported) -> &'static str {
 pub fn explain(engine: &Engine, tab: &Tab) -> Explanation {
     let (session, now_ms) = (sessions::of_tab(engine, tab), clock::now().ms);
     let (row, facts) = (super::row(engine, &session, now_ms), &session.facts);
-    let line = |source, says: String, ms: i64| EvidenceLine { source, says, at: clock::iso(ms), age_ms: now_ms - ms };
-    let declared = row
-        .shown
-        .declared
-        .as_ref()
-        .map(|declared| line("declared", text::dotted(&[declared.color.name(), &declared.label]), declared.at.ms));
-    let hook = facts
-        .hooks
-        .heard_at
-        .map(|at| line(Evidence::Hook.name(), facts.by_hooks_alone(now_ms).name().to_owned(), at.ms));
     let file = session.state_file.as_ref().map(|path| engine.paths.abbreviate(path)).unwrap_or_default();
-    let report = facts
-        .report()
-        .map(|report| line(Evidence::AgentFile.name(), text::dotted(&[describe(&report.state), &file]), report.ms));
-    let approval =
-        facts.approved_ms.map(|ms| line(Evidence::ProcessTable.name(), "an approved command started".to_owned(), ms));
+    let mut evidence = Vec::new();
+    let mut add =
+        |source, says, ms| evidence.push(EvidenceLine { source, says, at: clock::iso(ms), age_ms: now_ms - ms });
+    if let Some(declared) = &row.shown.declared {
+        add("declared", text::dotted(&[declared.color.name(), &declared.label]), declared.at.ms);
+    }
+    if let Some(at) = facts.hooks.heard_at {
+        add(Evidence::Hook.name(), facts.by_hooks_alone(now_ms).name().to_owned(), at.ms);
+    }
+    if let Some(report) = facts.report() {
+        add(Evidence::AgentFile.name(), text::dotted(&[describe(&report.state), &file]), report.ms);
+    }
+    if let Some(ms) = facts.approved_ms {
+        add(Evidence::ProcessTable.name(), "an approved command started".to_owned(), ms);
+    }
     let hooked = if facts.connected { "with" } else { "without" };
     let daemon =
         session.daemon.map(|daemon| format!("; the session runs in process {}", daemon.pid)).unwrap_or_default();
@@ -68,10 +68,7 @@ pub fn explain(engine: &Engine, tab: &Tab) -> Explanation {
     let owner = row.remote.as_ref().map_or(owner, |place| {
         format!("`status wrap` started as process {}; events come from {place} through the broker, so {UNSEEN_FROM_OUTSIDE}", row.pid)
     });
-    let evidence = [declared, hook, report, approval, Some(line("owner", owner, facts.started_ms))]
-        .into_iter()
-        .flatten()
-        .collect();
+    add("owner", owner, facts.started_ms);
     let decided_by = if row.shown.is_ruled_by_declaration() { "declared" } else { row.shown.observed.evidence.name() };
     let changes = session.record.and_then(|record| record.dotbar).map(|ours| ours.changes).unwrap_or_default();
     Explanation { row, decided_by, evidence, changes }
