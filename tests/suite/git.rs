@@ -212,6 +212,20 @@ fn fifty_thousand_changes_are_all_in_the_json_and_counted_in_the_text() {
 }
 
 #[test]
+fn a_suspended_agent_and_its_launcher_are_one_session() {
+    let sandbox = repository("git note first");
+    let (_tab, launcher) = sandbox.agent("copilot");
+    let agent = launcher.start(&sandbox, Job::new(&["copilot"]));
+    for process in [&launcher, &agent] {
+        process.signal(rustix::process::Signal::STOP);
+    }
+    let is_stopped =
+        |pid| dotbar_engine::process::all().iter().any(|process| process.id.pid == pid && process.suspended);
+    dotbar_rig::wait_until("both to stop", || is_stopped(launcher.pid) && is_stopped(agent.pid));
+    assert_eq!(state(&sandbox)["worktrees"][0]["sessions"], json!(["demo-project"]));
+}
+
+#[test]
 fn worktrees_name_their_sessions_and_a_shared_one_is_a_warning() {
     let sandbox = repository(
         "mkdir src; git note first; git worktree add -b side inner; git worktree add --detach ../gone; rm -r ../gone",

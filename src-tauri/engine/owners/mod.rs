@@ -56,7 +56,7 @@ impl<T: Table> Owners<'_, T> {
     }
 
     /// Whether the parent only started the real program and stays on, as Node or a version manager's shim does.
-    fn launches(&self, parent: &Running, child: &Running) -> bool {
+    pub(crate) fn launches(&self, parent: &Running, child: &Running) -> bool {
         let program = |running: &Running| self.table.executable(running.process.id.pid);
         let is_launcher = |path: PathBuf| agents::is_interpreter(&path) || Some(path) != program(child);
         child.process.parent == parent.process.id.pid

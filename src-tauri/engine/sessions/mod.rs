@@ -128,7 +128,9 @@ pub fn all(engine: &Engine) -> Vec<Session> {
     sessions.sort_by_cached_key(|session| session.tty.clone());
     tell_apart(&mut sessions);
     sessions.extend(tabless(engine, sessions.iter()));
-    sessions.extend(suspended);
+    let is_launcher =
+        |parent: &&Session| suspended.iter().any(|child| engine.owners().launches(&parent.owner, &child.owner));
+    sessions.extend(suspended.iter().filter(|session| !is_launcher(session)).cloned());
     sessions.retain(|session| !session.facts.is_closed());
     sessions
 }

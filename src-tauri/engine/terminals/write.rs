@@ -36,7 +36,9 @@ pub fn write(tty: &Tty, codes: &str, timeout: Duration) -> Result<()> {
                 if sent > 0 {
                     device.write_all(CANCEL).ok();
                 }
-                return Err(refusal!("{tty} is not taking output"; "if it was stopped with Ctrl-S, press Ctrl-Q"));
+                return Err(
+                    refusal!("{tty} is not taking output"; "if it was stopped with Ctrl-S, press Ctrl-Q").declined()
+                );
             }
         }
     }

@@ -28,6 +28,17 @@ fn a_hook_needs_no_home_falls_back_to_the_port_and_trims() {
 }
 
 #[test]
+fn a_command_learns_how_to_free_a_stopped_tab() {
+    let host = Host::new();
+    let session = host.wrapped();
+    session.tab.jam(true);
+    session
+        .wrap
+        .run(host.inside(&session, Job::status(&["set", "pink"])))
+        .refused("this tab is not taking output; if it");
+}
+
+#[test]
 fn a_hung_or_killed_broker_fails_no_hook_and_a_command_says_so() {
     let mut host = Host::new();
     let session = host.wrapped();
