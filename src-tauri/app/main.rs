@@ -70,7 +70,7 @@ fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
     tray::create(app)?;
     notifications::start(app)?;
     supervisor::start(app.clone());
-    dotbar_bridge::broker::host(dotbar_cli::remote_order);
+    dotbar_bridge::broker::host(dotbar_cli::remote_request);
     if let Some(window) = std::env::args().nth(1) {
         open(app, &window);
     }

@@ -11,8 +11,8 @@ use std::process::ExitCode;
 use dotbar_engine::status::Stamp;
 use dotbar_engine::{Engine, clock, text};
 
-pub use verbs::broker::remote_order;
-use verbs::{Context, args, relay};
+pub use verbs::broker::remote_request;
+use verbs::{Context, Verb, args, relay};
 
 pub fn run() -> ExitCode {
     // The time is taken before anything slow, so that an older event never overtakes a newer one.
@@ -24,29 +24,23 @@ pub fn run() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let verb = args::parse(&words).unwrap_or_else(|usage| usage.exit());
-    if let args::Verb::Wrap(wrap) = &verb
+    if let Verb::Wrap(wrap) = &verb
         && !wrap.print
     {
         verbs::wrap::launch(wrap);
     }
     let outcome = verbs::inside::run(&verb, &words).unwrap_or_else(|| run_here(verb, &words, at));
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error)
-            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            if !error.is::<output::AlreadyReported>() {
-                output::warn(&text::printable(&format!("{error:#}").replace('\n', " ")));
-            }
-            ExitCode::FAILURE
-        }
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
     }
+    if !error.is::<output::AlreadyReported>() {
+        output::warn(&text::printable(&format!("{error:#}").replace('\n', " ")));
+    }
+    ExitCode::FAILURE
 }
 
-fn run_here(verb: args::Verb, words: &[OsString], at: Stamp) -> anyhow::Result<()> {
+fn run_here(verb: Verb, words: &[OsString], at: Stamp) -> anyhow::Result<()> {
     let engine = Engine::load()?;
     if std::env::var_os("TERMINAL_STATUS_DEBUG").is_some_and(|value| !value.is_empty()) {
         output::warn(&format!("state in {}; processes are read from the kernel", engine.store.folder.display()));

@@ -21,10 +21,8 @@ impl Display for AlreadyReported {
     }
 }
 
-impl std::error::Error for AlreadyReported {}
-
 pub fn fail_if(failed: bool) -> anyhow::Result<()> {
-    if failed { Err(AlreadyReported.into()) } else { Ok(()) }
+    if failed { Err(anyhow::Error::msg(AlreadyReported)) } else { Ok(()) }
 }
 
 pub fn say(line: impl Display) -> anyhow::Result<()> {
@@ -44,13 +42,14 @@ pub fn warn(message: &str) {
     writeln!(io::stderr(), "status: {message}").ok();
 }
 
-pub fn wants_color() -> bool {
+fn wants_color() -> bool {
     let variable = |name| std::env::var_os(name).unwrap_or_default();
     io::stdout().is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
 }
 
-pub fn paint(color: u8, text: &str) -> String {
-    if wants_color() { format!("\x1b[{color}m{text}\x1b[0m") } else { text.to_owned() }
+/// `style` is an SGR code, such as [`RED`].
+pub fn paint(style: u8, text: &str) -> String {
+    if wants_color() { format!("\x1b[{style}m{text}\x1b[0m") } else { text.to_owned() }
 }
 
 pub fn diff_line(line: &str) -> String {
@@ -62,7 +61,7 @@ pub fn diff_line(line: &str) -> String {
     }
 }
 
-/// `None` when the output is no window, and so has no edge.
+/// Returns `None` when the output is no window, and so has no edge.
 pub fn window_width() -> Option<usize> {
     let measured = rustix::termios::tcgetwinsize(io::stdout())
         .ok()
@@ -71,7 +70,7 @@ pub fn window_width() -> Option<usize> {
     measured.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok())
 }
 
-/// The user's answer in lower case; empty at the end of input.
+/// Returns the user's answer in lower case, which is empty at the end of input.
 pub fn ask(question: &str) -> anyhow::Result<String> {
     write!(io::stderr(), "{question} ")?;
     let mut answer = String::new();

@@ -4,11 +4,8 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 const GAP: &str = "  ";
 
-pub struct Column {
-    pub heading: &'static str,
-    /// How narrow it may be made; `None` never cuts it.
-    pub least: Option<usize>,
-}
+/// A column has a heading, and the least width to which it may be cut. `None` never cuts it.
+type Column<'a> = (&'a str, Option<usize>);
 
 fn cut(text: &str, width: usize) -> String {
     if text.width() <= width {
@@ -25,15 +22,25 @@ fn cut(text: &str, width: usize) -> String {
     kept
 }
 
-/// The heading and then each row. A column that is empty in every row is left out.
-pub fn lines<const N: usize>(columns: [Column; N], rows: &[[String; N]], window: Option<usize>) -> Vec<String> {
+/// Cuts a line to the window, if there is one.
+pub fn fitted(line: &str, window: Option<usize>) -> String {
+    cut(line.trim_end(), window.unwrap_or(usize::MAX))
+}
+
+/// Returns the headings and then each row. A column that is empty in every row is left out.
+pub fn lines<const N: usize>(
+    columns: [Column; N],
+    rows: impl Iterator<Item = [String; N]>,
+    window: Option<usize>,
+) -> Vec<String> {
+    let (headings, least) = (columns.map(|(heading, _)| heading.to_owned()), columns.map(|(_, least)| least));
+    let rows: Vec<_> = rows.collect();
     let used: Vec<_> = (0..N).filter(|&index| rows.iter().any(|row| !row[index].is_empty())).collect();
-    let mut widths: [usize; N] = std::array::from_fn(|index| {
-        rows.iter().map(|row| row[index].width()).fold(columns[index].heading.len(), usize::max)
-    });
+    let mut widths: [usize; N] =
+        std::array::from_fn(|index| rows.iter().map(|row| row[index].width()).fold(headings[index].len(), usize::max));
     let window = window.unwrap_or(usize::MAX);
     while used.iter().map(|&index| widths[index] + GAP.len()).sum::<usize>() > window.saturating_add(GAP.len()) {
-        let spare = |index: usize| columns[index].least.map_or(0, |least| widths[index].saturating_sub(least));
+        let spare = |index: usize| least[index].map_or(0, |least| widths[index].saturating_sub(least));
         let Some(&roomiest) = used.iter().filter(|&&index| spare(index) > 0).max_by_key(|&&index| spare(index)) else {
             break;
         };
@@ -46,7 +53,7 @@ pub fn lines<const N: usize>(columns: [Column; N], rows: &[[String; N]], window:
         });
         cut(cells.collect::<Vec<_>>().join(GAP).trim_end(), window)
     };
-    [columns.each_ref().map(|column| column.heading.to_owned())].iter().chain(rows).map(line).collect()
+    [headings].iter().chain(&rows).map(line).collect()
 }
 
 #[cfg(test)]
@@ -55,18 +62,15 @@ mod tests {
 
     #[test]
     fn wide_characters_align_and_nothing_passes_the_edge() {
-        let columns = || {
-            [("", None), ("NAME", Some(4)), ("EMPTY", None), ("WHY", Some(5))]
-                .map(|(heading, least)| Column { heading, least })
-        };
+        let columns = [("", None), ("NAME", Some(4)), ("EMPTY", None), ("WHY", Some(5))];
         let rows = [["🟣🛑", "日本語", "", "approve the refund memo"], ["🟢", "a", "", "ok"]]
             .map(|row| row.map(str::to_owned));
         assert_eq!(
-            lines(columns(), &rows, Some(24)),
+            lines(columns, rows.iter().cloned(), Some(24)),
             ["      NAME    WHY", "🟣🛑  日本語  approve t…", "🟢    a       ok"]
         );
         for window in 0..40 {
-            assert!(lines(columns(), &rows, Some(window)).iter().all(|line| line.width() <= window));
+            assert!(lines(columns, rows.iter().cloned(), Some(window)).iter().all(|line| line.width() <= window));
         }
     }
 }

@@ -1,58 +1,10 @@
-//! The verbs, and the help that groups them by use.
+//! Parses a call, and groups the verbs by use in the help.
 
 use std::ffi::OsString;
 
-use clap::{Args as _, Command, CommandFactory, FromArgMatches, Parser};
+use clap::{Command, CommandFactory, FromArgMatches};
 
-use crate::verbs::{self, Context};
-
-/// Declares each verb once: its arguments, its module's `run`, and its heading in the help.
-macro_rules! verbs {
-    ($($heading:literal: [$($verb:ident => $module:ident),* $(,)?],)*) => {
-        #[derive(Parser)]
-        #[command(name = "status", version, about = "Shows which coding agent's tab needs you and why, and takes you there")]
-        // Scripts written for terminal_status.py may shorten or repeat a flag.
-        #[command(infer_long_args = true, args_override_self = true, disable_help_subcommand = true)]
-        pub enum Verb {
-            $($($verb(verbs::$module::Args),)*)*
-        }
-
-        const HEADINGS: &[(&str, &[&str])] = &[$(($heading, &[$(stringify!($module)),*])),*];
-
-        impl Verb {
-            /// Describing every verb to clap would take as long as all else that `status set` does.
-            fn parse_alone(words: &[OsString]) -> Option<Self> {
-                let name = words.get(1)?.to_str().filter(|name| !name.contains('_'))?.replace('-', "_");
-                let alone = Command::new("status").infer_long_args(true).args_override_self(true).disable_help_subcommand(true);
-                match name.as_str() {
-                    $($(stringify!($module) => {
-                        let matches = verbs::$module::Args::augment_args(alone).try_get_matches_from(&words[1..]).ok()?;
-                        verbs::$module::Args::from_arg_matches(&matches).ok().map(Self::$verb)
-                    })*)*
-                    _ => None,
-                }
-            }
-
-            pub fn run(self, context: &Context) -> anyhow::Result<()> {
-                match self {
-                    $($(Self::$verb(args) => verbs::$module::run(args, context),)*)*
-                }
-            }
-        }
-    };
-}
-
-verbs! {
-    "See and jump": [Scan => scan, Next => next, Focus => focus, Line => line, Explain => explain, Status => status, Current => current],
-    "Deal with a session": [Snooze => snooze, Park => park, Rename => rename, OpenTicket => open_ticket, ResumeCommand => resume_command],
-    "Find and bring back": [Sessions => sessions, Resume => resume, New => new, Snapshot => snapshot],
-    "Look around": [Feed => feed, Git => git, Net => net],
-    "Say why a tab stops": [Set => set, Clear => clear, SetVariant => set_variant, Ticket => ticket, AutoBind => auto_bind],
-    "Containers and SSH": [Wrap => wrap, Setup => setup, Broker => broker],
-    "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Completions => completions, Watch => watch, Hook => hook],
-    "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],
-    "": [Tint => tint, Launch => launch, Manual => manual],
-}
+use super::{HEADINGS, Verb};
 
 const EXAMPLES: &str = "Examples:
   status install                               connect your agents
@@ -88,6 +40,11 @@ pub fn parse(words: &[OsString]) -> Result<Verb, clap::Error> {
     )
 }
 
+/// Parses the words after `status` of a call that another process made.
+pub fn parse_call(arguments: &[String]) -> Result<Verb, clap::Error> {
+    parse(&["status".into()].into_iter().chain(arguments.iter().map(OsString::from)).collect::<Vec<_>>())
+}
+
 /// As in Python's argparse, a word with a space in it is text even if it starts with a dash.
 fn with_dashed_text_last(words: &[OsString]) -> Vec<OsString> {
     let is_dashed_text = |word: &OsString| {
@@ -120,8 +77,7 @@ mod tests {
                 .collect();
             assert!(!examples.is_empty(), "{} has no example", verb.get_name());
             for example in examples {
-                let words: Vec<_> = ["status".to_owned()].into_iter().chain(example).map(OsString::from).collect();
-                assert!(parse(&words).is_ok(), "{words:?}");
+                assert!(parse_call(&example).is_ok(), "{example:?}");
             }
         }
     }

@@ -1,11 +1,8 @@
-use std::ffi::OsString;
-
 use dotbar_bridge::broker;
 use dotbar_engine::Engine;
 use dotbar_engine::tabs::{DeclareRequest, Guard};
 
-use super::args::{self, Verb};
-use super::{Common, Context};
+use super::{Context, Verb, args};
 
 const DECLARING_VERBS: [&str; 4] = ["set", "clear", "set-variant", "ticket"];
 /// No real call has this many words. The limit bounds what a caller can make the parser do.
@@ -33,26 +30,13 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     if args.until_idle {
         // This fails only for a shell's own job, which should stay with its terminal.
         rustix::process::setsid().ok();
-        return Ok(broker::serve_until_idle(remote_order)?);
+        return Ok(broker::serve_until_idle(remote_request)?);
     }
-    Ok(broker::serve(remote_order)?)
-}
-
-impl Verb {
-    /// Returns the flags of a verb that the far side may use.
-    pub(super) fn declaring(&self) -> Option<&Common> {
-        match self {
-            Self::Set(args) => Some(&args.common),
-            Self::Clear(args) => Some(&args.common),
-            Self::SetVariant(args) => Some(&args.common),
-            Self::Ticket(args) => Some(&args.common),
-            _ => None,
-        }
-    }
+    Ok(broker::serve(remote_request)?)
 }
 
 /// This is the broker's [`broker::DeclarationParser`].
-pub fn remote_order(words: &[String], engine: &Engine) -> Result<(DeclareRequest, Guard), String> {
+pub fn remote_request(words: &[String], engine: &Engine) -> Result<(DeclareRequest, Guard), String> {
     let other_verb = || "only set, clear, set-variant and ticket reach the tab from here".to_owned();
     if !words.first().is_some_and(|verb| DECLARING_VERBS.contains(&verb.as_str())) {
         return Err(other_verb());
@@ -60,8 +44,7 @@ pub fn remote_order(words: &[String], engine: &Engine) -> Result<(DeclareRequest
     if words.len() > WORD_LIMIT {
         return Err("there are too many arguments; quote the label".to_owned());
     }
-    let call: Vec<_> = ["status"].into_iter().chain(words.iter().map(String::as_str)).map(OsString::from).collect();
-    let verb = args::parse(&call).map_err(|usage| {
+    let verb = args::parse_call(words).map_err(|usage| {
         let usage = usage.to_string();
         let mistake = usage.strip_prefix("error: ").and_then(|rest| rest.split("\n\n").next());
         let mistake: Vec<_> = mistake.unwrap_or("the broker gives no help").split_whitespace().collect();
@@ -71,11 +54,11 @@ pub fn remote_order(words: &[String], engine: &Engine) -> Result<(DeclareRequest
     let guard = verb.declaring().map(|flags| Guard { forced: flags.force || flags.boot, ..Guard::default() });
     let guard = guard.ok_or_else(other_verb)?;
     if let Verb::Set(args) = &verb {
-        args.order().map_err(|error| error.to_string())?;
+        args.request().map_err(|error| error.to_string())?;
     }
-    let order = verb.own_order(engine).ok_or(match verb {
+    let request = verb.own_request(engine).ok_or(match verb {
         Verb::Ticket(_) => "that is not a ticket; give one that fits the host's pattern, a number, or `clear`",
         _ => "a session elsewhere can set only its own tab; leave out --tty and --all",
     })?;
-    Ok((order, guard))
+    Ok((request, guard))
 }

@@ -12,15 +12,9 @@ Examples:
 pub struct Args {
     /// Clear that tab, not this one
     #[arg(long, default_value = "", hide_default_value = true)]
-    tty: String,
+    pub(super) tty: String,
     #[command(flatten)]
     pub(super) common: Common,
-}
-
-impl Args {
-    pub fn own_order(&self) -> Option<DeclareRequest> {
-        self.tty.is_empty().then(|| DeclareRequest::Set(Set::default()))
-    }
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {

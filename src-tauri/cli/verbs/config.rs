@@ -69,21 +69,14 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     } else {
         engine.mistake.iter().for_each(|mistake| warn(&printable(&format!("{}, {mistake}", path.display()))));
         second.iter().for_each(|conflict| warn(&conflict.to_string()));
-        let place = format!(
-            "{}{}",
-            path.display(),
-            if path.exists() { "" } else { " (no such file; every setting has a default)" }
-        );
-        match is_check {
-            false => {
-                let note = engine.mistake.as_ref().map_or("", |_| NOT_IN_FORCE);
-                say(format!(
-                    "# Config: {place}{note}\n# State:  {state}\n\n{}",
-                    config::to_toml(&engine.config).trim_end()
-                ))?
-            }
-            true if mistakes.is_empty() => say(format!("No mistakes in {place}"))?,
-            true => {}
+        let absence = if path.exists() { "" } else { " (no such file; every setting has a default)" };
+        let place = format!("{}{absence}", path.display());
+        if !is_check {
+            let (note, settings) =
+                (engine.mistake.as_ref().map_or("", |_| NOT_IN_FORCE), config::to_toml(&engine.config));
+            say(format!("# Config: {place}{note}\n# State:  {state}\n\n{}", settings.trim_end()))?;
+        } else if mistakes.is_empty() {
+            say(format!("No mistakes in {place}"))?;
         }
     }
     fail_if(is_check && !mistakes.is_empty())

@@ -19,6 +19,6 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let tab = if args.paintable { context.target("", &args.common)?.0 } else { tabs::own(&context.engine)? };
-    // The record's own words, so that every caller gets the same ones whatever its time zone.
+    // The owner comes from the record, so that every caller gets the same words whatever its time zone.
     say_json(&sessions::of_tab(&context.engine, &tab).record.map_or_else(|| Owner::of(&tab), |record| record.owner))
 }

@@ -51,20 +51,15 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     if row.shown.is_network_error() {
         lines.insert(2, "Next        `status net` says whether the network is the problem".to_owned());
     }
-    lines.extend(
-        evidence.iter().map(|line| format!("  {:>4} ago  {:13}  {}", age(line.age_ms), line.source, line.says)),
-    );
+    let evidence_line = |age_ms, source: &str, says: &str| format!("  {:>4} ago  {source:13}  {says}", age(age_ms));
+    lines.extend(evidence.iter().map(|line| evidence_line(line.age_ms, line.source, &line.says)));
     if !changes.is_empty() {
         lines.extend([String::new(), "Recent changes".to_owned()]);
     }
     lines.extend(changes.iter().rev().take(CHANGES_SHOWN).map(|change| {
         let source = if change.is_declared { "declared" } else { change.evidence.name() };
-        format!(
-            "  {:>4} ago  {source:13}  {} {}",
-            age(now_ms - change.ms),
-            change.color.dot(),
-            dotted(&[change.activity.name(), change.variant.name()])
-        )
+        let what = dotted(&[change.activity.name(), change.variant.name()]);
+        evidence_line(now_ms - change.ms, source, &format!("{} {what}", change.color.dot()))
     }));
     say(lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))
 }

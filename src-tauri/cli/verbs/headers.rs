@@ -1,6 +1,5 @@
+use dotbar_engine::{terminal_status, text};
 use serde_json::json;
-
-use dotbar_engine::terminal_status;
 
 use super::{Common, Context, for_each_tab};
 use crate::output::{say, say_json};
@@ -19,7 +18,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let mut titles = Vec::new();
     let outcome = for_each_tab(&context.engine.owners().tabs(), |tab| {
-        let title = dotbar_engine::text::printable(&terminal_status::header(&context.engine, tab)?);
+        let title = text::printable(&terminal_status::header(&context.engine, tab)?);
         titles.push(json!({"tty": tab.tty, "title": title}));
         if args.common.quiet || args.common.json { Ok(()) } else { say(format!("{} {title}", tab.tty)) }
     });

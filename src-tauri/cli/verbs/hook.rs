@@ -27,7 +27,7 @@ pub struct Args {
     agent: &'static dyn Agent,
 }
 
-/// Everything after `hook` is a call, but for a request for help alone.
+/// Everything after `hook` is a call, except a request for help alone.
 pub fn is_call(words: &[OsString]) -> bool {
     matches!(words, [_, verb, rest @ ..] if verb == "hook" && rest != ["--help"] && rest != ["-h"])
 }

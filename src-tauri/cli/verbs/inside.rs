@@ -6,8 +6,7 @@ use anyhow::{Context as _, Result, anyhow};
 use dotbar_bridge::inside::Inside;
 use dotbar_bridge::route;
 
-use super::args::Verb;
-use super::{Common, doctor};
+use super::{Common, Verb, doctor};
 use crate::output::{say, say_json};
 
 /// Returns `None` on the host, and for a verb that is the same on both sides.

@@ -63,17 +63,15 @@ impl Consent {
         if self.json {
             return say_json(preview);
         }
-        let files = preview.files.iter().chain(&preview.by_hand).map(|file| {
-            let lines = file.reasons.iter().chain(&file.diff).map(|line| format!("  {line}\n"));
-            format!("{}\n{}\n", file.path, lines.collect::<String>())
-        });
-        let nothing =
-            (preview.files.is_empty() && preview.by_hand.is_empty()).then(|| "No file needs changing.\n".to_owned());
-        say(files
-            .chain(nothing)
-            .chain(preview.notes.iter().map(|note| format!("{note}\n")))
-            .collect::<String>()
-            .trim_end())
+        let mut lines = Vec::new();
+        for file in preview.files.iter().chain(&preview.by_hand) {
+            let details: String = file.reasons.iter().chain(&file.diff).map(|line| format!("  {line}\n")).collect();
+            lines.push(format!("{}\n{details}", file.path));
+        }
+        if lines.is_empty() {
+            lines.push("No file needs changing.".to_owned());
+        }
+        say([&lines[..], &preview.notes].concat().join("\n").trim_end())
     }
 
     pub fn conclude(&self, line: &str) -> Result<()> {

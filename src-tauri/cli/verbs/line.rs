@@ -1,5 +1,7 @@
+use std::path::Path;
+
 use dotbar_engine::status::Group;
-use dotbar_engine::text::{dotted, shorten};
+use dotbar_engine::text::{dotted, escape_markup, shorten};
 use dotbar_engine::views::{self, Board, Tile};
 use serde_json::json;
 
@@ -29,7 +31,7 @@ enum Format {
     Swiftbar,
 }
 
-/// Each colour that needs the user, then the finished and the working, with one tile of each and how many there are.
+/// Counts each colour that needs the user, then the finished and the working. Each count comes with one of its tiles.
 fn counts(board: &Board) -> Vec<(&str, &Tile, usize)> {
     let mut counts: Vec<(&str, &Tile, usize)> = Vec::new();
     for tile in board.tiles.iter().filter(|tile| tile.group <= Group::Working) {
@@ -43,14 +45,15 @@ fn counts(board: &Board) -> Vec<(&str, &Tile, usize)> {
 }
 
 fn describe(tile: &Tile) -> String {
-    format!(
-        "{} {}",
-        tile.emoji,
-        shorten(
-            &dotted(&[&tile.name, &tile.ticket, if tile.reason.is_empty() { &tile.state } else { &tile.reason }]),
-            80
-        )
-    )
+    let why = if tile.reason.is_empty() { &tile.state } else { &tile.reason };
+    format!("{} {}", tile.emoji, shorten(&dotted(&[&tile.name, &tile.ticket, why]), 80))
+}
+
+fn swiftbar_item(tile: &Tile, program: &Path) -> String {
+    let jump = |tty| format!(" bash=\"{}\" param1=focus param2={tty} terminal=false", program.display());
+    // A `|` would start an item's parameters, and `:name:` would become a picture.
+    let text = describe(tile).replace('|', "¦");
+    format!("\n{text} | emojize=false symbolize=false{}", tile.tty.as_ref().map(jump).unwrap_or_default())
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
@@ -70,32 +73,14 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         })),
         Format::Waybar => {
             // Waybar reads a tooltip as Pango markup.
-            let tooltip =
-                dotbar_engine::text::escape_markup(&board.tiles.iter().map(describe).collect::<Vec<_>>().join("\n"));
-            say_json(
-                &json!({"text": text, "tooltip": tooltip, "class": board.tiles.first().map_or(json!("none"), |tile| json!(tile.group))}),
-            )
+            let tooltip = escape_markup(&board.tiles.iter().map(describe).collect::<Vec<_>>().join("\n"));
+            let class = board.tiles.first().map_or(json!("none"), |tile| json!(tile.group));
+            say_json(&json!({"text": text, "tooltip": tooltip, "class": class}))
         }
         Format::Swiftbar => {
             let program = std::env::current_exe()?;
-            // A `|` would start an item's parameters, and `:name:` would become a picture.
-            let item = |tile: &Tile| {
-                let jump = tile
-                    .tty
-                    .as_ref()
-                    .map(|tty| format!(" bash=\"{}\" param1=focus param2={tty} terminal=false", program.display()));
-                format!(
-                    "\n{} | emojize=false symbolize=false{}",
-                    describe(tile).replace('|', "¦"),
-                    jump.unwrap_or_default()
-                )
-            };
-            say(format!(
-                "{}\n---\n{}{}",
-                if text.is_empty() { "○" } else { &text },
-                board.summary,
-                board.tiles.iter().map(item).collect::<String>()
-            ))
+            let items: String = board.tiles.iter().map(|tile| swiftbar_item(tile, &program)).collect();
+            say(format!("{}\n---\n{}{items}", if text.is_empty() { "○" } else { &text }, board.summary))
         }
     }
 }

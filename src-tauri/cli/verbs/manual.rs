@@ -51,7 +51,7 @@ fn describe_verbs(page: &mut Roff, parent: &Command) {
     }
 }
 
-/// One page for all verbs, where clap_mangen would make one for each.
+/// Writes one page for all verbs, where clap_mangen would make one for each.
 pub fn run(_args: Args, _context: &Context) -> anyhow::Result<()> {
     let mut command = super::args::command();
     command.build();

@@ -1,67 +1,77 @@
 //! One file to a verb, and what several of them share.
 
 pub mod args;
-pub mod audit;
-pub mod auto_bind;
-pub mod backfill;
-pub mod broker;
-pub mod clear;
-pub mod completions;
-pub mod config;
-pub mod current;
-pub mod doctor;
-pub mod explain;
-pub mod feed;
-pub mod focus;
-pub mod git;
-pub mod headers;
-pub mod hook;
 pub mod inside;
-pub mod install;
-pub mod launch;
-pub mod line;
-pub mod manual;
-pub mod net;
-pub mod new;
-pub mod next;
-pub mod open_ticket;
-pub mod paint_legacy;
-pub mod park;
 pub mod relay;
-pub mod rename;
-pub mod repaint;
-pub mod resume;
-pub mod resume_command;
-pub mod scan;
-pub mod selftest;
-pub mod sessions;
-pub mod set;
-pub mod set_variant;
-pub mod setup;
-pub mod snapshot;
-pub mod snooze;
-pub mod start;
-pub mod status;
-pub mod ticket;
-pub mod tint;
-pub mod uninstall;
-pub mod watch;
-pub mod wrap;
+
+use std::ffi::OsString;
 
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args as _, FromArgMatches};
 use dotbar_engine::agents::{self, Agent};
+use dotbar_engine::attention::{self, Action};
 use dotbar_engine::owners::Tab;
 use dotbar_engine::status::Stamp;
 use dotbar_engine::store::Record;
-use dotbar_engine::tabs::{self, DeclareRequest, Guard, Timeouts};
-use dotbar_engine::{Engine, terminal_status, text, views};
+use dotbar_engine::tabs::{self, DeclareRequest, Guard, Set, Timeouts};
+use dotbar_engine::{Engine, clock, terminal_status, text, views};
 
 use crate::output::{say, say_json};
 
+/// Declares each verb once: its heading in the help, and its module, which has its `Args` and its `run`.
+macro_rules! verbs {
+    ($($heading:literal: [$($verb:ident => $module:ident),* $(,)?],)*) => {
+        $($(pub mod $module;)*)*
+
+        #[derive(clap::Parser)]
+        #[command(name = "status", version, about = "Shows which coding agent's tab needs you and why, and takes you there")]
+        // Scripts written for terminal_status.py may shorten or repeat a flag.
+        #[command(infer_long_args = true, args_override_self = true, disable_help_subcommand = true)]
+        pub enum Verb {
+            $($($verb($module::Args),)*)*
+        }
+
+        const HEADINGS: &[(&str, &[&str])] = &[$(($heading, &[$(stringify!($module)),*])),*];
+
+        impl Verb {
+            /// Describing every verb to clap would take as long as all else that `status set` does.
+            fn parse_alone(words: &[OsString]) -> Option<Self> {
+                let name = words.get(1)?.to_str().filter(|name| !name.contains('_'))?.replace('-', "_");
+                let alone = clap::Command::new("status").infer_long_args(true).args_override_self(true).disable_help_subcommand(true);
+                match name.as_str() {
+                    $($(stringify!($module) => {
+                        let matches = $module::Args::augment_args(alone).try_get_matches_from(&words[1..]).ok()?;
+                        $module::Args::from_arg_matches(&matches).ok().map(Self::$verb)
+                    })*)*
+                    _ => None,
+                }
+            }
+
+            pub fn run(self, context: &Context) -> anyhow::Result<()> {
+                match self {
+                    $($(Self::$verb(args) => $module::run(args, context),)*)*
+                }
+            }
+        }
+    };
+}
+
+verbs! {
+    "See and jump": [Scan => scan, Next => next, Focus => focus, Line => line, Explain => explain, Status => status, Current => current],
+    "Deal with a session": [Snooze => snooze, Park => park, Rename => rename, OpenTicket => open_ticket, ResumeCommand => resume_command],
+    "Find and bring back": [Sessions => sessions, Resume => resume, New => new, Snapshot => snapshot],
+    "Look around": [Feed => feed, Git => git, Net => net],
+    "Say why a tab stops": [Set => set, Clear => clear, SetVariant => set_variant, Ticket => ticket, AutoBind => auto_bind],
+    "Containers and SSH": [Wrap => wrap, Setup => setup, Broker => broker],
+    "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Completions => completions, Watch => watch, Hook => hook],
+    "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],
+    "": [Tint => tint, Launch => launch, Manual => manual],
+}
+
 pub struct Context {
     pub engine: Engine,
-    /// When the process started.
+    /// The process started at this time.
     pub at: Stamp,
 }
 
@@ -97,8 +107,36 @@ impl Common {
     }
 }
 
+impl Verb {
+    /// Returns the flags of a verb that declares, which the far side of `status wrap` may use too.
+    fn declaring(&self) -> Option<&Common> {
+        match self {
+            Self::Set(args) => Some(&args.common),
+            Self::Clear(args) => Some(&args.common),
+            Self::SetVariant(args) => Some(&args.common),
+            Self::Ticket(args) => Some(&args.common),
+            _ => None,
+        }
+    }
+
+    /// Returns what this call declares for the caller's own tab, unless it is not valid or names another tab.
+    fn own_request(&self, engine: &Engine) -> Option<DeclareRequest> {
+        match self {
+            Self::Set(args) if args.tty.is_empty() && args.all.is_none() => args.request().ok(),
+            Self::Clear(args) if args.tty.is_empty() => Some(DeclareRequest::Set(Set::default())),
+            Self::SetVariant(args) if args.tty.is_empty() => Some(args.request()),
+            Self::Ticket(args) => args.id(&engine.config.tickets).ok().map(DeclareRequest::Ticket),
+            _ => None,
+        }
+    }
+}
+
 impl Context {
-    /// The tab that `--tty` names, or else the caller's own.
+    fn act(&self, tty: &str, action: Action) -> Result<()> {
+        Ok(attention::act(&self.engine, &tabs::named(&self.engine, tty)?, &action)?)
+    }
+
+    /// Returns the tab that `--tty` names, or else the caller's own.
     fn target(&self, tty: &str, common: &Common) -> Result<(Tab, Timeouts)> {
         Ok(match tty {
             "" => (tabs::declarable(&self.engine, common.guard())?, Timeouts::own_tab()),
@@ -106,17 +144,14 @@ impl Context {
         })
     }
 
-    fn declare(&self, (tab, timeouts): &(Tab, Timeouts), order: &DeclareRequest, common: &Common) -> Result<()> {
-        tabs::declare(&self.engine, tab, order, self.at, *timeouts)?
+    fn declare(&self, (tab, timeouts): &(Tab, Timeouts), request: &DeclareRequest, common: &Common) -> Result<()> {
+        tabs::declare(&self.engine, tab, request, self.at, *timeouts)?
             .map_or(Ok(()), |record| common.confirm(self, tab, &record))
     }
 
     fn say_row(&self, tab: &Tab) -> Result<()> {
-        say_json(&views::row(
-            &self.engine,
-            &dotbar_engine::sessions::of_tab(&self.engine, tab),
-            dotbar_engine::clock::now().ms,
-        ))
+        let session = dotbar_engine::sessions::of_tab(&self.engine, tab);
+        say_json(&views::row(&self.engine, &session, clock::now().ms))
     }
 }
 

@@ -5,7 +5,9 @@ use serde_json::json;
 
 use super::Context;
 use crate::output::{say, say_json, warn, window_width};
-use crate::table::{self, Column};
+use crate::table;
+
+const NARROWEST: Option<usize> = Some(12);
 
 /// Check the routes to the AI APIs, your servers and your router
 #[derive(clap::Args)]
@@ -74,13 +76,9 @@ fn check(engine: &Engine, json: bool) -> Result<()> {
     say(parts.join("\n\n"))
 }
 
-fn column(heading: &'static str) -> Column {
-    Column { heading, least: Some(12) }
-}
-
 /// The text is empty when there are no rows.
 fn lines<const N: usize>(headings: [&'static str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    table::lines(headings.map(column), &rows.collect::<Vec<_>>(), window_width()).join("\n")
+    table::lines(headings.map(|heading| (heading, NARROWEST)), rows, window_width()).join("\n")
 }
 
 /// How many APIs there are depends on the agents and the config, so they share one column of the table.
@@ -94,13 +92,13 @@ fn route_lines(routes: &[Route]) -> String {
     let mut joined = grid.iter().map(|row| {
         row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column))).collect::<Vec<_>>().join("  ")
     });
-    let apis = Column { heading: joined.next().unwrap_or_default().leak(), least: None };
+    let apis = joined.next().unwrap_or_default();
     let row = |(route, probes): (&Route, String)| [route.name.clone(), probes, text::printable(&route.url)];
-    let rows: Vec<_> = routes.iter().zip(joined).map(row).collect();
-    table::lines([column("ROUTE"), apis, column("URL")], &rows, window_width()).join("\n")
+    let columns = [("ROUTE", NARROWEST), (&apis, None), ("URL", NARROWEST)];
+    table::lines(columns, routes.iter().zip(joined).map(row), window_width()).join("\n")
 }
 
-/// One line for each of a route's reasons, which most often is the same for every API.
+/// Gives one line for each of a route's reasons, which most often is the same for every API.
 fn problems(routes: &[Route]) -> String {
     let of_route = |route: &Route| {
         let alike = route.probes.chunk_by(|one, next| one.detail == next.detail);

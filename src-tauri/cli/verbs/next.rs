@@ -1,4 +1,5 @@
 use dotbar_engine::attention;
+use dotbar_engine::process::Tty;
 use dotbar_engine::text::printable;
 
 use super::Context;
@@ -27,9 +28,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     jump.map_or(Ok(()), |jump| jump.map(super::focus::report))?;
     match row {
         _ if args.json => say_json(&row),
-        Some(row) => {
-            say(printable(&format!("{} {}", row.tty.map(|tty| tty.to_string()).unwrap_or_default(), row.label)))
-        }
+        Some(row) => say(printable(&format!("{} {}", row.tty.as_ref().map_or("", Tty::as_str), row.label))),
         None => say("Nobody needs you."),
     }
 }

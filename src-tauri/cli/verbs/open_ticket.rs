@@ -1,5 +1,4 @@
 use anyhow::{Context as _, ensure};
-
 use dotbar_engine::{sessions, tabs};
 
 use super::Context;

@@ -1,5 +1,4 @@
-use dotbar_engine::attention::{self, Action};
-use dotbar_engine::tabs;
+use dotbar_engine::attention::Action;
 
 use super::Context;
 
@@ -13,5 +12,5 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    Ok(attention::act(&context.engine, &tabs::named(&context.engine, &args.tty)?, &Action::Park)?)
+    context.act(&args.tty, Action::Park)
 }

@@ -1,5 +1,4 @@
-use dotbar_engine::attention::{self, Action};
-use dotbar_engine::tabs;
+use dotbar_engine::attention::Action;
 
 use super::Context;
 
@@ -16,9 +15,5 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    Ok(attention::act(
-        &context.engine,
-        &tabs::named(&context.engine, &args.tty)?,
-        &Action::Rename(args.name.unwrap_or_default()),
-    )?)
+    context.act(&args.tty, Action::Rename(args.name.unwrap_or_default()))
 }

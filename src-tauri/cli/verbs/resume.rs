@@ -55,12 +55,9 @@ impl Opening {
             Self { window: true, .. } => Place::New(Launch { open_in: OpenIn::Window, ..engine.config.launch }),
             _ => Place::New(engine.config.launch.clone()),
         };
+        let folder = engine.paths.abbreviate(&request.folder);
         let (outcome, sentence, jump) = match launch::launch(engine, request, place)? {
-            Launched::Opened(jump) => (
-                "opened",
-                format!("Opened {} in {}", request.agent, engine.paths.abbreviate(&request.folder)),
-                Some(jump),
-            ),
+            Launched::Opened(jump) => ("opened", format!("Opened {} in {folder}", request.agent), Some(jump)),
             Launched::Found(jump) => ("running", "It is running already; went to its tab".to_owned(), Some(jump)),
             Launched::Starting => ("starting", "It is being opened already".to_owned(), None),
         };

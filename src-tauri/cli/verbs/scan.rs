@@ -7,7 +7,7 @@ use dotbar_engine::{Engine, clock, terminal_status};
 
 use super::Context;
 use crate::output::{self, say, say_json};
-use crate::table::{self, Column};
+use crate::table;
 
 /// List every agent's tab, the most urgent first
 #[derive(clap::Args)]
@@ -45,11 +45,11 @@ pub fn print(rows: &[Row], format: &Format, engine: &Engine) -> Result<()> {
         _ if engine.config.scan.format == ScanFormat::Plain => rows.iter().map(plain_line).collect(),
         _ => {
             engine.config_warning().iter().for_each(|warning| output::warn(warning));
-            let hint = "A session could not connect; `status net` checks the network.".to_owned();
-            table_lines(rows)
-                .into_iter()
-                .chain(rows.iter().any(|row| row.shown.is_network_error()).then_some(hint))
-                .collect()
+            let mut lines = table_lines(rows);
+            if rows.iter().any(|row| row.shown.is_network_error()) {
+                lines.push("A session could not connect; `status net` checks the network.".to_owned());
+            }
+            lines
         }
     };
     if lines.is_empty() { Ok(()) } else { say(lines.join("\n")) }
@@ -102,27 +102,12 @@ fn table_lines(rows: &[Row]) -> Vec<String> {
         ("FOR", None),
         ("WHY", Some(16)),
     ];
-    let lines = table::lines(
-        columns.map(|(heading, least)| Column { heading, least }),
-        &rows.iter().map(cells).collect::<Vec<_>>(),
-        output::window_width(),
-    );
-    if !output::wants_color() {
-        return lines;
-    }
-    let style = |row: &&Row| {
-        if row.shown.is_urgent() {
-            "1"
-        } else if row.shown.group > Group::Working {
-            "2"
-        } else {
-            "0"
-        }
-    };
-    ["2"]
-        .into_iter()
-        .chain(rows.iter().map(style))
-        .zip(lines)
-        .map(|(style, line)| format!("\x1b[{style}m{line}\x1b[0m"))
-        .collect()
+    let lines = table::lines(columns, rows.iter().map(cells), output::window_width());
+    let (bold, dim, normal) = (1, 2, 0);
+    let styles = rows.iter().map(|row| match row.shown.group {
+        _ if row.shown.is_urgent() => bold,
+        group if group > Group::Working => dim,
+        _ => normal,
+    });
+    [dim].into_iter().chain(styles).zip(lines).map(|(style, line)| output::paint(style, &line)).collect()
 }

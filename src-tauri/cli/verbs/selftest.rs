@@ -33,7 +33,7 @@ pub struct Args {
 
 const CALLER: i32 = 9;
 
-/// Whether a caller below these agents, the outermost first, may declare.
+/// Says whether a caller below these agents, the outermost first, may declare.
 fn may_declare(agents: &[(&str, &str)], guard: Guard, facts: &Facts) -> bool {
     let mut table = Scripted::default();
     for (parent, (tty, command)) in (1..).zip(agents) {
@@ -92,7 +92,7 @@ fn checks() -> Vec<(&'static str, bool)> {
     ]
 }
 
-/// Each kernel call, against what the standard library knows of this process.
+/// Checks each kernel call against what the standard library knows of this process.
 fn kernel_checks() -> Vec<(&'static str, bool)> {
     let pid = process::own_pid();
     let me = Kernel.process(pid).unwrap_or_default();

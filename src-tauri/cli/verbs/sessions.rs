@@ -12,7 +12,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Context;
 use crate::output::{say, say_json, window_width};
-use crate::table::{self, Column};
+use crate::table::{self, fitted};
 
 const QUIET_FOR: Duration = Duration::from_millis(400);
 const REDRAW_AFTER: Duration = Duration::from_millis(100);
@@ -58,7 +58,7 @@ fn list_with_progress(engine: &Engine, search: &Search) -> Vec<Past> {
     sessions
 }
 
-/// As much of `id` as tells it from the others, which are sorted. Some agents' ids open with the time.
+/// Returns as much of `id` as tells it from the others, which are sorted. Some agents' ids open with the time.
 fn short_id<'a>(id: &'a str, all: &[String]) -> &'a str {
     let at = all.partition_point(|other| other.as_str() < id);
     let neighbours = all.iter().skip(at.saturating_sub(1)).take(3).filter(|other| *other != id);
@@ -68,11 +68,6 @@ fn short_id<'a>(id: &'a str, all: &[String]) -> &'a str {
     if id.len() - short.len() < SHORTEST_ID { id } else { short }
 }
 
-/// A line with no columns, cut to the window.
-fn fitted(line: String, window: Option<usize>) -> String {
-    table::lines([Column { heading: "", least: None }], &[[line]], window).pop().unwrap_or_default()
-}
-
 /// Drops the start of a matching line if the window would otherwise hide the match.
 fn match_line(line: &str, grep: &str, window: Option<usize>) -> String {
     const INDENT: &str = "      ";
@@ -80,7 +75,7 @@ fn match_line(line: &str, grep: &str, window: Option<usize>) -> String {
     let at = line.char_indices().map(|(at, _)| at).find(|&at| line[at..].to_lowercase().starts_with(&grep));
     let hidden = at.filter(|&at| window.is_some_and(|width| INDENT.len() + line[..at].width() + grep.width() >= width));
     let start = hidden.map_or(0, |at| line.floor_char_boundary(at.saturating_sub(12)));
-    fitted(format!("{INDENT}{}{}", if start > 0 { "…" } else { "" }, &line[start..]), window)
+    fitted(&format!("{INDENT}{}{}", if start > 0 { "…" } else { "" }, &line[start..]), window)
 }
 
 fn by_project(engine: &Engine, sessions: &[Past], ids: &[String], grep: &str) -> Vec<String> {
@@ -94,21 +89,20 @@ fn by_project(engine: &Engine, sessions: &[Past], ids: &[String], grep: &str) ->
             if past.title.is_empty() { "(no prompt)" } else { &past.title }.to_owned(),
         ]
     };
-    let columns = std::array::from_fn(|_| Column { heading: "", least: None });
-    let rows = table::lines(columns, &sessions.iter().map(row).collect::<Vec<_>>(), None);
+    let rows = table::lines([("", None); 5], sessions.iter().map(row), None);
     let (mut projects, mut places) = (Vec::<Vec<String>>::new(), HashMap::new());
     for (past, row) in sessions.iter().zip(rows.into_iter().skip(1)) {
         let place = *places.entry(&past.cwd).or_insert_with(|| {
             let folder = engine.paths.abbreviate(Path::new(&past.cwd));
-            projects.push(vec![fitted(if folder.is_empty() { "(unknown folder)".into() } else { folder }, window)]);
+            projects.push(vec![fitted(if folder.is_empty() { "(unknown folder)" } else { &folder }, window)]);
             projects.len() - 1
         });
-        projects[place].push(fitted(row, window));
+        projects[place].push(fitted(&row, window));
         projects[place].extend(past.matched.as_ref().map(|line| match_line(line, grep, window)));
     }
     let running = sessions.iter().filter(|past| past.live).count();
     let running = if running > 0 { format!(", {running} running (●)") } else { String::new() };
-    projects.push(vec![fitted(format!("{}{running}", count(sessions.len(), "session")), window)]);
+    projects.push(vec![fitted(&format!("{}{running}", count(sessions.len(), "session")), window)]);
     projects.join(&String::new())
 }
 

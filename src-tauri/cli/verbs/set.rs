@@ -27,10 +27,10 @@ pub struct Args {
     label: OsString,
     /// Set every tab of this agent
     #[arg(long, value_name = "AGENT", value_parser = agent_parser())]
-    all: Option<&'static dyn Agent>,
+    pub(super) all: Option<&'static dyn Agent>,
     /// Set that tab, not this one
     #[arg(long, default_value = "", hide_default_value = true)]
-    tty: String,
+    pub(super) tty: String,
     /// Teal: a green that is watching something
     #[arg(long)]
     monitoring: bool,
@@ -48,11 +48,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn own_order(&self) -> Option<DeclareRequest> {
-        self.order().ok().filter(|_| self.tty.is_empty() && self.all.is_none())
-    }
-
-    pub(super) fn order(&self) -> Result<DeclareRequest> {
+    pub(super) fn request(&self) -> Result<DeclareRequest> {
         let by_rank = [
             (self.stopped, Variant::Stopped),
             (self.monitoring, Variant::Monitoring),
@@ -70,17 +66,17 @@ impl Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let order = args.order()?;
+    let request = args.request()?;
     let target = context.target(&args.tty, &args.common)?;
     match args.all {
         Some(agent) if args.tty.is_empty() => {
             let mut tabs = context.engine.owners().tabs();
             tabs.retain(|tab| tab.owner.agent.name() == agent.name());
-            for_each_tab(&tabs, |tab| context.declare(&(tab.clone(), target.1), &order, &args.common))
+            for_each_tab(&tabs, |tab| context.declare(&(tab.clone(), target.1), &request, &args.common))
         }
         Some(agent) if target.0.owner.agent.name() != agent.name() => {
             bail!("{} is not a tab of {}; give --all or --tty, not both", target.0.tty, agent.name())
         }
-        _ => context.declare(&target, &order, &args.common),
+        _ => context.declare(&target, &request, &args.common),
     }
 }

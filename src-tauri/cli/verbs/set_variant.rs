@@ -16,21 +16,17 @@ pub struct Args {
     if_blocked: bool,
     /// Change that tab, not this one
     #[arg(long, default_value = "", hide_default_value = true)]
-    tty: String,
+    pub(super) tty: String,
     #[command(flatten)]
     pub(super) common: Common,
 }
 
 impl Args {
-    fn order(&self) -> DeclareRequest {
+    pub(super) fn request(&self) -> DeclareRequest {
         DeclareRequest::Variant { variant: self.variant.unwrap_or_default(), if_blocked: self.if_blocked }
-    }
-
-    pub fn own_order(&self) -> Option<DeclareRequest> {
-        self.tty.is_empty().then(|| self.order())
     }
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    context.declare(&context.target(&args.tty, &args.common)?, &args.order(), &args.common)
+    context.declare(&context.target(&args.tty, &args.common)?, &args.request(), &args.common)
 }

@@ -6,7 +6,7 @@ use dotbar_insight::snapshots::{self, Outcome, Plan, PlannedPane, Scope, Summary
 
 use super::Context;
 use crate::output::{agrees, say, say_json, warn, window_width};
-use crate::table::{self, Column};
+use crate::table;
 
 /// Save the desk, or get it back
 #[derive(clap::Args)]
@@ -101,11 +101,11 @@ fn list(engine: &Engine, json: bool) -> Result<()> {
         let age = format!("{} ago", clock::age(clock::now().ms - saved.saved_ms));
         [text::printable(&saved.name), age, saved.problem.clone().unwrap_or_else(|| contents(saved))]
     };
-    let columns = ["NAME", "SAVED", "HOLDS"].map(|heading| Column { heading, least: None });
+    let columns = ["NAME", "SAVED", "HOLDS"].map(|heading| (heading, None));
     match &all[..] {
         _ if json => say_json(&all)?,
         [] => say("No snapshots yet; `status snapshot save NAME` makes one")?,
-        _ => say(table::lines(columns, &all.iter().map(row).collect::<Vec<_>>(), None).join("\n"))?,
+        _ => say(table::lines(columns, all.iter().map(row), None).join("\n"))?,
     }
     autosave.problem.iter().for_each(|problem| warn(problem));
     snapshots::advice(engine).inspect(|advice| warn(advice));
@@ -135,8 +135,8 @@ fn lines(engine: &Engine, plan: &Plan) -> String {
         ]
     };
     let columns = [("", 6), ("WINDOW", 6), ("TAB", 10), ("AGENT", 6), ("SESSION", 9), ("FOLDER", 16), ("NOTE", 30)]
-        .map(|(heading, least)| Column { heading, least: Some(least) });
-    let mut lines = table::lines(columns, &plan.panes.iter().map(row).collect::<Vec<_>>(), window_width());
+        .map(|(heading, least)| (heading, Some(least)));
+    let mut lines = table::lines(columns, plan.panes.iter().map(row), window_width());
     lines.extend(plan.notes.iter().cloned());
     lines.join("\n")
 }

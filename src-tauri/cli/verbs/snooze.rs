@@ -1,7 +1,6 @@
 use std::time::Duration;
 
-use dotbar_engine::attention::{self, Action, parse_duration};
-use dotbar_engine::tabs;
+use dotbar_engine::attention::{Action, parse_duration};
 
 use super::Context;
 
@@ -21,9 +20,5 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    Ok(attention::act(
-        &context.engine,
-        &tabs::named(&context.engine, &args.tty)?,
-        &Action::Snooze(args.duration.as_secs() as u32),
-    )?)
+    context.act(&args.tty, Action::Snooze(args.duration.as_secs() as u32))
 }

@@ -1,7 +1,7 @@
 use anyhow::{Context as _, Result};
 use dotbar_engine::config::Tickets;
 use dotbar_engine::tabs::{self, DeclareRequest};
-use dotbar_engine::{Engine, terminal_status};
+use dotbar_engine::terminal_status;
 
 use super::{Common, Context};
 use crate::output::say;
@@ -20,22 +20,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn own_order(&self, engine: &Engine) -> Option<DeclareRequest> {
-        self.id(&engine.config.tickets).ok().map(DeclareRequest::Ticket)
-    }
-
-    fn id(&self, tickets: &Tickets) -> Result<String> {
+    pub(super) fn id(&self, tickets: &Tickets) -> Result<String> {
         if ["clear", "none"].iter().any(|word| word.eq_ignore_ascii_case(&self.ticket)) {
             return Ok(String::new());
         }
-        let expected = || {
-            format!(
-                "{:?} is not a ticket; give one that fits {}, a number, or `clear`",
-                self.ticket,
-                tickets.pattern.regex()
-            )
-        };
-        tickets.parse(&self.ticket).with_context(expected)
+        tickets.parse(&self.ticket).with_context(|| {
+            let (given, pattern) = (&self.ticket, tickets.pattern.regex());
+            format!("{given:?} is not a ticket; give one that fits {pattern}, a number, or `clear`")
+        })
     }
 }
 

@@ -30,10 +30,8 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let (lines, to_print) = std::sync::mpsc::sync_channel(if args.json { 65_536 } else { 0 });
     let (stopped_printing, is_unread) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || stopped_printing.send(to_print.into_iter().try_for_each(|row| say_json(&row))));
-    dotbar_bridge::broker::host(crate::remote_order);
-    let autosaver = Autosaver::start(|standing| {
-        standing.problem.iter().for_each(|problem| warn(problem));
-    });
+    dotbar_bridge::broker::host(super::broker::remote_request);
+    let autosaver = Autosaver::start(|status| status.problem.iter().for_each(|problem| warn(problem)));
     // Each further thread that came to run a pass would keep a heap of its own.
     tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).enable_all().build()?.block_on(async {
         let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
