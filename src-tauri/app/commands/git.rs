@@ -7,7 +7,7 @@ use dotbar_engine::{Engine, child, sessions};
 use dotbar_insight::git::{self, Pulls, RepoCheckResult, Repository};
 use tauri::{AppHandle, Manager};
 
-use crate::state::{LiveBoard, engine};
+use crate::state::LiveBoard;
 
 const CHANGES_SHOWN: usize = 300;
 
@@ -28,36 +28,33 @@ fn repository_of(app: &AppHandle, engine: &Engine, key: &str) -> Result<Reposito
         .with_context(|| format!("{} is not in a git repository.", engine.paths.abbreviate(&folder)))
 }
 
-pub fn repository(app: &AppHandle, key: String) -> Result<Repository> {
-    let mut repository = repository_of(app, &engine()?, &key)?;
+pub fn repository(app: &AppHandle, engine: &Engine, key: String) -> Result<Repository> {
+    let mut repository = repository_of(app, engine, &key)?;
     repository.changes.truncate(CHANGES_SHOWN);
     Ok(repository)
 }
 
 /// Returns whether it fetched.
-pub fn fetch(app: &AppHandle, key: String) -> Result<bool> {
-    let engine = engine()?;
-    Ok(engine.config.git.fetch && git::fetch_if_due(&engine, &repository_of(app, &engine, &key)?)?)
+pub fn fetch(app: &AppHandle, engine: &Engine, key: String) -> Result<bool> {
+    Ok(engine.config.git.fetch && git::fetch_if_due(engine, &repository_of(app, engine, &key)?)?)
 }
 
-pub fn pulls(app: &AppHandle, key: String) -> Result<Pulls> {
-    let engine = engine()?;
-    Ok(git::pulls(&engine, &repository_of(app, &engine, &key)?))
+pub fn pulls(app: &AppHandle, engine: &Engine, key: String) -> Result<Pulls> {
+    Ok(git::pulls(engine, &repository_of(app, engine, &key)?))
 }
 
-pub fn repo_checks(app: &AppHandle, key: String) -> Result<Vec<RepoCheckResult>> {
-    let engine = engine()?;
+pub fn repo_checks(app: &AppHandle, engine: &Engine, key: String) -> Result<Vec<RepoCheckResult>> {
     if engine.sound_config().is_ok_and(|config| config.repo_checks.is_empty()) {
         return Ok(Vec::new());
     }
-    Ok(git::checks(&engine, &repository_of(app, &engine, &key)?))
+    Ok(git::checks(engine, &repository_of(app, engine, &key)?))
 }
 
-pub fn diff(app: &AppHandle, key: String, path: String) -> Result<String> {
-    Ok(git::diff(&folder_of(app, &engine()?, &key)?, &path)?)
+pub fn diff(app: &AppHandle, engine: &Engine, key: String, path: String) -> Result<String> {
+    Ok(git::diff(&folder_of(app, engine, &key)?, &path)?)
 }
 
-pub fn open_link(_: &AppHandle, url: String) -> Result<()> {
+pub fn open_link(_: &AppHandle, _: &Engine, url: String) -> Result<()> {
     ensure!(url.starts_with("http://") || url.starts_with("https://"), "Only http and https links are opened.");
     Ok(child::open_url(&url)?)
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
-use dotbar_engine::agents;
 use dotbar_engine::terminals::Jump;
+use dotbar_engine::{Engine, agents};
 use dotbar_insight::history::{self, Exchange, Past, Search};
 use dotbar_insight::launch::{self, Launched, Place, Request};
 use serde::Serialize;
@@ -13,7 +13,6 @@ use tauri::AppHandle;
 
 use crate::events::PageEvent;
 use crate::shell::windows::Window;
-use crate::state::engine;
 
 const FILES_PER_PROGRESS_EVENT: usize = 100;
 
@@ -29,31 +28,35 @@ pub struct Listing {
 }
 
 /// A search ends early once there is a newer one, or no panel.
-pub fn history(app: &AppHandle, grep: String) -> Result<Listing> {
+pub fn history(app: &AppHandle, engine: &Engine, grep: String) -> Result<Listing> {
     static SEARCHES: AtomicUsize = AtomicUsize::new(0);
     let ours = SEARCHES.fetch_add(1, Ordering::Relaxed) + 1;
     let progress = |done: usize, total: usize| {
         let is_heard = || Window::Panel.find(app).is_some() && PageEvent::Searched(done, total).send(app).is_ok();
         SEARCHES.load(Ordering::Relaxed) == ours && (!done.is_multiple_of(FILES_PER_PROGRESS_EVENT) || is_heard())
     };
-    let engine = engine()?;
     let with_history = agents::ALL.iter().filter(|agent| agent.spec().history.is_some());
     Ok(Listing {
-        found: history::list(&engine, &Search { grep, ..Search::default() }, &progress),
-        startable: launch::usual_agents(&engine),
+        found: history::list(engine, &Search { grep, ..Search::default() }, &progress),
+        startable: launch::usual_agents(engine),
         with_history: with_history.map(|agent| agent.display_name()).collect(),
         proxies: engine.config.network.proxies.iter().map(|proxy| proxy.name.to_string()).collect(),
         home: engine.paths.home.clone(),
     })
 }
 
-pub fn exchange(_: &AppHandle, id: String) -> Result<Exchange> {
-    Ok(history::last_exchange(&history::find(&engine()?, &id)?)?)
+pub fn exchange(_: &AppHandle, engine: &Engine, id: String) -> Result<Exchange> {
+    Ok(history::last_exchange(&history::find(engine, &id)?)?)
 }
 
 /// With an `agent`, it starts a new session in the past one's folder. It returns any note for the user.
-pub fn resume(_: &AppHandle, id: String, agent: Option<String>, proxy: Option<String>) -> Result<String> {
-    let engine = &engine()?;
+pub fn resume(
+    _: &AppHandle,
+    engine: &Engine,
+    id: String,
+    agent: Option<String>,
+    proxy: Option<String>,
+) -> Result<String> {
     let resume = Request::resume(&history::find(engine, &id)?);
     let request = match agent {
         Some(agent) => Request { agent, proxy, folder: resume.folder, ..Request::default() },
@@ -65,7 +68,6 @@ pub fn resume(_: &AppHandle, id: String, agent: Option<String>, proxy: Option<St
     })
 }
 
-pub fn resume_command(_: &AppHandle, id: String) -> Result<String> {
-    let engine = engine()?;
-    Ok(launch::shell_line(&engine, &Request::resume(&history::find(&engine, &id)?))?)
+pub fn resume_command(_: &AppHandle, engine: &Engine, id: String) -> Result<String> {
+    Ok(launch::shell_line(engine, &Request::resume(&history::find(engine, &id)?))?)
 }

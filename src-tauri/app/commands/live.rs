@@ -1,18 +1,39 @@
-//! What the panel's Live page shows of one session, and what a row's buttons do to it.
+//! The live sessions: the board that a page starts from, one session in full, and what a row's buttons do to it.
 
 use anyhow::Result;
 use dotbar_engine::attention::{self, Action};
 use dotbar_engine::status::{Activity, Change, Color};
-use dotbar_engine::views::{self, EvidenceLine};
-use dotbar_engine::{agents, process, sessions, text};
+use dotbar_engine::terminals::{self, Feature};
+use dotbar_engine::views::{self, Board, EvidenceLine};
+use dotbar_engine::{Engine, agents, process, sessions, text};
 use dotbar_insight::launch;
 use parking_lot::Mutex;
 use serde::Serialize;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tauri::{AppHandle, Manager};
 
+use crate::shell::bar::{self, Bar};
 use crate::shell::windows::{PanelTarget, Wanted};
-use crate::state::{LiveBoard, engine};
+use crate::state::{LiveBoard, report};
+
+#[derive(Serialize, ts_rs::TS)]
+pub struct FirstBoard {
+    board: Option<Board>,
+    shows_bar: bool,
+    /// This names the terminal that an offer may ask consent for.
+    consent_terminal: String,
+}
+
+/// A page asks once, when it has loaded or was reloaded after a crash. Events tell it of each change after that.
+pub fn board(app: &AppHandle) -> FirstBoard {
+    report(bar::tell_room(app));
+    let board = app.state::<LiveBoard>().latest.lock().clone();
+    FirstBoard {
+        board,
+        shows_bar: app.state::<Bar>().is_visible(),
+        consent_terminal: terminals::names_with(Feature::FrontConsent),
+    }
+}
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct Detail {
@@ -66,14 +87,13 @@ fn stretch(change: &Change) -> (i64, &'static str) {
     (change.ms, kind)
 }
 
-pub fn detail(app: &AppHandle, key: String) -> Result<Detail> {
-    let engine = engine()?;
-    let tab = app.state::<LiveBoard>().tab(&engine, &key)?;
-    let explanation = views::explain(&engine, &tab);
+pub fn detail(app: &AppHandle, engine: &Engine, key: String) -> Result<Detail> {
+    let tab = app.state::<LiveBoard>().tab(engine, &key)?;
+    let explanation = views::explain(engine, &tab);
     Ok(Detail {
         agent: agents::named(explanation.row.runtime).map_or("", |agent| agent.display_name()),
         terminal: explanation.row.terminal,
-        resume_command: launch::resume_line(&engine, &sessions::of_tab(&engine, &tab)).ok(),
+        resume_command: launch::resume_line(engine, &sessions::of_tab(engine, &tab)).ok(),
         usage: app.state::<UsageMeter>().read(tab.owner.process.id.pid),
         timeline: explanation.changes.iter().map(stretch).collect(),
         decided_by: explanation.decided_by,
@@ -81,8 +101,7 @@ pub fn detail(app: &AppHandle, key: String) -> Result<Detail> {
     })
 }
 
-pub fn act(app: &AppHandle, key: String, action: Action) -> Result<()> {
-    let engine = &engine()?;
+pub fn act(app: &AppHandle, engine: &Engine, key: String, action: Action) -> Result<()> {
     Ok(attention::act(engine, &app.state::<LiveBoard>().tab(engine, &key)?, &action)?)
 }
 

@@ -1,6 +1,5 @@
 //! Everything that a page can ask for. To add a command, write its function, list it here and run `make types`.
 
-mod bar;
 mod calls;
 mod connect;
 mod git;
@@ -25,15 +24,15 @@ pub use request::answer_page;
 use request::{Command, commands};
 
 use crate::events::BoundShortcuts;
-use crate::shell::actions;
 use crate::shell::placement::{Content, Point};
 use crate::shell::windows::{PanelTarget, Window};
+use crate::shell::{actions, bar};
 
 // A line gives the windows that may call a command, and the function that answers it and lends it its name.
 commands! {
     // These run on the main thread, in the order of their requests. They cannot fail, and must not wait.
     quick {
-        [Bar Finder Panel] bar::board() -> bar::FirstBoard;
+        [Bar Finder Panel] live::board() -> live::FirstBoard;
         [Bar] bar::fit(content: Content) -> ();
         [Bar] bar::drag(moved: Point, done: bool) -> ();
         [Bar Finder Panel] actions::jump(key: String) -> ();
@@ -47,7 +46,7 @@ commands! {
         [Bar] snapshots::autosave_status() -> AutosaveStatus;
         [Bar Panel] settings::shortcuts() -> BoundShortcuts;
     }
-    // These run on a thread that may block. They return a `Result`, whose error the page gets as text.
+    // These run on a thread that may block. Each gets a fresh engine, and the page gets its error as text.
     slow {
         [Bar Finder Panel] live::act(key: String, action: Action) -> ();
         [Panel] live::detail(key: String) -> live::Detail;

@@ -1,13 +1,11 @@
 //! The Network page, and its settings. No answer holds a password.
 
 use anyhow::Result;
-use dotbar_engine::clipboard;
 use dotbar_engine::config::{self, Draft};
+use dotbar_engine::{Engine, clipboard};
 use dotbar_insight::net::{self, AgentRoute, Route, RouterHealth, ServerHealth};
 use serde::{Deserialize, Serialize};
 use tauri::AppHandle;
-
-use crate::state::engine;
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct RoutesInUse {
@@ -22,29 +20,28 @@ pub struct RoutesInUse {
 pub struct NetworkEdit(config::NetworkEdit);
 
 /// This sends nothing over the network.
-pub fn routes_in_use(_: &AppHandle) -> Result<RoutesInUse> {
-    let engine = engine()?;
+pub fn routes_in_use(_: &AppHandle, engine: &Engine) -> Result<RoutesInUse> {
     let has_proxies = !engine.config.network.proxies.is_empty();
-    Ok(RoutesInUse { agents: net::in_use(&engine), has_proxies, config_warning: engine.config_warning() })
+    Ok(RoutesInUse { agents: net::in_use(engine), has_proxies, config_warning: engine.config_warning() })
 }
 
-pub fn routes(_: &AppHandle) -> Result<Vec<Route>> {
-    Ok(net::routes(&engine()?)?)
+pub fn routes(_: &AppHandle, engine: &Engine) -> Result<Vec<Route>> {
+    Ok(net::routes(engine)?)
 }
 
-pub fn servers(_: &AppHandle) -> Result<Vec<ServerHealth>> {
-    Ok(net::servers(&engine()?))
+pub fn servers(_: &AppHandle, engine: &Engine) -> Result<Vec<ServerHealth>> {
+    Ok(net::servers(engine))
 }
 
-pub fn router(_: &AppHandle) -> Result<Option<RouterHealth>> {
-    Ok(net::router(&engine()?))
+pub fn router(_: &AppHandle, engine: &Engine) -> Result<Option<RouterHealth>> {
+    Ok(net::router(engine))
 }
 
 /// The line has the password, so it goes to the clipboard from here and not through the page.
-pub fn copy_export(_: &AppHandle, name: String) -> Result<()> {
-    Ok(clipboard::copy(&net::export_line(&engine()?, &name)?)?)
+pub fn copy_export(_: &AppHandle, engine: &Engine, name: String) -> Result<()> {
+    Ok(clipboard::copy(&net::export_line(engine, &name)?)?)
 }
 
-pub fn edit_network(_: &AppHandle, NetworkEdit(edit): NetworkEdit) -> Result<()> {
-    Ok(Draft::edit(&engine()?.paths.config_file(), |draft| edit.apply(draft))?)
+pub fn edit_network(_: &AppHandle, engine: &Engine, NetworkEdit(edit): NetworkEdit) -> Result<()> {
+    Ok(Draft::edit(&engine.paths.config_file(), |draft| edit.apply(draft))?)
 }

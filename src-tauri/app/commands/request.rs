@@ -28,8 +28,8 @@ macro_rules! commands {
             windows: &[$(Window::$window),+],
             is_slow: commands!(@is_slow $pace),
             run: |app, _given| {
-                let outcome = $module::$name(app, $(request::argument::<$type>(_given, stringify!($argument))?),*);
-                Ok(serde_json::to_string::<$result>(&commands!(@result $pace outcome))?)
+                $(let $argument: $type = request::argument(_given, stringify!($argument))?;)*
+                Ok(serde_json::to_string::<$result>(&commands!(@call $pace $module::$name, app, $($argument),*))?)
             },
             #[cfg(test)]
             signature: |types| {
@@ -40,8 +40,8 @@ macro_rules! commands {
     };
     (@is_slow quick) => { false };
     (@is_slow slow) => { true };
-    (@result quick $outcome:ident) => { $outcome };
-    (@result slow $outcome:ident) => { $outcome? };
+    (@call quick $function:path, $app:ident, $($argument:ident),*) => { $function($app, $($argument),*) };
+    (@call slow $function:path, $app:ident, $($argument:ident),*) => { $function($app, &crate::state::engine()?, $($argument),*)? };
 }
 pub(super) use commands;
 

@@ -4,14 +4,13 @@ use anyhow::{Result, bail};
 use dotbar_engine::agents::{self, Agent};
 use dotbar_engine::config::{self, Config};
 use dotbar_engine::doctor::{self, Check};
-use dotbar_engine::install;
 use dotbar_engine::terminals::{self, Feature};
+use dotbar_engine::{Engine, install};
 use serde::{Deserialize, Serialize};
 use tauri::{AppHandle, Manager};
 
 use crate::events::BoundShortcuts;
 use crate::shell::{bar, login, shortcuts};
-use crate::state::engine;
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct Settings {
@@ -45,17 +44,16 @@ struct AgentHealth {
 #[ts(type = "string | number | boolean")]
 pub struct SettingValue(serde_json::Value);
 
-pub fn settings(app: &AppHandle) -> Result<Settings> {
-    let engine = engine()?;
-    let mut checks = doctor::examine(&engine);
+pub fn settings(app: &AppHandle, engine: &Engine) -> Result<Settings> {
+    let mut checks = doctor::examine(engine);
     let health = |agent: &'static dyn Agent| AgentHealth {
         name: agent.name(),
         display_name: agent.display_name(),
         is_connected: engine.manifest.connections.iter().any(|connected| connected.agent == agent.name()),
         checks: checks.extract_if(.., |check| check.subject == agent.display_name()).collect(),
     };
-    let agents = install::found(&engine, &engine.owners().agents()).into_iter().map(health).collect();
-    checks.extend(dotbar_bridge::broker::examine(&engine));
+    let agents = install::found(engine, &engine.owners().agents()).into_iter().map(health).collect();
+    checks.extend(dotbar_bridge::broker::examine(engine));
     checks.retain(|check| check.remedy.is_some());
     let can_skip = agents::ALL.iter().filter(|agent| agent.spec().skip_permissions_flag.is_some());
     Ok(Settings {
@@ -82,12 +80,12 @@ fn is_for_the_page(table: &str, key: &str) -> bool {
 }
 
 /// `name` is `table.key` in the config file. The table `app` stands for the app's own switches.
-pub fn save_setting(app: &AppHandle, name: String, SettingValue(value): SettingValue) -> Result<()> {
+pub fn save_setting(app: &AppHandle, engine: &Engine, name: String, SettingValue(value): SettingValue) -> Result<()> {
     match name.rsplit_once('.') {
         Some(("app", "shows_bar")) => bar::set_visible(app, value == true),
         Some(("app", "starts_at_login")) => login::set(app, value == true),
         Some((table, key)) if is_for_the_page(table, key) => {
-            Ok(config::save_setting(&engine()?.paths.config_file(), table, key, &value)?)
+            Ok(config::save_setting(&engine.paths.config_file(), table, key, &value)?)
         }
         _ => bail!("{name} is set in the config file"),
     }

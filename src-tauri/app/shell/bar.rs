@@ -145,21 +145,20 @@ pub fn tell_room(app: &AppHandle) -> Result<()> {
     applied.map_or(Ok(()), |(placement, _)| PageEvent::Room(placement.upward, placement.room).send(app))
 }
 
-pub fn fit(app: &AppHandle, content: Content) -> Result<()> {
+pub fn fit(app: &AppHandle, content: Content) {
     app.state::<Bar>().state.lock().content = Some(content);
-    settle(app)
+    report(settle(app));
 }
 
 /// `moved` is how far the pointer is from where the drag began.
-pub fn drag(app: &AppHandle, moved: Point, is_done: bool) -> Result<()> {
+pub fn drag(app: &AppHandle, moved: Point, is_done: bool) {
     let bar = app.state::<Bar>();
     let mut state = bar.state.lock();
     let origin = state.drag_origin.or(state.applied.map(|(placement, _)| placement.anchor)).unwrap_or_default();
     state.drag_origin = (!is_done).then_some(origin);
     state.remembered.anchor = Some(Point { x: origin.x + moved.x, y: origin.y + moved.y });
     drop(state);
-    settle(app)?;
-    if is_done { bar.remember() } else { Ok(()) }
+    report(settle(app).and_then(|()| if is_done { bar.remember() } else { Ok(()) }));
 }
 
 /// Any thread may call this.

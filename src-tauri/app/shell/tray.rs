@@ -52,11 +52,7 @@ impl Contents {
     fn of(app: &AppHandle, board: &Board) -> Self {
         Self {
             color: board.tiles.first().and_then(|tile| tile.color.clone()?.try_into().ok()),
-            count: [Group::Needs, Group::Finished]
-                .map(|group| board.count(group))
-                .into_iter()
-                .find(|&count| count > 0)
-                .unwrap_or(0),
+            count: board.count(if board.count(Group::Needs) > 0 { Group::Needs } else { Group::Finished }),
             summary: board.summary.clone(),
             sessions: board.tiles.iter().map(entry).collect(),
             bar_is_visible: app.state::<bar::Bar>().is_visible(),

@@ -19,12 +19,8 @@ pub struct LiveBoard {
 impl LiveBoard {
     pub fn tile(&self, key: &str) -> Result<Tile> {
         let latest = self.latest.lock();
-        latest
-            .iter()
-            .flat_map(|board| &board.tiles)
-            .find(|tile| tile.key == key)
-            .cloned()
-            .context("that session has ended")
+        let tile = latest.iter().flat_map(|board| &board.tiles).find(|tile| tile.key == key);
+        tile.cloned().context("that session has ended")
     }
 
     pub fn tab(&self, engine: &Engine, key: &str) -> Result<Tab> {
