@@ -18,13 +18,10 @@ let changes = new Map();
 function heading({ name, branch, head, operation, rebasing, upstream, ahead, behind, base, warnings }) {
   const fromBase = base && base.name !== upstream && distanceFrom(base);
   const about = element("span", "dim", dotted(name, distanceFrom({ name: upstream, ahead, behind }), fromBase));
+  const commit = head ? [element("code", "", head.hash.slice(0, 8)), ` ${head.subject}`] : ["No commits yet."];
   return [
     element("p", "", element("b", "", branch ?? rebasing ?? "Detached HEAD"), " ", about),
-    element(
-      "p",
-      "dim",
-      ...(head ? [element("code", "", head.hash.slice(0, 8)), ` ${head.subject}`] : ["No commits yet."]),
-    ),
+    element("p", "dim", ...commit),
     ...[operation && `In progress: ${operation}.`, ...warnings].map(trouble),
   ];
 }
@@ -46,12 +43,8 @@ function changeRow(key, change) {
 /** @param {Worktree} worktree */
 function worktreeLine({ path, branch, sessions, is_current, is_missing }) {
   const name = element(is_current ? "b" : "span", "", branch ?? "detached");
-  return element(
-    "p",
-    "line",
-    element("span", "", name, small(dotted(path, is_missing && "missing"))),
-    sessions.join(", "),
-  );
+  const about = small(dotted(path, is_missing && "missing"));
+  return element("p", "line", element("span", "", name, about), sessions.join(", "));
 }
 
 /** @type {(key: string, repository: Repository) => void} */
@@ -62,10 +55,8 @@ function drawRepository(key, repository) {
   const files = count ? counted(count, "changed file") : "No changes";
   const size = (lines?.added || lines?.removed) && `+${lines.added} −${lines.removed}`;
   setText("changed", dotted(files, size, count > changes.size && `the first ${changes.size}`));
-  setChildren(
-    byId("files"),
-    [...changes.values()].map(({ root }) => root),
-  );
+  const rows = [...changes.values()].map(({ root }) => root);
+  setChildren(byId("files"), rows);
   drawIfChanged("worktrees", worktrees, (all) => (all.length > 1 ? section("Worktrees", all.map(worktreeLine)) : []));
 }
 

@@ -43,7 +43,7 @@ function makeRow(item, index) {
     return button(`${item.count} older…`, () => unfolded.add(item.unfold) && draw(), { className: "more dim" });
   }
   const { past } = item;
-  const running = past.live && element("span", "ticket running", "running");
+  const running = past.live && element("span", "ticket added", "running");
   const title = element("span", "title", element("span", "name", past.title || past.id), running);
   const about = element("span", "reason", dotted(past.agent, past.match));
   const row = element("div", "entry", title, element("span", "age", age(past.updated_ms)), about);

@@ -9,22 +9,17 @@ import { Polls } from "./poll.js";
 /** @import { AgentRoute, Probe, Route, RouterHealth, RoutesInUse, ServerHealth, Tunnel } from "./types" */
 
 const PAUSES_MS = { agents: 5000, probes: 60e3, router: 15e3 };
-const TONES = {
-  ok: "added",
-  blocked: "trouble",
-  auth: "trouble",
-  error: "trouble",
-  silent: "trouble",
-  down: "removed",
-};
 const PROBE_FAILURES = { blocked: "blocked", auth: "refused", error: "error", down: "✕ down" };
 const SERVER_STATES = { ok: "✓ up", silent: "open, but silent", down: "✕ down" };
+
+/** @param {Probe["state"] | ServerHealth["state"]} state */
+const toneOf = (state) => (state === "ok" ? "added" : state === "down" ? "removed" : "trouble");
 
 const polls = new Polls();
 
 /** @param {Probe} probe */
 const probeCell = ({ state, ms, detail }) =>
-  element("td", TONES[state], ...(state === "ok" ? [`✓ ${ms} ms`] : [PROBE_FAILURES[state], small(detail)]));
+  element("td", toneOf(state), ...(state === "ok" ? [`✓ ${ms} ms`] : [PROBE_FAILURES[state], small(detail)]));
 
 /** @param {Route} route */
 function routeRow({ name, url, probes }) {
@@ -56,7 +51,7 @@ function agentLines(agents) {
 function serverLine({ name, address, state, ping_ms, connect_ms, greeting, detail }) {
   const ping = ping_ms !== null && `ping ${Math.round(ping_ms)} ms`;
   const about = dotted(address, greeting, ping, connect_ms !== null && `connect ${connect_ms} ms`, detail);
-  return line([name, small(about)], TONES[state], SERVER_STATES[state]);
+  return line([name, small(about)], toneOf(state), SERVER_STATES[state]);
 }
 
 /** @param {ServerHealth[]} servers */

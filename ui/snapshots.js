@@ -23,9 +23,7 @@ const sizeOf = ({ sessions, tabs, windows }) =>
 function makeRow(summary) {
   const about = element("span", summary.problem ? "reason trouble" : "reason", summary.problem ?? sizeOf(summary));
   const cells = [element("span", "name", summary.name), element("span", "age", age(summary.saved_ms)), about];
-  const row = element("button", { className: "entry", value: summary.name }, ...cells);
-  row.addEventListener("click", () => select(summary.name));
-  return row;
+  return element("button", { className: "entry", value: summary.name, onclick: () => select(summary.name) }, ...cells);
 }
 
 /** @type {(pane: PlannedPane, isDone: boolean) => HTMLElement} */

@@ -10,6 +10,7 @@ const FRONT_HELP =
   "Then a visit marks a turn seen, the tab in front does not notify, the panel follows, and autosave keeps splits. macOS asks for your consent once.";
 const AUTO = { auto: "The terminal in use" };
 const CONSENT = { ask: "Not decided", yes: "Yes", no: "No" };
+const SKIP_HELP = "It then runs any command without asking you.";
 const PROXY_HELP = "A proxy's name, direct or best. Empty leaves it to your shell.";
 
 /** @type {(name: string, label: string, help?: string) => Field} `name` is `table.key` in the config file. */
@@ -25,11 +26,8 @@ const consentTerminalFields = (terminal) => [
 ];
 
 /** @type {(agent: [string, string]) => Field} */
-const skipPermissions = ([agent, name]) => ({
-  name: `agents.${agent}.skip_permissions`,
-  label: `Start ${name} without permission prompts`,
-  help: "It then runs any command without asking you.",
-});
+const skipPermissions = ([agent, name]) =>
+  field(`agents.${agent}.skip_permissions`, `Start ${name} without permission prompts`, SKIP_HELP);
 
 /** @type {(settings: Settings) => Record<string, Field[]>} */
 export const fieldsBySection = ({ config, agent_names, can_skip_permissions, launch_terminals, consent_terminal }) => ({
