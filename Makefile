@@ -5,7 +5,8 @@ CARGO = cargo --config "target.'cfg(unix)'.runner=['$(CURDIR)/scripts/isolated']
 CARGO_TEST = $(CARGO) test --workspace --locked
 
 # `cargo fmt` does not find the modules that a macro declares.
-IN_MACROS = $(wildcard src-tauri/engine/agents/*/mod.rs src-tauri/engine/terminals/*.rs src-tauri/engine/terminals/*/mod.rs)
+IN_MACROS = $(wildcard src-tauri/engine/agents/*/mod.rs src-tauri/engine/terminals/*.rs src-tauri/engine/terminals/*/mod.rs \
+	src-tauri/cli/verbs/*.rs)
 # Prettier would make the HTML a fifth longer, so that is left out.
 FORMATTED = '*.js' 'ui/**/*.{js,css}' 'tests/pages/*.js' 'src-tauri/**/*.js'
 

@@ -10,7 +10,7 @@ use crate::jsonl::{JsonlFile, Object};
 
 /// The title that the user gave, and the one that the agent made. Each is empty or ready to show: see [`super::said::title`].
 #[derive(Clone, Default, Deserialize, Serialize)]
-pub struct Titles {
+pub struct SessionTitles {
     pub own: String,
     pub generated: String,
 }
@@ -21,7 +21,7 @@ pub struct Head {
     pub id: String,
     pub cwd: String,
     pub prompt: String,
-    pub titles: Titles,
+    pub titles: SessionTitles,
     /// The session is not listed, as a subagent's is not.
     pub is_hidden: bool,
     /// The agent, if the file tells it more surely than its place does.
@@ -54,7 +54,7 @@ pub trait History: Sync {
         None
     }
 
-    fn read_title(&self, _record: &Object, _titles: &mut Titles) {}
+    fn read_title(&self, _record: &Object, _titles: &mut SessionTitles) {}
 
     /// Adds what the agent keeps in other files under `folder`, which the cache does not follow.
     fn amend(&self, _folder: &Path, _sessions: &mut [(&Path, &mut Head)]) {}

@@ -13,7 +13,7 @@ use crate::{Engine, Result, files, swap, text};
 const READ_ONLY: &str = "This is read-only. Make these changes where it comes from, keeping your own value wherever one is masked, then run this again.";
 
 #[derive(Clone, Default)]
-struct Change {
+struct FileChange {
     /// The path by which the agent names the file.
     path: PathBuf,
     /// Where the file really is. Two settings folders may link to one.
@@ -31,7 +31,7 @@ struct Change {
     has_failed: bool,
 }
 
-impl Change {
+impl FileChange {
     /// Deleting a link takes only the link away, since what it points to is the user's.
     fn place_now(&self) -> PathBuf {
         if self.after.is_none() && self.path.is_symlink() { self.path.clone() } else { files::real_path(&self.path) }
@@ -52,7 +52,7 @@ pub(super) struct Plan {
     pub failures: Vec<String>,
     /// A line for each file of ours that should go, but stays because the user has changed it.
     pub kept: Vec<String>,
-    steps: Vec<Change>,
+    steps: Vec<FileChange>,
     /// Folders that we made, to be removed if they end up empty.
     spare_folders: Vec<PathBuf>,
 }
@@ -74,16 +74,16 @@ impl Plan {
         outcome.is_ok()
     }
 
-    fn add(&mut self, change: Change) {
+    fn add(&mut self, change: FileChange) {
         let place = change.place_now();
         if change.before != change.after && self.steps.iter().all(|step| step.place != place) {
-            self.steps.push(Change { is_by_hand: !files::can_replace(&place), place, ..change });
+            self.steps.push(FileChange { is_by_hand: !files::can_replace(&place), place, ..change });
         }
     }
 
     /// The ledger is left as it is.
     pub fn edit_settings(&mut self, path: PathBuf, before: Option<String>, after: Option<String>, why: &'static str) {
-        self.add(Change { path, before, after, reasons: vec![why], is_settings: true, ..Change::default() });
+        self.add(FileChange { path, before, after, reasons: vec![why], is_settings: true, ..FileChange::default() });
     }
 
     /// Whether this file needs a change that it does not get.
@@ -167,7 +167,7 @@ impl Plan {
             }
         };
         let (path, is_settings) = (path.to_owned(), wire.is_settings());
-        self.add(Change { path, before, after: Some(after), reasons, is_settings, ..Change::default() });
+        self.add(FileChange { path, before, after: Some(after), reasons, is_settings, ..FileChange::default() });
         Ok(())
     }
 
@@ -195,7 +195,7 @@ impl Plan {
             }
             Some(_) if !is_settings && is_ours => {
                 let reasons = vec!["Remove this file of Dotbar's."];
-                self.add(Change { path: path.to_owned(), before, reasons, ..Change::default() })
+                self.add(FileChange { path: path.to_owned(), before, reasons, ..FileChange::default() })
             }
             Some(_) if !is_settings && was_recorded => {
                 self.kept.push(format!("{} was changed since, so it is left", path.display()))
@@ -242,7 +242,7 @@ impl Plan {
         let mut preview = Preview { notes: self.notes.clone(), ..Preview::default() };
         preview.notes.extend(self.failures.iter().map(|failure| format!("Skipped: {failure}.")));
         preview.notes.extend(self.kept.iter().map(|kept| format!("{kept}.")));
-        for change @ Change { is_by_hand, .. } in &self.steps {
+        for change @ FileChange { is_by_hand, .. } in &self.steps {
             let [before, after] = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
             let reasons = is_by_hand.then_some(&READ_ONLY).into_iter().chain(&change.reasons);
             let (list, diff) = match is_by_hand {
@@ -264,7 +264,7 @@ impl Plan {
         both.save(home)?;
         self.steps.sort_by_key(|step| (step.is_by_hand, step.waits_for.is_some()));
         for index in 0..self.steps.partition_point(|step| !step.is_by_hand) {
-            let change @ Change { place, waits_for, .. } = &self.steps[index];
+            let change @ FileChange { place, waits_for, .. } = &self.steps[index];
             if waits_for.as_ref().is_some_and(|path| self.has_failed(path)) {
                 self.steps[index].has_failed = true;
                 continue;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::layout::{NewPane, Panes, Window};
+use super::layout::{LayoutWindow, NewPane, Panes};
 use super::{Jump, OpenIn, Restored, Spawner};
 use crate::{Result, refusal, text};
 
@@ -15,7 +15,7 @@ pub struct NewTab<'a> {
     pub start: &'a NewPane,
     pub target: Target<'a>,
     /// A terminal that names or sizes a new window goes by this one.
-    pub window: &'a Window<NewPane>,
+    pub window: &'a LayoutWindow<NewPane>,
 }
 
 /// The window that gets a new tab.
@@ -66,7 +66,11 @@ type Numbered = Panes<(usize, NewPane)>;
 
 /// Opens each tab with its first pane, and then splits that pane. A part that finds no room goes back in the queue and
 /// becomes a tab of its own. So do the other panes of a tab whose first pane failed.
-pub fn restore(builder: &(impl Builder + ?Sized), window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
+pub fn restore(
+    builder: &(impl Builder + ?Sized),
+    window: &LayoutWindow<NewPane>,
+    spawner: &Spawner,
+) -> Result<Restored> {
     let (mut numbers, mut failures, mut opened, mut moved) = (0.., Vec::new(), Vec::new(), 0);
     let mut last_success = Instant::now();
     for tab in &window.tabs {
@@ -115,7 +119,7 @@ pub fn open(builder: &(impl Builder + ?Sized), start: &NewPane, open_in: OpenIn,
     let target = if open_in == OpenIn::Tab { Target::Current } else { Target::New };
     let name = start.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let pane =
-        builder.tab(&NewTab { title: "", start, target, window: &Window { name, tabs: Vec::new() } }, spawner)?;
+        builder.tab(&NewTab { title: "", start, target, window: &LayoutWindow { name, tabs: Vec::new() } }, spawner)?;
     Ok(show(builder, &pane, spawner))
 }
 

@@ -6,14 +6,14 @@ use crate::process::Tty;
 
 /// A window of a terminal, or a session of a multiplexer.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Window<P> {
+pub struct LayoutWindow<P> {
     pub name: String,
-    pub tabs: Vec<Tab<P>>,
+    pub tabs: Vec<LayoutTab<P>>,
 }
 
 /// A tab of a terminal, or a window of a multiplexer.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tab<P> {
+pub struct LayoutTab<P> {
     /// The user's own name for the tab. It is empty if the terminal names the tab.
     pub title: String,
     pub panes: Panes<P>,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::build::{self, Builder};
-use super::layout::{NewPane, OpenPane, Window};
+use super::layout::{LayoutWindow, NewPane, OpenPane};
 use super::{Feature, Jump, Spawner, Terminal, names_with};
 use crate::process::{Kernel, Table, Tty, own_pid};
 use crate::status::Color;
@@ -64,7 +64,7 @@ pub trait Opener: Terminal + Builder {
     }
 
     /// Reads the windows, tabs and splits. It never starts the terminal.
-    fn read(&self, _scope: Scope) -> Result<Vec<Window<OpenPane>>> {
+    fn read(&self, _scope: Scope) -> Result<Vec<LayoutWindow<OpenPane>>> {
         Err(refusal!("Dotbar cannot read the layout of {}", self.launch_name(); "use {}", names_with(Feature::Layout)))
     }
 
@@ -74,7 +74,7 @@ pub trait Opener: Terminal + Builder {
     }
 
     /// Opens one new window. An error means that no pane was opened.
-    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
+    fn restore(&self, window: &LayoutWindow<NewPane>, spawner: &Spawner) -> Result<Restored> {
         build::restore(self, window, spawner)
     }
 }

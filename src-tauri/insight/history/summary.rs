@@ -5,7 +5,7 @@
 
 use std::io;
 
-use dotbar_engine::agents::history::{Head, History, Titles};
+use dotbar_engine::agents::history::{Head, History, SessionTitles};
 use dotbar_engine::agents::{is_session_id, said};
 use dotbar_engine::files::MIB;
 use dotbar_engine::jsonl::{Bookmark, FileVersion, JsonlFile, lines, stop_if, with_record};
@@ -22,7 +22,7 @@ const PATH_LIMIT: usize = 4096;
 pub struct Summary {
     pub head: Head,
     /// The last titles that were appended.
-    pub titles: Titles,
+    pub titles: SessionTitles,
     /// Some of the file is yet to be searched.
     pub is_partial: bool,
     /// How far the file has been searched for titles.

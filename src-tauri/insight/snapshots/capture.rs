@@ -18,7 +18,7 @@ use crate::launch::{DeclaredState, openers};
 /// A terminal's launch name and its place.
 type TerminalKey = (&'static str, String);
 /// One terminal's windows.
-pub type TerminalWindows = (TerminalKey, Vec<layout::Window<OpenPane>>);
+pub type TerminalWindows = (TerminalKey, Vec<layout::LayoutWindow<OpenPane>>);
 /// Why terminals did not give their layouts.
 pub type Refusals = BTreeMap<TerminalKey, String>;
 
@@ -125,7 +125,8 @@ fn arrange(terminals: &[TerminalWindows], sessions: &[SavedPane]) -> Layout {
             }))
         };
         for window in windows {
-            let saved = |tab: &layout::Tab<_>| Some(SavedTab::new(&mask(&tab.title), tab.panes.filter_map(&mut pane)?));
+            let saved =
+                |tab: &layout::LayoutTab<_>| Some(SavedTab::new(&mask(&tab.title), tab.panes.filter_map(&mut pane)?));
             let (terminal, place, name) = (terminal.to_string(), place.clone(), mask(&window.name));
             let tabs = window.tabs.iter().filter_map(saved).collect();
             layout.windows.push(SavedWindow { terminal, place, name, tabs });

@@ -7,7 +7,7 @@ use std::time::Duration;
 use dotbar_engine::config::LaunchTerminal;
 use dotbar_engine::files::Lock;
 use dotbar_engine::sessions::{self, Session};
-use dotbar_engine::terminals::layout::{NewPane, Tab, Window};
+use dotbar_engine::terminals::layout::{LayoutTab, LayoutWindow, NewPane};
 use dotbar_engine::terminals::{Opener, Spawner};
 use dotbar_engine::{Engine, Result, agents, refusal, text};
 
@@ -117,18 +117,19 @@ impl<'a> Restore<'a> {
                 None
             };
             let to_open =
-                |tab: &SavedTab| Some(Tab { title: tab.title.clone(), panes: tab.panes.filter_map(&mut start)? });
+                |tab: &SavedTab| Some(LayoutTab { title: tab.title.clone(), panes: tab.panes.filter_map(&mut start)? });
             let tabs: Vec<_> = window.tabs.iter().filter_map(to_open).collect();
             if tabs.is_empty() {
                 continue;
             }
-            let failures: BTreeMap<_, _> = match opener.restore(&Window { name: window.name.clone(), tabs }, &spawner) {
-                Ok(restored) => {
-                    self.notes.extend(restored.note.filter(|note| !self.notes.contains(note)));
-                    restored.failures.into_iter().collect()
-                }
-                Err(error) => (0..handed.len()).map(|number| (number, error.to_string())).collect(),
-            };
+            let failures: BTreeMap<_, _> =
+                match opener.restore(&LayoutWindow { name: window.name.clone(), tabs }, &spawner) {
+                    Ok(restored) => {
+                        self.notes.extend(restored.note.filter(|note| !self.notes.contains(note)));
+                        restored.failures.into_iter().collect()
+                    }
+                    Err(error) => (0..handed.len()).map(|number| (number, error.to_string())).collect(),
+                };
             for (number, (index, reservation)) in handed.into_iter().enumerate() {
                 let Some(why) = failures.get(&number) else {
                     reservation.into_iter().for_each(|reservation| reservation.hand_over(self.engine));

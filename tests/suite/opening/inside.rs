@@ -1,7 +1,7 @@
 //! An opener is chosen by the variables of the process that asks, so each request is made by a copy of this test
 //! program in the sandbox.
 
-use dotbar_engine::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
+use dotbar_engine::terminals::layout::{LayoutTab, LayoutWindow, NewPane, OpenPane, Panes};
 use dotbar_engine::terminals::{Openers, Scope, Spawner};
 use dotbar_engine::{Engine, agents};
 use dotbar_rig::{Job, Sandbox};
@@ -46,15 +46,15 @@ fn answer(request: &Value) -> dotbar_engine::Result<Value> {
     }?;
     if let Some(scope) = request["read"].as_str() {
         let windows = opener.read(if scope == "all" { Scope::All } else { Scope::Current })?;
-        let tabs = |tabs: &[Tab<OpenPane>]| {
+        let tabs = |tabs: &[LayoutTab<OpenPane>]| {
             tabs.iter().map(|tab| json!([tab.title, described(&tab.panes)])).collect::<Value>()
         };
         return Ok(windows.iter().map(|window| json!([window.name, tabs(&window.tabs)])).collect());
     }
     if let Some([name, tabs]) = request["restore"].as_array().map(Vec::as_slice) {
-        let tab = |tab: &Value| Tab { title: tab[0].as_str().unwrap().into(), panes: panes(&tab[1]) };
+        let tab = |tab: &Value| LayoutTab { title: tab[0].as_str().unwrap().into(), panes: panes(&tab[1]) };
         let tabs = tabs.as_array().unwrap().iter().map(tab).collect();
-        let restored = opener.restore(&Window { name: name.as_str().unwrap().into(), tabs }, &spawner)?;
+        let restored = opener.restore(&LayoutWindow { name: name.as_str().unwrap().into(), tabs }, &spawner)?;
         return Ok(json!({"failures": restored.failures, "note": restored.note}));
     }
     match ["tab", "window"].into_iter().find(|way| !request[way].is_null()) {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::Claude;
-use crate::agents::history::{Head, History, Titles};
+use crate::agents::history::{Head, History, SessionTitles};
 use crate::agents::said::{self, Said};
 use crate::jsonl::{JsonlFile, Object, holds, lines, marker, stop_if, with_record};
 
@@ -62,7 +62,7 @@ impl History for Claude {
         Some(&MARKER)
     }
 
-    fn read_title(&self, record: &Object, titles: &mut Titles) {
+    fn read_title(&self, record: &Object, titles: &mut SessionTitles) {
         let keys = ["customTitle", "aiTitle", "title", "summary", "name"];
         let title = || keys.into_iter().map(|key| said::title(&record.text(key))).find(|title| !title.is_empty());
         match &*record.text("type") {

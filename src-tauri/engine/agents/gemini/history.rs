@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 use serde::Deserialize;
 
 use super::Gemini;
-use crate::agents::history::{Head, History, Titles};
+use crate::agents::history::{Head, History, SessionTitles};
 use crate::agents::said::{self, Said};
 use crate::files::{self, MIB};
 use crate::jsonl::{Json, Object, marker};
@@ -54,7 +54,7 @@ impl History for Gemini {
         Some(&MARKER)
     }
 
-    fn read_title(&self, record: &Object, titles: &mut Titles) {
+    fn read_title(&self, record: &Object, titles: &mut SessionTitles) {
         for holder in [record, &record.object("$set")].into_iter().filter(|holder| holder.has("summary")) {
             titles.generated = said::title(&holder.text("summary"));
         }

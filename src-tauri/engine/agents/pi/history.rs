@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::agents::history::{Head, History, Titles};
+use crate::agents::history::{Head, History, SessionTitles};
 use crate::agents::said::{self, Said};
 use crate::jsonl::{Object, holds, marker};
 
@@ -40,7 +40,7 @@ impl History for Sessions {
     }
 
     /// A blank name takes the last one back.
-    fn read_title(&self, record: &Object, titles: &mut Titles) {
+    fn read_title(&self, record: &Object, titles: &mut SessionTitles) {
         if record.text("type") == "session_info" {
             titles.own = said::title(&record.text("name"));
         }

@@ -5,7 +5,7 @@ use super::scripts::{MAKE, READ};
 use crate::process::Tty;
 use crate::terminals::build::{self, Builder, Cut, MadePane, NewTab, Target};
 use crate::terminals::launch_script::LaunchScript;
-use crate::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
+use crate::terminals::layout::{LayoutTab, LayoutWindow, NewPane, OpenPane, Panes};
 use crate::terminals::opener::{callers_ttys, own_title};
 use crate::terminals::sizes::{self, Block};
 use crate::terminals::{Jump, Opener, Restored, Scope, Spawner, macos};
@@ -57,7 +57,7 @@ fn is_even(panes: &Panes<NewPane>) -> bool {
     parts.iter().all(|(size, part)| size.abs_diff(parts[0].0) <= size / 10 && is_even(part))
 }
 
-fn tab(rows: &[&[&str; 9]]) -> Option<Tab<OpenPane>> {
+fn tab(rows: &[&[&str; 9]]) -> Option<LayoutTab<OpenPane>> {
     let number = |text: &str| text.parse::<u32>().unwrap_or(1).max(1);
     let block = |&&[.., tty, columns, rows, folder]: &&[&str; 9]| {
         let folder = if folder.starts_with('/') { folder.into() } else { paths::home().unwrap_or_default() };
@@ -65,7 +65,7 @@ fn tab(rows: &[&[&str; 9]]) -> Option<Tab<OpenPane>> {
     };
     let [_, width, height, _, title, ..] = rows.first()?;
     let shape = CELL_SHAPE * f64::from(number(width)) / f64::from(number(height));
-    Some(Tab { title: own_title(title), panes: sizes::arrange(rows.iter().map(block).collect(), shape)? })
+    Some(LayoutTab { title: own_title(title), panes: sizes::arrange(rows.iter().map(block).collect(), shape)? })
 }
 
 impl Opener for Iterm {
@@ -73,7 +73,7 @@ impl Opener for Iterm {
         Ok(Self::default())
     }
 
-    fn read(&self, scope: Scope) -> Result<Vec<Window<OpenPane>>> {
+    fn read(&self, scope: Scope) -> Result<Vec<LayoutWindow<OpenPane>>> {
         let gap = format!("<{}>", clock::now().ns);
         let said = macos::script("iTerm2", READ, &gap)?;
         if said == "closed" {
@@ -92,14 +92,14 @@ impl Opener for Iterm {
             let own = windows.iter().find(|rows| rows.iter().any(is_callers));
             windows = Vec::from_iter(own.or(windows.first()).copied());
         }
-        let window = |rows: &[&[&str; 9]]| Window {
+        let window = |rows: &[&[&str; 9]]| LayoutWindow {
             name: String::new(),
             tabs: rows.chunk_by(|one, next| one[3] == next[3]).filter_map(tab).collect(),
         };
         Ok(windows.into_iter().map(window).collect())
     }
 
-    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
+    fn restore(&self, window: &LayoutWindow<NewPane>, spawner: &Spawner) -> Result<Restored> {
         let mut restored = build::restore(self, window, spawner)?;
         if !window.tabs.iter().all(|tab| is_even(&tab.panes)) {
             let rest = restored.note.map(|note| format!(". {note}")).unwrap_or_default();

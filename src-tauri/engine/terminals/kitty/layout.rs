@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{items, tty_of};
-use crate::terminals::layout::{OpenPane, Tab};
+use crate::terminals::layout::{LayoutTab, OpenPane};
 use crate::terminals::opener::own_title;
 use crate::terminals::sizes::{self, Block};
 
@@ -46,7 +46,7 @@ fn splits(pair: &Value, groups: &[(u64, &Value)]) -> Option<Block<OpenPane>> {
     }
 }
 
-pub fn tab(tab: &Value) -> Option<Tab<OpenPane>> {
+pub fn tab(tab: &Value) -> Option<LayoutTab<OpenPane>> {
     let groups = groups(tab);
     let blocks = || groups.iter().map(|(_, pane)| block(pane));
     let state = &tab["layout_state"];
@@ -67,7 +67,7 @@ pub fn tab(tab: &Value) -> Option<Tab<OpenPane>> {
     };
     let is_automatic = || items(&tab["windows"]).any(|pane| pane["title"] == tab["title"]);
     let is_own = tab["title_overridden"].as_bool().unwrap_or_else(|| !is_automatic());
-    Some(Tab {
+    Some(LayoutTab {
         title: own_title(tab["title"].as_str().filter(|_| is_own).unwrap_or_default()),
         panes: known.map(|block| block.panes).or_else(|| sizes::arrange(blocks().collect(), USUAL_SHAPE))?,
     })

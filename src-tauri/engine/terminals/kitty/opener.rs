@@ -6,7 +6,7 @@ use super::{Kitty, items, layout, panes_of, session, tty_of};
 use crate::process::{self, Kernel, Table};
 use crate::terminals::build::{self, Builder, Cut, MadePane, NewTab, Target};
 use crate::terminals::launch_script::LaunchScript;
-use crate::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
+use crate::terminals::layout::{LayoutTab, LayoutWindow, NewPane, OpenPane, Panes};
 use crate::terminals::opener::callers_ttys;
 use crate::terminals::{Identity, Jump, OpenIn, Opener, Restored, Scope, Spawner, Terminal, spawn};
 use crate::{Result, refusal};
@@ -23,8 +23,8 @@ fn current(listing: &Value) -> Option<&Value> {
     })
 }
 
-fn alone(start: &NewPane) -> [Tab<NewPane>; 1] {
-    [Tab { title: String::new(), panes: Panes::One(start.clone()) }]
+fn alone(start: &NewPane) -> [LayoutTab<NewPane>; 1] {
+    [LayoutTab { title: String::new(), panes: Panes::One(start.clone()) }]
 }
 
 fn find<'a>(listing: &'a Value, id: &str) -> Option<&'a Value> {
@@ -155,13 +155,13 @@ impl Opener for Kitty {
         self.socket.is_some()
     }
 
-    fn read(&self, scope: Scope) -> Result<Vec<Window<OpenPane>>> {
+    fn read(&self, scope: Scope) -> Result<Vec<LayoutWindow<OpenPane>>> {
         let listing = self.listing()?;
         let chosen: Vec<_> = match scope {
             Scope::All => items(&listing).collect(),
             Scope::Current => current(&listing).into_iter().collect(),
         };
-        let window = |window: &Value| Window {
+        let window = |window: &Value| LayoutWindow {
             name: String::new(),
             tabs: items(&window["tabs"]).filter_map(layout::tab).collect(),
         };
@@ -175,7 +175,7 @@ impl Opener for Kitty {
         }
     }
 
-    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
+    fn restore(&self, window: &LayoutWindow<NewPane>, spawner: &Spawner) -> Result<Restored> {
         if self.listing().is_ok() || session::will_listen() {
             return build::restore(self, window, spawner);
         }

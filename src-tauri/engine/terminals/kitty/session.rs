@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::process::Pid;
 use crate::terminals::launch_script::LaunchScript;
-use crate::terminals::layout::{NewPane, Panes, Tab};
+use crate::terminals::layout::{LayoutTab, NewPane, Panes};
 use crate::terminals::{Spawner, spawn};
 use crate::{Doing, Result, child, refusal, text};
 
@@ -43,7 +43,7 @@ fn in_turn<'a>(panes: &'a Panes<NewPane>, is_below: bool, into: &mut Vec<(bool, 
 }
 
 /// Returns once the first pane has started.
-pub fn start(tabs: &[Tab<NewPane>], spawner: &Spawner) -> Result<Pid> {
+pub fn start(tabs: &[LayoutTab<NewPane>], spawner: &Spawner) -> Result<Pid> {
     let (mut session, mut launchers) = (String::new(), Vec::new());
     for tab in tabs {
         // A later kitty expands `$NAME` here and an earlier one has no escape for it, so a zero-width space follows.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Tmux, layout, socket, word};
 use crate::process::Tty;
 use crate::terminals::build::{self, Builder, Cut, MadePane, NewTab, Target};
-use crate::terminals::layout::{NewPane, OpenPane, Panes, Tab, Window};
+use crate::terminals::layout::{LayoutTab, LayoutWindow, NewPane, OpenPane, Panes};
 use crate::terminals::opener::{callers_ttys, own_title};
 use crate::terminals::{Jump, Opener, Restored, Scope, Spawner, Terminal};
 use crate::{Result, child, paths, refusal, text};
@@ -63,7 +63,7 @@ impl Tmux {
     }
 
     /// tmux does not keep proportions when it resizes, so a session starts at the size at which it will be seen.
-    fn size_for(&self, tabs: &[Tab<NewPane>]) -> [u32; 2] {
+    fn size_for(&self, tabs: &[LayoutTab<NewPane>]) -> [u32; 2] {
         let clients = self.list(&["list-clients"], ["client_activity", "window_width", "window_height"]);
         let numbers =
             |row: [String; 3]| Some((row[0].parse::<u64>().ok()?, [row[1].parse().ok()?, row[2].parse().ok()?]));
@@ -153,7 +153,7 @@ impl Opener for Tmux {
         self.socket.clone()
     }
 
-    fn read(&self, scope: Scope) -> Result<Vec<Window<OpenPane>>> {
+    fn read(&self, scope: Scope) -> Result<Vec<LayoutWindow<OpenPane>>> {
         let current = self.current_session()?;
         let current = current.ok_or_else(|| refusal!("no tmux session runs on {}", self.socket; "start one"))?;
         // A single listing makes sure that the layouts and the panes are of the same moment.
@@ -171,7 +171,7 @@ impl Opener for Tmux {
                 || Panes::Split { stacked: false, parts: panes.iter().map(|row| (1, Panes::One(seen(row)))).collect() };
             let laid_out = layout::parse(layout).and_then(|layout| layout.filter_map(&mut numbered));
             let count = panes.iter().map(|row| &row[6]).collect::<HashSet<_>>().len();
-            Tab {
+            LayoutTab {
                 title: if is_automatic == "1" { String::new() } else { own_title(name) },
                 panes: laid_out.filter(|found| found.list().len() == count).unwrap_or_else(in_a_row),
             }
@@ -182,12 +182,12 @@ impl Opener for Tmux {
         let mut counted = HashSet::new();
         let windows = sessions.into_iter().map(|rows| {
             let tabs = rows.chunk_by(|one, next| one[2] == next[2]).filter(|panes| counted.insert(panes[0][2].clone()));
-            Window { name: unescaped(&rows[0][1]), tabs: tabs.map(tab).collect() }
+            LayoutWindow { name: unescaped(&rows[0][1]), tabs: tabs.map(tab).collect() }
         });
         Ok(windows.filter(|window| !window.tabs.is_empty()).collect())
     }
 
-    fn restore(&self, window: &Window<NewPane>, spawner: &Spawner) -> Result<Restored> {
+    fn restore(&self, window: &LayoutWindow<NewPane>, spawner: &Spawner) -> Result<Restored> {
         // A server that has hung is found once, not once for each pane.
         self.sessions()?;
         build::restore(self, window, spawner)
