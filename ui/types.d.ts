@@ -68,7 +68,7 @@ export type CallKind = "bash" | "edit" | "read" | "search" | "agent" | "web" | "
 export type CallResult = "pending" | "ok" | "failed";
 export type Check = { subject: string, level: Level, finding: string, remedy: string | null, };
 export type Commit = {
-  /** Abbreviated. */ hash: string, subject: string, };
+  /** The hash is abbreviated. */ hash: string, subject: string, };
 export type Content = { width: number, height: number,
   /** This is the height of the dots alone, which stay put when the rest opens. */ strip: number,
   /** The list shows, and so the bar has the keyboard. */ is_open: boolean, };
@@ -88,7 +88,7 @@ export type FirstBoard = { board: Board | null, shows_bar: boolean,
 export type Group = "needs" | "finished" | "working" | "snoozed" | "parked" | "idle" | "not_connected";
 export type LastDesk = {
   /** The snapshot to restore. */ name: string,
-  /** Those that do not run again yet. */ sessions: number, };
+  /** How many of its sessions do not run again yet. */ sessions: number, };
 export type Level = "ok" | "warning" | "broken";
 export type LineCounts = { added: number, removed: number, };
 export type Listing = { found: Array<Past>,
@@ -113,7 +113,7 @@ export type Past = { id: string, agent: string,
 export type Plan = { name: string,
   /** Where the panes open; several are joined by commas. */ terminal: string, panes: Array<PlannedPane>, notes: Array<string>, };
 export type PlannedPane = { window: string, tab: string,
-  /** Empty for a shell. */ agent: string, session_id: string | null, folder: string, outcome: Outcome, why: string, };
+  /** A shell has an empty name here. */ agent: string, session_id: string | null, folder: string, outcome: Outcome, why: string, };
 export type Point = { x: number, y: number, };
 export type Preview = { agents: Array<string>, files: Array<PreviewedFile>,
   /** Read-only files, with the lines that the user would have to change. */ by_hand: Array<PreviewedFile>, notes: Array<string>,
@@ -130,26 +130,26 @@ export type Pull = { number: number, title: string,
   /** It is only ever http or https. */ url: string | null, branch: string, conflicts: boolean, passed: number, failed: number, pending: number, skipped: number,
   /** The names of the checks that failed. */ failing: Array<string>, };
 export type Pulls = {
-  /** The branch's own. */ pr: Pull | null,
-  /** The user's open ones, up to 15. */ mine: Array<Pull>,
+  /** The pull request of the branch that is checked out. */ pr: Pull | null,
+  /** The user's open pull requests, up to 15. */ mine: Array<Pull>,
   /** Why some are not known, as a sentence. */ problem: string | null, };
 export type RepoCheckResult = { name: string, ok: boolean,
   /** The start of its output, or why it did not finish. */ lines: Array<string>, };
 export type Repository = { root: string,
-  /** The same in all its worktrees. */ name: string,
+  /** The name is the same in all its worktrees. */ name: string,
   /** `None` when HEAD is detached, as it is during a rebase. */ branch: string | null,
   /** `None` before the first commit. */ head: Commit | null,
   /** `rebase`, `am`, `merge`, `cherry-pick`, `revert` or `bisect`. */ operation: string | null,
   /** The branch that is being rebased. */ rebasing: string | null, upstream: string | null, ahead: number | null, behind: number | null,
-  /** Against the default branch. */ base: Distance | null,
-  /** Whole sentences. */ warnings: Array<string>,
-  /** Conflicts first, untracked files last. */ changes: Array<FileChange>, change_count: number,
+  /** The distance from the default branch. */ base: Distance | null,
+  /** Each is a whole sentence. */ warnings: Array<string>,
+  /** Conflicts come first, and untracked files last. */ changes: Array<FileChange>, change_count: number,
   /** This counts in tracked files, and is `None` if none has changed, or over a thousand. */ lines: LineCounts | null, worktrees: Array<Worktree>, };
 export type Route = { name: string,
   /** Its password is masked. It is empty for the direct route. */ url: string, probes: Array<Probe>, };
 export type RouteGroup = { name: string,
   /** Interfaces, in the order of fallback. */ chain: Array<string>,
-  /** The first that is up and does not fail its check. The router itself does not say. */ active: string | null, };
+  /** The router does not say which is in use, so this is the first that is up and does not fail its check. */ active: string | null, };
 export type RouterHealth = { tunnels: Array<Tunnel>, groups: Array<RouteGroup>, error: string | null, };
 export type RoutesInUse = { agents: Array<AgentRoute>, has_proxies: boolean, config_warning: string | null, };
 export type ServerHealth = { name: string, address: string, state: ServerState, ping_ms: number | null, connect_ms: number | null, greeting: string,
