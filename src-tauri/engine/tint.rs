@@ -37,7 +37,10 @@ fn lock_path(store: &Store, server: &str, ending: &str) -> PathBuf {
 impl Tinter {
     /// Brings the server's colours up to the saved records. With `heal`, it also sets those that it believes are right.
     pub fn request(&self, store: &Store, terminal: &Identity, has_changed: bool, heal: bool) {
-        let Some(server) = terminal.terminal().server().filter(|_| has_changed || heal) else { return };
+        if !has_changed && !heal {
+            return;
+        }
+        let Some(server) = terminal.terminal().server() else { return };
         if heal {
             let mut healed = self.healed.lock();
             if !has_changed && healed.get(&server).is_some_and(|at| at.elapsed() < HEALING_LASTS) {

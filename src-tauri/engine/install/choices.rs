@@ -9,7 +9,7 @@ use crate::agents::wiring::Wire;
 use crate::agents::{self, Agent};
 use crate::manifest::{Connected, Parts};
 
-/// What the user asks for now. With `None` the earlier choice stands, and at the first install the answer is yes.
+/// What the user asks of this install. With `None` the earlier choice stands, and at the first install the answer is yes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Options {
     /// Leave the tabs' colours and badges alone.

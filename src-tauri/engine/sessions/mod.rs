@@ -45,7 +45,7 @@ impl Session {
         }
     }
 
-    /// A suspended agent has a tty, but the tab is its shell's for now.
+    /// A suspended agent has a tty, but its shell has the tab until it resumes.
     pub fn tab(&self) -> Option<Tab> {
         let tty = self.tty.clone().filter(|_| !self.owner.process.suspended)?;
         Some(Tab { tty, owner: self.owner.clone() })
