@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use super::{Agent, Payload};
-use crate::status::{Facts, Stamp};
+use crate::status::{Facts, Stamp, Start};
 
 /// One agent's timelines, which are files in `tests/fixtures/timelines/`.
 pub struct Recordings {
@@ -53,7 +53,7 @@ impl Timeline<'_> {
         let keystrokes = self.lines.iter().enumerate().filter(|(_, line)| line["input"].is_string()).skip(1);
         let activity = |(index, line): (usize, &Value)| {
             let mut facts = Facts::default();
-            facts.connected = true;
+            facts.start = Start::at_prompt();
             deliver(&mut facts, &self.lines[..index]);
             facts.observed(line["t_ms"].as_i64().unwrap()).activity.name()
         };

@@ -1,12 +1,14 @@
 //! What is known about each live session now. Nothing here changes a record or a tab.
 
 mod approval;
+mod names;
 mod read;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub(crate) use approval::{APPROVAL_CHECK_MS, awaits_silent_approval};
+pub(crate) use names::tell_apart;
 pub use read::of_tab;
 pub(crate) use read::{declare_title, refresh_evidence, tabless};
 
@@ -145,28 +147,4 @@ pub fn awake(engine: &Engine) -> Vec<Session> {
 /// The sessions of this machine. What a remote one says of itself must never become a path or a command here.
 pub fn local(engine: &Engine) -> Vec<Session> {
     all(engine).into_iter().filter(|session| !session.owner.agent.is_remote()).collect()
-}
-
-/// Gives sessions of one name their branch where that tells them apart, else a number by age.
-pub(crate) fn tell_apart<'a>(sessions: impl IntoIterator<Item = &'a mut Session>) {
-    let mut by_name: BTreeMap<String, Vec<&mut Session>> = BTreeMap::new();
-    for session in sessions {
-        by_name.entry(session.facts.plain_name()).or_default().push(session);
-    }
-    for mut namesakes in by_name.into_values() {
-        namesakes.sort_by_key(|session| session.owner.process.id);
-        let branches: Vec<_> = namesakes.iter().map(|session| session.facts.branch.clone()).collect();
-        let mut number = 0;
-        for (session, branch) in namesakes.into_iter().zip(&branches) {
-            let is_telling = branches.len() > 1
-                && !branch.is_empty()
-                && branches.iter().filter(|other| *other == branch).count() == 1;
-            number += usize::from(!is_telling);
-            session.facts.name_suffix = match number {
-                _ if is_telling => format!(" ({branch})"),
-                1 => String::new(),
-                _ => format!(" {number}"),
-            };
-        }
-    }
 }

@@ -1,16 +1,14 @@
 //! Gathers what is known about one session: its record, its agent's file, its process and its branch.
 
-use std::path::Path;
-
-use super::Session;
 use super::approval::notice_approval;
+use super::{Session, names};
 use crate::Engine;
 use crate::agents::{DaemonSession, Reading};
 use crate::config::Config;
 use crate::owners::Tab;
 use crate::status::{About, Declaration, Declared, EventKind, Face, Facts, Latest, Stamp, Ticket, Wording, fit_label};
 use crate::store::{DaemonRecord, Record, RecordSource, Stored};
-use crate::{clock, git, process};
+use crate::{clock, process};
 
 /// Reads the tab's record, the agent's own file and the project's branch. While a dialog is open, it may also look
 /// through the process table.
@@ -115,7 +113,7 @@ pub(crate) fn refresh_evidence(engine: &Engine, session: &mut Session) {
     *state_file = file;
     // The kernel dates a start to the hundredth of a second.
     let connected_ms = engine.manifest.connected_ms(owner.agent.name(), &folder);
-    facts.connected = !is_unhooked && connected_ms.is_some_and(|ms| ms <= facts.started_ms + 10);
+    facts.start.connected = !is_unhooked && connected_ms.is_some_and(|ms| ms <= facts.started_ms + 10);
     if let Some(about) = about {
         let cwd = if about.cwd.is_empty() { std::mem::take(&mut facts.found.cwd) } else { about.cwd };
         facts.found = About { cwd, ..about };
@@ -130,9 +128,7 @@ pub(crate) fn refresh_evidence(engine: &Engine, session: &mut Session) {
     }
     notice_approval(owner, *daemon, facts);
 
-    if engine.reads_projects && Path::new(facts.cwd()).is_absolute() {
-        facts.branch = git::branch(Path::new(facts.cwd()), &engine.store).unwrap_or_default();
-    }
+    names::refresh(engine, owner, facts);
     let tickets = &engine.config.tickets;
     let in_arguments = tickets.in_arguments(&owner.arguments).map(|id| Ticket::new(&id, "arguments"));
     let branch = Some(&facts.branch).filter(|branch| !branch.is_empty());

@@ -1,16 +1,12 @@
 //! Everything known about one session.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::declared::Declarations;
 use super::stamp::advance;
-use super::{About, Color, Declared, Event, EventKind, Hooks, Latest, Report, Reported, Stamp, Trace};
-use crate::text;
-
-const NAME_CHARS: usize = 60;
+use super::{About, Color, Declared, Event, EventKind, Hooks, Latest, Naming, Report, Reported, Stamp, Start, Trace};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -38,8 +34,7 @@ pub struct Facts {
     /// The name that the user gave it.
     pub renamed: String,
     pub snooze: Option<Snooze>,
-    /// What tells this session from another of the same name.
-    pub name_suffix: String,
+    pub naming: Naming,
     /// The ticket that was given with `status ticket` or in a label. An empty id unbinds.
     pub bound_ticket: Option<Latest<Ticket>>,
     prompted_ticket: Option<FirstValue>,
@@ -48,8 +43,7 @@ pub struct Facts {
     pub started_ms: i64,
     /// When the record was begun. A later time for the same process shows that an earlier record was lost.
     pub begun_ns: u64,
-    /// Whether the agent started with our hooks in place.
-    pub connected: bool,
+    pub start: Start,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remote: Option<Remote>,
 }
@@ -87,14 +81,14 @@ impl Ticket {
 
 /// The first value that the newest session gave.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct FirstValue {
-    session_id: String,
-    at: Stamp,
-    value: String,
+pub(super) struct FirstValue {
+    pub session_id: String,
+    pub at: Stamp,
+    pub value: String,
 }
 
 impl FirstValue {
-    fn offer(slot: &mut Option<Self>, session_id: &str, at: Stamp, value: &str) {
+    pub fn offer(slot: &mut Option<Self>, session_id: &str, at: Stamp, value: &str) {
         // Within one session the earlier value wins. Between two sessions the later one does.
         let beats = |held: &Self| if held.session_id == session_id { at < held.at } else { at >= held.at };
         if !value.is_empty() && slot.as_ref().is_none_or(beats) {
@@ -117,6 +111,7 @@ impl Facts {
             FirstValue::offer(&mut self.folder, &event.about.session_id, at, &event.about.cwd);
             Latest::offer(&mut self.session, at, event.about.clone());
         }
+        self.naming.apply_event(event, at);
     }
 
     /// Makes this tab show a session that runs in another process.
@@ -131,12 +126,13 @@ impl Facts {
         self.session.clone_from(&other.session);
         self.folder.clone_from(&other.folder);
         self.prompted_ticket.clone_from(&other.prompted_ticket);
+        self.naming.take_session(&other.naming);
     }
 
     /// Forgets the last agent, since a new one behind the same `wrap` shares its record.
     pub fn start_over(&mut self) {
-        let Self { floor, name_suffix, started_ms, begun_ns, remote, .. } = std::mem::take(self);
-        *self = Self { floor, name_suffix, started_ms, begun_ns, remote, ..Self::default() };
+        let Self { floor, naming, started_ms, begun_ns, remote, .. } = std::mem::take(self);
+        *self = Self { floor, naming: naming.start_over(), started_ms, begun_ns, remote, ..Self::default() };
     }
 
     /// Adds what a lost record held to the one that was begun in its place. What was said since stands.
@@ -149,6 +145,7 @@ impl Facts {
         if self.renamed.is_empty() {
             self.renamed.clone_from(&lost.renamed);
         }
+        self.naming.recall(&lost.naming);
         self.snooze = self.snooze.or(lost.snooze);
         self.visited_at = self.visited_at.max(lost.visited_at);
         self.remote = self.remote.take().or_else(|| lost.remote.clone());
@@ -219,7 +216,7 @@ impl Facts {
     }
 
     /// What hooks said comes first, since some agents leave an old session id in their file.
-    fn about(&self, field: fn(&About) -> &String) -> &str {
+    pub(super) fn about(&self, field: fn(&About) -> &String) -> &str {
         self.session
             .as_ref()
             .map(|said| field(&said.value))
@@ -242,21 +239,5 @@ impl Facts {
     /// Where the session began, whatever it has changed to since.
     pub fn first_folder(&self) -> &str {
         self.folder.as_ref().map_or(self.cwd(), |first| &first.value)
-    }
-
-    /// The user's name for the session, else the agent's title, else its folder.
-    pub fn plain_name(&self) -> String {
-        let folder = self.first_folder();
-        let folder = Path::new(folder).file_name().and_then(|name| name.to_str()).unwrap_or(folder);
-        let (far_folder, place) = self.remote.as_ref().map_or(("", ""), |remote| (&remote.folder, &remote.place));
-        let names = [&self.renamed, &self.found.title, self.about(|about| &about.title), folder, far_folder, place];
-        text::shorten(
-            &text::printable(names.into_iter().find(|name| !name.is_empty()).unwrap_or("session")),
-            NAME_CHARS,
-        )
-    }
-
-    pub fn name(&self) -> String {
-        self.plain_name() + &self.name_suffix
     }
 }

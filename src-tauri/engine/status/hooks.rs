@@ -107,6 +107,11 @@ impl Hooks {
         }
     }
 
+    /// Whether any hook has said what the main agent does.
+    pub fn has_told_activity(&self) -> bool {
+        self.main.step.is_some() || self.main.worked_at.is_some()
+    }
+
     /// Whether the agent has said that it is exiting.
     pub fn closed(&self) -> bool {
         self.main.step.as_ref().is_some_and(|step| step.value == TurnStep::Closed)

@@ -9,12 +9,15 @@ mod command;
 mod declared;
 mod dialogs;
 mod event;
+mod evidence;
 mod facts;
 mod hooks;
+mod name;
 mod observed;
 mod rewind;
 mod shown;
 mod stamp;
+mod start;
 #[cfg(test)]
 mod tests;
 
@@ -23,8 +26,11 @@ pub use color::{Color, Rgb, Variant};
 pub use command::{Caller, Fingerprint};
 pub use declared::{Declaration, Declared, LABEL_LIMIT, fit_label};
 pub use event::{About, CallId, Dialog, Ending, Event, EventKind, Need, Queue, Report, Reported, Tasks, Trace};
+pub use evidence::Evidence;
 pub use facts::{Facts, Remote, Snooze, Ticket};
 pub use hooks::Hooks;
-pub use observed::{Activity, Evidence, Observed};
+pub use name::*;
+pub use observed::{Activity, Observed};
 pub use shown::{Face, Group, Shown, Wording};
 pub use stamp::{Latest, Stamp};
+pub use start::*;

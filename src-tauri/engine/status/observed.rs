@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::hooks::TurnStep;
-use super::{Dialog, Facts, Need, Report, Reported, Stamp};
+use super::{Dialog, Evidence, Facts, Need, Report, Reported, Stamp};
 use crate::text;
 
 /// An agent's file can say `idle` for up to 55 ms between two turns.
@@ -44,27 +44,6 @@ impl Activity {
     }
 }
 
-/// Which source decided.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Evidence {
-    Hook,
-    AgentFile,
-    /// An approved command was seen to start.
-    ProcessTable,
-    /// It started with our hooks in place and has sent nothing, so it is at its first prompt.
-    Silence,
-    #[default]
-    Nothing,
-}
-
-impl Evidence {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Observed {
     pub activity: Activity,
@@ -78,13 +57,13 @@ pub struct Observed {
 }
 
 impl Observed {
-    fn new(activity: Activity, detail: &str, since_ms: i64, evidence: Evidence) -> Self {
+    pub(super) fn new(activity: Activity, detail: &str, since_ms: i64, evidence: Evidence) -> Self {
         let brief = if activity == Activity::Error { "API error" } else { "" };
         Self { activity, detail: detail.to_owned(), brief: brief.to_owned(), since_ms, evidence, recheck_ms: None }
     }
 
     /// This holds until `ms`, and `later` from then on.
-    fn until(self, ms: i64, later: Self, now_ms: i64) -> Self {
+    pub(super) fn until(self, ms: i64, later: Self, now_ms: i64) -> Self {
         if now_ms >= ms { later } else { Self { recheck_ms: Some(ms), ..self } }
     }
 
@@ -112,7 +91,7 @@ impl Facts {
             // With no hook to fall back on, the debounce could only say "unknown".
             report = self.hooks.main.step.is_none().then_some(fresh);
         }
-        let turn = self.turn(report.as_ref(), now_ms);
+        let turn = self.observed_at_start(now_ms).unwrap_or_else(|| self.turn(report.as_ref(), now_ms));
         Observed { recheck_ms: recheck_ms.or(turn.recheck_ms), ..self.with_tasks(turn, report.as_ref()) }
     }
 
@@ -151,9 +130,6 @@ impl Facts {
         let ((hook_ms, hooks), file) = match (self.turn_by_hooks(), report.map(turn_by_file)) {
             (Some(hooks), Some(file)) => (hooks, file),
             (Some((_, only)), None) | (None, Some(only)) => return only,
-            (None, None) if self.connected => {
-                return Observed::new(Activity::Idle, "", self.started_ms, Evidence::Silence);
-            }
             (None, None) => return Observed::new(Activity::Unknown, "", self.started_ms, Evidence::Nothing),
         };
         // A stale `waiting` proves nothing; only `busy` can outlast a stop.

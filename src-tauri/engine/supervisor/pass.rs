@@ -84,9 +84,10 @@ impl Supervisor {
         if stale.owners || stale.tabless || !self.tabless.is_empty() {
             self.tabless = sessions::tabless(&self.engine, self.tabs.values().map(|tab| &tab.session));
         }
-        let suffixes: Vec<_> = self.tabs.values().map(|tab| tab.session.facts.name_suffix.clone()).collect();
+        let suffixes: Vec<_> = self.tabs.values().map(|tab| tab.session.facts.naming.suffix.clone()).collect();
         tell_apart(self.tabs.values_mut().map(|tab| &mut tab.session));
-        let renamed = self.tabs.values().zip(suffixes).filter(|(tab, before)| tab.session.facts.name_suffix != *before);
+        let renamed =
+            self.tabs.values().zip(suffixes).filter(|(tab, before)| tab.session.facts.naming.suffix != *before);
         stale.tabs.extend(renamed.map(|(renamed, _)| renamed.tab.tty.clone()));
         stale.tabs
     }
@@ -163,7 +164,7 @@ impl Supervisor {
                 self.copies.restore(engine, &mut locked.session);
                 let source = locked.session.source;
                 locked.is_call = false;
-                locked.session.facts.name_suffix.clone_from(&session.facts.name_suffix);
+                locked.session.facts.naming.suffix.clone_from(&session.facts.naming.suffix);
                 // Uninstalling may have given the tab back while we waited for its lock, or a later release written it.
                 if !locked.session.is_ambiguous() && (locked.session.has_called() || !engine.store.was_uninstalled()) {
                     painted = locked.commit(write, clock::now()).ok().map(|_| source);

@@ -60,7 +60,7 @@ pub fn explain(engine: &Engine, tab: &Tab) -> Explanation {
     if let Some(ms) = facts.approved_ms {
         add(Evidence::ProcessTable.name(), "an approved command started".to_owned(), ms);
     }
-    let hooked = if facts.connected { "with" } else { "without" };
+    let hooked = if facts.start.has_hooks() { "with" } else { "without" };
     let daemon =
         session.daemon.map(|daemon| format!("; the session runs in process {}", daemon.pid)).unwrap_or_default();
     let owner =

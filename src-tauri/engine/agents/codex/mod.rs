@@ -1,5 +1,6 @@
 //! Codex.
 
+mod events;
 mod feed;
 mod history;
 mod index;
@@ -13,12 +14,9 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 use super::command_line::{has_any, is_among, subcommand};
-use super::tools::ToolCall;
 use super::wiring::{Obstacle, Wire, WiringTarget};
-use super::{
-    Agent, Api, Payload, Reading, Role, Runner, Running, Spec, Startup, ToolMarker, VariableFile, Variables, claude,
-};
-use crate::status::{Event, EventKind, Facts, Queue};
+use super::{Agent, Api, Payload, Reading, Role, Runner, Running, Spec, Startup, ToolMarker, VariableFile, Variables};
+use crate::status::{Event, Facts};
 
 pub struct Codex;
 
@@ -90,13 +88,8 @@ impl Agent for Codex {
         }
     }
 
-    /// Its hooks are Claude's, but a question raises no dialog event.
     fn decode(&self, payload: &Payload) -> Event {
-        let mut event = claude::decode(payload);
-        if payload.event_name() == "PreToolUse" && payload.text("/tool_name") == "request_user_input" {
-            event.kind = Some(EventKind::Asked(ToolCall::of_hook(payload).question()));
-        }
-        event.with_queue(Queue::NewestNext)
+        events::decode(payload)
     }
 
     fn read(&self, folder: &Path, running: &Running, facts: &Facts) -> Reading {

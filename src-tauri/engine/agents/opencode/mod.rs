@@ -1,15 +1,15 @@
 //! opencode, through a plugin.
 
+mod events;
 #[cfg(test)]
 mod replay;
 
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
-use super::tools::{ToolCall, api_error};
 use super::wiring::{Wire, WiringTarget};
 use super::{Agent, Payload, Role, Runner, Spec, Variables, extensions};
-use crate::status::{About, Ending, Event, EventKind, Queue};
+use crate::status::Event;
 
 pub struct Opencode;
 
@@ -47,39 +47,10 @@ impl Agent for Opencode {
     }
 
     fn decode(&self, payload: &Payload) -> Event {
-        let mut about = About { session_id: payload.id("/sessionID"), ..payload.about() };
-        if about.title.starts_with("New session - ") {
-            about.title.clear();
-        }
-        Event { thread: payload.id("/agent_id"), kind: event_kind(payload), about }.with_queue(Queue::OldestNext)
+        events::decode(payload)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
         extensions::wires(target, "plugins", include_str!("plugin.js"))
     }
-}
-
-fn event_kind(payload: &Payload) -> Option<EventKind> {
-    let call =
-        |name, input, id| ToolCall::new(payload.text(name), input, payload.text("/cwd")).with_id(payload.text(id));
-    Some(match payload.event_name() {
-        "launched" => EventKind::Opened,
-        "session.updated" => EventKind::Retitled,
-        "chat.message" => EventKind::prompted(payload.text("/prompt"), !payload.text("/prompt").is_empty()),
-        "session.status" if matches!(payload.text("/status/type"), "busy" | "retry") => EventKind::StillBusy,
-        "tool.execute.before" => call("/tool", &payload.0["args"], "/callID").started(),
-        "tool.execute.after" => call("/tool", &payload.0["args"], "/callID").ended(),
-        "permission.asked" => EventKind::Asked(call("/permission", &payload.0["metadata"], "/id").permission()),
-        "question.asked" => EventKind::Asked(call("/permission", &payload.0, "/id").question()),
-        "permission.replied" if payload.text("/reply") == "reject" => EventKind::Ending(Ending::Interrupted),
-        "question.rejected" => EventKind::Ending(Ending::Interrupted),
-        "permission.replied" | "question.replied" => call("/permission", &payload.0, "/requestID").ended(),
-        "session.error" if payload.text("/error/name") == "MessageAbortedError" => {
-            EventKind::Ending(Ending::Interrupted)
-        }
-        "session.error" => EventKind::Ending(Ending::Failed(api_error("", payload.text("/error/data/message")))),
-        // It follows every kind of end, and may repeat.
-        "session.idle" => EventKind::Settled { detail: payload.headline("/answer") },
-        _ => return None,
-    })
 }

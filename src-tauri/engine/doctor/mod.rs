@@ -1,5 +1,7 @@
 //! Checks each link from an agent's settings to its tab, and gives the remedy for each that is broken.
 
+mod terminal;
+
 use std::cmp::Ordering;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -12,7 +14,6 @@ use crate::files::{self, Lock};
 use crate::owners::Tab;
 use crate::sessions::{self, Session};
 use crate::status::Evidence;
-use crate::store::APPLIED;
 use crate::tabs::remote::UNSEEN_FROM_OUTSIDE;
 use crate::terminals::{Feature, Identity, names_with};
 use crate::{Engine, attention, clock, install, paths, supervisor};
@@ -76,7 +77,7 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
     for tab in engine.owners().settle(running) {
         let session = sessions::of_tab(engine, &tab);
         events(engine, &tab, &session, &mut report);
-        terminal(&tab, &session, &mut report);
+        terminal::check(&tab, &session, &mut report);
     }
     recent_errors(engine, &mut report);
     report.0
@@ -188,22 +189,6 @@ fn events(engine: &Engine, tab: &Tab, session: &Session, report: &mut Checks) {
             report.flag(Level::Warning, subject, format!("{name} runs without Dotbar's hooks"), "restart it");
         }
         _ => report.ok(subject, format!("{name} has sent no event yet")),
-    }
-}
-
-fn terminal(tab: &Tab, session: &Session, report: &mut Checks) {
-    let tty = &tab.tty;
-    if let Some(record) = session.record.as_ref().filter(|record| record.render_status != APPLIED) {
-        let why = record.render_error.as_deref().unwrap_or("the last paint was cut short");
-        report.flag(Level::Broken, tty.as_str(), why, "once the terminal takes output, run `status backfill`");
-    }
-    let terminal = Identity::of(&tab.owner.environment).terminal();
-    match terminal.check(tty) {
-        Ok(()) => report.ok(tty.as_str(), format!("{} can be painted and jumped to", terminal.name())),
-        Err(error) => {
-            let remedy = error.remedy.as_deref().unwrap_or("check that the terminal's server is running");
-            report.flag(Level::Warning, tty.as_str(), &error.problem, remedy);
-        }
     }
 }
 

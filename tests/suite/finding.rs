@@ -1,0 +1,1 @@
+//! Finding an agent whatever it is called, and its tab through a second pty.

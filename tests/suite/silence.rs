@@ -1,0 +1,1 @@
+//! Agents that have said nothing yet.
