@@ -4,22 +4,24 @@ import { invoke, listen } from "./backend.js";
 import { button, byId, copy, element, fill, input, onClicks, say, setText, setTexts } from "./dom.js";
 import { whenKeyIsUp } from "./keys.js";
 import { age, counted, dotted, listed, withTilde } from "./logic/format.js";
-import { byProject, searchText } from "./logic/history.js";
-import { STEPS, matcher, nearest } from "./logic/lists.js";
+import { byProject, keyOf, matching, searchText } from "./logic/history.js";
+import { STEPS, nearest } from "./logic/lists.js";
 import { Scroller } from "./scroller.js";
 
 /** @import { Item } from "./logic/history.js" */
-/** @import { Past } from "./types" */
+/** @import { Listing, Past } from "./types" */
 
 const ROW_HEIGHT = 40;
 const TYPING_PAUSE_MS = 250;
 
-const [query, inText] = [input("past-query"), input("past-in-text")];
+const query = input("past-query");
 const route = /** @type {HTMLSelectElement} */ (byId("past-route"));
 /** @type {Scroller<Item>} */
 const list = new Scroller(byId("past-list"), ROW_HEIGHT, makeRow);
 /** @type {{ past: Past, text: string }[]} A query looks in the text. */
 let sessions = [];
+/** @type {Past[]} What the app has found for the query. */
+let searched = [];
 /** @type {Past | undefined} */
 let selected;
 /** @type {Set<string>} */
@@ -28,6 +30,7 @@ let home = "";
 let introduction = "";
 let searches = 0;
 let isSearching = false;
+let isListStale = true;
 let typingTimer = 0;
 
 /**
@@ -47,24 +50,23 @@ function makeRow(item, index) {
   const title = element("span", "title", element("span", "name", past.title || past.id), running);
   const about = element("span", "reason", dotted(past.agent, past.match));
   const row = element("div", "entry", title, element("span", "age", age(past.updated_ms)), about);
-  Object.assign(row, { id: `past-${index}`, role: "option", ariaSelected: String(past.path === selected?.path) });
+  Object.assign(row, { id: `past-${index}`, role: "option", ariaSelected: String(keyOf(past) === keyOf(selected)) });
   row.addEventListener("click", () => select(past));
   row.addEventListener("dblclick", () => open(null));
   return row;
 }
 
 function draw() {
-  const matches = matcher(inText.checked ? "" : query.value);
-  const found = sessions.filter(({ text }) => matches(text)).map(({ past }) => past);
+  const found = matching(sessions, query.value, searched);
   list.show(byProject(found, (project) => query.value !== "" || unfolded.has(project)));
-  if (!isSearching) setText("past-count", counted(found.length, "session"));
-  setText("past-nothing", query.value ? "No session matches." : introduction);
-  select(found.find((past) => past.path === selected?.path) ?? found[0]);
+  setText("past-count", isSearching ? "Searching…" : counted(found.length, "session"));
+  setText("past-nothing", isSearching ? "" : query.value ? "No session matches." : introduction);
+  select(found.find((past) => keyOf(past) === keyOf(selected)) ?? found[0]);
 }
 
 /** @param {Past | undefined} past */
 async function select(past) {
-  const isShown = past?.path === selected?.path && past?.updated_ms === selected?.updated_ms;
+  const isShown = keyOf(past) === keyOf(selected) && past?.updated_ms === selected?.updated_ms;
   selected = past;
   for (const [index, row] of list.rows) {
     const item = list.items[index];
@@ -81,7 +83,7 @@ async function select(past) {
   if (isShown) return;
   setTexts({ "past-user": "", "past-agent": "" });
   const { user, agent } = await invoke("exchange", { id: past.id }).catch((why) => ({ user: "", agent: String(why) }));
-  if (selected?.path === past.path) setTexts({ "past-user": user || "—", "past-agent": agent || "—" });
+  if (keyOf(selected) === keyOf(past)) setTexts({ "past-user": user || "—", "past-agent": agent || "—" });
 }
 
 /** @param {string[]} proxies */
@@ -91,18 +93,36 @@ function drawRoutes(proxies) {
   Object.assign(route, { hidden: !names.length, value: names.includes(chosen) ? chosen : "" });
 }
 
-async function load() {
-  const ours = ++searches;
-  isSearching = true;
-  const asked = invoke("history", { grep: inText.checked ? query.value.trim() : "" });
-  // The page stays in its search if a newer one has begun meanwhile.
-  const listing = await asked.finally(() => (isSearching &&= ours !== searches));
-  if (ours !== searches) return;
+/** @param {Listing} listing */
+function showAll(listing) {
   [home, introduction] = [listing.home, `Past sessions of ${listed(listing.with_history)} show here.`];
   sessions = listing.found.map((past) => ({ past, text: searchText(past, home) }));
+  isListStale = false;
   fill("past-new", ...listing.startable.map((agent) => button(`New ${agent} here`, () => open(agent))));
   drawRoutes(listing.proxies);
   draw();
+}
+
+/** Asks for one thing at a time, since the app gives up a listing when it is asked for another. */
+async function search() {
+  const [ours, words] = [++searches, query.value.trim()];
+  isSearching = true;
+  try {
+    const all = isListStale && (await invoke("history", { grep: "" }));
+    if (ours !== searches) return;
+    if (all) showAll(all);
+    const found = words ? (await invoke("history", { grep: words })).found : [];
+    if (ours === searches) searched = found;
+  } finally {
+    // The page stays in its search if a newer one has begun meanwhile.
+    isSearching &&= ours !== searches;
+    if (!isSearching) draw();
+  }
+}
+
+function load() {
+  isListStale = true;
+  search();
 }
 
 /** @param {string | null} agent With one, a new session starts in the selected one's folder. */
@@ -130,8 +150,10 @@ export function setShown(isShown) {
 query.addEventListener("input", () => {
   clearTimeout(typingTimer);
   list.frame.scrollTop = 0;
-  if (inText.checked) typingTimer = setTimeout(load, TYPING_PAUSE_MS);
-  else draw();
+  // What is found for the old query no longer counts.
+  [searched, searches, isSearching] = [[], searches + 1, true];
+  typingTimer = setTimeout(search, query.value.trim() ? TYPING_PAUSE_MS : 0);
+  draw();
 });
 query.addEventListener("keydown", (event) => {
   if (event.isComposing) return;
@@ -140,11 +162,10 @@ query.addEventListener("keydown", (event) => {
   event.preventDefault();
   move(STEPS[event.key]);
 });
-inText.addEventListener("change", () => setShown(true));
 list.frame.addEventListener("mousedown", (event) => event.preventDefault());
 onClicks({
   "past-resume": () => open(null),
   "past-copy": async () => selected && copy(await invoke("resume_command", { id: selected.id })),
 });
-window.addEventListener("focus", () => byId("history").hidden || inText.checked || load());
+window.addEventListener("focus", () => byId("history").hidden || query.value || load());
 listen({ searched: ([done, total]) => isSearching && setText("past-count", `Read ${done} of ${total}…`) });

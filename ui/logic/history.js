@@ -1,7 +1,7 @@
 // How past sessions are searched and laid out by project.
 
 import { withTilde } from "./format.js";
-import { grouped, plain } from "./lists.js";
+import { grouped, matcher, plain } from "./lists.js";
 
 /** @import { Past } from "../types" */
 /** @typedef {{ past: Past } | { project: string, count: number } | { unfold: string, count: number }} Item */
@@ -11,6 +11,20 @@ const NEWEST_SHOWN = 5;
 
 /** @type {(past: Past, home: string) => string} */
 export const searchText = ({ title, cwd, id }, home) => plain([title, cwd, withTilde(cwd, home), id].join("\n"));
+
+/** @type {(past: Past | undefined) => string | undefined} Sessions in one database have the same path. */
+export const keyOf = (past) => past && `${past.agent} ${past.id}`;
+
+/**
+ * The sessions that the query names show at once. Those in which it was said join them when the app has searched.
+ * @param {{ past: Past, text: string }[]} sessions
+ * @param {string} query
+ * @param {Past[]} searched What the app has found for this query.
+ */
+export function matching(sessions, query, searched) {
+  const [matches, byKey] = [matcher(query), new Map(searched.map((past) => [keyOf(past), past]))];
+  return sessions.flatMap(({ past, text }) => (matches(text) ? past : (byKey.get(keyOf(past)) ?? [])));
+}
 
 /** @type {(found: Past[], isUnfolded: (project: string) => boolean) => Item[]} */
 export const byProject = (found, isUnfolded) =>

@@ -26,9 +26,9 @@ const GREP_LIMIT: usize = 1000;
   status sessions --grep 'connection refused'
   status sessions --json  every match, with whole ids")]
 pub struct Args {
-    /// Words that must each be in the title, the folder or the id
+    /// Words that must each be in the title, the folder, the id or what was said
     query: Vec<String>,
-    /// Only those in which you or the agent said this, with the matching line
+    /// Only those in which you or the agent said exactly this
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     grep: Option<String>,
     /// Show only the newest N
@@ -69,16 +69,21 @@ fn short_id<'a>(id: &'a str, all: &[String]) -> &'a str {
 }
 
 /// Drops the start of a matching line if the window would otherwise hide the match.
-fn match_line(line: &str, grep: &str, window: Option<usize>) -> String {
+fn match_line(line: &str, search: &Search, window: Option<usize>) -> String {
     const INDENT: &str = "      ";
-    let grep = grep.to_lowercase();
-    let at = line.char_indices().map(|(at, _)| at).find(|&at| line[at..].to_lowercase().starts_with(&grep));
-    let hidden = at.filter(|&at| window.is_some_and(|width| INDENT.len() + line[..at].width() + grep.width() >= width));
+    let find = |text: &str| {
+        let text = text.to_lowercase();
+        let at = line.char_indices().map(|(at, _)| at).find(|&at| line[at..].to_lowercase().starts_with(&text))?;
+        Some((at, INDENT.len() + line[..at].width() + text.width()))
+    };
+    let found =
+        if search.grep.is_empty() { search.query.split_whitespace().find_map(find) } else { find(&search.grep) };
+    let hidden = found.filter(|&(_, end)| window.is_some_and(|width| end >= width)).map(|(at, _)| at);
     let start = hidden.map_or(0, |at| line.floor_char_boundary(at.saturating_sub(12)));
     fitted(&format!("{INDENT}{}{}", if start > 0 { "…" } else { "" }, &line[start..]), window)
 }
 
-fn by_project(engine: &Engine, sessions: &[Past], ids: &[String], grep: &str) -> Vec<String> {
+fn by_project(engine: &Engine, sessions: &[Past], ids: &[String], search: &Search) -> Vec<String> {
     let (now, window) = (clock::now().ms, window_width());
     let row = |past: &Past| {
         [
@@ -98,7 +103,7 @@ fn by_project(engine: &Engine, sessions: &[Past], ids: &[String], grep: &str) ->
             projects.len() - 1
         });
         projects[place].push(fitted(&row, window));
-        projects[place].extend(past.matched.as_ref().map(|line| match_line(line, grep, window)));
+        projects[place].extend(past.matched.as_ref().map(|line| match_line(line, search, window)));
     }
     let running = sessions.iter().filter(|past| past.live).count();
     let running = if running > 0 { format!(", {running} running (●)") } else { String::new() };
@@ -129,5 +134,5 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     ids.sort_unstable();
     ids.dedup();
     sessions.truncate(limit);
-    say(by_project(engine, &sessions, &ids, &search.grep).join("\n"))
+    say(by_project(engine, &sessions, &ids, &search).join("\n"))
 }

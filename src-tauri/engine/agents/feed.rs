@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use regex::bytes::Regex;
 
-use crate::jsonl::{Json, Object};
+use crate::jsonl::{FileVersion, Json, JsonlFile, Object};
 
 pub type Text<'a> = Cow<'a, str>;
 
@@ -39,6 +40,16 @@ pub struct Spawn {
 }
 
 pub trait Feed: Sync {
+    /// This changes whenever the session does, and is far quicker than opening it.
+    fn version(&self, path: &Path) -> io::Result<FileVersion> {
+        Ok(FileVersion::of(&path.metadata()?))
+    }
+
+    /// Opens the whole of a session, also if a part of it is in other files.
+    fn open<'a>(&self, path: &'a Path) -> io::Result<JsonlFile<'a>> {
+        JsonlFile::open(path)
+    }
+
     /// A pattern that is found in each line that has a step.
     fn marker(&self) -> &'static Regex;
 

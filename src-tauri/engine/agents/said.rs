@@ -37,6 +37,11 @@ impl Said {
         texts.filter(|more| !more.trim().is_empty()).for_each(|more| text.extend(["\n", &more]));
         Some(Self { is_user, text })
     }
+
+    /// What the user typed to run a command, which the transcript has in another form.
+    pub fn command(name: &str, arguments: &str) -> Self {
+        Self { is_user: true, text: format!("{name} {}", arguments.trim()).trim_end().to_owned() }
+    }
 }
 
 fn owned(text: Cow<str>) -> String {

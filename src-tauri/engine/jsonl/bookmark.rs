@@ -1,11 +1,12 @@
 //! A place in a file that is appended to, and now and then cut short or replaced.
 
-use std::fs::{File, Metadata};
+use std::fs::Metadata;
 use std::io;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 
 use serde::{Deserialize, Serialize};
 
+use super::{ReadAt, lines};
 use crate::text;
 
 const SAMPLE_BYTES: u64 = 4 << 10;
@@ -32,21 +33,30 @@ impl FileVersion {
         let modified_ms = about.mtime().saturating_mul(1000).saturating_add(about.mtime_nsec() / 1_000_000);
         Self { inode: about.ino(), size: about.len(), modified_ms, changed: (about.ctime(), about.ctime_nsec()) }
     }
+
+    /// The version of what is kept as rows in a database.
+    pub fn of_rows(count: u64, modified_ms: i64) -> Self {
+        Self { size: count, modified_ms, ..Self::default() }
+    }
+
+    pub(super) fn with_size(self, size: u64) -> Self {
+        Self { size, ..self }
+    }
 }
 
 /// A hash of how the first `size` bytes start and end.
-fn sample(file: &File, size: u64) -> io::Result<u32> {
+fn sample(file: &impl ReadAt, size: u64) -> io::Result<u32> {
     let length = size.min(SAMPLE_BYTES);
     let mut bytes = vec![0; 2 * length as usize];
     let (start, end) = bytes.split_at_mut(length as usize);
-    file.read_at(start, 0)?;
-    file.read_at(end, size - length)?;
+    lines::fill(file, start, 0)?;
+    lines::fill(file, end, size - length)?;
     Ok(text::hash(bytes))
 }
 
 impl Bookmark {
     /// Make it before the lines are read, so that a rewrite during the reading is noticed next time.
-    pub fn new(file: &File, version: FileVersion) -> io::Result<Self> {
+    pub fn new(file: &impl ReadAt, version: FileVersion) -> io::Result<Self> {
         Ok(Self { offset: 0, version, sample: sample(file, version.size)? })
     }
 
@@ -56,7 +66,7 @@ impl Bookmark {
     }
 
     /// Whether the file is as it was, or has only been appended to. One that has changed and not grown was rewritten.
-    pub fn still_holds(&self, file: &File, now: FileVersion) -> bool {
+    pub fn still_holds(&self, file: &impl ReadAt, now: FileVersion) -> bool {
         let then = self.version;
         (now == then || (now.inode == then.inode && now.size > then.size))
             && sample(file, then.size).is_ok_and(|sample| sample == self.sample)

@@ -1,22 +1,39 @@
-//! A file of JSON Lines, opened to read. A `.json` file counts as one line.
+//! A file of JSON Lines, opened to read. A `.json` file counts as one line, and a `.zst` file is unpacked.
 
 use std::fs::File;
 use std::io;
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
-use super::lines;
-use crate::files;
+use super::{Content, FileVersion, Prefix, lines};
 
 pub struct JsonlFile<'a> {
     pub path: &'a Path,
-    pub file: File,
+    pub file: Content,
     pub size: u64,
+    own_version: FileVersion,
 }
 
 impl<'a> JsonlFile<'a> {
     pub fn open(path: &'a Path) -> io::Result<Self> {
-        files::open(path).map(|(file, size)| Self { path, file, size })
+        Content::open(path).map(|(file, own_version)| Self { path, file, size: own_version.size, own_version })
+    }
+
+    /// The lines in `file` stand for `path`, which is no file of lines.
+    pub fn standing_for(path: &'a Path, file: File) -> io::Result<Self> {
+        let own_version = FileVersion::of(&file.metadata()?);
+        Ok(Self { path, file: Content::of(file), size: own_version.size, own_version })
+    }
+
+    /// Puts the start of another file before all that this has so far.
+    pub fn prepend(&mut self, prefix: Prefix) {
+        self.size += prefix.length;
+        self.file.prefixes.insert(0, prefix);
+    }
+
+    /// The version when it was opened, with the size of all that it has.
+    pub fn version(&self) -> FileVersion {
+        self.own_version.with_size(self.size)
     }
 
     fn is_one_document(&self) -> bool {

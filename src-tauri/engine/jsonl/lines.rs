@@ -4,15 +4,14 @@
 //! [`matching`] take a block apart. It must not read another file through this module: see [`LONG_LINE`].
 
 use std::cell::Cell;
-use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::ops::{ControlFlow, Range};
-use std::os::unix::fs::FileExt;
 
 use memchr::{memchr, memrchr};
 use parking_lot::Mutex;
 use regex::bytes::Regex;
 
+use super::ReadAt;
 use crate::files::MIB;
 
 /// A longer line is skipped.
@@ -34,10 +33,10 @@ pub fn room_for(length: usize) -> usize {
 }
 
 /// Fills the buffer, except at the file's end.
-fn fill<'a>(file: &File, buffer: &'a mut [u8], offset: u64) -> io::Result<&'a [u8]> {
+pub(super) fn fill<'a>(file: &impl ReadAt, buffer: &'a mut [u8], offset: u64) -> io::Result<&'a [u8]> {
     let mut filled = 0;
     while filled < buffer.len() {
-        match file.read_at(&mut buffer[filled..], offset + filled as u64) {
+        match file.read_some(&mut buffer[filled..], offset + filled as u64) {
             Ok(0) => break,
             Ok(count) => filled += count,
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
@@ -57,7 +56,7 @@ fn with_buffer<T>(work: impl FnOnce(&mut [u8]) -> T) -> T {
 
 /// Visits `range` as one line, even if it is a JSON document of several.
 pub fn whole(
-    file: &File,
+    file: &impl ReadAt,
     range: Range<u64>,
     mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
 ) -> io::Result<ControlFlow<()>> {
@@ -79,7 +78,7 @@ pub fn whole(
 /// Each turn of the loop reads one block at `at`. If that has a newline, the whole lines in it are visited. If it has
 /// none, the line is longer than a block: `at` moves on alone until the line ends, and [`whole`] reads it from `start`.
 pub fn forwards(
-    file: &File,
+    file: &impl ReadAt,
     range: Range<u64>,
     mut visit: impl FnMut(u64, &[u8]) -> ControlFlow<()>,
 ) -> io::Result<u64> {
@@ -117,7 +116,7 @@ pub fn forwards(
 /// Visits the blocks in `range`, newest first; the lines within a block are in the file's order.
 /// It mirrors [`forwards`].
 pub fn backwards(
-    file: &File,
+    file: &impl ReadAt,
     range: Range<u64>,
     mut visit: impl FnMut(u64, &[u8]) -> ControlFlow<()>,
 ) -> io::Result<()> {
@@ -175,7 +174,9 @@ pub fn matching<'a>(block: &'a [u8], pattern: &'a Regex) -> impl Iterator<Item =
 
 #[cfg(test)]
 mod tests {
+    use std::fs::File;
     use std::io::Write;
+    use std::os::unix::fs::FileExt;
 
     use proptest::prelude::*;
 

@@ -1,6 +1,7 @@
 //! Reads the JSON Lines files that agents write, which may be huge, damaged and still growing.
 
 mod bookmark;
+mod content;
 mod file;
 mod json;
 pub mod lines;
@@ -8,6 +9,7 @@ pub mod lines;
 use std::ops::ControlFlow;
 
 pub use bookmark::{Bookmark, FileVersion};
+pub use content::{Content, Prefix, ReadAt};
 pub use file::JsonlFile;
 pub use json::{Json, Object, with_record};
 use regex::bytes::Regex;

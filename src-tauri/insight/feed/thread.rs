@@ -1,15 +1,14 @@
 //! The calls in one file. Only a row and the places of its lines are kept; the rest is read again when asked for.
 
 use std::collections::{HashMap, VecDeque};
-use std::fs::File;
 use std::io;
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 
 use dotbar_engine::agents::feed::{Feed, FeedStep, Spawn};
 use dotbar_engine::agents::is_session_id;
-use dotbar_engine::files::{self, MIB};
-use dotbar_engine::jsonl::{Bookmark, FileVersion, Object, lines, stop_if, with_record};
+use dotbar_engine::files::MIB;
+use dotbar_engine::jsonl::{Bookmark, Content, FileVersion, Object, lines, stop_if, with_record};
 use dotbar_engine::text;
 use jiff::Timestamp;
 
@@ -45,6 +44,14 @@ pub struct Entry {
     pub subagents: Vec<Thread>,
 }
 
+struct LastRead {
+    /// The version that the format gave before the read.
+    version: FileVersion,
+    /// The entries' places are in this, which for a database is a copy of that moment.
+    file: Content,
+    bookmark: Bookmark,
+}
+
 #[derive(Default)]
 pub struct Thread {
     pub path: PathBuf,
@@ -57,7 +64,7 @@ pub struct Thread {
     turn_start: usize,
     /// The last time that a record gave, for one that gives none.
     dated: Option<Timestamp>,
-    bookmark: Option<Bookmark>,
+    last_read: Option<LastRead>,
     /// A last line with no newline is passed twice, and must count once.
     applied_to: u64,
 }
@@ -71,7 +78,7 @@ fn marked<'a>(format: &dyn Feed, offset: u64, block: &'a [u8]) -> impl Iterator<
 }
 
 /// Where to read from to have enough of the newest calls.
-fn opening(format: &dyn Feed, file: &File, size: u64, wanted: &Wanted) -> io::Result<u64> {
+fn opening(format: &dyn Feed, file: &Content, size: u64, wanted: &Wanted) -> io::Result<u64> {
     let (mut start, mut found, mut bytes) = (size, 0, 0);
     lines::backwards(file, 0..size, |offset, block| {
         // The last line may be unfinished, and too short yet to be known as a call.
@@ -104,15 +111,18 @@ impl Thread {
 
     /// Reads what was appended. A file that is new or was rewritten is read from far enough back to fill the feed.
     pub fn advance(&mut self, format: &dyn Feed, wanted: &Wanted) -> io::Result<()> {
-        let (file, _) = files::open(&self.path)?;
-        let version = FileVersion::of(&file.metadata()?);
-        let earlier = self.bookmark.filter(|earlier| earlier.still_holds(&file, version));
-        if earlier.is_some_and(|earlier| earlier.version == version) {
+        let told_version = format.version(&self.path)?;
+        if let Some(LastRead { version, file, bookmark }) = &self.last_read
+            && *version == told_version
+            && bookmark.still_holds(file, bookmark.version)
+        {
             return Ok(());
         }
+        let transcript = format.open(&self.path)?;
+        let (version, file) = (transcript.version(), transcript.file);
         let mut bookmark = Bookmark::new(&file, version)?;
         // Should this read fail part-way, the next one starts afresh.
-        self.bookmark = None;
+        let earlier = self.last_read.take().map(|last| last.bookmark).filter(|last| last.still_holds(&file, version));
         let mut start = earlier.map_or(0, |earlier| earlier.offset);
         if earlier.is_none() {
             *self = Self::new(std::mem::take(&mut self.path));
@@ -133,7 +143,7 @@ impl Thread {
             }
             ControlFlow::Continue(())
         })?;
-        self.bookmark = Some(bookmark);
+        self.last_read = Some(LastRead { version: told_version, file, bookmark });
         Ok(())
     }
 
@@ -246,9 +256,9 @@ impl Thread {
 
     /// Gives `None` if the file no longer has the call where it was.
     pub fn detail(&self, format: &dyn Feed, entry: &Entry) -> io::Result<Option<CallDetail>> {
-        let (file, _) = files::open(&self.path)?;
+        let Some(LastRead { file, .. }) = &self.last_read else { return Ok(None) };
         let each_step = |place: &Range<u64>, see: &mut dyn FnMut(FeedStep)| {
-            let read = lines::whole(&file, place.clone(), |line| {
+            let read = lines::whole(file, place.clone(), |line| {
                 with_record(line, |record| format.steps(record).into_iter().for_each(&mut *see));
                 ControlFlow::Continue(())
             });

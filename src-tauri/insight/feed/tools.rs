@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::diff::Diff;
 use super::{CallKind, clean};
 
-const PATHS: &[&str] = &["file_path", "notebook_path", "path", "file"];
+const PATHS: &[&str] = &["file_path", "filePath", "notebook_path", "path", "file"];
 const TASKS: &[&str] = &["description", "task_name", "prompt", "message", "task", "assignment", "name"];
 /// A larger input is shown as it is written, which spares building it in memory.
 const DECODED_BYTES: usize = 256 << 10;
@@ -65,7 +65,7 @@ impl<'a> Tool<'a> {
 
     fn patch(&self) -> Option<String> {
         let is_free_text = !self.raw.trim_start().starts_with('{');
-        if is_free_text { Some(self.raw.to_owned()) } else { self.field(&["input", "patch", "diff"]) }
+        if is_free_text { Some(self.raw.to_owned()) } else { self.field(&["input", "patch", "patchText", "diff"]) }
     }
 
     fn patched_files(&self) -> Option<String> {
@@ -122,9 +122,11 @@ impl<'a> Tool<'a> {
         }
         let edits: Vec<_> = self.input.get("edits").items().map(Json::object).collect();
         for edit in [&self.input].into_iter().chain(&edits) {
-            let old = first(edit, &["old_string", "oldText", "old_text", "old_str"]);
-            let new =
-                first(edit, &["new_string", "newText", "new_text", "new_str", "content", "file_text", "new_source"]);
+            let old = first(edit, &["old_string", "oldString", "oldText", "old_text", "old_str"]);
+            let new = first(
+                edit,
+                &["new_string", "newString", "newText", "new_text", "new_str", "content", "file_text", "new_source"],
+            );
             diff.replace(&old.unwrap_or_default(), &new.unwrap_or_default());
         }
         if let Some(patch) = self.patch() {

@@ -11,6 +11,7 @@ use crate::history;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Transcript {
     pub agent: &'static str,
+    /// This is no file for a session in a database.
     pub path: PathBuf,
 }
 
@@ -33,7 +34,7 @@ pub fn transcript_of(engine: &Engine, tab: &Tab) -> Result<Transcript> {
     let facts = &session.facts;
     let told = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute() && path.is_file());
     // With no hooks, or since the agent's own file named another session, only the id is known.
-    let by_id = || history::file_of(agent, &tab.owner.folder(&engine.paths.home), session.id()?);
+    let by_id = || history::transcript_of(engine, &session);
     let path = match told {
         Some(path) if path.to_string_lossy().contains(facts.session_id()) => Some(path.to_owned()),
         told => by_id().or(told.map(Path::to_owned)),
@@ -49,5 +50,5 @@ pub fn transcript_by_id(engine: &Engine, id: &str) -> Result<Transcript> {
         return transcript_of(engine, &tab);
     }
     let past = history::find(engine, id)?;
-    format_of(past.agent).map(|_| Transcript { agent: past.agent, path: past.path })
+    format_of(past.agent).map(|_| Transcript { agent: past.agent, path: past.transcript() })
 }

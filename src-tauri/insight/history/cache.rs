@@ -11,7 +11,7 @@ use super::folders::FoundFile;
 use super::summary::Summary;
 
 /// Another release may read or mask differently. Raise the number to discard caches within a release.
-const WRITER: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
+const WRITER: &str = concat!(env!("CARGO_PKG_VERSION"), "/3");
 const SIZE_LIMIT: u64 = 256 * MIB;
 
 #[derive(Deserialize, Serialize)]

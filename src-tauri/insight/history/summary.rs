@@ -29,6 +29,10 @@ pub struct Summary {
     pub bookmark: Bookmark,
 }
 
+pub fn is_listed(head: &Head) -> bool {
+    !head.is_hidden && is_session_id(&head.id) && head.cwd.len() <= PATH_LIMIT
+}
+
 fn read_head(format: &dyn History, transcript: &JsonlFile) -> io::Result<Head> {
     let (mut head, mut count) = (Head::default(), 0);
     transcript.forwards(0..HEAD_BYTES, |block| {
@@ -46,8 +50,7 @@ fn read_head(format: &dyn History, transcript: &JsonlFile) -> io::Result<Head> {
         })
     })?;
     format.finish_head(transcript, &mut head);
-    let is_listed = !head.is_hidden && is_session_id(&head.id) && head.cwd.len() <= PATH_LIMIT;
-    Ok(if is_listed { head } else { Head { is_hidden: true, ..Head::default() } })
+    Ok(if is_listed(&head) { head } else { Head { is_hidden: true, ..Head::default() } })
 }
 
 impl Summary {
@@ -86,6 +89,9 @@ impl Summary {
                 bookmark.offset.max(if was_stopped { 0 } else { (start + budget).saturating_sub(lines::LINE_LIMIT) });
         }
         is_partial |= was_stopped;
+        if !is_partial && !titles.unsettled.is_empty() {
+            format.settle_titles(transcript, &mut titles);
+        }
         Ok(Self { head, titles, is_partial, bookmark })
     }
 

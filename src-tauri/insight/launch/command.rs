@@ -1,15 +1,17 @@
 //! The command that starts an agent, with the user's launch settings.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 
+use dotbar_engine::agents::history::History;
 use dotbar_engine::agents::{Agent, Runner, SettingsFile, Spec, shell};
 use dotbar_engine::config::AgentLaunch;
 use dotbar_engine::sessions::Session;
 use dotbar_engine::{Engine, Result, agents, child, files, install, process, refusal, text};
 
 use super::{Request, variables};
-use crate::net;
+use crate::{history, net};
 
 /// What a launch starts: one of our agents, or a program that only TermDeck's snapshots name.
 pub(crate) struct Program {
@@ -41,21 +43,40 @@ impl Program {
         Ok(engine.sound_config()?.agents.of(self.name).cloned().unwrap_or_default())
     }
 
-    /// For a user with two accounts, this gives the argument of `env` that leads the agent to the one in this folder.
-    fn account(&self, engine: &Engine, folder: &Path) -> Option<String> {
-        let (agent, home) = (self.agent?, &engine.paths.home);
-        let variable = agent.spec().folder_variable?;
-        let is_usual = |other: &Path| other == agent.folder(home, &|_| None);
-        if is_usual(folder) {
-            // An agent may look for its login elsewhere once the variable is set, even to the usual folder.
-            let mut known =
-                install::configured_folder(engine, agent).into_iter().chain(install::known_folders(engine, agent));
-            return known.any(|other| !is_usual(&other)).then(|| format!("-u{variable}"));
+    /// For a user with two accounts, this gives the arguments of `env` that lead the agent to the one in this folder.
+    fn account(&self, engine: &Engine, folder: &Path) -> Vec<String> {
+        let Some(agent) = self.agent else { return Vec::new() };
+        let (spec, home) = (agent.spec(), &engine.paths.home);
+        let usual = agent.folder(home, &|_| None);
+        // A profile's name is a part of its folder's path. Any other value is that path, or the one above.
+        let setting = |variable: &str, folder: &Path| {
+            let leads_there =
+                |value: &&str| agent.folder(home, &|name| (name == variable).then(|| (*value).to_owned())) == folder;
+            let values = folder.ancestors().take(2).map(Path::as_os_str).chain(folder.iter());
+            Some(format!("{variable}={}", values.filter_map(OsStr::to_str).find(leads_there)?))
+                .filter(|_| folder != usual)
+        };
+        let profile_variable = spec.history.and_then(History::profile_variable);
+        let profile = |folder: &Path| setting(profile_variable?, folder);
+        if let Some(profile) = profile(folder) {
+            return vec![profile];
         }
-        let leads_there =
-            |value: &&str| agent.folder(home, &|name| (name == variable).then(|| (*value).to_owned())) == folder;
-        let value = folder.ancestors().take(2).filter_map(Path::to_str).find(leads_there)?;
-        Some(format!("{variable}={value}"))
+        let Some(variable) = spec.folder_variable else { return Vec::new() };
+        let mut known = install::known_folders(engine, agent);
+        known.extend(install::configured_folder(engine, agent));
+        let (profiles, others): (Vec<_>, Vec<_>) = known.iter().partition(|other| profile(other).is_some());
+        // An agent may look for its login elsewhere once the variable is set, even to the usual folder.
+        let unset = (folder == usual && others.iter().any(|other| **other != usual)).then(|| format!("-u{variable}"));
+        let no_profile = profile_variable.filter(|_| !profiles.is_empty()).map(|name| format!("{name}="));
+        [unset, setting(variable, folder), no_profile].into_iter().flatten().collect()
+    }
+
+    /// The arguments of `env` that lead the agent to the request's account and session.
+    fn directions(&self, engine: &Engine, request: &Request) -> Vec<String> {
+        let Some((agent, folder)) = self.agent.zip(request.agent_folder.as_ref()) else { return Vec::new() };
+        let to_session =
+            request.session_id.as_ref().and_then(|id| history::variable_to_find(engine, agent, folder, id));
+        self.account(engine, folder).into_iter().chain(to_session).collect()
     }
 }
 
@@ -100,8 +121,7 @@ pub(super) fn words(engine: &Engine, request: &Request) -> Result<Vec<String>> {
         files::replace_quickly(&path, text.as_bytes())?;
         words.extend([flag.to_string(), path.display().to_string()]);
     }
-    let account = request.agent_folder.as_ref().and_then(|folder| program.account(engine, folder));
-    let mut for_env = Vec::from_iter(account);
+    let mut for_env = program.directions(engine, request);
     let has_own_settings = route.is_some() || !settings.environment.is_empty() || !settings.prefix.is_empty();
     if has_own_settings && let Some(agent) = program.agent {
         // A shared daemon would run the session without those settings, so a flag or a variable keeps it in its tab.
@@ -180,8 +200,7 @@ pub fn resume_line(engine: &Engine, session: &Session) -> Result<String> {
         ..Request::default()
     };
     let program = Program::named(&request.agent)?;
-    let has_account = request.agent_folder.as_ref().is_some_and(|folder| program.account(engine, folder).is_some());
-    if has_account || program.settings(engine)? != AgentLaunch::default() {
+    if !program.directions(engine, &request).is_empty() || program.settings(engine)? != AgentLaunch::default() {
         shell_line(engine, &request)
     } else {
         Ok(plain)

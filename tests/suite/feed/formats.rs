@@ -114,11 +114,11 @@ fn codex_tells_failure_in_several_ways_and_files_a_subagent_under_its_own_day() 
         line("event_msg", json!({"type": "turn_aborted"})),
         item(json!({"type": "web_search_call", "status": "completed", "action": {"query": "rust"}})),
         call("k", "spawn_agent", json!({"message": "help"})),
-        output("k", r#"{"agent_id":"kid"}"#),
+        output("k", r#"{"agent_id":"01a2abc7-8ecb-7db1"}"#),
     ];
     sandbox.write(".codex/sessions/2026/12/01/rollout-t-s.jsonl", jsonl(&records));
     let forked = [&records[1..], &[call("z", "view_image", json!({"path": "a.png"}))]].concat();
-    sandbox.write(".codex/sessions/2026/12/24/rollout-t-kid.jsonl", jsonl(&forked));
+    sandbox.write(".codex/sessions/2026/12/24/rollout-t-01a2abc7-8ecb-7db1.jsonl", jsonl(&forked));
     let expected = [
         "0|bash|failed|false",
         "0|bash|ok|cat log",

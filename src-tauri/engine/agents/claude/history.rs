@@ -1,16 +1,21 @@
 //! `projects/<folder with dashes>/<id>.jsonl`. Subagents are a level further down, or `agent-*` in old releases.
 
+use std::collections::HashSet;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
 use super::Claude;
-use crate::agents::history::{Head, History, SessionTitles};
+use crate::agents::Variables;
+use crate::agents::history::{Head, History, Place, SessionTitles};
 use crate::agents::said::{self, Said};
-use crate::jsonl::{JsonlFile, Object, holds, lines, marker, stop_if, with_record};
+use crate::jsonl::{Json, JsonlFile, Object, holds, lines, marker, stop_if, with_record};
 
 /// How much of the end is searched for the folder of a session that began in another.
 const TAIL: u64 = 256 << 10;
+/// Only the last so many summaries of a file are looked into.
+const SUMMARY_LIMIT: usize = 1000;
 const INJECTED: &[&str] = &["<command-", "<local-command", "Caveat:", "[Request interrupted by user"];
 
 /// The name under `projects` has a dash for each UTF-16 unit that is not a letter or digit.
@@ -33,9 +38,20 @@ fn own_folder(transcript: &JsonlFile, first: &str) -> Option<String> {
     read.ok().and(found)
 }
 
+/// A command that is a prompt, as it was typed. One that Claude runs by itself, such as `/model`, has its name first.
+fn typed_command(content: Json) -> Option<Said> {
+    if !holds(content.raw().as_bytes(), "\"<command-message>") {
+        return None;
+    }
+    let mut texts = content.items().map(|part| part.at("/text").text()).chain([content.text()]);
+    let text = texts.find(|text| text.starts_with("<command-message>"))?;
+    let inside = |tag| Some(text.split_once(&format!("<{tag}>"))?.1.rsplit_once(&format!("</{tag}>"))?.0);
+    Some(Said::command(inside("command-name")?, inside("command-args").unwrap_or_default()))
+}
+
 impl History for Claude {
-    fn place(&self) -> &'static [&'static str] {
-        &["projects", "*"]
+    fn places(&self, _home: &Path, folder: &Path, _variable: Variables) -> Vec<Place> {
+        vec![Place::new(folder, &["projects", "*"])]
     }
 
     fn is_session(&self, file_name: &str) -> bool {
@@ -67,8 +83,34 @@ impl History for Claude {
         let title = || keys.into_iter().map(|key| said::title(&record.text(key))).find(|title| !title.is_empty());
         match &*record.text("type") {
             "custom-title" | "session_info" => titles.own = title().unwrap_or_default(),
-            "ai-title" | "summary" => titles.generated = title().unwrap_or_else(|| titles.generated.clone()),
+            "summary" if record.has("leafUuid") => {
+                titles.unsettled.extend(title().map(|title| (record.text("leafUuid").into(), title)));
+                titles.unsettled.drain(..titles.unsettled.len().saturating_sub(SUMMARY_LIMIT));
+            }
+            "ai-title" | "summary" => {
+                if let Some(title) = title() {
+                    (titles.generated, titles.unsettled) = (title, Vec::new());
+                }
+            }
             _ => {}
+        }
+    }
+
+    /// Old releases wrote the summaries of earlier sessions into whichever one was open.
+    fn settle_titles(&self, transcript: &JsonlFile, titles: &mut SessionTitles) {
+        static ID: LazyLock<Regex> = LazyLock::new(|| marker(r#""uuid": ?"([0-9A-Za-z-]+)""#));
+        let mut elsewhere: HashSet<_> = titles.unsettled.iter().map(|(leaf, _)| leaf.as_bytes()).collect();
+        let read = transcript.forwards(0..u64::MAX, |block| {
+            for found in ID.captures_iter(block) {
+                elsewhere.remove(&found[1]);
+            }
+            stop_if(elsewhere.is_empty())
+        });
+        if let Some((_, title)) = titles.unsettled.iter().rfind(|(leaf, _)| !elsewhere.contains(leaf.as_bytes())) {
+            titles.generated.clone_from(title);
+        }
+        if read.is_ok() {
+            titles.unsettled.clear();
         }
     }
 
@@ -81,6 +123,8 @@ impl History for Claude {
         if is_aside || record.object("origin").text("kind") == "task-notification" {
             return Vec::new();
         }
-        Vec::from_iter(Said::new(&record.text("type"), record.object("message").get("content"), INJECTED))
+        let (role, content) = (record.text("type"), record.object("message").get("content"));
+        let command = (role == "user").then(|| typed_command(content)).flatten();
+        Vec::from_iter(command.or_else(|| Said::new(&role, content, INJECTED)))
     }
 }

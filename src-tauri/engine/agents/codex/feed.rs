@@ -1,17 +1,16 @@
 //! Calls and outputs are `response_item`s, and events repeat how they went. A subagent has a rollout of its own.
 
-use std::collections::{BTreeSet, HashSet};
-use std::fs;
+use std::collections::HashSet;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use jiff::SignedDuration;
 use regex::bytes::Regex;
 
 use super::Codex;
+use super::history::lineage;
 use crate::agents::feed::{Feed, FeedStep, Spawn, Text, content};
-use crate::files;
-use crate::jsonl::{Json, Object, holds, marker};
+use crate::jsonl::{Json, JsonlFile, Object, holds, marker};
 
 /// An output has no flag for failure. Codex's own words for one start like this.
 const REFUSALS: &[&str] = &[
@@ -103,6 +102,10 @@ fn event_steps<'a>(event: &Object<'a>) -> Vec<FeedStep<'a>> {
 }
 
 impl Feed for Codex {
+    fn open<'a>(&self, path: &'a Path) -> io::Result<JsonlFile<'a>> {
+        lineage::open(path)
+    }
+
     fn marker(&self) -> &'static Regex {
         static MARKER: LazyLock<Regex> =
             LazyLock::new(|| marker(r#"call_id"|_call"|item_completed"|task_started"|task_complete"|turn_aborted""#));
@@ -128,15 +131,7 @@ impl Feed for Codex {
         if inner.has("metadata") && inner.has("output") { inner.text("output").into() } else { output }
     }
 
-    /// A rollout is filed under the day on which it began, in a zone that we do not know.
     fn subagents(&self, transcript: &Path, spawn: &Spawn, _taken: &HashSet<PathBuf>) -> Vec<PathBuf> {
-        let Some(ending) = spawn.names.first().map(|name| format!("-{name}.jsonl")) else { return Vec::new() };
-        let days = [-14, 0, 14].into_iter().filter_map(|hours| {
-            let day = spawn.time.checked_add(SignedDuration::from_hours(hours)).ok()?.strftime("%Y/%m/%d");
-            Some(transcript.ancestors().nth(4)?.join(day.to_string()))
-        });
-        let folders: BTreeSet<_> = days.chain([files::folder_of(transcript).to_owned()]).collect();
-        let mut rollouts = folders.into_iter().flat_map(fs::read_dir).flatten().flatten().map(|file| file.path());
-        Vec::from_iter(rollouts.find(|path| path.to_string_lossy().ends_with(&ending)))
+        Vec::from_iter(spawn.names.first().and_then(|id| lineage::find(transcript, id)))
     }
 }

@@ -1,12 +1,19 @@
-//! `sessions/YYYY/MM/DD/rollout-*.jsonl`, with the names in `session_index.jsonl`.
+//! `sessions/YYYY/MM/DD/rollout-*.jsonl`, with the names in `session_index.jsonl`. A rollout may have been moved to
+//! `archived_sessions`, and may have been compressed.
+
+#[path = "lineage.rs"]
+pub(super) mod lineage;
 
 use std::collections::HashMap;
+use std::io;
 use std::path::Path;
 
+use self::lineage::{ARCHIVE, SESSIONS};
 use super::{Codex, index};
-use crate::agents::history::{Head, History};
+use crate::agents::Variables;
+use crate::agents::history::{Head, History, Place};
 use crate::agents::said::{self, Said};
-use crate::jsonl::{Object, holds, stop_if};
+use crate::jsonl::{JsonlFile, Object, holds, stop_if};
 
 const INJECTED: &[&str] = &["<environment_context", "<user_instructions", "# AGENTS.md"];
 
@@ -18,8 +25,22 @@ fn is_injected(message: &Object) -> bool {
 }
 
 impl History for Codex {
-    fn place(&self) -> &'static [&'static str] {
-        &["sessions", "*", "*", "*"]
+    fn places(&self, _home: &Path, folder: &Path, _variable: Variables) -> Vec<Place> {
+        vec![Place::new(folder, &[SESSIONS, "*", "*", "*"]), Place::new(folder, &[ARCHIVE])]
+    }
+
+    fn is_session(&self, file_name: &str) -> bool {
+        lineage::stem(file_name).is_some()
+    }
+
+    fn is_file_of(&self, path: &Path, id: &str) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let before = lineage::stem(&name).and_then(|stem| stem.split('_').next()?.strip_suffix(id));
+        before.is_some_and(|before| before.is_empty() || before.ends_with('-'))
+    }
+
+    fn open<'a>(&self, path: &'a Path) -> io::Result<JsonlFile<'a>> {
+        lineage::open(path)
     }
 
     /// A fork carries its parent's `session_meta` further down.
@@ -28,7 +49,16 @@ impl History for Codex {
             let meta = record.object("payload");
             (head.id, head.cwd) = (meta.text("id").into(), meta.text("cwd").into());
             head.is_hidden = meta.object("source").has("subagent") || head.id.is_empty() || head.cwd.is_empty();
+            if meta.text("thread_source") == "tui_side_chat" {
+                (head.id, head.is_aside) = (meta.text("forked_from_id").into(), true);
+            }
         }
+    }
+
+    /// Rollouts' ids sort by time. Their files' times do not, since Codex may unpack an old one again.
+    fn finish_head(&self, transcript: &JsonlFile, head: &mut Head) {
+        let name = transcript.path.file_name().unwrap_or_default().to_string_lossy();
+        head.revision = lineage::stem(&name).and_then(|stem| stem.split_once('_')).unwrap_or_default().1.to_owned();
     }
 
     /// The index does not say who chose a name, so each counts as the user's.

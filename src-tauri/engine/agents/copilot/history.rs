@@ -4,14 +4,15 @@ use std::path::Path;
 
 use super::Copilot;
 use super::session_files::{self, LOG, SESSIONS};
-use crate::agents::history::{Head, History};
+use crate::agents::Variables;
+use crate::agents::history::{Head, History, Place};
 use crate::agents::said::{self, Said};
 use crate::files;
 use crate::jsonl::Object;
 
 impl History for Copilot {
-    fn place(&self) -> &'static [&'static str] {
-        &[SESSIONS, "*"]
+    fn places(&self, _home: &Path, folder: &Path, _variable: Variables) -> Vec<Place> {
+        vec![Place::new(folder, &[SESSIONS, "*"])]
     }
 
     fn is_session(&self, file_name: &str) -> bool {

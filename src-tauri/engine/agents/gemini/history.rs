@@ -8,7 +8,8 @@ use regex::bytes::Regex;
 use serde::Deserialize;
 
 use super::Gemini;
-use crate::agents::history::{Head, History, SessionTitles};
+use crate::agents::Variables;
+use crate::agents::history::{Head, History, Place, SessionTitles};
 use crate::agents::said::{self, Said};
 use crate::files::{self, MIB};
 use crate::jsonl::{Json, Object, marker};
@@ -34,8 +35,8 @@ fn said_in(message: &Object) -> Option<Said> {
 }
 
 impl History for Gemini {
-    fn place(&self) -> &'static [&'static str] {
-        &["tmp", "*", "chats"]
+    fn places(&self, _home: &Path, folder: &Path, _variable: Variables) -> Vec<Place> {
+        vec![Place::new(folder, &["tmp", "*", "chats"])]
     }
 
     fn is_session(&self, file_name: &str) -> bool {

@@ -1,6 +1,7 @@
 //! omp (oh-my-pi), a fork of pi that takes the same extension.
 
 mod feed;
+mod history;
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +15,7 @@ use crate::status::{Ending, Event, EventKind, Queue};
 pub struct Omp;
 
 const SPEC: Spec = Spec {
-    history: Some(&pi::Sessions { appends_titles: false }),
+    history: Some(&Omp),
     feed: Some(&Omp),
     folder_variable: Some(pi::FOLDER_VARIABLE),
     short_resume_word: Some("-r"),
@@ -24,8 +25,21 @@ const SPEC: Spec = Spec {
     ..Spec::named("omp", "omp")
 };
 
+const PROFILE_VARIABLE: &str = "OMP_PROFILE";
+const PROFILES: &str = "profiles";
 const UTILITIES: &str = "acp auth-broker auth-gateway agents bench browser-relay commit completions config gc grep git install lsp models \
     plugin ps read search setup shell ssh stats tiny token update usage worktree";
+
+fn root(home: &Path, variable: Variables) -> PathBuf {
+    home.join(variable("PI_CONFIG_DIR").as_deref().unwrap_or(".omp"))
+}
+
+/// omp does not start with a name that could lead out of the profiles' folder.
+fn profile(variable: Variables) -> Option<String> {
+    let given = variable(PROFILE_VARIABLE).or_else(|| variable("PI_PROFILE"))?;
+    let name = given.trim();
+    (name != "default" && name.starts_with(char::is_alphanumeric) && !name.contains('/')).then(|| name.to_owned())
+}
 
 impl Agent for Omp {
     fn spec(&self) -> &'static Spec {
@@ -45,8 +59,11 @@ impl Agent for Omp {
     }
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
-        let usual = || format!("{}/agent", variable("PI_CONFIG_DIR").as_deref().unwrap_or(".omp"));
-        home.join(variable(pi::FOLDER_VARIABLE).unwrap_or_else(usual))
+        match (profile(variable), variable(pi::FOLDER_VARIABLE)) {
+            (Some(name), _) => root(home, variable).join(PROFILES).join(name).join("agent"),
+            (None, Some(given)) => home.join(given),
+            (None, None) => root(home, variable).join("agent"),
+        }
     }
 
     fn variable_files(&self, &Startup { home, folder, cwd, .. }: &Startup) -> Vec<VariableFile> {

@@ -1,6 +1,10 @@
 //! opencode, through a plugin.
 
+mod database;
 mod events;
+mod feed;
+mod history;
+mod parts;
 #[cfg(test)]
 mod replay;
 
@@ -14,6 +18,8 @@ use crate::status::Event;
 pub struct Opencode;
 
 const SPEC: Spec = Spec {
+    history: Some(&Opencode),
+    feed: Some(&Opencode),
     folder_variable: Some(FOLDER_VARIABLE),
     child_variables: &["OPENCODE", "OPENCODE_PID"],
     resume_word: "--session",
@@ -40,6 +46,11 @@ impl Agent for Opencode {
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
         home.join(variable(FOLDER_VARIABLE).as_deref().unwrap_or(".config")).join("opencode")
+    }
+
+    /// A session has no file of its own, and gets its id only with its first prompt.
+    fn has_conversation(&self, _transcript: &Path) -> bool {
+        true
     }
 
     fn runner(&self, arguments: &[String]) -> Runner {

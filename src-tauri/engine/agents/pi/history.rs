@@ -1,21 +1,46 @@
 //! `sessions/--<folder>--/<time>_<id>.jsonl`, of pi and of omp. omp's subagents are a level further down.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::agents::history::{Head, History, SessionTitles};
+use super::Pi;
+use crate::agents::Variables;
+use crate::agents::history::{Head, History, Place, SessionTitles, SessionVariable};
 use crate::agents::said::{self, Said};
+use crate::files;
 use crate::jsonl::{Object, holds, marker};
 
-pub struct Sessions {
-    /// pi appends a line for each new title, while omp keeps the title at the top.
-    pub appends_titles: bool,
+pub const SESSIONS_VARIABLE: &str = "PI_CODING_AGENT_SESSION_DIR";
+
+pub fn usual_place(folder: &Path) -> Place {
+    Place::new(folder, &["sessions", "*"])
 }
 
-impl History for Sessions {
-    fn place(&self) -> &'static [&'static str] {
-        &["sessions", "*"]
+/// A folder that the user chose has the files directly in it. A relative one differs from project to project, so only
+/// a running agent shows where it is.
+pub fn chosen_place(home: &Path, given: &str) -> Option<Place> {
+    let folder = given.strip_prefix("~/").map_or_else(|| given.into(), |rest| home.join(rest));
+    folder.is_absolute().then(|| Place::new(&folder, &[]))
+}
+
+/// `/skill:NAME` is replaced by the skill's text, and its arguments follow that.
+fn typed_skill(text: &str) -> Option<Said> {
+    let (name, rest) = text.strip_prefix("<skill name=\"")?.split_once('"')?;
+    Some(Said::command(&format!("/skill:{name}"), rest.split_once("\n</skill>")?.1))
+}
+
+impl History for Pi {
+    fn places(&self, home: &Path, folder: &Path, variable: Variables) -> Vec<Place> {
+        let settings: serde_json::Value = files::read_json(&folder.join("settings.json")).unwrap_or_default();
+        let given = variable(SESSIONS_VARIABLE);
+        let chosen = [given.as_deref(), settings["sessionDir"].as_str()].into_iter().flatten();
+        chosen.filter_map(|given| chosen_place(home, given)).chain([usual_place(folder)]).collect()
+    }
+
+    fn session_variable(&self) -> Option<SessionVariable> {
+        Some(SessionVariable::NamesFolder(SESSIONS_VARIABLE))
     }
 
     fn read_head(&self, record: &Object, head: &mut Head) {
@@ -36,7 +61,7 @@ impl History for Sessions {
 
     fn title_marker(&self) -> Option<&'static Regex> {
         static MARKER: LazyLock<Regex> = LazyLock::new(|| marker(r#"session_info""#));
-        self.appends_titles.then(|| &*MARKER)
+        Some(&MARKER)
     }
 
     /// A blank name takes the last one back.
@@ -52,6 +77,7 @@ impl History for Sessions {
 
     fn said(&self, record: &Object) -> Vec<Said> {
         let message = record.object("message");
-        Vec::from_iter(Said::new(&message.text("role"), message.get("content"), &[]))
+        let said = Said::new(&message.text("role"), message.get("content"), &[]);
+        Vec::from_iter(said.map(|said| said.is_user.then(|| typed_skill(&said.text)).flatten().unwrap_or(said)))
     }
 }

@@ -7,7 +7,7 @@ mod replay;
 
 use std::path::{Path, PathBuf};
 
-pub(super) use history::Sessions;
+pub(super) use history::{SESSIONS_VARIABLE, chosen_place, usual_place};
 
 use super::command_line::plain_role;
 use super::tools::{ToolCall, api_error, question};
@@ -19,7 +19,7 @@ use crate::text;
 pub struct Pi;
 
 const SPEC: Spec = Spec {
-    history: Some(&Sessions { appends_titles: true }),
+    history: Some(&Pi),
     feed: Some(&Pi),
     folder_variable: Some(FOLDER_VARIABLE),
     child_variables: &["PI_CODING_AGENT"],
