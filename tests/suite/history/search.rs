@@ -25,12 +25,16 @@ fn a_command_that_is_a_prompt_counts_as_it_was_typed() {
     let records =
         [json!({"type": "session", "id": "c", "cwd": "/p"}), json!({"message": {"role": "user", "content": skill}})];
     sandbox.write(".pi/agent/sessions/--p--/c.jsonl", jsonl(&records));
+    sandbox.write(".codex/sessions/2026/12/29/d.jsonl", include_str!("../../fixtures/history/codex-goal.jsonl"));
     let typed = "/fix refunds are rounded twice in the checkout";
-    assert_eq!(listed(&sandbox, &[], "title"), [typed, "/init", "/skill:fix the cart"]);
+    assert_eq!(
+        listed(&sandbox, &[], "title"),
+        [typed, "/goal make the okapi tests pass", "/init", "/skill:fix the cart"]
+    );
     for text in ["rounded twice", "/fix refunds"] {
         assert_eq!(listed(&sandbox, &["--grep", text], "match"), [typed]);
     }
-    for unsaid in ["/effort", "okapi", "Find and fix", "long text"] {
+    for unsaid in ["/effort", "keep the", "Find and fix", "long text"] {
         assert_eq!(listed(&sandbox, &["--grep", unsaid], "id"), [""; 0], "{unsaid}");
     }
 }

@@ -13,7 +13,7 @@ use super::{Codex, index};
 use crate::agents::Variables;
 use crate::agents::history::{Head, History, Place};
 use crate::agents::said::{self, Said};
-use crate::jsonl::{JsonlFile, Object, holds, stop_if};
+use crate::jsonl::{Json, JsonlFile, Object, holds, stop_if};
 
 const INJECTED: &[&str] = &["<environment_context", "<user_instructions", "# AGENTS.md"];
 
@@ -22,6 +22,15 @@ fn is_injected(message: &Object) -> bool {
     let kinds = message.object("internal_chat_message_metadata_passthrough").get("content_item_kinds");
     let is_from_harness = |kind: &str| kind.contains('.') && !kind.starts_with("user.");
     kinds.items().next().is_some() && kinds.items().all(|kind| is_from_harness(&kind.text()))
+}
+
+/// `/goal` sends no prompt. Codex writes a note in the user's name instead, with the goal as a JSON string.
+fn typed_goal(message: &Object) -> Option<Said> {
+    let content = Some(message.get("content")).filter(|content| holds(content.raw().as_bytes(), "user_goal"))?;
+    let note = content.items().next()?.at("/text").text();
+    let goal =
+        note.strip_prefix("<codex_internal_context source=\"user_goal\">\nUser set the goal: ")?.lines().next()?;
+    Some(Said::command("/goal", &Json::of(goal).text()))
 }
 
 impl History for Codex {
@@ -84,7 +93,7 @@ impl History for Codex {
             ("event_msg", "user_message") => Said::new("user", payload.get("message"), INJECTED),
             ("event_msg", "agent_message") => Said::new("assistant", payload.get("message"), INJECTED),
             ("response_item", _) if role != "user" || !is_injected(&payload) => {
-                Said::new(&role, payload.get("content"), INJECTED)
+                typed_goal(&payload).or_else(|| Said::new(&role, payload.get("content"), INJECTED))
             }
             _ => None,
         })
