@@ -54,7 +54,10 @@ fn a_real_pane_is_titled_and_the_jump_does_what_the_release_allows() {
 #[test]
 fn a_newer_release_is_told_the_session_and_the_pane() {
     let sandbox = Sandbox::default().with(&[("ZELLIJ_SESSION_NAME", "--a $(b)"), ("ZELLIJ_PANE_ID", "3")]);
-    sandbox.program("zellij", r#"printf '%s|' "$@" >"$HOME/asked"; echo zellij 0.44.1"#);
+    let answering = |then: &str| {
+        let script = r#"[ "$1" = --version ] && exec echo zellij 0.44.1; printf '%s|' "$@" >"$HOME/asked""#;
+        sandbox.program("zellij", &format!("{script}; {then}"));
+    };
     // `script` holds a pty, as the server does. Once its file is gone, the one on PATH is asked.
     let holder = sandbox.root.join("zellij");
     sandbox.run(Job::new(&["cp", find_program("script").to_str().unwrap(), holder.to_str().unwrap()])).ok();
@@ -66,9 +69,14 @@ fn a_newer_release_is_told_the_session_and_the_pane() {
     });
     std::fs::remove_file(holder).unwrap();
     let agent = shell.start(&sandbox, Job::new(&["claude"]));
-    let outcome = sandbox.status(&["focus", &agent.tty]);
-    assert!(outcome.code == 0 && outcome.stderr.contains("pane is selected"), "{outcome:?}");
+    for answer in ["true", "echo 'Pane Terminal(3) is already focused' >&2; exit 2"] {
+        answering(answer);
+        let outcome = sandbox.status(&["focus", &agent.tty]);
+        assert!(outcome.code == 0 && outcome.stderr.contains("pane is selected"), "{outcome:?}");
+    }
     assert_eq!(sandbox.read("asked"), "--session=--a $(b)|action|focus-pane-id|3|");
+    answering("echo 'no such pane' >&2; exit 2");
+    sandbox.status(&["focus", &agent.tty]).refused("no such pane");
 
     let (outside, _agent) = sandbox.agent("claude");
     sandbox.status(&["focus", &outside.tty]).refused("is no Zellij pane");
