@@ -27,7 +27,12 @@ pub struct Inside {
 
 impl Inside {
     pub fn detect() -> Option<Self> {
-        let CallerSession { variables, obstacle } = CallerSession::find()?;
+        Self::detect_for(None)
+    }
+
+    /// `hook_of` is the agent whose hook this process is, which shows what ran it to be that agent.
+    pub fn detect_for(hook_of: Option<&dyn Agent>) -> Option<Self> {
+        let CallerSession { variables, obstacle } = CallerSession::find(hook_of)?;
         let variable = |name| variables.get(name).map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned);
         let port = variable(route::PORT).and_then(|port| port.parse().ok());
         let route = Route {

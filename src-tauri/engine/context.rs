@@ -8,9 +8,9 @@ use crate::config::{Config, Mistake, ProfileChoice, last_good};
 use crate::manifest::Manifest;
 use crate::owners::{Owners, Tab};
 use crate::paths::{self, Paths};
-use crate::process::{Kernel, Tty};
+use crate::process::Tty;
 use crate::status::Facts;
-use crate::store::{RecordSource, Store};
+use crate::store::{ProvenTable, RecordSource, Store};
 use crate::tint::Tinter;
 use crate::{Result, refusal};
 
@@ -22,6 +22,7 @@ pub struct Engine {
     /// Why the config file is not in force. `config` is then the last good one, or the defaults.
     pub mistake: Option<Mistake>,
     pub store: Store,
+    pub(crate) processes: ProvenTable,
     pub(crate) mirror: Option<&'static dyn Mirror>,
     pub(crate) tinter: Tinter,
     pub(crate) reads_projects: bool,
@@ -52,6 +53,7 @@ impl Engine {
             config,
             mistake: source.as_ref().err().cloned(),
             unkept_config: Mutex::new(source.ok()),
+            processes: ProvenTable::of(&store),
             store,
             mirror: None,
             tinter: Tinter::default(),
@@ -101,7 +103,7 @@ impl Engine {
         Some(format!("{cost} until it is mended: {}", self.sound_config().err()?))
     }
 
-    pub fn owners(&self) -> Owners<'_, Kernel> {
-        Owners { table: &Kernel, home: &self.paths.home }
+    pub fn owners(&self) -> Owners<'_, ProvenTable> {
+        Owners { table: &self.processes, home: &self.paths.home }
     }
 }

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use crate::files::Lock;
 use crate::process::{self, Tty};
 use crate::store::Store;
-use crate::terminals::{Identity, Tinting};
+use crate::terminals::{Identity, Tinting, outermost};
 use crate::{Doing, Result, refusal, text};
 
 /// This is longer than the worker ahead can take with a server that has hung.
@@ -74,14 +74,16 @@ impl Tinter {
 pub fn work(store: &Store, terminal: &Identity, place: Option<Lock>, heal: bool) {
     let terminal = terminal.terminal();
     let Some(server) = terminal.server() else { return };
-    let wanted = |tty: &Tty| {
-        let record = store.read(tty).record()?;
-        record.living_owner().filter(|owner| owner.tty.as_ref() == Some(tty))?;
-        record.dotbar?.tint
+    let claim = |tty: Tty| {
+        let record = store.read(&tty).record()?;
+        let tint = record.dotbar.as_ref()?.tint?;
+        let owner = record.living_owner().filter(|owner| owner.tty == Some(tty))?;
+        Some((outermost(&owner).tty?, tint))
     };
     let tinted = Lock::take(&lock_path(store, &server, "lock"), TURN_WAIT).and_then(|turn| {
         let _turn = turn.ok_or_else(|| refusal!("{server} is not answering"))?;
         drop(place);
+        let wanted: Vec<_> = store.ttys().into_iter().filter_map(claim).collect();
         terminal.tint(&Tinting { wanted: &wanted, memory: &lock_path(store, &server, "tabs"), heal })
     });
     if let Err(error) = tinted {

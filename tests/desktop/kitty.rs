@@ -7,6 +7,7 @@ use dotbar_rig::{ITERM, Job, SOCKET_VARIABLE, Sandbox, StandIn, wait_eq, wait_un
 use serde_json::Value;
 
 use crate::harness::{LIGHTBLUE, Screen};
+use crate::xterm::xterm;
 
 #[test]
 fn a_tab_is_titled_coloured_focused_and_given_back() {
@@ -69,7 +70,34 @@ fn a_tab_is_titled_coloured_focused_and_given_back() {
 }
 
 #[test]
-fn without_remote_control_the_jump_says_what_to_turn_on() {
+fn without_remote_control_a_jump_raises_the_window() {
+    let screen = Screen::start();
+    let sandbox = &screen.sandbox;
+    for (tabs, shortfall) in [("", ""), ("new_tab\nlaunch cat", "allow_remote_control socket-only")] {
+        let mut kitty = None;
+        let shell = StandIn::launch(sandbox, "shell", |program, socket| {
+            let session = sandbox.write("session", format!("launch {}\n{tabs}\n", program.display()));
+            let mut command = sandbox.command("kitty");
+            command.args(["--config", "NONE", "--session"]).arg(session).env(SOCKET_VARIABLE, socket);
+            kitty = Some(sandbox.spawn(command.stderr(Stdio::null())));
+        });
+        let (window, active) =
+            (shell.run(Job::shell("printf %s $WINDOWID")).ok(), || screen.xdotool("getactivewindow"));
+        wait_eq(active, window.as_str());
+        let (agent, other) = (shell.start(sandbox, Job::new(&["claude"])), xterm(&screen));
+        assert_eq!(active(), other.window);
+        let said = sandbox.status(&["focus", &agent.tty]);
+        assert!(
+            said.code == 0 && said.stderr.contains(shortfall) && said.stderr.is_empty() == tabs.is_empty(),
+            "{said:?}"
+        );
+        wait_eq(active, window.as_str());
+        assert!(sandbox.status(&["doctor"]).stdout.contains("`listen_on unix:/tmp/kitty` in kitty.conf"));
+    }
+}
+
+#[test]
+fn without_remote_control_or_x11_the_jump_says_what_to_turn_on() {
     let sandbox = Sandbox::default().with(&[("TERM", "xterm-kitty"), ("KITTY_WINDOW_ID", "1")]);
     let (tab, _agent) = sandbox.agent("claude");
     sandbox.status(&["focus", &tab.tty]).refused("allow_remote_control");

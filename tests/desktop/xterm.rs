@@ -7,14 +7,14 @@ use dotbar_rig::{Job, SOCKET_VARIABLE, StandIn, Started, wait_eq};
 
 use crate::harness::Screen;
 
-struct Xterm {
+pub struct Xterm {
     shell: StandIn,
-    window: String,
+    pub window: String,
     _process: Option<Started>,
 }
 
 /// Opens an xterm and waits until it has the keyboard.
-fn xterm(screen: &Screen) -> Xterm {
+pub fn xterm(screen: &Screen) -> Xterm {
     let (sandbox, mut process) = (&screen.sandbox, None);
     let shell = StandIn::launch(sandbox, "shell", |program, socket| {
         let mut command = sandbox.command("xterm");

@@ -104,6 +104,13 @@ impl Sandbox {
         program
     }
 
+    /// Makes the stand-in of this name a file of its own, as an agent's second copy is.
+    pub fn copy_stand_in(&self, name: &str) {
+        let paths = [built("examples/stand-in"), self.stand_ins.path().join(name)];
+        let [from, to] = paths.each_ref().map(|path| path.to_str().unwrap());
+        self.run(Job::new(&["cp", from, to])).ok();
+    }
+
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.env_clear().envs(&self.variables).current_dir(&self.project);

@@ -41,6 +41,13 @@ impl StandIn {
         })
     }
 
+    /// Starts a stand-in through a shell script, in which `$STAND_IN` is its program.
+    pub fn start_by(&self, sandbox: &Sandbox, name: &str, script: &str) -> Self {
+        Self::launch(sandbox, name, |program, socket| {
+            self.spawn(Job::shell(script).with("STAND_IN", program.display()).with(SOCKET_VARIABLE, socket.display()));
+        })
+    }
+
     pub fn run(&self, job: Job) -> Outcome {
         (&self.channel).write_all((serde_json::to_string(&job).unwrap() + "\n").as_bytes()).unwrap();
         serde_json::from_str(&read_line(&self.channel)).unwrap()

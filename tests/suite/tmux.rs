@@ -136,3 +136,55 @@ fn an_inherited_tmux_variable_paints_and_selects_no_pane() {
     wait_eq(|| tmux.ask(&inside.tty, "#{@dotbar_color}"), "#00c853");
     sandbox.status(&["focus", &tab.tty]).refused("no pane");
 }
+
+#[test]
+fn a_theme_that_hides_the_style_gets_a_mark_and_doctor_gives_the_line_that_mends_it() {
+    let sandbox = Sandbox::default();
+    let tmux = sandbox.tmux();
+    let (agent, _shell) = tmux.agent("claude", "work");
+    let theme = |format| tmux.run(&["set", "-g", "window-status-format", format]);
+    theme("#[fg=white]#[bg=#44475a] it's #W ");
+    tmux.run(&["set", "-w", "-t", "main:work", "window-status-current-format", "#[bg=red] mine "]);
+    let options = || tmux.run(&["show-options", "-w", "-t", "main:work"]);
+    let (before, entry) = (options(), |name| tmux.ask(&agent.tty, &format!("#{{E:window-status-{name}}}")));
+    agent.hook(permission("make"));
+    wait_eq(
+        || ["format", "current-format"].map(entry),
+        [" ● #[fg=white]#[bg=#44475a] it's work ", " ● #[bg=red] mine "],
+    );
+    assert_eq!(tmux.run(&["show-options", "-w", "-t", "main:shell"]), "automatic-rename off");
+
+    theme("#[bg=blue] it's #W ");
+    agent.hook(prompt("go"));
+    wait_eq(|| entry("format"), " ● #[bg=blue] it's work ");
+
+    let doctor = || sandbox.status(&["doctor"]).stdout;
+    let line = doctor().lines().find_map(|line| Some(line.split_once("reload it: ")?.1.to_owned())).unwrap();
+    tmux.run(&["source-file", sandbox.write("tmux.conf", line).to_str().unwrap()]);
+    agent.hook(permission("make"));
+    wait_eq(|| entry("format"), "#[bg=blue]#[bg=#00b0f0,fg=#000000] it's work ");
+    assert!(doctor().contains("tmux can be painted and jumped to"));
+
+    agent.hook(event("SessionEnd", serde_json::json!({"reason": "other"})));
+    wait_eq(options, before);
+}
+
+#[test]
+fn a_jump_from_a_popup_moves_the_client_that_shows_the_popup() {
+    let sandbox = Sandbox::default();
+    let tmux = sandbox.tmux();
+    let (agent, _shell) = tmux.agent("claude", "work");
+    agent.hook(permission("make"));
+    let (users, other) = (sandbox.tab(), sandbox.tab());
+    for (tab, session) in [(&users, "one"), (&other, "two")] {
+        tmux.run(&["new-session", "-d", "-s", session, "cat"]);
+        attach(&tmux, tab, session);
+    }
+    let popup = ["display-popup", "-E", "-c", &format!("/dev/{}", users.tty), "-t", "one:", "status next"];
+    tmux.run(&popup);
+    let showing = |tab: &Tab| {
+        let clients = tmux.run(&["list-clients", "-F", "#{client_tty} #{session_name}"]);
+        clients.lines().find_map(|line| Some(line.strip_prefix(&format!("/dev/{} ", tab.tty))?.to_owned())).unwrap()
+    };
+    wait_eq(|| [&users, &other].map(showing), ["main", "two"]);
+}

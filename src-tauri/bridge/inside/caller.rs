@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use dotbar_engine::agents::{Role, Running};
+use dotbar_engine::Engine;
+use dotbar_engine::agents::{Agent, Role, Running};
 use dotbar_engine::owners::{CallerPlace, Owners};
-use dotbar_engine::paths;
 use dotbar_engine::process::{self, Environment, Kernel, Pid, Process, Table, Tty};
 
 use crate::route;
@@ -19,13 +19,13 @@ pub struct CallerSession {
 }
 
 impl CallerSession {
-    /// Returns `None` if the caller's status belongs on this machine.
-    pub fn find() -> Option<Self> {
+    /// Returns `None` if the caller's status belongs on this machine. `hook_of` is the agent whose hook it is.
+    pub fn find(hook_of: Option<&dyn Agent>) -> Option<Self> {
         std::env::var_os(route::SESSION)?;
         let own = Environment::own();
         let is_on_host = own.get(route::ORIGIN).is_some_and(|origin| origin == route::origin());
-        let (variables, obstacle) = match below_wrap().place_of(process::own_pid()) {
-            _ if is_on_host && owns_a_tab() => return None,
+        let (variables, obstacle) = match own_place(&below_wrap(), hook_of) {
+            _ if is_on_host && owns_a_tab(hook_of) => return None,
             CallerPlace::Nowhere(why) => (own, Some(why)),
             CallerPlace::UnderDaemon(daemon) => match &clients(&daemon)[..] {
                 [] => (own, None),
@@ -40,11 +40,15 @@ impl CallerSession {
 }
 
 /// Whether the caller's agent has a tab of its own, as it has in a multiplexer that was started under `wrap`.
-fn owns_a_tab() -> bool {
-    paths::home().is_ok_and(|home| {
-        let place = Owners { table: &Kernel, home: &home }.place_of(process::own_pid());
-        matches!(place, CallerPlace::Tab(tab) if !tab.owner.agent.is_remote())
-    })
+fn owns_a_tab(hook_of: Option<&dyn Agent>) -> bool {
+    Engine::load().is_ok_and(
+        |engine| matches!(own_place(&engine.owners(), hook_of), CallerPlace::Tab(tab) if !tab.owner.agent.is_remote()),
+    )
+}
+
+fn own_place(owners: &Owners<impl Table>, hook_of: Option<&dyn Agent>) -> CallerPlace {
+    let parent = std::os::unix::process::parent_id() as Pid;
+    hook_of.map_or_else(|| owners.place_of(parent), |agent| owners.place_of_hook(parent, agent).0)
 }
 
 /// A daemon keeps the variables of the tab that started it, so the route is that of the client whose folder is nearest
@@ -97,6 +101,10 @@ impl Table for BelowWrap {
 
     fn environment(&self, _: Pid) -> Option<Environment> {
         Some(Environment::of(&[("HOME", ANY_HOME)]))
+    }
+
+    fn is_piped(&self, _: Pid) -> bool {
+        false
     }
 
     fn on_terminals(&self, _: Option<Pid>) -> Vec<Process> {

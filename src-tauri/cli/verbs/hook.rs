@@ -39,7 +39,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 pub fn answer(words: &[OsString], at: Stamp) {
-    if let Some(inside) = Inside::detect() {
+    if let Some(inside) = Inside::detect_for(agent_in(words)) {
         std::panic::set_hook(Box::new(|_| {}));
         return inside.forward_event(agent_in(words), || read_stdin().0);
     }

@@ -25,8 +25,12 @@ pub(crate) fn could_be(short_name: &str) -> bool {
         || names.any(|name| short_name.trim_start_matches('.').starts_with(name))
 }
 
-/// The agent that a command line starts, its role, and its own arguments.
-pub(crate) fn recognise(mut command_line: Vec<String>) -> Option<(&'static dyn Agent, Role, Vec<String>)> {
+/// The agent that a command line starts, its role, and its own arguments. `proven` is the agent that it is if its name
+/// does not say.
+pub(crate) fn recognise(
+    mut command_line: Vec<String>,
+    proven: Option<&'static dyn Agent>,
+) -> Option<(&'static dyn Agent, Role, Vec<String>)> {
     let program = if is_interpreter(Path::new(command_line.first()?)) {
         1 + command_line[1..].iter().position(|word| !word.starts_with('-'))?
     } else {
@@ -37,7 +41,7 @@ pub(crate) fn recognise(mut command_line: Vec<String>) -> Option<(&'static dyn A
     arguments.retain(|word| !word.is_empty());
     let path = &command_line[program];
     let agent = ALL.iter().copied().find(|agent| base_name(path) == agent.name() || agent.is_installed_at(path));
-    let agent = agent.or_else(|| wrap::is_call(path, &arguments).then_some(&wrap::Wrap as _))?;
+    let agent = agent.or_else(|| wrap::is_call(path, &arguments).then_some(&wrap::Wrap as _)).or(proven)?;
     Some((agent, agent.role(&arguments), arguments))
 }
 

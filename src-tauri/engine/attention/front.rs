@@ -21,17 +21,19 @@ pub fn in_front(engine: &Engine, tabs: &[Tab]) -> Vec<Tty> {
         let identity = Identity::of(&tab.owner.environment);
         let terminal = identity.terminal();
         let key = terminal.server().or_else(|| terminal.app().map(str::to_owned)).ok_or(identity);
-        by_terminal.entry(key).or_insert((terminal, Vec::new())).1.push(tab.tty.clone());
+        by_terminal.entry(key).or_insert((terminal, Vec::new())).1.push(tab);
     }
     let may_script = engine.config.front.ask_iterm == Consent::Yes;
     let (refusal, mut in_front) = (refusal_path(engine), Vec::new());
-    for (terminal, ttys) in by_terminal.into_values() {
+    for (terminal, tabs) in by_terminal.into_values() {
+        let ttys: Vec<_> = tabs.iter().map(|tab| tab.outer_tty()).collect();
         match terminal.front(&ttys, may_script) {
             Ok(Front::Tab(tty)) => {
                 if terminal.needs_consent() {
                     files::remove(&refusal).ok();
                 }
-                in_front.extend(ttys.contains(&tty).then_some(tty));
+                in_front
+                    .extend(tabs.iter().zip(&ttys).filter(|(_, outer)| **outer == tty).map(|(tab, _)| tab.tty.clone()));
             }
             Err(error) if error.kind == ErrorKind::NeedsConsent => drop(files::replace_quickly(&refusal, b"")),
             _ => {}

@@ -4,13 +4,13 @@ use crate::Engine;
 use crate::owners::Tab;
 use crate::status::Stamp;
 use crate::tabs::{LockedTab, Timeouts, Write};
-use crate::terminals::{Identity, Jump};
+use crate::terminals::{Identity, Jump, explain_miss};
 use crate::{Result, clock};
 
 /// Goes to the tab, after which its finished turn counts as seen.
 pub fn jump(engine: &Engine, tab: &Tab) -> Result<Jump> {
     let terminal = Identity::of(&tab.owner.environment).terminal();
-    let jump = terminal.focus(&tab.tty);
+    let jump = terminal.focus(&tab.outer_tty()).map_err(|error| explain_miss(&tab.owner.process, error));
     let arrived_at = jump.is_ok().then(clock::now);
     // A terminal that finds its tab by a marker in the title needs the title back, even after a failed jump.
     if terminal.jump_takes_title() {

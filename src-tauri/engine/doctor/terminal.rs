@@ -4,7 +4,7 @@ use super::{Checks, Level};
 use crate::owners::Tab;
 use crate::sessions::Session;
 use crate::store::APPLIED;
-use crate::terminals::Identity;
+use crate::terminals::{Identity, explain_miss};
 
 pub(super) fn check(tab: &Tab, session: &Session, report: &mut Checks) {
     let tty = &tab.tty;
@@ -13,7 +13,7 @@ pub(super) fn check(tab: &Tab, session: &Session, report: &mut Checks) {
         report.flag(Level::Broken, tty.as_str(), why, "once the terminal takes output, run `status backfill`");
     }
     let terminal = Identity::of(&tab.owner.environment).terminal();
-    match terminal.check(tty) {
+    match terminal.check(&tab.outer_tty()).map_err(|error| explain_miss(&tab.owner.process, error)) {
         Ok(()) => report.ok(tty.as_str(), format!("{} can be painted and jumped to", terminal.name())),
         Err(error) => {
             let remedy = error.remedy.as_deref().unwrap_or("check that the terminal's server is running");

@@ -1,5 +1,6 @@
 //! Which agent owns a tab.
 
+mod proof;
 mod remembering;
 
 use std::collections::BTreeMap;
@@ -9,7 +10,7 @@ use remembering::Remembering;
 
 use crate::agents::{self, Role, Running};
 use crate::process::{Pid, Process, Table, Tty};
-use crate::{Result, refusal};
+use crate::{Result, refusal, terminals};
 
 /// A tty and the agent that owns it.
 #[derive(Clone)]
@@ -22,6 +23,11 @@ impl Tab {
     /// Whether the owner is still this process, awake, and on this tty.
     pub fn is_still_owned(&self) -> bool {
         self.owner.process.id.alive().is_some_and(|now| !now.suspended && now.tty.as_ref() == Some(&self.tty))
+    }
+
+    /// The tty by which the terminal knows the tab. It is another if the shell runs on a second pty.
+    pub fn outer_tty(&self) -> Tty {
+        terminals::outermost(&self.owner.process).tty.unwrap_or_else(|| self.tty.clone())
     }
 }
 
@@ -42,11 +48,16 @@ pub struct Owners<'a, T> {
 
 impl<T: Table> Owners<'_, T> {
     pub fn recognise(&self, process: Process) -> Option<Running> {
-        if !agents::could_be(&process.name) {
+        let (pid, proven) = (process.id.pid, self.table.proven_agent(process.id).and_then(|name| agents::named(&name)));
+        if proven.is_none() && !agents::could_be(&process.name) {
             return None;
         }
-        let (agent, role, arguments) = agents::recognise(self.table.arguments(process.id.pid))?;
-        Some(Running { agent, role, arguments, environment: self.table.inherited_environment(process.id.pid), process })
+        let (agent, mut role, arguments) = agents::recognise(self.table.arguments(pid), proven)?;
+        // A program that drives an agent through pipes need give it no flag that says so.
+        if role == Role::Interactive && !agent.is_remote() && process.tty.is_some() && self.table.is_piped(pid) {
+            role = Role::Headless;
+        }
+        Some(Running { agent, role, arguments, environment: self.table.inherited_environment(pid), process })
     }
 
     fn is_ours(&self, running: &Running) -> bool {
@@ -56,14 +67,19 @@ impl<T: Table> Owners<'_, T> {
     }
 
     /// Whether the parent only started the real program and stays on, as Node or a version manager's shim does.
+    /// So does a subcommand that prepares something and then hands the terminal to the agent proper.
     pub(crate) fn launches(&self, parent: &Running, child: &Running) -> bool {
         let program = |running: &Running| self.table.executable(running.process.id.pid);
-        let is_launcher = |path: PathBuf| agents::is_interpreter(&path) || Some(path) != program(child);
+        let is_shim = |path| Some(path) != program(child) && !self.table.has_run_hooks(&parent.process);
+        let is_launcher = |path: PathBuf| agents::is_interpreter(&path) || is_shim(path);
+        let is_subcommand = |word: &String| !word.starts_with('-') && !child.arguments.contains(word);
+        let hands_over =
+            || [parent.role, child.role] == [Role::Interactive; 2] && parent.arguments.iter().any(is_subcommand);
         child.process.parent == parent.process.id.pid
             && parent.agent.name() == child.agent.name()
             && child.process.tty == parent.process.tty
             && child.process.session == parent.process.session
-            && (parent.agent.spec().restarts_as_child || program(parent).is_some_and(is_launcher))
+            && (parent.agent.spec().restarts_as_child || hands_over() || program(parent).is_some_and(is_launcher))
     }
 
     /// The nearest agent of ours above this one, not counting its own launchers.
@@ -229,6 +245,16 @@ mod tests {
         table.add(2, 1, "pts/0", "node /u/.bin/codex");
         table.add(3, 2, "pts/0", "/u/vendor/codex");
         assert_eq!(owners(&table), [(3, "codex")]);
+    }
+
+    #[test]
+    fn a_subcommand_may_hand_its_tab_to_the_agent_but_not_to_a_headless_one() {
+        for (child, owner) in [("opencode", 3), ("opencode -s ses_1", 3), ("opencode run hi", 2)] {
+            let mut table = Scripted::default();
+            table.add(2, 1, "pts/0", "opencode pr 1");
+            table.add(3, 2, "pts/0", child);
+            assert_eq!(owners(&table), [(owner, "opencode")], "{child}");
+        }
     }
 
     #[test]

@@ -4,16 +4,22 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use crate::process::{Environment, Pid, Process, Table};
+use crate::process::{Environment, Pid, Process, ProcessId, Table};
 
 pub(super) struct Remembering<'a, T> {
     table: &'a T,
     read: RefCell<HashMap<Pid, Option<Process>>>,
+    /// A proof that is not stored yet: these processes are this agent.
+    proof: (&'a [ProcessId], &'a str),
 }
 
 impl<'a, T> Remembering<'a, T> {
     pub fn new(table: &'a T) -> Self {
-        Self { table, read: RefCell::default() }
+        Self { table, read: RefCell::default(), proof: (&[], "") }
+    }
+
+    pub fn knowing(self, processes: &'a [ProcessId], agent: &'a str) -> Self {
+        Self { proof: (processes, agent), ..self }
     }
 
     pub fn note(&self, process: &Process) {
@@ -36,6 +42,19 @@ impl<T: Table> Table for Remembering<'_, T> {
 
     fn environment(&self, pid: Pid) -> Option<Environment> {
         self.table.environment(pid)
+    }
+
+    fn is_piped(&self, pid: Pid) -> bool {
+        self.table.is_piped(pid)
+    }
+
+    fn proven_agent(&self, process: ProcessId) -> Option<String> {
+        let (processes, agent) = self.proof;
+        if processes.contains(&process) { Some(agent.to_owned()) } else { self.table.proven_agent(process) }
+    }
+
+    fn has_run_hooks(&self, process: &Process) -> bool {
+        self.table.has_run_hooks(process)
     }
 
     fn on_terminals(&self, session: Option<Pid>) -> Vec<Process> {

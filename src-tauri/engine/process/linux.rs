@@ -125,6 +125,11 @@ pub fn cwd(pid: Pid) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
 
+pub fn is_piped(pid: Pid) -> bool {
+    let is_pipe = |target: PathBuf| ["pipe:", "socket:"].iter().any(|kind| target.to_string_lossy().starts_with(kind));
+    [0, 1].iter().all(|descriptor| fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).is_ok_and(is_pipe))
+}
+
 fn nanoseconds(clock: ClockId) -> i64 {
     let time = clock_gettime(clock);
     time.tv_sec * 1_000_000_000 + time.tv_nsec

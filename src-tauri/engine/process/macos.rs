@@ -31,6 +31,11 @@ impl Info for libc::proc_vnodepathinfo {
     const FLAVOR: c_int = libc::PROC_PIDVNODEPATHINFO;
 }
 
+/// The list of descriptors starts with the lowest, and stops where the buffer is full.
+impl Info for [libc::proc_fdinfo; 2] {
+    const FLAVOR: c_int = libc::PROC_PIDLISTFDS;
+}
+
 fn info<T: Info>(pid: Pid) -> Option<T> {
     let mut info = MaybeUninit::<T>::zeroed();
     let size = size_of::<T>() as c_int;
@@ -129,6 +134,12 @@ pub fn executable(pid: Pid) -> Option<PathBuf> {
 pub fn cwd(pid: Pid) -> Option<PathBuf> {
     let path = c_text(info::<libc::proc_vnodepathinfo>(pid)?.pvi_cdir.vip_path.as_flattened());
     (!path.is_empty()).then(|| OsStr::from_bytes(&path).into())
+}
+
+pub fn is_piped(pid: Pid) -> bool {
+    let pipes = [libc::PROX_FDTYPE_PIPE as u32, libc::PROX_FDTYPE_SOCKET as u32];
+    let is_pipe = |open: &libc::proc_fdinfo| open.proc_fd < 2 && pipes.contains(&open.proc_fdtype);
+    info::<[libc::proc_fdinfo; 2]>(pid).is_some_and(|first_two| first_two.iter().all(is_pipe))
 }
 
 pub fn uptime_ns() -> u64 {

@@ -9,6 +9,7 @@ mod kernel;
 mod scripted;
 mod tty;
 
+use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -72,8 +73,20 @@ pub trait Table {
     fn arguments(&self, pid: Pid) -> Vec<String>;
     fn executable(&self, pid: Pid) -> Option<PathBuf>;
     fn environment(&self, pid: Pid) -> Option<Environment>;
+    /// Whether its input and its output are both pipes or sockets.
+    fn is_piped(&self, pid: Pid) -> bool;
     /// The processes that have a terminal, in one session or in all.
     fn on_terminals(&self, session: Option<Pid>) -> Vec<Process>;
+
+    /// The name of the agent that a hook has shown this process to be.
+    fn proven_agent(&self, _process: ProcessId) -> Option<String> {
+        None
+    }
+
+    /// Whether a hook of this process has reported for its tab.
+    fn has_run_hooks(&self, _process: &Process) -> bool {
+        false
+    }
 
     /// The process and its ancestors, nearest first.
     fn ancestry(&self, pid: Pid) -> impl Iterator<Item = Process> {
@@ -113,6 +126,10 @@ impl Table for Kernel {
 
     fn environment(&self, pid: Pid) -> Option<Environment> {
         Some(Environment::of_block(&kernel::environment(pid)?))
+    }
+
+    fn is_piped(&self, pid: Pid) -> bool {
+        kernel::is_piped(pid)
     }
 
     fn on_terminals(&self, session: Option<Pid>) -> Vec<Process> {
@@ -165,14 +182,25 @@ pub(crate) fn started_since(ms: i64) -> Vec<Process> {
     near.filter(|process| process.id.started_ms() >= ms).collect()
 }
 
-/// The terminal or multiplexer that holds the other end of this tty: the first ancestor that is not on it.
+/// The terminal or multiplexer that holds the other end of this tty.
 pub(crate) fn holder_of(tty: &Tty) -> Option<Process> {
     let eldest = Kernel
         .on_terminals(None)
         .into_iter()
         .filter(|process| process.tty.as_ref() == Some(tty))
         .min_by_key(|process| process.id)?;
-    Kernel.ancestry(eldest.parent).find(|ancestor| ancestor.tty.as_ref() != Some(tty) && ancestor.name != "login")
+    holder_above(&eldest)
+}
+
+/// What holds the other end of this process's tty: the first ancestor that is not on it.
+pub fn holder_above(process: &Process) -> Option<Process> {
+    Kernel.ancestry(process.parent).find(|ancestor| ancestor.tty != process.tty && ancestor.name != "login")
+}
+
+/// Whether this terminal has started processes on one tty alone.
+pub(crate) fn holds_one_tty(holder: &Process) -> bool {
+    let children = Kernel.on_terminals(None).into_iter().filter(|child| child.parent == holder.id.pid);
+    children.map(|child| child.tty).filter(|tty| *tty != holder.tty).collect::<BTreeSet<_>>().len() == 1
 }
 
 pub fn all() -> Vec<Process> {

@@ -50,6 +50,10 @@ impl Table for Scripted {
         Some(Environment::of(&[("HOME", &self.entry(pid)?.home)]))
     }
 
+    fn is_piped(&self, _pid: Pid) -> bool {
+        false
+    }
+
     fn on_terminals(&self, _session: Option<Pid>) -> Vec<Process> {
         self.0.iter().map(|entry| entry.process.clone()).filter(|process| process.tty.is_some()).collect()
     }

@@ -2,6 +2,7 @@
 
 mod daemon;
 mod namespace;
+mod proofs;
 mod record;
 
 use std::fs::{self, File, OpenOptions};
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 pub use daemon::DaemonRecord;
 use namespace::Tenure;
+pub use proofs::ProvenTable;
 pub use record::{APPLIED, DotbarFields, Owner, PENDING, Record, RecordSource};
 
 use crate::error::Doing;

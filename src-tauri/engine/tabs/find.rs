@@ -16,8 +16,9 @@ pub fn own(engine: &Engine) -> Result<Tab> {
 
 pub fn named(engine: &Engine, tty: &str) -> Result<Tab> {
     let tty = Tty::try_from(tty.to_owned()).map_err(Error::refused)?;
-    let owned = engine.owners().tabs().into_iter().find(|tab| tab.tty == tty);
-    owned.ok_or_else(|| refusal!("no single live agent owns {tty}"; "`status scan` lists the tabs"))
+    let tabs = engine.owners().tabs();
+    let owned = tabs.iter().find(|tab| tab.tty == tty).or_else(|| tabs.iter().find(|tab| tab.outer_tty() == tty));
+    owned.cloned().ok_or_else(|| refusal!("no single live agent owns {tty}"; "`status scan` lists the tabs"))
 }
 
 /// `key` is a session's. Its tty would not do, since another agent may have that by now.

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::agents::{Agent, Payload};
 use crate::owners::{CallerPlace, Tab};
 use crate::process::Pid;
-use crate::status::Stamp;
+use crate::status::{EventKind, Stamp};
 
 /// `at` is when the hook's process started. Returns the tab that the event was for; a call from an agent that owns
 /// none does nothing.
@@ -16,7 +16,10 @@ pub fn hook(engine: &Engine, agent: &dyn Agent, payload: &Payload, at: Stamp) ->
     if event.kind.is_none() {
         return Ok(None);
     }
-    match engine.owners().place_of(std::os::unix::process::parent_id() as Pid) {
+    let prove = |processes: Vec<_>| processes.into_iter().try_for_each(|id| engine.processes.prove(id, agent.name()));
+    let (place, proven) = engine.owners().place_of_hook(std::os::unix::process::parent_id() as Pid, agent);
+    prove(proven)?;
+    match place {
         CallerPlace::Tab(tab) if tab.owner.agent.name() == agent.name() => {
             observe(engine, &tab, Timeouts::HOOK, at, |session| {
                 session.daemon = None;
@@ -24,7 +27,14 @@ pub fn hook(engine: &Engine, agent: &dyn Agent, payload: &Payload, at: Stamp) ->
             })?;
             Ok(Some(tab))
         }
-        CallerPlace::UnderDaemon(host) if host.agent.name() == agent.name() => daemon::hook(engine, &host, &event, at),
+        CallerPlace::UnderDaemon(host) if host.agent.name() == agent.name() => {
+            let tab = daemon::hook(engine, &host, &event, at)?;
+            // Its tab may hold the agent under another name. The next prompt is then linked to that.
+            if tab.is_none() && matches!(event.kind, Some(EventKind::Opened | EventKind::Prompted { .. })) {
+                prove(engine.owners().unknown_clients(&host))?;
+            }
+            Ok(tab)
+        }
         _ => Ok(None),
     }
 }

@@ -12,6 +12,7 @@ pub mod macos;
 mod opener;
 mod plain;
 pub mod scripts;
+mod second_pty;
 mod sizes;
 mod spawn;
 mod write;
@@ -23,6 +24,7 @@ pub use identity::Identity;
 pub use kind::{Feature, names_with};
 use kind::{Kind, Launch, Needs};
 pub use opener::{OpenIn, Opener, Restored, Scope};
+pub use second_pty::{explain_miss, outermost};
 use serde::{Deserialize, Serialize};
 pub use spawn::Spawner;
 pub use write::write;
@@ -87,7 +89,8 @@ pub struct Tint {
 
 /// A request to bring the tabs of one server to their colours.
 pub struct Tinting<'a> {
-    pub wanted: &'a dyn Fn(&Tty) -> Option<Tint>,
+    /// Each claim, with the tty by which the terminal knows its pane.
+    pub wanted: &'a [(Tty, Tint)],
     /// A file in which the terminal may remember what it has coloured.
     pub memory: &'a Path,
     /// Whether to set colours again that should already be there.
@@ -96,7 +99,8 @@ pub struct Tinting<'a> {
 
 impl Tinting<'_> {
     fn color_of(&self, panes: impl Iterator<Item = Tty>) -> Option<Rgb> {
-        let tints = panes.filter_map(|tty| (self.wanted)(&tty));
+        let tints =
+            panes.flat_map(|pane| self.wanted.iter().filter(move |(tty, _)| *tty == pane)).map(|(_, tint)| tint);
         tints.min_by_key(|tint| (tint.rank, tint.since_ms)).map(|tint| tint.color)
     }
 }
@@ -146,7 +150,7 @@ pub trait Terminal: Send {
 
     fn focus(&self, tty: &Tty) -> Result<Jump>;
 
-    /// Fails if a jump would fail, without making one.
+    /// Fails if a jump would fail or a colour not show, without trying either.
     fn check(&self, _tty: &Tty) -> Result<()> {
         Ok(())
     }

@@ -9,7 +9,7 @@ use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, Event
 use x11rb::rust_connection::RustConnection;
 
 use super::{Front, Identity, Jump, Kind, Terminal};
-use crate::process::{Tty, holder_of};
+use crate::process::{Tty, holder_of, holds_one_tty};
 use crate::{Result, refusal};
 
 pub const KIND: Kind = Kind {
@@ -24,7 +24,8 @@ const ONE_TO_A_WINDOW: [&str; 6] = ["xterm", "alacritty", "st", "urxvt", "rxvt",
 /// Window managers obey a pager, where they would only flag another program's window.
 const AS_A_PAGER: u32 = 2;
 
-struct X11 {
+#[derive(Clone)]
+pub(super) struct X11 {
     display: String,
     window: u32,
 }
@@ -75,7 +76,7 @@ impl X11 {
         let (window, terminal) = (self.window, holder_of(tty));
         let pid = self.ask(move |server| server.number(window, "_NET_WM_PID"))?;
         match terminal.filter(|terminal| pid == Some(terminal.id.pid as u32)) {
-            Some(terminal) => Ok(ONE_TO_A_WINDOW.contains(&terminal.name.as_str())),
+            Some(terminal) => Ok(ONE_TO_A_WINDOW.contains(&terminal.name.as_str()) || holds_one_tty(&terminal)),
             None => Err(refusal!(
                 "Dotbar cannot bring this terminal to the front, as its WINDOWID is another program's";
                 "look for {tty} by its title"

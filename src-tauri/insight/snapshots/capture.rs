@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use dotbar_engine::config::{Consent, LaunchTerminal};
-use dotbar_engine::owners::Tab;
-use dotbar_engine::process::{Kernel, ProcessId, Table};
+use dotbar_engine::process::holder_above;
 use dotbar_engine::secrets::mask;
 use dotbar_engine::sessions::{self, Session};
 use dotbar_engine::terminals::layout::{self, OpenPane, Panes};
-use dotbar_engine::terminals::{Identity, Opener, Scope};
+use dotbar_engine::terminals::{Identity, Opener, Scope, outermost};
 use dotbar_engine::{Engine, Result, refusal};
 
 use super::layout::{Layout, PaneIdentity, SavedPane, SavedTab, SavedWindow};
@@ -75,20 +74,14 @@ pub fn asked(engine: &Engine, scope: Scope) -> Result<(Layout, Option<String>)> 
     Ok((whole(&terminals, sessions), problem))
 }
 
-/// The first ancestor that is not on the agent's tty holds the other end of it.
-fn terminal_process(tab: &Tab) -> Option<ProcessId> {
-    let mut ancestors = Kernel.ancestry(tab.owner.process.parent);
-    ancestors.find(|above| above.tty.as_ref() != Some(&tab.tty) && above.name != "login").map(|above| above.id)
-}
-
 fn pane_of(session: &Session, home: &Path) -> SavedPane {
     let Session { owner, facts, .. } = session;
     let other_account = Some(owner.folder(home)).filter(|folder| *folder != owner.agent.folder(home, &|_| None));
-    let identity = session.tab().map(|tab| PaneIdentity {
+    let identity = session.tab().map(|tab| outermost(&tab.owner.process)).map(|in_pane| PaneIdentity {
         agent: Some(owner.process.id),
-        terminal: terminal_process(&tab),
+        terminal: holder_above(&in_pane).map(|holder| holder.id),
         terminal_name: Identity::of(&owner.environment).launch_name(),
-        tty: Some(tab.tty),
+        tty: in_pane.tty,
         ..PaneIdentity::default()
     });
     SavedPane {

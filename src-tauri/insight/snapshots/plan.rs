@@ -237,7 +237,7 @@ pub fn decide(engine: &Engine, layout: &Layout, sessions: &[Session]) -> Vec<Dec
 pub fn open_shells(opener: &dyn Opener, sessions: &[Session]) -> Vec<PathBuf> {
     let windows = opener.read(Scope::All).unwrap_or_default();
     let panes = windows.iter().flat_map(|window| &window.tabs).flat_map(|tab| tab.panes.list());
-    let taken: Vec<_> = sessions.iter().filter_map(Session::tab).map(|tab| Some(tab.tty)).collect();
+    let taken: Vec<_> = sessions.iter().filter_map(Session::tab).map(|tab| Some(tab.outer_tty())).collect();
     panes.filter(|pane| !taken.contains(&pane.tty)).map(|pane| pane.folder.clone()).collect()
 }
 

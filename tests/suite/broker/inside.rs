@@ -62,6 +62,8 @@ fn a_headless_or_nested_agent_is_not_forwarded() {
         other.hook(permission("make"));
         other.status(&["set", "pink"]).refused(why);
     }
+    let renamed = agent.start(&host.sandbox, Job::new(&["renamed", "-p"]));
+    crate::finding::hook_as("claude", &renamed, permission("make"));
     assert_eq!(session.tab.read(), "");
     agent.hook(permission("make"));
     assert_eq!(session.tab.shows("colour"), "00b0f0");

@@ -1,4 +1,5 @@
 //! kitty: the title through the tty, the tab's colour and the jump through its remote-control socket.
+//! Without that, a jump goes to its window.
 
 mod layout;
 mod opener;
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketType};
 use serde_json::{Value, json};
 
+use super::x11::X11;
 use super::{Feature, Front, Identity, Jump, Kind, Launch, Needs, Terminal, Tinting, macos};
 use crate::process::{Kernel, Pid, Table, Tty};
 use crate::status::Rgb;
@@ -27,6 +29,9 @@ pub const KIND: Kind = Kind {
 };
 const VARIABLES: &[&str] = &["KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "KITTY_PID"];
 const TERM: &str = "xterm-kitty";
+const BUNDLE_ID: &str = "net.kovidgoyal.kitty";
+const TURN_ON: &str =
+    "put `allow_remote_control socket-only` and `listen_on unix:/tmp/kitty` in kitty.conf and restart kitty";
 const TIMEOUT: Duration = Duration::from_secs(3);
 const OPENING: &str = "\x1bP@kitty-cmd";
 const CLOSING: &str = "\x1b\\";
@@ -36,6 +41,7 @@ struct Kitty {
     /// There is none if remote control is off, or does not use a Unix socket.
     socket: Option<String>,
     pid: String,
+    window: Option<X11>,
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
@@ -83,12 +89,7 @@ fn exchange(socket: &str, request: &Value) -> io::Result<Value> {
 
 impl Kitty {
     fn ask(&self, command: &str, payload: Value) -> Result<Value> {
-        let socket = self.socket.as_ref().ok_or_else(|| {
-            refusal!(
-                "kitty's remote control is off";
-                "put `allow_remote_control socket-only` and `listen_on unix:/tmp/kitty` in kitty.conf and restart kitty"
-            )
-        })?;
+        let socket = self.socket.as_ref().ok_or_else(|| refusal!("kitty's remote control is off"; "{TURN_ON}"))?;
         let request = json!({"cmd": command, "version": [0, 14, 2], "payload": payload});
         let mut answer =
             exchange(socket, &request).map_err(|error| refusal!("kitty does not answer on {socket}: {error}"))?;
@@ -115,9 +116,23 @@ impl Kitty {
     fn raise(&self, pane: &str) -> Result<Jump> {
         self.ask("focus-window", json!({"match": format!("id:{pane}")}))?;
         if cfg!(target_os = "macos") {
-            macos::activate("net.kovidgoyal.kitty")?;
+            macos::activate(BUNDLE_ID)?;
         }
         Ok(Jump::Exact)
+    }
+
+    /// Gets as near to the tab as the desktop can without kitty's help.
+    fn raise_window(&self, tty: &Tty) -> Result<Jump> {
+        let off = |problem: &str| refusal!("{problem}, since its remote control is off"; "{TURN_ON}");
+        match &self.window {
+            _ if cfg!(target_os = "macos") => macos::activate(BUNDLE_ID)?,
+            Some(window) if window.focus(tty).map_err(|error| error.with_remedy(TURN_ON))? == Jump::Exact => {
+                return Ok(Jump::Exact);
+            }
+            Some(_) => {}
+            None => return Err(off("Dotbar cannot bring kitty to the front")),
+        }
+        Ok(Jump::Partial(off("kitty is in front, but Dotbar cannot pick a tab in it").to_string()))
     }
 }
 
@@ -129,7 +144,7 @@ impl Terminal for Kitty {
     fn detect(identity: &Identity) -> Option<Self> {
         let socket = identity.get("KITTY_LISTEN_ON").strip_prefix("unix:").map(str::to_owned);
         let is_kitty = !identity.get("KITTY_WINDOW_ID").is_empty() && identity.get("TERM") == TERM;
-        is_kitty.then(|| Self { socket, pid: identity.get("KITTY_PID").to_owned() })
+        is_kitty.then(|| Self { socket, pid: identity.get("KITTY_PID").to_owned(), window: X11::detect(identity) })
     }
 
     fn server(&self) -> Option<String> {
@@ -160,9 +175,12 @@ impl Terminal for Kitty {
         outcome
     }
 
-    fn front(&self, _ttys: &[Tty], _may_script: bool) -> Result<Front> {
+    fn front(&self, ttys: &[Tty], may_script: bool) -> Result<Front> {
         fn focused(list: &Value) -> Option<&Value> {
             items(list).find(|item| item["is_focused"] == true)
+        }
+        if let (None, Some(window)) = (&self.socket, &self.window) {
+            return window.front(ttys, may_script);
         }
         let listing = self.listing()?;
         let pane = focused(&listing).and_then(|window| focused(&focused(&window["tabs"])?["windows"]));
@@ -174,6 +192,6 @@ impl Terminal for Kitty {
     }
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {
-        self.raise(&self.pane_on(tty)?)
+        if self.socket.is_none() { self.raise_window(tty) } else { self.raise(&self.pane_on(tty)?) }
     }
 }

@@ -5,14 +5,18 @@
 mod layout;
 mod opener;
 mod socket;
+mod theme;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Feature, Front, Identity, Jump, Kind, Launch, Look, Needs, Terminal, Tinting, window_title};
-use crate::process::{Kernel, Pid, Table, Tty};
+use theme::FORMATS;
+
+use super::opener::callers_ttys;
+use super::{Feature, Front, Identity, Jump, Kind, Launch, Look, Needs, Terminal, Tinting, outermost, window_title};
+use crate::process::{Kernel, Pid, Table, Tty, own_pid};
 use crate::status::{Color, Rgb};
 use crate::{Result, child, clock, refusal};
 
@@ -27,7 +31,7 @@ const TIMEOUT: Duration = Duration::from_secs(3);
 /// This is shorter than a notification's delay, so that a user who sends a prompt and leaves is still told.
 const JUST_TYPED_SECONDS: u64 = 3;
 /// A command line is sent to the server in one message of at most 16 KiB.
-const COMMANDS_PER_CALL: usize = 40;
+const BYTES_PER_CALL: usize = 12_000;
 /// This option holds the window's colour for the user's own formats, and marks the window as painted by us.
 const COLOR_OPTION: &str = "@dotbar_color";
 /// Each style that we set, where its earlier value is kept, and what we add to the colour.
@@ -47,8 +51,16 @@ fn word(text: &str) -> String {
     text.strip_suffix(';').map_or_else(|| text.to_owned(), |rest| format!(r"{rest}\;"))
 }
 
+/// `None` unsets the option. With `-q`, a window that has closed meanwhile does not stop the commands after this one.
+fn set_option(window: &str, name: &str, value: Option<&str>) -> Vec<String> {
+    let words = ["set-option", if value.is_some() { "-wq" } else { "-wqu" }, "-t", window, name];
+    words.into_iter().chain(value).map(word).collect()
+}
+
 struct Client {
     tty: String,
+    /// The tty by which its terminal knows it.
+    outer_tty: Option<Tty>,
     /// The terminal that the client runs in.
     outer: Box<dyn Terminal>,
     session: String,
@@ -87,26 +99,35 @@ impl Tmux {
         Ok(rows)
     }
 
-    /// Returns the window's own value, and not one that it inherits.
-    fn own_option(&self, window: &str, name: &str) -> Result<Option<String>> {
-        Ok(Some(self.run(&["show-options", "-wqv", "-t", window, name])?.trim_end().to_owned())
-            .filter(|value| !value.is_empty()))
+    /// Runs them in as few calls as will hold them.
+    fn run_all(&self, commands: Vec<Vec<String>>) -> Result<()> {
+        let mut call = Vec::new();
+        for command in commands {
+            let bytes: usize = call.iter().chain(&command).map(|word: &String| word.len() + 1).sum();
+            if bytes > BYTES_PER_CALL && !call.is_empty() {
+                self.run(&std::mem::take(&mut call))?;
+            }
+            call.extend(command.into_iter().chain([";".to_owned()]));
+        }
+        if call.is_empty() { Ok(()) } else { self.run(&call).map(drop) }
+    }
+
+    /// Returns a window option's value where `which` says, and not one that is inherited there.
+    fn option(&self, which: &[&str]) -> Result<Option<String>> {
+        let said = self.run(&[&["show-options", "-wqv"], which].concat())?;
+        Ok(Some(said.trim_end_matches('\n').to_owned()).filter(|value| !value.is_empty()))
     }
 
     /// Returns the commands that give a window this colour, or that give it back its own styles.
     fn recolor(&self, window: &str, color: Option<Rgb>, is_painted: bool) -> Result<Vec<Vec<String>>> {
         let mut commands = Vec::new();
-        // With `-q`, a window that has closed meanwhile does not stop the commands after it.
-        let mut set = |name: &str, value: Option<String>| {
-            let words = ["set-option", if value.is_some() { "-wq" } else { "-wqu" }, "-t", window, name];
-            commands.push(words.into_iter().chain(value.as_deref()).map(word).collect());
-        };
+        let mut set = |name: &str, value: Option<String>| commands.push(set_option(window, name, value.as_deref()));
         for (name, was, _) in STYLES {
             if color.is_none() {
-                set(name, self.own_option(window, was)?);
+                set(name, self.option(&["-t", window, was])?);
                 set(was, None);
             } else if !is_painted {
-                set(was, self.own_option(window, name)?);
+                set(was, self.option(&["-t", window, name])?);
             }
         }
         set(COLOR_OPTION, color.map(String::from));
@@ -141,19 +162,32 @@ impl Tmux {
             let last_active: u64 = active.parse().ok()?;
             let has_just_typed = last_active.abs_diff(clock::now().ms as u64 / 1000) <= JUST_TYPED_SECONDS;
             let is_focused = flags.contains("focused") && (hears_focus == "1" || has_just_typed);
-            let outer = Identity::of(&Kernel.inherited_environment(pid.parse().ok()?)).terminal();
-            Some(Client { tty, outer, session, last_active, is_control: control == "1", pane_tty, pane, is_focused })
+            let (pid, is_control) = (pid.parse().ok()?, control == "1");
+            let outer = Identity::of(&Kernel.inherited_environment(pid)).terminal();
+            let outer_tty = Kernel.process(pid).and_then(|client| outermost(&client).tty).or_else(|| Tty::parse(&tty));
+            Some(Client { tty, outer_tty, outer, session, last_active, is_control, pane_tty, pane, is_focused })
         };
         let clients = self.list(&["list-clients"], fields)?.into_iter().filter_map(client);
         // A control client shows the user nothing, unless its terminal embeds the panes.
         Ok(clients.filter(|client| !client.is_control || client.outer.app().is_some()).collect())
     }
 
+    /// The session from whose popup or key binding we were run. Those are the server's children that are in no pane.
+    fn invoking_session(&self) -> Result<Option<String>> {
+        let prefix = format!("{},{},", self.socket, self.server_pid);
+        let session = std::env::var("TMUX").ok().and_then(|value| Some(format!("${}", value.strip_prefix(&prefix)?)));
+        if session.is_none() || !Kernel.ancestry(own_pid()).any(|above| above.id.pid == self.server_pid) {
+            return Ok(None);
+        }
+        let (panes, own) = (self.list(&["list-panes", "-a"], ["pane_tty"])?, callers_ttys());
+        Ok(session.filter(|_| !panes.iter().filter_map(|[tty]| Tty::parse(tty)).any(|tty| own.contains(&tty))))
+    }
+
     fn is_in_sight(&self, client: &Client, may_script: bool) -> Result<bool> {
         if client.is_control {
             return client.outer.shows_embedded_pane(&client.pane, may_script);
         }
-        let (outer, Some(own)) = (&client.outer, Tty::parse(&client.tty)) else { return Ok(false) };
+        let (outer, Some(own)) = (&client.outer, client.outer_tty.clone()) else { return Ok(false) };
         if outer.server() == self.server() {
             return Ok(client.is_focused);
         }
@@ -201,21 +235,36 @@ impl Terminal for Tmux {
     }
 
     fn tint(&self, tinting: &Tinting) -> Result<()> {
-        let mut windows: BTreeMap<_, Vec<Tty>> = BTreeMap::new();
-        for [tty, window, painted, current] in
-            self.list(&["list-panes", "-a"], ["pane_tty", "window_id", COLOR_OPTION, STYLES[0].0])?
-        {
-            windows.entry((window, painted, current)).or_default().extend(Tty::parse(&tty));
+        let [(format, was_format), (current_format, was_current_format)] = FORMATS;
+        let fields = [
+            "pane_tty",
+            "window_id",
+            COLOR_OPTION,
+            STYLES[0].0,
+            format,
+            was_format,
+            current_format,
+            was_current_format,
+        ];
+        let mut panes: BTreeMap<_, Vec<Tty>> = BTreeMap::new();
+        for [tty, window @ ..] in self.list(&["list-panes", "-a"], fields)? {
+            panes.entry(window).or_default().extend(Tty::parse(&tty));
         }
+        let windows: Vec<_> =
+            panes.into_iter().map(|(window, ttys)| (window, tinting.color_of(ttys.into_iter()))).collect();
         let mut commands = Vec::new();
-        for ((window, painted, current), panes) in &windows {
-            let color = tinting.color_of(panes.iter().cloned());
-            if color.map_or(painted.is_empty(), |color| *painted == color.to_string() && *current == style(color)) {
-                continue;
+        for ([window, painted, current, ..], color) in &windows {
+            if !color.map_or(painted.is_empty(), |color| *painted == color.to_string() && *current == style(color)) {
+                commands.extend(self.recolor(window, *color, !painted.is_empty())?);
             }
-            commands.extend(self.recolor(window, color, !painted.is_empty())?);
         }
-        commands.chunks(COMMANDS_PER_CALL).try_for_each(|chunk| self.run(&chunk.join(&";".to_owned())).map(drop))
+        for (index, names) in FORMATS.into_iter().enumerate() {
+            let marks = windows.iter().map(|([window, _, _, formats @ ..], color)| {
+                (window.as_str(), color.is_some(), formats[2 * index].as_str(), formats[2 * index + 1].as_str())
+            });
+            commands.extend(self.mark_windows(names, marks)?);
+        }
+        self.run_all(commands)
     }
 
     /// Takes the pane of the latest client that neither tmux nor the client's own terminal knows to be out of sight.
@@ -238,15 +287,17 @@ impl Terminal for Tmux {
     }
 
     fn check(&self, tty: &Tty) -> Result<()> {
-        self.places_of(tty).map(drop)
+        self.places_of(tty).and_then(|_| self.check_theme())
     }
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {
         let places = self.places_of(tty)?;
         // A window can be linked into several sessions, so each client may have its own way to it.
         let place_for = |client: &Client| places.iter().find(|[_, session, ..]| *session == client.session);
-        let clients = self.clients()?;
-        let client = clients.iter().max_by_key(|client| (place_for(client).is_some(), client.last_active));
+        let (clients, invoking) = (self.clients()?, self.invoking_session()?);
+        let is_users = |client: &Client| invoking.as_ref() == Some(&client.session);
+        let client =
+            clients.iter().max_by_key(|client| (is_users(client), place_for(client).is_some(), client.last_active));
         let [_, session, window, pane] = client.and_then(place_for).unwrap_or(&places[0]);
         let target = format!("{session}:{window}.{pane}");
         let Some(client) = client else {
@@ -259,9 +310,9 @@ impl Terminal for Tmux {
         };
         self.run(&["switch-client", "-c", &client.tty, "-t", &target])?;
         let outer = &client.outer;
-        let raised = match Tty::parse(&client.tty) {
+        let raised = match &client.outer_tty {
             _ if client.is_control => outer.focus_embedded_pane(pane),
-            Some(outer_tty) if outer.server() != self.server() => outer.focus(&outer_tty),
+            Some(outer_tty) if outer.server() != self.server() => outer.focus(outer_tty),
             _ => Err(refusal!("its client's own terminal is unknown")),
         };
         Ok(raised.unwrap_or_else(|why| Jump::Partial(format!("The tmux pane is selected, but {why}"))))
