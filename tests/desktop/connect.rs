@@ -23,7 +23,7 @@ fn the_first_run_paints_nothing_until_the_user_connects() {
     assert!(sandbox.read(".claude/settings.json").contains("hook claude"));
     assert!(sandbox.read(".config/autostart/dotbar.desktop").contains("Exec="));
     assert!(sandbox.home.join(".local/share/dotbar/bin/status").exists());
-    wait_eq(|| tab.shows("window"), "🟢 demo-project");
+    wait_eq(|| tab.shows("window"), "⚪ demo-project · not connected");
     bar.lacks("group", "Offer");
     wait_until("the bar to shrink", || is_collapsed(screen.rect(BAR)));
 

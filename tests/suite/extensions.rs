@@ -103,5 +103,5 @@ fn a_missing_program_or_an_odd_event_never_reaches_the_agent() {
     let pi = Extended::new("pi", ".pi/agent/extensions");
     std::fs::remove_file(pi.sandbox.home.join(".local/share/dotbar/bin/status")).unwrap();
     let script = "fire('agent_start'); handlers.agent_end(null, null); fire('tool_execution_start', {args: {big: 1n}}); await fire('session_shutdown')";
-    assert_eq!(pi.after(PI, script, "activity"), "idle");
+    assert_eq!(pi.after(PI, script, "activity"), "unknown");
 }

@@ -135,7 +135,7 @@ fn the_installed_line_works_and_is_silent_without_a_working_program() {
     let sandbox = with_claude("2.1.358");
     install(&sandbox, &[]);
     let (_tab, agent) = sandbox.agent("claude");
-    assert_eq!(fields(&agent.row(), "activity color variant"), "idle|green|waiting");
+    assert_eq!(fields(&agent.row(), "activity color variant"), "unknown|none|");
     let call = || agent.run(hook_line(&sandbox).stdin(stop(&"x".repeat(300_000)))).silent();
     call();
     assert_eq!(agent.row()["activity"], "done");

@@ -43,22 +43,23 @@ fn an_agent_with_no_hooks_is_found_by_its_session_file() {
 }
 
 #[test]
-fn the_timer_floors_a_silent_tab_and_heals_an_overwritten_one() {
+fn the_timer_marks_a_silent_tab_and_heals_an_overwritten_one() {
     let sandbox = iterm();
     let _watch = watch(&sandbox);
     let (tab, agent) = sandbox.agent("claude");
-    sandbox.configure("backfill.seconds = 0.2\ncolors.green = '#010203'");
-    wait_eq(|| tab.shows("colour"), "010203");
+    sandbox.configure("backfill.seconds = 0.2");
+    wait_eq(|| tab.shows("tab"), "⚪ demo-project · not connected");
     assert_eq!(agent.row()["activity"], "unknown");
     agent.run(Job::shell(&format!(r"printf '\033]1;vim\007' >/dev/{}", tab.tty))).ok();
-    wait_eq(|| tab.shows("tab"), "🟢 demo-project");
+    wait_eq(|| tab.shows("tab"), "⚪ demo-project · not connected");
 }
 
 #[test]
 fn the_config_is_followed_to_where_a_later_install_says_it_is() {
     let sandbox = iterm();
     let _watch = watch(&sandbox);
-    let (tab, _agent) = sandbox.agent("claude");
+    let (tab, agent) = sandbox.agent("claude");
+    write_session_file(&sandbox, &agent, json!({"status": "busy"}));
     let set_green =
         |green| sandbox.write("c/dotbar/config.toml", format!("backfill.seconds = 0.2\ncolors.green = '#{green}'"));
     set_green("010203");

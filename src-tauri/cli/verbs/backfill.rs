@@ -5,7 +5,8 @@ use crate::output::{say, say_json};
 
 /// Repaint every live tab, and make one with no status green
 #[derive(clap::Args)]
-#[command(after_help = "The app and `status watch` do this on a timer.
+#[command(after_help = "The app and `status watch` repaint on a timer, but make a tab green only under the
+terminal-status profile.
 
 Examples:
   status backfill --quiet")]

@@ -27,7 +27,9 @@ fn in_words(source: &str) -> &str {
         "hook" => "the agent's hooks",
         "agent_file" => "the agent's own file",
         "process_table" => "the process table",
-        "silence" => "silence: it started with our hooks in place and has sent nothing",
+        "silence" => "silence: it reached its prompt with our hooks in place and has sent nothing",
+        "launch" => "how far its launch has come",
+        "settings" => "its flags and settings, which keep our hooks from running",
         "nothing" => "nothing: its hooks do not run; `status doctor` says why",
         other => other,
     }

@@ -6,9 +6,11 @@ mod extensions;
 pub mod feed;
 mod fields;
 pub mod history;
+mod launched;
 mod payload;
 #[cfg(test)]
 mod replay;
+mod rest;
 mod resume;
 pub mod said;
 pub mod shell;
@@ -24,6 +26,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use command_line::{could_be, is_interpreter, recognise};
 pub use daemon::{Candidate, Daemon, DaemonSession, RelayedCalls, Runner, Sandbox};
+pub use launched::{Launched, Progress};
 pub use payload::{PAYLOAD_LIMIT, Payload};
 pub use resume::{is_session_id, resume_line};
 pub use spec::{Api, SettingsFile, Spec, SubagentVariables, ToolMarker};
@@ -31,7 +34,7 @@ pub use variable_files::{Startup, VariableFile};
 use wiring::{Obstacle, Wire, WiringTarget};
 
 use crate::process::{Environment, Process};
-use crate::status::{About, Event, Facts, Report, Trace};
+use crate::status::{About, Event, Facts, Report, StartScreen, Trace};
 
 /// Declares each agent's module and lists the agent, so that neither can be forgotten.
 macro_rules! agents {
@@ -72,6 +75,16 @@ pub trait Agent: Sync {
     /// What keeps our hooks from running although they are in place.
     fn obstacles(&self, _folder: &Path) -> Vec<Obstacle> {
         Vec::new()
+    }
+
+    /// The same for one tab, with its flags, its variables and its project's settings.
+    fn launch_obstacles(&self, launched: &Launched) -> Vec<Obstacle> {
+        self.obstacles(launched.folder)
+    }
+
+    /// How far it has come on its way to a first prompt. An agent needs none if a hook tells when it is there.
+    fn progress(&self, _launched: &Launched) -> Progress {
+        StartScreen::Unknown.into()
     }
 
     /// Whether a program or script that does not bear the agent's name is this agent after all.
@@ -132,8 +145,6 @@ pub struct Reading {
     /// The file to watch, even if it does not exist yet.
     pub file: Option<PathBuf>,
     pub about: Option<About>,
-    /// The agent's files show that it runs without our hooks.
-    pub is_unhooked: bool,
     pub report: Option<Report>,
     /// Each trace comes with its thread: a subagent's id, or an empty text for the main agent.
     pub traces: Vec<(String, Trace)>,

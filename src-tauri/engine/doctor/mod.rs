@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::agents::Agent;
+use crate::agents::{Agent, Launched};
 use crate::files::{self, Lock};
 use crate::owners::Tab;
 use crate::sessions::{self, Session};
@@ -168,12 +168,15 @@ fn program(engine: &Engine, report: &mut Checks) {
 fn events(engine: &Engine, tab: &Tab, session: &Session, report: &mut Checks) {
     let (owner, facts, now_ms) = (&tab.owner, &session.facts, clock::now().ms);
     let (subject, name) = (tab.tty.as_str(), format!("{} in {}", owner.agent.display_name(), facts.name()));
-    let folder = owner.folder(&engine.paths.home);
+    let (folder, observed) = (owner.folder(&engine.paths.home), facts.observed(now_ms));
     let last_event = facts.hooks.heard_at.map(|at| format!("sent its last event {} ago", clock::age(now_ms - at.ms)));
     match (last_event, session.remote_place()) {
         _ if session.is_ambiguous() => {
             let remedy = format!("run `status set green --tty {subject}`");
             report.flag(Level::Broken, subject, session.source.explanation(), &remedy);
+        }
+        _ if observed.evidence == Evidence::Launch && observed.activity.is_dialog() => {
+            report.flag(Level::Warning, subject, format!("{name}: {}", observed.detail), "answer it in that tab");
         }
         (Some(sent), Some(place)) => report.ok(subject, format!("{place} {sent}; {UNSEEN_FROM_OUTSIDE}")),
         (Some(sent), None) => report.ok(subject, format!("{name} {sent}")),
@@ -185,7 +188,19 @@ fn events(engine: &Engine, tab: &Tab, session: &Session, report: &mut Checks) {
             let finding = format!("{name} uses {}, which is not connected", engine.paths.abbreviate(&folder));
             report.flag(Level::Warning, subject, finding, INSTALL);
         }
-        _ if facts.observed(now_ms).evidence == Evidence::Nothing && !owner.agent.spec().reloads_hooks => {
+        _ if observed.is_loading() => report.ok(subject, format!("{name} is starting")),
+        _ if facts.start.is_blocked => {
+            for obstacle in (Launched { home: &engine.paths.home, folder: &folder, running: owner, facts }).obstacles()
+            {
+                report.flag(Level::Warning, subject, format!("{name}: {}", obstacle.finding), obstacle.remedy);
+            }
+        }
+        _ if observed.evidence == Evidence::Nothing && facts.start.has_hooks() => {
+            let finding = format!("{name} has given no sign that it is at its prompt");
+            let remedy = "if it is, start it again without any flag that turns hooks or extensions off";
+            report.flag(Level::Warning, subject, finding, remedy);
+        }
+        _ if observed.evidence == Evidence::Nothing && !owner.agent.spec().reloads_hooks => {
             report.flag(Level::Warning, subject, format!("{name} runs without Dotbar's hooks"), "restart it");
         }
         _ => report.ok(subject, format!("{name} has sent no event yet")),

@@ -1,12 +1,16 @@
 //! Gathers what is known about one session: its record, its agent's file, its process and its branch.
 
+use std::path::{Path, PathBuf};
+
 use super::approval::notice_approval;
 use super::{Session, names};
 use crate::Engine;
-use crate::agents::{DaemonSession, Reading};
+use crate::agents::{DaemonSession, Launched, Progress, Reading, Role, Running};
 use crate::config::Config;
 use crate::owners::Tab;
-use crate::status::{About, Declaration, Declared, EventKind, Face, Facts, Latest, Stamp, Ticket, Wording, fit_label};
+use crate::status::{
+    About, Declaration, Declared, EventKind, Face, Facts, Latest, Stamp, StartPhase, Ticket, Wording, fit_label,
+};
 use crate::store::{DaemonRecord, Record, RecordSource, Stored};
 use crate::{clock, process};
 
@@ -109,11 +113,8 @@ pub(crate) fn refresh_evidence(engine: &Engine, session: &mut Session) {
     }
 
     let folder = owner.folder(&engine.paths.home);
-    let Reading { file, about, report, is_unhooked, traces } = owner.agent.read(&folder, owner, facts);
+    let Reading { file, about, report, traces } = owner.agent.read(&folder, owner, facts);
     *state_file = file;
-    // The kernel dates a start to the hundredth of a second.
-    let connected_ms = engine.manifest.connected_ms(owner.agent.name(), &folder);
-    facts.start.connected = !is_unhooked && connected_ms.is_some_and(|ms| ms <= facts.started_ms + 10);
     if let Some(about) = about {
         let cwd = if about.cwd.is_empty() { std::mem::take(&mut facts.found.cwd) } else { about.cwd };
         facts.found = About { cwd, ..about };
@@ -127,10 +128,34 @@ pub(crate) fn refresh_evidence(engine: &Engine, session: &mut Session) {
         facts.apply_trace(thread, trace);
     }
     notice_approval(owner, *daemon, facts);
+    *state_file = follow_start(engine, owner, &folder, facts).or(state_file.take());
 
     names::refresh(engine, owner, facts);
     let tickets = &engine.config.tickets;
     let in_arguments = tickets.in_arguments(&owner.arguments).map(|id| Ticket::new(&id, "arguments"));
     let branch = Some(&facts.branch).filter(|branch| !branch.is_empty());
     facts.found_ticket = in_arguments.or_else(|| Some(Ticket::new(&tickets.in_branch(branch?)?, "branch")));
+}
+
+/// Notes whether our hooks can run, and how far the agent has come. Returns the file that a start-up prompt's answer changes.
+fn follow_start(engine: &Engine, owner: &Running, folder: &Path, facts: &mut Facts) -> Option<PathBuf> {
+    let (home, connected_ms) = (&engine.paths.home, engine.manifest.connected_ms(owner.agent.name(), folder));
+    // The kernel dates a start to the hundredth of a second.
+    facts.start.connected = connected_ms.is_some_and(|ms| ms <= facts.started_ms + 10);
+    facts.start.is_blocked = connected_ms.is_some()
+        && facts.hooks.heard_at.is_none()
+        && !Launched { home, folder, running: owner, facts }.obstacles().is_empty();
+    // Without our hooks or a file of its own, nothing would tell when its prompts are over.
+    let is_followed = facts.start.connected || facts.report().is_some();
+    if !facts.is_starting() {
+        return None;
+    }
+    if owner.role != Role::Interactive || !is_followed {
+        facts.start.phase = StartPhase::Unknown;
+        return None;
+    }
+    let Progress { screen, file } = owner.agent.progress(&Launched { home, folder, running: owner, facts });
+    let now_ms = clock::now().ms;
+    facts.apply_start(screen, now_ms, || owner.rest(now_ms));
+    file
 }

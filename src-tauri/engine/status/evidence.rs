@@ -11,8 +11,12 @@ pub enum Evidence {
     AgentFile,
     /// An approved command was seen to start.
     ProcessTable,
-    /// It started with our hooks in place and has sent nothing, so it is at its first prompt.
+    /// It has reached its first prompt with our hooks in place, and has sent nothing since.
     Silence,
+    /// Its files and its process show that it has not reached its first prompt.
+    Launch,
+    /// A flag or a setting keeps our hooks from running.
+    Settings,
     #[default]
     Nothing,
 }

@@ -22,14 +22,19 @@ pub struct Face {
 }
 
 impl Face {
-    /// The stored title; empty for a cleared tab.
+    /// The face as a record holds it, where no colour means no label.
+    pub fn stored(&self) -> Self {
+        Self { label: if self.color == Color::None { String::new() } else { self.label.clone() }, ..self.clone() }
+    }
+
+    /// The title with no mark; empty for a cleared tab.
     pub fn title(&self) -> String {
         self.title_with("")
     }
 
     /// The title with `mark` after its dot.
     pub fn title_with(&self, mark: &str) -> String {
-        if self.color == Color::None {
+        if self.color == Color::None && self.label.is_empty() {
             return String::new();
         }
         let stop = if self.variant == Variant::Stopped { Variant::STOP_MARK } else { "" };
@@ -99,10 +104,15 @@ impl Shown {
         let ruling = declared.as_ref().filter(|declared| declared.color != Color::Green);
         let (color, variant) = color_and_variant(declared.as_ref(), &observed, facts.floor);
         let said = declared.as_ref().map_or("", |declared| &declared.label);
-        let default_label = wording.default_label(color);
+        let default_label = match color {
+            Color::None if declared.is_none() && observed.is_loading() => "starting",
+            Color::None if declared.is_none() => "not connected",
+            _ => wording.default_label(color),
+        };
 
         let (label, reason) = match ruling {
-            _ if color == Color::None => (String::new(), ""),
+            Some(_) if color == Color::None => (String::new(), ""),
+            None if color == Color::None => (text::dotted(&[&facts.name(), default_label]), ""),
             Some(_) if !said.is_empty() => (said.to_owned(), said),
             Some(_) => (text::dotted(&[&facts.name(), default_label]), default_label),
             None if said.is_empty() => (text::dotted(&[&facts.name(), &observed.brief]), ""),
@@ -174,7 +184,7 @@ impl Shown {
 }
 
 fn color_and_variant(declared: Option<&Declared>, observed: &Observed, floor: bool) -> (Color, Variant) {
-    let witnessed = !matches!(observed.evidence, Evidence::Silence | Evidence::Nothing);
+    let witnessed = observed.activity != Activity::Unknown && observed.evidence != Evidence::Silence;
     let by_activity = match observed.activity {
         Activity::Working => (Color::Green, Variant::Plain),
         Activity::Idle | Activity::Done => (Color::Green, Variant::Waiting),

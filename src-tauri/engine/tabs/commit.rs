@@ -105,12 +105,13 @@ impl<'a> LockedTab<'a> {
     pub fn commit(&mut self, write: Write, at: Stamp) -> Result<Record> {
         let engine = self.engine;
         engine.keep_config();
-        self.session.facts.floor = true;
+        // Scripts that were written for terminal_status.py take a tab that has a record to have a colour.
+        self.session.facts.floor |= &*engine.config.profile == "terminal-status";
         let shown = self.session.shown(engine, clock::now().ms);
         self.session.facts.snooze.take_if(|_| shown.snoozed_until_ms.is_none());
         let before = self.session.record.take();
         let is_revision =
-            write == Write::Declaration || before.as_ref().is_none_or(|before| before.face() != shown.face);
+            write == Write::Declaration || before.as_ref().is_none_or(|before| before.face() != shown.face.stored());
         if before.as_ref().is_none_or(|before| before.dotbar.is_none()) {
             self.session.facts.begun_ns = clock::now().ns;
         }
@@ -158,11 +159,10 @@ impl<'a> LockedTab<'a> {
     fn revise(&self, record: &mut Record, shown: &Shown, write: Write, at: Stamp) {
         let facts = &self.session.facts;
         let bound_seconds = facts.bound_ticket.as_ref().map(|bound| bound.at.ms as f64 / 1000.0);
-        record.state = shown.face.color;
-        record.variant = shown.face.variant;
-        record.label = shown.face.label.clone();
-        record.title = shown.face.title();
-        record.ticket = shown.face.ticket.clone();
+        let face = shown.face.stored();
+        record.title = face.title();
+        (record.state, record.variant, record.label, record.ticket) =
+            (face.color, face.variant, face.label, face.ticket);
         record.ticket_at = bound_seconds.and_then(serde_json::Number::from_f64).unwrap_or(0.into());
         record.ticket_source = facts.ticket().source;
         record.revision = record.revision.saturating_add(1);

@@ -66,6 +66,7 @@ pub fn start(engine: &Engine, tab: &Tab, at: Stamp, timeouts: Timeouts) -> Resul
             "replace it with `status set`"
         ));
     }
+    locked.session.facts.floor = true;
     Ok((locked.session.source, locked.commit(Write::Repaint, at)?))
 }
 

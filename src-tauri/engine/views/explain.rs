@@ -4,15 +4,16 @@ use serde::Serialize;
 
 use super::Row;
 use crate::Engine;
+use crate::agents::Launched;
 use crate::owners::Tab;
-use crate::status::{Change, Evidence, Need, Reported};
+use crate::status::{Change, Evidence, Need, Reported, StartPhase};
 use crate::tabs::remote::UNSEEN_FROM_OUTSIDE;
 use crate::{clock, sessions, text};
 
 #[derive(Debug, Serialize)]
 pub struct Explanation {
     pub row: Row,
-    /// `declared`, `hook`, `agent_file`, `process_table`, `silence` or `nothing`.
+    /// `declared`, `hook`, `agent_file`, `process_table`, `launch`, `settings`, `silence` or `nothing`.
     pub decided_by: &'static str,
     pub evidence: Vec<EvidenceLine>,
     /// The oldest comes first.
@@ -59,6 +60,18 @@ pub fn explain(engine: &Engine, tab: &Tab) -> Explanation {
     }
     if let Some(ms) = facts.approved_ms {
         add(Evidence::ProcessTable.name(), "an approved command started".to_owned(), ms);
+    }
+    let progress = match facts.start.phase {
+        StartPhase::Loading if facts.is_starting() => Some("It is still loading"),
+        StartPhase::Asking(prompt) if facts.is_starting() => Some(prompt.words().1),
+        _ => None,
+    };
+    progress.inspect(|says| add(Evidence::Launch.name(), (*says).to_owned(), facts.started_ms));
+    if facts.start.is_blocked {
+        let (home, running) = (&engine.paths.home, &tab.owner);
+        for obstacle in (Launched { home, folder: &running.folder(home), running, facts }).obstacles() {
+            add(Evidence::Settings.name(), format!("{}; {}", obstacle.finding, obstacle.remedy), facts.started_ms);
+        }
     }
     let hooked = if facts.start.has_hooks() { "with" } else { "without" };
     let daemon =

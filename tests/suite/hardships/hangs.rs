@@ -72,6 +72,7 @@ fn a_hung_git_is_given_up_on_and_no_dot_depends_on_it() {
 fn of_two_supervisors_one_acts_and_the_other_takes_over() {
     let sandbox = iterm();
     let (tab, agent) = sandbox.agent("claude");
+    write_session_file(&sandbox, &agent, json!({"status": "busy"}));
     let first = Watch::start(&sandbox);
     wait_eq(|| tab.shows("colour"), "00c853");
     let second = Watch::start(&sandbox);

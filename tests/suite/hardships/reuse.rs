@@ -68,7 +68,7 @@ fn after_a_reboot_not_even_the_same_pid_and_start_time_inherit() {
         sh(&sandbox, "mount --bind ~/boot_id /proc/sys/kernel/random/boot_id");
         assert_eq!(fields(&agent.row(), ROW), UNDECLARED);
         let _watch = Watch::start(&sandbox);
-        wait_eq(|| tab.shows("tab"), "🟢 demo-project");
+        wait_eq(|| tab.shows("tab"), "⚪ demo-project · not connected");
     });
 }
 
@@ -82,6 +82,6 @@ fn a_record_that_a_power_cut_left_empty_counts_as_none() {
         std::fs::File::open(path).unwrap().set_modified(UNIX_EPOCH + Duration::from_secs(86_400)).unwrap();
         assert_eq!(agent.row()["status_source"], "missing");
         let _watch = Watch::start(&sandbox);
-        wait_until("the tab to be painted", || tab.shows("tab").starts_with("🟢 demo-project"));
+        wait_until("the tab to be painted", || tab.shows("tab").starts_with("⚪ demo-project"));
     }
 }

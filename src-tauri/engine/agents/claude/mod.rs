@@ -6,6 +6,7 @@ mod history;
 #[cfg(test)]
 mod replay;
 mod session_file;
+mod start;
 mod variables;
 mod wiring;
 
@@ -18,8 +19,8 @@ use super::command_line::{has_any, plain_role};
 use super::daemon::sole;
 use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
 use super::{
-    Agent, Api, Candidate, Daemon, DaemonSession, Payload, Reading, Role, Runner, Running, Spec, Startup,
-    SubagentVariables, VariableFile, Variables,
+    Agent, Api, Candidate, Daemon, DaemonSession, Launched, Payload, Progress, Reading, Role, Runner, Running, Spec,
+    Startup, SubagentVariables, VariableFile, Variables,
 };
 use crate::status::{Event, Facts};
 
@@ -106,6 +107,14 @@ impl Agent for Claude {
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
         wiring::wires(target)
+    }
+
+    fn launch_obstacles(&self, launched: &Launched) -> Vec<Obstacle> {
+        start::obstacles(launched)
+    }
+
+    fn progress(&self, launched: &Launched) -> Progress {
+        start::screen(launched).into()
     }
 
     fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {

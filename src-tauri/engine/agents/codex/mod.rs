@@ -9,13 +9,17 @@ mod link;
 mod replay;
 mod rollout;
 mod sandbox;
+mod start;
 mod wiring;
 
 use std::path::{Path, PathBuf};
 
 use super::command_line::{has_any, is_among, subcommand};
 use super::wiring::{Obstacle, Wire, WiringTarget};
-use super::{Agent, Api, Payload, Reading, Role, Runner, Running, Spec, Startup, ToolMarker, VariableFile, Variables};
+use super::{
+    Agent, Api, Launched, Payload, Progress, Reading, Role, Runner, Running, Spec, Startup, ToolMarker, VariableFile,
+    Variables,
+};
 use crate::status::{Event, Facts};
 
 pub struct Codex;
@@ -92,19 +96,20 @@ impl Agent for Codex {
         events::decode(payload)
     }
 
-    fn read(&self, folder: &Path, running: &Running, facts: &Facts) -> Reading {
-        if facts.hooks.heard_at.is_some() {
-            return rollout::read(folder, facts);
-        }
-        // Codex asks for trust before it makes a session, so a session without trust means that it was refused.
-        let made_ms =
-            folder.join(LIVE_THREADS).metadata().and_then(|about| about.modified()).map(crate::clock::unix_ms);
-        let has_session = made_ms.is_ok_and(|ms| ms > running.process.id.started_ms());
-        Reading { is_unhooked: has_session && !self.obstacles(folder).is_empty(), ..Reading::default() }
+    fn read(&self, folder: &Path, _running: &Running, facts: &Facts) -> Reading {
+        if facts.hooks.heard_at.is_some() { rollout::read(folder, facts) } else { Reading::default() }
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
         wiring::wires(target)
+    }
+
+    fn launch_obstacles(&self, launched: &Launched) -> Vec<Obstacle> {
+        start::obstacles(launched)
+    }
+
+    fn progress(&self, launched: &Launched) -> Progress {
+        start::screen(launched).into()
     }
 
     fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {

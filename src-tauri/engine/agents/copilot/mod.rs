@@ -8,13 +8,14 @@ mod log;
 #[cfg(test)]
 mod replay;
 mod session_files;
+mod start;
 mod wiring;
 
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
 use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
-use super::{Agent, Payload, Reading, Role, Running, Spec, Startup, VariableFile, Variables};
+use super::{Agent, Launched, Payload, Progress, Reading, Role, Running, Spec, Startup, VariableFile, Variables};
 use crate::status::{Event, Facts};
 
 pub struct Copilot;
@@ -74,7 +75,15 @@ impl Agent for Copilot {
         wiring::wires(target)
     }
 
+    fn launch_obstacles(&self, launched: &Launched) -> Vec<Obstacle> {
+        start::obstacles(launched)
+    }
+
+    fn progress(&self, launched: &Launched) -> Progress {
+        start::progress(launched)
+    }
+
     fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {
-        obstacle_if(&folder.join("settings.json"), "/disableAllHooks", true)
+        obstacle_if(&folder.join("settings.json"), start::HOOKS_DISABLED, true)
     }
 }

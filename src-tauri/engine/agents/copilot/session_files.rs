@@ -33,7 +33,7 @@ pub fn read(folder: &Path, running: &Running, facts: &Facts) -> Option<Reading> 
     let about = About { session_id, title, transcript: path.to_string_lossy().into(), ..About::default() };
     let waits_for_shell = report.as_ref().is_some_and(|report| report.state == Reported::Shell);
     let file = if waits_for_shell { folder.join(OPEN_SESSIONS) } else { path };
-    Some(Reading { file: Some(file), about: Some(about), report, traces, ..Reading::default() })
+    Some(Reading { file: Some(file), about: Some(about), report, traces })
 }
 
 /// One process can have several sessions. The hooks' one stands for as long as the process holds it, else the newest.

@@ -5,13 +5,16 @@ mod events;
 mod history;
 #[cfg(test)]
 mod replay;
+mod start;
 mod wiring;
 
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
 use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
-use super::{Agent, Payload, Reading, Role, Running, Spec, Startup, ToolMarker, VariableFile, Variables};
+use super::{
+    Agent, Launched, Payload, Progress, Reading, Role, Running, Spec, Startup, ToolMarker, VariableFile, Variables,
+};
 use crate::status::{Event, Facts};
 
 pub struct Gemini;
@@ -20,6 +23,8 @@ const SPEC: Spec = Spec {
     history: Some(&Gemini),
     folder_variable: Some(FOLDER_VARIABLE),
     hooks_file: Some(".gemini/settings.json"),
+    // It locks its list of projects there as it starts, and saves the answers to its prompts there.
+    launch_folder: Some(""),
     tool_marker: Some(ToolMarker::Set("GEMINI_CLI_IN_SHELL")),
     child_variables: &["GEMINI_CLI", "GEMINI_PROJECT_DIR", "GEMINI_SESSION_ID"],
     api_hosts: &["cloudcode-pa.googleapis.com", "generativelanguage.googleapis.com"],
@@ -73,7 +78,15 @@ impl Agent for Gemini {
         wiring::wires(target)
     }
 
+    fn launch_obstacles(&self, launched: &Launched) -> Vec<Obstacle> {
+        start::obstacles(launched)
+    }
+
+    fn progress(&self, launched: &Launched) -> Progress {
+        start::screen(launched).into()
+    }
+
     fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {
-        obstacle_if(&folder.join("settings.json"), "/hooksConfig/enabled", false)
+        obstacle_if(&folder.join("settings.json"), start::HOOKS_ENABLED, false)
     }
 }
