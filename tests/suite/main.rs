@@ -5,6 +5,7 @@ mod broker;
 mod commands;
 mod config;
 mod conformance;
+mod conversations;
 mod copilot;
 mod daemons;
 mod diagnosis;

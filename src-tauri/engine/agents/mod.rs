@@ -72,6 +72,11 @@ pub trait Agent: Sync {
     /// What `install` adds to its settings.
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire>;
 
+    /// Decodes a payload that comes from this machine, with what the files that it names add to it.
+    fn decode_with_files(&self, payload: &Payload) -> Event {
+        self.decode(payload)
+    }
+
     /// What keeps our hooks from running although they are in place.
     fn obstacles(&self, _folder: &Path) -> Vec<Obstacle> {
         Vec::new()
@@ -148,6 +153,8 @@ pub struct Reading {
     pub report: Option<Report>,
     /// Each trace comes with its thread: a subagent's id, or an empty text for the main agent.
     pub traces: Vec<(String, Trace)>,
+    /// How many of its teammates are at work, if it has any that run in terminals of their own.
+    pub teammates_at_work: Option<usize>,
 }
 
 /// A process that is a coding agent.

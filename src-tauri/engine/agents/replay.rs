@@ -1,12 +1,14 @@
 //! Plays timelines recorded from the real agents through the model.
 //!
 //! The activity is taken each time that the user typed, since that is when they looked, and at the
-//! empty inputs that mark an approved command or a background task running.
+//! empty inputs that mark any other moment at which the screen was checked.
+
+use std::io::Write;
 
 use serde_json::Value;
 
 use super::{Agent, Payload};
-use crate::status::{Facts, Stamp, Start};
+use crate::status::{Event, Facts, Stamp, Start};
 
 /// One agent's timelines, which are files in `tests/fixtures/timelines/`.
 pub struct Recordings {
@@ -24,27 +26,44 @@ struct Timeline<'a> {
     name: &'static str,
     recordings: &'a Recordings,
     lines: Vec<Value>,
+    /// For each line that is a hook, its event.
+    events: Vec<Option<Event>>,
+}
+
+/// Decodes each hook beside the files as they were then. A line with a `path` is a `record` that the agent appended.
+fn decode(agent: &dyn Agent, lines: &[Value]) -> Vec<Option<Event>> {
+    let folder = tempfile::tempdir().unwrap();
+    let moved = |path: &Value| folder.path().join(path.as_str().unwrap_or_default().replace('/', "-"));
+    let decode = |line: &Value| {
+        if line["path"].is_string() {
+            let mut file = std::fs::File::options().create(true).append(true).open(moved(&line["path"])).unwrap();
+            writeln!(file, "{}", line["record"]).unwrap();
+        }
+        let mut hook = line.get("hook")?.clone();
+        if let Some(path) = hook.get_mut("transcript_path").filter(|path| path.is_string()) {
+            *path = moved(path).to_str().into();
+        }
+        Some(agent.decode_with_files(&Payload(hook)))
+    };
+    lines.iter().map(decode).collect()
 }
 
 fn timelines(recordings: &Recordings) -> impl Iterator<Item = (Timeline<'_>, Vec<&'static str>)> {
     recordings.truths.iter().map(move |&(name, truth)| {
         let path = format!("{}/../../tests/fixtures/timelines/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
-        let lines =
+        let lines: Vec<_> =
             std::fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-        (Timeline { name, recordings, lines }, truth.split(' ').collect())
+        (Timeline { name, recordings, events: decode(recordings.agent, &lines), lines }, truth.split(' ').collect())
     })
 }
 
 impl Timeline<'_> {
     fn deliver(&self, facts: &mut Facts, line: &Value, delay_ms: i64) {
         let ms = line["t_ms"].as_i64().unwrap() + delay_ms;
-        if line["hook"].is_object() {
-            facts.apply_event(
-                &self.recordings.agent.decode(&Payload(line["hook"].clone())),
-                Stamp { ns: ms as u64 * 1_000_000, ms },
-            );
-        } else {
-            (self.recordings.read_file)(facts, &self.lines[..=self.lines.element_offset(line).unwrap()]);
+        let index = self.lines.element_offset(line).unwrap();
+        match &self.events[index] {
+            Some(event) => facts.apply_event(event, Stamp { ns: ms as u64 * 1_000_000, ms }),
+            None => (self.recordings.read_file)(facts, &self.lines[..=index]),
         }
     }
 
@@ -63,11 +82,16 @@ impl Timeline<'_> {
 
 impl Recordings {
     pub fn check(&self) {
-        as_recorded(self);
+        self.check_in_order();
         with_every_hook_overtaken_by_the_later_ones(self);
+        with_any_one_hook_dropped(self);
+    }
+
+    /// For timelines in which the meaning of a hook or of the screen depends on what came before.
+    pub fn check_in_order(&self) {
+        as_recorded(self);
         with_every_hook_starting_late(self);
         with_every_hook_doubled(self);
-        with_any_one_hook_dropped(self);
     }
 }
 

@@ -40,6 +40,8 @@ pub struct Spec {
     pub launch_folder: Option<&'static str>,
     /// An agent that says nothing at an approval needs this, to know the process of the approved command.
     pub tool_marker: Option<ToolMarker>,
+    /// It keeps drawing while it works and stops at any dialog, so its terminal tells of waits that no hook does.
+    pub draws_only_at_work: bool,
     pub subagent_variables: Option<SubagentVariables>,
     /// It sets these for its children, and a new agent that inherited them would take itself for a nested one.
     /// A name that ends in `*` stands for all that begin so.
@@ -85,6 +87,7 @@ impl Spec {
             may_have_terminals_hook: false,
             launch_folder: None,
             tool_marker: None,
+            draws_only_at_work: false,
             subagent_variables: None,
             child_variables: &[],
             resume_word: "--resume",

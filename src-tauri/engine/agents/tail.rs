@@ -1,29 +1,25 @@
 //! The end of a transcript, which may be of any size and still being written.
 
 use std::borrow::Cow;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use crate::jsonl::{self, Json, lines};
+use crate::jsonl::{self, Json};
 use crate::status::{Report, Reported};
 use crate::{clock, files};
 
 pub const TAIL_BYTES: u64 = 128 * 1024;
 
-fn read(path: &Path, from_end: bool) -> Vec<u8> {
-    let bytes = files::open(path).and_then(|(mut file, size)| {
-        file.seek(SeekFrom::Start(if from_end { size.saturating_sub(TAIL_BYTES) } else { 0 }))?;
-        let mut bytes = Vec::with_capacity(size.min(TAIL_BYTES) as usize + 1);
-        file.take(TAIL_BYTES).read_to_end(&mut bytes).map(|_| bytes)
-    });
-    bytes.unwrap_or_default()
-}
-
-pub struct Tail(Vec<u8>);
+pub struct Tail(pub(super) Vec<u8>);
 
 impl Tail {
     pub fn of(path: &Path) -> Self {
-        Self(read(path, true))
+        let bytes = files::open(path).and_then(|(mut file, size)| {
+            file.seek(SeekFrom::Start(size.saturating_sub(TAIL_BYTES)))?;
+            let mut bytes = Vec::with_capacity(size.min(TAIL_BYTES) as usize + 1);
+            file.take(TAIL_BYTES).read_to_end(&mut bytes).map(|_| bytes)
+        });
+        Self(bytes.unwrap_or_default())
     }
 
     /// The lines that hold one of `hints`, the last first. No other line is decoded.
@@ -64,7 +60,9 @@ impl<'a> Line<'a> {
     }
 }
 
-/// The text at `pointer` in the file's first line.
-pub fn text_in_first_line(path: &Path, pointer: &str) -> String {
-    Line::new(lines::split(&read(path, false)).next().unwrap_or_default()).text(pointer).into()
+pub fn first_line(path: &Path) -> Vec<u8> {
+    let mut line = Vec::new();
+    // A file that cannot be read has an empty one.
+    files::open(path).and_then(|(file, _)| BufReader::new(file.take(TAIL_BYTES)).read_until(b'\n', &mut line)).ok();
+    line
 }

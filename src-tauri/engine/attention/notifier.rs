@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::config::Notifications;
-use crate::status::Group;
+use crate::status::{FINISH_CONFIRMED_MS, Group};
 use crate::text;
 use crate::views::Tile;
 
@@ -32,14 +32,20 @@ pub struct Notifier {
     has_started: bool,
 }
 
+fn delay_ms(settings: &Notifications) -> i64 {
+    settings.delay_seconds.duration().as_millis() as i64
+}
+
 impl Notifier {
     pub fn see(&mut self, tiles: &[Tile], settings: &Notifications, now_ms: i64) {
         let mut before = std::mem::take(&mut self.waits);
         for tile in tiles.iter().filter(|tile| tile.urgent || (settings.finished && tile.group == Group::Finished)) {
+            // However short the delay, a finish is held for as long as another turn may follow by itself.
+            let hold_ms = if tile.urgent { 0 } else { (FINISH_CONFIRMED_MS - delay_ms(settings)).max(0) };
             // What was already waiting when Dotbar started is no news.
             let new = Wait {
                 tile: tile.clone(),
-                began_ms: now_ms,
+                began_ms: now_ms + hold_ms,
                 told_ms: (!self.has_started).then_some(now_ms),
                 is_reminded: false,
             };
@@ -54,7 +60,7 @@ impl Notifier {
     fn news_due_ms(&self, settings: &Notifications) -> Option<i64> {
         let untold = self.waits.values().filter(|wait| wait.told_ms.is_none()).map(|wait| wait.began_ms);
         let (first, last) = (untold.clone().min()?, untold.max()?);
-        let delay = settings.delay_seconds.duration().as_millis() as i64;
+        let delay = delay_ms(settings);
         Some((first + delay).max((last + BURST_GAP_MS.min(delay)).min(first + LONGEST_HOLD_MS)))
     }
 
@@ -73,7 +79,10 @@ impl Notifier {
         let has_news = self.news_due_ms(settings).is_some_and(|ms| ms <= now_ms);
         let take = |wait: &mut Wait| {
             let is_reminder = Self::reminder_ms(wait, settings).is_some_and(|ms| ms <= now_ms);
-            let is_due = is_reminder || (has_news && wait.told_ms.is_none());
+            let is_due = is_reminder
+                || (has_news
+                    && wait.told_ms.is_none()
+                    && (wait.tile.urgent || wait.began_ms + delay_ms(settings).min(FINISH_CONFIRMED_MS) <= now_ms));
             wait.is_reminded |= is_reminder;
             wait.told_ms = wait.told_ms.or(is_due.then_some(now_ms));
             (is_due && !settings.paused).then(|| wait.tile.clone())
@@ -156,6 +165,15 @@ mod tests {
         assert_eq!(notices(&settings, Group::Needs, |second| usize::from((10..13).contains(&second))), []);
         assert_eq!(notices(&settings, Group::Needs, |second| (3 * second as usize).min(30)), [(12, 30)]);
         assert_eq!(notices(&settings, Group::Needs, |_| 5), []);
+    }
+
+    #[test]
+    fn however_short_the_delay_a_pause_between_two_turns_is_no_news() {
+        let settings =
+            Notifications { finished: true, delay_seconds: 0.1.try_into().unwrap(), ..Notifications::default() };
+        assert_eq!(notices(&settings, Group::Finished, |second| usize::from((10..13).contains(&second))), []);
+        assert_eq!(notices(&settings, Group::Finished, |second| usize::from(second >= 10)), [(14, 1)]);
+        assert_eq!(notices(&settings, Group::Needs, |second| usize::from(second >= 10)), [(11, 1)]);
     }
 
     #[test]

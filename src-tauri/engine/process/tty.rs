@@ -41,6 +41,11 @@ impl Tty {
         self.device().metadata().ok().map(|about| about.atime() * 1000 + about.atime_nsec() / 1_000_000)
     }
 
+    /// When a program last wrote to it, just as coarsely.
+    pub fn last_output_ms(&self) -> Option<i64> {
+        self.device().metadata().ok().map(|about| about.mtime() * 1000 + about.mtime_nsec() / 1_000_000)
+    }
+
     pub fn file_name(&self, extension: &str) -> String {
         format!("{}.{extension}", self.0.replace('/', "-"))
     }

@@ -3,6 +3,7 @@
 mod approval;
 mod names;
 mod read;
+mod screen;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

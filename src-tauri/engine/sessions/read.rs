@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::approval::notice_approval;
+use super::screen::notice_screen;
 use super::{Session, names};
 use crate::Engine;
 use crate::agents::{DaemonSession, Launched, Progress, Reading, Role, Running};
@@ -113,7 +114,7 @@ pub(crate) fn refresh_evidence(engine: &Engine, session: &mut Session) {
     }
 
     let folder = owner.folder(&engine.paths.home);
-    let Reading { file, about, report, traces } = owner.agent.read(&folder, owner, facts);
+    let Reading { file, about, report, traces, teammates_at_work } = owner.agent.read(&folder, owner, facts);
     *state_file = file;
     if let Some(about) = about {
         let cwd = if about.cwd.is_empty() { std::mem::take(&mut facts.found.cwd) } else { about.cwd };
@@ -123,11 +124,14 @@ pub(crate) fn refresh_evidence(engine: &Engine, session: &mut Session) {
     let now = clock::now();
     report.into_iter().filter(|report| !now.is_well_before(report.ms)).for_each(|report| facts.apply_report(report));
     for (thread, mut trace) in traces {
-        trace.turn_ended_ms.take_if(|ms| now.is_well_before(*ms));
-        trace.calls_ended_ms.take_if(|ms| now.is_well_before(*ms));
+        for time in trace.times() {
+            time.take_if(|ms| now.is_well_before(*ms));
+        }
         facts.apply_trace(thread, trace);
     }
+    facts.teammates_at_work = teammates_at_work;
     notice_approval(owner, *daemon, facts);
+    notice_screen(owner, facts, now.ms);
     *state_file = follow_start(engine, owner, &folder, facts).or(state_file.take());
 
     names::refresh(engine, owner, facts);

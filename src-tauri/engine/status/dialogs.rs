@@ -1,7 +1,7 @@
 //! Which of the dialogs that hooks told of is on the screen.
 
 use super::hooks::{CALLS_KEPT, Thread};
-use super::{Caller, Dialog, Facts, Latest, Queue, Reported};
+use super::{Caller, Dialog, Facts, Latest, Queue, Reported, Stamp};
 
 /// Nobody answers faster, so a process that starts sooner is another call of the same batch.
 const QUICKEST_ANSWER_MS: i64 = 150;
@@ -42,9 +42,12 @@ impl Facts {
         let left_ms =
             self.report.as_ref().filter(|report| !matches!(report.state, Reported::Waiting(_) | Reported::Finished(_)));
         let trace = self.traces.get(id).copied().unwrap_or_default();
-        let filed = [left_ms.map(|report| report.ms), self.busy_ms, trace.turn_ended_ms, trace.calls_ended_ms];
-        let hooked = thread.closed_at(dialog).or(self.hooks.swept_away(id, dialog.at).then_some(dialog.at));
-        let filed = filed.into_iter().flatten().filter(|&ms| ms > dialog.at.ms);
+        // Where dialogs queue, the main agent works on beside another thread's.
+        let blocks_main = id.is_empty() || dialog.value.queue == Queue::Never;
+        let of_main = [left_ms.map(|report| report.ms), self.busy_ms].into_iter().filter(|_| blocks_main);
+        let filed = of_main.chain([trace.turn_ended_ms, trace.calls_ended_ms]);
+        let hooked = thread.closed_at(dialog).or(self.hooks.swept_away(id, dialog).then_some(dialog.at));
+        let filed = filed.flatten().filter(|&ms| ms > dialog.at.ms);
         filed.chain(hooked.map(|at| at.ms)).chain(self.approval_ms(dialog)).min()
     }
 
@@ -65,9 +68,13 @@ impl Facts {
     /// Takes a tool's new process as the approval of the dialog that it belongs to, if there is one.
     pub fn notice_process(&mut self, id: &str, command_line: Vec<String>, started_ms: i64) {
         if let Some(at) = self.dialog_answered_by(id, command_line, started_ms).map(|dialog| dialog.at) {
-            Latest::insert(&mut self.approvals, at, started_ms, CALLS_KEPT);
+            self.approve(at, started_ms);
             self.approved_ms = self.approved_ms.max(Some(started_ms));
         }
+    }
+
+    pub(super) fn approve(&mut self, asked_at: Stamp, approved_ms: i64) {
+        Latest::insert(&mut self.approvals, asked_at, approved_ms, CALLS_KEPT);
     }
 
     fn dialog_answered_by(&self, id: &str, command_line: Vec<String>, started_ms: i64) -> Option<&Latest<Dialog>> {

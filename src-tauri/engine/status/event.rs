@@ -11,6 +11,19 @@ pub struct Event {
     pub thread: String,
     pub kind: Option<EventKind>,
     pub about: About,
+    pub place: SessionPlace,
+}
+
+/// Where an event's session stands if it is not the one that the tab has shown so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum SessionPlace {
+    /// It replaces that one, which is over.
+    #[default]
+    Alone,
+    /// The user has turned to it, and the other may run on.
+    InFront,
+    /// It runs on behind the one that the user is in.
+    Behind,
 }
 
 /// What an event says about its session. Empty means that it did not say.
@@ -115,11 +128,24 @@ pub enum Queue {
     NewestNext,
 }
 
-/// What a thread's own file tells of the ends that no hook reports, in milliseconds since 1970.
+/// What a thread's own file tells that no hook reports, in milliseconds since 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     pub turn_ended_ms: Option<i64>,
     pub calls_ended_ms: Option<i64>,
+    /// A plan was proposed, about which the agent asks once the turn is over.
+    pub planned_ms: Option<i64>,
+    /// A goal began a turn, and will begin another after it.
+    pub goal_turn_ms: Option<i64>,
+    /// A goal was met, paused or given up.
+    pub goal_ended_ms: Option<i64>,
+}
+
+impl Trace {
+    pub fn times(&mut self) -> [&mut Option<i64>; 5] {
+        let Self { turn_ended_ms, calls_ended_ms, planned_ms, goal_turn_ms, goal_ended_ms } = self;
+        [turn_ended_ms, calls_ended_ms, planned_ms, goal_turn_ms, goal_ended_ms]
+    }
 }
 
 /// What goes on after a turn.
@@ -127,6 +153,9 @@ pub struct Trace {
 pub struct Tasks {
     pub subagents: Vec<String>,
     pub shells: usize,
+    /// Teammates stay listed while they are idle, and under other ids than their hooks have.
+    #[serde(default)]
+    pub has_teammates: bool,
     /// Scheduled tasks, and kinds that we do not know.
     pub others: usize,
 }
@@ -144,6 +173,8 @@ pub struct Report {
 pub enum Reported {
     Busy,
     Waiting(Need),
+    /// A dialog is open. Between turns it is a menu that the user opened.
+    Dialog,
     /// Nothing runs, subagents included. It does not say how the turn ended.
     Idle,
     /// Nothing runs but a background shell.

@@ -11,6 +11,8 @@ pub enum Evidence {
     AgentFile,
     /// An approved command was seen to start.
     ProcessTable,
+    /// The agent has stopped drawing in mid-turn.
+    Screen,
     /// It has reached its first prompt with our hooks in place, and has sent nothing since.
     Silence,
     /// Its files and its process show that it has not reached its first prompt.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::declared::Declarations;
+use super::screen::Screen;
 use super::stamp::advance;
 use super::{About, Color, Declared, Event, EventKind, Hooks, Latest, Naming, Report, Reported, Stamp, Start, Trace};
 
@@ -18,14 +19,19 @@ pub struct Facts {
     pub(super) report: Option<Report>,
     /// When the agent's file last said that work began.
     pub(super) busy_ms: Option<i64>,
+    /// When the agent's file last said that nothing ran.
+    pub(super) rested_ms: Option<i64>,
     /// When the process table showed an approved command running.
     pub approved_ms: Option<i64>,
     /// When each dialog was seen to be approved, under that dialog's stamp.
     pub(super) approvals: Vec<Latest<i64>>,
     /// What each thread's own file has told, by the thread's id.
     pub(super) traces: BTreeMap<String, Trace>,
+    /// How many of its teammates are at work, if it has any that run in terminals of their own.
+    pub teammates_at_work: Option<usize>,
+    pub(super) screen: Screen,
     pub(super) visited_at: Option<Stamp>,
-    session: Option<Latest<About>>,
+    pub(super) session: Option<Latest<About>>,
     /// The session's first folder names it: an agent's `cd` should not rename its tab.
     folder: Option<FirstValue>,
     /// What the process and its files say, for whatever hooks have not said.
@@ -99,6 +105,7 @@ impl FirstValue {
 
 impl Facts {
     pub fn apply_event(&mut self, event: &Event, at: Stamp) {
+        let event = &*self.sort_by_session(event, at);
         advance(&mut self.hooks.heard_at, at);
         if let Some(kind) = &event.kind {
             self.hooks.apply_event(&event.thread, kind, at);
@@ -117,7 +124,7 @@ impl Facts {
     /// Makes this tab show a session that runs in another process.
     pub fn take_session(&mut self, other: &Self) {
         if self.session_id() != other.session_id() {
-            (self.report, self.busy_ms, self.approved_ms) = (None, None, None);
+            (self.report, self.busy_ms, self.rested_ms, self.approved_ms) = (None, None, None, None);
             self.approvals.clear();
             self.traces.clear();
             self.found.title.clear();
@@ -169,17 +176,18 @@ impl Facts {
 
     /// Takes what the agent's file says now.
     pub fn apply_report(&mut self, report: Report) {
-        if report.state == Reported::Busy {
-            self.busy_ms = Some(report.ms);
+        match report.state {
+            Reported::Busy => self.busy_ms = Some(report.ms),
+            Reported::Idle | Reported::Shell => self.rested_ms = Some(report.ms),
+            _ => {}
         }
         self.report = Some(report);
     }
 
     /// What a file once told stays true after it has left the file's tail.
-    pub fn apply_trace(&mut self, thread: String, trace: Trace) {
+    pub fn apply_trace(&mut self, thread: String, mut trace: Trace) {
         let known = self.traces.entry(thread).or_default();
-        known.turn_ended_ms = known.turn_ended_ms.max(trace.turn_ended_ms);
-        known.calls_ended_ms = known.calls_ended_ms.max(trace.calls_ended_ms);
+        known.times().into_iter().zip(trace.times()).for_each(|(known, told)| *known = (*known).max(*told));
         self.traces.retain(|id, _| id.is_empty() || self.hooks.subagents.contains_key(id));
     }
 

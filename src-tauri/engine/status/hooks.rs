@@ -42,6 +42,8 @@ pub(super) struct Thread {
     /// Calls and dialogs from before this are over.
     pub settled_at: Option<Stamp>,
     pub worked_at: Option<Stamp>,
+    /// It is a session of its own, which the user has left, so a new session does not end it.
+    pub is_session: bool,
     began_at: Option<Stamp>,
     ending: Option<Latest<TurnStep>>,
     starts: Vec<Latest<CallStart>>,
@@ -133,21 +135,33 @@ impl Hooks {
 
     /// A subagent that the user kills sends nothing: only the next list of tasks leaves it out.
     fn dropped_since(&self, id: &str, at: Stamp) -> bool {
-        self.tasks
-            .as_ref()
-            .is_some_and(|tasks| tasks.at > at && !tasks.value.subagents.iter().any(|listed| listed == id))
+        let lacks_it = |tasks: &Tasks| !tasks.has_teammates && !tasks.subagents.iter().any(|listed| listed == id);
+        self.tasks.as_ref().is_some_and(|tasks| tasks.at > at && lacks_it(&tasks.value))
     }
 
     /// Whether a subagent's dialog has gone without a word from that subagent.
-    pub(super) fn swept_away(&self, id: &str, at: Stamp) -> bool {
-        !id.is_empty() && (self.dropped_since(id, at) || self.prompt_at.max(self.interrupted_at) > Some(at))
+    pub(super) fn swept_away(&self, id: &str, dialog: &Latest<Dialog>) -> bool {
+        // An agent that queues dialogs also takes prompts while one is open.
+        let prompt_at = self.prompt_at.filter(|_| dialog.value.queue == Queue::Never);
+        !id.is_empty() && (self.dropped_since(id, dialog.at) || prompt_at.max(self.interrupted_at) > Some(dialog.at))
+    }
+
+    pub fn has_teammates(&self) -> bool {
+        self.tasks.as_ref().is_some_and(|tasks| tasks.value.has_teammates)
+    }
+
+    /// When a hook last told of the end of a subagent that was seen to begin.
+    pub(super) fn last_subagent_end(&self) -> Option<Stamp> {
+        let ended =
+            self.subagents.values().filter(|thread| thread.began_at.is_some() && thread.running_since().is_none());
+        ended.filter_map(|thread| Some(thread.step.as_ref()?.at)).max()
     }
 
     /// With no list of tasks a kill may go unreported, so this is how a silent subagent comes to an end.
     fn is_abandoned(&self, thread: &Thread) -> bool {
         let heard_at = thread.heard_at().unwrap_or_default();
         let is_long_silent = self.prompt_at.is_some_and(|at| at.ns > heard_at.ns.saturating_add(LONGEST_SILENCE_NS));
-        self.tasks.is_none() && (is_long_silent || self.opened_at > Some(heard_at))
+        self.tasks.is_none() && (is_long_silent || (!thread.is_session && self.opened_at > Some(heard_at)))
     }
 
     /// For each subagent that still runs, when that was last known.
@@ -290,9 +304,16 @@ impl Thread {
         [self.own_end(call, dialog.at), replaced, refused, self.settled_at].into_iter().flatten().filter(is_later).min()
     }
 
+    fn calls_under_way(&self) -> impl Iterator<Item = &Latest<CallStart>> {
+        self.starts.iter().filter(|start| self.ended_at(Some(start.value.call), start.at).is_none())
+    }
+
+    pub fn has_call_under_way(&self) -> bool {
+        self.calls_under_way().next().is_some()
+    }
+
     /// The shell commands that have not ended, the oldest first.
     pub fn commands(&self) -> impl Iterator<Item = (Stamp, CallId, &Fingerprint)> {
-        let in_flight = self.starts.iter().filter(|start| self.ended_at(Some(start.value.call), start.at).is_none());
-        in_flight.filter_map(|start| Some((start.at, start.value.call, start.value.command.as_ref()?)))
+        self.calls_under_way().filter_map(|start| Some((start.at, start.value.call, start.value.command.as_ref()?)))
     }
 }

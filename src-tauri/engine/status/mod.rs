@@ -11,13 +11,16 @@ mod dialogs;
 mod event;
 mod evidence;
 mod facts;
+mod front;
 mod hooks;
 mod name;
 mod observed;
 mod rewind;
+mod screen;
 mod shown;
 mod stamp;
 mod start;
+mod tasks;
 #[cfg(test)]
 mod tests;
 
@@ -25,12 +28,14 @@ pub use change::Change;
 pub use color::{Color, Rgb, Variant};
 pub use command::{Caller, Fingerprint};
 pub use declared::{Declaration, Declared, LABEL_LIMIT, fit_label};
-pub use event::{About, CallId, Dialog, Ending, Event, EventKind, Need, Queue, Report, Reported, Tasks, Trace};
+pub use event::{
+    About, CallId, Dialog, Ending, Event, EventKind, Need, Queue, Report, Reported, SessionPlace, Tasks, Trace,
+};
 pub use evidence::Evidence;
 pub use facts::{Facts, Remote, Snooze, Ticket};
 pub use hooks::Hooks;
 pub use name::*;
-pub use observed::{Activity, Observed};
+pub use observed::{Activity, FINISH_CONFIRMED_MS, Observed};
 pub use shown::{Face, Group, Shown, Wording};
 pub use stamp::{Latest, Stamp};
 pub use start::*;

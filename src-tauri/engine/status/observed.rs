@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::hooks::TurnStep;
-use super::{Dialog, Evidence, Facts, Need, Report, Reported, Stamp};
-use crate::text;
+use super::{Dialog, Evidence, Facts, Need, Report, Reported};
 
 /// An agent's file can say `idle` for up to 55 ms between two turns.
 const IDLE_DEBOUNCE_MS: i64 = 120;
@@ -14,6 +13,12 @@ const STOP_GRACE_MS: i64 = 3000;
 const LATE_HOOK_MS: i64 = 1000;
 /// How far apart the hook and the file may date one dialog.
 const DIALOG_SKEW_MS: i64 = 2000;
+/// A command such as a menu's can keep the file `busy` for a moment, but not for this long.
+const SHORTEST_TURN_MS: i64 = 1000;
+/// Another turn that follows by itself, as a queued prompt's does, begins sooner than this.
+const FINISH_HOLD_MS: i64 = 1500;
+/// By then a finished turn is confirmed, or is shown as working again.
+pub const FINISH_CONFIRMED_MS: i64 = STOP_GRACE_MS + 500;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
@@ -67,6 +72,19 @@ impl Observed {
         if now_ms >= ms { later } else { Self { recheck_ms: Some(ms), ..self } }
     }
 
+    /// The agent waits for the user, and nothing says what for.
+    pub(super) fn wait(since_ms: i64, evidence: Evidence) -> Self {
+        Self {
+            brief: "Waiting".to_owned(),
+            ..Self::new(Activity::Question, "Waits for you in its tab", since_ms, evidence)
+        }
+    }
+
+    /// Whether a turn has finished that another may yet follow by itself, so that it is too early to tell anyone.
+    pub fn is_unconfirmed_finish(&self) -> bool {
+        self.activity == Activity::Done && self.recheck_ms.is_some()
+    }
+
     fn dialog(need: Need, dialog: Option<&Dialog>, since_ms: i64, evidence: Evidence) -> Self {
         let (activity, plain) = match need {
             Need::Permission => (Activity::Permission, "Wants permission"),
@@ -79,10 +97,22 @@ impl Observed {
 
 impl Facts {
     pub fn observed(&self, now_ms: i64) -> Observed {
-        if let Some(dialog) = self.dialog() {
-            return dialog;
+        let observed = self.dialog().unwrap_or_else(|| self.without_dialog(now_ms));
+        let mut observed = self.with_screen(observed, now_ms);
+        if observed.activity == Activity::Done && (0..FINISH_HOLD_MS).contains(&(now_ms - observed.since_ms)) {
+            observed.recheck_ms = Some(observed.recheck_ms.unwrap_or(i64::MAX).min(observed.since_ms + FINISH_HOLD_MS));
         }
+        observed
+    }
+
+    fn without_dialog(&self, now_ms: i64) -> Observed {
         let mut report = self.report.clone();
+        if let Some(menu) = report.as_mut().filter(|report| report.state == Reported::Dialog) {
+            if self.was_in_turn(menu.ms) {
+                return Observed::wait(menu.ms, Evidence::AgentFile);
+            }
+            menu.state = Reported::Idle;
+        }
         let mut recheck_ms = None;
         if let Some(fresh) = report
             .take_if(|report| report.state == Reported::Idle && (0..IDLE_DEBOUNCE_MS).contains(&(now_ms - report.ms)))
@@ -92,7 +122,21 @@ impl Facts {
             report = self.hooks.main.step.is_none().then_some(fresh);
         }
         let turn = self.observed_at_start(now_ms).unwrap_or_else(|| self.turn(report.as_ref(), now_ms));
-        Observed { recheck_ms: recheck_ms.or(turn.recheck_ms), ..self.with_tasks(turn, report.as_ref()) }
+        let turn = Observed { recheck_ms: recheck_ms.or(turn.recheck_ms), ..turn };
+        self.with_tasks(turn, report.as_ref(), now_ms)
+    }
+
+    /// Whether a turn had begun by this time that neither a hook nor the file has ended.
+    fn was_in_turn(&self, ms: i64) -> bool {
+        let hook_ms = self.hooks.main.step.as_ref().map(|step| step.at.ms);
+        let (worked_ms, stopped_ms) = if self.hooks.is_mid_turn() { (hook_ms, None) } else { (None, hook_ms) };
+        let busy_ms = self.busy_ms.filter(|busy_ms| ms - busy_ms > SHORTEST_TURN_MS);
+        worked_ms.max(busy_ms) > stopped_ms.max(self.rested_ms)
+    }
+
+    /// Whether the main agent itself works or asks, whatever its subagents do.
+    pub(super) fn turn_is_open(&self, now_ms: i64) -> bool {
+        self.turn(self.report.as_ref(), now_ms).activity == Activity::Working
     }
 
     pub fn by_hooks_alone(&self, now_ms: i64) -> Activity {
@@ -132,11 +176,14 @@ impl Facts {
             (Some((_, only)), None) | (None, Some(only)) => return only,
             (None, None) => return Observed::new(Activity::Unknown, "", self.started_ms, Evidence::Nothing),
         };
-        // A stale `waiting` proves nothing; only `busy` can outlast a stop.
-        let can_outlast_stop = report.is_some_and(|report| report.state == Reported::Busy) && !self.hooks.closed();
+        // A stale `waiting` proves nothing, and teammates in other terminals keep the file `busy` even while they rest.
+        let is_busy = report.is_some_and(|report| report.state == Reported::Busy) && self.teammates_at_work.is_none();
+        let can_outlast_stop = is_busy && !self.hooks.closed();
+        // An agent may announce its session only once the first turn has begun.
+        let has_just_opened = self.hooks.main.step.as_ref().is_some_and(|step| step.value == TurnStep::Opened);
         match (hooks.activity, file.activity) {
             (Activity::Working, _) => self.when_hooks_say_working(hooks, hook_ms, file, now_ms),
-            (_, Activity::Working) if file.since_ms > hook_ms => file,
+            (_, Activity::Working) if file.since_ms > hook_ms || (is_busy && has_just_opened) => file,
             (_, Activity::Working) if can_outlast_stop => hooks.until(hook_ms + STOP_GRACE_MS, file, now_ms),
             (_, Activity::Working) => hooks,
             _ => self.when_both_say_ended(hooks, hook_ms, file),
@@ -190,69 +237,12 @@ impl Facts {
             }
         }
     }
-
-    fn running_subagents(&self) -> impl Iterator<Item = (&String, Stamp)> {
-        let ended_ms = |id: &String| self.traces.get(id).and_then(|trace| trace.turn_ended_ms);
-        self.hooks.running_subagents().into_iter().filter(move |(id, at)| ended_ms(id) < Some(at.ms))
-    }
-
-    /// The id and the file of each subagent that is not known to have ended.
-    pub fn subagent_transcripts(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.running_subagents().filter_map(|(id, _)| {
-            Some((id.as_str(), self.hooks.subagents.get(id)?.transcript.as_ref()?.value.as_str()))
-        })
-    }
-
-    /// A turn that has ended is not the end while subagents or background tasks remain.
-    fn with_tasks(&self, turn: Observed, report: Option<&Report>) -> Observed {
-        if !matches!(turn.activity, Activity::Done | Activity::Idle) || self.hooks.closed() {
-            return turn;
-        }
-        let at_rest = report.filter(|report| matches!(report.state, Reported::Idle | Reported::Shell));
-        let running = self.running_subagents().filter(|(_, at)| at_rest.is_none_or(|rest| rest.ms <= at.ms)).count();
-        if running > 0 {
-            let since_ms = self.hooks.turn_at.map_or(turn.since_ms, |at| at.ms);
-            return Observed::new(
-                Activity::Working,
-                &format!("Waiting for {}", text::count(running, "subagent")),
-                since_ms,
-                Evidence::Hook,
-            );
-        }
-        let tasks = self.hooks.tasks.as_ref();
-        // The agent is about to read its last subagent's report.
-        if tasks.is_some_and(|tasks| !tasks.value.subagents.is_empty() && tasks.at.ms >= turn.since_ms)
-            && self.report.is_some()
-            && at_rest.is_none()
-        {
-            return Observed::new(
-                Activity::Working,
-                "",
-                self.hooks.turn_at.map_or(turn.since_ms, |at| at.ms),
-                Evidence::AgentFile,
-            );
-        }
-        let (listed_shells, others) = tasks.map_or((0, 0), |tasks| (tasks.value.shells, tasks.value.others));
-        let shells = match at_rest.filter(|rest| tasks.is_none_or(|tasks| rest.ms > tasks.at.ms)) {
-            Some(Report { state: Reported::Shell, .. }) => listed_shells.max(1),
-            Some(_) => 0,
-            None => listed_shells,
-        };
-        match shells + others {
-            0 => turn,
-            left => Observed {
-                activity: Activity::Background,
-                detail: format!("Watching {}", text::count(left, "background task")),
-                ..turn
-            },
-        }
-    }
 }
 
 fn turn_by_file(report: &Report) -> Observed {
     let (activity, detail) = match &report.state {
         Reported::Busy | Reported::Waiting(_) => (Activity::Working, ""),
-        Reported::Idle | Reported::Shell | Reported::Interrupted => (Activity::Idle, ""),
+        Reported::Idle | Reported::Dialog | Reported::Shell | Reported::Interrupted => (Activity::Idle, ""),
         Reported::Finished(detail) => (Activity::Done, detail.as_str()),
         Reported::Failed(detail) => (Activity::Error, detail.as_str()),
     };

@@ -1,5 +1,7 @@
 //! The model's rules, as examples and as properties.
 
+mod waits;
+
 use proptest::prelude::*;
 
 use super::*;
@@ -24,7 +26,7 @@ fn deliver(facts: &mut Facts, input: &Input, at: Stamp) {
     match input.clone() {
         Hook(thread, kind) => {
             let about = About { session_id: "s".into(), cwd: "/src/checkout".into(), ..About::default() };
-            facts.apply_event(&Event { thread: thread.into(), kind: Some(kind), about }, at);
+            facts.apply_event(&Event { thread: thread.into(), kind: Some(kind), about, ..Event::default() }, at);
         }
         Declare(declaration) => facts.declarations.add(at, declaration),
         Set(color, label) => {
@@ -166,7 +168,7 @@ fn a_blip_of_idle_is_waited_out_and_a_blocked_stop_is_noticed() {
     let blocked = facts_after(&[File(Reported::Busy), prompt(), stop()]);
     let at_first = blocked.observed(stamp(3).ms);
     assert_eq!(
-        (at_first.activity, blocked.observed(at_first.recheck_ms.unwrap()).activity),
+        (at_first.activity, blocked.observed(stamp(2).ms + FINISH_CONFIRMED_MS).activity),
         (Activity::Done, Activity::Working)
     );
 }
@@ -285,7 +287,9 @@ fn any_hook() -> impl Strategy<Value = Input> {
         5 => ask(thread, call),
         6 => Hook(thread, EventKind::ToolsSettled),
         7 => stop(),
-        8 => stop_with(Tasks { subagents: vec!["a".into()], shells: call as usize, others: 0 }),
+        8 => {
+            stop_with(Tasks { subagents: vec!["a".into()], shells: call as usize, has_teammates: call == 2, others: 0 })
+        }
         9 => Hook(thread, EventKind::Interrupted),
         10 => Hook(thread, EventKind::Failed { detail: "500".into() }),
         11 => Hook(thread, EventKind::Closed),
@@ -321,6 +325,7 @@ fn any_file() -> impl Strategy<Value = Input> {
         Reported::Busy,
         Reported::Idle,
         Reported::Shell,
+        Reported::Dialog,
         Reported::Waiting(Need::Question),
         Reported::Failed("429".into()),
     ])

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::process::Tty;
 use crate::sessions::Session;
+use crate::status::{Activity, Color, Group, Variant};
 use crate::views::{self, Row};
 use crate::{Engine, child, clock};
 
@@ -20,14 +21,22 @@ const BACKLOG: usize = 512;
 #[derive(Default)]
 pub struct Reporter {
     rows: BTreeMap<String, Row>,
+    /// The state of each session that the command was last told of.
+    told: BTreeMap<String, State>,
     has_started: bool,
     /// It leads to a thread that runs the command for one change at a time, in order.
     runner: Option<mpsc::SyncSender<(Arc<Engine>, Row)>>,
 }
 
 /// What counts as a change of state. A working session's detail does not, since it changes with every tool call.
-fn state(row: &Row) -> impl PartialEq {
-    (row.live, row.color, row.variant, row.activity, row.shown.group, row.shown.is_urgent().then_some(&row.reason))
+#[derive(PartialEq)]
+struct State(Color, Variant, Activity, Group, Option<String>);
+
+impl State {
+    fn of(Row { shown, reason, .. }: &Row) -> Self {
+        let reason = shown.is_urgent().then(|| reason.clone());
+        Self(shown.face.color, shown.face.variant, shown.observed.activity, shown.group, reason)
+    }
 }
 
 impl Reporter {
@@ -40,31 +49,44 @@ impl Reporter {
         reread: &BTreeSet<Tty>,
         runs_command: bool,
     ) -> Vec<Row> {
-        let (now_ms, mut before, mut changes) = (clock::now().ms, std::mem::take(&mut self.rows), Vec::new());
+        let (now_ms, mut before) = (clock::now().ms, std::mem::take(&mut self.rows));
+        let (mut changes, mut news) = (Vec::new(), Vec::new());
         for session in sessions {
             let is_untouched = session.tty.as_ref().is_some_and(|tty| !reread.contains(tty));
             let row = match before.remove(&session.key()) {
                 Some(row) if is_untouched => row,
                 known => {
                     let row = views::row(engine, session, now_ms);
-                    let is_new_state = known.as_ref().is_none_or(|known| state(known) != state(&row));
-                    if is_new_state || json!(known) != json!(row) {
-                        changes.push((is_new_state, row.clone()));
+                    let is_new_state = self
+                        .told
+                        .get(&session.key())
+                        .is_none_or(|told| *told != State::of(&row) && !row.shown.observed.is_unconfirmed_finish());
+                    if is_new_state {
+                        self.told.insert(session.key(), State::of(&row));
+                        news.push(row.clone());
+                    }
+                    if json!(known) != json!(row) {
+                        changes.push(row.clone());
                     }
                     row
                 }
             };
             self.rows.insert(session.key(), row);
         }
-        changes.extend(before.into_values().map(|row| (true, Row { live: false, ..row })));
+        for (key, row) in before {
+            self.told.remove(&key);
+            let gone = Row { live: false, ..row };
+            news.push(gone.clone());
+            changes.push(gone);
+        }
         if std::mem::replace(&mut self.has_started, true)
             && runs_command
             && !engine.config.notifications.command.is_empty()
             && engine.sound_config().is_ok()
         {
-            changes.iter().filter(|(is_new_state, _)| *is_new_state).for_each(|(_, row)| self.run_command(engine, row));
+            news.iter().for_each(|row| self.run_command(engine, row));
         }
-        changes.into_iter().map(|(_, row)| row).collect()
+        changes
     }
 
     fn run_command(&mut self, engine: &Arc<Engine>, row: &Row) {

@@ -12,7 +12,7 @@ use crate::status::{EventKind, Stamp};
 /// `at` is when the hook's process started. Returns the tab that the event was for; a call from an agent that owns
 /// none does nothing.
 pub fn hook(engine: &Engine, agent: &dyn Agent, payload: &Payload, at: Stamp) -> Result<Option<Tab>> {
-    let event = agent.decode(payload);
+    let event = agent.decode_with_files(payload);
     if event.kind.is_none() {
         return Ok(None);
     }

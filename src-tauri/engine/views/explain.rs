@@ -34,6 +34,7 @@ fn describe(state: &Reported) -> &'static str {
         Reported::Busy => "busy",
         Reported::Waiting(Need::Permission) => "waiting for permission",
         Reported::Waiting(Need::Question) => "waiting for an answer",
+        Reported::Dialog => "a dialog is open",
         Reported::Idle => "idle",
         Reported::Shell => "a background shell runs",
         Reported::Finished(_) => "the turn finished",

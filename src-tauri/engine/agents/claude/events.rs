@@ -10,7 +10,7 @@ use crate::text;
 const TASKS_KEPT: usize = 64;
 
 pub fn decode(payload: &Payload) -> Event {
-    Event { thread: payload.id("/agent_id"), kind: event_kind(payload), about: payload.about() }
+    Event { thread: payload.id("/agent_id"), kind: event_kind(payload), about: payload.about(), ..Event::default() }
 }
 
 fn event_kind(payload: &Payload) -> Option<EventKind> {
@@ -64,6 +64,7 @@ fn tasks(payload: &Payload) -> Option<Tasks> {
                 tasks.subagents.push(text::first_chars(task["id"].as_str().unwrap_or_default(), 128).to_owned())
             }
             Some("shell") => tasks.shells += 1,
+            Some("teammate") => tasks.has_teammates = true,
             _ => tasks.others += 1,
         }
     }

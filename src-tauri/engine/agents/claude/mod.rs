@@ -7,6 +7,7 @@ mod history;
 mod replay;
 mod session_file;
 mod start;
+mod team;
 mod variables;
 mod wiring;
 
@@ -76,7 +77,7 @@ impl Agent for Claude {
         {
             return Role::Daemon;
         }
-        plain_role(arguments, UTILITIES, &["-p", "--print", "--bg", "--json"])
+        plain_role(arguments, UTILITIES, &["-p", "--print", "--bg", "--json", team::TEAMMATE_FLAG])
     }
 
     fn folder(&self, home: &Path, variable: Variables) -> PathBuf {
@@ -97,12 +98,14 @@ impl Agent for Claude {
     }
 
     /// A tab whose conversation has moved into a worker stays `idle` itself, so the worker's file counts.
-    fn read(&self, folder: &Path, running: &Running, _facts: &Facts) -> Reading {
+    fn read(&self, folder: &Path, running: &Running, facts: &Facts) -> Reading {
         let (path, own) = (SessionFile::path(folder, running.process.id), SessionFile::of(folder, running.process.id));
         let worker = shown_job(own.as_ref(), running)
             .and_then(|job| SessionFile::all(folder).find(|(_, file)| file.job() == job));
         let (path, file) = worker.map_or((path, own), |(path, file)| (path, Some(file)));
-        Reading { file: Some(path), ..file.map(|file| file.reading()).unwrap_or_default() }
+        let at_work = || team::at_work(folder, running.process.id.pid, facts.session_id());
+        let teammates_at_work = facts.hooks.has_teammates().then(at_work).flatten();
+        Reading { file: Some(path), teammates_at_work, ..file.map(|file| file.reading()).unwrap_or_default() }
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

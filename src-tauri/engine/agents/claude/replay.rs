@@ -8,6 +8,9 @@ use crate::agents::replay::Recordings;
 use crate::status::Facts;
 
 fn read_file(facts: &mut Facts, lines: &[Value]) {
+    if let Some(team) = lines.last().unwrap().get("team") {
+        facts.teammates_at_work = super::team::count_at_work(team);
+    }
     let fields = &lines.last().unwrap()["session_file"];
     if fields.is_object() {
         facts.apply_report(SessionFile::new(Payload(fields.clone()), Path::new("")).unwrap().reading().report.unwrap());
@@ -35,6 +38,7 @@ const TRUTHS: &[(&str, &str)] = &[
     ("claude-plain", "idle idle idle done done"),
     ("claude-plan", "idle idle idle question idle question question done"),
     ("claude-question", "idle idle idle question done question idle"),
+    ("claude-queued", "working done"),
     ("claude-queued-and-local", "idle idle idle working done done done done working working idle"),
     ("claude-subagent-background", "idle idle idle working permission done"),
     ("claude-subagent-denied", "idle idle idle working permission done working working working working working done"),
@@ -52,4 +56,15 @@ const TRUTHS: &[(&str, &str)] = &[
 #[test]
 fn each_recording_gives_the_truth_however_its_hooks_arrive() {
     Recordings { agent: &super::Claude, truths: TRUTHS, read_file, file_covers_hooks: true }.check();
+}
+
+/// Only hooks tell a menu from a dialog in mid-turn, and a lead's own work from its teammates'.
+#[test]
+fn each_recording_that_needs_its_hooks_gives_the_truth() {
+    let truths = &[
+        ("claude-paused", "idle working working done question error"),
+        ("claude-teammate", "working done working permission done"),
+        ("claude-teammate-pane", "working permission done working done"),
+    ];
+    Recordings { agent: &super::Claude, truths, read_file, file_covers_hooks: false }.check_in_order();
 }

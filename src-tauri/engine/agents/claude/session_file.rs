@@ -76,10 +76,12 @@ impl SessionFile {
         let state = match (fields.text("/status"), fields.text("/waitingFor")) {
             ("busy", _) => Some(Reported::Busy),
             ("shell", _) => Some(Reported::Shell),
-            // A menu such as /model is open because the user is there, not because they are needed.
-            ("idle", _) | ("waiting", "dialog open") => Some(Reported::Idle),
-            ("waiting", "permission prompt") => Some(Reported::Waiting(Need::Permission)),
-            ("waiting", "input needed") => Some(Reported::Waiting(Need::Question)),
+            ("idle", _) => Some(Reported::Idle),
+            ("waiting", "dialog open") => Some(Reported::Dialog),
+            ("waiting", "permission prompt" | "sandbox request" | "worker request") => {
+                Some(Reported::Waiting(Need::Permission))
+            }
+            ("waiting", _) => Some(Reported::Waiting(Need::Question)),
             _ => None,
         };
         // A derived name is only the folder with a random ending.

@@ -65,7 +65,9 @@ impl Daemon for Codex {
     fn is_listed(&self, session: &DaemonSession) -> bool {
         let activity = session.facts.observed(session.now_ms).activity;
         let is_left_behind = session.last_tab.is_some() && !activity.is_in_turn();
-        !is_left_behind && rollout::could_be_a_terminals(session.facts)
+        // A side chat can be heard before its parent, whose tab is then not known.
+        let has_spoken = session.facts.hooks.has_told_activity() || activity.is_in_turn();
+        has_spoken && !is_left_behind && rollout::could_be_a_terminals(session.facts)
     }
 }
 

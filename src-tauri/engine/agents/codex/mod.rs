@@ -96,6 +96,10 @@ impl Agent for Codex {
         events::decode(payload)
     }
 
+    fn decode_with_files(&self, payload: &Payload) -> Event {
+        events::decode_with_files(payload)
+    }
+
     fn read(&self, folder: &Path, _running: &Running, facts: &Facts) -> Reading {
         if facts.hooks.heard_at.is_some() { rollout::read(folder, facts) } else { Reading::default() }
     }

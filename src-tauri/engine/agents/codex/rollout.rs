@@ -6,9 +6,19 @@ use super::index;
 use crate::agents::Reading;
 use crate::agents::tail::{self, Line, TAIL_BYTES, Tail};
 use crate::agents::tools::api_error;
-use crate::jsonl::stop_if;
+use crate::jsonl::{Json, stop_if};
 use crate::status::{About, Facts, Report, Reported, Trace};
 use crate::text;
+
+/// One of these is in each line that [`last_turn`] needs.
+const TURN_HINTS: &[&str] = &[
+    r#""task_started""#,
+    r#""task_complete""#,
+    r#""turn_aborted""#,
+    r#""Plan""#,
+    r#""thread_goal_updated""#,
+    r#""update_goal""#,
+];
 
 /// Reads the session's title, the end of its last turn, and the same for each subagent from the subagent's own file.
 pub fn read(folder: &Path, facts: &Facts) -> Reading {
@@ -26,9 +36,9 @@ pub fn read(folder: &Path, facts: &Facts) -> Reading {
     let threads = [("", facts.transcript())].into_iter().chain(facts.subagent_transcripts());
     for (thread, path) in threads.map(|(id, path)| (id, Path::new(path))).filter(|(_, path)| path.is_absolute()) {
         let tail = Tail::of(path);
-        let report = last_turn(&tail);
+        let (report, trace) = last_turn(&tail);
         let calls_ended_ms = facts.is_asking(thread).then(|| calls_ended_ms(&tail)).flatten();
-        let mut trace = Trace { calls_ended_ms, ..Trace::default() };
+        let mut trace = Trace { calls_ended_ms, ..trace };
         if thread.is_empty() {
             (reading.file, reading.report) = (Some(path.to_owned()), report);
         } else {
@@ -54,33 +64,59 @@ fn calls_ended_ms(tail: &Tail) -> Option<i64> {
     output.ms()
 }
 
-fn last_turn(tail: &Tail) -> Option<Report> {
-    let lines = tail.lines(&[r#""task_started""#, r#""task_complete""#, r#""turn_aborted""#, r#""Plan""#]);
-    let is_plan = |line: &Line| line.text("/payload/item/type") == "Plan";
-    let mut events = lines.filter(|line| {
-        line.text("/type") == "event_msg" && (line.text("/payload/type") != "item_completed" || is_plan(line))
-    });
-    let last = events.find(|line| !is_plan(line))?;
-    let state = match &*last.text("/payload/type") {
-        "task_started" => Reported::Busy,
-        "turn_aborted" => Reported::Interrupted,
-        "task_complete" if last.at("/payload/error").raw().starts_with('{') => Reported::Failed(api_error(
-            &last.text("/payload/error/codex_error_info"),
-            &last.text("/payload/error/message"),
-        )),
-        "task_complete" if events.next().is_some_and(|line| is_plan(&line)) => {
-            Reported::Finished("A plan is ready for you".to_owned())
+/// Reads back to the start of the last turn, for how it ended and whether a plan or a goal follows it.
+pub(super) fn last_turn(tail: &Tail) -> (Option<Report>, Trace) {
+    let (mut last, mut trace, mut is_aborted) = (None::<Report>, Trace::default(), false);
+    for line in tail.lines(TURN_HINTS) {
+        let (kind, ms) = (line.text("/payload/type"), line.ms());
+        match (&*line.text("/type"), &*kind) {
+            ("event_msg", "task_started") => {
+                trace.goal_turn_ms = ms.filter(|_| line.text("/payload/turn_attribution/turn_trigger") == "goal");
+                return (last.or_else(|| line.report(Reported::Busy)), trace);
+            }
+            ("event_msg", "turn_aborted") => {
+                (last, is_aborted) = (last.or_else(|| line.report(Reported::Interrupted)), true)
+            }
+            ("event_msg", "task_complete") => last = last.or_else(|| line.report(completion(&line))),
+            ("event_msg", "item_completed") if line.text("/payload/item/type") == "Plan" => {
+                trace.planned_ms = trace.planned_ms.max(ms);
+                // A turn that says nothing but its plan has no message.
+                if let Some(report) =
+                    last.as_mut().filter(|report| !is_aborted && report.state == Reported::Interrupted)
+                {
+                    report.state = Reported::Finished("A plan is ready for you".to_owned());
+                }
+            }
+            ("event_msg", "thread_goal_updated") if line.text("/payload/goal/status") != "active" => {
+                trace.goal_ended_ms = trace.goal_ended_ms.max(ms);
+            }
+            // The model can only use this tool to end its goal.
+            ("response_item", "function_call") if line.text("/payload/name") == "update_goal" => {
+                trace.goal_ended_ms = trace.goal_ended_ms.max(ms);
+            }
+            _ => {}
         }
+    }
+    (last, trace)
+}
+
+fn completion(line: &Line) -> Reported {
+    if line.at("/payload/error").raw().starts_with('{') {
+        let (kind, message) = (line.text("/payload/error/codex_error_info"), line.text("/payload/error/message"));
+        return Reported::Failed(api_error(&kind, &message));
+    }
+    let message = line.text("/payload/last_agent_message");
+    // The hooks of `/review` name the reviewer's file, where the last message is JSON.
+    let verdict = Json::of(&message).at("/overall_explanation").text();
+    match [&verdict, &message].into_iter().find(|words| !words.is_empty()) {
+        Some(words) => Reported::Finished(text::headline(words)),
         // A turn ends with no message if a hook blocked its prompt, or if it was a compaction.
-        "task_complete" if last.text("/payload/last_agent_message").is_empty() => Reported::Interrupted,
-        "task_complete" => Reported::Finished(text::headline(&last.text("/payload/last_agent_message"))),
-        _ => return None,
-    };
-    last.report(state)
+        None => Reported::Interrupted,
+    }
 }
 
 /// This is false only if the file says that an editor or the desktop app began the session.
 pub fn could_be_a_terminals(facts: &Facts) -> bool {
-    let originator = tail::text_in_first_line(Path::new(facts.transcript()), "/payload/originator");
-    matches!(&*originator, "" | "codex-tui" | "codex_cli_rs")
+    let first = tail::first_line(Path::new(facts.transcript()));
+    matches!(&*Line::new(&first).text("/payload/originator"), "" | "codex-tui" | "codex_cli_rs")
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::agents::Payload;
 use crate::agents::tools::{ToolCall, question};
-use crate::status::{About, Dialog, Event, EventKind, Queue};
+use crate::status::{About, Dialog, Event, EventKind, Queue, SessionPlace};
 use crate::text;
 
 /// Copilot writes the prompts that open so itself: after a background task, and to keep autopilot going.
@@ -18,7 +18,11 @@ pub fn decode(payload: &Payload) -> Event {
     } else if about.session_id.is_empty() {
         about.session_id = payload.id("/sessionId");
     }
-    Event { thread: payload.id("/agent_id"), kind: kind(payload), about }.with_queue(Queue::OldestNext)
+    let kind = kind(payload);
+    // After `/new` or `/resume` the earlier session lives on, and its hooks look the same.
+    let is_users_doing = matches!(kind, Some(EventKind::Opened | EventKind::Prompted { by_user: true, .. }));
+    let place = if is_users_doing { SessionPlace::InFront } else { SessionPlace::Behind };
+    Event { thread: payload.id("/agent_id"), kind, about, place }.with_queue(Queue::OldestNext)
 }
 
 fn kind(payload: &Payload) -> Option<EventKind> {

@@ -82,6 +82,12 @@ impl Log {
         subagents.chain([main]).filter(|(_, trace)| *trace != Trace::default()).collect()
     }
 
+    /// What this log tells to another session of the same tab, for which it counts as a subagent's.
+    pub fn as_trace(&self) -> Trace {
+        let turn_ended_ms = self.turn.as_ref().filter(|_| self.is_at_rest()).map(|turn| turn.ms);
+        Trace { turn_ended_ms, calls_ended_ms: self.all_answered_ms, ..Trace::default() }
+    }
+
     fn is_at_rest(&self) -> bool {
         self.turn.as_ref().is_some_and(|turn| turn.state != Reported::Busy)
     }

@@ -58,3 +58,9 @@ fn each_recording_that_needs_its_hooks_gives_the_truth() {
     ];
     Recordings { agent: &Copilot, truths, read_file, file_covers_hooks: false }.check();
 }
+
+#[test]
+fn a_session_that_was_left_in_mid_turn_runs_and_asks_behind_the_new_one() {
+    let truths = &[("copilot-two-sessions", "working done permission permission permission")];
+    Recordings { agent: &Copilot, truths, read_file, file_covers_hooks: false }.check_in_order();
+}

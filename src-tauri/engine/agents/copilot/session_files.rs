@@ -23,17 +23,30 @@ pub fn read(folder: &Path, running: &Running, facts: &Facts) -> Option<Reading> 
     let path = session_folder(folder, &session_id).join(LOG);
     let title = name(&path).filter(|name| name.is_by_user).map(|name| text::headline(&name.text)).unwrap_or_default();
     let started_ms = running.process.id.started_ms();
-    let (report, traces) = if modified_ms(&path) < Some(started_ms) {
+    let (report, mut traces) = if modified_ms(&path) < Some(started_ms) {
         // Copilot writes nothing to a new or resumed session's log before the first prompt.
         (Some(Report { state: Reported::Interrupted, ms: started_ms }), Vec::new())
     } else {
-        let log = Log::of(Vec::from_iter(Tail::of(&path).lines(HINTS)).into_iter().rev());
+        let log = read_log(&path);
         (log.report(|| open_sessions(folder)[&session_id]["working"] == true), log.traces())
     };
     let about = About { session_id, title, transcript: path.to_string_lossy().into(), ..About::default() };
     let waits_for_shell = report.as_ref().is_some_and(|report| report.state == Reported::Shell);
-    let file = if waits_for_shell { folder.join(OPEN_SESSIONS) } else { path };
-    Some(Reading { file: Some(file), about: Some(about), report, traces })
+    let mut file = if waits_for_shell { folder.join(OPEN_SESSIONS) } else { path };
+    let others =
+        facts.busy_threads().filter(|id| is_session_id(id)).map(|id| (id, session_folder(folder, id).join(LOG)));
+    for (id, path) in others.filter(|(_, path)| path.exists()) {
+        traces.push((id.to_owned(), read_log(&path).as_trace()));
+        // Between this session's turns, only the other's log can change without a hook.
+        if !facts.hooks.is_mid_turn() {
+            file = path;
+        }
+    }
+    Some(Reading { file: Some(file), about: Some(about), report, traces, ..Reading::default() })
+}
+
+fn read_log(path: &Path) -> Log {
+    Log::of(Vec::from_iter(Tail::of(path).lines(HINTS)).into_iter().rev())
 }
 
 /// One process can have several sessions. The hooks' one stands for as long as the process holds it, else the newest.

@@ -35,12 +35,13 @@ fn is_conversation(message: &Value) -> bool {
 }
 
 pub fn last_mishap(path: &Path) -> Option<Report> {
-    Tail::of(path).lines(&["Request cancelled", "API Error"]).find_map(|line| mishap(&line))
+    Tail::of(path).lines(&["Request cancelled", "API Error", "has been halted"]).find_map(|line| mishap(&line))
 }
 
 pub fn mishap(line: &Line) -> Option<Report> {
     match (&*line.text("/type"), &*line.text("/content")) {
         ("info", said) if said.starts_with("Request cancelled") => line.report(Reported::Interrupted),
+        ("info", said) if said.contains("The request has been halted") => line.report(Reported::Interrupted),
         ("error", said) => line.report(Reported::Failed(api_error("", said))),
         _ => None,
     }

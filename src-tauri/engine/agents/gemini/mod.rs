@@ -26,6 +26,7 @@ const SPEC: Spec = Spec {
     // It locks its list of projects there as it starts, and saves the answers to its prompts there.
     launch_folder: Some(""),
     tool_marker: Some(ToolMarker::Set("GEMINI_CLI_IN_SHELL")),
+    draws_only_at_work: true,
     child_variables: &["GEMINI_CLI", "GEMINI_PROJECT_DIR", "GEMINI_SESSION_ID"],
     api_hosts: &["cloudcode-pa.googleapis.com", "generativelanguage.googleapis.com"],
     proxy_variables: &["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"],

@@ -2,14 +2,16 @@
 
 use crate::agents::Payload;
 use crate::agents::tools::{ToolCall, api_error};
-use crate::status::{About, Ending, Event, EventKind, Queue};
+use crate::status::{About, Ending, Event, EventKind, Queue, SessionPlace};
 
 pub fn decode(payload: &Payload) -> Event {
     let mut about = About { session_id: payload.id("/sessionID"), ..payload.about() };
     if about.title.starts_with("New session - ") {
         about.title.clear();
     }
-    Event { thread: payload.id("/agent_id"), kind: event_kind(payload), about }.with_queue(Queue::OldestNext)
+    // The plugin always names the session that was last prompted, and any other as a subagent.
+    Event { thread: payload.id("/agent_id"), kind: event_kind(payload), about, place: SessionPlace::InFront }
+        .with_queue(Queue::OldestNext)
 }
 
 fn event_kind(payload: &Payload) -> Option<EventKind> {
@@ -18,6 +20,8 @@ fn event_kind(payload: &Payload) -> Option<EventKind> {
     Some(match payload.event_name() {
         "launched" => EventKind::Opened,
         "session.updated" => EventKind::Retitled,
+        // It waits behind the turn, whose dialogs stay open.
+        "chat.message" if payload.0["is_queued"] == true => EventKind::typed(payload.text("/prompt")),
         "chat.message" => EventKind::prompted(payload.text("/prompt"), !payload.text("/prompt").is_empty()),
         "session.status" if matches!(payload.text("/status/type"), "busy" | "retry") => EventKind::StillBusy,
         "tool.execute.before" => call("/tool", &payload.0["args"], "/callID").started(),

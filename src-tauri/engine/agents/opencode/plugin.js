@@ -3,7 +3,7 @@ import { send } from "../extensions/send.js";
 /**
  * @typedef {{id: string, parentID?: string, title?: string, role?: string}} Info
  * @typedef {{type: string, text?: string, synthetic?: boolean, sessionID?: string, time?: {end?: number}}} Part
- * @typedef {{type: string, properties: {sessionID?: string, info?: Info, part?: Part}}} BusEvent
+ * @typedef {{type: string, properties: {sessionID?: string, info?: Info, part?: Part, status?: {type: string}}}} BusEvent
  * @typedef {{tool: string, sessionID: string, callID: string}} Call
  */
 
@@ -15,6 +15,8 @@ export const Dotbar = async ({ directory }) => {
   const sessions = new Map();
   /** @type {Map<string, string>} */
   const answers = new Map();
+  /** @type {Set<string>} The sessions that are in a turn. */
+  const busy = new Set();
   /** The session that the user last prompted. Any other that runs counts as its subagent. */
   let front = "";
 
@@ -32,7 +34,9 @@ export const Dotbar = async ({ directory }) => {
 
   /** @param {BusEvent} event */
   function hear({ type, properties }) {
-    const { info, part, sessionID = "" } = properties ?? {};
+    const { info, part, status, sessionID = "" } = properties ?? {};
+    if (type === "session.status" && status?.type !== "idle") busy.add(sessionID);
+    if (type === "session.idle") busy.delete(sessionID);
     if (info && (type === "session.created" || type === "session.updated")) {
       const isRetitled = info.id === front && info.title !== sessions.get(front)?.title;
       sessions.set(info.id, { id: info.id, parentID: info.parentID, title: info.title });
@@ -59,7 +63,7 @@ export const Dotbar = async ({ directory }) => {
         if (!sessions.get(sessionID)?.parentID) front = sessionID;
         const typed = output.parts.find((part) => part.type === "text" && !part.synthetic);
         answers.delete(sessionID);
-        return void tell("chat.message", sessionID, { prompt: typed?.text });
+        return void tell("chat.message", sessionID, { prompt: typed?.text, is_queued: busy.has(sessionID) });
       }),
     /**
      * @param {Call} call
