@@ -143,8 +143,10 @@ impl Facts {
     pub(super) fn observed_at_start(&self, now_ms: i64) -> Option<Observed> {
         let says = |activity, detail, evidence| Observed::new(activity, detail, self.started_ms, evidence);
         // A turn that its file tells of is shown even so. But such a file may call a failed turn idle.
-        let is_at_rest =
-            self.report.as_ref().is_none_or(|report| matches!(report.state, Reported::Idle | Reported::Interrupted));
+        let is_at_rest = self
+            .report
+            .as_ref()
+            .is_none_or(|report| matches!(report.state, Reported::Idle | Reported::Dialog | Reported::Interrupted));
         Some(match self.start.phase {
             StartPhase::Asking(prompt) if self.is_starting() => {
                 let (brief, detail) = prompt.words();
@@ -256,7 +258,9 @@ mod tests {
         facts.start.is_blocked = true;
         assert_eq!(look(&mut facts, StartScreen::Unknown, 100, 100), "unknown");
         assert_eq!(look(&mut facts, StartScreen::Ready, 500, 200), "unknown");
-        for (state, ms, shown) in [(Reported::Busy, 1000, "working"), (Reported::Idle, 2000, "unknown")] {
+        for (state, ms, shown) in
+            [(Reported::Busy, 1000, "working"), (Reported::Idle, 2000, "unknown"), (Reported::Dialog, 3000, "unknown")]
+        {
             facts.apply_report(Report { state, ms });
             assert_eq!(look(&mut facts, StartScreen::Ready, ms + 500, 200), shown);
         }
