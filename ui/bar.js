@@ -6,7 +6,7 @@ import { makeDraggable } from "./drag.js";
 import { whenKeyIsUp } from "./keys.js";
 import { drawList, toggleGroup } from "./list.js";
 import { counted, dotted, listed } from "./logic/format.js";
-import { snoozeToggle } from "./logic/sessions.js";
+import { projectBeside, snoozeToggle } from "./logic/sessions.js";
 import { drawStrip } from "./strip.js";
 
 /** @import { Board, BoundShortcuts, Offer, AutosaveStatus } from "./types" */
@@ -14,7 +14,7 @@ import { drawStrip } from "./strip.js";
 const NOTICE_MS = 8000;
 const AGES_MS = 20000;
 const NOTCH_PIXELS = 70;
-const OFFER_BUTTONS = { connect: "Connect…", repair: "Repair…", consent: "Allow" };
+const OFFER_BUTTONS = { connect: "Connect…", repair: "Repair…", update: "Update…", consent: "Allow" };
 const [snooze, park, more] = ["", "Park", "More…"].map((text) => element("button", "button", text));
 /** There is one set of buttons, which goes to the row under the pointer. */
 const actions = element("span", { id: "row-actions" }, snooze, park, more);
@@ -47,7 +47,9 @@ function showIfAny(id, text, textId = id) {
 
 /** @param {Offer} offer */
 function offerText({ kind, agents }) {
-  if (kind !== "consent") return `${listed(agents)} ${kind === "repair" ? "lost Dotbar's hooks" : "found"}`.trim();
+  if (kind === "connect") return `${listed(agents)} found`.trim();
+  if (kind === "repair") return `${listed(agents)} lost Dotbar's hooks`;
+  if (kind === "update") return `${listed(agents)}: Dotbar's setup is outdated`;
   return `May Dotbar ask ${consentTerminal} which tab is in front? Then a visit marks a turn seen, that tab does not notify, and autosave keeps your splits. macOS will ask you too.`;
 }
 
@@ -61,7 +63,7 @@ function draw(reorder = false) {
   byId("strip").hidden = offer !== null && tiles.length === 0;
   showIfAny("offer", offer ? offerText(offer) : "", "offer-text");
   setText("connect", OFFER_BUTTONS[offer?.kind ?? "connect"]);
-  byId("offer").classList.toggle("explained", offer?.kind === "consent");
+  byId("offer").classList.toggle("explained", offer?.kind === "consent" || offer?.kind === "update");
   document.body.classList.toggle("still", !board.pulses);
   showIfAny("notice", notice || (problem ?? autosave.problem ?? ""));
   showIfAny("desk", autosave.offer ? `Restore ${counted(autosave.offer.sessions, "session")}` : "", "restore");
@@ -75,7 +77,11 @@ function draw(reorder = false) {
   else if (actions.parentElement !== hovered) hovered?.append(actions);
 
   const named = byId("dots").contains(hovered) ? pointed : undefined;
-  showIfAny("caption", named ? dotted(named.remote, named.name, named.ticket) : "", "caption-name");
+  showIfAny(
+    "caption",
+    named ? dotted(named.remote, named.name, projectBeside(named), named.ticket) : "",
+    "caption-name",
+  );
   setText("caption-reason", named ? named.reason || named.state : "");
   fit();
 }

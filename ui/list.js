@@ -3,7 +3,7 @@
 import { byId, element, setChildren, setText } from "./dom.js";
 import { drawDot } from "./dot.js";
 import { age, dotted } from "./logic/format.js";
-import { sections } from "./logic/sessions.js";
+import { projectBeside, sections, splitSuffix } from "./logic/sessions.js";
 
 /** @import { Choice } from "./logic/sessions.js" */
 /** @import { Tile } from "./types" */
@@ -21,12 +21,15 @@ const empty = element("p", "empty dim");
 class Row {
   dot = element("span", "");
   name = element("span", "name");
+  suffix = element("span", "name suffix");
+  project = element("span", "in-project");
   ticket = element("span", "ticket");
   remote = element("span", "remote");
   age = element("span", "age");
   reason = element("span", "reason");
-  title = element("span", "title", this.remote, this.name, this.ticket);
-  root = element("div", "row", this.dot, this.title, this.age, this.reason);
+  title = element("span", "title", this.remote, this.name, this.suffix, this.ticket);
+  secondLine = element("span", "second-line", this.reason, this.project);
+  root = element("div", "row", this.dot, this.title, this.age, this.secondLine);
 
   /**
    * @param {Tile} tile
@@ -36,9 +39,15 @@ class Row {
     Object.assign(this.root, { id: `row-${tile.key}`, role: choice ? "option" : "group" });
     this.root.dataset.key = tile.key;
     if (choice) this.root.setAttribute("aria-selected", String(tile.key === choice.selected));
-    this.root.setAttribute("aria-label", dotted(tile.remote, tile.name, tile.ticket, tile.state, tile.reason));
+    const project = projectBeside(tile);
+    this.root.setAttribute("aria-label", dotted(tile.remote, tile.name, project, tile.ticket, tile.state, tile.reason));
     drawDot(this.dot, tile);
-    setText(this.name, tile.name);
+    const [name, suffix] = splitSuffix(tile.name);
+    setText(this.name, name);
+    setText(this.suffix, suffix);
+    this.suffix.hidden = !suffix;
+    setText(this.project, project);
+    this.project.hidden = !project;
     setText(this.remote, tile.remote);
     this.remote.hidden = !tile.remote;
     setText(this.ticket, tile.ticket);

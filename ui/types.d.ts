@@ -97,7 +97,7 @@ export type Listing = { found: Array<Past>,
 export type Mark = "attention" | "error" | "paste" | "gated" | "question" | "done" | "working" | "background" | "snoozed" | "parked" | "idle" | "cleared" | "not_connected";
 export type NetworkEdit = { [Kind in 'proxy' | 'server' | 'router']?: object | null };
 export type Offer = { kind: OfferKind, agents: Array<string>, };
-export type OfferKind = "connect" | "repair" | "consent";
+export type OfferKind = "connect" | "repair" | "update" | "consent";
 export type Options = {
   /** Leave the tabs' colours and badges alone. */ titles_only: boolean,
   /** Teach the agent to declare why it stops. */ skill: boolean | null,
@@ -167,7 +167,7 @@ export type Summary = { name: string, saved_ms: number, automatic: boolean, wind
 export type Ticks = { login: boolean, link: boolean, skill: boolean, permission: boolean, profile: boolean, };
 export type Tile = {
   /** The key stays the same for as long as the session lives. */ key: string,
-  /** The dot's place on the bar. */ slot: number, tty: string | null, name: string,
+  /** The dot's place on the bar. */ slot: number, tty: string | null, name: string, project: string,
   /** Where it runs, if its text comes from a container or another machine. */ remote: string | null, ticket: string, ticket_url: string | null,
   /** The state in a word or two. */ state: string, reason: string, since_ms: number, group: Group, mark: Mark,
   /** It is written `#rrggbb`, and is `None` for a dot with no colour. */ color: string | null,

@@ -1,4 +1,4 @@
-//! Finds git, and tells a folder's branch from the files in `.git`, because a hook cannot afford to run git each time.
+//! Finds git, and tells a folder's repository and branch from the files in `.git`, because a hook cannot afford to run git.
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -31,18 +31,39 @@ fn read(path: &Path) -> Option<String> {
     files::read_text(path, 65_536).ok().flatten()
 }
 
-pub(crate) fn branch(folder: &Path, store: &Store) -> Option<String> {
-    let dot_git = folder.ancestors().map(|parent| parent.join(".git")).find(|path| path.exists())?;
-    // In a worktree or a submodule, `.git` is a file that names the real folder.
-    let git_folder = match read(&dot_git) {
-        Some(pointer) => files::folder_of(&dot_git).join(pointer.strip_prefix("gitdir:")?.trim()),
-        None => dot_git,
-    };
-    let name = match read(&git_folder.join("HEAD"))?.trim().strip_prefix("ref: refs/heads/")? {
-        IN_REFTABLE => branch_in_reftable(&git_folder, store)?,
-        name => name.to_owned(),
-    };
-    Some(text::shorten(&text::printable(&name), 100))
+/// The folder in which git keeps one checkout's `HEAD`.
+pub(crate) struct Repository(PathBuf);
+
+impl Repository {
+    pub fn around(folder: &Path) -> Option<Self> {
+        let Some(dot_git) = folder.ancestors().map(|parent| parent.join(".git")).find(|path| path.exists()) else {
+            let is_bare = folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+            return is_bare.then(|| Self(folder.to_owned()));
+        };
+        // In a worktree or a submodule, `.git` is a file that names the real folder.
+        Some(Self(match read(&dot_git) {
+            Some(pointer) => files::folder_of(&dot_git).join(pointer.strip_prefix("gitdir:")?.trim()),
+            None => dot_git,
+        }))
+    }
+
+    pub fn branch(&self, store: &Store) -> Option<String> {
+        let name = match read(&self.0.join("HEAD"))?.trim().strip_prefix("ref: refs/heads/")? {
+            IN_REFTABLE => branch_in_reftable(&self.0, store)?,
+            name => name.to_owned(),
+        };
+        Some(text::shorten(&text::printable(&name), 100))
+    }
+
+    /// The name is the same for all its worktrees. A submodule is a repository of its own.
+    pub fn name(&self) -> String {
+        let shared = read(&self.0.join("commondir")).map(|common| files::real_path(&self.0.join(common.trim())));
+        let shared = shared.as_ref().unwrap_or(&self.0);
+        let mut parts = shared.iter().rev().map(|part| part.to_string_lossy());
+        // Those who keep only worktrees often put the repository beside them as `.bare`.
+        let name = parts.find(|part| !matches!(&**part, ".git" | ".bare")).unwrap_or_default();
+        name.strip_suffix(".git").unwrap_or(&name).to_owned()
+    }
 }
 
 /// Every change of a ref changes the list of tables, so git's answer is kept for as long as that list stays.

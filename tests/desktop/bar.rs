@@ -57,7 +57,7 @@ fn a_permission_pulses_the_dot_paints_the_window_and_a_click_goes_there() {
     list.find("group", "*Which?").has_color(YELLOW).click();
     wait_eq(|| tmux.ask(&other.tty, "#{window_active}"), "1");
     asking.kill();
-    bar.find("group", "Sessions").lists("button", &["demo-project · Question"]);
+    bar.find("group", "Sessions").lists("button", &["demo-project 2 · Question"]);
     wait_eq(|| screen.find_color(screen.rect(BAR), LIGHTBLUE), None);
 }
 

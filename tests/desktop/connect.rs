@@ -62,3 +62,26 @@ fn a_repair_applies_only_what_it_showed_and_keeps_the_earlier_choices() {
     assert_eq!(unwanted.map(|path| sandbox.home.join(path).exists()), [false; 2]);
     bar.lacks("group", "Offer");
 }
+
+#[test]
+fn an_earlier_releases_install_is_offered_an_update_that_gives_claude_its_titles_back() {
+    let screen = Screen::start();
+    let sandbox = &screen.sandbox;
+    let release = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/releases/0.1.0/install");
+    for (from, to) in [
+        ("install.json", ".local/share/dotbar/"),
+        ("changes.json", ".local/share/dotbar/"),
+        ("claude/settings.json", "."),
+    ] {
+        let text = std::fs::read_to_string(release.join(from)).unwrap();
+        sandbox.write(format!("{to}{from}"), text.replace("/sandbox", sandbox.root.to_str().unwrap()));
+    }
+    let app = App::start(&screen);
+    let bar = app.page(BAR);
+    bar.find("group", "Offer").says("Claude Code: Dotbar's setup is outdated").find("button", "Update…").click();
+    let window = app.page(CONNECT);
+    window.find("region", "What will change").says("Take out what an earlier install put in");
+    window.find("button", "Connect").click();
+    bar.lacks("group", "Offer");
+    assert!(sandbox.read(".claude/settings.json").contains(r#"TITLE": "0""#));
+}

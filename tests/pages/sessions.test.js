@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { matching, measureTimeline, sections, selection, snoozeToggle } from "../../ui/logic/sessions.js";
+import {
+  matching,
+  measureTimeline,
+  projectBeside,
+  sections,
+  selection,
+  snoozeToggle,
+  splitSuffix,
+} from "../../ui/logic/sessions.js";
 
 /** @import { Tile } from "../../ui/types" */
 
@@ -18,6 +26,23 @@ test("a session is found by any of its fields, and not by one that it lacks", ()
       .map(({ name }) => name)
       .join();
   assert.deepEqual(["login", "pay-7 login", "box", "null"].map(found), ["api,web", "api", "web", ""]);
+});
+
+test("a session named after its task shows its project, and is found by it", () => {
+  const tiles = [tile("Fix the refunds", { project: "shop" }), tile("api 2", { project: "api" })];
+  assert.deepEqual(tiles.map(projectBeside), ["shop", ""]);
+  assert.deepEqual(matching(tiles, "shop"), [tiles[0]]);
+});
+
+test("what tells a long name from its namesake is kept apart from the part that may be cut", () => {
+  const long = "make the refunds idempotent";
+  const names = [`${long} 2`, `${long} (fix/login)`, long, "api 2"];
+  assert.deepEqual(names.map(splitSuffix), [
+    [long, "2"],
+    [long, "(fix/login)"],
+    [long, ""],
+    ["api 2", ""],
+  ]);
 });
 
 test("a typed name selects that session before a more urgent one that only mentions it", () => {

@@ -55,7 +55,7 @@ fn the_supervisor_paints_an_error_that_is_only_in_the_rollout() {
     let rollout = sandbox.write(".codex/sessions/rollout.jsonl", "");
     agent.hook(event("UserPromptSubmit", json!({"prompt": "go", "transcript_path": rollout})));
     sandbox.write(&rollout, transcript("codex-api-errors", "high demand"));
-    wait_eq(|| tab.shows("tab"), "🔵✦ demo-project · API error");
+    wait_eq(|| tab.shows("tab"), "🔵✦ do:e500 · API error");
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn a_silent_codex_subagent_runs_until_its_rollout_ends() {
         let (tab, agent) = sandbox.agent("codex");
         let rollout = sandbox.write(".codex/sessions/child.jsonl", transcript(name, "\"task_started\""));
         agent.hook(from_subagent(event("SubagentStart", json!({"transcript_path": rollout}))));
-        agent.hook(prompt("and meanwhile"));
+        agent.hook(prompt("go on"));
         agent.hook(event("Stop", json!({"last_assistant_message": "Done."})));
         assert_eq!(activity(&agent), "working|Waiting for 1 subagent");
         sandbox.write(&rollout, transcript(name, last));

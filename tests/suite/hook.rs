@@ -145,10 +145,10 @@ fn a_state_folder_that_cannot_be_written_is_silent() {
 }
 
 #[test]
-fn the_store_is_private_and_holds_no_prompt_and_no_secret() {
+fn the_store_is_private_and_holds_no_whole_prompt_and_no_secret() {
     let sandbox = iterm().with(&[("API_TOKEN", "from-the-environment")]);
     let (tab, agent) = sandbox.agent("claude");
-    agent.hook(prompt("a private thought"));
+    agent.hook(prompt("fix the login\na private thought"));
     agent.hook(permission("curl -H 'Authorization: Bearer hunter2' x"));
     let stored = String::from_utf8(sandbox.files().into_values().flatten().collect()).unwrap();
     assert!(

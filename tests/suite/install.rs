@@ -54,7 +54,7 @@ fn a_linked_file_keeps_its_link_mode_and_every_byte() {
             && text.contains("hook claude"),
         "{text}"
     );
-    assert!(text.contains(r#"TITLE": "1"}, // last"#) && !text.replace("\r\n", "").contains('\n'), "{text}");
+    assert!(text.contains(r#"TITLE": "0"}, // last"#) && !text.replace("\r\n", "").contains('\n'), "{text}");
     assert!(sandbox.home.join(SETTINGS).is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
     assert!(install(&sandbox, &["--link"]).contains("No file needs changing"));
     assert!(sandbox.files() == once);
@@ -75,7 +75,7 @@ fn it_shows_what_it_will_do_and_changes_nothing_without_a_yes() {
     for words in [
         "~/.claude/settings.json",
         "hook claude",
-        "overwrite ours",
+        "what the agent is doing",
         "will be replaced",
         "titles only",
         "skill",

@@ -153,6 +153,25 @@ fn each_install_is_upgraded_and_undone_to_the_byte_also_after_home_has_moved() {
 }
 
 #[test]
+fn the_switch_that_cost_claude_its_titles_is_taken_out_by_the_next_install_unless_it_is_the_users() {
+    const SWITCH: &str = "CLAUDE_CODE_DISABLE_TERMINAL_TITLE";
+    let (path, theirs) = AGENTS_FILES[0];
+    let is_outdated =
+        |sandbox: &Sandbox| sandbox.status(&["doctor"]).stdout.contains(&format!("still has env.{SWITCH}"));
+    let sandbox = installed_by(&releases()[0], false);
+    assert!(is_outdated(&sandbox));
+    assert!(sandbox.status(&["install", "--yes"]).ok().contains("Take out what an earlier install put in"));
+    assert!(sandbox.read(path).contains(&format!(r#""{SWITCH}": "0""#)));
+    assert!(!is_outdated(&sandbox));
+
+    sandbox.write(path, sandbox.read(path).replace(r#"TITLE": "0""#, r#"TITLE": "1""#));
+    assert!(!is_outdated(&sandbox));
+    assert!(sandbox.status(&["install", "--yes"]).ok().contains("No file needs changing"));
+    sandbox.status(&["uninstall", "--yes"]).ok();
+    assert_eq!(sandbox.read(path), theirs.replace("\"0\"", "\"1\""));
+}
+
+#[test]
 fn folders_that_the_first_release_had_from_variables_are_not_taken_for_a_former_home() {
     let sandbox = installed_by(&releases()[0], false);
     let (path, disk) = (Manifest::path(&sandbox.home), sandbox.root.join("disk"));

@@ -6,7 +6,7 @@ use dotbar_rig::{Sandbox, wait_until};
 use crate::{fields, iterm};
 
 #[track_caller]
-fn assert_nowhere(sandbox: &Sandbox, secret: &str) {
+pub fn assert_nowhere(sandbox: &Sandbox, secret: &str) {
     for (path, bytes) in sandbox.files() {
         assert!(!String::from_utf8_lossy(&bytes).contains(secret), "{path}");
     }

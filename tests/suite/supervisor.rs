@@ -118,12 +118,13 @@ fn a_second_supervisor_takes_over_and_a_deleted_state_folder_is_survived() {
 #[test]
 fn equal_names_get_the_branch_or_a_number() {
     let sandbox = iterm();
-    let _watch = watch(&sandbox);
     let head = sandbox.write("other/demo-project/.git/HEAD", "ref: refs/heads/fix/login\n");
     let tabs = [(); 3].map(|()| sandbox.agent("claude"));
     tabs[0].1.hook(start());
+    tabs[0].1.hook(prompt("go"));
     tabs[1].1.hook(event("SessionStart", json!({"cwd": head.parent().unwrap().parent()})));
     tabs[2].1.hook(start());
+    let _watch = watch(&sandbox);
     wait_eq(
         || tabs.each_ref().map(|(tab, _)| tab.shows("tab")),
         ["🟢 demo-project", "🟢 demo-project (fix/login)", "🟢 demo-project 2"],

@@ -18,6 +18,8 @@ const HEADINGS = {
 };
 /** A list this short has room for its idle rows. */
 const SHORT_LIST = 6;
+/** A name this short fits any row. */
+const SHORT_NAME = 20;
 const SNOOZE_MINUTES = 15;
 
 /** @param {Tile | undefined} tile */
@@ -26,11 +28,22 @@ export function snoozeToggle(tile) {
   return { label: `Snooze ${SNOOZE_MINUTES}m`, action: { snooze: SNOOZE_MINUTES * 60 } };
 }
 
+/** @type {(tile: Tile) => string} The project, unless the name says it already. */
+export function projectBeside({ name, project }) {
+  return name.startsWith(project) ? "" : project;
+}
+
+/** @type {(name: string) => string[]} A name that may be cut, and the number or branch at its end, which must show. */
+export function splitSuffix(name) {
+  const at = name.length > SHORT_NAME ? name.search(/ (\d+|\(\S+\))$/) : -1;
+  return at < 0 ? [name, ""] : [name.slice(0, at), name.slice(at + 1)];
+}
+
 /** @type {(tiles: Tile[], query: string) => Tile[]} */
 export function matching(tiles, query) {
   const matches = matcher(query);
-  return tiles.filter(({ name, remote, folder, branch, ticket, reason, state }) =>
-    matches(plain([name, remote, folder, branch, ticket, reason, state].join("\n"))),
+  return tiles.filter(({ name, project, remote, folder, branch, ticket, reason, state }) =>
+    matches(plain([name, project, remote, folder, branch, ticket, reason, state].join("\n"))),
   );
 }
 

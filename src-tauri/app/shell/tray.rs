@@ -19,6 +19,10 @@ use crate::state::{LiveBoard, report};
 const ID: &str = "dotbar";
 /// More sessions than this go into a submenu.
 const LISTED: usize = 20;
+/// A menu is as wide as its longest line. A long name and project still leave room for the reason.
+const LINE_CHARS: usize = 90;
+const NAME_CHARS: usize = 40;
+const PROJECT_CHARS: usize = 16;
 /// Building the menu holds the main thread, which the bar needs first to draw its dot.
 const REDRAW_DELAY: Duration = Duration::from_millis(150);
 
@@ -40,10 +44,21 @@ struct Tray {
     is_queued: AtomicBool,
 }
 
+/// A number or a branch at the end stays, since it may be all that tells two sessions apart.
+fn short_name(name: &str) -> String {
+    let is_suffix = |word: &str| word.parse::<u32>().is_ok() || word.starts_with('(');
+    match name.rsplit_once(' ').filter(|(_, last)| is_suffix(last)) {
+        Some((start, suffix)) => format!("{} {suffix}", text::shorten(start, NAME_CHARS)),
+        None => text::shorten(name, NAME_CHARS),
+    }
+}
+
 fn entry(tile: &Tile) -> (String, String) {
     // What a working session does changes with every tool call.
     let why = if tile.group == Group::Needs { &tile.reason } else { &tile.state };
-    let line = text::shorten(&text::dotted(&[&tile.name, &tile.ticket, why]), 70);
+    let project = if tile.name.starts_with(&tile.project) { "" } else { &tile.project };
+    let (name, project) = (short_name(&tile.name), text::shorten(project, PROJECT_CHARS));
+    let line = text::shorten(&text::dotted(&[&name, &project, &tile.ticket, why]), LINE_CHARS);
     // A single `&` would mark a mnemonic.
     (tile.key.clone(), format!("{} {}", tile.emoji, line.replace('&', "&&")))
 }

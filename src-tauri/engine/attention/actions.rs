@@ -8,7 +8,7 @@ use crate::Engine;
 use crate::owners::Tab;
 use crate::status::{Color, Snooze};
 use crate::tabs::{self, DeclareRequest, Set, Timeouts};
-use crate::{Result, clock, text};
+use crate::{Result, clock, sessions};
 
 const LONGEST_SNOOZE: Duration = Duration::from_secs(30 * 86_400);
 
@@ -46,7 +46,10 @@ pub fn act(engine: &Engine, tab: &Tab, action: &Action) -> Result<()> {
         Action::Clear => set(Color::None),
         Action::Rename(name) => {
             Set { label: name.clone(), ..Set::default() }.check()?;
-            tabs::observe(engine, tab, timeouts, at, |session| session.facts.renamed = text::masked_line(name))
+            tabs::observe(engine, tab, timeouts, at, |session| {
+                session.facts.rename(name);
+                sessions::refresh_evidence(engine, session);
+            })
         }
         Action::Snooze(seconds) => tabs::observe(engine, tab, timeouts, at, |session| {
             let cause = session.shown(engine, at.ms).cause();

@@ -124,6 +124,7 @@ mod tests {
             slot,
             tty,
             name: name.to_string(),
+            project: String::new(),
             ticket,
             ticket_url,
             state,

@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use super::json_text::JsonText;
 use super::{Fault, OWN_HOOKS_LIMIT, OwnHooks, split_bom};
 
+const WHY_WITHDRAWN: &str = "Take out what an earlier install put in, and is no longer wanted.";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct JsonEdit {
     path: Vec<String>,
@@ -56,6 +58,15 @@ pub enum JsonUndo {
     },
 }
 
+impl JsonUndo {
+    /// The name of the setting that this would take back, if `edits` no longer ask for it and `settings` still have it.
+    pub fn retired_setting(&self, edits: &[JsonEdit], settings: &Value) -> Option<String> {
+        let Self::Set { path, value, .. } = self else { return None };
+        let is_there = path.iter().fold(settings, |inner, key| &inner[key]) == value;
+        (is_there && !edits.iter().any(|edit| edit.is_undone_by(self))).then(|| path.join("."))
+    }
+}
+
 /// One command under `hooks`, with the index of its group among the event's, and its own in that group.
 pub struct Handler<'a> {
     pub event: &'a str,
@@ -99,7 +110,7 @@ pub fn hooked_events(settings: &Value, own: OwnHooks) -> BTreeSet<String> {
     handlers(settings).filter(|found| (own.is_ours)(found.command)).map(|found| found.event.to_owned()).collect()
 }
 
-/// Makes the text hold exactly these edits of ours. Also returns why each one that it lacked is there.
+/// Makes the text hold exactly these edits of ours. Also returns the reasons for what changed.
 pub fn edited_json(
     text: &str,
     edits: &[JsonEdit],
@@ -111,7 +122,11 @@ pub fn edited_json(
     while let Some(path) = draft.unwanted_hook(edits, own)? {
         draft.change(|json| json.remove(&path))?;
     }
+    let with_earlier_edits = draft.0.clone();
     draft.withdraw(edits, undo)?;
+    if draft.0 != with_earlier_edits {
+        reasons.push(WHY_WITHDRAWN);
+    }
     // Replacing a value can change a line's indent, which an insertion copies and its removal must find again.
     let (replacing, inserting): (Vec<_>, Vec<_>) = {
         let json = draft.json()?;
@@ -309,6 +324,24 @@ mod tests {
             "{\"env\":{\"X\":[\n  ]},\"hooks\":{\"Stop\":[]}}",
         ] {
             round_trip(text);
+        }
+    }
+
+    #[test]
+    fn a_setting_that_is_no_longer_wanted_goes_and_the_rest_is_still_undone_to_the_byte() {
+        let fewer: Vec<_> = edits().into_iter().filter(|edit| edit.why != "title").collect();
+        for text in [
+            "",
+            "{}",
+            "{\n  \"a\": 1 // one\n}\n",
+            r#"{"env":{"X":0}}"#,
+            r#"{"env": {"Y": 2}}"#,
+            r#"{"env":{"X":"1"}}"#,
+        ] {
+            let (mut undo, fresh) = (Vec::new(), edited(text, &fewer, &mut Vec::new()));
+            let mended = edited(&edited(text, &edits(), &mut undo), &fewer, &mut undo);
+            assert_eq!(mended, fresh);
+            assert_eq!(edited(&mended, &[], &mut undo), text);
         }
     }
 

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::ledger::{Ledger, LedgerEntry};
 use super::wires_as_connected;
 use crate::agents::wiring::{OWN_HOOKS, Wire};
 use crate::agents::{self, Agent, Running};
@@ -12,16 +13,12 @@ use crate::edit::{self, toml_hooks, unreadable};
 use crate::manifest::{Connected, Parts};
 use crate::terminals::Identity;
 use crate::views::{Offer, OfferKind};
-use crate::{Engine, Result, files};
+use crate::{Engine, Result, files, text};
 
-/// What the app should offer to do: connect for the first time, put lost hooks back, or follow iTerm2.
+/// What the app should offer to do: connect for the first time, mend an earlier install, put lost hooks back, or follow
+/// iTerm2.
 pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
     let connections = &engine.manifest.connections;
-    let is_lost = |agent: &&dyn Agent| {
-        connections.iter().any(|connected| {
-            connected.agent == agent.name() && connected.folder.is_dir() && !faults(engine, connected, false).is_empty()
-        })
-    };
     let is_wanted = |agent: &&dyn Agent| !engine.manifest.disconnected.contains(agent.name());
     let name = |agent: &dyn Agent| agent.display_name().to_owned();
     let is_in_such_terminal = |running: &Running| Identity::of(&running.environment).terminal().app().is_some();
@@ -29,12 +26,36 @@ pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
         let agents: Vec<_> = super::found(engine, running).into_iter().filter(is_wanted).map(name).collect();
         return (!agents.is_empty()).then_some(Offer { kind: OfferKind::Connect, agents });
     }
-    let agents: Vec<_> = agents::ALL.iter().copied().filter(is_lost).map(name).collect();
-    if !agents.is_empty() {
-        return Some(Offer { kind: OfferKind::Repair, agents });
-    }
+    let offer_if = |kind, is_needed: &dyn Fn(&Connected) -> bool| {
+        let needs_it = |agent: &&dyn Agent| {
+            connections.iter().filter(|its| its.agent == agent.name() && its.folder.is_dir()).any(is_needed)
+        };
+        let agents: Vec<_> = agents::ALL.iter().copied().filter(needs_it).map(name).collect();
+        (!agents.is_empty()).then_some(Offer { kind, agents })
+    };
+    let ledger = Ledger::read(engine).unwrap_or_default();
+    let is_outdated = |connected: &Connected| {
+        let is_earlier = |wire: &Wire| ledger.0.get(wire.path()).is_some_and(|entry| is_earlier_releases(wire, entry));
+        wires(engine, connected, false).iter().any(is_earlier)
+    };
+    // An earlier release may also have had fewer hooks, which nobody lost.
+    let mending = offer_if(OfferKind::Update, &is_outdated)
+        .or_else(|| offer_if(OfferKind::Repair, &|connected| !faults(engine, connected, false).is_empty()));
     let needs_consent = engine.config.front.ask_iterm == Consent::Ask && running.iter().any(is_in_such_terminal);
-    needs_consent.then_some(Offer { kind: OfferKind::Consent, agents })
+    mending.or(needs_consent.then_some(Offer { kind: OfferKind::Consent, agents: Vec::new() }))
+}
+
+/// Whether the file holds what `install` once wrote and would now change. What the user wrote there does not count.
+fn is_earlier_releases(wire: &Wire, entry: &LedgerEntry) -> bool {
+    let Wire::File { path, text, .. } = wire else { return retired_setting(wire, entry).is_some() };
+    let present = || Some(text::hash(files::read_text(path, files::MIB).ok()??.bytes()));
+    entry.written.is_some_and(|written| written != text::hash(text.bytes()) && present() == Some(written))
+}
+
+fn retired_setting(wire: &Wire, entry: &LedgerEntry) -> Option<String> {
+    let Wire::Json { path, edits } = wire else { return None };
+    let settings = edit::read_json(path).ok()?;
+    entry.undo.iter().find_map(|step| step.retired_setting(edits, &settings))
 }
 
 /// The agents that the Connect window names. If all were disconnected, the user who opens it can only want them back.
@@ -58,9 +79,13 @@ pub fn wired_files(engine: &Engine, connected: &Connected) -> Vec<PathBuf> {
 
 /// What `status install` would mend, by file. With `ask_release`, wiring for another release is a fault too.
 pub fn faults(engine: &Engine, connected: &Connected, ask_release: bool) -> Vec<(PathBuf, String)> {
+    let ledger = ask_release.then(|| Ledger::read(engine).ok()).flatten().unwrap_or_default();
     let found = |wire: &Wire| {
-        let fault = fault(wire, &engine.paths.abbreviate(wire.path()), ask_release);
-        Some((wire.path().to_owned(), fault.unwrap_or_else(|error| Some(error.to_string()))?))
+        let name = engine.paths.abbreviate(wire.path());
+        let fault = fault(wire, &name, ask_release).unwrap_or_else(|error| Some(error.to_string()));
+        let retired = || retired_setting(wire, ledger.0.get(wire.path())?);
+        let fault = fault.or_else(|| Some(format!("{name} still has {}, from an earlier install", retired()?)));
+        Some((wire.path().to_owned(), fault?))
     };
     wires(engine, connected, ask_release).iter().filter_map(found).collect()
 }
@@ -98,6 +123,22 @@ mod tests {
     use super::*;
     use crate::manifest::Manifest;
     use crate::paths::Paths;
+
+    #[test]
+    fn an_earlier_releases_plugin_is_offered_an_update_but_one_that_the_user_changed_is_not() {
+        let home = tempfile::tempdir().unwrap();
+        let (agent, folder) = ("opencode".to_owned(), home.path().join("opencode"));
+        let plugin = folder.join("plugins/dotbar-opencode.js");
+        let entry = LedgerEntry { written: Some(text::hash("earlier".bytes())), ..LedgerEntry::default() };
+        Ledger([(plugin.clone(), entry)].into()).save(home.path()).unwrap();
+        let connections = vec![Connected { agent, folder, since_ms: 0, release: None }];
+        let manifest = Manifest { connections, ..Manifest::default() };
+        let engine = Engine::with(Paths::resolve(home.path().to_owned(), &manifest), manifest);
+        for (text, kind) in [("earlier", Some(OfferKind::Update)), ("the user's", None)] {
+            files::replace_quickly(&plugin, text.as_bytes()).unwrap();
+            assert_eq!(offer(&engine, &[]).map(|offer| offer.kind), kind);
+        }
+    }
 
     #[test]
     fn a_disconnected_agent_is_not_offered_but_the_connect_window_takes_it_back() {

@@ -129,7 +129,7 @@ pub fn all(engine: &Engine) -> Vec<Session> {
     let owners: BTreeSet<_> = tabs.iter().map(|tab| tab.owner.process.id).collect();
     sessions.retain(|session| owners.contains(&session.owner.process.id));
     sessions.sort_by_cached_key(|session| session.tty.clone());
-    tell_apart(&mut sessions);
+    tell_apart(engine, &mut sessions);
     sessions.extend(tabless(engine, sessions.iter()));
     let is_launcher =
         |parent: &&Session| suspended.iter().any(|child| engine.owners().launches(&parent.owner, &child.owner));

@@ -11,6 +11,7 @@ mod reporter;
 mod slots;
 mod state;
 mod tick;
+mod titles;
 mod watches;
 
 use std::collections::BTreeSet;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::changes::signature;
 use super::state::{Followed, Supervisor};
-use super::{SupervisorKind, Update, Wake};
+use super::{SupervisorKind, Update, Wake, titles};
 use crate::owners::Tab;
 use crate::process::{ProcessId, Tty};
 use crate::sessions::{self, APPROVAL_CHECK_MS, Session, awaits_silent_approval, tell_apart};
@@ -29,6 +29,7 @@ impl Supervisor {
     pub fn pass(&mut self, wakes: &BTreeSet<Wake>) -> Option<Update> {
         let mut stale = self.stale_by(wakes);
         self.tick_if_due(!wakes.is_empty(), &mut stale);
+        self.rewrite_titles();
         let now_ms = clock::now().ms;
         let is_due = |tab: &&Followed| tab.recheck_ms.is_some_and(|ms| ms <= now_ms);
         stale.tabs.extend(self.tabs.values().filter(is_due).map(|due| due.tab.tty.clone()));
@@ -52,6 +53,16 @@ impl Supervisor {
         }
         self.assign_slots();
         Some(self.update(&reread))
+    }
+
+    fn rewrite_titles(&mut self) {
+        let now = Instant::now();
+        for followed in self.tabs.values_mut() {
+            if followed.rewrites.take_due(now) {
+                // A tab that is busy or has changed hands is about to be painted anyway.
+                titles::rewrite(&self.engine, &followed.tab).ok();
+            }
+        }
     }
 
     /// Tells from each changed file's name whose it is.
@@ -84,10 +95,9 @@ impl Supervisor {
         if stale.owners || stale.tabless || !self.tabless.is_empty() {
             self.tabless = sessions::tabless(&self.engine, self.tabs.values().map(|tab| &tab.session));
         }
-        let suffixes: Vec<_> = self.tabs.values().map(|tab| tab.session.facts.naming.suffix.clone()).collect();
-        tell_apart(self.tabs.values_mut().map(|tab| &mut tab.session));
-        let renamed =
-            self.tabs.values().zip(suffixes).filter(|(tab, before)| tab.session.facts.naming.suffix != *before);
+        let names: Vec<_> = self.tabs.values().map(|tab| tab.session.facts.name()).collect();
+        tell_apart(&self.engine, self.tabs.values_mut().map(|tab| &mut tab.session));
+        let renamed = self.tabs.values().zip(names).filter(|(tab, before)| tab.session.facts.name() != *before);
         stale.tabs.extend(renamed.map(|(renamed, _)| renamed.tab.tty.clone()));
         stale.tabs
     }
@@ -103,8 +113,9 @@ impl Supervisor {
         {
             session.facts.apply_report(report.clone());
         }
+        let rewrites = known.map(|known| known.rewrites.clone()).unwrap_or_default();
         let (tab, activity) = (tab.clone(), Activity::Unknown);
-        Followed { tab, session, state_file, recheck_ms: None, activity, is_unseen: false, is_behind: false }
+        Followed { tab, session, state_file, rewrites, recheck_ms: None, activity, is_unseen: false, is_behind: false }
     }
 
     /// Returns false if one of the tabs has changed hands.
@@ -164,7 +175,7 @@ impl Supervisor {
                 self.copies.restore(engine, &mut locked.session);
                 let source = locked.session.source;
                 locked.is_call = false;
-                locked.session.facts.naming.suffix.clone_from(&session.facts.naming.suffix);
+                locked.session.facts.take_suffix(&session.facts);
                 // Uninstalling may have given the tab back while we waited for its lock, or a later release written it.
                 if !locked.session.is_ambiguous() && (locked.session.has_called() || !engine.store.was_uninstalled()) {
                     painted = locked.commit(write, clock::now()).ok().map(|_| source);
@@ -172,6 +183,7 @@ impl Supervisor {
                         || locked.session.record.as_ref().is_none_or(|record| record.render_status != APPLIED);
                 }
                 followed.session = locked.session;
+                followed.rewrites.follow(&followed.session);
             }
         }
         self.copies.keep(&followed.session);

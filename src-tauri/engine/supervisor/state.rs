@@ -11,6 +11,7 @@ use super::record_copies::RecordCopies;
 use super::reporter::Reporter;
 use super::slots::Slots;
 use super::tick::Schedule;
+use super::titles::Rewrites;
 use super::{SupervisorKind, Update};
 use crate::files::{self, Lock};
 use crate::owners::Tab;
@@ -24,6 +25,7 @@ pub(super) struct Followed {
     pub tab: Tab,
     pub session: Session,
     pub state_file: Signature,
+    pub rewrites: Rewrites,
     /// When the same facts will give another answer.
     pub recheck_ms: Option<i64>,
     pub activity: Activity,
@@ -127,7 +129,9 @@ impl Supervisor {
 
     /// How long the loop may sleep if nothing happens.
     pub fn rest(&self) -> Duration {
-        let until_scheduled = self.schedule.tick.min(self.schedule.backfill).saturating_duration_since(Instant::now());
+        let rewrites = self.tabs.values().filter_map(|tab| tab.rewrites.due);
+        let scheduled = rewrites.fold(self.schedule.tick.min(self.schedule.backfill), Instant::min);
+        let until_scheduled = scheduled.saturating_duration_since(Instant::now());
         let until = |ms: i64| Duration::from_millis((ms - clock::now().ms).max(1) as u64);
         self.tabs.values().filter_map(|tab| tab.recheck_ms).map(until).fold(until_scheduled, Duration::min)
     }

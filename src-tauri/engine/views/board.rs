@@ -35,6 +35,7 @@ pub struct Tile {
     pub slot: usize,
     pub tty: Option<String>,
     pub name: String,
+    pub project: String,
     /// Where it runs, if its text comes from a container or another machine.
     pub remote: Option<String>,
     pub ticket: String,
@@ -86,6 +87,8 @@ pub enum OfferKind {
     Connect,
     /// These have lost our hooks.
     Repair,
+    /// These have what an earlier release installed, which this one would change.
+    Update,
     /// The user has not said whether the terminal may be asked which tab is in front.
     Consent,
 }
@@ -166,6 +169,7 @@ fn tile(engine: &Engine, slot: usize, session: &Session, shown: &Shown) -> Tile 
         slot,
         tty: session.tty.as_ref().map(ToString::to_string),
         name: session.facts.name(),
+        project: session.facts.project(),
         ticket: face.ticket.clone(),
         ticket_url: engine.config.tickets.link(&face.ticket).filter(|_| session.remote_place().is_none()),
         remote: session.remote_place().map(str::to_owned),

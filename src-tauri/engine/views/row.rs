@@ -38,6 +38,8 @@ pub struct Row {
     pub session_id: String,
     pub cwd: String,
     pub name: String,
+    /// Its repository, which is the same for all worktrees, else its folder.
+    pub project: String,
     pub terminal: String,
     pub reason: String,
     pub branch: String,
@@ -88,6 +90,7 @@ pub fn row(engine: &Engine, session: &Session, now_ms: i64) -> Row {
         session_id: facts.session_id().to_owned(),
         cwd: facts.cwd().to_owned(),
         name: facts.name(),
+        project: facts.project(),
         terminal: tty.as_ref().map(|_| Identity::of(&owner.environment).terminal().name()).unwrap_or_default(),
         reason: shown.reason.clone(),
         branch: facts.branch.clone(),

@@ -33,6 +33,7 @@ const EVENTS: [([u32; 3], &[&str]); 4] = [
 /// Where no `claude` can be asked, we assume the oldest release that Dotbar is tested with.
 const ASSUMED_RELEASE: [u32; 3] = [2, 1, 292];
 
+/// Claude Code goes on writing the tab's title, since the switch that stops it also stops it from titling sessions.
 pub fn wires(target: &WiringTarget) -> Vec<Wire> {
     // An editor's copy of Claude Code is on no PATH, but its sessions say which release it is.
     let in_sessions = || SessionFile::live(target.folder).filter_map(|file| file.release()).min();
@@ -40,8 +41,6 @@ pub fn wires(target: &WiringTarget) -> Vec<Wire> {
     let events = EVENTS.iter().filter(|(first, _)| release >= *first).flat_map(|(_, events)| *events);
     // The hooks are synchronous, because the guard against subagents must know of a tool call before it runs.
     let mut edits: Vec<_> = events.map(|event| target.hook(event, json!({"timeout": 5}))).collect();
-    let why = "Stop Claude Code from setting the tab's title, which would overwrite ours.";
-    edits.push(JsonEdit::set(&["env", "CLAUDE_CODE_DISABLE_TERMINAL_TITLE"], json!("1"), why));
     if target.parts.permission {
         let rules = allowed_commands(":*").map(|command| format!("Bash({command})"));
         let skill = target.parts.skill.then(|| format!("Skill({})", skill::NAME));
