@@ -31,7 +31,7 @@ fn codexs_rollout_tells_what_its_hooks_leave_out() {
             "error|API error: internal server error · We’re currently experiencing high demand, which may cause temporary errors.",
         ),
         ("codex-interrupt", "\"turn_aborted\"", "idle|"),
-        ("codex-question", "\"task_complete\"", "done|A plan is ready for you"),
+        ("codex-question", "\"task_complete\"", "question|Review the plan"),
     ] {
         let sandbox = iterm();
         let (_tab, agent) = sandbox.agent("codex");

@@ -12,6 +12,7 @@ use dotbar_engine::terminals::{Identity, Opener, Scope, outermost};
 use dotbar_engine::{Engine, Result, refusal};
 
 use super::layout::{Layout, PaneIdentity, SavedPane, SavedTab, SavedWindow};
+use crate::history;
 use crate::launch::{DeclaredState, openers};
 
 /// A terminal's launch name and its place.
@@ -98,7 +99,10 @@ fn pane_of(session: &Session, home: &Path) -> SavedPane {
 
 /// Returns a pane for each session. One without a tab, such as a suspended one, counts if it can be resumed.
 pub fn sessions(engine: &Engine) -> Vec<SavedPane> {
-    let panes = sessions::local(engine).into_iter().map(|session| pane_of(&session, &engine.paths.home));
+    let running = sessions::local(engine);
+    // A restore must find these sessions when their agents are no longer there to show where they are.
+    history::note_places(engine, &running);
+    let panes = running.iter().map(|session| pane_of(session, &engine.paths.home));
     let (in_tabs, mut others): (Vec<_>, Vec<_>) = panes.partition(|pane| pane.identity.tty.is_some());
     others.retain(|pane| pane.session_id.is_some() && !in_tabs.iter().any(|other| other.is_same_session(pane)));
     [in_tabs, others].concat()
