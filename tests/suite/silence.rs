@@ -4,7 +4,7 @@
 use std::time::{Duration, SystemTime};
 
 use dotbar_rig::events::*;
-use dotbar_rig::{Job, Sandbox, StandIn, Tab, wait_eq};
+use dotbar_rig::{Job, Sandbox, StandIn, Tab, wait_eq, wait_until};
 use serde_json::{Value, json};
 
 use crate::{fields, iterm, with_profile};
@@ -259,7 +259,7 @@ fn a_client_of_a_server_is_not_connected_on_its_tab_until_backfill_makes_it_gree
     let _watch = sandbox.watch();
     wait_eq(|| tab.shows("tab"), NOT_CONNECTED);
     assert_blocked(&sandbox, &agent, "client of a server");
-    assert_eq!(fields(&agent.row(), "color status_source"), "none|canonical");
+    assert_eq!(fields(&agent.row(), "color label"), format!("none|{NOT_CONNECTED}"));
     sandbox.status(&["backfill"]).ok();
     assert_eq!(tab.shows("tab"), "🟢 demo-project");
 }
@@ -279,4 +279,55 @@ fn under_the_profile_the_timer_makes_a_silent_tab_green() {
     let (tab, _agent) = launch(&sandbox, &["codex"]);
     let _watch = sandbox.watch();
     wait_eq(|| tab.shows("tab"), "🟢 WORKING");
+}
+
+#[test]
+fn the_supervisor_finds_an_agent_by_what_it_writes_before_its_prompts() {
+    let helpers = format!(".codex/tmp/arg0-{}", std::env::consts::OS);
+    for (name, folder, file) in [("claude", ".claude/sessions", "1.5f3a.key"), ("codex", &helpers, "codex-arg0Ygmbiv")]
+    {
+        let sandbox = connected(name);
+        sandbox.configure("backfill.seconds = 3600");
+        sandbox.write(format!("{folder}/earlier"), "");
+        let _watch = sandbox.watch();
+        wait_until("the first backfill", || !sandbox.read(sandbox.state().join("heartbeat/latest.json")).is_empty());
+        let (tab, _agent) = launch(&sandbox, &[name]);
+        sandbox.write(format!("{folder}/{file}"), "");
+        wait_until("the tab to be painted", || tab.shows("tab").contains("demo-project"));
+    }
+}
+
+#[test]
+fn pi_asks_for_trust_in_a_project_with_resources_until_that_is_decided() {
+    let sandbox = connected("pi");
+    write_in_project(&sandbox, ".pi/settings.json", "{}");
+    let (tab, agent) = launch(&sandbox, &["pi"]);
+    tab.set_last_input(SystemTime::UNIX_EPOCH);
+    wait_eq(|| state(&agent), TRUST);
+    sandbox.write(".pi/agent/trust.json", json!({sandbox.root.to_str().unwrap(): false}).to_string());
+    assert_eq!(state(&agent), "unknown|");
+    agent.hook(event("session_start", json!({})));
+    assert_eq!(state(&agent), IDLE);
+}
+
+#[test]
+fn omps_picker_comes_before_its_greeting_and_its_setup_after() {
+    let sandbox = connected("omp");
+    let ((_first, picking), (_second, fresh)) = (launch(&sandbox, &["omp", "-r"]), launch(&sandbox, &["omp"]));
+    fresh.hook(event("session_start", json!({})));
+    wait_eq(|| state(&picking), "question|Asks at start-up which session to resume");
+    wait_eq(|| state(&fresh), "question|Waits at start-up for its first setup");
+    picking.hook(event("session_start", json!({})));
+    assert_eq!(state(&picking), IDLE);
+    sandbox.write(".omp/agent/config.yml", "setupVersion: 2\n");
+    assert_eq!(state(&fresh), IDLE);
+}
+
+#[test]
+fn a_flag_that_turns_extensions_off_is_named() {
+    for words @ [name, flag] in [["omp", "--no-extensions"], ["opencode", "--pure"]] {
+        let sandbox = connected(name);
+        let (_tab, agent) = launch(&sandbox, &words);
+        assert_blocked(&sandbox, &agent, flag);
+    }
 }

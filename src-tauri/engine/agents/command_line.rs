@@ -62,6 +62,12 @@ pub(super) fn flag_value<'a>(arguments: &'a [String], flag: &str) -> Option<&'a 
     })
 }
 
+/// Whether one of these flags is given without the value that it may take.
+pub(super) fn lacks_value(arguments: &[String], flags: &[&str]) -> bool {
+    let is_bare = |flag: &&str| flag_value(arguments, flag).is_none_or(|value| value.starts_with('-'));
+    flags.iter().filter(|flag| has_any(arguments, &[flag])).any(is_bare)
+}
+
 /// The first word that is neither a flag nor the value of one of `valued_flags`.
 pub(super) fn subcommand<'a>(arguments: &'a [String], valued_flags: &str) -> &'a str {
     let is_value = |index: usize| index > 0 && is_among(&arguments[index - 1], valued_flags);

@@ -36,8 +36,10 @@ pub struct Spec {
     /// A terminal may have installed a hook of its own in this agent, which paints the terminal's status dot.
     pub may_have_terminals_hook: bool,
 
-    /// A file appears in this folder, under its settings folder, when it starts.
-    pub launch_folder: Option<&'static str>,
+    /// A file appears in one of these folders, under its settings folder, when it starts.
+    pub launch_folders: &'static [&'static str],
+    /// The name of such a file holds this, unless it ends in `.json` or `.lock`.
+    pub launch_mark: Option<&'static str>,
     /// An agent that says nothing at an approval needs this, to know the process of the approved command.
     pub tool_marker: Option<ToolMarker>,
     /// It keeps drawing while it works and stops at any dialog, so its terminal tells of waits that no hook does.
@@ -85,7 +87,8 @@ impl Spec {
             reloads_hooks: false,
             trusts_hooks_by_position: false,
             may_have_terminals_hook: false,
-            launch_folder: None,
+            launch_folders: &[],
+            launch_mark: None,
             tool_marker: None,
             draws_only_at_work: false,
             subagent_variables: None,

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{ALL, Agent};
-use crate::edit::{self, JsonEdit, OwnHooks, TomlEdit};
+use crate::edit::{JsonEdit, OwnHooks, TomlEdit};
 use crate::manifest::{PROGRAM_UNDER_HOME, Parts};
 use crate::{child, text};
 
@@ -104,11 +104,4 @@ impl WiringTarget<'_> {
 pub struct Obstacle {
     pub finding: String,
     pub remedy: &'static str,
-}
-
-/// Gives an obstacle if a JSON settings file has this value at this pointer.
-pub(super) fn obstacle_if(path: &Path, pointer: &str, value: bool) -> Vec<Obstacle> {
-    let is_so = edit::read_json(path).is_ok_and(|settings| settings.pointer(pointer) == Some(&value.into()));
-    let finding = format!("{} has {} set to {value}, so no hook runs", path.display(), pointer[1..].replace('/', "."));
-    Vec::from_iter(is_so.then_some(Obstacle { finding, remedy: "remove that setting" }))
 }

@@ -49,6 +49,7 @@ pub struct Facts {
     pub started_ms: i64,
     /// When the record was begun. A later time for the same process shows that an earlier record was lost.
     pub begun_ns: u64,
+    #[serde(flatten)]
     pub start: Start,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remote: Option<Remote>,

@@ -13,7 +13,7 @@ use crate::status::{Activity, Evidence, Group};
 use crate::store::{APPLIED, DaemonRecord, RecordSource};
 use crate::tabs::{self, LockedTab, Timeouts, Write};
 use crate::terminal_status::Heartbeat;
-use crate::{clock, install};
+use crate::{agents, clock, install};
 
 /// What a pass has to read again.
 #[derive(Default)]
@@ -79,7 +79,9 @@ impl Supervisor {
             let is_daemons = DaemonRecord::is_file_name(name) || self.tabless.iter().any(is_state_file);
             stale.tabless |= is_daemons;
             // Any other file may be a new tab's record, or what an agent makes as it starts.
-            stale.owners |= ttys.is_empty() && !is_daemons && (name.ends_with(".json") || name.ends_with(".lock"));
+            let mut marks = agents::ALL.iter().filter_map(|agent| agent.spec().launch_mark);
+            let is_news = name.ends_with(".json") || name.ends_with(".lock") || marks.any(|mark| name.contains(mark));
+            stale.owners |= ttys.is_empty() && !is_daemons && is_news;
             stale.tabs.extend(ttys);
         }
         stale

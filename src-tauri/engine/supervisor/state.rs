@@ -118,7 +118,8 @@ impl Supervisor {
 
     /// The folders in which a change means that a dot may have changed.
     pub fn folders(&self) -> BTreeSet<PathBuf> {
-        let with_launch_folder = agents::ALL.iter().filter_map(|&agent| Some((agent, agent.spec().launch_folder?)));
+        let with_launch_folder =
+            agents::ALL.iter().flat_map(|&agent| agent.spec().launch_folders.iter().map(move |name| (agent, name)));
         let launches = with_launch_folder.flat_map(|(agent, name)| {
             install::known_folders(&self.engine, agent).into_iter().map(move |folder| folder.join(name))
         });

@@ -117,6 +117,7 @@ impl Board {
 
 fn mark_and_state(shown: &Shown) -> (Mark, &'static str) {
     match (shown.face.color, shown.group) {
+        (_, Group::NotConnected) if shown.observed.is_loading() => (Mark::NotConnected, "Starting"),
         (_, Group::NotConnected) => (Mark::NotConnected, "Not connected"),
         (_, Group::Snoozed) => (Mark::Snoozed, "Snoozed"),
         (Color::None, _) => (Mark::Cleared, "Cleared"),

@@ -112,7 +112,8 @@ fn resume_command(engine: &Engine, session: &Session) -> Option<String> {
 
 fn label(engine: &Engine, session: &Session, shown: &Shown, revision: u64) -> String {
     let ticket = if shown.face.ticket.is_empty() { &*engine.config.tickets.placeholder } else { &shown.face.ticket };
-    if shown.face.color == Color::None {
+    // A tab that is not connected says so in its label, but a fault of its record is the greater news.
+    if shown.face.color == Color::None && (shown.declared.is_some() || session.source != RecordSource::Canonical) {
         let name = if engine.config.names_sessions() { session.facts.name() } else { String::new() };
         return format!("{} {}", Color::None.dot(), text::dotted(&[ticket, &name, session.source.explanation()]));
     }

@@ -18,7 +18,8 @@ use session_file::SessionFile;
 
 use super::command_line::{has_any, plain_role};
 use super::daemon::sole;
-use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
+use super::launched::Layers;
+use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
     Agent, Api, Candidate, Daemon, DaemonSession, Launched, Payload, Progress, Reading, Role, Runner, Running, Spec,
     Startup, SubagentVariables, VariableFile, Variables,
@@ -37,7 +38,8 @@ const SPEC: Spec = Spec {
     hooks_file: Some(r#""${CLAUDE_CONFIG_DIR:-.claude}/settings.json""#),
     reloads_hooks: true,
     may_have_terminals_hook: true,
-    launch_folder: Some(session_file::FOLDER),
+    launch_folders: &[session_file::FOLDER],
+    launch_mark: Some(".key"),
     // It sets the first in every shell, and the second in a Remote Control session.
     subagent_variables: Some(SubagentVariables {
         maybe_subagent: "CLAUDE_CODE_CHILD_SESSION",
@@ -121,7 +123,7 @@ impl Agent for Claude {
     }
 
     fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {
-        obstacle_if(&folder.join("settings.json"), "/disableAllHooks", true)
+        Vec::from_iter(Layers::of_json([folder.join("settings.json")]).obstacle_if("/disableAllHooks", true))
     }
 }
 

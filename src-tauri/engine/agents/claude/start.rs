@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::session_file::{self, SessionFile};
 use crate::agents::Launched;
-use crate::agents::command_line::{flag_value, has_any};
+use crate::agents::command_line::{flag_value, has_any, lacks_value};
 use crate::agents::launched::{Layers, started_with};
 use crate::agents::wiring::Obstacle;
 use crate::status::{StartPrompt, StartScreen};
@@ -51,12 +51,10 @@ pub fn screen(launched: &Launched) -> StartScreen {
     let Some((_, since_ms)) = launched.written_in(session_file::FOLDER, is_key).next() else {
         return StartScreen::Unknown;
     };
-    let lacks_value = |flag: &str| {
-        let arguments = &running.arguments;
-        has_any(arguments, &[flag]) && flag_value(arguments, flag).is_none_or(|value| value.starts_with('-'))
-    };
     let foretold = match session {
-        Some(_) => ["--resume", "-r", "--from-pr"].into_iter().any(lacks_value).then_some(StartPrompt::SessionPicker),
+        Some(_) => {
+            lacks_value(&running.arguments, &["--resume", "-r", "--from-pr"]).then_some(StartPrompt::SessionPicker)
+        }
         None => foretold_dialog(launched),
     };
     match foretold {

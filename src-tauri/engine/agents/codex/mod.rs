@@ -32,7 +32,8 @@ const SPEC: Spec = Spec {
     folder_variable: Some(FOLDER_VARIABLE),
     hooks_file: Some(r#""${CODEX_HOME:-.codex}/hooks.json""#),
     trusts_hooks_by_position: true,
-    launch_folder: Some(LIVE_THREADS),
+    launch_folders: &[LIVE_THREADS, HELPERS],
+    launch_mark: Some("codex-arg0"),
     tool_marker: Some(ToolMarker::HoldsThread(THREAD_VARIABLE)),
     child_variables: &["CODEX_CI", "CODEX_SANDBOX*", "CODEX_SESSION_ID", THREAD_VARIABLE],
     resume_word: "resume",
@@ -50,6 +51,8 @@ const OWN_SERVER: &str = "--no-daemon";
 const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
 /// A file appears here for each session as its tab launches, long before the first hook.
 const LIVE_THREADS: &str = "thread-writer-locks";
+/// Each process makes a folder here before it asks anything.
+const HELPERS: &str = if cfg!(target_os = "macos") { "tmp/arg0-macos" } else { "tmp/arg0-linux" };
 const VALUED_FLAGS: &str = "-c --config -m --model -p --profile -s --sandbox -a --ask-for-approval -C --cd -i --image \
     --enable --disable --add-dir";
 const UTILITIES: &str =

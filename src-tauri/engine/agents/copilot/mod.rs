@@ -14,7 +14,8 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
-use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
+use super::launched::Layers;
+use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{Agent, Launched, Payload, Progress, Reading, Role, Running, Spec, Startup, VariableFile, Variables};
 use crate::status::{Event, Facts};
 
@@ -26,7 +27,7 @@ const SPEC: Spec = Spec {
     feed: Some(&Copilot),
     folder_variable: Some(FOLDER_VARIABLE),
     hooks_file: Some(r#""${COPILOT_HOME:-.copilot}/hooks/dotbar.json""#),
-    launch_folder: Some("session-state/.session-operation-locks"),
+    launch_folders: &["session-state/.session-operation-locks"],
     child_variables: &[
         "COPILOT_CLI",
         "COPILOT_CLI_BINARY_VERSION",
@@ -84,6 +85,6 @@ impl Agent for Copilot {
     }
 
     fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {
-        obstacle_if(&folder.join("settings.json"), start::HOOKS_DISABLED, true)
+        Vec::from_iter(Layers::of_json([folder.join("settings.json")]).obstacle_if(start::HOOKS_DISABLED, true))
     }
 }

@@ -11,7 +11,8 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
-use super::wiring::{Obstacle, Wire, WiringTarget, obstacle_if};
+use super::launched::Layers;
+use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
     Agent, Launched, Payload, Progress, Reading, Role, Running, Spec, Startup, ToolMarker, VariableFile, Variables,
 };
@@ -24,7 +25,7 @@ const SPEC: Spec = Spec {
     folder_variable: Some(FOLDER_VARIABLE),
     hooks_file: Some(".gemini/settings.json"),
     // It locks its list of projects there as it starts, and saves the answers to its prompts there.
-    launch_folder: Some(""),
+    launch_folders: &[""],
     tool_marker: Some(ToolMarker::Set("GEMINI_CLI_IN_SHELL")),
     draws_only_at_work: true,
     child_variables: &["GEMINI_CLI", "GEMINI_PROJECT_DIR", "GEMINI_SESSION_ID"],
@@ -88,6 +89,6 @@ impl Agent for Gemini {
     }
 
     fn obstacles(&self, folder: &Path) -> Vec<Obstacle> {
-        obstacle_if(&folder.join("settings.json"), start::HOOKS_ENABLED, false)
+        Vec::from_iter(Layers::of_json([folder.join("settings.json")]).obstacle_if(start::HOOKS_ENABLED, false))
     }
 }

@@ -2,13 +2,16 @@
 
 mod feed;
 mod history;
+mod start;
 
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
 use super::pi::{self, Pi};
-use super::wiring::{Wire, WiringTarget};
-use super::{Agent, Payload, Role, SettingsFile, Spec, Startup, VariableFile, Variables, extensions};
+use super::wiring::{Obstacle, Wire, WiringTarget};
+use super::{
+    Agent, Launched, Payload, Progress, Role, SettingsFile, Spec, Startup, VariableFile, Variables, extensions,
+};
 use crate::files;
 use crate::status::{Ending, Event, EventKind, Queue};
 
@@ -86,6 +89,14 @@ impl Agent for Omp {
             _ => return Pi.decode(payload),
         };
         Event { kind: Some(kind), about: payload.about(), ..Event::default() }.with_queue(Queue::OldestNext)
+    }
+
+    fn launch_obstacles(&self, launched: &Launched) -> Vec<Obstacle> {
+        launched.switched_off_by(&["--no-extensions"], &[])
+    }
+
+    fn progress(&self, launched: &Launched) -> Progress {
+        start::progress(launched)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

@@ -11,8 +11,8 @@ mod replay;
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
-use super::wiring::{Wire, WiringTarget};
-use super::{Agent, Payload, Role, Runner, Spec, Variables, extensions};
+use super::wiring::{Obstacle, Wire, WiringTarget};
+use super::{Agent, Launched, Payload, Role, Runner, Spec, Variables, extensions};
 use crate::status::Event;
 
 pub struct Opencode;
@@ -59,6 +59,10 @@ impl Agent for Opencode {
 
     fn decode(&self, payload: &Payload) -> Event {
         events::decode(payload)
+    }
+
+    fn launch_obstacles(&self, launched: &Launched) -> Vec<Obstacle> {
+        launched.switched_off_by(&["--pure"], &["OPENCODE_PURE"])
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

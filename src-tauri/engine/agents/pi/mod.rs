@@ -4,6 +4,7 @@ mod feed;
 mod history;
 #[cfg(test)]
 mod replay;
+mod start;
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,7 @@ pub(super) use history::{SESSIONS_VARIABLE, chosen_place, usual_place};
 use super::command_line::plain_role;
 use super::tools::{ToolCall, api_error, question};
 use super::wiring::{Wire, WiringTarget};
-use super::{Agent, Payload, Role, Spec, Startup, VariableFile, Variables, extensions};
+use super::{Agent, Launched, Payload, Progress, Role, Spec, Startup, VariableFile, Variables, extensions};
 use crate::status::{CallId, Dialog, Ending, Event, EventKind, Need, Queue};
 use crate::text;
 
@@ -22,6 +23,8 @@ const SPEC: Spec = Spec {
     history: Some(&Pi),
     feed: Some(&Pi),
     folder_variable: Some(FOLDER_VARIABLE),
+    // It locks its settings there as it starts.
+    launch_folders: &[""],
     child_variables: &["PI_CODING_AGENT"],
     resume_word: "--session",
     may_share_session_unseen: true,
@@ -62,6 +65,10 @@ impl Agent for Pi {
 
     fn decode(&self, payload: &Payload) -> Event {
         Event { kind: event_kind(payload), about: payload.about(), ..Event::default() }
+    }
+
+    fn progress(&self, launched: &Launched) -> Progress {
+        start::screen(launched).into()
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
