@@ -169,9 +169,13 @@ pub struct Running {
 }
 
 impl Running {
-    /// The agent's settings folder, as its own variables give it.
+    /// The agent's settings folder, as its own variables and arguments give it.
     pub fn folder(&self, home: &Path) -> PathBuf {
-        self.agent.folder(home, &|name| self.environment.get(name).map(str::to_owned))
+        let flagged = |name: &str| {
+            let (flag, _) = self.agent.spec().folder_flag.filter(|(_, variable)| *variable == name)?;
+            self.flags().find(|(word, _)| *word == flag).map(|(_, value)| value)
+        };
+        self.agent.folder(home, &|name| flagged(name).or_else(|| self.environment.get(name)).map(str::to_owned))
     }
 }
 

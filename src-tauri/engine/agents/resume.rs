@@ -24,8 +24,12 @@ impl Running {
         let spec = self.agent.spec();
         let is_resume = |word: &str| [spec.resume_word, "-r"].contains(&word) || spec.short_resume_word == Some(word);
         let is_fork = self.arguments.iter().any(|word| word.starts_with("--fork"));
+        self.flags().find(|(word, _)| is_resume(word) && !is_fork).map(|(_, id)| id)
+    }
+
+    /// Each argument with what would be its value, after `=` or as the next word.
+    pub(super) fn flags(&self) -> impl Iterator<Item = (&str, &str)> {
         let joined = self.arguments.iter().filter_map(|word| word.split_once('='));
-        let apart = self.arguments.windows(2).map(|pair| (pair[0].as_str(), pair[1].as_str()));
-        joined.chain(apart).find(|(word, _)| is_resume(word) && !is_fork).map(|(_, id)| id)
+        joined.chain(self.arguments.windows(2).map(|pair| (pair[0].as_str(), pair[1].as_str())))
     }
 }

@@ -27,6 +27,8 @@ pub struct Spec {
 
     /// This variable moves its settings folder. It names that folder or the one above.
     pub folder_variable: Option<&'static str>,
+    /// This flag stands for that variable in choosing its settings folder, and beats it.
+    pub folder_flag: Option<(&'static str, &'static str)>,
     /// This file holds its hooks. It is written as a word for a shell in HOME, since `status setup` looks for it there.
     pub hooks_file: Option<&'static str>,
     /// A session that is already running takes up new hooks.
@@ -83,6 +85,7 @@ impl Spec {
             daemon: None,
             sandbox: None,
             folder_variable: None,
+            folder_flag: None,
             hooks_file: None,
             reloads_hooks: false,
             trusts_hooks_by_position: false,

@@ -63,3 +63,12 @@ fn omps_extension_goes_into_its_profile() {
         assert!(sandbox.home.join(folder).join("extensions/dotbar-omp.js").is_file(), "{value}");
     }
 }
+
+#[test]
+fn the_profile_that_a_running_omp_has_by_its_flag_is_connected() {
+    let sandbox = Sandbox::default();
+    let tab = sandbox.tab();
+    let _omp = tab.shell.start(&sandbox, Job::new(&["omp", "--profile", "work"]).with("OMP_PROFILE", "play"));
+    sandbox.status(&["install", "omp", "--yes"]).ok();
+    assert!(sandbox.home.join(".omp/profiles/work/agent/extensions/dotbar-omp.js").is_file());
+}

@@ -21,6 +21,7 @@ const SPEC: Spec = Spec {
     history: Some(&Omp),
     feed: Some(&Omp),
     folder_variable: Some(pi::FOLDER_VARIABLE),
+    folder_flag: Some(("--profile", PROFILE_VARIABLE)),
     short_resume_word: Some("-r"),
     // With its auto-resume on, omp would open the last session instead of a new one.
     new_session_settings: Some(SettingsFile { flag: "--config", name: "omp-new.yml", text: "autoResume: false\n" }),
