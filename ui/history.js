@@ -108,10 +108,10 @@ async function search() {
   const [ours, words] = [++searches, query.value.trim()];
   isSearching = true;
   try {
-    const all = isListStale && (await invoke("history", { grep: "" }));
+    const all = isListStale && (await invoke("history", { query: "" }));
     if (ours !== searches) return;
     if (all) showAll(all);
-    const found = words ? (await invoke("history", { grep: words })).found : [];
+    const found = words ? (await invoke("history", { query: words })).found : [];
     if (ours === searches) searched = found;
   } finally {
     // The page stays in its search if a newer one has begun meanwhile.

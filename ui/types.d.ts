@@ -24,7 +24,7 @@ export interface Commands {
   repo_checks(given: { key: string }): Array<RepoCheckResult>; // [Panel]
   diff(given: { key: string, path: string }): string; // [Panel]
   open_link(given: { url: string }): null; // [Panel]
-  history(given: { grep: string }): Listing; // [Panel]
+  history(given: { query: string }): Listing; // [Panel]
   exchange(given: { id: string }): Exchange; // [Panel]
   resume(given: { id: string, agent: string | null, proxy: string | null }): string; // [Panel]
   resume_command(given: { id: string }): string; // [Panel]

@@ -27,9 +27,9 @@ pub struct Listing {
     home: PathBuf,
 }
 
-/// Each word of `grep` must be in a session's title, folder or id, or in what was said.
+/// Each word of `query` must be in a session's title, folder or id, or in what was said.
 /// A search ends early once there is a newer one, or no panel.
-pub fn history(app: &AppHandle, engine: &Engine, grep: String) -> Result<Listing> {
+pub fn history(app: &AppHandle, engine: &Engine, query: String) -> Result<Listing> {
     static SEARCHES: AtomicUsize = AtomicUsize::new(0);
     let ours = SEARCHES.fetch_add(1, Ordering::Relaxed) + 1;
     let progress = |done: usize, total: usize| {
@@ -38,7 +38,7 @@ pub fn history(app: &AppHandle, engine: &Engine, grep: String) -> Result<Listing
     };
     let with_history = agents::ALL.iter().filter(|agent| agent.spec().history.is_some());
     Ok(Listing {
-        found: history::list(engine, &Search { query: grep, ..Search::default() }, &progress),
+        found: history::list(engine, &Search { query, ..Search::default() }, &progress),
         startable: launch::usual_agents(engine),
         with_history: with_history.map(|agent| agent.display_name()).collect(),
         proxies: engine.config.network.proxies.iter().map(|proxy| proxy.name.to_string()).collect(),

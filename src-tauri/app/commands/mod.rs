@@ -58,7 +58,7 @@ commands! {
         [Panel] git::repo_checks(key: String) -> Vec<RepoCheckResult>;
         [Panel] git::diff(key: String, path: String) -> String;
         [Panel] git::open_link(url: String) -> ();
-        [Panel] history::history(grep: String) -> history::Listing;
+        [Panel] history::history(query: String) -> history::Listing;
         [Panel] history::exchange(id: String) -> Exchange;
         [Panel] history::resume(id: String, agent: Option<String>, proxy: Option<String>) -> String;
         [Panel] history::resume_command(id: String) -> String;
