@@ -118,7 +118,7 @@ fn the_dot_stays_through_clear_and_follows_the_new_session_and_its_name() {
     agent.hook(event("SessionEnd", json!({"reason": "user_exit", "cwd": "/src/shop"})));
     assert_eq!(fields(&agent.row(), "activity session_id"), "idle|next");
     for (yaml, wanted) in [
-        ("name: my whole prompt\nuser_named: false\n", "shop"),
+        ("name: my whole prompt\nuser_named: false\n", "my whole prompt"),
         ("name: 'Zebra: it''s #1'\nuser_named: true\n", "Zebra: it's #1"),
     ] {
         sandbox.write(".copilot/session-state/next/workspace.yaml", yaml);

@@ -181,6 +181,46 @@ fn our_title_follows_the_one_that_an_agent_writes_after_its_hook() {
 }
 
 #[test]
+fn our_title_follows_an_agents_own_with_no_supervisor_too() {
+    let sandbox = iterm();
+    sandbox.status(&["install", "claude", "--yes"]).ok();
+    let (tab, agent) = sandbox.agent("claude");
+    agent.hook(prompt("fix the refunds"));
+    agent.hook(stop("Done."));
+    write_own_title(&tab, &agent);
+    wait_eq(|| tab.shows("tab"), "🟢✓ fix the refunds");
+}
+
+#[test]
+fn a_title_that_comes_with_no_hook_reaches_the_tab() {
+    let sandbox = iterm();
+    sandbox.configure("backfill.seconds = 3600");
+    let (codex, copilot) = (".codex/session_index.jsonl", ".copilot/session-state/session-1/workspace.yaml");
+    sandbox.write(codex, "");
+    sandbox.write(copilot, "name: fix the refunds\nuser_named: false\n");
+    let _watch = sandbox.watch();
+    for (name, file, titled) in [
+        ("codex", codex, r#"{"id": "session-1", "thread_name": "TITLE"}"#),
+        ("copilot", copilot, "name: TITLE\nuser_named: false"),
+    ] {
+        let (tab, agent) = sandbox.agent(name);
+        agent.hook(prompt("fix the refunds"));
+        for title in ["Idempotent refunds", "Billing bug"] {
+            sandbox.write(file, titled.replace("TITLE", title) + "\n");
+            wait_eq(|| tab.shows("tab"), format!("🟢 {title}"));
+        }
+    }
+}
+
+#[test]
+fn the_first_prompt_of_a_namesake_is_told_apart_by_its_own_hook() {
+    let sandbox = iterm();
+    let tabs = [(); 2].map(|()| sandbox.agent("claude"));
+    tabs.iter().for_each(|(_, agent)| agent.hook(prompt("fix the refunds")));
+    assert_eq!(tabs.each_ref().map(|(tab, _)| tab.shows("tab")), ["🟢 fix the refunds", "🟢 fix the refunds 2"]);
+}
+
+#[test]
 fn the_project_is_the_repository_from_each_of_its_worktrees_and_folders() {
     let sandbox = iterm();
     let script =

@@ -66,7 +66,7 @@ verbs! {
     "Containers and SSH": [Wrap => wrap, Setup => setup, Broker => broker],
     "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Completions => completions, Watch => watch, Hook => hook],
     "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],
-    "": [Tint => tint, Launch => launch, Manual => manual],
+    "": [Tint => tint, KeepTitle => keep_title, Launch => launch, Manual => manual],
 }
 
 pub struct Context {

@@ -102,6 +102,11 @@ pub trait Agent: Sync {
         Reading::default()
     }
 
+    /// The file that gets the session's title, if no hook tells of that and [`Reading::file`] is another.
+    fn title_file(&self, _folder: &Path, _facts: &Facts) -> Option<PathBuf> {
+        None
+    }
+
     /// Whether the session that has this file can be resumed.
     fn has_conversation(&self, transcript: &Path) -> bool {
         transcript.is_file()

@@ -40,6 +40,7 @@ pub struct Facts {
     /// The name that the user gave it.
     pub renamed: String,
     pub snooze: Option<Snooze>,
+    #[serde(flatten)]
     pub naming: Naming,
     /// The ticket that was given with `status ticket` or in a label. An empty id unbinds.
     pub bound_ticket: Option<Latest<Ticket>>,

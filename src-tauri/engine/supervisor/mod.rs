@@ -26,6 +26,7 @@ pub use changes::SettingsFiles;
 use exits::Exits;
 pub use front_tab::Interest;
 use state::Supervisor;
+pub use titles::{keep_title, keep_title_if_unsupervised};
 use watches::Watches;
 
 pub(crate) const LOCK_NAME: &str = "supervisor.lock";

@@ -73,8 +73,10 @@ impl Supervisor {
             let is_state_file =
                 |session: &Session| session.state_file.as_ref().is_some_and(|path| path.ends_with(name));
             // Some agents give every session's file the same name, so several tabs may match.
-            let its_tabs =
-                self.tabs.iter().filter(|(tty, tab)| *name == tty.file_name("json") || is_state_file(&tab.session));
+            let its_tabs = self.tabs.iter().filter(|(tty, tab)| {
+                let is_title_file = tab.title_file.as_ref().is_some_and(|path| path.ends_with(name));
+                *name == tty.file_name("json") || is_state_file(&tab.session) || is_title_file
+            });
             let ttys: Vec<_> = its_tabs.map(|(tty, _)| tty.clone()).collect();
             let is_daemons = DaemonRecord::is_file_name(name) || self.tabless.iter().any(is_state_file);
             stale.tabless |= is_daemons;
@@ -115,9 +117,20 @@ impl Supervisor {
         {
             session.facts.apply_report(report.clone());
         }
+        let title_file = tab.owner.agent.title_file(&tab.owner.folder(&self.engine.paths.home), &session.facts);
         let rewrites = known.map(|known| known.rewrites.clone()).unwrap_or_default();
         let (tab, activity) = (tab.clone(), Activity::Unknown);
-        Followed { tab, session, state_file, rewrites, recheck_ms: None, activity, is_unseen: false, is_behind: false }
+        Followed {
+            tab,
+            session,
+            state_file,
+            title_file,
+            rewrites,
+            recheck_ms: None,
+            activity,
+            is_unseen: false,
+            is_behind: false,
+        }
     }
 
     /// Returns false if one of the tabs has changed hands.

@@ -25,6 +25,7 @@ pub(super) struct Followed {
     pub tab: Tab,
     pub session: Session,
     pub state_file: Signature,
+    pub title_file: Option<PathBuf>,
     pub rewrites: Rewrites,
     /// When the same facts will give another answer.
     pub recheck_ms: Option<i64>,
@@ -116,7 +117,7 @@ impl Supervisor {
         self.agents.iter().map(|process| process.id).chain(runners).collect()
     }
 
-    /// The folders in which a change means that a dot may have changed.
+    /// The folders and files in which a change means that a dot may have changed.
     pub fn folders(&self) -> BTreeSet<PathBuf> {
         let with_launch_folder =
             agents::ALL.iter().flat_map(|&agent| agent.spec().launch_folders.iter().map(move |name| (agent, name)));
@@ -125,7 +126,10 @@ impl Supervisor {
         });
         let states =
             self.tabs.values().filter_map(|tab| Some(files::folder_of(tab.session.state_file.as_ref()?).to_owned()));
-        launches.chain(states).chain([self.engine.store.tabs_folder(), self.engine.store.daemon_folder()]).collect()
+        // These are watched by themselves, since much else may be written beside them.
+        let titles = self.tabs.values().filter_map(|tab| tab.title_file.clone());
+        let ours = [self.engine.store.tabs_folder(), self.engine.store.daemon_folder()];
+        launches.chain(states).chain(titles).chain(ours).collect()
     }
 
     /// How long the loop may sleep if nothing happens.

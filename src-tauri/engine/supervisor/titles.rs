@@ -2,14 +2,19 @@
 //!
 //! Such an agent writes when its state changes, which is just after the hook that told us. So ours is written again.
 
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use super::LOCK_NAME;
+use crate::files::Lock;
 use crate::owners::Tab;
 use crate::sessions::Session;
-use crate::status::Report;
+use crate::status::{Report, Stamp, Variant};
+use crate::store::Record;
 use crate::tabs::{LockedTab, Timeouts};
 use crate::terminals::{self, Identity, Look};
-use crate::{Engine, Result, clock};
+use crate::{Doing, Engine, Result, clock, process};
 
 /// The pauses before each writing. An agent takes some 50 ms, and far longer on a busy machine.
 const PAUSES: [Duration; 3] = [Duration::from_millis(150), Duration::from_millis(450), Duration::from_millis(1400)];
@@ -39,6 +44,35 @@ impl Rewrites {
             self.due = PAUSES.get(self.made).map(|&pause| now + pause);
         }
         is_due
+    }
+}
+
+/// Starts `status keep-title` if the event of this time left the tab at rest, and no supervisor is there to follow it.
+pub fn keep_title_if_unsupervised(engine: &Engine, tab: &Tab, at: Stamp) -> Result<()> {
+    let has_come_to_rest = |record: Record| {
+        (record.state.needs_user() || record.variant != Variant::Plain)
+            && clock::parse_iso(&record.updated_at) >= Some(at.ms)
+    };
+    if engine.manifest.connections.is_empty()
+        || Lock::take(&engine.store.lock_path(LOCK_NAME), Duration::ZERO)?.is_none()
+        || !engine.store.read(&tab.tty).record().is_some_and(has_come_to_rest)
+    {
+        return Ok(());
+    }
+    let program = process::status_program()?;
+    let mut command = Command::new(&program);
+    // The child shares no pipe and no process group with us, so the agent has nothing to wait for.
+    command.args(["keep-title", tab.tty.as_str()]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut child = command.process_group(0).spawn().doing("run", &program)?;
+    // A broker lives on, and would collect ended children.
+    std::thread::Builder::new().spawn(move || child.wait()).map(drop).doing("wait for", &program)
+}
+
+/// Does for one tab what a supervisor would do in the seconds after a change.
+pub fn keep_title(engine: &Engine, tab: &Tab) {
+    for pause in PAUSES {
+        std::thread::sleep(pause);
+        rewrite(engine, tab).ok();
     }
 }
 

@@ -73,7 +73,7 @@ pub(crate) fn observe(
     let places = |facts: &Facts| [facts.cwd(), facts.transcript()].map(str::to_owned);
     let known = places(&locked.session.facts);
     change(&mut locked.session);
-    if places(&locked.session.facts) != known {
+    if places(&locked.session.facts) != known || !locked.session.facts.is_told_apart() {
         sessions::refresh_evidence(engine, &mut locked.session);
     }
     locked.commit(Write::Observation, at).map(drop)

@@ -25,7 +25,7 @@ impl DeclaredState {
         let ticket = Some(facts.ticket()).filter(|ticket| ticket.source != "branch").unwrap_or_default().id;
         let color = declared.as_ref().map(|declared| declared.color);
         let (label, variant) = declared.map(|declared| (declared.label, declared.variant)).unwrap_or_default();
-        Self { color, label, variant, ticket, name: facts.renamed.clone() }
+        Self { color, label, variant, ticket, name: facts.own_name().to_owned() }
     }
 
     /// Declares each part on its own, so that one which is refused costs no other.

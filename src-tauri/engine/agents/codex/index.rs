@@ -5,6 +5,8 @@ use std::path::Path;
 
 use crate::jsonl::{JsonlFile, holds, lines, with_record};
 
+pub const FILE: &str = "session_index.jsonl";
+
 /// Visits each id and name in the last `reach` bytes, newest first. Only the lines that hold `hint` are parsed.
 pub fn visit_names(folder: &Path, reach: u64, hint: &str, mut visit: impl FnMut(&str, &str) -> ControlFlow<()>) {
     let in_block = |block: &[u8]| {
@@ -15,5 +17,5 @@ pub fn visit_names(folder: &Path, reach: u64, hint: &str, mut visit: impl FnMut(
         })
     };
     // Without an index, the sessions only lack their names.
-    JsonlFile::open(&folder.join("session_index.jsonl")).and_then(|index| index.backwards(reach, in_block)).ok();
+    JsonlFile::open(&folder.join(FILE)).and_then(|index| index.backwards(reach, in_block)).ok();
 }

@@ -107,6 +107,10 @@ impl Agent for Codex {
         if facts.hooks.heard_at.is_some() { rollout::read(folder, facts) } else { Reading::default() }
     }
 
+    fn title_file(&self, folder: &Path, _facts: &Facts) -> Option<PathBuf> {
+        Some(folder.join(index::FILE))
+    }
+
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
         wiring::wires(target)
     }

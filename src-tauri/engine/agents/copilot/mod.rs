@@ -72,6 +72,11 @@ impl Agent for Copilot {
         session_files::read(folder, running, facts).unwrap_or_default()
     }
 
+    fn title_file(&self, _folder: &Path, facts: &Facts) -> Option<PathBuf> {
+        let log = Some(Path::new(facts.transcript())).filter(|log| log.is_absolute())?;
+        Some(log.with_file_name(session_files::WORKSPACE))
+    }
+
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
         wiring::wires(target)
     }

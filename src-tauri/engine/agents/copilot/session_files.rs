@@ -8,11 +8,12 @@ use super::log::{HINTS, Log};
 use crate::agents::command_line::flag_value;
 use crate::agents::tail::Tail;
 use crate::agents::{Reading, Running, is_session_id};
-use crate::status::{About, Facts, Report, Reported};
+use crate::status::{About, Facts, Report, Reported, name_of_prompt};
 use crate::{clock, files, text};
 
 pub const SESSIONS: &str = "session-state";
 pub const LOG: &str = "events.jsonl";
+pub const WORKSPACE: &str = "workspace.yaml";
 /// This has a key for each open session of any process, and says whether that session is `working`.
 const OPEN_SESSIONS: &str = "open-sessions-state.json";
 /// The kernel dates a start a little differently than it dates files.
@@ -21,7 +22,8 @@ const START_SKEW_MS: i64 = 2000;
 pub fn read(folder: &Path, running: &Running, facts: &Facts) -> Option<Reading> {
     let session_id = session_id(folder, running, facts)?;
     let path = session_folder(folder, &session_id).join(LOG);
-    let title = name(&path).filter(|name| name.is_by_user).map(|name| text::headline(&name.text)).unwrap_or_default();
+    let fit = |name: Name| if name.is_by_user { text::headline(&name.text) } else { name_of_prompt(&name.text) };
+    let title = name(&path).map(fit).unwrap_or_default();
     let started_ms = running.process.id.started_ms();
     let (report, mut traces) = if modified_ms(&path) < Some(started_ms) {
         // Copilot writes nothing to a new or resumed session's log before the first prompt.
@@ -91,7 +93,7 @@ pub struct Name {
 
 /// The name in the `workspace.yaml` beside a log. One of several lines is a prompt, and is left out.
 pub fn name(log: &Path) -> Option<Name> {
-    let yaml = files::read_text(&log.with_file_name("workspace.yaml"), files::MIB).ok()??;
+    let yaml = files::read_text(&log.with_file_name(WORKSPACE), files::MIB).ok()??;
     let value = |key| yaml.lines().find_map(|line| line.strip_prefix(key));
     let written = value("name: ")?;
     let text = match written.chars().next()? {
