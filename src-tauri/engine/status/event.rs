@@ -43,7 +43,7 @@ pub type CallId = u32;
 pub enum EventKind {
     /// A session is at its first prompt, or a subagent was started.
     Opened,
-    /// `by_user` is false for a task notification. `text` is searched for a ticket, never stored.
+    /// `by_user` is false for a task notification. `text` is searched for a ticket, and may name the session.
     Prompted {
         by_user: bool,
         text: String,

@@ -6,6 +6,7 @@ mod history;
 #[cfg(test)]
 mod replay;
 mod session_file;
+mod settings;
 mod start;
 mod team;
 mod variables;

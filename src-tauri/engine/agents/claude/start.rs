@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::session_file::{self, SessionFile};
+use super::settings::{self, SOURCES_FLAG};
 use crate::agents::Launched;
 use crate::agents::command_line::{flag_value, has_any, lacks_value};
 use crate::agents::launched::{Layers, started_with};
@@ -17,9 +18,6 @@ use crate::{clock, files};
 
 /// A dialog that opens this soon after the session was made is an offer, unless the user has typed a command.
 const OFFER_WITHIN_MS: i64 = 2000;
-const MANAGED_FOLDER: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
-const SOURCES_FLAG: &str = "--setting-sources";
 
 /// The part of `.claude.json` that foretells a dialog.
 #[derive(Default, Deserialize)]
@@ -79,7 +77,7 @@ fn past_dialogs(launched: &Launched, session: &Value) -> StartScreen {
 }
 
 fn foretold_dialog(launched @ &Launched { home, folder, .. }: &Launched) -> Option<StartPrompt> {
-    let path = if folder == home.join(".claude") { home } else { folder }.join(".claude.json");
+    let path = settings::state_file(home, folder);
     let state = match files::read(&path, 32 * files::MIB).ok()? {
         Some(bytes) => serde_json::from_slice(&bytes).ok()?,
         None => State::default(),
@@ -98,25 +96,17 @@ pub fn obstacles(launched: &Launched) -> Vec<Obstacle> {
     let (arguments, cwd) = (&launched.running.arguments, launched.cwd());
     let mut obstacles = launched
         .switched_off_by(&["--bare", "--safe-mode", "--restricted"], &["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"]);
-    let is_read = |source: &str| flag_value(arguments, SOURCES_FLAG).is_none_or(|wanted| wanted.contains(source));
-    if !is_read("user") {
+    if !settings::reads(arguments, "user") {
         obstacles.push(started_with(&format!("a {SOURCES_FLAG} that leaves out `user`")));
     }
-    let sources = [
-        ("user", launched.folder.join("settings.json")),
-        ("project", cwd.join(".claude/settings.json")),
-        ("local", cwd.join(".claude/settings.local.json")),
-    ];
-    let mut layers = Layers::of_json(sources.into_iter().filter(|(source, _)| is_read(source)).map(|(_, path)| path));
+    let mut layers = Layers::of_json(settings::chosen(arguments, launched.folder, cwd));
     layers.0.extend(flag_value(arguments, "--settings").into_iter().flat_map(|given| {
         match serde_json::from_str(given) {
             Ok(settings) => vec![("--settings".to_owned(), settings)],
             Err(_) => Layers::of_json([cwd.join(given)]).0,
         }
     }));
-    let mut parts: Vec<_> = files::json_files(&Path::new(MANAGED_FOLDER).join("managed-settings.d")).collect();
-    parts.sort();
-    let managed = Layers::of_json([Path::new(MANAGED_FOLDER).join("managed-settings.json")].into_iter().chain(parts));
+    let managed = Layers::of_json(settings::managed());
     obstacles.extend(managed.obstacle_if("/allowManagedHooksOnly", true));
     layers.0.extend(managed.0);
     obstacles.extend(layers.obstacle_if("/disableAllHooks", true));

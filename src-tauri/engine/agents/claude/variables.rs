@@ -5,14 +5,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::settings;
 use crate::agents::command_line::flag_value;
 use crate::agents::{Startup, VariableFile};
-
-const MANAGED: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode/managed-settings.json"
-} else {
-    "/etc/claude-code/managed-settings.json"
-};
 
 #[derive(Deserialize)]
 struct Settings {
@@ -27,18 +22,12 @@ fn variables(settings: Settings) -> BTreeMap<String, String> {
 
 pub fn files(&Startup { home, folder, cwd, arguments }: &Startup) -> Vec<VariableFile> {
     let read = |path| VariableFile::json(path, variables);
-    let global = if folder == home.join(".claude") { home } else { folder }.join(".claude.json");
-    let wanted = flag_value(arguments, "--setting-sources").unwrap_or("user,project,local");
-    let sources = [
-        ("user", folder.join("settings.json")),
-        ("project", cwd.join(".claude/settings.json")),
-        ("local", cwd.join(".claude/settings.local.json")),
-    ];
-    let sources = sources.into_iter().filter(|(source, _)| wanted.contains(source)).map(|(_, path)| read(path));
     let given = flag_value(arguments, "--settings").map(|value| match value.trim_start().starts_with('{') {
         true => VariableFile { path: "--settings".into(), ..VariableFile::json_text(value, variables) },
         false => read(cwd.join(value)),
     });
-    let all = [read(global)].into_iter().chain(sources).chain(given).chain([read(MANAGED.into())]);
+    let own =
+        [settings::state_file(home, folder)].into_iter().chain(settings::chosen(arguments, folder, cwd)).map(read);
+    let all = own.chain(given).chain(settings::managed().map(read));
     all.map(|file| VariableFile { overrides: true, is_reread: true, ..file }).collect()
 }

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::Codex;
-use super::history::lineage;
+use super::lineage;
 use crate::agents::feed::{Feed, FeedStep, Spawn, Text, content};
 use crate::jsonl::{Json, JsonlFile, Object, holds, marker};
 

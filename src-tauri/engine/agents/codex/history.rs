@@ -1,14 +1,11 @@
 //! `sessions/YYYY/MM/DD/rollout-*.jsonl`, with the names in `session_index.jsonl`. A rollout may have been moved to
 //! `archived_sessions`, and may have been compressed.
 
-#[path = "lineage.rs"]
-pub(super) mod lineage;
-
 use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
-use self::lineage::{ARCHIVE, SESSIONS};
+use super::lineage::{self, ARCHIVE, SESSIONS};
 use super::{Codex, index};
 use crate::agents::Variables;
 use crate::agents::history::{Head, History, Place};

@@ -3,16 +3,14 @@
 //! Each kind of evidence either names a tab or rules tabs out. A session stays without a tab until
 //! exactly one is left.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Codex, THREAD_VARIABLE, VALUED_FLAGS, has_own_server, rollout};
-use crate::agents::command_line::{flag_value, subcommand};
+use super::{Codex, TERMINAL_THREADS, THREAD_VARIABLE, VALUED_FLAGS, has_own_server, rollout, working_folder};
+use crate::agents::command_line::subcommand;
 use crate::agents::daemon::sole;
 use crate::agents::{Candidate, Daemon, DaemonSession};
 use crate::process;
 
-/// Codex leaves a file here, named by its id, for each session that a terminal makes.
-const TERMINAL_THREADS: &str = "tui-thread-reference-capabilities";
 /// A tty's time of last input is up to 8 s behind.
 const INPUT_WINDOW_MS: i64 = 12_000;
 /// A prompt that follows a turn this closely was queued, not typed just now.
@@ -46,7 +44,8 @@ impl Daemon for Codex {
         let is_fresh = |tab: &Candidate| tab.facts.hooks.heard_at.is_none();
         let is_client = |tab: &Candidate| !has_own_server(&tab.owner.arguments) && (tab.is_linked || is_fresh(tab));
         let is_in_folder = |tab: &Candidate| {
-            working_folder(tab).is_some_and(|folder| Path::new(facts.cwd()).canonicalize().ok() == Some(folder))
+            let folder = process::cwd(tab.owner.process.id.pid).map(|cwd| working_folder(&tab.owner.arguments, &cwd));
+            folder.is_some_and(|folder| Path::new(facts.cwd()).canonicalize().ok() == Some(folder))
         };
         let resumes_it = |tab: &&Candidate| is_fresh(tab) && tab.owner.arguments.iter().any(|word| word == id);
         let launched_it = || {
@@ -69,12 +68,6 @@ impl Daemon for Codex {
         let has_spoken = session.facts.hooks.has_told_activity() || activity.is_in_turn();
         has_spoken && !is_left_behind && rollout::could_be_a_terminals(session.facts)
     }
-}
-
-fn working_folder(tab: &Candidate) -> Option<PathBuf> {
-    let given = ["-C", "--cd"].into_iter().find_map(|flag| flag_value(&tab.owner.arguments, flag));
-    let started_in = process::cwd(tab.owner.process.id.pid)?;
-    started_in.join(given.unwrap_or(".")).canonicalize().ok()
 }
 
 /// A UUIDv7 begins with the millisecond at which it was made.

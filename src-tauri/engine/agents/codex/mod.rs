@@ -4,6 +4,7 @@ mod events;
 mod feed;
 mod history;
 mod index;
+mod lineage;
 mod link;
 #[cfg(test)]
 mod replay;
@@ -14,7 +15,7 @@ mod wiring;
 
 use std::path::{Path, PathBuf};
 
-use super::command_line::{has_any, is_among, subcommand};
+use super::command_line::{flag_value, has_any, is_among, subcommand};
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
     Agent, Api, Launched, Payload, Progress, Reading, Role, Runner, Running, Spec, Startup, ToolMarker, VariableFile,
@@ -51,6 +52,8 @@ const OWN_SERVER: &str = "--no-daemon";
 const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
 /// A file appears here for each session as its tab launches, long before the first hook.
 const LIVE_THREADS: &str = "thread-writer-locks";
+/// Codex leaves a file here, named by its id, for each session that a terminal makes.
+const TERMINAL_THREADS: &str = "tui-thread-reference-capabilities";
 /// Each process makes a folder here before it asks anything.
 const HELPERS: &str = if cfg!(target_os = "macos") { "tmp/arg0-macos" } else { "tmp/arg0-linux" };
 const VALUED_FLAGS: &str = "-c --config -m --model -p --profile -s --sandbox -a --ask-for-approval -C --cd -i --image \
@@ -60,6 +63,11 @@ const UTILITIES: &str =
 
 fn has_own_server(arguments: &[String]) -> bool {
     has_any(arguments, &[OWN_SERVER])
+}
+
+fn working_folder(arguments: &[String], started_in: &Path) -> PathBuf {
+    let given = ["-C", "--cd"].into_iter().find_map(|flag| flag_value(arguments, flag));
+    crate::files::real_path(&started_in.join(given.unwrap_or(".")))
 }
 
 impl Agent for Codex {

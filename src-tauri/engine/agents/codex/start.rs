@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{LIVE_THREADS, VALUED_FLAGS, has_own_server, wiring};
+use super::{LIVE_THREADS, TERMINAL_THREADS, VALUED_FLAGS, has_own_server, wiring, working_folder};
 use crate::agents::Launched;
 use crate::agents::command_line::{flag_value, has_any, subcommand};
 use crate::agents::launched::Layers;
@@ -14,7 +14,7 @@ use crate::status::{StartPrompt, StartScreen};
 use crate::{clock, edit};
 
 /// Each holds a file that is written when a tab opens a session. The first is written sooner, and the second is kept.
-const SESSION_FOLDERS: [&str; 2] = [LIVE_THREADS, "tui-thread-reference-capabilities"];
+const SESSION_FOLDERS: [&str; 2] = [LIVE_THREADS, TERMINAL_THREADS];
 /// A session is this tab's only if it follows this closely on the tab's loading, which may wait for the network.
 const AFTER_LOADING_MS: i64 = 20_000;
 /// Or it follows this closely on a key, whose time is up to 8 s behind.
@@ -89,17 +89,13 @@ fn distrust(launched: &Launched, settings: &Layers) -> Option<Obstacle> {
     if is_moot { None } else { wiring::obstacles(launched.folder).pop() }
 }
 
-fn working_folder(launched: &Launched) -> PathBuf {
-    let given = ["-C", "--cd"].into_iter().find_map(|flag| flag_value(&launched.running.arguments, flag));
-    crate::files::real_path(&launched.cwd().join(given.unwrap_or(".")))
-}
-
 fn repository(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 fn settings(launched: &Launched) -> Layers {
-    let (arguments, folder, cwd) = (&launched.running.arguments, launched.folder, working_folder(launched));
+    let (arguments, folder, cwd) =
+        (&launched.running.arguments, launched.folder, working_folder(&launched.running.arguments, launched.cwd()));
     let profile = ["-p", "--profile"].into_iter().find_map(|flag| flag_value(arguments, flag));
     let paths = [PathBuf::from("/etc/codex/config.toml"), folder.join("config.toml")].into_iter();
     let paths = paths.chain(profile.map(|name| folder.join(format!("{name}.config.toml"))));
@@ -126,7 +122,7 @@ fn split_long_flag(word: &str) -> impl Iterator<Item = &str> {
 
 /// It asks only in a repository. A worktree is left out, since it has the trust of a repository elsewhere.
 fn asks_trust(launched: &Launched, settings: &Layers) -> bool {
-    let cwd = working_folder(launched);
+    let cwd = working_folder(&launched.running.arguments, launched.cwd());
     let is_listed =
         |folder: &Path| settings.0.iter().any(|(_, layer)| layer["projects"].get(&*folder.to_string_lossy()).is_some());
     repository(&cwd).is_some_and(|root| root.join(".git").is_dir() && !is_listed(root) && !is_listed(&cwd))
