@@ -106,6 +106,21 @@ fn an_agent_that_is_driven_through_pipes_owns_no_tab() {
 }
 
 #[test]
+fn a_program_that_dispatches_hooks_speaks_for_its_agent() {
+    let sandbox = iterm();
+    let (tab, agent) = sandbox.agent("renamed");
+    hook_as("claude", &agent, prompt("go"));
+    let dispatcher = agent.start_by(&sandbox, "dispatcher", r#"true | "$STAND_IN" all-events | cat"#);
+    hook_as("claude", &dispatcher, permission("make"));
+    assert_eq!(rows(&sandbox), [format!("{}|claude|permission", tab.tty)]);
+    assert_eq!(sandbox.state().join("proofs").read_dir().unwrap().count(), 1);
+
+    let nested = agent.start_by(&sandbox, "renamed", r#"true | "$STAND_IN" | cat"#);
+    hook_as("claude", &nested, stop("done"));
+    assert_eq!(rows(&sandbox), [format!("{}|claude|permission", tab.tty)]);
+}
+
+#[test]
 fn a_subcommand_hands_its_tab_to_the_agent_that_it_starts() {
     let sandbox = iterm();
     let tab = sandbox.tab();

@@ -88,16 +88,25 @@ impl<T: Table> Owners<'_, T> {
         // A multiplexer's server that is made to run a hook must not turn all its panes' agents into nested ones.
         let matters = owners.is_ours(&running)
             && (running.process.tty.is_some() || running.role == Role::Daemon || owners.enclosing(&running).is_some());
-        (owners.place_under(running), if matters { proven } else { Vec::new() })
+        match owners.place_under(running) {
+            // Only a shell, whatever it is called, hands the terminal to the command that it runs.
+            CallerPlace::Tab(tab) if !tab.owner.process.foreground => (CallerPlace::NoAgent, Vec::new()),
+            place => (place, if matters { proven } else { Vec::new() }),
+        }
     }
 
-    /// The agent for which this script runs extensions. A nested agent has a flag, a shell above it or its own session.
-    fn served_by(&self, script: &Running) -> Option<Running> {
-        let is_on_pipes = script.role != script.agent.role(&script.arguments);
-        self.program(&script.process).filter(|_| is_on_pipes)?.1?;
-        let parent = self.recognise(self.table.process(script.process.parent)?)?;
-        (parent.agent.name() == script.agent.name() && parent.process.session == script.process.session)
-            .then_some(parent)
+    /// The agent whose events this program passes on, as a dispatcher of hooks or a host of extensions does. That is on
+    /// pipes. A nested agent has a flag, a terminal, a program that drives it, or the outer one's own program.
+    fn served_by(&self, caller: &Running) -> Option<Running> {
+        let Running { agent, arguments, process, .. } = caller;
+        if agent.role(arguments) != Role::Interactive || !self.table.is_piped(process.id.pid) {
+            return None;
+        }
+        let passes_on =
+            |above: &Process| matches!(part_of(&self.table.arguments(above.id.pid), *agent), Part::GoBetween);
+        let starter = self.recognise(self.table.ancestry(process.parent).find(|above| !passes_on(above))?)?;
+        (starter.agent.name() == agent.name() && self.program(&starter.process) != self.program(process))
+            .then_some(starter)
     }
 
     /// The executable, with its script if it is an interpreter.
@@ -159,6 +168,15 @@ mod tests {
         assert_eq!(hook_below(&[("pts/0", "vim"), ("pts/0", "-bash")]), (None, vec![]));
         assert_eq!(hook_below(&[("pts/0", "xterm"), ("pts/1", "bash --rcfile x")]), (None, vec![]));
         assert_eq!(hook_below(&[("", "tmux"), ("", "sh -c x")]), (None, vec![]));
+    }
+
+    #[test]
+    fn a_shell_that_is_not_known_by_name_is_not_proven_either() {
+        let mut table = Scripted::default();
+        table.add(1, 0, "pts/0", "elvish").process.foreground = false;
+        let owners = Owners { table: &table, home: Path::new(Scripted::HOME) };
+        let (place, proven) = owners.place_of_hook(1, agents::named("claude").unwrap());
+        assert!(matches!(place, CallerPlace::NoAgent) && proven.is_empty());
     }
 
     #[test]
