@@ -171,6 +171,10 @@ impl Tab {
         self.shown.borrow().get(key).unwrap_or("-").to_owned()
     }
 
+    pub fn type_in(&self, keys: &str) {
+        assert_eq!(rustix::io::write(&self.master.lock().unwrap().descriptor, keys.as_bytes()), Ok(keys.len()));
+    }
+
     /// Dates the last input that was read from the tty, which is all that Dotbar learns of typing.
     pub fn set_last_input(&self, time: std::time::SystemTime) {
         self.slave.set_times(std::fs::FileTimes::new().set_accessed(time)).unwrap();

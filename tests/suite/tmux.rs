@@ -169,6 +169,11 @@ fn a_theme_that_hides_the_style_gets_a_mark_and_doctor_gives_the_line_that_mends
     wait_eq(options, before);
 }
 
+fn session_in(tmux: &Tmux, tab: &Tab) -> String {
+    let clients = tmux.run(&["list-clients", "-F", "#{client_tty} #{session_name}"]);
+    clients.lines().find_map(|line| Some(line.strip_prefix(&format!("/dev/{} ", tab.tty))?.to_owned())).unwrap()
+}
+
 #[test]
 fn a_jump_from_a_popup_moves_the_client_that_shows_the_popup() {
     let sandbox = Sandbox::default();
@@ -182,9 +187,23 @@ fn a_jump_from_a_popup_moves_the_client_that_shows_the_popup() {
     }
     let popup = ["display-popup", "-E", "-c", &format!("/dev/{}", users.tty), "-t", "one:", "status next"];
     tmux.run(&popup);
-    let showing = |tab: &Tab| {
-        let clients = tmux.run(&["list-clients", "-F", "#{client_tty} #{session_name}"]);
-        clients.lines().find_map(|line| Some(line.strip_prefix(&format!("/dev/{} ", tab.tty))?.to_owned())).unwrap()
-    };
-    wait_eq(|| [&users, &other].map(showing), ["main", "two"]);
+    wait_eq(|| [&users, &other].map(|tab| session_in(&tmux, tab)), ["main", "two"]);
+}
+
+#[test]
+fn of_two_clients_of_one_session_the_one_whose_key_opened_the_popup_moves() {
+    let sandbox = Sandbox::default();
+    let tmux = sandbox.tmux();
+    let (agent, _shell) = tmux.agent("claude", "work");
+    agent.hook(permission("make"));
+    tmux.run(&["new-session", "-d", "-s", "shared", "cat"]);
+    let (users, other) = (sandbox.tab(), sandbox.tab());
+    [&users, &other].into_iter().for_each(|tab| attach(&tmux, tab, "shared"));
+    let popup = "tmux wait-for -S opened; tmux wait-for typed; status next";
+    tmux.run(&["bind", "-n", "N", "display-popup", "-E", popup]);
+    tmux.run(&["bind", "-n", "T", "wait-for", "-S", "typed"]);
+    users.type_in("N");
+    tmux.run(&["wait-for", "opened"]);
+    other.type_in("T");
+    wait_eq(|| [&users, &other].map(|tab| session_in(&tmux, tab)), ["main", "shared"]);
 }

@@ -183,6 +183,15 @@ impl Tmux {
         Ok(session.filter(|_| !panes.iter().filter_map(|[tty]| Tty::parse(tty)).any(|tty| own.contains(&tty))))
     }
 
+    /// The tty of the client whose key opened the latest popup. No format tells that, and keys that are typed into a
+    /// popup do not count as their client's activity, so it is taken from the server's messages.
+    fn popups_client(&self) -> Option<String> {
+        let messages = self.run(&["show-messages"]).ok()?;
+        // The newest comes first, as in `21:57: /dev/pts/1 key N: display-popup -E sh`.
+        let (who, _) = messages.lines().find_map(|line| line.split_once(": display-popup"))?;
+        Some(who.split_once(" key ")?.0.rsplit(' ').next()?.to_owned())
+    }
+
     fn is_in_sight(&self, client: &Client, may_script: bool) -> Result<bool> {
         if client.is_control {
             return client.outer.shows_embedded_pane(&client.pane, may_script);
@@ -295,9 +304,12 @@ impl Terminal for Tmux {
         // A window can be linked into several sessions, so each client may have its own way to it.
         let place_for = |client: &Client| places.iter().find(|[_, session, ..]| *session == client.session);
         let (clients, invoking) = (self.clients()?, self.invoking_session()?);
-        let is_users = |client: &Client| invoking.as_ref() == Some(&client.session);
-        let client =
-            clients.iter().max_by_key(|client| (is_users(client), place_for(client).is_some(), client.last_active));
+        let is_in_popup = invoking.is_some() && !callers_ttys().is_empty();
+        let popups_client = is_in_popup.then(|| self.popups_client()).flatten();
+        let client = clients.iter().max_by_key(|client| {
+            let is_invoking = invoking.as_ref() == Some(&client.session);
+            (is_invoking, popups_client.as_ref() == Some(&client.tty), place_for(client).is_some(), client.last_active)
+        });
         let [_, session, window, pane] = client.and_then(place_for).unwrap_or(&places[0]);
         let target = format!("{session}:{window}.{pane}");
         let Some(client) = client else {
