@@ -97,8 +97,9 @@ fn bad_input_and_wrong_arguments_are_silent_and_logged() {
 fn a_payload_over_the_limit_is_read_to_its_end_and_still_counts() {
     let sandbox = iterm();
     let (_tab, agent) = sandbox.agent("claude");
-    let huge = r#"{ printf '{"hook_event_name":"Stop","x":"'; head -c 40000000 /dev/zero | tr '\0' x || echo broken >&2; } | status hook claude"#;
-    agent.run(Job::shell(huge)).silent();
+    // A file never keeps the hook waiting, as a pipe's writer does on a busy machine. `cat` prints what is left of it.
+    sandbox.write("huge", format!(r#"{{"hook_event_name":"Stop","x":"{}"#, "x".repeat(33 << 20)));
+    agent.run(Job::shell("{ status hook claude; cat; } <~/huge")).silent();
     assert_eq!(agent.row()["activity"], "done");
     assert!(sandbox.read(sandbox.state().join("errors.log")).contains("32 MiB"));
 }
