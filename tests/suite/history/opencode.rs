@@ -62,6 +62,9 @@ fn a_damaged_row_or_database_costs_only_itself() {
     let log = sandbox.write(".local/share/opencode/opencode-new.db-wal", [1; 99]);
     assert_eq!(listed(&sandbox, &["giraffe"], "id"), [FORK, FIRST]);
     assert!(log.exists());
+
+    writer.execute_batch("UPDATE session SET title = ''; DROP TABLE part").unwrap();
+    assert_eq!(listed(&sandbox, &[], "id"), [FORK, FIRST]);
 }
 
 #[test]

@@ -44,7 +44,7 @@ impl Database for Opencode {
                 let Ok((id, cwd, title, updated_ms)) = <(String, String, String, i64)>::try_from(row) else { continue };
                 let mut head = Head { id, cwd, ..Head::default() };
                 if title.is_empty() || title.starts_with(UNTITLED) {
-                    head.prompt = first_prompt(connection, &head.id)?;
+                    head.prompt = first_prompt(connection, &head.id).unwrap_or_default();
                 } else {
                     head.titles.own = said::title(&title);
                 }
