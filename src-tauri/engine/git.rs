@@ -31,25 +31,30 @@ fn read(path: &Path) -> Option<String> {
     files::read_text(path, 65_536).ok().flatten()
 }
 
-/// The folder in which git keeps one checkout's `HEAD`.
-pub(crate) struct Repository(PathBuf);
+pub(crate) struct Repository {
+    /// Where git keeps this checkout's `HEAD`.
+    git_folder: PathBuf,
+    /// In a worktree or a submodule, `.git` is a file that names that folder.
+    is_linked: bool,
+}
 
 impl Repository {
     pub fn around(folder: &Path) -> Option<Self> {
-        let Some(dot_git) = folder.ancestors().map(|parent| parent.join(".git")).find(|path| path.exists()) else {
+        let mut places = folder.ancestors().map(|parent| parent.join(".git"));
+        let Some((is_linked, dot_git)) = places.find_map(|path| Some((path.metadata().ok()?.is_file(), path))) else {
             let is_bare = folder.join("HEAD").is_file() && folder.join("objects").is_dir();
-            return is_bare.then(|| Self(folder.to_owned()));
+            return is_bare.then(|| Self { git_folder: folder.to_owned(), is_linked: false });
         };
-        // In a worktree or a submodule, `.git` is a file that names the real folder.
-        Some(Self(match read(&dot_git) {
-            Some(pointer) => files::folder_of(&dot_git).join(pointer.strip_prefix("gitdir:")?.trim()),
-            None => dot_git,
-        }))
+        let git_folder = match is_linked {
+            true => files::folder_of(&dot_git).join(read(&dot_git)?.strip_prefix("gitdir:")?.trim()),
+            false => dot_git,
+        };
+        Some(Self { git_folder, is_linked })
     }
 
     pub fn branch(&self, store: &Store) -> Option<String> {
-        let name = match read(&self.0.join("HEAD"))?.trim().strip_prefix("ref: refs/heads/")? {
-            IN_REFTABLE => branch_in_reftable(&self.0, store)?,
+        let name = match read(&self.git_folder.join("HEAD"))?.trim().strip_prefix("ref: refs/heads/")? {
+            IN_REFTABLE => branch_in_reftable(&self.git_folder, store)?,
             name => name.to_owned(),
         };
         Some(text::shorten(&text::printable(&name), 100))
@@ -57,8 +62,9 @@ impl Repository {
 
     /// The name is the same for all its worktrees. A submodule is a repository of its own.
     pub fn name(&self) -> String {
-        let shared = read(&self.0.join("commondir")).map(|common| files::real_path(&self.0.join(common.trim())));
-        let shared = shared.as_ref().unwrap_or(&self.0);
+        let common = self.is_linked.then(|| read(&self.git_folder.join("commondir"))).flatten();
+        let shared = common.map(|common| files::real_path(&self.git_folder.join(common.trim())));
+        let shared = shared.as_ref().unwrap_or(&self.git_folder);
         let mut parts = shared.iter().rev().map(|part| part.to_string_lossy());
         // Those who keep only worktrees often put the repository beside them as `.bare`.
         let name = parts.find(|part| !matches!(&**part, ".git" | ".bare")).unwrap_or_default();

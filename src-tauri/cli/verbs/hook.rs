@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result};
 use dotbar_bridge::inside::Inside;
 use dotbar_engine::agents::{self, Agent, PAYLOAD_LIMIT, Payload};
 use dotbar_engine::status::Stamp;
-use dotbar_engine::{Engine, supervisor, tabs};
+use dotbar_engine::{Engine, tabs};
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
@@ -68,9 +68,7 @@ fn handle(engine: &Engine, words: &[OsString], bytes: &[u8], at: Stamp) -> Resul
     let (payload, fault) = Payload::parse(bytes);
     fault.inspect(|fault| engine.store.log(&format!("hook {}: bad payload: {fault}", agent.name())));
     let tab = tabs::hook(engine, agent, &payload, at)?;
-    let Some(tab) = tab else { return Ok(()) };
-    super::relay::declare(engine, agent, &payload, &tab, at)?;
-    Ok(supervisor::keep_title_if_unsupervised(engine, &tab, at)?)
+    Ok(tab.map_or(Ok(()), |tab| super::relay::declare(engine, agent, &payload, &tab, at))?)
 }
 
 /// Reads to the end, so that the agent never sees a broken pipe, but keeps only up to the limit.

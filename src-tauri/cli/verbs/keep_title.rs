@@ -1,4 +1,4 @@
-use dotbar_engine::{supervisor, tabs};
+use dotbar_engine::tabs;
 
 use super::Context;
 
@@ -10,6 +10,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    supervisor::keep_title(&context.engine, &tabs::named(&context.engine, &args.tty)?);
+    tabs::title::keep(&context.engine, &tabs::named(&context.engine, &args.tty)?);
     Ok(())
 }

@@ -78,6 +78,11 @@ impl Session {
         self.record.as_ref().is_some_and(Record::was_called)
     }
 
+    /// The hash of what was last written to its tab.
+    pub(crate) fn last_paint(&self) -> Option<u32> {
+        self.record.as_ref()?.dotbar.as_ref()?.painted
+    }
+
     /// Whether only the user can put its status right, so that nothing automatic may overwrite it.
     pub fn is_ambiguous(&self) -> bool {
         matches!(self.source, RecordSource::Invalid | RecordSource::LegacyConflict)

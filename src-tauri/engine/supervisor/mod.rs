@@ -20,16 +20,16 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 
+pub(crate) use crate::tabs::title::SUPERVISOR_LOCK as LOCK_NAME;
 use crate::views::{Board, Row};
 use crate::{Engine, Result, refusal};
 pub use changes::SettingsFiles;
 use exits::Exits;
 pub use front_tab::Interest;
 use state::Supervisor;
-pub use titles::{keep_title, keep_title_if_unsupervised};
+pub use titles::keep_title_if_unsupervised;
 use watches::Watches;
 
-pub(crate) const LOCK_NAME: &str = "supervisor.lock";
 /// After a pass has taken this long, the dots are no longer shown as true.
 const STALL: Duration = Duration::from_secs(10);
 

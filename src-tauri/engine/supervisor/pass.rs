@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::changes::signature;
 use super::state::{Followed, Supervisor};
-use super::{SupervisorKind, Update, Wake, titles};
+use super::{SupervisorKind, Update, Wake};
 use crate::owners::Tab;
 use crate::process::{ProcessId, Tty};
 use crate::sessions::{self, APPROVAL_CHECK_MS, Session, awaits_silent_approval, tell_apart};
@@ -60,7 +60,7 @@ impl Supervisor {
         for followed in self.tabs.values_mut() {
             if followed.rewrites.take_due(now) {
                 // A tab that is busy or has changed hands is about to be painted anyway.
-                titles::rewrite(&self.engine, &followed.tab).ok();
+                tabs::title::rewrite(&self.engine, &followed.tab).ok();
             }
         }
     }

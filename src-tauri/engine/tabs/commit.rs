@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::look::{blank_look, look};
+use super::title;
 use crate::Engine;
 use crate::clock::{self, seconds_from_env};
 use crate::files::Lock;
@@ -72,11 +73,20 @@ pub(crate) fn observe(
     let mut locked = LockedTab::open(engine, tab, timeouts)?;
     let places = |facts: &Facts| [facts.cwd(), facts.transcript()].map(str::to_owned);
     let known = places(&locked.session.facts);
+    let (heard_at, revision) =
+        (locked.session.facts.hooks.heard_at, locked.session.record.as_ref().map(|record| record.revision));
     change(&mut locked.session);
     if places(&locked.session.facts) != known || !locked.session.facts.is_told_apart() {
         sessions::refresh_evidence(engine, &mut locked.session);
     }
-    locked.commit(Write::Observation, at).map(drop)
+    let record = locked.commit(Write::Observation, at)?;
+    if locked.session.facts.hooks.heard_at != heard_at
+        && Some(record.revision) != revision
+        && let Err(error) = title::keep_if_unsupervised(engine, &record)
+    {
+        engine.store.log(&format!("keep-title: {error}"));
+    }
+    Ok(())
 }
 
 /// Adds an event to the facts, with the ticket that the user's prompt names.

@@ -9,6 +9,7 @@ mod hook;
 mod look;
 mod release;
 pub mod remote;
+pub mod title;
 
 pub(crate) use commit::{LockedTab, observe};
 pub use commit::{Timeouts, Write};
