@@ -177,17 +177,8 @@ impl Facts {
         }
     }
 
-    /// A transcript that begins like the last one, before its session had a prompt, is that conversation under a new id.
     pub fn apply_opening(&mut self, opening: Opening) {
-        let naming = &mut self.naming;
-        let heard = naming.first_prompt.as_ref().map(|first| (&first.session_id, &first.value));
-        let is_unprompted = heard.is_none_or(|(session_id, _)| *session_id != opening.session_id);
-        let is_same = |(_, prompt): &(&String, &String)| !prompt.is_empty() && **prompt == opening.prompt;
-        let former = heard.into_iter().chain([(&naming.opening.session_id, &naming.opening.prompt)]).find(is_same);
-        if let Some(former_id) = former.filter(|_| is_unprompted).map(|(id, _)| id.clone()) {
-            naming.hand_over(&former_id, &opening.session_id);
-        }
-        naming.opening = opening;
+        self.naming.opening = opening;
     }
 
     /// Whether the present name has been told from those of other sessions.

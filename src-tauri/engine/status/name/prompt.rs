@@ -19,13 +19,21 @@ const LOG_OPENINGS: [&str; 10] =
 /// It is empty if the prompt says no task.
 pub fn name_of_prompt(prompt: &str) -> String {
     let is_kept = |letter: &char| letter.is_whitespace() || !text::is_unsafe(*letter);
-    let start: String = prompt.trim_start().chars().take(READ_CHARS).filter(is_kept).collect();
+    let start: String = whole_words(prompt).trim_start().chars().filter(is_kept).collect();
     let masked = without_placeholders(secrets::mask(&start));
     let lines = || masked.lines().filter(|line| line.contains(char::is_alphanumeric) && !line.starts_with("```"));
     let is_command = masked.starts_with('/') && !masked[1..].split(' ').next().unwrap_or_default().contains('/');
     let written = unquoted_lines(&masked).find(|line| is_sentence(line)).filter(|_| !is_command);
     let name = few_words(written.or_else(|| lines().next()).unwrap_or_default());
     if name.len() < FEWEST_BYTES && !is_command { String::new() } else { name }
+}
+
+/// The start of a prompt, without a word that the cut may have split. The mask would not know half a secret.
+fn whole_words(prompt: &str) -> &str {
+    let start = text::first_chars(prompt, READ_CHARS);
+    let is_cut = start.chars().count() == READ_CHARS;
+    // Scripts that have no spaces end a word of ASCII too.
+    if is_cut { start.trim_end_matches(|letter: char| letter.is_ascii_graphic()) } else { start }
 }
 
 fn without_placeholders(mut prompt: String) -> String {

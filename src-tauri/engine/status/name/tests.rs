@@ -72,14 +72,14 @@ fn nothing_of_one_session_names_the_next_and_all_returns_with_it() {
 }
 
 #[test]
-fn a_conversation_that_goes_on_under_a_new_id_keeps_its_names() {
+fn a_branch_or_another_session_that_began_alike_takes_no_name_away() {
     let mut tab = Tab::default();
-    tab.is_asked("a", "fix the refunds");
+    tab.is_asked("a", "/review");
     tab.finds("a", "Refunds");
     tab.0.rename("mine");
     tab.opens("b");
     tab.finds("b", "Refunds");
-    assert_eq!([tab.reads("b", "fix the refunds"), tab.0.title().to_owned()], ["mine", "Refunds"]);
+    assert_eq!([tab.reads("b", "/review"), tab.opens("a")], ["/review", "mine"]);
 }
 
 #[test]
@@ -143,6 +143,21 @@ fn a_prompt_becomes_a_few_of_the_users_own_words() {
         assert_eq!(name_of_prompt(prompt), name);
     }
     assert_eq!(name_of_prompt(&"語".repeat(5000)), "語".repeat(39) + "…");
+}
+
+#[test]
+fn no_part_of_a_secret_shows_wherever_a_long_prompt_is_cut() {
+    for typed in
+        ["clone https://me:Zq8vN2mK@git.example/api", "now use ghp_Zq8vN2mK4pL9xW3aB7cD", "the password is Zq8vN2mK"]
+    {
+        for length in 940..1000 {
+            let prompt = format!("ERROR {}\n{typed}", "x".repeat(length));
+            let mut tab = Tab::default();
+            let name = tab.is_asked("a", &prompt);
+            assert!(!name.contains("Zq"), "{name}");
+            assert_eq!(tab.0.task(), name_of_prompt(&prompt));
+        }
+    }
 }
 
 #[test]
