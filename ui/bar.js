@@ -6,7 +6,7 @@ import { makeDraggable } from "./drag.js";
 import { whenKeyIsUp } from "./keys.js";
 import { drawList, toggleGroup } from "./list.js";
 import { counted, dotted, listed } from "./logic/format.js";
-import { projectBeside, snoozeToggle } from "./logic/sessions.js";
+import { snoozeToggle } from "./logic/sessions.js";
 import { drawStrip } from "./strip.js";
 
 /** @import { Board, BoundShortcuts, Offer, AutosaveStatus } from "./types" */
@@ -77,11 +77,7 @@ function draw(reorder = false) {
   else if (actions.parentElement !== hovered) hovered?.append(actions);
 
   const named = byId("dots").contains(hovered) ? pointed : undefined;
-  showIfAny(
-    "caption",
-    named ? dotted(named.remote, named.name, projectBeside(named), named.ticket) : "",
-    "caption-name",
-  );
+  showIfAny("caption", named ? dotted(named.remote, named.name, named.project, named.ticket) : "", "caption-name");
   setText("caption-reason", named ? named.reason || named.state : "");
   fit();
 }

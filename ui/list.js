@@ -3,7 +3,7 @@
 import { byId, element, setChildren, setText } from "./dom.js";
 import { drawDot } from "./dot.js";
 import { age, dotted } from "./logic/format.js";
-import { projectBeside, sections, splitSuffix } from "./logic/sessions.js";
+import { sections, splitSuffix } from "./logic/sessions.js";
 
 /** @import { Choice } from "./logic/sessions.js" */
 /** @import { Tile } from "./types" */
@@ -39,7 +39,7 @@ class Row {
     Object.assign(this.root, { id: `row-${tile.key}`, role: choice ? "option" : "group" });
     this.root.dataset.key = tile.key;
     if (choice) this.root.setAttribute("aria-selected", String(tile.key === choice.selected));
-    const project = projectBeside(tile);
+    const { project } = tile;
     this.root.setAttribute("aria-label", dotted(tile.remote, tile.name, project, tile.ticket, tile.state, tile.reason));
     drawDot(this.dot, tile);
     const [name, suffix] = splitSuffix(tile.name);

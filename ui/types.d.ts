@@ -167,7 +167,8 @@ export type Summary = { name: string, saved_ms: number, automatic: boolean, wind
 export type Ticks = { login: boolean, link: boolean, skill: boolean, permission: boolean, profile: boolean, };
 export type Tile = {
   /** The key stays the same for as long as the session lives. */ key: string,
-  /** The dot's place on the bar. */ slot: number, tty: string | null, name: string, project: string,
+  /** The dot's place on the bar. */ slot: number, tty: string | null, name: string,
+  /** It is empty if the name says it already. */ project: string,
   /** Where it runs, if its text comes from a container or another machine. */ remote: string | null, ticket: string, ticket_url: string | null,
   /** The state in a word or two. */ state: string, reason: string, since_ms: number, group: Group, mark: Mark,
   /** It is written `#rrggbb`, and is `None` for a dot with no colour. */ color: string | null,

@@ -54,6 +54,11 @@ pub fn dotted(parts: &[&str]) -> String {
     parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
+/// `word`, unless `text` begins with it already.
+pub fn unless_said<'a>(word: &'a str, text: &str) -> &'a str {
+    if text.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')) { "" } else { word }
+}
+
 pub fn escape_markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -1,15 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import {
-  matching,
-  measureTimeline,
-  projectBeside,
-  sections,
-  selection,
-  snoozeToggle,
-  splitSuffix,
-} from "../../ui/logic/sessions.js";
+import { matching, measureTimeline, sections, selection, snoozeToggle, splitSuffix } from "../../ui/logic/sessions.js";
 
 /** @import { Tile } from "../../ui/types" */
 
@@ -28,9 +20,8 @@ test("a session is found by any of its fields, and not by one that it lacks", ()
   assert.deepEqual(["login", "pay-7 login", "box", "null"].map(found), ["api,web", "api", "web", ""]);
 });
 
-test("a session named after its task shows its project, and is found by it", () => {
-  const tiles = [tile("Fix the refunds", { project: "shop" }), tile("api 2", { project: "api" })];
-  assert.deepEqual(tiles.map(projectBeside), ["shop", ""]);
+test("a session named after its task is found by its project", () => {
+  const tiles = [tile("Fix the refunds", { project: "shop" }), tile("api 2", { project: "" })];
   assert.deepEqual(matching(tiles, "shop"), [tiles[0]]);
 });
 

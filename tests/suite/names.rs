@@ -70,8 +70,16 @@ fn a_cleared_conversation_leaves_no_name_behind_though_its_agent_carries_the_tit
     assert_eq!(tab.shows("tab"), "🟢 demo-project");
     agent.hook(of_session("session-2", prompt("write the changelog")));
     assert_eq!(tab.shows("tab"), "🟢 write the changelog");
+    let saved = |name| {
+        sandbox.status(&["snapshot", "save", name]).ok();
+        let mut files = sandbox.files().into_iter();
+        String::from_utf8(files.find(|(path, _)| path.ends_with(&format!("/{name}.json"))).unwrap().1).unwrap()
+    };
+    let cleared = saved("cleared");
+    assert!(cleared.contains("session-2") && !cleared.contains("\"mine\""), "{cleared}");
     agent.hook(event("SessionStart", json!({"source": "resume"})));
     assert_eq!(tab.shows("tab"), "🟢 mine");
+    assert!(saved("resumed").contains("\"mine\""));
 }
 
 #[test]
@@ -159,8 +167,9 @@ fn a_remote_session_is_named_by_its_prompt_and_has_its_far_folder_as_project() {
         payload["cwd"] = json!("/srv/shop");
         far.run(Job::status(&["hook", "claude"]).stdin(payload)).silent();
     };
-    hook(prompt("fix the refunds"));
-    wait_eq(|| fields(&sandbox.status(&["scan", "--json"]).json()[0], "name project"), "fix the refunds|shop");
+    hook(prompt("refund with PASSWORD=Zq8vN2mK"));
+    wait_eq(|| fields(&sandbox.status(&["scan", "--json"]).json()[0], "name project"), "refund with PASSWORD=•••|shop");
+    crate::secrets::assert_nowhere(&sandbox, "Zq8vN2");
     hook(of_session("session-2", start()));
     wait_eq(|| names(&sandbox).concat(), "shop");
 }
@@ -218,6 +227,18 @@ fn the_first_prompt_of_a_namesake_is_told_apart_by_its_own_hook() {
     let tabs = [(); 2].map(|()| sandbox.agent("claude"));
     tabs.iter().for_each(|(_, agent)| agent.hook(prompt("fix the refunds")));
     assert_eq!(tabs.each_ref().map(|(tab, _)| tab.shows("tab")), ["🟢 fix the refunds", "🟢 fix the refunds 2"]);
+}
+
+#[test]
+fn a_list_shows_the_project_unless_the_name_is_that_word() {
+    let sandbox = iterm();
+    let (_tab, agent) = sandbox.agent("claude");
+    let times_shown = || sandbox.status(&["scan"]).ok().split_whitespace().filter(|word| *word == "web").count();
+    let cwd = sandbox.home.join("web");
+    agent.hook(event("SessionStart", json!({"cwd": cwd})));
+    assert_eq!(times_shown(), 1);
+    agent.hook(event("UserPromptSubmit", json!({"cwd": cwd, "prompt": "webhooks come twice"})));
+    assert_eq!((fields(&agent.row(), "name").as_str(), times_shown()), ("webhooks come twice", 1));
 }
 
 #[test]

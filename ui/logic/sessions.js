@@ -28,11 +28,6 @@ export function snoozeToggle(tile) {
   return { label: `Snooze ${SNOOZE_MINUTES}m`, action: { snooze: SNOOZE_MINUTES * 60 } };
 }
 
-/** @type {(tile: Tile) => string} The project, unless the name says it already. */
-export function projectBeside({ name, project }) {
-  return name.startsWith(project) ? "" : project;
-}
-
 /** @type {(name: string) => string[]} A name that may be cut, and the number or branch at its end, which must show. */
 export function splitSuffix(name) {
   const at = name.length > SHORT_NAME ? name.search(/ (\d+|\(\S+\))$/) : -1;

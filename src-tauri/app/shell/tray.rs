@@ -56,8 +56,7 @@ fn short_name(name: &str) -> String {
 fn entry(tile: &Tile) -> (String, String) {
     // What a working session does changes with every tool call.
     let why = if tile.group == Group::Needs { &tile.reason } else { &tile.state };
-    let project = if tile.name.starts_with(&tile.project) { "" } else { &tile.project };
-    let (name, project) = (short_name(&tile.name), text::shorten(project, PROJECT_CHARS));
+    let (name, project) = (short_name(&tile.name), text::shorten(&tile.project, PROJECT_CHARS));
     let line = text::shorten(&text::dotted(&[&name, &project, &tile.ticket, why]), LINE_CHARS);
     // A single `&` would mark a mnemonic.
     (tile.key.clone(), format!("{} {}", tile.emoji, line.replace('&', "&&")))

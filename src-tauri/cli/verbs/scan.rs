@@ -1,7 +1,7 @@
 use anyhow::Result;
 use dotbar_engine::config::ScanFormat;
 use dotbar_engine::status::{Color, Group, Variant};
-use dotbar_engine::text::{dotted, printable};
+use dotbar_engine::text::{dotted, printable, unless_said};
 use dotbar_engine::views::{self, Row};
 use dotbar_engine::{Engine, clock, terminal_status};
 
@@ -85,7 +85,7 @@ fn table_lines(rows: &[Row]) -> Vec<String> {
             tty(row),
             row.remote.clone().unwrap_or_default(),
             row.name.clone(),
-            if row.name.starts_with(&row.project) { String::new() } else { row.project.clone() },
+            unless_said(&row.project, &row.name).to_owned(),
             row.ticket.clone(),
             state,
             clock::age(now_ms - row.shown.since_ms),

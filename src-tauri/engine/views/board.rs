@@ -35,6 +35,7 @@ pub struct Tile {
     pub slot: usize,
     pub tty: Option<String>,
     pub name: String,
+    /// It is empty if the name says it already.
     pub project: String,
     /// Where it runs, if its text comes from a container or another machine.
     pub remote: Option<String>,
@@ -170,7 +171,7 @@ fn tile(engine: &Engine, slot: usize, session: &Session, shown: &Shown) -> Tile 
         slot,
         tty: session.tty.as_ref().map(ToString::to_string),
         name: session.facts.name(),
-        project: session.facts.project(),
+        project: text::unless_said(&session.facts.project(), &session.facts.name()).to_owned(),
         ticket: face.ticket.clone(),
         ticket_url: engine.config.tickets.link(&face.ticket).filter(|_| session.remote_place().is_none()),
         remote: session.remote_place().map(str::to_owned),
