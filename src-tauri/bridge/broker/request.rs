@@ -45,8 +45,7 @@ impl TabRequest {
         match self.task {
             Task::Check => Ok(Reply::DONE),
             Task::Event(agent) => {
-                tabs::remote::hook(engine, &tab, agent, &Payload::parse(&self.body).0, self.at)?;
-                dotbar_engine::supervisor::keep_title_if_unsupervised(engine, &tab, self.at).map(|()| Reply::DONE)
+                tabs::remote::hook(engine, &tab, agent, &Payload::parse(&self.body).0, self.at).map(|()| Reply::DONE)
             }
             Task::Declare(parser) => {
                 let Ok(text) = str::from_utf8(&self.body) else {

@@ -27,7 +27,6 @@ pub use changes::SettingsFiles;
 use exits::Exits;
 pub use front_tab::Interest;
 use state::Supervisor;
-pub use titles::keep_title_if_unsupervised;
 use watches::Watches;
 
 /// After a pass has taken this long, the dots are no longer shown as true.

@@ -2,11 +2,9 @@
 
 use std::time::Instant;
 
-use crate::owners::Tab;
 use crate::sessions::Session;
-use crate::status::{Report, Stamp};
-use crate::tabs::title::{self, PAUSES};
-use crate::{Engine, Result, clock};
+use crate::status::Report;
+use crate::tabs::title::PAUSES;
 
 /// When one tab's title is written again.
 #[derive(Clone, Default)]
@@ -34,11 +32,4 @@ impl Rewrites {
         }
         is_due
     }
-}
-
-/// Keeps the title if the event of this time changed the tab.
-pub fn keep_title_if_unsupervised(engine: &Engine, tab: &Tab, at: Stamp) -> Result<()> {
-    let record = engine.store.read(&tab.tty).record();
-    let changed = record.filter(|record| clock::parse_iso(&record.updated_at) >= Some(at.ms));
-    changed.map_or(Ok(()), |record| title::keep_if_unsupervised(engine, &record))
 }
