@@ -82,6 +82,8 @@ fn greeting(mut stream: &TcpStream, timeout: Duration) -> String {
         // A timeout of zero is refused, which ends the wait for a server that trickles.
         let left = timeout.saturating_sub(began.elapsed());
         match stream.set_read_timeout(Some(left)).and_then(|()| stream.read(&mut chunk)) {
+            // A signal ends a read that has a timeout, and says nothing about the server.
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Ok(0) | Err(_) => break,
             Ok(count) => heard.extend(&chunk[..count]),
         }

@@ -78,10 +78,11 @@ fn exchange(socket: &str, request: &Value) -> io::Result<Value> {
     stream.write_all(format!("{OPENING}{request}{CLOSING}").as_bytes())?;
     let (began, mut answer, mut chunk) = (Instant::now(), Vec::new(), [0; 16 * 1024]);
     while !answer.ends_with(CLOSING.as_bytes()) {
-        match stream.read(&mut chunk)? {
-            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+        match stream.read(&mut chunk) {
+            Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
             _ if began.elapsed() > TIMEOUT => return Err(io::ErrorKind::TimedOut.into()),
-            count => answer.extend_from_slice(&chunk[..count]),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            count => answer.extend_from_slice(&chunk[..count?]),
         }
     }
     Ok(serde_json::from_slice(answer.get(OPENING.len()..answer.len() - CLOSING.len()).unwrap_or_default())?)
