@@ -144,6 +144,26 @@ fn following_a_tab_prints_each_change_once_and_goes_along_to_its_next_session() 
 }
 
 #[test]
+fn following_a_session_goes_along_to_its_next_transcript_and_repeats_nothing() {
+    let sandbox = Sandbox::default();
+    let (_tab, agent) = sandbox.agent("claude");
+    let goes_on_in = |name, calls: &[Value]| {
+        let path = claude(&sandbox, name, calls);
+        agent.hook(event("SessionStart", json!({"session_id": "one", "transcript_path": path})));
+    };
+    let first = bash("a", "make");
+    goes_on_in("one", std::slice::from_ref(&first));
+    let log = sandbox.write("log", "");
+    let mut command = sandbox.command("status");
+    let _follower = sandbox.spawn(command.args(["feed", "one", "--follow"]).stdout(File::create(&log).unwrap()));
+    let printed =
+        || sandbox.read("log").lines().filter_map(|line| line.rsplit(' ').next()).collect::<Vec<_>>().join(" ");
+    wait_eq(printed, "make");
+    goes_on_in("one-rewound", &[first, bash("b", "ls")]);
+    wait_eq(printed, "make ls");
+}
+
+#[test]
 fn following_ends_when_nobody_reads() {
     let sandbox = Sandbox::default();
     claude(&sandbox, "s", &[bash("a", "make")]);

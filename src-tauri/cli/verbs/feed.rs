@@ -121,9 +121,8 @@ fn follow(
     as_json: bool,
 ) -> anyhow::Result<()> {
     let print = |call: &Call| if as_json { say_json(call) } else { say(line(call)) };
-    let results = |reader: &Reader| {
-        reader.held().iter().map(|call| ((call.id.clone(), call.time.clone()), call.result)).collect()
-    };
+    let key = |call: &Call| [&call.id, &call.time, &call.summary].map(String::clone);
+    let results = |reader: &Reader| reader.held().iter().map(|call| (key(call), call.result)).collect();
     let mut printed: HashMap<_, _> = reader.as_ref().map(results).unwrap_or_default();
     reader.iter().flat_map(Reader::calls).try_for_each(|call| print(&call))?;
     for pause in (1..).take_while(|_| !is_unread()) {
@@ -135,15 +134,15 @@ fn follow(
         if let Some(reader) = &mut reader
             && reader.advance().unwrap_or(false)
         {
-            let is_news = |call: &&Call| printed.get(&(call.id.clone(), call.time.clone())) != Some(&call.result);
+            let is_news = |call: &&Call| printed.get(&key(call)) != Some(&call.result);
             reader.held().iter().filter(is_news).try_for_each(print)?;
             printed = results(reader);
         }
-        if let Some(transcript) = next {
-            if reader.replace(Reader::open_for(transcript, wanted.clone())).is_some() {
-                warn("the tab has another session now");
-            }
-            printed.clear();
+        // A rewound session goes on in a new transcript that has its earlier calls, so what was printed still counts.
+        if let Some(transcript) = next
+            && reader.replace(Reader::open_for(transcript, wanted.clone())).is_some()
+        {
+            warn("following a new transcript");
         }
     }
     Ok(())
@@ -165,7 +164,15 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     };
     if args.follow {
         let reader = transcript.inspect_err(|why| warn(&why.to_string())).ok().map(open).transpose()?;
-        let look = || feed::transcript_of(engine, &tabs::named(engine, tab.as_ref()?.as_str()).ok()?).ok();
+        let look = || {
+            let tab = match &tab {
+                Some(tty) => tabs::named(engine, tty.as_str()).ok(),
+                None => {
+                    feed::tab_running(engine, |id| args.session.as_ref().is_some_and(|start| id.starts_with(start)))
+                }
+            };
+            feed::transcript_of(engine, &tab?).ok()
+        };
         return follow(reader, look, &wanted, args.json);
     }
     let reader = open(transcript?)?;

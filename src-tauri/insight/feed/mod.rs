@@ -11,7 +11,7 @@ use serde::Serialize;
 use strum::{Display, IntoStaticStr, VariantArray};
 
 pub use self::reader::{Reader, Wanted};
-pub use self::transcript::{Transcript, format_of, transcript_by_id, transcript_of};
+pub use self::transcript::{Transcript, format_of, tab_running, transcript_by_id, transcript_of};
 
 /// How many calls a feed shows unless it is asked for another number.
 pub const ROWS: usize = 400;

@@ -43,10 +43,14 @@ pub fn transcript_of(engine: &Engine, tab: &Tab) -> Result<Transcript> {
     path.map(|path| Transcript { agent, path }).ok_or_else(missing)
 }
 
+/// The tab in which a session with such an id runs now.
+pub fn tab_running(engine: &Engine, is_it: impl Fn(&str) -> bool) -> Option<Tab> {
+    sessions::local(engine).into_iter().find(|live| live.id().is_some_and(&is_it))?.tab()
+}
+
 /// Finds a session by its id, or by a start of it that no other shares.
 pub fn transcript_by_id(engine: &Engine, id: &str) -> Result<Transcript> {
-    let running = sessions::local(engine).into_iter().find(|live| live.id() == Some(id));
-    if let Some(tab) = running.and_then(|live| live.tab()) {
+    if let Some(tab) = tab_running(engine, |running| running == id) {
         return transcript_of(engine, &tab);
     }
     let past = history::find(engine, id)?;
