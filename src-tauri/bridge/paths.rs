@@ -1,15 +1,12 @@
 //! Where the broker's files are. Only the socket's folder is ever mounted.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
+use std::fs;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::PathBuf;
 
-use dotbar_engine::{Doing, Engine, Result, files, refusal, text};
-use rustix::process::geteuid;
+use dotbar_engine::{Engine, Result, files, socket};
 
 const SOCKET_NAME: &str = "broker.sock";
-/// This is macOS's limit, and counts the closing NUL.
-const SOCKET_PATH_LIMIT: usize = 104;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct BrokerPaths {
@@ -25,11 +22,7 @@ pub struct BrokerPaths {
 impl BrokerPaths {
     pub fn of(engine: &Engine) -> Self {
         let private = engine.store.folder.join("broker");
-        let mut folder = private.join("socket");
-        if folder.join(SOCKET_NAME).as_os_str().len() >= SOCKET_PATH_LIMIT {
-            let name = text::hash(private.as_os_str().as_encoded_bytes().iter().copied());
-            folder = format!("/tmp/dotbar-{}-{name:08x}", geteuid().as_raw()).into();
-        }
+        let folder = socket::folder_for(&private, SOCKET_NAME);
         let [key, token, port, lock] = ["key", "token", "port", "lock"].map(|name| private.join(name));
         Self { key, token, port, lock, socket: folder.join(SOCKET_NAME), folder }
     }
@@ -46,18 +39,5 @@ impl BrokerPaths {
 
     pub fn record_port(&self, port: u16) -> Result<()> {
         files::replace_durably(&self.port, format!("{port}\n").as_bytes(), 0o600)
-    }
-
-    /// A folder that is there is never replaced, since running containers have it mounted.
-    pub fn prepare_folder(&self) -> Result<()> {
-        files::create_private_folder(&self.folder)?;
-        let about = fs::symlink_metadata(&self.folder).doing("read", &self.folder)?;
-        if !about.is_dir() || about.uid() != geteuid().as_raw() {
-            return Err(refusal!("{} is a link or belongs to another user", self.folder.display(); "remove it"));
-        }
-        if about.mode() & 0o777 != 0o700 {
-            fs::set_permissions(&self.folder, Permissions::from_mode(0o700)).doing("protect", &self.folder)?;
-        }
-        Ok(())
     }
 }

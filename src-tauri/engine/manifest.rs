@@ -45,11 +45,16 @@ pub struct Connected {
 pub struct Parts {
     pub skill: bool,
     pub permission: bool,
+    /// The Inbox may answer it and give it prompts.
+    #[serde(default)]
+    pub answers: bool,
 }
 
 impl Parts {
-    pub const ALL: Self = Self { skill: true, permission: true };
-    pub const NONE: Self = Self { skill: false, permission: false };
+    pub const ALL: Self = Self { skill: true, permission: true, answers: true };
+    pub const NONE: Self = Self { skill: false, permission: false, answers: false };
+    /// What the first install gives unless the user chooses otherwise.
+    pub const USUAL: Self = Self { answers: false, ..Self::ALL };
 }
 
 /// Writes nothing if the file says the same already, or if there is no file and nothing to say.
@@ -116,6 +121,10 @@ impl Manifest {
     /// Whether `install` has yet to run.
     pub fn is_blank(&self) -> bool {
         self.state_home.is_none()
+    }
+
+    pub fn takes_answers(&self, agent: &str) -> bool {
+        self.parts.get(agent).is_some_and(|parts| parts.answers)
     }
 
     pub fn connected_ms(&self, agent: &str, folder: &Path) -> Option<i64> {

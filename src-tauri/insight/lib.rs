@@ -1,6 +1,7 @@
 //! What is around a session? See `docs/architecture.md` for the map.
 
 pub mod agentbelt;
+pub mod card;
 mod escapes;
 pub mod feed;
 pub mod git;

@@ -33,7 +33,7 @@ pub struct Address {
 /// Starts a broker unless one answers, which takes one request to find out.
 pub fn ensure(engine: &Engine) -> Result<Address> {
     let paths = BrokerPaths::of(engine);
-    paths.prepare_folder()?;
+    dotbar_engine::socket::prepare_folder(&paths.folder)?;
     secrets::provide(engine, &paths.key)?;
     let given_port = GIVEN_PORT.load(Ordering::Relaxed);
     if given_port != 0 && !paths.token.exists() && paths.recorded_port().is_none() {

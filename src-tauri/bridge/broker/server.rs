@@ -67,7 +67,7 @@ pub fn serve(
 }
 
 fn bind_socket(paths: &BrokerPaths) -> Result<UnixListener> {
-    paths.prepare_folder()?;
+    dotbar_engine::socket::prepare_folder(&paths.folder)?;
     let path = &paths.socket;
     // Neither removal follows a link.
     fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).ok();

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result};
 use dotbar_bridge::inside::Inside;
 use dotbar_engine::agents::{self, Agent, PAYLOAD_LIMIT, Payload};
 use dotbar_engine::status::Stamp;
-use dotbar_engine::{Engine, tabs};
+use dotbar_engine::{Engine, inbox, tabs};
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
@@ -14,17 +14,23 @@ use super::{Context, agent_parser};
 
 /// With the waits for the lock and the terminal, this keeps a hook within a second.
 const STDIN_WAIT: Duration = Duration::from_millis(400);
+const WAIT: &str = "--wait";
 
 /// Take one event from an agent's hook, as JSON on stdin
 #[derive(clap::Args)]
-#[command(after_help = "`status install` wires this up. It prints nothing and exits 0 whatever happens; failures go to
-errors.log in the state folder.
+#[command(
+    after_help = "`status install` wires this up. It prints nothing but the user's decision, and exits 0 whatever
+happens; failures go to errors.log in the state folder.
 
 Examples:
-  status hook claude < event.json")]
+  status hook claude < event.json"
+)]
 pub struct Args {
     #[arg(value_parser = agent_parser())]
     agent: &'static dyn Agent,
+    /// At a dialog, stay until it closes, and print the user's decision if the Inbox gives one
+    #[arg(long)]
+    wait: bool,
 }
 
 /// Everything after `hook` is a call, except a request for help alone.
@@ -34,7 +40,8 @@ pub fn is_call(words: &[OsString]) -> bool {
 
 /// Only `status -- hook …` gets here through clap.
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    answer(&[args.agent.name().into()], context.at);
+    let words = [args.agent.name()].into_iter().chain(args.wait.then_some(WAIT));
+    answer(&Vec::from_iter(words.map(OsString::from)), context.at);
     Ok(())
 }
 
@@ -67,8 +74,11 @@ fn handle(engine: &Engine, words: &[OsString], bytes: &[u8], at: Stamp) -> Resul
     let agent = agent_in(words).with_context(|| format!("{words:?} names no agent"))?;
     let (payload, fault) = Payload::parse(bytes);
     fault.inspect(|fault| engine.store.log(&format!("hook {}: bad payload: {fault}", agent.name())));
-    let tab = tabs::hook(engine, agent, &payload, at)?;
-    Ok(tab.map_or(Ok(()), |tab| super::relay::declare(engine, agent, &payload, &tab, at))?)
+    let event = agent.decode_with_files(&payload);
+    let Some(tab) = tabs::hook(engine, agent, &event, at)? else { return Ok(()) };
+    let declared = super::relay::declare(engine, agent, &payload, &tab, at);
+    inbox::tell(engine, &tab, &event, bytes, at, words.iter().any(|word| word == WAIT));
+    Ok(declared?)
 }
 
 /// Reads to the end, so that the agent never sees a broken pipe, but keeps only up to the limit.

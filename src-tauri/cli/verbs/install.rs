@@ -32,6 +32,12 @@ pub struct Args {
     /// Add the rule, after it was left out
     #[arg(long, conflicts_with = "no_permission")]
     permission: bool,
+    /// Let the Inbox, `status answer` and `status reply` answer the agents
+    #[arg(long)]
+    answers: bool,
+    /// Turn that off again
+    #[arg(long, conflicts_with = "answers")]
+    no_answers: bool,
     /// Turn down a profile that is offered
     #[arg(long)]
     no_profile: bool,
@@ -86,6 +92,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         titles_only: *titles_only,
         skill: choice(args.skill, args.no_skill),
         permission: choice(args.permission, args.no_permission),
+        answers: choice(args.answers, args.no_answers),
         link: Some(*link),
         profile: choice(args.profile, args.no_profile),
     };
@@ -130,6 +137,7 @@ fn choose(connection: &Connection, preview: &Preview) -> Result<Options> {
         titles_only: !agrees("Colour the tabs?", true)?,
         skill: Some(agrees("Add the skill that teaches the agent to say why it stops?", parts.skill)?),
         permission: Some(agrees("Allow `status set` and `status clear` without a dialog?", parts.permission)?),
+        answers: Some(agrees("Answer the agents and reply to them from the Inbox?", parts.answers)?),
         link: Some(agrees("Link `status` into ~/.local/bin?", true)?),
         profile: preview.offered_profile.as_ref().map(takes).transpose()?,
     })

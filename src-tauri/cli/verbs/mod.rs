@@ -59,6 +59,7 @@ macro_rules! verbs {
 
 verbs! {
     "See and jump": [Scan => scan, Next => next, Focus => focus, Line => line, Explain => explain, Status => status, Current => current],
+    "Read and answer": [Show => show, Answer => answer, Reply => reply],
     "Deal with a session": [Snooze => snooze, Park => park, Rename => rename, OpenTicket => open_ticket, ResumeCommand => resume_command],
     "Find and bring back": [Sessions => sessions, Resume => resume, New => new, Snapshot => snapshot],
     "Look around": [Feed => feed, Git => git, Net => net],
@@ -66,7 +67,7 @@ verbs! {
     "Containers and SSH": [Wrap => wrap, Setup => setup, Broker => broker],
     "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Completions => completions, Watch => watch, Hook => hook],
     "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],
-    "": [Tint => tint, KeepTitle => keep_title, Launch => launch, Manual => manual],
+    "": [Tint => tint, KeepTitle => keep_title, Launch => launch, Listen => listen, Manual => manual],
 }
 
 pub struct Context {

@@ -1,5 +1,6 @@
 //! Each agent has a folder here, with all that is particular to it. The other files are shared and name no agent.
 
+pub mod channel;
 mod command_line;
 mod daemon;
 mod extensions;
@@ -10,6 +11,7 @@ mod launched;
 mod payload;
 #[cfg(test)]
 mod replay;
+pub mod request;
 mod rest;
 mod resume;
 pub mod said;
@@ -28,6 +30,7 @@ pub(crate) use command_line::{could_be, is_interpreter, recognise};
 pub use daemon::{Candidate, Daemon, DaemonSession, RelayedCalls, Runner, Sandbox};
 pub use launched::{Launched, Progress};
 pub use payload::{PAYLOAD_LIMIT, Payload};
+use request::Request;
 pub use resume::{is_session_id, resume_line};
 pub use spec::{Api, SettingsFile, Spec, SubagentVariables, ToolMarker};
 pub use variable_files::{Startup, VariableFile};
@@ -75,6 +78,11 @@ pub trait Agent: Sync {
     /// Decodes a payload that comes from this machine, with what the files that it names add to it.
     fn decode_with_files(&self, payload: &Payload) -> Event {
         self.decode(payload)
+    }
+
+    /// All that the dialog asks of which this payload tells. With `None`, only the dialog's one line is known.
+    fn request(&self, payload: &Payload) -> Option<Request> {
+        Some(Request::of_call(payload.0["tool_name"].as_str()?, payload.0.get("tool_input")?, payload.text("/cwd")))
     }
 
     /// What keeps our hooks from running although they are in place.

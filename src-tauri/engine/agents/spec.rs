@@ -1,5 +1,6 @@
 //! The plain facts about an agent, and the optional parts that it has.
 
+use super::channel::Channel;
 use super::feed::Feed;
 use super::history::History;
 use super::{Daemon, Sandbox};
@@ -20,6 +21,8 @@ pub struct Spec {
     pub history: Option<&'static dyn History>,
     /// An agent has this if its tool calls can be read from the files of its history.
     pub feed: Option<&'static dyn Feed>,
+    /// An agent has this if it can be answered or given a prompt from outside its tab.
+    pub channel: Option<&'static dyn Channel>,
     /// An agent has this if its sessions can run outside their tab's process.
     pub daemon: Option<&'static dyn Daemon>,
     /// An agent has this if it runs its tools in a sandbox.
@@ -82,6 +85,7 @@ impl Spec {
             restarts_as_child: false,
             history: None,
             feed: None,
+            channel: None,
             daemon: None,
             sandbox: None,
             folder_variable: None,

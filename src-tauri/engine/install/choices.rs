@@ -9,7 +9,8 @@ use crate::agents::wiring::Wire;
 use crate::agents::{self, Agent};
 use crate::manifest::{Connected, Parts};
 
-/// What the user asks of this install. With `None` the earlier choice stands, and at the first install the answer is yes.
+/// What the user asks of this install. With `None` the earlier choice stands. At the first install that is yes, but no
+/// for `answers`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Options {
     /// Leave the tabs' colours and badges alone.
@@ -18,6 +19,9 @@ pub struct Options {
     pub skill: Option<bool>,
     /// Let it do so without a dialog.
     pub permission: Option<bool>,
+    /// Let the Inbox answer it and give it prompts.
+    #[serde(default)]
+    pub answers: Option<bool>,
     /// Link `status` into `~/.local/bin`.
     pub link: Option<bool>,
     /// Take the profile that is offered.
@@ -26,10 +30,12 @@ pub struct Options {
 
 /// The parts that every one of these has.
 pub(super) fn common_parts(each: impl Iterator<Item = Parts>) -> Parts {
-    each.fold(Parts::ALL, |all, one| Parts {
+    let both = |all: Parts, one: Parts| Parts {
         skill: all.skill && one.skill,
         permission: all.permission && one.permission,
-    })
+        answers: all.answers && one.answers,
+    };
+    each.reduce(both).unwrap_or(Parts::USUAL)
 }
 
 /// An agent that is new does not get a part that was turned down for another.
@@ -43,6 +49,7 @@ pub(super) fn chosen_parts(engine: &Engine, ledger: &Ledger, agent: &dyn Agent, 
     Parts {
         skill: options.skill.unwrap_or(earlier.skill),
         permission: options.permission.unwrap_or(earlier.permission),
+        answers: options.answers.unwrap_or(earlier.answers),
     }
 }
 
@@ -73,5 +80,6 @@ fn installed_parts(engine: &Engine, ledger: &Ledger, connected: &Connected) -> O
     Some(Parts {
         skill: was_chosen(Parts { skill: true, ..Parts::NONE }),
         permission: was_chosen(Parts { permission: true, ..Parts::NONE }),
+        answers: false,
     })
 }

@@ -220,7 +220,15 @@ pub fn family(root: Pid) -> Vec<Pid> {
 
 /// The number is the same for processes that see the same pids. It is zero on a system that has no namespaces.
 pub fn pid_namespace() -> u64 {
-    std::fs::metadata("/proc/self/ns/pid").map_or(0, |about| about.ino())
+    pid_namespace_of("self")
+}
+
+fn pid_namespace_of(process: impl std::fmt::Display) -> u64 {
+    std::fs::metadata(format!("/proc/{process}/ns/pid")).map_or(0, |about| about.ino())
+}
+
+pub(crate) fn is_in_our_pid_namespace(pid: Pid) -> bool {
+    pid_namespace_of(pid) == pid_namespace()
 }
 
 pub fn own_pid() -> Pid {

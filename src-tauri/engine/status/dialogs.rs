@@ -15,6 +15,19 @@ impl Facts {
         open.max_by_key(|(_, dialog)| dialog.at)
     }
 
+    /// Every dialog that is on the screen or waits for it, oldest first, with the id of its thread.
+    pub fn open_dialogs(&self) -> Vec<(&str, &Latest<Dialog>)> {
+        let all = self.hooks.threads().flat_map(|(id, thread)| thread.dialogs.iter().map(move |one| (id, thread, one)));
+        let open = all.filter(|(id, thread, dialog)| self.over_ms(id, thread, dialog).is_none());
+        let mut open: Vec<_> = open.map(|(id, _, dialog)| (id, dialog)).collect();
+        open.sort_by_key(|(_, dialog)| dialog.at);
+        open
+    }
+
+    pub fn is_dialog_open(&self, at: Stamp) -> bool {
+        self.open_dialogs().iter().any(|(_, dialog)| dialog.at == at)
+    }
+
     pub fn is_asking(&self, id: &str) -> bool {
         self.thread(id).is_some_and(|thread| self.on_screen(id, thread).is_some())
     }

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::declared::Declarations;
 use super::screen::Screen;
 use super::stamp::advance;
-use super::{About, Color, Declared, Event, EventKind, Hooks, Latest, Naming, Report, Reported, Stamp, Start, Trace};
+use super::{
+    About, Color, Declared, Event, EventKind, Given, Hooks, Latest, Naming, Report, Reported, Stamp, Start, Trace,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -25,6 +27,9 @@ pub struct Facts {
     pub approved_ms: Option<i64>,
     /// When each dialog was seen to be approved, under that dialog's stamp.
     pub(super) approvals: Vec<Latest<i64>>,
+    /// What the user did in the Inbox.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<Latest<Given>>,
     /// What each thread's own file has told, by the thread's id.
     pub(super) traces: BTreeMap<String, Trace>,
     /// How many of its teammates are at work, if it has any that run in terminals of their own.

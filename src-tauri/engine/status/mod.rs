@@ -12,6 +12,7 @@ mod event;
 mod evidence;
 mod facts;
 mod front;
+mod given;
 mod hooks;
 mod name;
 mod observed;
@@ -33,6 +34,7 @@ pub use event::{
 };
 pub use evidence::Evidence;
 pub use facts::{Facts, Remote, Snooze, Ticket};
+pub use given::Given;
 pub use hooks::Hooks;
 pub use name::*;
 pub use observed::{Activity, FINISH_CONFIRMED_MS, Observed};

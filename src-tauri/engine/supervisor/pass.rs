@@ -52,6 +52,7 @@ impl Supervisor {
             self.unwritable = self.engine.store.try_writing().err().map(|error| format!("Dots may be behind: {error}"));
         }
         self.assign_slots();
+        self.inbox.as_ref().inspect(|inbox| inbox.sweep(self.tabs.values().map(|tab| &tab.session)));
         Some(self.update(&reread))
     }
 

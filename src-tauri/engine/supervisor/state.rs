@@ -14,6 +14,7 @@ use super::tick::Schedule;
 use super::titles::Rewrites;
 use super::{SupervisorKind, Update};
 use crate::files::{self, Lock};
+use crate::inbox;
 use crate::owners::Tab;
 use crate::process::{Process, ProcessId, Tty};
 use crate::sessions::Session;
@@ -44,6 +45,8 @@ pub(super) struct Supervisor {
     pub hook_files: Vec<(PathBuf, Signature)>,
     /// Only the supervisor that holds this lock writes and paints.
     pub job: Option<Lock>,
+    /// It comes and goes with the job.
+    pub inbox: Option<inbox::Server>,
     /// Our agents on terminals, the suspended ones too.
     pub agents: Vec<Process>,
     pub tabs: BTreeMap<Tty, Followed>,
@@ -76,6 +79,7 @@ impl Supervisor {
             settings: SettingsFiles::default(),
             hook_files: Vec::new(),
             job: None,
+            inbox: None,
             agents: Vec::new(),
             tabs: BTreeMap::new(),
             tabless: Vec::new(),

@@ -7,8 +7,8 @@ use super::changes::signature;
 use super::pass::Stale;
 use super::state::{Followed, Supervisor, load_engine};
 use crate::files::Lock;
-use crate::install;
 use crate::process::Process;
+use crate::{inbox, install};
 
 /// A tick notices Ctrl-Z and `fg`, a changed config, and a supervisor's lock that has come free.
 const TICK: Duration = Duration::from_secs(1);
@@ -72,10 +72,14 @@ impl Supervisor {
         }
         let lock_path = self.engine.store.lock_path(LOCK_NAME);
         if !self.job.as_ref().is_some_and(|job| job.guards(&lock_path)) {
+            self.inbox = None;
             self.job = Lock::take(&lock_path, Duration::ZERO).ok().flatten();
             if self.job.is_some() {
                 self.schedule.backfill = Instant::now();
             }
+        }
+        if self.job.is_some() && !self.inbox.as_ref().is_some_and(inbox::Server::is_reachable) {
+            self.inbox = inbox::Server::start(&self.engine).ok();
         }
         // macOS does not report appends to a file that is held open, and any watch can be lost.
         let has_changed =

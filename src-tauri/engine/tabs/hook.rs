@@ -4,15 +4,14 @@ use super::commit::{Timeouts, apply_event, observe};
 use super::daemon;
 use crate::Engine;
 use crate::Result;
-use crate::agents::{Agent, Payload};
+use crate::agents::Agent;
 use crate::owners::{CallerPlace, Tab};
 use crate::process::Pid;
-use crate::status::{EventKind, Stamp};
+use crate::status::{Event, EventKind, Stamp};
 
 /// `at` is when the hook's process started. Returns the tab that the event was for; a call from an agent that owns
 /// none does nothing.
-pub fn hook(engine: &Engine, agent: &dyn Agent, payload: &Payload, at: Stamp) -> Result<Option<Tab>> {
-    let event = agent.decode_with_files(payload);
+pub fn hook(engine: &Engine, agent: &dyn Agent, event: &Event, at: Stamp) -> Result<Option<Tab>> {
     if event.kind.is_none() {
         return Ok(None);
     }
@@ -23,12 +22,12 @@ pub fn hook(engine: &Engine, agent: &dyn Agent, payload: &Payload, at: Stamp) ->
         CallerPlace::Tab(tab) if tab.owner.agent.name() == agent.name() => {
             observe(engine, &tab, Timeouts::HOOK, at, |session| {
                 session.daemon = None;
-                apply_event(engine, &mut session.facts, &event, at);
+                apply_event(engine, &mut session.facts, event, at);
             })?;
             Ok(Some(tab))
         }
         CallerPlace::UnderDaemon(host) if host.agent.name() == agent.name() => {
-            let tab = daemon::hook(engine, &host, &event, at)?;
+            let tab = daemon::hook(engine, &host, event, at)?;
             // Its tab may hold the agent under another name. The next prompt is then linked to that.
             if tab.is_none() && matches!(event.kind, Some(EventKind::Opened | EventKind::Prompted { .. })) {
                 prove(engine.owners().unknown_clients(&host))?;

@@ -62,6 +62,9 @@ pub fn explain(engine: &Engine, tab: &Tab) -> Explanation {
     if let Some(ms) = facts.approved_ms {
         add(Evidence::ProcessTable.name(), "an approved command started".to_owned(), ms);
     }
+    for given in &facts.given {
+        add("inbox", given.value.words().to_owned(), given.at.ms);
+    }
     let progress = match facts.start.phase {
         StartPhase::Loading if facts.is_starting() => Some("It is still loading"),
         StartPhase::Asking(prompt) if facts.is_starting() => Some(prompt.words().1),

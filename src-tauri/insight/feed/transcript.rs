@@ -1,6 +1,6 @@
 //! Finds a session's transcript.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use dotbar_engine::agents::feed::Feed;
 use dotbar_engine::owners::Tab;
@@ -30,15 +30,7 @@ pub fn transcript_of(engine: &Engine, tab: &Tab) -> Result<Transcript> {
         return Err(refusal!("the session in {} runs elsewhere, and its transcript is not read from here", tab.tty));
     }
     format_of(agent)?;
-    let session = sessions::of_tab(engine, tab);
-    let facts = &session.facts;
-    let told = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute() && path.is_file());
-    // With no hooks, or since the agent's own file named another session, only the id is known.
-    let by_id = || history::transcript_of(engine, &session);
-    let path = match told {
-        Some(path) if path.to_string_lossy().contains(facts.session_id()) => Some(path.to_owned()),
-        told => by_id().or(told.map(Path::to_owned)),
-    };
+    let path = history::live_transcript(engine, &sessions::of_tab(engine, tab));
     let missing = || refusal!("the session in {} has no transcript yet", tab.tty; "it appears after the first prompt");
     path.map(|path| Transcript { agent, path }).ok_or_else(missing)
 }

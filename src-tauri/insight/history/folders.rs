@@ -59,8 +59,17 @@ fn file_among<'a>(format: &dyn History, places: impl IntoIterator<Item = &'a Pla
     found.max_by_key(|file| file.version.modified_ms).map(|file| file.path)
 }
 
-/// The path at which a running session is read, by its id alone.
-pub fn transcript_of(engine: &Engine, session: &Session) -> Option<PathBuf> {
+/// The path at which a running session is read. A remote session has none here.
+pub fn live_transcript(engine: &Engine, session: &Session) -> Option<PathBuf> {
+    let facts = Some(&session.facts).filter(|_| session.remote_place().is_none())?;
+    match Some(Path::new(facts.transcript())).filter(|path| path.is_absolute() && path.is_file()) {
+        Some(told) if told.to_string_lossy().contains(facts.session_id()) => Some(told.to_owned()),
+        // With no hooks, or since the agent's own file named another session, only the id is known.
+        told => transcript_by_id(engine, session).or(told.map(Path::to_owned)),
+    }
+}
+
+fn transcript_by_id(engine: &Engine, session: &Session) -> Option<PathBuf> {
     let (format, id) = (session.owner.agent.spec().history?, session.id()?);
     let file = file_among(format, &places::of_session(engine, format, session), id)?;
     Some(format.transcript(&file, id))

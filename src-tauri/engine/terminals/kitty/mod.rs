@@ -10,7 +10,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
-use rustix::net::{AddressFamily, SocketAddrUnix, SocketType};
+use rustix::net::SocketAddrUnix;
 use serde_json::{Value, json};
 
 use super::x11::X11;
@@ -65,12 +65,7 @@ fn connect(socket: &str) -> io::Result<UnixStream> {
         Some(name) => SocketAddrUnix::new_abstract_name(name.as_bytes())?,
         _ => SocketAddrUnix::new(socket)?,
     };
-    let stream = UnixStream::from(rustix::net::socket(AddressFamily::UNIX, SocketType::STREAM, None)?);
-    // The timeout is set first, since it also bounds connecting to a kitty that has hung.
-    stream.set_write_timeout(Some(TIMEOUT))?;
-    stream.set_read_timeout(Some(TIMEOUT))?;
-    rustix::net::connect(&stream, &address)?;
-    Ok(stream)
+    crate::socket::connect(&address, TIMEOUT)
 }
 
 fn exchange(socket: &str, request: &Value) -> io::Result<Value> {

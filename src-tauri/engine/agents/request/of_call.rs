@@ -1,0 +1,154 @@
+//! A tool call as a request. Agents name their tools differently but their inputs alike.
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Map, Value};
+use similar::{Algorithm, DiffTag};
+
+use super::{Question, Request, RequestDetail, RequestKind, TextForm};
+use crate::agents::tools::readable_name;
+
+/// After this a diff is still right, but not the shortest.
+const DIFF_TIME: Duration = Duration::from_millis(50);
+
+/// A call's input. What is not taken from it for the text is shown as details, so that nothing is approved unseen.
+struct Input(Map<String, Value>);
+
+impl Input {
+    fn take(&mut self, names: &[&str]) -> Option<String> {
+        let name = names.iter().find(|name| self.0.get(**name).is_some_and(Value::is_string))?;
+        self.0.remove(*name)?.as_str().map(str::to_owned)
+    }
+
+    fn has(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.0.get(*name).is_some_and(Value::is_string))
+    }
+
+    fn details(self) -> Vec<RequestDetail> {
+        let detail = |(name, value)| match value {
+            Value::String(value) => RequestDetail { name, value },
+            other => RequestDetail { name, value: format!("{other:#}") },
+        };
+        self.0.into_iter().filter(|(_, value)| !value.is_null()).map(detail).collect()
+    }
+}
+
+const PATH: &[&str] = &["file_path", "filePath", "filepath", "path"];
+const OLD: &[&str] = &["old_string", "oldString", "old_str"];
+const NEW: &[&str] = &["new_string", "newString", "new_str"];
+const CONTENT: &[&str] = &["content", "file_text"];
+const COMMAND: &[&str] = &["command", "cmd"];
+
+impl Request {
+    pub fn of_call(name: &str, input: &Value, cwd: &str) -> Self {
+        let mut fields = Input(match input {
+            Value::Object(fields) => fields.clone(),
+            other => Map::from_iter([("input".to_owned(), other.clone())]),
+        });
+        // Anyone can give a server's tool an input like a shell's, and it would then be shown as what it is not.
+        let own = (!name.starts_with("mcp__")).then(|| of_own_tool(name, input, &mut fields)).flatten();
+        let mut request =
+            own.unwrap_or_else(|| Self { wish: format!("use {}", readable_name(name)), ..Self::default() });
+        if request.form == TextForm::Command {
+            request.folder = fields.take(&["workdir", "cwd"]).unwrap_or_else(|| cwd.to_owned());
+        }
+        request.details = fields.details();
+        if request.text.is_empty() && request.form == TextForm::Plain {
+            let lines = request.details.drain(..).map(|RequestDetail { name, value }| format!("{name}: {value}"));
+            request.text = lines.collect::<Vec<_>>().join("\n");
+        }
+        request
+    }
+}
+
+fn of_own_tool(name: &str, input: &Value, fields: &mut Input) -> Option<Request> {
+    let permission = |wish: &str, form, text| Some(Request { wish: wish.to_owned(), form, text, ..Request::default() });
+    if let Some(questions) = input["questions"].as_array().filter(|questions| !questions.is_empty()) {
+        fields.0.remove("questions");
+        Some(Request::of_questions(questions.iter().map(question).collect()))
+    } else if let Some(text) = fields.take(&["plan"]) {
+        Some(Request { kind: RequestKind::Plan, ..permission("carry out this plan", TextForm::Markdown, text)? })
+    } else if name == "apply_patch" {
+        permission("edit files", TextForm::Diff, fields.take(&["command", "patchText", "input"])?)
+    } else if let Some(diff) = fields.take(&["diff"]) {
+        permission("edit a file", TextForm::Diff, diff)
+    } else if [PATH, OLD, NEW].iter().all(|names| fields.has(names)) {
+        let [path, old, new] = [fields.take(PATH)?, fields.take(OLD)?, fields.take(NEW)?];
+        permission("edit a file", TextForm::Diff, diff(&path, old.split('\n').collect(), new.split('\n').collect()))
+    } else if fields.has(PATH) && fields.has(CONTENT) {
+        let [path, content] = [fields.take(PATH)?, fields.take(CONTENT)?];
+        permission(
+            "write a whole file",
+            TextForm::Diff,
+            diff(&path, Vec::new(), content.split_terminator('\n').collect()),
+        )
+    } else {
+        permission("run a command", TextForm::Command, fields.take(COMMAND)?)
+    }
+}
+
+fn question(asked: &Value) -> Question {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let options = asked["options"].as_array().map_or(&[][..], Vec::as_slice);
+    Question {
+        question: text(&asked["question"]),
+        options: options.iter().map(|option| text(&option["label"])).collect(),
+        descriptions: options.iter().map(|option| text(&option["description"])).collect(),
+        multiple: asked["multiSelect"] == true || asked["multiple"] == true,
+        free_text: true,
+    }
+}
+
+/// No line is left out, not even one that stays as it is.
+fn diff(path: &str, old: Vec<&str>, new: Vec<&str>) -> String {
+    let mut lines = vec![format!("@@ {}", path.replace('\n', "\\n"))];
+    let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + DIFF_TIME));
+    for (tag, before, after) in steps.iter().map(similar::DiffOp::as_tag_tuple) {
+        let is_same = tag == DiffTag::Equal;
+        lines.extend(old[before].iter().map(|line| format!("{}{line}", if is_same { ' ' } else { '-' })));
+        lines.extend(new[after].iter().filter(|_| !is_same).map(|line| format!("+{line}")));
+    }
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn shown(name: &str, input: Value) -> (TextForm, String, Vec<String>) {
+        let Request { form, text, details, .. } = Request::of_call(name, &input, "/p");
+        (form, text, details.into_iter().map(|detail| format!("{}={}", detail.name, detail.value)).collect())
+    }
+
+    #[test]
+    fn every_field_of_a_call_is_in_the_text_or_the_details() {
+        assert_eq!(
+            shown("Bash", json!({"command": "ls\nrm x", "dangerouslyDisableSandbox": true})),
+            (TextForm::Command, "ls\nrm x".into(), vec!["dangerouslyDisableSandbox=true".into()])
+        );
+        assert_eq!(
+            shown(
+                "Edit",
+                json!({"file_path": "a\n+b", "old_string": "x\ny", "new_string": "x\nz\n", "replace_all": true})
+            ),
+            (TextForm::Diff, "@@ a\\n+b\n x\n-y\n+z\n+".into(), vec!["replace_all=true".into()])
+        );
+        assert_eq!(
+            shown("Write", json!({"file_path": "a", "content": "one\r\ntwo\n"})),
+            (TextForm::Diff, "@@ a\n+one\r\n+two".into(), vec![])
+        );
+        assert_eq!(
+            shown("Read", json!({"file_path": "a", "limit": 3})),
+            (TextForm::Plain, "file_path: a\nlimit: 3".into(), vec![])
+        );
+    }
+
+    #[test]
+    fn a_servers_tool_is_named_and_never_passes_for_a_shell_or_a_question() {
+        let request = Request::of_call("mcp__db__drop", &json!({"command": "ls", "questions": [1]}), "/p");
+        assert_eq!((request.kind, request.form), (RequestKind::Permission, TextForm::Plain));
+        assert_eq!((&*request.wish, &*request.text), ("use db drop", "command: ls\nquestions: [\n  1\n]"));
+    }
+}

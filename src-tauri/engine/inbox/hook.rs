@@ -1,0 +1,61 @@
+//! A hook's part: telling the supervisor what a dialog asks, and waiting for the user's decision.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::open::TEXT_LIMIT;
+use super::session_of;
+use super::wire::{Call, Connection, Outcome};
+use crate::agents::request::Request;
+use crate::agents::{Agent, Payload};
+use crate::owners::Tab;
+use crate::status::{Dialog, Event, EventKind, Stamp};
+use crate::{Engine, clock};
+
+/// A supervisor that has hung holds a hook up for no longer than this at each step.
+const TIMEOUT: Duration = Duration::from_millis(250);
+/// The supervisor ends the wait when the dialog closes. In case it has hung, the hook looks for itself this often.
+const OWN_LOOK: Duration = Duration::from_millis(1500);
+
+/// Does nothing unless the event is a dialog and a supervisor listens. With `may_wait`, it stays until the dialog is
+/// over, and prints the decision if the user gave one in the Inbox.
+pub fn tell(engine: &Engine, tab: &Tab, event: &Event, payload: &[u8], at: Stamp, may_wait: bool) {
+    let Some(EventKind::Asked(dialog)) = &event.kind else { return };
+    let Some(connection) = Connection::open(engine, TIMEOUT) else { return };
+    let (agent, owner) = (tab.owner.agent, tab.owner.process.id);
+    let request = Box::new(request_in(agent, payload, dialog));
+    // An agent may hide a subagent's dialog for as long as its hook runs.
+    let waits = may_wait
+        && event.thread.is_empty()
+        && request.tab_only.is_none()
+        && engine.manifest.takes_answers(agent.name());
+    if connection.write(&Call::Tell { owner, at, request, waits }).is_ok() && waits {
+        let is_open = || session_of(engine, owner).is_ok_and(|session| session.facts.is_dialog_open(at));
+        await_decision(connection, is_open).ok();
+    }
+}
+
+/// The event was read leniently. A request must be read whole, or it could be allowed for what it is not.
+fn request_in(agent: &dyn Agent, payload: &[u8], dialog: &Dialog) -> Request {
+    let whole = Some(payload)
+        .filter(|bytes| bytes.len() as u64 <= TEXT_LIMIT)
+        .and_then(|bytes| serde_json::from_slice(bytes).ok());
+    whole.and_then(|whole| agent.request(&Payload(whole))).unwrap_or_else(|| Request::of_dialog(dialog))
+}
+
+fn await_decision(mut connection: Connection, is_open: impl Fn() -> bool) -> io::Result<()> {
+    connection.read::<Outcome<()>>()?.map_err(io::Error::other)?;
+    while !connection.is_ready(OWN_LOOK) {
+        if !is_open() {
+            return Ok(());
+        }
+    }
+    let (until_ms, decision): (i64, Value) = connection.read()?;
+    if clock::now().ms > until_ms {
+        return Ok(());
+    }
+    writeln!(io::stdout(), "{decision}")?;
+    connection.write(&Outcome::Ok(()))
+}

@@ -1,0 +1,23 @@
+//! The last prompt and the answer to it, whole.
+
+use std::path::Path;
+
+use dotbar_engine::sessions::Session;
+use dotbar_engine::{Doing, Result, secrets};
+
+use crate::escapes::without_escapes;
+use crate::history;
+
+/// Both are masked and safe to print.
+pub fn last(session: &Session, transcript: &Path) -> Result<(Option<String>, Option<String>)> {
+    let Some(format) = session.owner.agent.spec().history else { return Ok((None, None)) };
+    let (mut prompt, mut texts) = (None, Vec::new());
+    let read = history::since_last_prompt(format, transcript, |said| match said.is_user {
+        true => prompt = Some(said.text),
+        false => texts.push(said.text),
+    });
+    read.doing("read", transcript)?;
+    let answer = texts.iter().rev().map(|text| text.trim_matches('\n')).collect::<Vec<_>>().join("\n\n");
+    let shown = |text: String| secrets::mask(without_escapes(&text).trim_end());
+    Ok((prompt.map(shown), Some(answer).filter(|answer| !answer.is_empty()).map(shown)))
+}
