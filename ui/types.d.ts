@@ -46,6 +46,10 @@ export interface Commands {
   connect(given: { options: Options, login: boolean, shown: Preview }): null; // [Connect]
 }
 
+export type Account = { agent: string, display_name: string,
+  /** Its settings folder, which tells two accounts of one agent apart. */ folder: string, as_of: string,
+  /** There is at least one, and the shortest comes first. */ windows: Array<AccountWindow>, };
+export type AccountWindow = { minutes: number, percent: number, resets_at?: string, };
 export type Action = { "snooze": number } | "park" | "clear" | { "rename": string };
 export type AgentHealth = { name: string, display_name: string, is_connected: boolean, checks: Array<Check>, };
 export type AgentRoute = { name: string, agent: string, tty: string | null,
@@ -55,7 +59,8 @@ export type Board = {
   /** The most urgent comes first. */ tiles: Array<Tile>,
   /** An example is "4 need you · 1 finished". */ summary: string, offer: Offer | null,
   /** The key of the session whose tab was last in front, for a host that asked. */ front: string | null, pulses: boolean,
-  /** What the user should know, such as a mistake in the config. */ problem: string | null, };
+  /** What the user should know, such as a mistake in the config. */ problem: string | null,
+  /** The accounts of which a limit is known. */ usage: Array<Account>, };
 export type BoundShortcuts = { next: string, find: string, problems: Array<string>, };
 export type Call = {
   /** This is unique in a feed. */ id: string,
@@ -72,6 +77,8 @@ export type Commit = {
 export type Content = { width: number, height: number,
   /** This is the height of the dots alone, which stay put when the rest opens. */ strip: number,
   /** The list shows, and so the bar has the keyboard. */ is_open: boolean, };
+export type ContextUse = { used: number, window: number,
+  /** This is the agent's own figure where that can be had, so it need not be `used` over `window`. */ percent: number, };
 export type Detail = { agent: string, terminal: string, resume_command: string | null,
   /** This reads like "610 MB in 9 processes · 3% CPU". */ usage: string,
   /** Each stretch has the time at which it began, and its kind. */ timeline: Array<[number, "working" | "waiting" | "resting"]>, decided_by: string, evidence: Array<{ source: string, says: string, age_ms: number }>, };
@@ -173,7 +180,9 @@ export type Tile = {
   /** The state in a word or two. */ state: string, reason: string, since_ms: number, group: Group, mark: Mark,
   /** It is written `#rrggbb`, and is `None` for a dot with no colour. */ color: string | null,
   /** The colour for a mark drawn on the dot. */ ink: string | null, emoji: string, stopped: boolean, urgent: boolean,
-  /** Its reason leads to the Network page. */ cut_off: boolean, folder: string, branch: string, };
+  /** Its reason leads to the Network page. */ cut_off: boolean, folder: string, branch: string,
+  /** This is the agent's display name. */ agent: string, context: ContextUse | null,
+  /** When the usage limit that stopped it ends, in RFC 3339. */ resets_at: string | null, };
 export type Tunnel = { interface: string, description: string, up: boolean,
   /** The router's ping check: `pass`, `fail`, another word of its own, or empty for none. */ check: string, handshake_seconds: number | null, received: number, sent: number, };
 export type Worktree = { path: string, branch: string | null,

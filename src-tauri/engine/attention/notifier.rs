@@ -141,6 +141,9 @@ mod tests {
             remote: None,
             folder,
             branch,
+            agent: String::new(),
+            context: None,
+            resets_at: None,
         }
     }
 

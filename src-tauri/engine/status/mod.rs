@@ -24,6 +24,7 @@ mod start;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod usage;
 
 pub use change::Change;
 pub use color::{Color, Rgb, Variant};
@@ -41,3 +42,4 @@ pub use observed::{Activity, FINISH_CONFIRMED_MS, Observed};
 pub use shown::{Face, Group, Shown, Wording};
 pub use stamp::{Latest, Stamp};
 pub use start::*;
+pub use usage::ContextUse;

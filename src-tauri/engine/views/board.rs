@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
+use super::Account;
 use crate::Engine;
 use crate::sessions::{self, Session};
-use crate::status::{Activity, Color, Group, Shown, Variant};
+use crate::status::{Activity, Color, ContextUse, Group, Shown, Variant};
 use crate::store::RecordSource;
 use crate::{clock, text};
 
@@ -58,6 +59,11 @@ pub struct Tile {
     pub cut_off: bool,
     pub folder: String,
     pub branch: String,
+    /// This is the agent's display name.
+    pub agent: String,
+    pub context: Option<ContextUse>,
+    /// When the usage limit that stopped it ends, in RFC 3339.
+    pub resets_at: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
@@ -72,6 +78,8 @@ pub struct Board {
     pub pulses: bool,
     /// What the user should know, such as a mistake in the config.
     pub problem: Option<String>,
+    /// The accounts of which a limit is known.
+    pub usage: Vec<Account>,
 }
 
 /// Something that the bar asks the user.
@@ -189,5 +197,8 @@ fn tile(engine: &Engine, slot: usize, session: &Session, shown: &Shown) -> Tile 
         cut_off: shown.is_network_error(),
         folder: engine.paths.abbreviate(std::path::Path::new(session.facts.cwd())),
         branch: session.facts.branch.clone(),
+        agent: session.agent().display_name().to_owned(),
+        context: None,
+        resets_at: None,
     }
 }

@@ -3,7 +3,9 @@
 mod board;
 mod explain;
 mod row;
+mod usage;
 
 pub use board::{Board, Mark, Offer, OfferKind, Tile, board, current_board, state_name};
 pub use explain::{EvidenceLine, Explanation, explain};
 pub use row::{Row, row};
+pub use usage::{Account, AccountWindow};
