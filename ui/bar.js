@@ -145,7 +145,7 @@ onClicks({
   count: () => (isOpen ? close() : setOpen(true)),
   notice: () => tell(""),
   next: () => close(() => invoke("next")),
-  find: () => close(() => invoke("open_finder")),
+  find: () => close(() => invoke("open_inbox", { key: null })),
   panel: () => close(() => invoke("open_panel", { page: null, key: null })),
   connect: () => answerConsent("yes") || invoke("open_connect"),
   restore: () => invoke("open_panel", { page: "snapshots", key: autosave.offer?.name ?? null }),

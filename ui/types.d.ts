@@ -1,20 +1,22 @@
 // `make types` generates this from src-tauri/app/.
 
 export interface Commands {
-  board(): FirstBoard; // [Bar, Finder, Panel]
+  board(): FirstBoard; // [Bar, Inbox, Panel]
   fit(given: { content: Content }): null; // [Bar]
   drag(given: { moved: Point, done: boolean }): null; // [Bar]
-  jump(given: { key: string }): null; // [Bar, Finder, Panel]
+  jump(given: { key: string }): null; // [Bar, Inbox, Panel]
   next(): null; // [Bar]
   open_ticket(given: { key: string }): null; // [Bar, Panel]
-  open_connect(): null; // [Bar]
-  open_finder(): null; // [Bar]
-  close_finder(): null; // [Finder]
-  open_panel(given: { page: string | null, key: string | null }): null; // [Bar, Finder]
+  open_connect(): null; // [Bar, Inbox, Panel]
+  open_inbox(given: { key: string | null }): null; // [Bar]
+  close_inbox(): null; // [Inbox]
+  inbox_state(): InboxState; // [Inbox]
+  inbox_ready(): null; // [Inbox]
+  open_panel(given: { page: string | null, key: string | null }): null; // [Bar, Inbox]
   wanted(): [string | null, string | null]; // [Panel]
   autosave_status(): AutosaveStatus; // [Bar]
-  shortcuts(): BoundShortcuts; // [Bar, Panel]
-  act(given: { key: string, action: Action }): null; // [Bar, Finder, Panel]
+  shortcuts(): BoundShortcuts; // [Bar, Inbox, Panel]
+  act(given: { key: string, action: Action }): null; // [Bar, Inbox, Panel]
   detail(given: { key: string }): Detail; // [Panel]
   calls(given: { key: string, afresh: boolean }): Array<Call> | null; // [Panel]
   call(given: { id: string }): CallDetail; // [Panel]
@@ -96,6 +98,7 @@ export type Group = "needs" | "finished" | "working" | "snoozed" | "parked" | "i
 export type LastDesk = {
   /** The snapshot to restore. */ name: string,
   /** How many of its sessions do not run again yet. */ sessions: number, };
+export type InboxState = { is_open: boolean, key: string | null, };
 export type Level = "ok" | "warning" | "broken";
 export type LineCounts = { added: number, removed: number, };
 export type Listing = { found: Array<Past>,
@@ -112,7 +115,7 @@ export type Options = {
   /** Link `status` into `~/.local/bin`. */ link: boolean | null,
   /** Take the profile that is offered. */ profile: boolean | null, };
 export type Outcome = "open" | "running" | "cannot";
-export type PageEvent = { "name": "board", "data": Board } | { "name": "autosave", "data": AutosaveStatus } | { "name": "shortcuts", "data": BoundShortcuts } | { "name": "notice", "data": string } | { "name": "bar_visible", "data": boolean } | { "name": "room", "data": [boolean, number] } | { "name": "pointer", "data": [number, number] | null } | { "name": "wheel", "data": number } | { "name": "finder_open", "data": boolean } | { "name": "panel_wanted", "data": null } | { "name": "searched", "data": [number, number] };
+export type PageEvent = { "name": "board", "data": Board } | { "name": "autosave", "data": AutosaveStatus } | { "name": "shortcuts", "data": BoundShortcuts } | { "name": "notice", "data": string } | { "name": "bar_visible", "data": boolean } | { "name": "room", "data": [boolean, number] } | { "name": "pointer", "data": [number, number] | null } | { "name": "wheel", "data": number } | { "name": "inbox", "data": InboxState } | { "name": "panel_wanted", "data": null } | { "name": "searched", "data": [number, number] };
 export type Past = { id: string, agent: string,
   /** This is as the agent wrote it, so it is not safe to print. It is empty if the agent kept no note of it. */ cwd: string,
   /** This is empty if nothing was asked. */ title: string, updated: string, updated_ms: number, live: boolean, tty: string | null, path: string,

@@ -5,6 +5,8 @@ use dotbar_insight::snapshots::AutosaveStatus;
 use serde::Serialize;
 use tauri::{AppHandle, Emitter};
 
+use crate::shell::inbox::InboxState;
+
 #[derive(Clone, Serialize, strum::IntoStaticStr, ts_rs::TS)]
 #[serde(tag = "name", content = "data", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -23,7 +25,7 @@ pub enum PageEvent {
     /// The wheel turned this many notches downward over the bar.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     Wheel(f64),
-    FinderOpen(bool),
+    Inbox(InboxState),
     /// The panel was asked for again, and the command `wanted` says at which page.
     PanelWanted(()),
     /// A search of history has read this many files, out of that many.

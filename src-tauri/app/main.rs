@@ -13,7 +13,7 @@ use dotbar_engine::Engine;
 use dotbar_engine::install::{self, program};
 use tauri::{AppHandle, Manager, RunEvent};
 
-use crate::shell::{actions, bar, login, notifications, shortcuts, tray, windows};
+use crate::shell::{actions, bar, inbox, login, notifications, shortcuts, tray, windows};
 use crate::state::report;
 
 fn main() -> ExitCode {
@@ -49,6 +49,7 @@ fn run() -> anyhow::Result<()> {
         .manage(state::FollowedTranscript::default())
         .manage(state::LiveBoard::default())
         .manage(commands::UsageMeter::default())
+        .manage(inbox::Inbox::default())
         .manage(shortcuts::Keys::default())
         .manage(windows::Wanted::default())
         .invoke_handler(commands::answer_page)
@@ -85,5 +86,5 @@ fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
 
 /// Runs `dotbar find` or `dotbar panel`, which serve desktops where the user binds the keys.
 fn open(app: &AppHandle, window: &str) {
-    if window == "find" { actions::open_finder(app) } else { actions::open_panel(app, None, None) }
+    if window == "find" { actions::open_inbox(app, None) } else { actions::open_panel(app, None, None) }
 }

@@ -13,7 +13,7 @@ const SELECTED: &str = "[aria-selected=true]";
 
 fn open_by_shortcut<'a>(screen: &Screen, app: &'a App) -> Element<'a> {
     screen.press("ctrl+alt+p");
-    let finder = app.focused_page(FINDER);
+    let finder = app.focused_page(INBOX);
     finder.find("combobox", "Find a session").is(":focus:placeholder-shown");
     finder
 }
@@ -43,7 +43,7 @@ fn seventy_sessions_are_worked_through_by_keyboard() {
     screen.type_text(" emile");
     screen.press("Return");
     sessions.has_in_front(33);
-    wait_eq(|| screen.window(FINDER), None);
+    wait_eq(|| screen.window(INBOX), None);
 
     // It opens empty, on the most urgent. Esc gives the keyboard back and goes nowhere.
     open_by_shortcut(&screen, &sessions.app).find("option", "*Allow Bash: make").is(SELECTED).has_color(LIGHTBLUE);
@@ -52,7 +52,7 @@ fn seventy_sessions_are_worked_through_by_keyboard() {
         wait_until("the snooze", || agents[snoozed].row()["snoozed_until"].is_string());
     }
     screen.press("Escape");
-    wait_eq(|| screen.window(FINDER), None);
+    wait_eq(|| screen.window(INBOX), None);
     screen.has_keyboard(TERMINAL);
     sessions.has_in_front(33);
 }
@@ -68,9 +68,9 @@ fn a_shortcut_that_is_taken_is_said_and_another_can_be_set() {
     sessions.agents[0].hook(permission("make"));
     screen.press("Num_Lock ctrl+alt+j");
     sessions.has_in_front(0);
-    sessions.app.open(FINDER).lists("option", &["*Permission*", "*Working*"]);
+    sessions.app.open(INBOX).lists("option", &["*Permission*", "*Working*"]);
     screen.activate(TERMINAL);
-    wait_eq(|| screen.window(FINDER), None);
+    wait_eq(|| screen.window(INBOX), None);
 }
 
 #[test]

@@ -97,7 +97,7 @@ fn a_key_that_closes_a_window_does_not_repeat_into_the_terminal() {
     let terminal = Terminal::open(&screen);
     let app = App::start(&screen);
     screen.shows_color(BAR, LIGHTBLUE);
-    for (window, key) in [(FINDER, "Escape"), (FINDER, "Return"), (PANEL, "ctrl+w")] {
+    for (window, key) in [(INBOX, "Escape"), (INBOX, "Return"), (PANEL, "ctrl+w")] {
         app.open(window).find("option", "*Permission*").has_color(LIGHTBLUE);
         hold(&screen, key);
         wait_eq(|| screen.window(window), None);

@@ -26,29 +26,31 @@ use request::{Command, commands};
 use crate::events::BoundShortcuts;
 use crate::shell::placement::{Content, Point};
 use crate::shell::windows::{PanelTarget, Window};
-use crate::shell::{actions, bar};
+use crate::shell::{actions, bar, inbox};
 
 // A line gives the windows that may call a command, and the function that answers it and lends it its name.
 commands! {
     // These run on the main thread, in the order of their requests. They cannot fail, and must not wait.
     quick {
-        [Bar Finder Panel] live::board() -> live::FirstBoard;
+        [Bar Inbox Panel] live::board() -> live::FirstBoard;
         [Bar] bar::fit(content: Content) -> ();
         [Bar] bar::drag(moved: Point, done: bool) -> ();
-        [Bar Finder Panel] actions::jump(key: String) -> ();
+        [Bar Inbox Panel] actions::jump(key: String) -> ();
         [Bar] actions::next() -> ();
         [Bar Panel] actions::open_ticket(key: String) -> ();
-        [Bar] actions::open_connect() -> ();
-        [Bar] actions::open_finder() -> ();
-        [Finder] actions::close_finder() -> ();
-        [Bar Finder] actions::open_panel(page: Option<String>, key: Option<String>) -> ();
+        [Bar Inbox Panel] actions::open_connect() -> ();
+        [Bar] actions::open_inbox(key: Option<String>) -> ();
+        [Inbox] actions::close_inbox() -> ();
+        [Inbox] inbox::inbox_state() -> inbox::InboxState;
+        [Inbox] inbox::inbox_ready() -> ();
+        [Bar Inbox] actions::open_panel(page: Option<String>, key: Option<String>) -> ();
         [Panel] live::wanted() -> PanelTarget;
         [Bar] snapshots::autosave_status() -> AutosaveStatus;
-        [Bar Panel] settings::shortcuts() -> BoundShortcuts;
+        [Bar Inbox Panel] settings::shortcuts() -> BoundShortcuts;
     }
     // These run on a thread that may block. Each gets a fresh engine, and the page gets its error as text.
     slow {
-        [Bar Finder Panel] live::act(key: String, action: Action) -> ();
+        [Bar Inbox Panel] live::act(key: String, action: Action) -> ();
         [Panel] live::detail(key: String) -> live::Detail;
         [Panel] calls::calls(key: String, afresh: bool) -> Option<Vec<Call>>;
         [Panel] calls::call(id: String) -> CallDetail;

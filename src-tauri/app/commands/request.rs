@@ -86,7 +86,7 @@ mod tests {
     #[test]
     fn a_window_is_refused_the_commands_of_other_windows() {
         assert_eq!(permitted(Window::Panel, "rewire").unwrap().name, "rewire");
-        for (window, name) in [(Window::Bar, "rewire"), (Window::Finder, "save_setting"), (Window::Connect, "board")] {
+        for (window, name) in [(Window::Bar, "rewire"), (Window::Inbox, "save_setting"), (Window::Connect, "board")] {
             let refusal = permitted(window, name).err().unwrap().to_string();
             assert_eq!(refusal, format!("the {window} window may not call {name}"));
         }

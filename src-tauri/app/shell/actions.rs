@@ -5,7 +5,7 @@ use dotbar_engine::terminals::Jump;
 use dotbar_engine::{attention, child, tabs};
 use tauri::{AppHandle, Manager};
 
-use super::{bar, windows};
+use super::{bar, inbox, windows};
 use crate::platform;
 use crate::state::{LiveBoard, engine};
 
@@ -26,7 +26,7 @@ fn tell_if_partial(app: &AppHandle, jump: Jump) {
 
 pub fn jump(app: &AppHandle, key: String) {
     attempt(app, "jump", move |app| {
-        windows::hide_finder(app)?;
+        inbox::hide(app)?;
         let engine = &engine()?;
         if app.state::<LiveBoard>().tile(&key)?.tty.is_none() {
             tabs::acknowledge_tabless(engine, &key)?;
@@ -39,7 +39,7 @@ pub fn jump(app: &AppHandle, key: String) {
 
 pub fn next(app: &AppHandle) {
     attempt(app, "jump", |app| {
-        windows::hide_finder(app)?;
+        inbox::hide(app)?;
         let engine = &engine()?;
         match attention::next(engine, false)? {
             Some((_, jump)) => tell_if_partial(app, jump?),
@@ -49,13 +49,14 @@ pub fn next(app: &AppHandle) {
     });
 }
 
-pub fn open_finder(app: &AppHandle) {
-    attempt(app, "open the finder", windows::open_finder);
+/// `key` is the session whose card to show.
+pub fn open_inbox(app: &AppHandle, key: Option<String>) {
+    attempt(app, "open the Inbox", |app| inbox::open(app, key));
 }
 
-pub fn close_finder(app: &AppHandle) {
-    attempt(app, "close the finder", |app| {
-        windows::hide_finder(app)?;
+pub fn close_inbox(app: &AppHandle) {
+    attempt(app, "close the Inbox", |app| {
+        inbox::hide(app)?;
         platform::return_to_front_app()
     });
 }
@@ -63,7 +64,7 @@ pub fn close_finder(app: &AppHandle) {
 /// `key` is what to select on that `page`.
 pub fn open_panel(app: &AppHandle, page: Option<String>, key: Option<String>) {
     attempt(app, "open the panel", |app| {
-        windows::hide_finder(app)?;
+        inbox::hide(app)?;
         windows::open_panel(app, (page, key))
     });
 }

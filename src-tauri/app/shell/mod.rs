@@ -2,6 +2,7 @@
 
 pub mod actions;
 pub mod bar;
+pub mod inbox;
 pub mod login;
 pub mod notifications;
 pub mod placement;

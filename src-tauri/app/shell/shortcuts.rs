@@ -36,15 +36,18 @@ pub fn apply(app: &AppHandle, wanted: &Shortcuts) {
     }
     report(platform::release_keys(app));
     let mut problems = Vec::new();
-    let mut take = |keys: &str, command: &str, press| match (!keys.is_empty()).then(|| bind(app, keys, press)) {
-        Some(Err(why)) => {
-            problems.push(format!("{why}. Bind “{command}” in your desktop, or see Settings."));
-            String::new()
-        }
-        _ => keys.to_owned(),
-    };
-    let (next, find) =
-        (take(&wanted.next, "status next", actions::next), take(&wanted.find, "dotbar find", actions::open_finder));
+    let mut take =
+        |keys: &str, command: &str, press: fn(&AppHandle)| match (!keys.is_empty()).then(|| bind(app, keys, press)) {
+            Some(Err(why)) => {
+                problems.push(format!("{why}. Bind “{command}” in your desktop, or see Settings."));
+                String::new()
+            }
+            _ => keys.to_owned(),
+        };
+    let (next, find) = (
+        take(&wanted.next, "status next", actions::next),
+        take(&wanted.find, "dotbar find", |app| actions::open_inbox(app, None)),
+    );
     let bound = BoundShortcuts { next, find, problems };
     *state.bound.lock() = bound.clone();
     report(PageEvent::Shortcuts(bound).send(app));

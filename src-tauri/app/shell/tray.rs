@@ -85,7 +85,7 @@ impl Contents {
         }
         menu.separator()
             .text("next", "Next who needs you")
-            .text("find", "Find a session…")
+            .text("find", "Inbox…")
             .text("panel", "Panel and settings…")
             .separator()
             .item(&CheckMenuItemBuilder::with_id("bar", "Show bar").checked(self.bar_is_visible).build(app)?)
@@ -114,7 +114,7 @@ fn choose(app: &AppHandle, id: &str) {
         "bar" => report(bar::set_visible(app, !app.state::<bar::Bar>().is_visible())),
         "login" => login::set(app, !login::is_on()).unwrap_or_else(|error| bar::tell(app, &format!("{error:#}"))),
         "next" => actions::next(app),
-        "find" => actions::open_finder(app),
+        "find" => actions::open_inbox(app, None),
         "panel" => actions::open_panel(app, None, None),
         "connect" => actions::open_connect(app),
         key => actions::jump(app, key.to_owned()),

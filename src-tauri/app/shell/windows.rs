@@ -1,21 +1,13 @@
 //! The windows, of which all but the bar are made on demand. Open them off the main thread.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent, Wry};
 
 use crate::events::PageEvent;
-use crate::platform;
-use crate::state::{FollowedTranscript, LiveBoard, report};
-
-/// On X11 a key that anyone has grabbed looks like a loss of focus for as long as it is down.
-const BLUR_GRACE: Duration = Duration::from_millis(400);
-
-/// This count tells a finder that was left from one that has been asked for again since.
-static OPENINGS: AtomicUsize = AtomicUsize::new(0);
+use crate::state::{FollowedTranscript, LiveBoard};
 
 /// The panel opens at this page, and selects this key on it.
 pub type PanelTarget = (Option<String>, Option<String>);
@@ -32,7 +24,7 @@ type Builder<'a> = WebviewWindowBuilder<'a, Wry, AppHandle>;
 pub enum Window {
     Bar,
     Connect,
-    Finder,
+    Inbox,
     Panel,
 }
 
@@ -47,7 +39,11 @@ impl Window {
 }
 
 /// Brings a window to the front, after making it if it does not exist.
-fn raise(app: &AppHandle, window: Window, make: impl FnOnce(Builder) -> tauri::Result<WebviewWindow>) -> Result<()> {
+pub fn raise(
+    app: &AppHandle,
+    window: Window,
+    make: impl FnOnce(Builder) -> tauri::Result<WebviewWindow>,
+) -> Result<()> {
     // Two quick requests must not both make the window.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
@@ -79,51 +75,4 @@ pub fn open_panel(app: &AppHandle, target: PanelTarget) -> Result<()> {
         Ok(window)
     })?;
     PageEvent::PanelWanted(()).send(app)
-}
-
-/// The finder is kept once made, since keys that are typed while a page loads are lost.
-pub fn open_finder(app: &AppHandle) -> Result<()> {
-    OPENINGS.fetch_add(1, Ordering::Relaxed);
-    // A window manager would place the finder anew each time that it shows.
-    Window::Finder.find(app).map(|finder| finder.center()).transpose()?;
-    platform::remember_front_app();
-    raise(app, Window::Finder, |window| {
-        let window = window
-            .title("Dotbar Finder")
-            .inner_size(560.0, 440.0)
-            .decorations(false)
-            .resizable(false)
-            .always_on_top(true)
-            .visible_on_all_workspaces(true)
-            .skip_taskbar(true)
-            .build()?;
-        let finder = window.clone();
-        window.on_window_event(move |event| match event {
-            WindowEvent::CloseRequested { api, .. } => {
-                api.prevent_close();
-                report(hide_finder(finder.app_handle()));
-            }
-            WindowEvent::Focused(false) => drop(tauri::async_runtime::spawn(hide_if_left(finder.clone()))),
-            _ => {}
-        });
-        Ok(window)
-    })?;
-    PageEvent::FinderOpen(true).send(app)
-}
-
-async fn hide_if_left(finder: WebviewWindow) {
-    let openings = OPENINGS.load(Ordering::Relaxed);
-    tokio::time::sleep(BLUR_GRACE).await;
-    if finder.is_visible().unwrap_or(false)
-        && !finder.is_focused().unwrap_or(true)
-        && OPENINGS.load(Ordering::Relaxed) == openings
-    {
-        report(hide_finder(finder.app_handle()));
-    }
-}
-
-pub fn hide_finder(app: &AppHandle) -> Result<()> {
-    let Some(finder) = Window::Finder.find(app) else { return Ok(()) };
-    finder.hide()?;
-    PageEvent::FinderOpen(false).send(app)
 }

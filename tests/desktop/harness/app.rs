@@ -12,7 +12,7 @@ use super::webdriver::WebDriver;
 
 pub const BAR: &str = "Dotbar";
 pub const CONNECT: &str = "Connect Dotbar";
-pub const FINDER: &str = "Dotbar Finder";
+pub const INBOX: &str = "Dotbar Inbox";
 pub const PANEL: &str = "Dotbar Panel";
 
 /// Starts a display whose HOME has Claude Code connected.
@@ -55,7 +55,7 @@ impl<'a> App<'a> {
     /// Runs `dotbar find` or `dotbar panel`, and waits until that window is ready for keys.
     #[track_caller]
     pub fn open(&self, title: &'static str) -> Element<'_> {
-        let verb = if title == FINDER { "find" } else { "panel" };
+        let verb = if title == INBOX { "find" } else { "panel" };
         assert!(self.screen.sandbox.app().arg(verb).status().unwrap().success());
         self.focused_page(title)
     }

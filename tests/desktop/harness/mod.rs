@@ -7,7 +7,7 @@ mod screen;
 mod sessions;
 mod webdriver;
 
-pub use app::{App, BAR, CONNECT, FINDER, PANEL, connected_screen, is_collapsed};
+pub use app::{App, BAR, CONNECT, INBOX, PANEL, connected_screen, is_collapsed};
 pub use element::{Element, MARKUP};
 pub use screen::{GREEN, HEIGHT, LIGHTBLUE, Screen, WIDTH, YELLOW};
 pub use sessions::{Sessions, TERMINAL, claude_with_history};

@@ -1,4 +1,4 @@
-// The finder: type, then Enter.
+// The Inbox: type, then Enter.
 
 import { invoke, listen } from "./backend.js";
 import { byId, setText } from "./dom.js";
@@ -9,7 +9,7 @@ import { Picker } from "./picker.js";
 
 const HINTS = "Enter jumps · Ctrl+Enter shows details · Ctrl+S snoozes or wakes · Esc goes back";
 
-let isOpen = true;
+let isOpen = false;
 const picker = new Picker(({ key }, { ctrlKey, metaKey }) =>
   whenKeyIsUp(() => (ctrlKey || metaKey ? invoke("open_panel", { page: null, key }) : invoke("jump", { key }))),
 );
@@ -20,7 +20,7 @@ byId("list").addEventListener("click", ({ target }) => {
 });
 document.addEventListener("keydown", (event) => {
   setText("hints", HINTS);
-  if (event.key === "Escape") whenKeyIsUp(() => invoke("close_finder"));
+  if (event.key === "Escape") whenKeyIsUp(() => invoke("close_inbox"));
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || !picker.selected) return;
   event.preventDefault();
   const { key } = picker.selected;
@@ -31,18 +31,24 @@ document.addEventListener("keydown", (event) => {
   invoke("act", { key, action }).catch((error) => setText("hints", String(error)));
 });
 
+/**
+ * The field is emptied on closing: on opening, that could wipe the first keys.
+ * @param {import("./types").InboxState} state
+ */
+function show({ is_open, key }) {
+  isOpen = is_open;
+  if (!isOpen) return picker.startOver(null);
+  picker.pick(key);
+  invoke("inbox_ready");
+}
+
 await listen({
   board({ tiles }) {
     picker.tiles = tiles;
     if (isOpen) picker.draw();
   },
-  // The field is emptied on closing: on opening, that could wipe the first keys.
-  finder_open(open) {
-    isOpen = open;
-    if (isOpen) picker.pick(null);
-    else picker.startOver(null);
-  },
+  inbox: show,
 });
 setText("hints", HINTS);
 picker.tiles = (await invoke("board")).board?.tiles ?? [];
-picker.pick(null);
+show(await invoke("inbox_state"));
