@@ -2,6 +2,7 @@
 //!
 //! Dotbar ignores every agent whose HOME is not its own, so nothing here can reach a real one.
 
+mod answering;
 pub mod events;
 mod job;
 mod pty;
@@ -13,6 +14,7 @@ mod tmux;
 use std::fmt::Debug;
 use std::time::{Duration, Instant};
 
+pub use answering::Asking;
 pub use job::{Job, Outcome};
 pub use pty::{Effect, ITERM, Tab};
 pub use sandbox::{Sandbox, Started, built, find_program, use_build};

@@ -20,6 +20,7 @@ mod hardships;
 mod history;
 mod hook;
 mod import;
+mod inbox;
 mod install;
 mod launch;
 mod layout;

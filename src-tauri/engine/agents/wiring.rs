@@ -70,6 +70,11 @@ pub fn hook_command(agent: &dyn Agent) -> String {
     format!(r#""$HOME/{PROGRAM_UNDER_HOME}" hook {} >/dev/null 2>&1 || cat >/dev/null 2>&1 || true"#, agent.name())
 }
 
+/// The same for a hook that may wait for the user's decision, and so keeps its output.
+pub fn waiting_hook_command(agent: &dyn Agent) -> String {
+    hook_command(agent).replacen(">/dev/null 2>&1", "--wait 2>/dev/null", 1)
+}
+
 /// The commands that need a rule of permission, in each way that an agent may spell our program.
 /// `any_arguments` is how the agent's rules say that more words may follow.
 pub fn allowed_commands(any_arguments: &str) -> impl Iterator<Item = String> {

@@ -25,9 +25,16 @@ const LOOK_AGAIN: Duration = Duration::from_millis(15);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Listing {
-    /// Each comes with the reason why only the tab can answer it.
-    pub requests: Vec<(OpenRequest, Option<String>)>,
+    pub requests: Vec<Listed>,
     pub why_no_reply: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Listed {
+    pub id: String,
+    pub open: OpenRequest,
+    /// Why only the tab can answer it.
+    pub why: Option<String>,
 }
 
 /// The session's channel, or why the user must go to its tab.
@@ -122,10 +129,8 @@ impl<'a> Answering<'a> {
     }
 
     pub fn list(&self) -> Listing {
-        let judged = |open| {
-            let why = self.check_answerable(&open).err();
-            (open, why)
-        };
+        let judged =
+            |open: OpenRequest| Listed { id: open.id(&self.session), why: self.check_answerable(&open).err(), open };
         let requests = self.open_requests().into_iter().map(judged).collect();
         Listing { requests, why_no_reply: self.check_reply().err() }
     }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
-use super::answering::{Listing, channel_of};
+use super::answering::{Listed, Listing, channel_of};
 use super::caller::bar_self;
-use super::open::{self, OpenRequest};
+use super::open;
 use super::shown::ShownRequest;
 use super::wire::{Call, Connection, Outcome};
 use crate::agents::request::{Answer, Request};
@@ -37,7 +37,11 @@ fn call<T: DeserializeOwned>(engine: &Engine, call: &Call, timeout: Duration) ->
 /// `recall` looks for a request of which the supervisor was not told, given its thread and its dialog.
 pub fn requests(engine: &Engine, session: &Session, recall: impl Fn(&str, &Dialog) -> Option<Request>) -> Requests {
     let unanswerable = |why: String| {
-        let open = open::of_dialogs(session, |_| None).into_iter().map(|open| (open, Some(why.clone())));
+        let open = open::of_dialogs(session, |_| None).into_iter().map(|open| Listed {
+            id: open.id(session),
+            open,
+            why: Some(why.clone()),
+        });
         Listing { requests: open.collect(), why_no_reply: Some(why) }
     };
     let listed = match session.tab() {
@@ -50,13 +54,14 @@ pub fn requests(engine: &Engine, session: &Session, recall: impl Fn(&str, &Dialo
     });
     let is_barred = listed.is_err();
     let Listing { requests, why_no_reply } = listed.unwrap_or_else(unanswerable);
-    let show = |(mut open, why): (OpenRequest, Option<String>)| {
+    let show = |mut listed: Listed| {
+        let open = &mut listed.open;
         if is_barred {
             open.request.text.clear();
         } else if let Some(request) = open.untold.as_ref().and_then(|dialog| recall(&open.thread, dialog)) {
             open.request = request;
         }
-        ShownRequest::new(engine, session, &open, why)
+        ShownRequest::new(engine, listed)
     };
     Requests { open: requests.into_iter().map(show).collect(), why_no_reply }
 }

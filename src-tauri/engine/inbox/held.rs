@@ -1,47 +1,17 @@
 //! What the supervisor holds for the Inbox: the requests that hooks told of, and the lines into agents.
 
 use std::collections::BTreeSet;
-use std::net::Shutdown;
 use std::sync::Arc;
-use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde_json::Value;
 
-use super::wire::{Connection, Outcome};
-use crate::agents::channel::Line;
+use super::line::{Confirmations, OpenLine};
+use super::wire::Connection;
 use crate::agents::request::Request;
 use crate::process::ProcessId;
 use crate::sessions::Session;
 use crate::status::Stamp;
-use crate::{Error, Result, clock, refusal};
-
-/// How long a process inside an agent has to confirm a message. Its stream's timeouts are longer.
-const CONFIRM_MS: i64 = 5000;
-
-/// A connection that a hook or a listener keeps open.
-pub struct OpenLine(Mutex<Connection>);
-
-impl OpenLine {
-    /// The other end only ever speaks when it is spoken to, so anything to read is its end.
-    fn is_open(&self) -> bool {
-        self.0.try_lock().is_none_or(|connection| !connection.is_ready(Duration::ZERO))
-    }
-}
-
-impl Line for OpenLine {
-    fn send(&self, message: Value) -> Result<()> {
-        let mut connection = self.0.lock();
-        // A process that was held up must not act on what the user has since been told had failed.
-        let until_ms = clock::now().ms + CONFIRM_MS;
-        let confirmed = connection.write(&(until_ms, message)).and_then(|()| connection.read::<Outcome<()>>());
-        // A late confirmation would pass for that of the next message.
-        let outcome = confirmed.inspect_err(|_| drop(connection.stream().shutdown(Shutdown::Both)));
-        outcome
-            .map_err(|_| refusal!("the agent did not confirm that it took this"; "look at its tab"))?
-            .map_err(Error::refused)
-    }
-}
+use crate::{Result, refusal};
 
 struct Told {
     owner: ProcessId,
@@ -56,19 +26,20 @@ pub struct Held {
     listeners: Mutex<Vec<(ProcessId, Arc<OpenLine>)>>,
     /// The sessions to which an answer or a reply is on its way.
     busy: Mutex<BTreeSet<ProcessId>>,
-}
-
-fn line(connection: Connection) -> Arc<OpenLine> {
-    Arc::new(OpenLine(Mutex::new(connection)))
+    pub confirmations: Arc<Confirmations>,
 }
 
 impl Held {
+    fn line(&self, connection: Connection) -> Arc<OpenLine> {
+        Arc::new(OpenLine { connection, confirmations: self.confirmations.clone() })
+    }
+
     pub fn add_request(&self, owner: ProcessId, at: Stamp, request: Request, hook: Option<Connection>) {
-        self.told.lock().push(Told { owner, at, request, hook: hook.map(line) });
+        self.told.lock().push(Told { owner, at, request, hook: hook.map(|hook| self.line(hook)) });
     }
 
     pub fn add_listener(&self, host: ProcessId, connection: Connection) {
-        self.listeners.lock().push((host, line(connection)));
+        self.listeners.lock().push((host, self.line(connection)));
     }
 
     fn with_told<T>(&self, owner: ProcessId, at: Stamp, take: impl FnOnce(&Told) -> Option<T>) -> Option<T> {

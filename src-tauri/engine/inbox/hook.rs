@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::open::TEXT_LIMIT;
 use super::session_of;
-use super::wire::{Call, Connection, Outcome};
+use super::wire::{Call, Confirmation, Connection, Delivery, Outcome};
 use crate::agents::request::Request;
 use crate::agents::{Agent, Payload};
 use crate::owners::Tab;
@@ -33,7 +33,7 @@ pub fn tell(engine: &Engine, tab: &Tab, event: &Event, payload: &[u8], at: Stamp
         && engine.manifest.takes_answers(agent.name());
     if connection.write(&Call::Tell { owner, at, request, waits }).is_ok() && waits {
         let is_open = || session_of(engine, owner).is_ok_and(|session| session.facts.is_dialog_open(at));
-        await_decision(connection, is_open).ok();
+        await_decision(engine, connection, is_open).ok();
     }
 }
 
@@ -45,17 +45,18 @@ fn request_in(agent: &dyn Agent, payload: &[u8], dialog: &Dialog) -> Request {
     whole.and_then(|whole| agent.request(&Payload(whole))).unwrap_or_else(|| Request::of_dialog(dialog))
 }
 
-fn await_decision(mut connection: Connection, is_open: impl Fn() -> bool) -> io::Result<()> {
+fn await_decision(engine: &Engine, mut connection: Connection, is_open: impl Fn() -> bool) -> io::Result<()> {
     connection.read::<Outcome<()>>()?.map_err(io::Error::other)?;
     while !connection.is_ready(OWN_LOOK) {
         if !is_open() {
             return Ok(());
         }
     }
-    let (until_ms, decision): (i64, Value) = connection.read()?;
+    let Delivery { id, until_ms, message } = connection.read()?;
     if clock::now().ms > until_ms {
         return Ok(());
     }
-    writeln!(io::stdout(), "{decision}")?;
-    connection.write(&Outcome::Ok(()))
+    writeln!(io::stdout(), "{}", Value::Object(message))?;
+    let confirmed = Call::Confirm(Confirmation { id, error: None });
+    Connection::open(engine, TIMEOUT).map_or(Ok(()), |connection| connection.write(&confirmed))
 }

@@ -8,6 +8,7 @@ mod caller;
 mod client;
 mod held;
 mod hook;
+mod line;
 mod listen;
 mod open;
 mod server;
@@ -16,7 +17,7 @@ mod wire;
 
 pub use client::{Requests, answer, reply, requests};
 pub use hook::tell;
-pub use listen::listen;
+pub use listen::{confirm, listen};
 pub(crate) use server::Server;
 pub use shown::ShownRequest;
 

@@ -83,6 +83,10 @@ fn serve(stream: UnixStream, peer: Option<Pid>, held: &Held) -> io::Result<()> {
             held.add_listener(host, connection);
             Ok(())
         }
+        Call::Confirm(confirmation) => {
+            held.confirmations.take(confirmation);
+            Ok(())
+        }
         Call::List { owner } => respond(&connection, || {
             let engine = engine()?;
             // The caller then shows that there are requests, but not what they say.

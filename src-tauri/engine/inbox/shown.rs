@@ -6,9 +6,8 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde::Serialize;
 
-use super::open::OpenRequest;
+use super::answering::Listed;
 use crate::agents::request::{PlanMode, Question, Request, RequestDetail, RequestKind, TextForm};
-use crate::sessions::Session;
 use crate::{Engine, clock};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
@@ -60,7 +59,7 @@ fn heading(request: &Request, is_subagents: bool) -> String {
 }
 
 impl ShownRequest {
-    pub(super) fn new(engine: &Engine, session: &Session, open: &OpenRequest, why: Option<String>) -> Self {
+    pub(super) fn new(engine: &Engine, Listed { id, open, why }: Listed) -> Self {
         let request = &open.request;
         let each = |texts: &[String]| texts.iter().map(|text| visible(text)).collect();
         let question = |asked: &Question| Question {
@@ -72,7 +71,7 @@ impl ShownRequest {
         let detail =
             |detail: &RequestDetail| RequestDetail { name: one_line(&detail.name), value: visible(&detail.value) };
         Self {
-            id: open.id(session),
+            id,
             kind: request.kind,
             heading: heading(request, !open.thread.is_empty()),
             folder: engine.paths.abbreviate(Path::new(&one_line(&request.folder))),

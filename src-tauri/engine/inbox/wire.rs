@@ -9,6 +9,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::SocketAddrUnix;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::agents::request::{Answer, Request};
 use crate::process::ProcessId;
@@ -32,6 +33,7 @@ pub enum Call {
     Listen {
         host: ProcessId,
     },
+    Confirm(Confirmation),
     List {
         owner: ProcessId,
     },
@@ -47,7 +49,23 @@ pub enum Call {
     },
 }
 
-/// What comes back from a call, or from a line that stayed open. The error is a refusal's words.
+/// What the supervisor sends on a line that stayed open.
+#[derive(Serialize, Deserialize)]
+pub struct Delivery {
+    pub id: i64,
+    /// After this time nothing may be done for it.
+    pub until_ms: i64,
+    pub message: Map<String, Value>,
+}
+
+/// Says that a delivery was taken, or why not.
+#[derive(Serialize, Deserialize)]
+pub struct Confirmation {
+    pub id: i64,
+    pub error: Option<String>,
+}
+
+/// What comes back from a call. The error is a refusal's words.
 pub type Outcome<T> = Result<T, String>;
 
 pub fn socket_path(engine: &Engine) -> PathBuf {

@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod channel;
 mod events;
 mod feed;
 mod history;
@@ -20,6 +21,7 @@ use session_file::SessionFile;
 use super::command_line::{has_any, plain_role};
 use super::daemon::sole;
 use super::launched::Layers;
+use super::request::Request;
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
     Agent, Api, Candidate, Daemon, DaemonSession, Launched, Payload, Progress, Reading, Role, Runner, Running, Spec,
@@ -32,6 +34,7 @@ pub struct Claude;
 const SPEC: Spec = Spec {
     history: Some(&Claude),
     feed: Some(&Claude),
+    channel: Some(&Claude),
     daemon: Some(&Claude),
     // agentbelt takes this as another name for it, so a snapshot may hold it.
     aliases: &["claude-ext"],
@@ -98,6 +101,10 @@ impl Agent for Claude {
 
     fn decode(&self, payload: &Payload) -> Event {
         decode(payload)
+    }
+
+    fn request(&self, payload: &Payload) -> Option<Request> {
+        channel::request(payload)
     }
 
     /// A tab whose conversation has moved into a worker stays `idle` itself, so the worker's file counts.

@@ -4,8 +4,9 @@ use serde_json::json;
 
 use super::session_file::SessionFile;
 use crate::agents::skill;
-use crate::agents::wiring::{WHY_PERMISSION, Wire, WiringTarget, allowed_commands};
+use crate::agents::wiring::{SIGNATURE, WHY_PERMISSION, Wire, WiringTarget, allowed_commands, waiting_hook_command};
 use crate::edit::JsonEdit;
+use crate::manifest::PROGRAM_UNDER_HOME;
 
 /// An event name that a release does not know stops each of its sessions at a warning. So each group
 /// stands with the first release that is known to take it, which may be later than the true first.
@@ -32,6 +33,8 @@ const EVENTS: [([u32; 3], &[&str]); 4] = [
 ];
 /// Where no `claude` can be asked, we assume the oldest release that Dotbar is tested with.
 const ASSUMED_RELEASE: [u32; 3] = [2, 1, 292];
+/// This is the first release that is known to draw a dialog while its hook waits, and to load such a plugin.
+const FIRST_WITH_ANSWERS: [u32; 3] = [2, 1, 292];
 
 /// Claude Code goes on writing the tab's title, since the switch that stops it also stops it from titling sessions.
 pub fn wires(target: &WiringTarget) -> Vec<Wire> {
@@ -40,12 +43,49 @@ pub fn wires(target: &WiringTarget) -> Vec<Wire> {
     let release = target.oldest_release(in_sessions).unwrap_or(ASSUMED_RELEASE);
     let events = EVENTS.iter().filter(|(first, _)| release >= *first).flat_map(|(_, events)| *events);
     // The hooks are synchronous, because the guard against subagents must know of a tool call before it runs.
-    let mut edits: Vec<_> = events.map(|event| target.hook(event, json!({"timeout": 5}))).collect();
+    let hook = |event: &&str| target.hook(event, json!({"timeout": 5}));
+    let takes_answers = target.parts.answers && release >= FIRST_WITH_ANSWERS;
+    let mut edits: Vec<_> = events
+        .map(|event| if takes_answers && *event == "PermissionRequest" { waiting_hook(target) } else { hook(event) })
+        .collect();
     if target.parts.permission {
         let rules = allowed_commands(":*").map(|command| format!("Bash({command})"));
         let skill = target.parts.skill.then(|| format!("Skill({})", skill::NAME));
         let allow = |rule| JsonEdit::append(&["permissions", "allow"], json!(rule), WHY_PERMISSION);
         edits.extend(rules.chain(skill).map(allow));
     }
-    [Wire::Json { path: target.folder.join("settings.json"), edits }].into_iter().chain(skill::wire(target)).collect()
+    let settings = Wire::Json { path: target.folder.join("settings.json"), edits };
+    let plugin = plugin(target).into_iter().filter(|_| takes_answers);
+    [settings].into_iter().chain(skill::wire(target)).chain(plugin).collect()
+}
+
+/// The dialog is drawn and usable while this waits. When its time is up, only the tab can answer.
+fn waiting_hook(target: &WiringTarget) -> JsonEdit {
+    let handler = json!({"timeout": 86400, "type": "command", "command": waiting_hook_command(target.agent)});
+    let why = "Let the hook at a dialog wait for your answer in the Inbox. The dialog in the tab works as before.";
+    JsonEdit::append(&["hooks", "PermissionRequest"], json!({"hooks": [handler]}), why)
+}
+
+fn plugin(target: &WiringTarget) -> [Wire; 3] {
+    let note = format!("{SIGNATURE}. `status uninstall` removes it.");
+    let code = include_str!("plugin.js").replace("{program}", PROGRAM_UNDER_HOME);
+    let files = [
+        (".claude-plugin/plugin.json", json!({"name": "dotbar", "version": "1.0.0", "description": note}).to_string()),
+        ("hooks/hooks.json", json!({"description": note, "modules": ["./register.js"]}).to_string()),
+        (
+            "hooks/register.js",
+            format!(
+                "// {note}
+{}",
+                code.trim_end()
+            ),
+        ),
+    ];
+    files.map(|(name, text)| Wire::File {
+        path: target.folder.join("skills/dotbar").join(name),
+        text: text
+            + "
+",
+        why: "Add a plugin that passes on your replies from the Inbox, and tells Dotbar of usage and limits.",
+    })
 }
