@@ -58,7 +58,7 @@ macro_rules! verbs {
 }
 
 verbs! {
-    "See and jump": [Scan => scan, Next => next, Focus => focus, Line => line, Explain => explain, Status => status, Current => current],
+    "See and jump": [Scan => scan, Next => next, Focus => focus, Back => back, Line => line, Explain => explain, Status => status, Current => current],
     "Read and answer": [Show => show, Answer => answer, Reply => reply],
     "Deal with a session": [Snooze => snooze, Park => park, Rename => rename, OpenTicket => open_ticket, ResumeCommand => resume_command],
     "Find and bring back": [Sessions => sessions, Resume => resume, New => new, Snapshot => snapshot],

@@ -48,6 +48,6 @@ pub fn front_obstacle(engine: &Engine) -> Option<(String, &'static str)> {
         Consent::Yes => refusal_path(engine).exists().then_some(macos::CONSENT_REMEDY)?,
         Consent::Ask | Consent::No => "turn it on in Settings, or set front.ask_iterm = \"yes\"",
     };
-    let cost = "a visit does not mark a turn seen, the tab in front notifies too, and the panel does not follow";
+    let cost = "a visit does not mark a turn seen, the tab in front notifies too, the panel does not follow, and there is no way back to a tab";
     Some((format!("{} is not asked which tab is in front, so {cost}", names_with(Feature::FrontConsent)), remedy))
 }

@@ -10,5 +10,5 @@ pub use actions::{Action, act, parse_duration};
 pub use front::{front_obstacle, in_front};
 pub use notifier::{Notice, Notifier};
 pub use queue::next;
-pub use visit::jump;
 pub(crate) use visit::visit;
+pub use visit::{back, jump};

@@ -1,16 +1,35 @@
-//! Going to a tab, and noting that the user was there.
+//! Going to a tab and back, and noting that the user was there.
+
+use std::path::PathBuf;
 
 use crate::Engine;
+use crate::config::Consent;
 use crate::owners::Tab;
 use crate::status::Stamp;
 use crate::tabs::{LockedTab, Timeouts, Write};
-use crate::terminals::{Identity, Jump, explain_miss};
-use crate::{Result, clock};
+use crate::terminals::{Identity, Jump, Spot, WayBack, explain_miss};
+use crate::{Result, clock, files};
+
+fn way_back_path(engine: &Engine) -> PathBuf {
+    engine.store.lock_path("way-back")
+}
+
+/// Goes to where the user was before the latest jump.
+pub fn back(engine: &Engine) -> Result<Jump> {
+    files::read_json::<WayBack>(&way_back_path(engine)).unwrap_or_default().go()
+}
 
 /// Goes to the tab, after which its finished turn counts as seen.
 pub fn jump(engine: &Engine, tab: &Tab) -> Result<Jump> {
-    let terminal = Identity::of(&tab.owner.environment).terminal();
-    let jump = terminal.focus(&tab.outer_tty()).map_err(|error| explain_miss(&tab.owner.process, error));
+    let target = Spot { identity: Identity::of(&tab.owner.environment), tty: tab.outer_tty() };
+    let terminal = target.identity.terminal();
+    let way_back = WayBack::before_jump(target.clone(), engine.config.front.ask_iterm == Consent::Yes);
+    let jump = terminal.focus(&target.tty).map_err(|error| explain_miss(&tab.owner.process, error));
+    if jump.is_ok()
+        && let Err(error) = files::replace_json(&way_back_path(engine), &way_back)
+    {
+        engine.store.log(&format!("jump to {}: {error}", tab.tty));
+    }
     let arrived_at = jump.is_ok().then(clock::now);
     // A terminal that finds its tab by a marker in the title needs the title back, even after a failed jump.
     if terminal.jump_takes_title() {

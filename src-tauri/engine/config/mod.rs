@@ -144,7 +144,11 @@ table!(Bar { pulse: bool = true });
 
 table!(Front { ask_iterm: Consent = Consent::Ask });
 
-table!(Shortcuts { next: Label = Label("Ctrl+Alt+N".into()), find: Label = Label("Ctrl+Alt+P".into()) });
+table!(Shortcuts {
+    next: Label = Label("Ctrl+Alt+N".into()),
+    find: Label = Label("Ctrl+Alt+P".into()),
+    back: Label = Label("Ctrl+Alt+B".into()),
+});
 
 table!(Notifications {
     paused: bool = false,

@@ -6,14 +6,17 @@ use std::time::Duration;
 use super::build::{Builder, MadePane, NewTab};
 use super::launch_script::LaunchScript;
 use super::scripts::Script;
-use super::{Identity, Jump, Kind, Launch, Needs, Opener, Spawner, Terminal, macos};
+use super::{Identity, Jump, Kind, Launch, Needs, Opener, Spawner, Spot, Terminal, macos};
 use crate::process::Tty;
 use crate::{Result, child, refusal};
 
 pub const KIND: Kind = Kind {
     bundle_id: Some(BUNDLE_ID),
     launch: Some(Launch::new::<Apple>("terminal", 20, Needs::MacOs)),
-    scripts: &[Script { job: "selects a tab in Terminal", source: SELECT }],
+    scripts: &[
+        Script { job: "selects a tab in Terminal", source: SELECT },
+        Script { job: "names Terminal's front tab", source: CURRENT_TTY },
+    ],
     ..Kind::new::<Apple>("Terminal.app")
 };
 const BUNDLE_ID: &str = "com.apple.Terminal";
@@ -40,6 +43,8 @@ end tell
 return "missing"
 end run"#;
 
+const CURRENT_TTY: &str = r#"tell application id "com.apple.Terminal" to return tty of selected tab of front window"#;
+
 struct Apple;
 
 impl Terminal for Apple {
@@ -49,6 +54,11 @@ impl Terminal for Apple {
 
     fn detect(identity: &Identity) -> Option<Self> {
         (identity.get("TERM_PROGRAM") == "Apple_Terminal").then_some(Self)
+    }
+
+    /// The jump that follows needs the same consent.
+    fn selected(&self, target: &Spot, _may_script: bool) -> Option<Spot> {
+        target.beside(Tty::parse(&macos::script("Terminal", CURRENT_TTY, "").ok()?))
     }
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {

@@ -28,6 +28,11 @@ impl Identity {
         self.0.get(name).map_or("", String::as_str)
     }
 
+    pub(super) fn with(mut self, name: &str, value: String) -> Self {
+        self.0.insert(name.to_owned(), value);
+        self
+    }
+
     /// Whether TERM has a value that only one terminal sets.
     pub(super) fn has_own_term(&self) -> bool {
         KINDS.iter().any(|kind| kind.own_term == Some(self.get("TERM")))

@@ -15,6 +15,7 @@ pub mod scripts;
 mod second_pty;
 mod sizes;
 mod spawn;
+mod way_back;
 mod write;
 
 use std::path::Path;
@@ -27,6 +28,7 @@ pub use opener::{OpenIn, Opener, Restored, Scope};
 pub use second_pty::{explain_miss, outermost};
 use serde::{Deserialize, Serialize};
 pub use spawn::Spawner;
+pub use way_back::{Spot, WayBack};
 pub use write::write;
 
 use crate::process::Tty;
@@ -183,6 +185,16 @@ pub trait Terminal: Send {
     /// Says which tab is in front. `ttys` are the agents' ttys in this terminal, and `may_script` is that consent.
     fn front(&self, _ttys: &[Tty], _may_script: bool) -> Result<Front> {
         Ok(Front::Unknown)
+    }
+
+    /// Names the tab that a jump to `target` would leave, whether or not this terminal is in front.
+    fn selected(&self, _target: &Spot, _may_script: bool) -> Option<Spot> {
+        None
+    }
+
+    /// Names the tab in which the user last used this multiplexer.
+    fn shown_in(&self) -> Option<Spot> {
+        None
     }
 
     /// Whether the user is in this pane of a multiplexer whose panes the terminal shows as tabs of its own.

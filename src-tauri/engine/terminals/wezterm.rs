@@ -8,7 +8,9 @@ use serde_json::Value;
 
 use super::build::{Builder, MadePane, NewTab, Target};
 use super::opener::callers_ttys;
-use super::{Identity, Jump, Kind, Launch, Look, Needs, Opener, Spawner, Terminal, macos, osc, spawn, window_title};
+use super::{
+    Identity, Jump, Kind, Launch, Look, Needs, Opener, Spawner, Spot, Terminal, macos, osc, spawn, window_title,
+};
 use crate::process::Tty;
 use crate::{Result, child, refusal, text};
 
@@ -80,6 +82,14 @@ impl Terminal for WezTerm {
     /// An icon title outranks the window title there, so both are set.
     fn codes(&self, look: &Look) -> String {
         osc(&format!("1;{}", text::printable(&look.title))) + &window_title(&look.title)
+    }
+
+    fn selected(&self, target: &Spot, _may_script: bool) -> Option<Spot> {
+        let listed = self.cli(&Spawner::default(), JUMP_TIMEOUT, &["list-clients", "--format", "json"]).ok()?;
+        let clients: Vec<Value> = serde_json::from_str(&listed).ok()?;
+        let focused = clients.iter().filter(|client| client["focused_pane_id"].is_u64());
+        let id = focused.min_by_key(|client| client["idle_time"]["secs"].as_u64())?["focused_pane_id"].to_string();
+        target.beside(self.panes(JUMP_TIMEOUT).ok()?.into_iter().find(|(pane, _)| *pane == id)?.1)
     }
 
     fn check(&self, tty: &Tty) -> Result<()> {

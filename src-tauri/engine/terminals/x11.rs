@@ -4,8 +4,9 @@
 use std::error::Error;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, EventMask};
+use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, MapState};
 use x11rb::rust_connection::RustConnection;
 
 use super::{Front, Identity, Jump, Kind, Terminal};
@@ -23,8 +24,9 @@ const TIMEOUT: Duration = Duration::from_secs(3);
 const ONE_TO_A_WINDOW: [&str; 6] = ["xterm", "alacritty", "st", "urxvt", "rxvt", "uxterm"];
 /// Window managers obey a pager, where they would only flag another program's window.
 const AS_A_PAGER: u32 = 2;
+const MOST_WINDOWS: u32 = 4096;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct X11 {
     display: String,
     window: u32,
@@ -42,9 +44,19 @@ impl Server {
         Ok(self.connection.intern_atom(false, name.as_bytes())?.reply()?.atom)
     }
 
+    fn numbers(&self, window: u32, property: &str) -> Answer<Vec<u32>> {
+        let asked = self.connection.get_property(false, window, self.atom(property)?, AtomEnum::ANY, 0, MOST_WINDOWS);
+        Ok(asked?.reply()?.value32().into_iter().flatten().collect())
+    }
+
     fn number(&self, window: u32, property: &str) -> Answer<Option<u32>> {
-        let reply = self.connection.get_property(false, window, self.atom(property)?, AtomEnum::ANY, 0, 1)?.reply()?;
-        Ok(reply.value32().and_then(|mut numbers| numbers.next()))
+        Ok(self.numbers(window, property)?.first().copied())
+    }
+
+    /// Docks stay out of the task bar, and so do the bar and the Inbox, which may be active while a jump begins.
+    fn is_for_work(&self, window: u32) -> Answer<bool> {
+        Ok(self.connection.get_window_attributes(window)?.reply()?.map_state == MapState::VIEWABLE
+            && !self.numbers(window, "_NET_WM_STATE")?.contains(&self.atom("_NET_WM_STATE_SKIP_TASKBAR")?))
     }
 
     fn tell_window_manager(&self, window: u32, request: &str, value: u32) -> Answer<()> {
@@ -55,6 +67,30 @@ impl Server {
 }
 
 impl X11 {
+    /// The window that the user works in, whichever program has it. Under Wayland, X knows only some of the windows.
+    pub(super) fn in_use() -> Option<Self> {
+        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let display =
+            variable("DISPLAY").filter(|name| name.starts_with(':') && variable("WAYLAND_DISPLAY").is_none())?;
+        let desktop = Self { display, window: 0 };
+        let window = desktop.ask(|server| {
+            let mut windows = server.numbers(server.root, "_NET_CLIENT_LIST_STACKING")?;
+            windows.extend(server.number(server.root, "_NET_ACTIVE_WINDOW")?);
+            Ok(windows.into_iter().rfind(|&window| server.is_for_work(window).unwrap_or(false)))
+        });
+        Some(Self { window: window.ok()??, ..desktop })
+    }
+
+    pub(super) fn raise(&self) -> Result<()> {
+        let window = self.window;
+        self.ask(move |server| {
+            if let Some(desktop) = server.number(window, "_NET_WM_DESKTOP")?.filter(|&desktop| desktop != u32::MAX) {
+                server.tell_window_manager(server.root, "_NET_CURRENT_DESKTOP", desktop)?;
+            }
+            server.tell_window_manager(window, "_NET_ACTIVE_WINDOW", AS_A_PAGER)
+        })
+    }
+
     /// Asks on another thread, since the X protocol has no timeouts.
     fn ask<T: Send + 'static>(&self, question: impl FnOnce(&Server) -> Answer<T> + Send + 'static) -> Result<T> {
         let display = self.display.clone();
@@ -65,7 +101,7 @@ impl X11 {
         let answer = answer.unwrap_or_else(|| Err("it does not answer".into()));
         answer.map_err(|error| {
             refusal!(
-                "cannot reach the terminal's window on display {} ({error})", self.display;
+                "cannot reach the window on display {} ({error})", self.display;
                 "look for it by its title"
             )
         })
@@ -101,13 +137,8 @@ impl Terminal for X11 {
     }
 
     fn focus(&self, tty: &Tty) -> Result<Jump> {
-        let (window, is_alone) = (self.window, self.is_alone_in_window(tty)?);
-        self.ask(move |server| {
-            if let Some(desktop) = server.number(window, "_NET_WM_DESKTOP")?.filter(|&desktop| desktop != u32::MAX) {
-                server.tell_window_manager(server.root, "_NET_CURRENT_DESKTOP", desktop)?;
-            }
-            server.tell_window_manager(window, "_NET_ACTIVE_WINDOW", AS_A_PAGER)
-        })?;
+        let is_alone = self.is_alone_in_window(tty)?;
+        self.raise()?;
         Ok(if is_alone {
             Jump::Exact
         } else {

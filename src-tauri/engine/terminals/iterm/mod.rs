@@ -9,8 +9,8 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 
 pub(crate) use self::scripts::TITLES_SCRIPT;
-use self::scripts::{CURRENT_PANE, CURRENT_TTY, SESSIONS_OF_PANE};
-use super::{Feature, Front, Identity, Indicator, Jump, Kind, Launch, Look, Needs, Terminal, macos, osc};
+use self::scripts::{CURRENT_ID, CURRENT_PANE, CURRENT_TTY, SESSIONS_OF_PANE};
+use super::{Feature, Front, Identity, Indicator, Jump, Kind, Launch, Look, Needs, Spot, Terminal, macos, osc};
 use crate::process::Tty;
 use crate::text::{self, printable};
 use crate::{Result, refusal};
@@ -81,6 +81,13 @@ impl Terminal for Iterm {
             }
             _ => Front::Unknown,
         })
+    }
+
+    /// A jump goes by the session's id alone, so the tty stays as it is.
+    fn selected(&self, target: &Spot, may_script: bool) -> Option<Spot> {
+        let guid = may_script.then(|| macos::script("iTerm2", CURRENT_ID, ""))?.ok()?;
+        let identity = target.identity.clone().with("ITERM_SESSION_ID", format!("w0t0p0:{guid}"));
+        Some(Spot { identity, tty: target.tty.clone() })
     }
 
     /// The program `cc-status` writes the same dot, in colours that mean other things.

@@ -4,6 +4,7 @@ use crate::terminals::scripts::Script;
 
 pub const ALL: &[Script] = &[
     Script { job: "names iTerm2's front tab", source: CURRENT_TTY },
+    Script { job: "names iTerm2's front session", source: CURRENT_ID },
     Script { job: "names iTerm2's front tmux pane", source: CURRENT_PANE },
     Script { job: "finds a tmux pane in iTerm2", source: SESSIONS_OF_PANE },
     Script { job: "reads iTerm2's titles", source: TITLES_SCRIPT },
@@ -13,6 +14,8 @@ pub const ALL: &[Script] = &[
 
 pub const CURRENT_TTY: &str =
     r#"tell application id "com.googlecode.iterm2" to return tty of current session of current window"#;
+pub const CURRENT_ID: &str =
+    r#"tell application id "com.googlecode.iterm2" to return id of current session of current window"#;
 pub const CURRENT_PANE: &str = r#"tell application id "com.googlecode.iterm2" to tell current session of current window to return variable named "tmuxWindowPane""#;
 /// Prints the id of each session that shows a tmux pane with this number.
 pub const SESSIONS_OF_PANE: &str = r#"on run argv

@@ -14,7 +14,7 @@ use rustix::net::SocketAddrUnix;
 use serde_json::{Value, json};
 
 use super::x11::X11;
-use super::{Feature, Front, Identity, Jump, Kind, Launch, Needs, Terminal, Tinting, macos};
+use super::{Feature, Front, Identity, Jump, Kind, Launch, Needs, Spot, Terminal, Tinting, macos};
 use crate::process::{Kernel, Pid, Table, Tty};
 use crate::status::Rgb;
 use crate::{Result, files, refusal, text};
@@ -181,6 +181,14 @@ impl Terminal for Kitty {
         let listing = self.listing()?;
         let pane = focused(&listing).and_then(|window| focused(&focused(&window["tabs"])?["windows"]));
         Ok(pane.and_then(tty_of).map_or(Front::Elsewhere, Front::Tab))
+    }
+
+    fn selected(&self, target: &Spot, _may_script: bool) -> Option<Spot> {
+        fn last_used(list: &Value) -> Option<&Value> {
+            items(list).max_by_key(|item| ["is_focused", "last_focused", "is_active"].map(|key| item[key] == true))
+        }
+        let listing = self.listing().ok()?;
+        target.beside(tty_of(last_used(&last_used(&last_used(&listing)?["tabs"])?["windows"])?))
     }
 
     fn check(&self, tty: &Tty) -> Result<()> {

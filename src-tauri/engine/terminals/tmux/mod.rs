@@ -15,7 +15,9 @@ use std::time::Duration;
 use theme::FORMATS;
 
 use super::opener::callers_ttys;
-use super::{Feature, Front, Identity, Jump, Kind, Launch, Look, Needs, Terminal, Tinting, outermost, window_title};
+use super::{
+    Feature, Front, Identity, Jump, Kind, Launch, Look, Needs, Spot, Terminal, Tinting, outermost, window_title,
+};
 use crate::process::{Kernel, Pid, Table, Tty, own_pid};
 use crate::status::{Color, Rgb};
 use crate::{Result, child, clock, refusal};
@@ -63,6 +65,7 @@ struct Client {
     outer_tty: Option<Tty>,
     /// The terminal that the client runs in.
     outer: Box<dyn Terminal>,
+    identity: Identity,
     session: String,
     last_active: u64,
     is_control: bool,
@@ -163,13 +166,29 @@ impl Tmux {
             let has_just_typed = last_active.abs_diff(clock::now().ms as u64 / 1000) <= JUST_TYPED_SECONDS;
             let is_focused = flags.contains("focused") && (hears_focus == "1" || has_just_typed);
             let (pid, is_control) = (pid.parse().ok()?, control == "1");
-            let outer = Identity::of(&Kernel.inherited_environment(pid)).terminal();
+            let identity = Identity::of(&Kernel.inherited_environment(pid));
+            let outer = identity.terminal();
             let outer_tty = Kernel.process(pid).and_then(|client| outermost(&client).tty).or_else(|| Tty::parse(&tty));
-            Some(Client { tty, outer_tty, outer, session, last_active, is_control, pane_tty, pane, is_focused })
+            Some(Client {
+                tty,
+                outer_tty,
+                outer,
+                identity,
+                session,
+                last_active,
+                is_control,
+                pane_tty,
+                pane,
+                is_focused,
+            })
         };
         let clients = self.list(&["list-clients"], fields)?.into_iter().filter_map(client);
         // A control client shows the user nothing, unless its terminal embeds the panes.
         Ok(clients.filter(|client| !client.is_control || client.outer.app().is_some()).collect())
+    }
+
+    fn latest_client(&self) -> Option<Client> {
+        self.clients().ok()?.into_iter().max_by_key(|client| client.last_active)
     }
 
     /// The session from whose popup or key binding we were run. Those are the server's children that are in no pane.
@@ -289,6 +308,15 @@ impl Terminal for Tmux {
             }
         }
         Ok(Front::Elsewhere)
+    }
+
+    fn selected(&self, target: &Spot, _may_script: bool) -> Option<Spot> {
+        target.beside(Tty::parse(&self.latest_client()?.pane_tty))
+    }
+
+    fn shown_in(&self) -> Option<Spot> {
+        let client = self.latest_client().filter(|client| client.outer.server() != self.server())?;
+        Some(Spot { identity: client.identity, tty: client.outer_tty? })
     }
 
     fn needs_consent(&self) -> bool {
