@@ -15,9 +15,9 @@ const NOTICE_MS = 8000;
 const AGES_MS = 20000;
 const NOTCH_PIXELS = 70;
 const OFFER_BUTTONS = { connect: "Connect…", repair: "Repair…", update: "Update…", consent: "Allow" };
-const [snooze, park, more] = ["", "Park", "More…"].map((text) => element("button", "button", text));
+const [snooze, park, card] = ["", "Park", "Open card"].map((text) => element("button", "button", text));
 /** There is one set of buttons, which goes to the row under the pointer. */
-const actions = element("span", { id: "row-actions" }, snooze, park, more);
+const actions = element("span", { id: "row-actions" }, snooze, park, card);
 
 /** @type {Board | null} */
 let board = null;
@@ -73,7 +73,8 @@ function draw(reorder = false) {
   const pointed = tiles.find((tile) => tile.key === sessionAt(hovered)?.dataset.key);
   const row = hovered?.matches(".row") ? pointed : undefined;
   setText(snooze, snoozeToggle(row).label);
-  if (!row?.tty) actions.remove();
+  snooze.hidden = park.hidden = !row?.tty;
+  if (!row) actions.remove();
   else if (actions.parentElement !== hovered) hovered?.append(actions);
 
   const named = byId("dots").contains(hovered) ? pointed : undefined;
@@ -137,7 +138,7 @@ function answerConsent(value) {
 /** @param {BoundShortcuts} shortcuts */
 function showShortcuts({ next, find, problems }) {
   setText("next", next ? `${next} next` : "Next");
-  setText("find", find ? `${find} find` : "Find");
+  setText("find", find ? `${find} Inbox` : "Inbox");
   if (problems.length) tell(problems.join(" "));
 }
 
@@ -168,8 +169,8 @@ byId("card").addEventListener("click", (event) => {
     invoke("act", { key, action: target === park ? "park" : action }).catch(tell);
   } else if (key) {
     tell("");
-    const page = target.matches(".to-network") ? "network" : null;
-    if (page || target === more) close(() => invoke("open_panel", { page, key }));
+    if (target === card) close(() => invoke("open_inbox", { key }));
+    else if (target.matches(".to-network")) close(() => invoke("open_panel", { page: "network", key }));
     else close(() => invoke(target.closest("[data-link]") ? "open_ticket" : "jump", { key }));
   }
 });

@@ -32,7 +32,7 @@ function drawFields(settings) {
   const sections = Object.entries(fieldsBySection(settings));
   if (!controls.size) {
     fill("fields", ...sections.flatMap(([title, fields]) => section(title, fields.map(make))));
-    controls.get("shortcuts.find")?.closest("label")?.after(byId("shortcut-trouble"));
+    controls.get("shortcuts.back")?.closest("label")?.after(byId("shortcut-trouble"));
   }
   for (const [name, control] of controls) {
     Object.assign(control, { [control.type === "checkbox" ? "checked" : "value"]: valueOf(settings, name) });

@@ -37,6 +37,7 @@ pub enum PageEvent {
 pub struct BoundShortcuts {
     pub next: String,
     pub find: String,
+    pub back: String,
     pub problems: Vec<String>,
 }
 

@@ -68,6 +68,7 @@ fn run() -> anyhow::Result<()> {
 fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
     app.manage(state::Autosave::start(app.clone()));
     bar::create(app)?;
+    inbox::create(app)?;
     tray::create(app)?;
     notifications::start(app)?;
     supervisor::start(app.clone());
@@ -86,5 +87,5 @@ fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
 
 /// Runs `dotbar find` or `dotbar panel`, which serve desktops where the user binds the keys.
 fn open(app: &AppHandle, window: &str) {
-    if window == "find" { actions::open_inbox(app, None) } else { actions::open_panel(app, None, None) }
+    if window == "find" { inbox::open_inbox(app, None) } else { actions::open_panel(app, None, None) }
 }

@@ -57,7 +57,8 @@ export const fieldsBySection = ({ config, agent_names, can_skip_permissions, lau
   Git: [field("git.pull_requests", "Ask gh for pull requests"), field("git.fetch", "Fetch while the Git view shows")],
   Shortcuts: [
     field("shortcuts.next", "Next who needs you", "Such as Ctrl+Alt+N. Empty turns it off."),
-    field("shortcuts.find", "Find a session"),
+    field("shortcuts.find", "Open the Inbox"),
+    field("shortcuts.back", "Go back after a jump"),
   ],
   Network: [
     ...Object.keys(config.network.apis).map((api) => field(`network.apis.${api}`, `The URL to probe for ${api}`)),

@@ -39,8 +39,8 @@ commands! {
         [Bar] actions::next() -> ();
         [Bar Panel] actions::open_ticket(key: String) -> ();
         [Bar Inbox Panel] actions::open_connect() -> ();
-        [Bar] actions::open_inbox(key: Option<String>) -> ();
-        [Inbox] actions::close_inbox() -> ();
+        [Bar] inbox::open_inbox(key: Option<String>) -> ();
+        [Inbox] inbox::close_inbox() -> ();
         [Inbox] inbox::inbox_state() -> inbox::InboxState;
         [Inbox] inbox::inbox_ready() -> ();
         [Bar Inbox] actions::open_panel(page: Option<String>, key: Option<String>) -> ();

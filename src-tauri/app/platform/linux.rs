@@ -9,11 +9,11 @@ use gtk::cairo::{self, FillRule, Operator};
 use gtk::gdk::ScrollDirection;
 use gtk::glib::Propagation;
 use gtk::prelude::{BoxExt, ContainerExt, GtkWindowExt, ObjectExt, OverlayExt, WidgetExt};
-use tauri::{App, AppHandle, Builder, Manager, Webview, WebviewWindow, Wry, plugin};
+use tauri::{App, AppHandle, Builder, Manager, Webview, WebviewWindow, WebviewWindowBuilder, Wry, plugin};
 use tauri_plugin_autostart::ManagerExt;
 use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebView, WebViewExt};
 
-pub use super::x11_keys::{release_keys, take_key};
+pub use super::x11_keys::{hold_keys_for, release_keys, take_key};
 use crate::events::PageEvent;
 use crate::state::report;
 
@@ -133,12 +133,30 @@ pub fn hide(window: &WebviewWindow) -> Result<()> {
     Ok(window.hide()?)
 }
 
-/// The window manager gives the keyboard back by itself.
-pub fn remember_front_app() {}
+/// The Inbox's page lives in the bar's process, since one of its own would cost some 60 MB while it only waits.
+pub fn make_inbox(
+    bar: &WebviewWindow,
+    begin: fn(&AppHandle) -> WebviewWindowBuilder<Wry, AppHandle>,
+    build: fn(WebviewWindowBuilder<Wry, AppHandle>) -> Result<WebviewWindow>,
+) -> Result<()> {
+    let app = bar.app_handle().clone();
+    if std::env::var("EXP").is_ok_and(|v| v == "none") {
+        return Ok(());
+    }
+    if std::env::var("EXP").is_ok_and(|v| v == "own") {
+        return build(begin(&app)).map(drop);
+    }
+    Ok(bar.with_webview(move |page| report(build(begin(&app).with_related_view(page.inner())).map(drop)))?)
+}
 
-pub fn return_to_front_app() -> Result<()> {
+pub fn show_inbox(window: &WebviewWindow) -> Result<()> {
+    show(window)?;
+    window.gtk_window()?.present();
     Ok(())
 }
+
+/// The window manager gives the keyboard back by itself.
+pub fn step_back() {}
 
 /// Notification servers read markup in the body.
 pub fn notification_body(text: &str) -> String {

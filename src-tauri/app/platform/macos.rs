@@ -5,10 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow};
 use dotbar_engine::install::login;
-use dotbar_engine::terminals::macos;
 use objc2_foundation::{NSActivityOptions, NSProcessInfo, NSString};
-use parking_lot::Mutex;
-use tauri::{ActivationPolicy, App, AppHandle, Builder, Manager, WebviewWindow, Wry};
+use tauri::{ActivationPolicy, App, AppHandle, Builder, Manager, WebviewWindow, WebviewWindowBuilder, Wry};
+use tauri_nspanel::objc2_app_kit::NSApplication;
 use tauri_nspanel::{
     CollectionBehavior, ManagerExt, PanelHandle, PanelLevel, StyleMask, TrackingAreaOptions, WebviewWindowExt,
     tauri_panel,
@@ -39,6 +38,14 @@ tauri_panel! {
         }
     })
 
+    panel!(InboxPanel {
+        config: {
+            can_become_key_window: true,
+            can_become_main_window: false,
+            is_floating_panel: true
+        }
+    })
+
     panel_event!(BarEvents {})
 }
 
@@ -53,15 +60,20 @@ pub fn before_running(app: &mut App) {
     app.set_activation_policy(ActivationPolicy::Accessory);
 }
 
-/// Only an NSPanel shows over another app's full-screen Space and takes a click without taking the keyboard.
-pub fn float(window: &WebviewWindow) -> Result<()> {
-    let panel = window.to_panel::<BarPanel>()?;
+/// Only an NSPanel shows over another app's full-screen Space and takes a click or a key while that app stays in front.
+fn stay_above(panel: &PanelHandle<Wry>) -> Result<()> {
     panel.add_style_mask(StyleMask::empty().nonactivating_panel().into())?;
     panel.set_level(PanelLevel::Status.value());
     panel.set_collection_behavior(
         CollectionBehavior::new().can_join_all_spaces().full_screen_auxiliary().stationary().ignores_cycle().into(),
     );
     panel.set_hides_on_deactivate(false);
+    Ok(())
+}
+
+pub fn float(window: &WebviewWindow) -> Result<()> {
+    let panel = window.to_panel::<BarPanel>()?;
+    stay_above(&panel)?;
 
     // A web view in a window that is not key gets no hover, so the page is told where the pointer is.
     // This delegate replaces tao's; the bar needs none of the window events that are lost with it.
@@ -103,16 +115,31 @@ pub fn hide(window: &WebviewWindow) -> Result<()> {
     Ok(())
 }
 
-/// This app was in front when the finder opened. It is kept because hiding a window leaves ours the active app.
-static FRONT_APP: Mutex<Option<String>> = Mutex::new(None);
-
-pub fn remember_front_app() {
-    *FRONT_APP.lock() = macos::front_app();
+/// The Inbox keeps tao's delegate, which tells when it loses the keyboard.
+pub fn make_inbox(
+    bar: &WebviewWindow,
+    begin: fn(&AppHandle) -> WebviewWindowBuilder<Wry, AppHandle>,
+    build: fn(WebviewWindowBuilder<Wry, AppHandle>) -> Result<WebviewWindow>,
+) -> Result<()> {
+    stay_above(&build(begin(bar.app_handle()).focused(false))?.to_panel::<InboxPanel>()?)
 }
 
-pub fn return_to_front_app() -> Result<()> {
-    let app = FRONT_APP.lock().take();
-    Ok(app.map_or(Ok(()), |app| macos::activate(&app))?)
+/// There is nothing to hold: the panel becomes key in the turn of the event loop that brings the shortcut.
+pub fn hold_keys_for(_title: &'static str, _is_ready: impl Fn() -> bool + Send + 'static) {}
+
+pub fn show_inbox(window: &WebviewWindow) -> Result<()> {
+    panel(window)?.show_and_make_key();
+    Ok(())
+}
+
+/// The user's app has stayed in front, unless a click on a notification activated ours. Hiding ours then brings back the
+/// one before it. With a main window, which is the panel or Connect, the user was here already.
+pub fn step_back() {
+    let Some(app) = MainThreadMarker::new().map(NSApplication::sharedApplication) else { return };
+    if app.isActive() && app.mainWindow().is_none() {
+        app.hide(None);
+        app.unhideWithoutActivation();
+    }
 }
 
 pub fn notification_body(text: &str) -> String {

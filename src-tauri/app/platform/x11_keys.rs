@@ -1,17 +1,27 @@
 //! Global shortcuts on X11. Tauri's plugin polls for them twenty times a second, which is more than all else that the idle
 //! app does.
+//!
+//! At a shortcut the X server queues all further keys until we let them go, so none slips into the window that the user is
+//! leaving.
 
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use tauri::AppHandle;
 use tauri_plugin_global_shortcut::{Code, Modifiers, Shortcut};
+use x11rb::CURRENT_TIME;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
-use x11rb::protocol::xproto::{ConnectionExt, Grab, GrabMode, Keycode, ModMask};
+use x11rb::protocol::xproto::{Allow, AtomEnum, ConnectionExt, Grab, GrabMode, GrabStatus, Keycode, ModMask};
 use x11rb::rust_connection::RustConnection;
 
+use crate::state::report;
+
+/// The whole desktop goes without keys meanwhile.
+const LONGEST_HOLD: Duration = Duration::from_secs(3);
+const LOOK_AGAIN: Duration = Duration::from_millis(3);
 const MODIFIERS: [(Modifiers, ModMask); 4] = [
     (Modifiers::SHIFT, ModMask::SHIFT),
     (Modifiers::CONTROL, ModMask::CONTROL),
@@ -29,6 +39,8 @@ struct Keyboard {
     display: RustConnection,
     root: u32,
     bindings: Mutex<Vec<Binding>>,
+    /// Keys are being kept for a window that is opening.
+    is_holding: Mutex<bool>,
 }
 
 static KEYBOARD: OnceLock<Option<Arc<Keyboard>>> = OnceLock::new();
@@ -67,7 +79,12 @@ fn keysym(code: Code) -> Option<u32> {
 impl Keyboard {
     fn connect(app: &AppHandle) -> Option<Arc<Self>> {
         let (display, screen) = RustConnection::connect(None).ok()?;
-        let keyboard = Arc::new(Self { root: display.setup().roots[screen].root, display, bindings: Mutex::default() });
+        let keyboard = Arc::new(Self {
+            root: display.setup().roots[screen].root,
+            display,
+            bindings: Mutex::default(),
+            is_holding: Mutex::default(),
+        });
         let (listener, app) = (keyboard.clone(), app.clone());
         std::thread::Builder::new().spawn(move || listener.listen(&app)).ok()?;
         Some(keyboard)
@@ -90,7 +107,40 @@ impl Keyboard {
                 }
                 _ => {}
             }
+            let is_holding = self.is_holding.lock();
+            if !*is_holding {
+                report(self.thaw());
+            }
         }
+    }
+
+    fn thaw(&self) -> Result<()> {
+        Ok(self.display.allow_events(Allow::ASYNC_KEYBOARD, CURRENT_TIME)?.check()?)
+    }
+
+    /// GTK gives the focus to a child of its window.
+    fn is_focus_in(&self, title: &str) -> Result<bool> {
+        let focus = self.display.get_input_focus()?.reply()?.focus;
+        for window in [focus, self.display.query_tree(focus)?.reply()?.parent] {
+            let name = self.display.get_property(false, window, AtomEnum::WM_NAME, AtomEnum::ANY, 0, 64)?.reply()?;
+            if name.value == title.as_bytes() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn hand_over(&self, title: &str, is_ready: impl Fn() -> bool) -> Result<()> {
+        let (began, has_focus) = (Instant::now(), || self.is_focus_in(title).unwrap_or(false));
+        while !(is_ready() && has_focus()) && began.elapsed() < LONGEST_HOLD {
+            std::thread::sleep(LOOK_AGAIN);
+        }
+        let mut is_holding = self.is_holding.lock();
+        *is_holding = false;
+        // Keys that were meant for a window which never came end here. In a terminal they could answer a dialog.
+        let dropped = if has_focus() { Ok(()) } else { self.thaw() };
+        self.display.ungrab_keyboard(CURRENT_TIME)?.check()?;
+        dropped
     }
 
     fn key_for(&self, code: Code) -> Result<Keycode> {
@@ -99,6 +149,21 @@ impl Keyboard {
         let keys = (first..=last).zip(map.keysyms.chunks(map.keysyms_per_keycode.max(1).into()));
         let found = keysym(code).and_then(|keysym| keys.into_iter().find(|(_, keysyms)| keysyms.contains(&keysym)));
         Ok(found.context("the keyboard has no such key")?.0)
+    }
+}
+
+/// Keeps what is typed from now on, until the window with this title has the focus and is ready for it.
+pub fn hold_keys_for(title: &'static str, is_ready: impl Fn() -> bool + Send + 'static) {
+    let Some(Some(keyboard)) = KEYBOARD.get() else { return };
+    let grab = || {
+        let asked = keyboard.display.grab_keyboard(false, keyboard.root, CURRENT_TIME, GrabMode::ASYNC, GrabMode::SYNC);
+        anyhow::Ok(asked?.reply()?.status)
+    };
+    let mut is_holding = keyboard.is_holding.lock();
+    // The grab fails while another program has the keyboard, as a menu does.
+    if !*is_holding && grab().is_ok_and(|status| status == GrabStatus::SUCCESS) {
+        *is_holding = true;
+        std::thread::spawn(move || report(keyboard.hand_over(title, is_ready)));
     }
 }
 
@@ -114,7 +179,7 @@ pub fn take_key(app: &AppHandle, shortcut: Shortcut, press: fn(&AppHandle)) -> R
     );
     // To X, Caps Lock and Num Lock are modifiers too.
     for locks in [ModMask::default(), ModMask::LOCK, ModMask::M2, ModMask::LOCK | ModMask::M2] {
-        display.grab_key(false, *root, modifiers | locks, key, GrabMode::ASYNC, GrabMode::ASYNC)?.check()?;
+        display.grab_key(false, *root, modifiers | locks, key, GrabMode::ASYNC, GrabMode::SYNC)?.check()?;
     }
     keyboard.bindings.lock().push(Binding { key, modifiers, press });
     Ok(())

@@ -6,7 +6,6 @@ use dotbar_engine::{attention, child, tabs};
 use tauri::{AppHandle, Manager};
 
 use super::{bar, inbox, windows};
-use crate::platform;
 use crate::state::{LiveBoard, engine};
 
 fn attempt(app: &AppHandle, doing: &'static str, work: impl FnOnce(&AppHandle) -> Result<()> + Send + 'static) {
@@ -49,15 +48,11 @@ pub fn next(app: &AppHandle) {
     });
 }
 
-/// `key` is the session whose card to show.
-pub fn open_inbox(app: &AppHandle, key: Option<String>) {
-    attempt(app, "open the Inbox", |app| inbox::open(app, key));
-}
-
-pub fn close_inbox(app: &AppHandle) {
-    attempt(app, "close the Inbox", |app| {
+pub fn back(app: &AppHandle) {
+    attempt(app, "go back", |app| {
         inbox::hide(app)?;
-        platform::return_to_front_app()
+        tell_if_partial(app, attention::back(&engine()?)?);
+        Ok(())
     });
 }
 

@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tauri::{AppHandle, LogicalPosition, Manager, Webview, WebviewWindow, WindowEvent};
 
-use super::placement::{Area, Content, Placement, Point, place};
-use super::windows::Window;
+use super::placement::{Content, Placement, Point, place};
+use super::windows::{Window, work_areas};
 use crate::events::PageEvent;
 use crate::platform;
 use crate::state::report;
@@ -55,7 +55,7 @@ impl Bar {
     }
 }
 
-fn window(app: &AppHandle) -> Result<WebviewWindow> {
+pub fn window(app: &AppHandle) -> Result<WebviewWindow> {
     Window::Bar.find(app).context("the bar's window has gone")
 }
 
@@ -94,16 +94,6 @@ pub fn create(app: &AppHandle) -> Result<()> {
         }
     });
     Ok(())
-}
-
-fn work_areas(app: &AppHandle) -> Result<Vec<Area>> {
-    let monitors = app.primary_monitor()?.into_iter().chain(app.available_monitors()?);
-    let area = |monitor: tauri::Monitor| {
-        let (work, scale) = (monitor.work_area(), monitor.scale_factor());
-        let (corner, size) = (work.position.to_logical(scale), work.size.to_logical(scale));
-        Area { corner: Point { x: corner.x, y: corner.y }, width: size.width, height: size.height }
-    };
-    Ok(monitors.map(area).collect())
 }
 
 /// Gives the window the place and the size that its content needs, and the keyboard while the list is open.

@@ -1,4 +1,4 @@
-//! Shows the notifications that the engine's `Notifier` calls for, and follows a click on one.
+//! Shows the notifications that the engine's `Notifier` calls for, and opens the Inbox at a click on one.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
 
-use super::actions;
+use super::inbox;
 use crate::platform;
 use crate::state::report;
 
@@ -33,10 +33,7 @@ pub fn start(app: &AppHandle) -> Result<()> {
     app.notification().on_action(move |action| {
         let Some(clicked) = action.notification().filter(|_| action.action_id() == "tap") else { return };
         let keys = handle.state::<Notifications>().shown.lock().remove(&clicked.id());
-        match keys.as_deref() {
-            Some([key]) => actions::jump(&handle, key.clone()),
-            _ => actions::next(&handle),
-        }
+        inbox::open_inbox(&handle, keys.filter(|keys| keys.len() == 1).and_then(|mut keys| keys.pop()));
     })?;
     let app = app.clone();
     std::thread::spawn(move || follow(&app, &boards));

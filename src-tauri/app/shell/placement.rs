@@ -1,4 +1,4 @@
-//! Where the bar goes, in logical pixels.
+//! Where the bar and the Inbox go, in logical pixels.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ pub struct Point {
     pub y: f64,
 }
 
-/// A display's work area.
+/// A display's work area, or a window's place in one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Area {
     pub corner: Point,
@@ -48,13 +48,26 @@ impl Area {
     }
 }
 
+fn nearest(areas: &[Area], point: Point) -> Option<&Area> {
+    areas.iter().min_by(|one, other| one.distance_to(point).total_cmp(&other.distance_to(point)))
+}
+
+/// Centres a window on the display that has the pointer, and shrinks it to fit there.
+pub fn centered(width: f64, height: f64, pointer: Point, areas: &[Area]) -> Option<Area> {
+    let area = nearest(areas, pointer)?;
+    let (width, height) = (width.min(area.width - 2.0 * MARGIN), height.min(area.height - 2.0 * MARGIN));
+    let corner =
+        Point { x: area.corner.x + (area.width - width) / 2.0, y: area.corner.y + (area.height - height) / 2.0 };
+    Some(Area { corner, width, height })
+}
+
 /// `wanted` is where the user left the dots; `areas` has the main display first. The bar is kept
 /// whole on the nearest display, so it comes back when its own goes.
 pub fn place(wanted: Option<Point>, content: Content, areas: &[Area]) -> Option<Placement> {
     let main = areas.first()?;
     let wanted =
         wanted.unwrap_or(Point { x: main.corner.x + main.width / 2.0 - FIRST_OFFSET, y: main.corner.y + MARGIN });
-    let area = areas.iter().min_by(|one, other| one.distance_to(wanted).total_cmp(&other.distance_to(wanted)))?;
+    let area = nearest(areas, wanted)?;
     let within = |value: f64, start: f64, spare: f64| value.min(start + spare).max(start);
     let x = within(wanted.x, area.corner.x, area.width - content.width);
     let y = within(wanted.y, area.corner.y, area.height - content.strip);
@@ -77,6 +90,14 @@ mod tests {
         let wanted = Some(Point { x: 3000.0, y: 10.0 });
         assert_eq!(place(wanted, OPEN, &[MAIN, SIDE]).unwrap().corner, Point { x: 2960.0, y: 10.0 });
         assert_eq!(place(wanted, OPEN, &[MAIN]).unwrap().corner, Point { x: 1040.0, y: 25.0 });
+    }
+
+    #[test]
+    fn the_inbox_opens_on_the_pointers_display_and_fits_a_small_one() {
+        let on_side = centered(960.0, 540.0, Point { x: 1500.0, y: 10.0 }, &[MAIN, SIDE]);
+        assert_eq!(on_side, Some(Area { corner: Point { x: 1920.0, y: 270.0 }, width: 960.0, height: 540.0 }));
+        let on_small = centered(960.0, 540.0, Point::default(), &[Area { width: 800.0, height: 480.0, ..MAIN }]);
+        assert_eq!(on_small, Some(Area { corner: Point { x: 8.0, y: 33.0 }, width: 784.0, height: 464.0 }));
     }
 
     #[test]

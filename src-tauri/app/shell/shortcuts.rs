@@ -5,7 +5,7 @@ use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_global_shortcut::Shortcut;
 
-use super::actions;
+use super::{actions, inbox};
 use crate::events::{BoundShortcuts, PageEvent};
 use crate::platform;
 use crate::state::report;
@@ -44,11 +44,10 @@ pub fn apply(app: &AppHandle, wanted: &Shortcuts) {
             }
             _ => keys.to_owned(),
         };
-    let (next, find) = (
-        take(&wanted.next, "status next", actions::next),
-        take(&wanted.find, "dotbar find", |app| actions::open_inbox(app, None)),
-    );
-    let bound = BoundShortcuts { next, find, problems };
+    let next = take(&wanted.next, "status next", actions::next);
+    let find = take(&wanted.find, "dotbar find", |app| inbox::open_inbox(app, None));
+    let back = take(&wanted.back, "status back", actions::back);
+    let bound = BoundShortcuts { next, find, back, problems };
     *state.bound.lock() = bound.clone();
     report(PageEvent::Shortcuts(bound).send(app));
 }

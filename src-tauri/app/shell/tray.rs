@@ -12,7 +12,7 @@ use tauri::menu::{CheckMenuItemBuilder, Menu, MenuBuilder, MenuItemBuilder, Subm
 use tauri::tray::TrayIconBuilder;
 use tauri::{AppHandle, Manager, Wry};
 
-use super::{actions, bar, login, tray_icon};
+use super::{actions, bar, inbox, login, tray_icon};
 use crate::platform;
 use crate::state::{LiveBoard, report};
 
@@ -85,7 +85,8 @@ impl Contents {
         }
         menu.separator()
             .text("next", "Next who needs you")
-            .text("find", "Inbox…")
+            .text("back", "Back to where you were")
+            .text("inbox", "Inbox…")
             .text("panel", "Panel and settings…")
             .separator()
             .item(&CheckMenuItemBuilder::with_id("bar", "Show bar").checked(self.bar_is_visible).build(app)?)
@@ -114,7 +115,8 @@ fn choose(app: &AppHandle, id: &str) {
         "bar" => report(bar::set_visible(app, !app.state::<bar::Bar>().is_visible())),
         "login" => login::set(app, !login::is_on()).unwrap_or_else(|error| bar::tell(app, &format!("{error:#}"))),
         "next" => actions::next(app),
-        "find" => actions::open_inbox(app, None),
+        "back" => actions::back(app),
+        "inbox" => inbox::open_inbox(app, None),
         "panel" => actions::open_panel(app, None, None),
         "connect" => actions::open_connect(app),
         key => actions::jump(app, key.to_owned()),

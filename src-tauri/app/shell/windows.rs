@@ -1,4 +1,4 @@
-//! The windows, of which all but the bar are made on demand. Open them off the main thread.
+//! The windows, and those of them that are made on demand. Open these off the main thread.
 
 use std::sync::atomic::Ordering;
 
@@ -6,6 +6,7 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent, Wry};
 
+use super::placement::{Area, Point};
 use crate::events::PageEvent;
 use crate::state::{FollowedTranscript, LiveBoard};
 
@@ -16,7 +17,7 @@ pub type PanelTarget = (Option<String>, Option<String>);
 #[derive(Default)]
 pub struct Wanted(pub Mutex<PanelTarget>);
 
-type Builder<'a> = WebviewWindowBuilder<'a, Wry, AppHandle>;
+pub type Builder<'a> = WebviewWindowBuilder<'a, Wry, AppHandle>;
 
 /// A window's name is its label in Tauri, and the name of its page in `ui/`.
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display, strum::EnumString)]
@@ -38,12 +39,19 @@ impl Window {
     }
 }
 
+/// The main display comes first.
+pub fn work_areas(app: &AppHandle) -> Result<Vec<Area>> {
+    let monitors = app.primary_monitor()?.into_iter().chain(app.available_monitors()?);
+    let area = |monitor: tauri::Monitor| {
+        let (work, scale) = (monitor.work_area(), monitor.scale_factor());
+        let (corner, size) = (work.position.to_logical(scale), work.size.to_logical(scale));
+        Area { corner: Point { x: corner.x, y: corner.y }, width: size.width, height: size.height }
+    };
+    Ok(monitors.map(area).collect())
+}
+
 /// Brings a window to the front, after making it if it does not exist.
-pub fn raise(
-    app: &AppHandle,
-    window: Window,
-    make: impl FnOnce(Builder) -> tauri::Result<WebviewWindow>,
-) -> Result<()> {
+fn raise(app: &AppHandle, window: Window, make: impl FnOnce(Builder) -> tauri::Result<WebviewWindow>) -> Result<()> {
     // Two quick requests must not both make the window.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();

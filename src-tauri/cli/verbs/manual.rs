@@ -8,7 +8,7 @@ use super::Context;
 #[command(hide = true)]
 pub struct Args {}
 
-const APP: &str = "dotbar starts the bar. dotbar find and dotbar panel open those windows. \
+const APP: &str = "dotbar starts the bar. dotbar find opens the Inbox, and dotbar panel the panel. \
                    dotbar VERB is status VERB, for fish, where status is a builtin.";
 const FILES: [(&str, &str); 3] = [
     ("~/.config/dotbar/config.toml", "Settings; status config shows them."),
