@@ -106,6 +106,43 @@ fn a_key_that_closes_a_window_does_not_repeat_into_the_terminal() {
 }
 
 #[test]
+fn what_is_typed_right_after_the_shortcut_is_the_inboxs_from_the_first_opening() {
+    let screen = connected_screen();
+    let _tabs = ["xylophone", "ylophone"].map(|command| {
+        let (tab, agent) = screen.sandbox.agent("claude");
+        agent.hook(permission(command));
+        (tab, agent)
+    });
+    let terminal = Terminal::open(&screen);
+    let app = App::start(&screen);
+    screen.shows_color(BAR, LIGHTBLUE);
+    for _opening in 0..2 {
+        screen.xdotool("key --delay 0 ctrl+alt+p type --delay 0 xylophone");
+        app.focused_page(INBOX).lists("option", &["*xylophone*"]);
+        screen.press("Escape");
+        terminal.got_no_key();
+    }
+}
+
+#[test]
+fn keys_for_an_inbox_that_cannot_open_reach_no_terminal_and_the_keyboard_comes_back() {
+    let screen = connected_screen();
+    let (_tab, agent) = screen.sandbox.agent("claude");
+    agent.hook(permission("make"));
+    let _terminal = Terminal::open(&screen);
+    let _app = App::start(&screen);
+    screen.shows_color(BAR, LIGHTBLUE);
+    screen.has_keyboard(TERMINAL);
+    screen.hang_window_manager();
+    screen.press("ctrl+alt+p y Return");
+    let keys = wait_for("the keyboard to come back", || {
+        screen.press("period");
+        Some(screen.sandbox.read("keys")).filter(|keys| keys.ends_with('.'))
+    });
+    assert_eq!(keys.trim_matches('.'), "");
+}
+
+#[test]
 fn the_wheel_and_the_keys_scroll_a_long_list() {
     let screen = connected_screen();
     let tabs: Vec<_> = (0..24).map(|_| screen.sandbox.agent("claude")).collect();

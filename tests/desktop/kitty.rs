@@ -54,7 +54,7 @@ fn a_tab_is_titled_coloured_focused_and_given_back() {
     sandbox.status(&["focus", &agent.tty]).silent();
     wait_eq(|| second_tab()["is_focused"].take(), true);
 
-    remote(&["focus-tab", "--match", "index:0"]).ok();
+    sandbox.status(&["back"]).silent();
     wait_eq(|| second_tab()["is_focused"].take(), false);
     let _watch = sandbox.watch();
     agent.hook(stop("Done."));

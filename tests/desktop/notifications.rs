@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::harness::*;
 
 #[test]
-fn a_burst_is_one_notification_the_tab_in_front_gets_none_and_a_click_jumps() {
+fn a_burst_is_one_notification_the_tab_in_front_gets_none_and_a_click_opens_the_card() {
     let screen = connected_screen();
     let sandbox = &screen.sandbox;
     let _server = sandbox.spawn(sandbox.command("dunst").stderr(Stdio::null()));
@@ -28,6 +28,9 @@ fn a_burst_is_one_notification_the_tab_in_front_gets_none_and_a_click_jumps() {
     wait_until("the burst's notification", || sandbox.read("bus.log").contains("30 sessions need you"));
     wait_eq(|| dunstctl("count displayed"), "1");
     dunstctl("action 0");
+    let inbox = sessions.app.focused_page(INBOX);
+    inbox.find("option", "*demo-project 11*").is("[aria-selected=true]");
+    screen.press("Return");
     sessions.has_in_front(10);
     sessions.agents[10..40].iter().for_each(|agent| agent.hook(prompt("again")));
     wait_eq(|| dunstctl("count displayed"), "0");
@@ -39,7 +42,16 @@ fn a_burst_is_one_notification_the_tab_in_front_gets_none_and_a_click_jumps() {
     assert_eq!(sent(), 2);
     wait_eq(|| dunstctl("count displayed"), "1");
     dunstctl("action 0");
-    sessions.has_in_front(50);
+    screen.has_keyboard(INBOX);
+    inbox.find("option", "*Which</b>?*").is("[aria-selected=true]");
+    screen.press("Escape");
+    screen.has_keyboard(TERMINAL);
+    sessions.has_in_front(10);
     sessions.agents[50].hook(prompt("that one"));
     wait_eq(|| dunstctl("count displayed"), "0");
+
+    // Only the card has a request's whole and unmasked text.
+    sessions.agents[60].hook(permission("deploy --password hunter2hunter2\nrm -r second-line"));
+    wait_until("the third notification", || sandbox.read("bus.log").contains("Allow Bash: deploy"));
+    assert!(!["hunter2", "second-line"].iter().any(|text| sandbox.read("bus.log").contains(text)));
 }

@@ -39,6 +39,25 @@ fn stream(sandbox: &Sandbox) -> Started {
 }
 
 #[test]
+fn back_returns_to_the_pane_before_the_latest_jump_even_one_without_an_agent() {
+    let sandbox = Sandbox::default();
+    let (tmux, client) = attached(&sandbox);
+    let [one, two] = ["one", "two"].map(|name| tmux.agent("claude", name));
+    let after = |words: &[&str]| {
+        sandbox.status(words).ok();
+        client.read();
+        tmux.run(&["list-clients", "-F", "#{window_name}"])
+    };
+    sandbox.status(&["back"]).refused("no jump to go back from");
+    assert_eq!([after(&["focus", &one.0.tty]), after(&["back"])], ["one", "shell"]);
+    after(&["focus", &one.0.tty]);
+    two.0.hook(permission("make"));
+    assert_eq!([after(&["next"]), after(&["back"])], ["two", "one"]);
+    tmux.run(&["kill-window", "-t", "main:one"]);
+    sandbox.status(&["back"]).refused("has no pane");
+}
+
+#[test]
 fn next_goes_by_urgency_then_the_longest_wait_then_the_finished_and_starts_over() {
     let sandbox = Sandbox::default();
     let (tmux, client) = attached(&sandbox);

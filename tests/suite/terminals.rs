@@ -180,6 +180,52 @@ fn iterm_is_asked_only_with_consent_and_while_it_is_in_front() {
 }
 
 #[test]
+fn back_reveals_iterms_earlier_session_or_activates_the_earlier_app() {
+    const EARLIER: &str = "BBBBBBBB-0000-0000-0000-000000000000";
+    let sandbox = mac(&ITERM);
+    let (tab, _agent) = sandbox.agent("claude");
+    put(&sandbox, "reply", &format!("echo {EARLIER}"));
+    let there_and_back = |app: &str| {
+        put(&sandbox, "app", app);
+        sandbox.status(&["focus", &tab.tty]).silent();
+        put(&sandbox, "opened", "");
+        sandbox.status(&["back"])
+    };
+    there_and_back("com.googlecode.iterm2").refused("iTerm2 did not tell which tab");
+    sandbox.configure("front.ask_iterm = 'yes'");
+    there_and_back("com.apple.Safari").silent();
+    assert_eq!([sandbox.read("opened"), sandbox.read("script")], ["-b com.apple.Safari\n", ""]);
+    there_and_back("com.googlecode.iterm2").silent();
+    assert_eq!(sandbox.read("opened"), format!("iterm2:reveal?sessionid=w0t0p0:{EARLIER}\n-b com.googlecode.iterm2\n"));
+}
+
+#[test]
+fn back_selects_the_earlier_tab_of_terminal_app_and_of_wezterm() {
+    let sandbox = mac(&[("TERM_PROGRAM", "Apple_Terminal")]);
+    let (earlier, (tab, _agent)) = (sandbox.tab(), sandbox.agent("claude"));
+    put(&sandbox, "app", "com.apple.Terminal");
+    put(&sandbox, "reply", &format!(r#"[ -n "$3" ] && echo found || echo /dev/{}"#, earlier.tty));
+    sandbox.status(&["focus", &tab.tty]).silent();
+    sandbox.status(&["back"]).silent();
+    assert_eq!(sandbox.read("argument"), format!("/dev/{}", earlier.tty));
+
+    let sandbox = mac(&[("TERM_PROGRAM", "WezTerm")]);
+    let (earlier, (tab, _agent)) = (sandbox.tab(), sandbox.agent("claude"));
+    put(&sandbox, "app", "com.github.wez.wezterm");
+    sandbox.program("wezterm", r#"echo "$*" >"$HOME/asked"; cat "$HOME/$3" 2>/dev/null; true"#);
+    let pane = |id: u8, tab: &Tab| format!(r#"{{"pane_id":{id},"tty_name":"/dev/{}"}}"#, tab.tty);
+    put(&sandbox, "list", &format!("[{},{}]", pane(7, &tab), pane(4, &earlier)));
+    put(
+        &sandbox,
+        "list-clients",
+        r#"[{"focused_pane_id":7,"idle_time":{"secs":90}},{"focused_pane_id":4,"idle_time":{"secs":1}}]"#,
+    );
+    sandbox.status(&["focus", &tab.tty]).ok();
+    sandbox.status(&["back"]).ok();
+    assert_eq!(sandbox.read("asked"), "cli --no-auto-start activate-pane --pane-id 4\n");
+}
+
+#[test]
 fn a_tmux_pane_in_iterm_is_seen_only_when_its_clients_tab_is_in_front() {
     let sandbox = mac(&ITERM);
     sandbox.configure("front.ask_iterm = 'yes'");

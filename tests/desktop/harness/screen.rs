@@ -6,6 +6,7 @@ use std::sync::Once;
 
 use dotbar_rig::{Job, Sandbox, Started, wait_eq, wait_for, wait_until};
 use parking_lot::{Mutex, MutexGuard};
+use rustix::process::{Pid, Signal, kill_process};
 
 pub const WIDTH: usize = 1280;
 pub const HEIGHT: usize = 800;
@@ -29,7 +30,8 @@ impl Rect {
 }
 
 pub struct Screen {
-    _services: Vec<Started>,
+    /// The window manager comes first.
+    services: Vec<Started>,
     pub sandbox: Sandbox,
     /// Tests take turns, because software rendering is slow even with one display.
     _turn: MutexGuard<'static, ()>,
@@ -84,7 +86,12 @@ impl Screen {
         );
         wait_until("the window manager", || sandbox.home.join("managed").exists());
         take_screenshot_on_panic(&sandbox);
-        Self { _services: vec![manager, bus, display], sandbox, _turn: turn }
+        Self { services: vec![manager, bus, display], sandbox, _turn: turn }
+    }
+
+    /// From now on no window can open or get the focus.
+    pub fn hang_window_manager(&self) {
+        kill_process(Pid::from_child(&self.services[0].0), Signal::STOP).unwrap();
     }
 
     pub fn xdotool(&self, arguments: &str) -> String {
