@@ -1,7 +1,7 @@
 // The Connect window: the preview that `status install` shows, with its choices.
 
 import { closeWindow, invoke } from "./backend.js";
-import { byId, element, fill, input, onClicks, setText } from "./dom.js";
+import { byId, element, fill, input, onClicks, paragraph, setText } from "./dom.js";
 import { whenKeyIsUp } from "./keys.js";
 import { listed } from "./logic/format.js";
 import { diffBlock } from "./opener.js";
@@ -27,15 +27,10 @@ function options() {
     titles_only: input("titles_only").checked,
     skill: choice("skill"),
     permission: choice("permission"),
+    answers: choice("answers"),
     link: choice("link"),
     profile: choice("profile"),
   };
-}
-
-/** @param {string} sentence It has its commands between backticks. */
-function paragraph(sentence) {
-  const parts = sentence.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
-  return element("p", "dim", ...parts);
 }
 
 /** @param {PreviewedFile} file */

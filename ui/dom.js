@@ -95,6 +95,12 @@ export const section = (title, lines) => (lines.some(Boolean) ? [element("h2", "
 export const line = (subject, tone, ...outcome) =>
   element("p", "line", element("span", "", ...subject), element("span", `outcome ${tone}`, ...outcome));
 
+/** @param {string} sentence It has its commands between backticks. */
+export function paragraph(sentence) {
+  const parts = sentence.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
+  return element("p", "dim", ...parts);
+}
+
 /** @param {string | null} text */
 export const small = (text, className = "") => text && element("small", className, text);
 

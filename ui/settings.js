@@ -2,12 +2,15 @@
 
 import { invoke, listen } from "./backend.js";
 import { ask } from "./confirm.js";
-import { button, byId, element, fill, line, onClicks, say, section, setText, small } from "./dom.js";
+import { button, byId, element, fill, line, onClicks, paragraph, say, section, setText, small } from "./dom.js";
+import { listed } from "./logic/format.js";
 import { fieldsBySection, readControl, valueOf } from "./logic/settings.js";
 import { networkForms } from "./network_settings.js";
 
 /** @import { Field } from "./logic/settings.js" */
-/** @import { AgentHealth, BoundShortcuts, Check, PreviewedFile, Settings } from "./types" */
+/** @import { AgentHealth, BoundShortcuts, Check, Preview, PreviewedFile, Settings } from "./types" */
+
+/** @typedef {(shown: Preview | null) => Promise<Preview>} Change It only previews unless it is given what was shown. */
 
 /** @type {Map<string, HTMLInputElement | HTMLSelectElement>} */
 const controls = new Map();
@@ -46,7 +49,7 @@ const finding = ({ finding, remedy }) => (remedy ? small(`${finding}: ${remedy}`
 function agentLine({ name, display_name, is_connected, checks }) {
   /** @type {(verb: string, connect: boolean) => HTMLElement} */
   const offer = (verb, connect) =>
-    button(`${verb}…`, () => rewire(verb, display_name, { agent: name, connect }), {
+    button(`${verb}…`, () => change(verb, display_name, name, rewire(name, connect)), {
       name,
       ariaLabel: `${verb} ${display_name}`,
     });
@@ -55,10 +58,26 @@ function agentLine({ name, display_name, is_connected, checks }) {
   return line([display_name, ...checks.map(finding)], "", repair, offer("Disconnect", false));
 }
 
+/** @param {Settings} settings */
+function answersLine({ answered }) {
+  const on = !answered.length;
+  const verb = on ? "Turn on" : "Turn off";
+  const press = () => change(verb, "answers", "answers", (shown) => invoke("set_answers", { on, shown }));
+  const state = on
+    ? "Off. Turned on, it lets you allow, deny, pick and reply without going to the tab."
+    : `On for ${listed(answered)}.`;
+  return line(
+    ["Answer from the Inbox", small(state)],
+    "",
+    button(`${verb}…`, press, { name: "answers", ariaLabel: `${verb} answers` }),
+  );
+}
+
 async function load() {
   const settings = await invoke("settings");
   const none = element("p", "dim", "No coding agent was found. Install one, then come back here.");
-  fill("agents", ...settings.agents.map(agentLine), !settings.agents.length && none);
+  const answers = settings.agents.some((agent) => agent.is_connected) && answersLine(settings);
+  fill("agents", ...settings.agents.map(agentLine), !settings.agents.length && none, answers);
   fill("troubles", ...settings.troubles.map((check) => line([check.subject, finding(check)], "")));
   setText("file", `More, such as each agent's flags and variables, is set in ${settings.config_file}.`);
   drawFields(settings);
@@ -70,25 +89,29 @@ async function load() {
 const drawShortcuts = ({ problems }) => setText("shortcut-trouble", problems.join(" "));
 
 /** @param {PreviewedFile} file */
-const describe = ({ path, reasons }) => [element("h2", "", path), ...reasons.map((why) => element("p", "dim", why))];
+const describe = ({ path, reasons }) => [element("h2", "", path), ...reasons.map(paragraph)];
+
+/** @type {(agent: string | null, connect: boolean) => Change} */
+const rewire = (agent, connect) => (shown) => invoke("rewire", { agent, connect, shown });
 
 /**
  * Shows what would change, and does it if the user agrees.
  * @param {string} verb
  * @param {string} subject
- * @param {{ agent: string | null, connect: boolean }} request
+ * @param {string} focused The button with this name gets the focus afterwards.
+ * @param {Change} request
  */
-async function rewire(verb, subject, request) {
-  const shown = await invoke("rewire", { ...request, shown: null });
+async function change(verb, subject, focused, request) {
+  const shown = await request(null);
   const byHand = shown.by_hand.flatMap((file) => [...describe(file), element("pre", "", file.diff.join("\n"))]);
-  const notes = shown.notes.map((note) => element("p", "", note));
+  const notes = shown.notes.map(paragraph);
   if (!(await ask(verb, subject, [...notes, ...byHand, ...shown.files.flatMap(describe)]))) return;
-  await invoke("rewire", { ...request, shown }).finally(load);
-  [...byId("agents").querySelectorAll("button")].find(({ name }) => name === request.agent)?.focus();
+  await request(shown).finally(load);
+  [...byId("agents").querySelectorAll("button")].find(({ name }) => name === focused)?.focus();
 }
 
 /** @param {boolean} isShown */
 export const setShown = (isShown) => isShown && load();
 
-onClicks({ uninstall: () => rewire("Uninstall", "Dotbar", { agent: null, connect: false }) });
+onClicks({ uninstall: () => change("Uninstall", "Dotbar", "", rewire(null, false)) });
 listen({ shortcuts: drawShortcuts });

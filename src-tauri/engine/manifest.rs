@@ -124,7 +124,7 @@ impl Manifest {
     }
 
     pub fn takes_answers(&self, agent: &str) -> bool {
-        self.parts.get(agent).is_some_and(|parts| parts.answers)
+        self.parts.get(agent).is_some_and(|parts| parts.answers) && !self.disconnected.contains(agent)
     }
 
     pub fn connected_ms(&self, agent: &str, folder: &Path) -> Option<i64> {

@@ -54,6 +54,14 @@ pub fn dotted(parts: &[&str]) -> String {
     parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
+/// `a`, `a and b`, or `a, b and c`.
+pub fn listed(names: &[&str]) -> String {
+    match names {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => names.concat(),
+    }
+}
+
 /// `word`, unless `text` begins with it already.
 pub fn unless_said<'a>(word: &'a str, text: &str) -> &'a str {
     if text.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')) { "" } else { word }

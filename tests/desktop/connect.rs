@@ -21,6 +21,7 @@ fn the_first_run_paints_nothing_until_the_user_connects() {
     window.find("button", "Connect").click();
     wait_eq(|| screen.window(CONNECT), None);
     assert!(sandbox.read(".claude/settings.json").contains("hook claude"));
+    assert!(!sandbox.read(".claude/settings.json").contains("--wait"));
     assert!(sandbox.read(".config/autostart/dotbar.desktop").contains("Exec="));
     assert!(sandbox.home.join(".local/share/dotbar/bin/status").exists());
     wait_eq(|| tab.shows("window"), "⚪ demo-project · not connected");
@@ -30,6 +31,36 @@ fn the_first_run_paints_nothing_until_the_user_connects() {
     // Another program rewrites the settings, and the bar offers to put the hooks back.
     sandbox.write(".claude/settings.json", "{}");
     bar.find("group", "Offer").says("Claude Code lost Dotbar's hooks").find("button", "Repair…").is_in_sight(true);
+}
+
+#[test]
+fn answers_are_a_choice_whose_preview_tells_of_codex_and_whose_wiring_is_repaired() {
+    let screen = Screen::start();
+    let sandbox = &screen.sandbox;
+    sandbox.write(".claude/settings.json", "{}");
+    sandbox.write(".codex/config.toml", "");
+    let app = App::start(&screen);
+    let bar = app.page(BAR);
+    bar.find("button", "Connect…").click();
+    let window = app.page(CONNECT);
+    window.find("heading", "Connect Claude Code and Codex");
+    window.hides("name Dotbar");
+    window.find("checkbox", "Answer from the Inbox").is(":not(:checked)").click();
+    window.says("Codex will name Dotbar in its requests");
+    window.find("region", "What will change").says("wait for your answer in the Inbox");
+    window.find("button", "Connect").click();
+    wait_eq(|| screen.window(CONNECT), None);
+    assert!(sandbox.read(".claude/settings.json").contains("--wait"));
+    bar.lacks("group", "Offer");
+
+    let plugin = sandbox.home.join(".claude/skills/dotbar/hooks/register.js");
+    std::fs::remove_file(&plugin).unwrap();
+    bar.find("button", "Repair…").click();
+    let window = app.page(CONNECT);
+    window.find("checkbox", "Answer from the Inbox").is(":checked");
+    window.find("button", "Connect").is(":enabled").click();
+    bar.lacks("group", "Offer");
+    assert!(plugin.exists());
 }
 
 #[test]

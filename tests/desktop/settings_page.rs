@@ -61,3 +61,29 @@ fn repair_puts_lost_hooks_back_once_the_user_agrees_and_keeps_their_settings() {
     assert!(settings.contains("hook claude") && settings.contains(r#""model": "mine""#), "{settings}");
     bar.lacks("group", "Offer");
 }
+
+#[test]
+fn answers_are_turned_on_and_off_after_a_preview_and_connect_no_other_agent() {
+    let screen = connected_screen();
+    let sandbox = &screen.sandbox;
+    sandbox.write(".gemini/settings.json", "{}");
+    let without = sandbox.read(CLAUDE_SETTINGS);
+    let app = App::start(&screen);
+    app.page(BAR);
+    let panel = app.open(PANEL);
+    panel.find("button", "Settings").click();
+    let turn = |verb: &str, note| {
+        let before = sandbox.read(CLAUDE_SETTINGS);
+        panel.find("button", &format!("{verb} answers")).click();
+        let dialog = panel.find("dialog", &format!("{verb} answers?"));
+        dialog.says(note).find("heading", "~/.claude/settings.json");
+        assert_eq!(sandbox.read(CLAUDE_SETTINGS), before);
+        dialog.find("button", verb).press("Return");
+    };
+    turn("Turn on", "Answers will be on for Claude Code");
+    panel.says("On for Claude Code.");
+    assert!(sandbox.read(CLAUDE_SETTINGS).contains("--wait"));
+    turn("Turn off", "Answers will be off for Claude Code");
+    panel.find("button", "Turn on answers").is(":focus");
+    assert_eq!([sandbox.read(CLAUDE_SETTINGS), sandbox.read(".gemini/settings.json")], [without, "{}".to_owned()]);
+}

@@ -1,5 +1,6 @@
 //! `status install` and `status uninstall`.
 
+mod answers;
 mod choices;
 mod codex;
 mod places;
@@ -88,7 +89,7 @@ fn it_shows_what_it_will_do_and_changes_nothing_without_a_yes() {
         assert_eq!(sandbox.run(Job::status(&["install"]).stdin(answer)).code, 1);
     }
     assert!(sandbox.files() == before);
-    sandbox.run(Job::status(&["install"]).stdin("c\ny\nn\nn\nn\ny\n")).ok();
+    sandbox.run(Job::status(&["install"]).stdin("c\ny\nn\nn\n\nn\ny\n")).ok();
     assert!(
         settings(&sandbox)["hooks"].is_object()
             && settings(&sandbox)["permissions"].is_null()

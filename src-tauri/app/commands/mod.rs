@@ -78,6 +78,7 @@ commands! {
         [Panel] settings::settings() -> settings::Settings;
         [Bar Panel] settings::save_setting(name: String, value: settings::SettingValue) -> ();
         [Panel] connect::rewire(agent: Option<String>, connect: bool, shown: Option<Preview>) -> Preview;
+        [Panel] connect::set_answers(on: bool, shown: Option<Preview>) -> Preview;
         [Connect] connect::preview(options: Options) -> connect::Proposal;
         [Connect] connect::connect(options: Options, login: bool, shown: Preview) -> ();
     }

@@ -19,6 +19,8 @@ pub struct Settings {
     config_file: String,
     /// These are the agents that were found on this machine.
     agents: Vec<AgentHealth>,
+    /// These are the display names of the agents that the Inbox may answer.
+    answered: Vec<&'static str>,
     /// These are the complaints of `status doctor` about anything but an agent's settings.
     troubles: Vec<Check>,
     shows_bar: bool,
@@ -60,6 +62,7 @@ pub fn settings(app: &AppHandle, engine: &Engine) -> Result<Settings> {
         config_file: engine.paths.abbreviate(&engine.paths.config_file()),
         config: engine.config.clone(),
         agents,
+        answered: install::answers::answered(&engine.manifest).iter().map(|agent| agent.display_name()).collect(),
         troubles: checks,
         shows_bar: app.state::<bar::Bar>().is_visible(),
         starts_at_login: login::is_on(),

@@ -10,6 +10,7 @@ use crate::output::{ask, say, say_json};
 #[command(after_help = format!("Examples:
   status install                       every agent that is found
   status install {} --dry-run
+  status install --answers             also answers and replies from the Inbox
   status install --yes --titles-only   leaves the tabs' colours alone", agents::ALL[0].name()))]
 pub struct Args {
     /// With none, every agent that is found

@@ -28,6 +28,11 @@ pub struct Spec {
     /// An agent has this if it runs its tools in a sandbox.
     pub sandbox: Option<&'static dyn Sandbox>,
 
+    /// No release before this one is known to have its channel.
+    pub first_with_answers: [u32; 3],
+    /// The user reads this sentence before turning answers on.
+    pub answers_caveat: Option<&'static str>,
+
     /// This variable moves its settings folder. It names that folder or the one above.
     pub folder_variable: Option<&'static str>,
     /// This flag stands for that variable in choosing its settings folder, and beats it.
@@ -88,6 +93,8 @@ impl Spec {
             channel: None,
             daemon: None,
             sandbox: None,
+            first_with_answers: [0; 3],
+            answers_caveat: None,
             folder_variable: None,
             folder_flag: None,
             hooks_file: None,

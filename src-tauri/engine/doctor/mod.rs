@@ -1,5 +1,6 @@
 //! Checks each link from an agent's settings to its tab, and gives the remedy for each that is broken.
 
+mod answers;
 mod terminal;
 
 use std::cmp::Ordering;
@@ -19,6 +20,7 @@ use crate::terminals::{Feature, Identity, names_with};
 use crate::{Engine, attention, clock, install, paths, supervisor};
 
 const RECENT_MS: i64 = 3_600_000;
+const START: &str = "start Dotbar, or run `status watch`";
 const INSTALL: &str = "run `status install`";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ts_rs::TS)]
@@ -68,6 +70,7 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
     found.into_iter().for_each(|agent| wiring(engine, agent, &mut report));
     if !engine.manifest.connections.is_empty() {
         program(engine, &mut report);
+        answers::check(engine, &mut report);
     }
     let needs_consent =
         |running: &crate::agents::Running| Identity::of(&running.environment).terminal().needs_consent();
@@ -77,6 +80,7 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
     for tab in engine.owners().settle(running) {
         let session = sessions::of_tab(engine, &tab);
         events(engine, &tab, &session, &mut report);
+        answers::check_session(engine, &tab, &session, &mut report);
         terminal::check(&tab, &session, &mut report);
     }
     recent_errors(engine, &mut report);
@@ -100,13 +104,15 @@ fn own_files(engine: &Engine, report: &mut Checks) {
         Ok(()) => report.ok("store", format!("{folder} can be written")),
         Err(error) => report.flag(Level::Broken, "store", error, &format!("make {folder} writable, or free some disk")),
     }
-    match Lock::take(&engine.store.lock_path(supervisor::LOCK_NAME), Duration::ZERO) {
-        Ok(None) => report.ok("supervisor", "the app or `status watch` is running"),
-        _ => {
-            let finding = "none is running, so approvals and exits reach the tabs late";
-            report.flag(Level::Warning, "supervisor", finding, "start Dotbar, or run `status watch`");
-        }
+    if is_supervised(engine) {
+        report.ok("supervisor", "the app or `status watch` is running");
+    } else {
+        report.flag(Level::Warning, "supervisor", "none is running, so approvals and exits reach the tabs late", START);
     }
+}
+
+fn is_supervised(engine: &Engine) -> bool {
+    matches!(Lock::take(&engine.store.lock_path(supervisor::LOCK_NAME), Duration::ZERO), Ok(None))
 }
 
 fn conflicting_folders(engine: &Engine, report: &mut Checks) {

@@ -66,6 +66,11 @@ pub fn requests(engine: &Engine, session: &Session, recall: impl Fn(&str, &Dialo
     Requests { open: requests.into_iter().map(show).collect(), why_no_reply }
 }
 
+/// Why the supervisor has no way into a session that has no dialog open. It is `None` too if the supervisor does not say.
+pub fn why_unreachable(engine: &Engine, owner: ProcessId) -> Option<String> {
+    call::<Outcome<Listing>>(engine, &Call::List { owner }, LISTING).ok()?.ok()?.why_no_reply
+}
+
 /// Returns once the agent has taken the answer.
 pub fn answer(engine: &Engine, owner: ProcessId, id: &str, answer: Answer) -> Result<()> {
     call(engine, &Call::Answer { owner, id: id.to_owned(), answer }, ANSWERING)

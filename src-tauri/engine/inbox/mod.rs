@@ -15,7 +15,7 @@ mod server;
 mod shown;
 mod wire;
 
-pub use client::{Requests, answer, reply, requests};
+pub use client::{Requests, answer, reply, requests, why_unreachable};
 pub use hook::tell;
 pub use listen::{confirm, listen};
 pub(crate) use server::Server;

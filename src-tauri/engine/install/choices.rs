@@ -7,7 +7,7 @@ use super::wires_as_connected;
 use crate::Engine;
 use crate::agents::wiring::Wire;
 use crate::agents::{self, Agent};
-use crate::manifest::{Connected, Parts};
+use crate::manifest::{Connected, Manifest, Parts};
 
 /// What the user asks of this install. With `None` the earlier choice stands. At the first install that is yes, but no
 /// for `answers`.
@@ -44,13 +44,22 @@ pub(super) fn chosen_parts(engine: &Engine, ledger: &Ledger, agent: &dyn Agent, 
         let connected = engine.manifest.connections.iter().find(|connected| connected.agent == agent.name());
         engine.manifest.parts.get(agent.name()).copied().or_else(|| installed_parts(engine, ledger, connected?))
     };
+    let answers = options.answers.unwrap_or_else(|| answers_so_far(&engine.manifest, agent));
     let earlier =
         earlier(agent).unwrap_or_else(|| common_parts(agents::ALL.iter().filter_map(|other| earlier(*other))));
     Parts {
         skill: options.skill.unwrap_or(earlier.skill),
         permission: options.permission.unwrap_or(earlier.permission),
-        answers: options.answers.unwrap_or(earlier.answers),
+        answers,
     }
+}
+
+/// An agent that is new, or comes back, takes answers only if all the others do. The user may have turned them off while
+/// it was disconnected.
+fn answers_so_far(manifest: &Manifest, agent: &dyn Agent) -> bool {
+    let in_use = || manifest.parts.iter().filter(|(name, _)| !manifest.disconnected.contains(*name));
+    let own = in_use().find(|(name, _)| *name == agent.name()).map(|(_, parts)| *parts);
+    own.unwrap_or_else(|| common_parts(in_use().map(|(_, parts)| *parts))).answers
 }
 
 /// Release 0.1.0 recorded no choices, but its ledger shows which parts it put in.

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::choices::{chosen_parts, common_parts};
+use super::health::lost_hooks;
 use super::ledger::take_turn_if_unchanged;
 use super::plan::Plan;
-use super::{Options, Preview, PreviewedFile, default_folder, every_wire, faults, found, known_folders, program};
+use super::{Options, Preview, PreviewedFile, answers, default_folder, every_wire, found, known_folders, program};
 use crate::agents::wiring::{Obstacle, WiringTarget};
 use crate::agents::{self, Agent, Running};
 use crate::config::{self, PROFILES};
@@ -67,6 +68,7 @@ impl<'a> Connection<'a> {
         if connection.targets.is_empty() {
             return Err(refusal!("{} (nothing was changed)", connection.plan.failures.join("; ")));
         }
+        connection.plan.notes.splice(..0, answers::notes(&engine.manifest, &connection.manifest, &connection.targets));
         connection.plan.notes.extend(tabs_to_restart(engine, &agents, running));
         connection.links = plan_link(engine, options, &mut connection.plan);
         if options.titles_only { connection.with_titles_only() } else { Ok(connection) }
@@ -121,9 +123,10 @@ impl<'a> Connection<'a> {
         Ok(Self { titles_only: true, ..self })
     }
 
-    /// The parts that all of its agents get.
+    /// The parts that all of its agents get. Answers count if any does, so that they never look off while they are on.
     pub fn parts(&self) -> Parts {
-        common_parts(self.targets.iter().map(|target| self.manifest.parts[&target.agent]))
+        let each = || self.targets.iter().map(|target| self.manifest.parts[&target.agent]);
+        Parts { answers: each().any(|parts| parts.answers), ..common_parts(each()) }
     }
 
     pub fn is_linked(&self) -> bool {
@@ -136,7 +139,7 @@ impl<'a> Connection<'a> {
 
     /// Whether a file that lacks this folder's hooks is read-only.
     fn is_hindered(&self, target: &Connected) -> bool {
-        faults(self.engine, target, false).iter().any(|(path, _)| self.plan.leaves(path))
+        lost_hooks(self.engine, target).iter().any(|(path, _)| self.plan.leaves(path))
     }
 
     fn manifest_with(&self, targets: &[&Connected], now_ms: i64) -> Manifest {
@@ -192,7 +195,7 @@ impl<'a> Connection<'a> {
         let mut hooked = Vec::new();
         let mut failures = [&self.plan.failures[..], &self.plan.kept, &self.plan.left_to_the_user(paths)].concat();
         for target in &self.targets {
-            match faults(self.engine, target, false).first() {
+            match lost_hooks(self.engine, target).first() {
                 None => hooked.push(target),
                 Some((path, _)) if self.plan.leaves(path) => {}
                 Some((_, fault)) => failures.push(format!("{fault}; run this again")),

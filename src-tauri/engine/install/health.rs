@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use super::ledger::{Ledger, LedgerEntry};
 use super::wires_as_connected;
-use crate::agents::wiring::{OWN_HOOKS, Wire};
+use crate::agents::wiring::{OWN_HOOKS, Wire, waiting_hook_command};
 use crate::agents::{self, Agent, Running};
 use crate::config::Consent;
-use crate::edit::{self, toml_hooks, unreadable};
+use crate::edit::{self, JsonEdit, OwnHooks, toml_hooks, unreadable};
 use crate::manifest::{Connected, Parts};
 use crate::terminals::Identity;
 use crate::views::{Offer, OfferKind};
@@ -36,7 +36,7 @@ pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
     let ledger = Ledger::read(engine).unwrap_or_default();
     let is_outdated = |connected: &Connected| {
         let is_earlier = |wire: &Wire| ledger.0.get(wire.path()).is_some_and(|entry| is_earlier_releases(wire, entry));
-        wires(engine, connected, false).iter().any(is_earlier)
+        wires(engine, connected, vital_parts(engine, connected), false).iter().any(is_earlier)
     };
     // An earlier release may also have had fewer hooks, which nobody lost.
     let mending = offer_if(OfferKind::Update, &is_outdated)
@@ -65,29 +65,54 @@ pub fn to_reconnect(engine: &Engine) -> Vec<&'static dyn Agent> {
     if all_are_out { found } else { Vec::new() }
 }
 
-/// With `ask_release` the agent is run to learn its release; otherwise the one at installing counts.
-fn wires(engine: &Engine, connected: &Connected, ask_release: bool) -> Vec<Wire> {
-    let Some(agent) = agents::named(&connected.agent) else { return Vec::new() };
-    let release = if ask_release { OnceCell::new() } else { connected.release.into() };
-    wires_as_connected(engine, agent, &connected.folder, Parts::NONE, release)
+/// Besides the hooks only answers are looked after, since the user may take out the skill or a rule by hand.
+fn vital_parts(engine: &Engine, connected: &Connected) -> Parts {
+    Parts { answers: engine.manifest.takes_answers(&connected.agent), ..Parts::NONE }
 }
 
-/// The files in which a change can cost us the hooks.
+/// With `ask_release` the agent is run to learn its release; otherwise the one at installing counts.
+fn wires(engine: &Engine, connected: &Connected, parts: Parts, ask_release: bool) -> Vec<Wire> {
+    let Some(agent) = agents::named(&connected.agent) else { return Vec::new() };
+    let release = if ask_release { OnceCell::new() } else { connected.release.into() };
+    wires_as_connected(engine, agent, &connected.folder, parts, release)
+}
+
+/// The files in which a change can cost us the hooks or the answers.
 pub fn wired_files(engine: &Engine, connected: &Connected) -> Vec<PathBuf> {
-    wires(engine, connected, false).iter().map(|wire| wire.path().to_owned()).collect()
+    wires(engine, connected, vital_parts(engine, connected), false).iter().map(|wire| wire.path().to_owned()).collect()
 }
 
 /// What `status install` would mend, by file. With `ask_release`, wiring for another release is a fault too.
 pub fn faults(engine: &Engine, connected: &Connected, ask_release: bool) -> Vec<(PathBuf, String)> {
+    faults_of(engine, connected, vital_parts(engine, connected), ask_release)
+}
+
+/// The faults that keep a folder from counting as connected.
+pub(super) fn lost_hooks(engine: &Engine, connected: &Connected) -> Vec<(PathBuf, String)> {
+    faults_of(engine, connected, Parts::NONE, false)
+}
+
+fn faults_of(engine: &Engine, connected: &Connected, parts: Parts, ask_release: bool) -> Vec<(PathBuf, String)> {
     let ledger = ask_release.then(|| Ledger::read(engine).ok()).flatten().unwrap_or_default();
     let found = |wire: &Wire| {
         let name = engine.paths.abbreviate(wire.path());
         let fault = fault(wire, &name, ask_release).unwrap_or_else(|error| Some(error.to_string()));
         let retired = || retired_setting(wire, ledger.0.get(wire.path())?);
         let fault = fault.or_else(|| Some(format!("{name} still has {}, from an earlier install", retired()?)));
-        Some((wire.path().to_owned(), fault?))
+        let unanswerable = || Some(format!("{name} has a hook for {} that takes no answers", unwaited_event(wire)?));
+        Some((wire.path().to_owned(), fault.or_else(unanswerable)?))
     };
-    wires(engine, connected, ask_release).iter().filter_map(found).collect()
+    wires(engine, connected, parts, ask_release).iter().filter_map(found).collect()
+}
+
+/// Names an event whose hook should wait for the user's answer, and does not.
+fn unwaited_event(wire: &Wire) -> Option<&str> {
+    let Wire::Json { path, edits } = wire else { return None };
+    let waits = |command: &str| agents::ALL.iter().any(|agent| command == waiting_hook_command(*agent));
+    let mut hooks = edits.iter().filter_map(JsonEdit::hook);
+    let (event, _) = hooks.find(|(_, handler)| handler["command"].as_str().is_some_and(waits))?;
+    let only_waiting = OwnHooks { is_ours: waits, ..OWN_HOOKS };
+    (!edit::hooked_events(&edit::read_json(path).ok()?, only_waiting).contains(event)).then_some(event)
 }
 
 /// With `is_exact`, what belongs to another release is a fault too.

@@ -1,5 +1,6 @@
 //! Connecting agents and disconnecting them. Each is planned first, so that it can be shown.
 
+pub mod answers;
 mod choices;
 mod connect;
 mod disconnect;

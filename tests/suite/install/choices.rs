@@ -16,7 +16,7 @@ fn a_part_that_was_turned_down_stays_out_until_it_is_asked_for() {
     assert!(install(&sandbox, &[]).contains("`--skill` adds it"));
     assert_eq!(has_parts(&sandbox), [false, false]);
     sandbox.status(&["uninstall", "claude", "--yes"]).ok();
-    sandbox.run(Job::status(&["install", "claude", "gemini"]).stdin("c\n\n\n\nn\ny\n")).ok();
+    sandbox.run(Job::status(&["install", "claude", "gemini"]).stdin("c\n\n\n\n\nn\ny\n")).ok();
     assert_eq!(has_parts(&sandbox), [false, false]);
     assert!(!sandbox.home.join(".gemini/policies").exists());
 

@@ -37,6 +37,9 @@ const SPEC: Spec = Spec {
     launch_mark: Some("codex-arg0"),
     tool_marker: Some(ToolMarker::HoldsThread(THREAD_VARIABLE)),
     child_variables: &["CODEX_CI", "CODEX_SANDBOX*", "CODEX_SESSION_ID", THREAD_VARIABLE],
+    answers_caveat: Some(
+        "Once Dotbar has connected to its daemon, Codex will name Dotbar in its requests to its model's server, in their User-Agent.",
+    ),
     resume_word: "resume",
     apis: &[
         Api { name: "codex", url: "https://chatgpt.com/backend-api/codex/models" },
