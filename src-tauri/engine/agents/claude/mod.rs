@@ -35,6 +35,8 @@ const SPEC: Spec = Spec {
     history: Some(&Claude),
     feed: Some(&Claude),
     channel: Some(&Claude),
+    // This is the first release that is known to draw a dialog while its hook waits, and to load our plugin.
+    first_with_answers: [2, 1, 292],
     daemon: Some(&Claude),
     // agentbelt takes this as another name for it, so a snapshot may hold it.
     aliases: &["claude-ext"],

@@ -33,8 +33,6 @@ const EVENTS: [([u32; 3], &[&str]); 4] = [
 ];
 /// Where no `claude` can be asked, we assume the oldest release that Dotbar is tested with.
 const ASSUMED_RELEASE: [u32; 3] = [2, 1, 292];
-/// This is the first release that is known to draw a dialog while its hook waits, and to load such a plugin.
-const FIRST_WITH_ANSWERS: [u32; 3] = [2, 1, 292];
 
 /// Claude Code goes on writing the tab's title, since the switch that stops it also stops it from titling sessions.
 pub fn wires(target: &WiringTarget) -> Vec<Wire> {
@@ -44,7 +42,7 @@ pub fn wires(target: &WiringTarget) -> Vec<Wire> {
     let events = EVENTS.iter().filter(|(first, _)| release >= *first).flat_map(|(_, events)| *events);
     // The hooks are synchronous, because the guard against subagents must know of a tool call before it runs.
     let hook = |event: &&str| target.hook(event, json!({"timeout": 5}));
-    let takes_answers = target.parts.answers && release >= FIRST_WITH_ANSWERS;
+    let takes_answers = target.parts.answers && release >= target.agent.spec().first_with_answers;
     let mut edits: Vec<_> = events
         .map(|event| if takes_answers && *event == "PermissionRequest" { waiting_hook(target) } else { hook(event) })
         .collect();
