@@ -7,8 +7,11 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use regex::bytes::Regex;
+use serde_json::Value;
 
+use super::tools::ToolCall;
 use crate::jsonl::{FileVersion, Json, JsonlFile, Object};
+use crate::status::CallId;
 
 pub type Text<'a> = Cow<'a, str>;
 
@@ -57,6 +60,11 @@ pub trait Feed: Sync {
     fn may_begin(&self, line: &[u8]) -> bool;
 
     fn steps<'a>(&self, record: &Object<'a>) -> Vec<FeedStep<'a>>;
+
+    /// The id that this call has in the dialog which asks about it.
+    fn call_in_hooks(&self, name: &str, input: &Value) -> CallId {
+        ToolCall::new(name, input, "").id()
+    }
 
     fn output(&self, output: Json) -> String {
         content(output)

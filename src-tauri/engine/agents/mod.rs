@@ -85,6 +85,11 @@ pub trait Agent: Sync {
         Some(Request::of_call(payload.0["tool_name"].as_str()?, payload.0.get("tool_input")?, payload.text("/cwd")))
     }
 
+    /// All that it asks while it waits for the user with no hook to say so, if its files tell.
+    fn unannounced_request(&self, _facts: &Facts) -> Option<Request> {
+        None
+    }
+
     /// What keeps our hooks from running although they are in place.
     fn obstacles(&self, _folder: &Path) -> Vec<Obstacle> {
         Vec::new()

@@ -157,10 +157,13 @@ impl<'a> Answering<'a> {
 
     /// The dialogs that an answer to this request closes.
     fn dialogs_of(&self, open: &OpenRequest, all: &[OpenRequest]) -> Vec<Stamp> {
-        let is_only_listed = all.iter().filter(|other| other.at.is_none()).count() == 1;
+        let listed = || all.iter().filter(|other| other.at.is_none());
+        let is_only_listed = listed().count() == 1;
+        // Two requests for the same call share a dialog.
+        let has_twin = listed().filter(|other| other.request.call == open.request.call).count() > 1;
         let dialogs = self.session.facts.open_dialogs().into_iter().filter(|(thread, dialog)| match open.at {
             Some(at) => dialog.at == at,
-            None => thread.is_empty() && (is_only_listed || dialog.value.call == open.request.call),
+            None => thread.is_empty() && !has_twin && (is_only_listed || dialog.value.call == open.request.call),
         });
         dialogs.map(|(_, dialog)| dialog.at).collect()
     }

@@ -56,7 +56,9 @@ fn unannounced(session: &Session) -> Option<OpenRequest> {
     let observed = Some(session.facts.observed(clock::now().ms)).filter(|observed| observed.activity.is_dialog())?;
     let need = if observed.activity == Activity::Question { Need::Question } else { Need::Permission };
     let dialog = Dialog { need, call: None, brief: observed.brief, detail: observed.detail, queue: Queue::Never };
-    let (since_ms, request) = (observed.since_ms, Request::of_dialog(&dialog));
+    let since_ms = observed.since_ms;
+    let request =
+        session.owner.agent.unannounced_request(&session.facts).unwrap_or_else(|| Request::of_dialog(&dialog));
     Some(OpenRequest {
         at: Some(Stamp { ns: 0, ms: since_ms }),
         since_ms,

@@ -124,6 +124,11 @@ impl Hooks {
         self.main.step.as_ref().filter(|step| step.value != TurnStep::Opened).map(|step| step.at.ms)
     }
 
+    /// When the main agent last had a prompt of any kind.
+    pub fn prompted_ms(&self) -> Option<i64> {
+        self.turn_at.map(|at| at.ms)
+    }
+
     /// Whether no hook has ended the main agent's turn.
     pub fn is_mid_turn(&self) -> bool {
         self.main.step.as_ref().is_some_and(|step| matches!(step.value, TurnStep::Working(_)))

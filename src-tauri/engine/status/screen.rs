@@ -53,6 +53,10 @@ impl Facts {
         }
     }
 
+    pub fn ends_in_plan(&self) -> bool {
+        self.traces.get("").and_then(|trace| trace.planned_ms) > self.busy_ms
+    }
+
     /// Whether the last turn proposed a plan, and nobody has been seen to answer.
     pub fn has_planned(&self) -> bool {
         let planned_ms = self.traces.get("").and_then(|trace| trace.planned_ms);

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use dotbar_engine::agents::feed::FeedStep;
 use dotbar_engine::agents::request::Request;
-use dotbar_engine::agents::tools::ToolCall;
 use dotbar_engine::files::MIB;
 use dotbar_engine::jsonl::{lines, stop_if, with_record};
 use dotbar_engine::sessions::Session;
@@ -41,7 +40,7 @@ pub fn request(session: &Session, transcript: &Path, thread: &str, dialog: &Dial
     read.ok()?;
     let call = dialog.call?;
     if pending.len() > 1 {
-        pending.retain(|(name, input)| ToolCall::new(name, input, cwd).id() == call);
+        pending.retain(|(name, input)| feed.call_in_hooks(name, input) == call);
     }
     let [(name, input)] = pending.as_slice() else { return None };
     Some(Request::of_call(name, input, cwd))

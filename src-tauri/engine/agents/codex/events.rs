@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use super::request::QUESTION_TOOL;
 use crate::agents::tail::{self, Line};
 use crate::agents::tools::ToolCall;
 use crate::agents::{Payload, claude};
@@ -17,7 +18,7 @@ const REVIEWER_KEY: &str = r#""approvals_reviewer""#;
 /// Its hooks are Claude's, but a question raises no dialog event.
 pub fn decode(payload: &Payload) -> Event {
     let mut event = claude::decode(payload);
-    if payload.event_name() == "PreToolUse" && payload.text("/tool_name") == "request_user_input" {
+    if payload.event_name() == "PreToolUse" && payload.text("/tool_name") == QUESTION_TOOL {
         event.kind = Some(EventKind::Asked(ToolCall::of_hook(payload).question()));
     }
     event.with_queue(Queue::NewestNext)
@@ -39,7 +40,7 @@ pub fn decode_with_files(payload: &Payload) -> Event {
 }
 
 /// A side chat's hooks are like a fork's. Only its first line tells them apart.
-fn side_chats_parent(rollout: &Path) -> Option<String> {
+pub fn side_chats_parent(rollout: &Path) -> Option<String> {
     let first = tail::first_line(rollout);
     let first = holds(&first, "tui_side_chat").then(|| Line::new(&first))?;
     (first.text("/payload/thread_source") == "tui_side_chat").then(|| first.text("/payload/forked_from_id").into())

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use serde_json::Value;
 
-use super::Codex;
-use super::lineage;
+use super::{Codex, lineage, request};
 use crate::agents::feed::{Feed, FeedStep, Spawn, Text, content};
 use crate::jsonl::{Json, JsonlFile, Object, holds, marker};
+use crate::status::CallId;
 
 /// An output has no flag for failure. Codex's own words for one start like this.
 const REFUSALS: &[&str] = &[
@@ -122,6 +123,10 @@ impl Feed for Codex {
             "event_msg" => event_steps(&record.object("payload")),
             _ => Vec::new(),
         }
+    }
+
+    fn call_in_hooks(&self, name: &str, input: &Value) -> CallId {
+        request::call_in_hooks(name, input)
     }
 
     /// Old releases wrap a command's output in JSON.

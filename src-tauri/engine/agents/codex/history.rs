@@ -30,6 +30,14 @@ fn typed_goal(message: &Object) -> Option<Said> {
     Some(Said::command("/goal", &Json::of(goal).text()))
 }
 
+/// The model puts a plan between two such lines, which the tab does not show.
+fn without_plan_tags(said: Said) -> Said {
+    if said.is_user || !said.text.contains("<proposed_plan>\n") {
+        return said;
+    }
+    Said { text: said.text.replace("<proposed_plan>\n", "\n").replace("\n</proposed_plan>", "\n"), ..said }
+}
+
 impl History for Codex {
     fn places(&self, _home: &Path, folder: &Path, _variable: Variables) -> Vec<Place> {
         vec![Place::new(folder, &[SESSIONS, "*", "*", "*"]), Place::new(folder, &[ARCHIVE])]
@@ -86,13 +94,16 @@ impl History for Codex {
     fn said(&self, record: &Object) -> Vec<Said> {
         let payload = record.object("payload");
         let role = payload.text("role");
-        Vec::from_iter(match (&*record.text("type"), &*payload.text("type")) {
-            ("event_msg", "user_message") => Said::new("user", payload.get("message"), INJECTED),
-            ("event_msg", "agent_message") => Said::new("assistant", payload.get("message"), INJECTED),
-            ("response_item", _) if role != "user" || !is_injected(&payload) => {
-                typed_goal(&payload).or_else(|| Said::new(&role, payload.get("content"), INJECTED))
+        Vec::from_iter(
+            match (&*record.text("type"), &*payload.text("type")) {
+                ("event_msg", "user_message") => Said::new("user", payload.get("message"), INJECTED),
+                ("event_msg", "agent_message") => Said::new("assistant", payload.get("message"), INJECTED),
+                ("response_item", _) if role != "user" || !is_injected(&payload) => {
+                    typed_goal(&payload).or_else(|| Said::new(&role, payload.get("content"), INJECTED))
+                }
+                _ => None,
             }
-            _ => None,
-        })
+            .map(without_plan_tags),
+        )
     }
 }

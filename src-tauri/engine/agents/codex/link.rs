@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::{Codex, TERMINAL_THREADS, THREAD_VARIABLE, VALUED_FLAGS, has_own_server, rollout, working_folder};
+use super::{Codex, TERMINAL_THREADS, THREAD_VARIABLE, VALUED_FLAGS, channel, has_own_server, rollout, working_folder};
 use crate::agents::command_line::subcommand;
 use crate::agents::daemon::sole;
 use crate::agents::{Candidate, Daemon, DaemonSession};
@@ -36,6 +36,7 @@ impl Daemon for Codex {
             |tab: &Candidate| tab.tty.last_input_ms().is_some_and(|ms| session.now_ms - ms < INPUT_WINDOW_MS);
         // A follow-up waits for the running command, or for an API error, which sends no Stop.
         if current.is_some_and(|tab| facts.hooks.is_mid_turn() || !was_typed || has_input(tab))
+            || (current.is_some() && channel::is_untyped_turn(facts))
             || (current.is_none() && !rollout::could_be_a_terminals(facts))
         {
             return current;

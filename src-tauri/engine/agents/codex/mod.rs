@@ -1,5 +1,6 @@
 //! Codex.
 
+mod channel;
 mod events;
 mod feed;
 mod history;
@@ -8,6 +9,7 @@ mod lineage;
 mod link;
 #[cfg(test)]
 mod replay;
+mod request;
 mod rollout;
 mod sandbox;
 mod start;
@@ -16,6 +18,7 @@ mod wiring;
 use std::path::{Path, PathBuf};
 
 use super::command_line::{flag_value, has_any, is_among, subcommand};
+use super::request::Request;
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
     Agent, Api, Launched, Payload, Progress, Reading, Role, Runner, Running, Spec, Startup, ToolMarker, VariableFile,
@@ -28,6 +31,7 @@ pub struct Codex;
 const SPEC: Spec = Spec {
     history: Some(&Codex),
     feed: Some(&Codex),
+    channel: Some(&Codex),
     daemon: Some(&Codex),
     sandbox: Some(&Codex),
     folder_variable: Some(FOLDER_VARIABLE),
@@ -53,6 +57,7 @@ const SPEC: Spec = Spec {
 const FOLDER_VARIABLE: &str = "CODEX_HOME";
 const OWN_SERVER: &str = "--no-daemon";
 const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
+const DAEMON_SOCKET: &str = "app-server-control/app-server-control.sock";
 /// A file appears here for each session as its tab launches, long before the first hook.
 const LIVE_THREADS: &str = "thread-writer-locks";
 /// Codex leaves a file here, named by its id, for each session that a terminal makes.
@@ -112,6 +117,14 @@ impl Agent for Codex {
 
     fn decode_with_files(&self, payload: &Payload) -> Event {
         events::decode_with_files(payload)
+    }
+
+    fn request(&self, payload: &Payload) -> Option<Request> {
+        request::of_hook(payload)
+    }
+
+    fn unannounced_request(&self, facts: &Facts) -> Option<Request> {
+        request::plan(facts)
     }
 
     fn read(&self, folder: &Path, _running: &Running, facts: &Facts) -> Reading {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{LIVE_THREADS, TERMINAL_THREADS, VALUED_FLAGS, has_own_server, wiring, working_folder};
+use super::{DAEMON_SOCKET, LIVE_THREADS, TERMINAL_THREADS, VALUED_FLAGS, has_own_server, wiring, working_folder};
 use crate::agents::Launched;
 use crate::agents::command_line::{flag_value, has_any, subcommand};
 use crate::agents::launched::Layers;
@@ -22,7 +22,6 @@ const AFTER_KEY_MS: i64 = 12_000;
 /// Input that comes sooner is the terminal's answer to what Codex asks of it.
 const FIRST_KEY_MS: i64 = 2000;
 const DAEMON_STARTED: &str = "app-server-daemon/daemon.pid.lock";
-const DAEMON_LISTENS: &str = "app-server-control/app-server-control.sock";
 /// The daemon's first start copies the whole program.
 const DAEMON_START_MS: i64 = 120_000;
 const HOOK_FEATURES: [&str; 2] = ["/features/hooks", "/features/codex_hooks"];
@@ -38,8 +37,8 @@ pub fn screen(launched: &Launched) -> StartScreen {
     }
     let now_ms = clock::now().ms;
     let of_daemon = |name| launched.written_ms(&folder.join(name)).filter(|_| !has_own_server(arguments));
-    let since_ms = match (of_daemon(DAEMON_STARTED), of_daemon(DAEMON_LISTENS)) {
-        (Some(ms), None) if folder.join(DAEMON_LISTENS).metadata().is_err() => now_ms.min(ms + DAEMON_START_MS),
+    let since_ms = match (of_daemon(DAEMON_STARTED), of_daemon(DAEMON_SOCKET)) {
+        (Some(ms), None) if folder.join(DAEMON_SOCKET).metadata().is_err() => now_ms.min(ms + DAEMON_START_MS),
         (_, listens_ms) => listens_ms.unwrap_or(facts.started_ms),
     };
     let settings = settings(launched);

@@ -25,11 +25,17 @@ impl Input {
     }
 
     fn details(self) -> Vec<RequestDetail> {
-        let detail = |(name, value)| match value {
-            Value::String(value) => RequestDetail { name, value },
-            other => RequestDetail { name, value: format!("{other:#}") },
-        };
-        self.0.into_iter().filter(|(_, value)| !value.is_null()).map(detail).collect()
+        let given = self.0.into_iter().filter(|(_, value)| !value.is_null());
+        given.map(|(name, value)| RequestDetail::new(name, value)).collect()
+    }
+}
+
+impl RequestDetail {
+    pub fn new(name: String, value: Value) -> Self {
+        match value {
+            Value::String(value) => Self { name, value },
+            other => Self { name, value: format!("{other:#}") },
+        }
     }
 }
 
