@@ -3,6 +3,7 @@
 //! A tool call is known by its input, so each field is trimmed by its own size alone: the input comes out the
 //! same beside a huge result as it did before there was one.
 
+use dotbar_engine::status::CLOSING_BYTES;
 use dotbar_engine::text;
 use serde_json::{Map, Value};
 
@@ -46,7 +47,12 @@ fn cut(value: &Value, bytes: usize, items: usize) -> Value {
         Value::String(long) if long.len() > bytes => {
             // Two commands that start alike remain two calls.
             let mark = text::hash(long.bytes().take(HASHED_BYTES).chain(long.len().to_le_bytes()));
-            format!("{}… {mark:08x}", &long[..long.floor_char_boundary(bytes)]).into()
+            // A message may end in a question.
+            let end_bytes = if bytes > CLOSING_BYTES { CLOSING_BYTES } else { 0 };
+            let start = &long[..long.floor_char_boundary(bytes)];
+            let long = long.trim_end();
+            let end = &long[long.floor_char_boundary(long.len().saturating_sub(end_bytes))..];
+            format!("{start}… {mark:08x}\n{end}").into()
         }
         Value::Array(list) => list.iter().take(items).map(|item| cut(item, bytes, items)).collect(),
         Value::Object(fields) => {

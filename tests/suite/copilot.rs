@@ -42,14 +42,14 @@ fn ask(sandbox: &Sandbox, agent: &StandIn, id: &str, message: &str) {
     );
 }
 
-fn finish(sandbox: &Sandbox, agent: &StandIn, words: &str) {
+pub fn finish(sandbox: &Sandbox, agent: &StandIn, words: &str) {
     log(sandbox, SESSION, "assistant.message", json!({"content": words, "toolRequests": []}));
     log(sandbox, SESSION, "assistant.turn_end", json!({}));
     agent.hook(event("Stop", json!({})));
     log(sandbox, SESSION, "hook.end", json!({"hookType": "agentStop"}));
 }
 
-fn begin(sandbox: &Sandbox, agent: &StandIn) {
+pub fn begin(sandbox: &Sandbox, agent: &StandIn) {
     hold(sandbox, &[(agent, SESSION)]);
     agent.hook(prompt("go"));
     log(sandbox, SESSION, "user.message", json!({"content": "go"}));

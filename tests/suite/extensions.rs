@@ -99,6 +99,23 @@ fn an_opencode_child_can_ask_but_cannot_finish_the_turn() {
 }
 
 #[test]
+fn a_long_answer_keeps_its_closing_question() {
+    let long = "const text = 'It is done.\\n'.repeat(5000) + 'Shall I push?';";
+    let in_parts = "fire('agent_end', said('', {content: [{type: 'text', text: 'Built.'}, {type: 'text', text}]}));";
+    let settled = format!("{in_parts} fire('agent_settled')");
+    let as_part = "fire('message.part.updated', {part: {type: 'text', text, sessionID: 'root', time: {end: 1}}});
+        fire('session.idle', {sessionID: 'root'})";
+    for (name, folder, prelude, script) in [
+        ("pi", ".pi/agent/extensions", PI, &*settled),
+        ("omp", ".omp/agent/extensions", PI, in_parts),
+        ("opencode", ".config/opencode/plugins", OPENCODE, as_part),
+    ] {
+        let shown = Extended::new(name, folder).after(prelude, &format!("{long} {script}"), "activity reason");
+        assert_eq!(shown, "done|Asks: Shall I push?", "{name}");
+    }
+}
+
+#[test]
 fn a_missing_program_or_an_odd_event_never_reaches_the_agent() {
     let pi = Extended::new("pi", ".pi/agent/extensions");
     std::fs::remove_file(pi.sandbox.home.join(".local/share/dotbar/bin/status")).unwrap();

@@ -2,6 +2,7 @@
 
 mod agents;
 mod broker;
+mod closing_question;
 mod commands;
 mod config;
 mod conformance;

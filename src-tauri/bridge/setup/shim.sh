@@ -4,22 +4,27 @@
 exec 3<&0 >/dev/null 2>&1
 export LC_ALL=C
 
-# Shortens each long string of the JSON, and drops a field that is still too large.
+# Shortens each long string of the JSON, and drops a field that is still too large. A turn's last message keeps its end
+# too, which may be a question.
 trim() {
   command -v awk >/dev/null || { head -c 65536; cat >/dev/null; return; }
   awk 'BEGIN { RS = "\"" }
     quoted {
       if (length(text) < 4000) text = text substr($0, 1, 4000)
+      if (is_message) { last = last $0 "\""; if (length(last) > 7000) last = substr(last, length(last) - 7000) }
       for (end = size = length($0); end && substr($0, end, 1) == "\\"; end--);
       if ((size - end) % 2) { if (length(text) < 4000) text = text "\""; next }
       if (length(text) >= 4000) { text = substr(text, 1, 4000); sub(/\\+(u[0-9a-fA-F]*)?$/, "", text) }
+      last = substr(last, 1, length(last) - 1)
+      if (length(last) >= 7000) { sub(/^[\\"]+/, "", last); text = text "\\n" last } else if (is_message) text = last
       if (length(field) < 24000) field = field "\"" text "\""
-      quoted = 0; text = ""; next
+      quoted = 0; text = last = ""; next
     }
     {
       quoted = 1; gsub(/[ \t\r\n]/, ""); depth += gsub(/[[{]/, "&") - gsub(/[]}]/, "&")
       if (NR == 1) next
       if (length(field) < 24000) field = field $0
+      is_message = field ~ /^"(last_assistant_message|prompt_response|answer|last_message.*"text)":$/
       if (depth > 1 || (depth == 1 && $0 !~ /,$/)) next
       size = length(field)
       if (size && size < 24000 && length(kept) + size < (size < 300 ? 65000 : 60000))

@@ -21,6 +21,8 @@ pub struct Notice {
 
 struct Wait {
     tile: Tile,
+    /// Its place on the board.
+    rank: usize,
     began_ms: i64,
     told_ms: Option<i64>,
     is_reminded: bool,
@@ -39,12 +41,14 @@ fn delay_ms(settings: &Notifications) -> i64 {
 impl Notifier {
     pub fn see(&mut self, tiles: &[Tile], settings: &Notifications, now_ms: i64) {
         let mut before = std::mem::take(&mut self.waits);
-        for tile in tiles.iter().filter(|tile| tile.urgent || (settings.finished && tile.group == Group::Finished)) {
+        let waiting = tiles.iter().filter(|tile| tile.urgent || (settings.finished && tile.group == Group::Finished));
+        for (rank, tile) in waiting.enumerate() {
             // However short the delay, a finish is held for as long as another turn may follow by itself.
             let hold_ms = if tile.urgent { 0 } else { (FINISH_CONFIRMED_MS - delay_ms(settings)).max(0) };
             // What was already waiting when Dotbar started is no news.
             let new = Wait {
                 tile: tile.clone(),
+                rank,
                 began_ms: now_ms + hold_ms,
                 told_ms: (!self.has_started).then_some(now_ms),
                 is_reminded: false,
@@ -52,7 +56,7 @@ impl Notifier {
             let same = before.remove(&tile.key).filter(|wait| {
                 wait.tile.mark == tile.mark && (wait.tile.reason == tile.reason || wait.told_ms.is_none())
             });
-            self.waits.insert(tile.key.clone(), same.map_or(new, |wait| Wait { tile: tile.clone(), ..wait }));
+            self.waits.insert(tile.key.clone(), same.map_or(new, |wait| Wait { tile: tile.clone(), rank, ..wait }));
         }
         self.has_started = true;
     }
@@ -74,7 +78,7 @@ impl Notifier {
         self.waits.values().filter_map(|wait| Self::reminder_ms(wait, settings)).chain(self.news_due_ms(settings)).min()
     }
 
-    /// The sessions to tell of now. A pause drops them rather than saving them up.
+    /// The sessions to tell of now, in the board's order. A pause drops them rather than saving them up.
     pub fn take_due(&mut self, settings: &Notifications, now_ms: i64) -> Vec<Tile> {
         let has_news = self.news_due_ms(settings).is_some_and(|ms| ms <= now_ms);
         let take = |wait: &mut Wait| {
@@ -87,7 +91,9 @@ impl Notifier {
             wait.told_ms = wait.told_ms.or(is_due.then_some(now_ms));
             (is_due && !settings.paused).then(|| wait.tile.clone())
         };
-        self.waits.values_mut().filter_map(take).collect()
+        let mut waits: Vec<_> = self.waits.values_mut().collect();
+        waits.sort_by_key(|wait| wait.rank);
+        waits.into_iter().filter_map(take).collect()
     }
 }
 
@@ -178,6 +184,14 @@ mod tests {
         assert_eq!(notices(&settings, Group::Finished, |second| usize::from((10..13).contains(&second))), []);
         assert_eq!(notices(&settings, Group::Finished, |second| usize::from(second >= 10)), [(14, 1)]);
         assert_eq!(notices(&settings, Group::Needs, |second| usize::from(second >= 10)), [(11, 1)]);
+    }
+
+    #[test]
+    fn a_burst_is_named_in_the_order_of_the_board() {
+        let (mut notifier, settings) = (Notifier::default(), Notifications::default());
+        notifier.see(&[], &settings, 0);
+        notifier.see(&[2, 3, 1].map(|name| tile(name, Group::Needs)), &settings, 0);
+        assert_eq!(Notice::of(&notifier.take_due(&settings, 60_000)).unwrap().body, "rate limit · 2, 3, 1");
     }
 
     #[test]

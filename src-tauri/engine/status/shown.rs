@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::last_words::asks;
 use super::{Activity, Color, Declared, Evidence, Facts, LABEL_LIMIT, Observed, Variant};
 use crate::text;
 
@@ -174,11 +175,13 @@ impl Shown {
         }
     }
 
-    /// The one order of urgency, in which smaller is more urgent: by group, then unseen before seen, stopped before going,
-    /// and by colour; among equals the longest wait. The four are packed into a byte, since a record holds the rank.
+    /// The one order of urgency, in which smaller is more urgent: by group, then unseen before seen, then those that have
+    /// stopped or finished with a question, and by colour; among equals the longest wait. The four are packed into a byte,
+    /// since a record holds the rank.
     pub fn urgency(&self) -> (u8, i64) {
-        let is_going = self.face.variant != Variant::Stopped;
-        let rank = (self.group as u8) << 5 | u8::from(self.seen) << 4 | u8::from(is_going) << 3 | self.face.color as u8;
+        let is_asking = self.group == Group::Finished && asks(&self.observed.detail);
+        let can_wait = self.face.variant != Variant::Stopped && !is_asking;
+        let rank = (self.group as u8) << 5 | u8::from(self.seen) << 4 | u8::from(can_wait) << 3 | self.face.color as u8;
         (rank, self.since_ms)
     }
 }

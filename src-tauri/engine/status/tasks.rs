@@ -1,5 +1,6 @@
 //! What goes on after the main agent's turn: subagents, teammates, goals and background tasks.
 
+use super::last_words::asks;
 use super::{Activity, Evidence, Facts, Observed, Report, Reported, Stamp};
 use crate::text;
 
@@ -68,11 +69,12 @@ impl Facts {
             Some(_) => 0,
             None => listed_shells,
         };
+        let question = if asks(&turn.detail) { turn.detail.as_str() } else { "" };
         match shells + others {
             0 => turn,
             left => Observed {
                 activity: Activity::Background,
-                detail: format!("Watching {}", text::count(left, "background task")),
+                detail: text::dotted(&[question, &format!("Watching {}", text::count(left, "background task"))]),
                 ..turn
             },
         }

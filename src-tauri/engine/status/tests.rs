@@ -98,6 +98,17 @@ fn end(thread: &'static str, call: CallId) -> Input {
 }
 
 #[test]
+fn a_closing_question_comes_first_among_the_finished_but_is_no_need() {
+    let ask_with = |tasks| Hook("", EventKind::Finished { detail: last_words("Done. Go on?"), tasks: Some(tasks) });
+    let (older, asking) = (shown(&[stop()]), shown(&[prompt(), ask_with(Tasks::default())]));
+    assert_eq!((asking.group, asking.reason.as_str()), (Group::Finished, "Asks: Go on?"));
+    assert!(asking.urgency() < older.urgency());
+    assert!(shown(&[prompt(), prompt(), ask("", 1)]).urgency() < asking.urgency());
+    let beside_a_server = shown(&[prompt(), ask_with(Tasks { shells: 1, ..Tasks::default() })]);
+    assert_eq!(beside_a_server.reason, "Asks: Go on? · Watching 1 background task");
+}
+
+#[test]
 fn a_title_names_the_session_and_what_it_wants() {
     assert_eq!(title(&[prompt()]), "🟢 checkout");
     assert_eq!(title(&[prompt(), ask("", 1)]), "🔵✦ checkout · Allow Bash");

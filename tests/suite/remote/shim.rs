@@ -61,6 +61,23 @@ fn each_tool_carries_an_event_whose_name_follows_the_bulk() {
 }
 
 #[test]
+fn a_long_message_keeps_its_closing_question_through_the_shim_and_through_status() {
+    let sandbox = iterm();
+    let (tab, shim) = (sandbox.tab(), shim(&sandbox));
+    let far = far_shell(&sandbox, &tab, Job::default());
+    let through_shim = |tool| Job::new(&[&shim]).with("PATH", image(&sandbox, tool).display());
+    let ways = [through_shim("curl"), through_shim("busybox nc"), Job::status(&["hook", "claude"])];
+    for (way, job) in ways.into_iter().enumerate() {
+        for lines in [250, 400, 4000] {
+            let question = format!("Is \"{way}\" right for {lines}?");
+            let stop = events::stop(&format!("Done.\n{}{question}\n", "Read \"é\" in C:\\.\n".repeat(lines)));
+            let send = || (far.run(job.clone().stdin(&stop)).stdout, row(&sandbox, &tab, "reason"));
+            wait_eq(send, (String::new(), format!("Asks: {question}")));
+        }
+    }
+}
+
+#[test]
 fn each_shell_runs_it() {
     let sandbox = iterm();
     let (tab, shim) = (sandbox.tab(), shim(&sandbox));

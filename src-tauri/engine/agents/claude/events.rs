@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::agents::Payload;
 use crate::agents::tools::{ToolCall, api_error, question};
-use crate::status::{Dialog, Event, EventKind, Tasks};
+use crate::status::{Dialog, Event, EventKind, Tasks, last_words};
 use crate::text;
 
 const TASKS_KEPT: usize = 64;
@@ -41,7 +41,9 @@ fn event_kind(payload: &Payload) -> Option<EventKind> {
             _ => tool.permission(),
         }),
         "Elicitation" => EventKind::Asked(question("Question", payload.text("/message"))),
-        "Stop" => EventKind::Finished { detail: payload.headline("/last_assistant_message"), tasks: tasks(payload) },
+        "Stop" => {
+            EventKind::Finished { detail: last_words(payload.text("/last_assistant_message")), tasks: tasks(payload) }
+        }
         "StopFailure" => {
             EventKind::Failed { detail: api_error(&payload.id("/error"), payload.text("/last_assistant_message")) }
         }

@@ -7,7 +7,7 @@ use crate::agents::Reading;
 use crate::agents::tail::{self, Line, TAIL_BYTES, Tail};
 use crate::agents::tools::api_error;
 use crate::jsonl::{Json, stop_if};
-use crate::status::{About, Facts, Report, Reported, Trace};
+use crate::status::{About, Facts, Report, Reported, Trace, last_words};
 use crate::text;
 
 /// One of these is in each line that [`last_turn`] needs.
@@ -109,7 +109,7 @@ fn completion(line: &Line) -> Reported {
     // The hooks of `/review` name the reviewer's file, where the last message is JSON.
     let verdict = Json::of(&message).at("/overall_explanation").text();
     match [&verdict, &message].into_iter().find(|words| !words.is_empty()) {
-        Some(words) => Reported::Finished(text::headline(words)),
+        Some(words) => Reported::Finished(last_words(words)),
         // A turn ends with no message if a hook blocked its prompt, or if it was a compaction.
         None => Reported::Interrupted,
     }

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::agents::tail::Line;
 use crate::agents::tools::api_error;
-use crate::status::{Need, Report, Reported, Trace};
-use crate::text;
+use crate::status::{Need, Report, Reported, Trace, last_words};
 
 /// One of these is in each line that [`Log::of`] needs.
 pub const HINTS: &[&str] = &[
@@ -105,14 +104,14 @@ impl Log {
             "assistant.turn_start" if self.is_at_rest() => Reported::Busy,
             "assistant.message" => {
                 let calls_tools = line.at("/data/toolRequests").items().next().is_some();
-                self.last_words = (!calls_tools).then(|| text::headline(&line.text("/data/content")));
+                self.last_words = (!calls_tools).then(|| line.text("/data/content").into());
                 return;
             }
             "assistant.turn_end" => match self.last_words.take() {
-                Some(words) => Reported::Finished(words),
+                Some(words) => Reported::Finished(last_words(&words)),
                 None => return,
             },
-            "session.task_complete" => Reported::Finished(text::headline(&line.text("/data/summary"))),
+            "session.task_complete" => Reported::Finished(last_words(&line.text("/data/summary"))),
             "hook.end" => {
                 // A start or a stop closes the main agent's older dialogs. Those that are still open are subagents'.
                 self.dialogs.iter_mut().for_each(|dialog| dialog.ms = ms);

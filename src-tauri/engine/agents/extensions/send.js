@@ -3,6 +3,8 @@ import { homedir } from "node:os";
 
 const WAIT_MS = 1000;
 const TEXT_LIMIT = 4000;
+/** A message may end in a question, for which `status` reads this much of its end. */
+const END_KEPT = 3000;
 const QUEUE_LIMIT = 200;
 
 const QUEUE = Symbol.for("dotbar.queue");
@@ -15,7 +17,8 @@ Reflect.set(globalThis, QUEUE, queue);
  * @param {unknown} value
  */
 function shortened(_key, value) {
-  return typeof value === "string" ? value.slice(0, TEXT_LIMIT) : value;
+  if (typeof value !== "string" || value.length <= TEXT_LIMIT + END_KEPT) return value;
+  return `${value.slice(0, TEXT_LIMIT)}…\n${value.trimEnd().slice(-END_KEPT)}`;
 }
 
 /**

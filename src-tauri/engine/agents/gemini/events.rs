@@ -2,7 +2,7 @@
 
 use crate::agents::Payload;
 use crate::agents::tools::{ToolCall, question};
-use crate::status::{Dialog, EventKind};
+use crate::status::{Dialog, EventKind, last_words};
 
 pub fn kind(payload: &Payload) -> Option<EventKind> {
     let name = Some(payload.text("/tool_name")).filter(|name| *name != "run_shell_command").unwrap_or("Shell");
@@ -16,7 +16,7 @@ pub fn kind(payload: &Payload) -> Option<EventKind> {
         "AfterTool" => tool.ended(),
         "Notification" if payload.text("/notification_type") == "ToolPermission" => EventKind::Asked(dialog(payload)),
         "AfterAgent" => EventKind::Finished {
-            detail: payload.headline("/prompt_response").replace("[no response text]", ""),
+            detail: last_words(&payload.text("/prompt_response").replace("[no response text]", "")),
             tasks: None,
         },
         _ => return None,

@@ -2,7 +2,7 @@
 
 use crate::agents::Payload;
 use crate::agents::tools::{ToolCall, api_error};
-use crate::status::{About, Ending, Event, EventKind, Queue, SessionPlace};
+use crate::status::{About, Ending, Event, EventKind, Queue, SessionPlace, last_words};
 
 pub fn decode(payload: &Payload) -> Event {
     let mut about = About { session_id: payload.id("/sessionID"), ..payload.about() };
@@ -36,7 +36,7 @@ fn event_kind(payload: &Payload) -> Option<EventKind> {
         }
         "session.error" => EventKind::Ending(Ending::Failed(api_error("", payload.text("/error/data/message")))),
         // It follows every kind of end, and may repeat.
-        "session.idle" => EventKind::Settled { detail: payload.headline("/answer") },
+        "session.idle" => EventKind::Settled { detail: last_words(payload.text("/answer")) },
         _ => return None,
     })
 }

@@ -14,8 +14,7 @@ use super::command_line::plain_role;
 use super::tools::{ToolCall, api_error, question};
 use super::wiring::{Wire, WiringTarget};
 use super::{Agent, Launched, Payload, Progress, Role, Spec, Startup, VariableFile, Variables, extensions};
-use crate::status::{CallId, Dialog, Ending, Event, EventKind, Need, Queue};
-use crate::text;
+use crate::status::{CallId, Dialog, Ending, Event, EventKind, Need, Queue, last_words};
 
 pub struct Pi;
 
@@ -86,9 +85,8 @@ pub(super) fn ending(payload: &Payload) -> Ending {
         "aborted" => Ending::Interrupted,
         "error" => Ending::Failed(api_error("", payload.text("/last_message/errorMessage"))),
         _ => {
-            let said =
-                payload.list("/last_message/content").into_iter().flatten().find_map(|part| part["text"].as_str());
-            Ending::Finished(text::headline(said.unwrap_or_default()))
+            let parts = payload.list("/last_message/content").into_iter().flatten();
+            Ending::Finished(last_words(&Vec::from_iter(parts.filter_map(|part| part["text"].as_str())).join("\n\n")))
         }
     }
 }
