@@ -19,7 +19,7 @@ pub fn iso(ms: i64) -> String {
     time.strftime("%Y-%m-%dT%H:%M:%S.%6f+00:00").to_string()
 }
 
-pub(crate) fn parse_iso(text: &str) -> Option<i64> {
+pub fn parse_iso(text: &str) -> Option<i64> {
     text.parse().ok().map(jiff::Timestamp::as_millisecond)
 }
 

@@ -62,7 +62,7 @@ verbs! {
     "Read and answer": [Show => show, Answer => answer, Reply => reply],
     "Deal with a session": [Snooze => snooze, Park => park, Rename => rename, OpenTicket => open_ticket, ResumeCommand => resume_command],
     "Find and bring back": [Sessions => sessions, Resume => resume, New => new, Snapshot => snapshot],
-    "Look around": [Feed => feed, Git => git, Net => net],
+    "Look around": [Usage => usage, Feed => feed, Git => git, Net => net],
     "Say why a tab stops": [Set => set, Clear => clear, SetVariant => set_variant, Ticket => ticket, AutoBind => auto_bind],
     "Containers and SSH": [Wrap => wrap, Setup => setup, Broker => broker],
     "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Completions => completions, Watch => watch, Hook => hook],

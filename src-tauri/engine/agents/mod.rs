@@ -37,7 +37,7 @@ pub use variable_files::{Startup, VariableFile};
 use wiring::{Obstacle, Wire, WiringTarget};
 
 use crate::process::{Environment, Process};
-use crate::status::{About, Event, Facts, Report, StartScreen, Trace};
+use crate::status::{About, AccountLimits, Event, Facts, Limits, Report, StartScreen, Trace, WrittenUsage};
 
 /// Declares each agent's module and lists the agent, so that neither can be forgotten.
 macro_rules! agents {
@@ -113,6 +113,11 @@ pub trait Agent: Sync {
     /// What the agent's own files say of this session.
     fn read(&self, _folder: &Path, _running: &Running, _facts: &Facts) -> Reading {
         Reading::default()
+    }
+
+    /// What a session's transcript says of its context and of its account's limits.
+    fn usage(&self, _transcript: &Path) -> WrittenUsage {
+        WrittenUsage::default()
     }
 
     /// The file that gets the session's title, if no hook tells of that and [`Reading::file`] is another.
@@ -194,6 +199,11 @@ impl Running {
             self.flags().find(|(word, _)| *word == flag).map(|(_, value)| value)
         };
         self.agent.folder(home, &|name| flagged(name).or_else(|| self.environment.get(name)).map(str::to_owned))
+    }
+
+    /// Puts what it said of its limits down to its account.
+    pub fn account(&self, home: &Path, limits: Limits) -> AccountLimits {
+        AccountLimits { agent: self.agent.name().to_owned(), folder: self.folder(home).components().collect(), limits }
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::fields;
-use crate::status::About;
+use crate::status::{About, Gauge, ToldUsage};
 use crate::{files, text};
 
 pub const PAYLOAD_LIMIT: u64 = 32 * files::MIB;
@@ -44,6 +44,14 @@ impl Payload {
     /// The first line of the text at `pointer`, fit to be shown.
     pub fn headline(&self, pointer: &str) -> String {
         text::headline(self.text(pointer))
+    }
+
+    /// Reads the `context` that our extensions and plugins send.
+    pub fn usage(&self) -> ToldUsage {
+        // An agent's estimate may have a fraction.
+        let tokens = |count: &Value| count.as_f64().map(|count| count.round() as u64);
+        let gauge = |context: &Value| Gauge { used: tokens(&context["tokens"]), window: tokens(&context["contextWindow"]) };
+        ToldUsage { gauge: self.0.get("context").filter(|context| context.is_object()).map(gauge), ..ToldUsage::default() }
     }
 
     /// Reads the keys that most agents' hooks have for the session.

@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::ControlFlow;
 use std::path::Path;
 
-use crate::jsonl::{self, Json};
+use crate::jsonl::{self, Json, JsonlFile, Object};
 use crate::status::{Report, Reported};
 use crate::{clock, files};
 
 pub const TAIL_BYTES: u64 = 128 * 1024;
+/// The results of tools can put this much between two messages.
+const REACH_BYTES: u64 = 4 * files::MIB;
 
 pub struct Tail(pub(super) Vec<u8>);
 
@@ -65,4 +68,18 @@ pub fn first_line(path: &Path) -> Vec<u8> {
     // A file that cannot be read has an empty one.
     files::open(path).and_then(|(file, _)| BufReader::new(file.take(TAIL_BYTES)).read_until(b'\n', &mut line)).ok();
     line
+}
+
+/// Visits the dated records that hold one of `hints`, the last first, each with its time. It reads no more than it must.
+pub fn records_backwards(path: &Path, hints: &[&str], mut visit: impl FnMut(&Object, i64) -> ControlFlow<()>) {
+    let mut in_line = |line: &[u8]| {
+        let flow = jsonl::with_record(line, |record| Some(visit(record, clock::parse_iso(&record.text("timestamp"))?)));
+        flow.flatten().unwrap_or(ControlFlow::Continue(()))
+    };
+    let in_block = |block: &[u8]| {
+        let mut lines = jsonl::lines::split(block).rev().filter(|line| hints.iter().any(|hint| jsonl::holds(line, hint)));
+        lines.try_for_each(&mut in_line)
+    };
+    // A file that cannot be read has no records.
+    JsonlFile::open(path).and_then(|file| file.backwards(REACH_BYTES, in_block)).ok();
 }

@@ -56,6 +56,14 @@ impl<'a> Json<'a> {
         self.0
     }
 
+    pub fn number<T: std::str::FromStr>(self) -> Option<T> {
+        self.0.parse().ok()
+    }
+
+    pub fn seconds_as_ms(self) -> Option<i64> {
+        self.number::<i64>()?.checked_mul(1000)
+    }
+
     fn children(self) -> Option<Object<'a>> {
         serde_json::Deserializer::from_str(self.0).deserialize_any(Children).ok()
     }

@@ -6,7 +6,7 @@ mod read;
 mod screen;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) use approval::{APPROVAL_CHECK_MS, awaits_silent_approval};
 pub(crate) use names::tell_apart;
@@ -17,7 +17,7 @@ use crate::Engine;
 use crate::agents::{self, Agent, Role, Running};
 use crate::owners::Tab;
 use crate::process::{self, ProcessId, Tty};
-use crate::status::{Facts, Shown};
+use crate::status::{Facts, Shown, WrittenUsage};
 use crate::store::{DaemonRecord, Record, RecordSource};
 use crate::{Result, refusal};
 
@@ -37,6 +37,8 @@ pub struct Session {
     pub state_file: Option<PathBuf>,
     /// The daemon that runs the session, if the owner only shows it.
     pub daemon: Option<ProcessId>,
+    /// What [`Session::usage`] gives, where that is known without reading.
+    pub(crate) written_usage: Option<WrittenUsage>,
 }
 
 impl Session {
@@ -56,6 +58,12 @@ impl Session {
 
     pub fn shown(&self, engine: &Engine, now_ms: i64) -> Shown {
         Shown::of(&self.facts, &engine.config, now_ms)
+    }
+
+    /// What its transcript says of usage. Only those who show usage ask, so that hooks do not pay for it.
+    pub fn usage(&self) -> WrittenUsage {
+        let transcript = Some(Path::new(self.facts.transcript())).filter(|path| path.is_absolute());
+        self.written_usage.clone().or_else(|| Some(self.owner.agent.usage(transcript?))).unwrap_or_default()
     }
 
     /// Where the session runs, if that is not here.

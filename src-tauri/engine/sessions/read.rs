@@ -45,6 +45,7 @@ pub fn of_tab(engine: &Engine, tab: &Tab) -> Session {
         record,
         other_owners_record,
         state_file: None,
+        written_usage: None,
     };
     refresh_evidence(engine, &mut session);
     session
@@ -59,9 +60,9 @@ pub(crate) fn tabless<'a>(engine: &Engine, in_tabs: impl Iterator<Item = &'a Ses
     };
     let listed = |DaemonRecord { daemon, tab: last_tab, facts, .. }| {
         let owner = engine.owners().recognise(daemon.alive()?)?;
-        let (tty, record, other_owners_record, state_file, daemon) = Default::default();
+        let (tty, record, other_owners_record, state_file, daemon, written_usage) = Default::default();
         let source = RecordSource::Canonical;
-        let mut session = Session { owner, tty, facts, source, record, other_owners_record, state_file, daemon };
+        let mut session = Session { owner, tty, facts, source, record, other_owners_record, state_file, daemon, written_usage };
         refresh_evidence(engine, &mut session);
         let Session { owner: host, facts, .. } = &session;
         let (folder, now_ms) = (&host.folder(&engine.paths.home), clock::now().ms);

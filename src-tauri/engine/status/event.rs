@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Fingerprint;
+use super::{Fingerprint, ToldUsage};
 
 /// One decoded hook call.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,6 +12,7 @@ pub struct Event {
     pub kind: Option<EventKind>,
     pub about: About,
     pub place: SessionPlace,
+    pub usage: ToldUsage,
 }
 
 /// Where an event's session stands if it is not the one that the tab has shown so far.
@@ -54,6 +55,8 @@ pub enum EventKind {
     },
     /// Only the session's title has changed.
     Retitled,
+    /// Only its usage has changed.
+    Measured,
     /// Work that no prompt announced, such as compaction.
     Busy {
         detail: String,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::declared::Declarations;
 use super::screen::Screen;
 use super::stamp::advance;
+use super::usage::Gauges;
 use super::{
     About, Color, Declared, Event, EventKind, Given, Hooks, Latest, Naming, Report, Reported, Stamp, Start, Trace,
 };
@@ -35,6 +36,7 @@ pub struct Facts {
     /// How many of its teammates are at work, if it has any that run in terminals of their own.
     pub teammates_at_work: Option<usize>,
     pub(super) screen: Screen,
+    pub(super) gauges: Gauges,
     pub(super) visited_at: Option<Stamp>,
     pub(super) session: Option<Latest<About>>,
     /// The session's first folder names it: an agent's `cd` should not rename its tab.
@@ -112,7 +114,12 @@ impl FirstValue {
 
 impl Facts {
     pub fn apply_event(&mut self, event: &Event, at: Stamp) {
+        // It may come late, and names its session only to say whose figures these are.
+        if event.kind == Some(EventKind::Measured) {
+            return self.gauges.apply_event(event, at);
+        }
         let event = &*self.sort_by_session(event, at);
+        self.gauges.apply_event(event, at);
         advance(&mut self.hooks.heard_at, at);
         if let Some(kind) = &event.kind {
             self.hooks.apply_event(&event.thread, kind, at);
@@ -137,6 +144,7 @@ impl Facts {
             self.found.title.clear();
         }
         self.hooks = other.hooks.clone();
+        self.gauges.clone_from(&other.gauges);
         self.session.clone_from(&other.session);
         self.folder.clone_from(&other.folder);
         self.prompted_ticket.clone_from(&other.prompted_ticket);

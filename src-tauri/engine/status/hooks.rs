@@ -208,7 +208,7 @@ impl Thread {
             EventKind::Failed { detail } => (Some(TurnStep::Failed(detail.clone())), true),
             EventKind::Closed => (Some(TurnStep::Closed), true),
             EventKind::Settled { detail } => (Some(TurnStep::Settled(detail.clone())), true),
-            EventKind::Typed { .. } | EventKind::Retitled => return,
+            EventKind::Typed { .. } | EventKind::Retitled | EventKind::Measured => return,
             EventKind::StillBusy => (Some(TurnStep::Working(String::new())), false),
             EventKind::Ending(ending) => {
                 let step = match ending.clone() {

@@ -1,6 +1,7 @@
 //! Records, their locks, and the log of what went wrong.
 
 mod daemon;
+mod limits;
 mod namespace;
 mod proofs;
 mod record;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use daemon::DaemonRecord;
+pub use limits::LIMITS_FILE;
 use namespace::Tenure;
 pub use proofs::ProvenTable;
 pub use record::{APPLIED, DotbarFields, Owner, PENDING, Record, RecordSource};

@@ -5,6 +5,7 @@
 mod changes;
 mod exits;
 mod front_tab;
+mod meters;
 mod pass;
 mod record_copies;
 mod reporter;

@@ -10,7 +10,7 @@ use crate::owners::Tab;
 use crate::process::{ProcessId, Tty};
 use crate::sessions::{self, APPROVAL_CHECK_MS, Session, awaits_silent_approval, tell_apart};
 use crate::status::{Activity, Evidence, Group};
-use crate::store::{APPLIED, DaemonRecord, RecordSource};
+use crate::store::{APPLIED, DaemonRecord, LIMITS_FILE, RecordSource};
 use crate::tabs::{self, LockedTab, Timeouts, Write};
 use crate::terminal_status::Heartbeat;
 use crate::{agents, clock, install};
@@ -22,6 +22,7 @@ pub(super) struct Stale {
     pub owners: bool,
     pub tabs: BTreeSet<Tty>,
     pub tabless: bool,
+    pub limits: bool,
 }
 
 impl Supervisor {
@@ -36,7 +37,10 @@ impl Supervisor {
         let is_backfill = self.schedule.backfill <= Instant::now();
         // A clock that was set back has put off every recheck.
         stale.owners |= is_backfill | (now_ms < std::mem::replace(&mut self.schedule.last_pass_ms, now_ms));
-        if !stale.owners && stale.tabs.is_empty() && !stale.tabless && self.front == self.poller.front() {
+        stale.limits |= stale.owners || self.meters.recheck_ms.is_some_and(|ms| ms <= now_ms);
+        if stale.limits {
+            self.meters.load_limits(&self.engine);
+        } else if stale.tabs.is_empty() && !stale.tabless && self.front == self.poller.front() {
             return None;
         }
 
@@ -51,6 +55,8 @@ impl Supervisor {
         if is_backfill || self.unwritable.is_some() || self.tabs.values().any(|tab| tab.is_behind) {
             self.unwritable = self.engine.store.try_writing().err().map(|error| format!("Dots may be behind: {error}"));
         }
+        let sessions = self.tabs.values_mut().map(|tab| &mut tab.session).chain(&mut self.tabless);
+        self.meters.measure(&self.engine, sessions, self.job.is_some());
         self.assign_slots();
         self.inbox.as_ref().inspect(|inbox| inbox.sweep(self.tabs.values().map(|tab| &tab.session)));
         Some(self.update(&reread))
@@ -81,6 +87,7 @@ impl Supervisor {
             let ttys: Vec<_> = its_tabs.map(|(tty, _)| tty.clone()).collect();
             let is_daemons = DaemonRecord::is_file_name(name) || self.tabless.iter().any(is_state_file);
             stale.tabless |= is_daemons;
+            stale.limits |= name == LIMITS_FILE;
             // Any other file may be a new tab's record, or what an agent makes as it starts.
             let mut marks = agents::ALL.iter().filter_map(|agent| agent.spec().launch_mark);
             let is_news = name.ends_with(".json") || name.ends_with(".lock") || marks.any(|mark| name.contains(mark));

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::process::Tty;
 use crate::sessions::Session;
@@ -65,7 +65,7 @@ impl Reporter {
                         self.told.insert(session.key(), State::of(&row));
                         news.push(row.clone());
                     }
-                    if json!(known) != json!(row) {
+                    if known.as_ref().map(gist) != Some(gist(&row)) {
                         changes.push(row.clone());
                     }
                     row
@@ -99,6 +99,13 @@ impl Reporter {
             engine.store.log("notifications.command is too slow, so a change was dropped");
         }
     }
+}
+
+/// A row without its count of tokens, which changes with each call of the model. Its percent stays.
+fn gist(row: &Row) -> Value {
+    let mut gist = json!(row);
+    gist.pointer_mut("/context/used").map(Value::take);
+    gist
 }
 
 fn run(engine: &Engine, row: &Row) {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::changes::{SettingsFiles, Signature};
 use super::front_tab::{FrontTabPoller, Interest};
+use super::meters::Meters;
 use super::record_copies::RecordCopies;
 use super::reporter::Reporter;
 use super::slots::Slots;
@@ -55,6 +56,7 @@ pub(super) struct Supervisor {
     /// Tabs whose reset did not get through.
     pub unreleased: BTreeSet<Tty>,
     pub slots: Slots,
+    pub meters: Meters,
     pub offer: Option<Offer>,
     /// Why hooks cannot save their events.
     pub unwritable: Option<String>,
@@ -86,6 +88,7 @@ impl Supervisor {
             copies: RecordCopies::default(),
             unreleased: BTreeSet::new(),
             slots: Slots::default(),
+            meters: Meters::default(),
             offer: None,
             unwritable: None,
             poller: FrontTabPoller::new(interest),
@@ -106,7 +109,7 @@ impl Supervisor {
         self.front = self.poller.front();
         let seated = self.sessions().filter_map(|session| Some((self.slots.of(&session.key())?, session)));
         let front = self.front.as_ref().and_then(|tty| Some(self.tabs.get(tty)?.session.key()));
-        let board = views::board(&self.engine, seated, clock::now().ms);
+        let board = views::board(&self.engine, seated, &self.meters.accounts, clock::now().ms);
         let board =
             Board { offer: self.offer.clone(), front, problem: self.unwritable.clone().or(board.problem), ..board };
         let mut reporter = std::mem::take(&mut self.reporter);

@@ -42,14 +42,21 @@ pub(super) fn hook(engine: &Engine, host: &Running, event: &Event, at: Stamp) ->
     let Some(rules) = agent.daemon().filter(|_| !session_id.is_empty()) else { return Ok(None) };
     let key = DaemonRecord::key(agent.name(), session_id);
     let lock = engine.store.lock_daemon_record(&key, TIMEOUTS.lock)?;
-    let mut record = engine.store.daemon_record(&key).unwrap_or_else(|| DaemonRecord {
+    let (known, is_measure) = (engine.store.daemon_record(&key), event.kind == Some(EventKind::Measured));
+    // A measure may trail the end of its session, and must not bring that back.
+    if is_measure && known.is_none() {
+        return Ok(None);
+    }
+    let mut record = known.unwrap_or_else(|| DaemonRecord {
         agent: agent.name().to_owned(),
         boot: process::boot_id().to_owned(),
         ..DaemonRecord::default()
     });
     record.daemon = host.process.id;
     // The search for a tab needs the folder and the file that this event names, but the state from before it.
-    record.facts.apply_event(&Event { kind: None, ..event.clone() }, at);
+    if !is_measure {
+        record.facts.apply_event(&Event { kind: None, ..event.clone() }, at);
+    }
     record.facts.found.session_id.clone_from(session_id);
 
     // Only the user can move a session to another tab, so other events keep the link that there is.

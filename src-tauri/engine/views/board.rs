@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::Account;
+use super::usage::{self, Account};
 use crate::Engine;
 use crate::sessions::{self, Session};
-use crate::status::{Activity, Color, ContextUse, Group, Shown, Variant};
+use crate::status::{Accounts, Activity, Color, ContextUse, Group, Shown, Variant, WrittenUsage};
 use crate::store::RecordSource;
 use crate::{clock, text};
 
@@ -149,23 +149,25 @@ pub fn state_name(shown: &Shown) -> &'static str {
     mark_and_state(shown).1
 }
 
-/// The board for a caller that has no supervisor.
+/// The board for a caller that has no supervisor. A status line asks every few seconds, so no file is read for usage.
 pub fn current_board(engine: &Engine) -> Board {
-    board(engine, sessions::awake(engine).iter().enumerate(), clock::now().ms)
+    let mut sessions = sessions::awake(engine);
+    sessions.iter_mut().for_each(|session| session.written_usage = Some(WrittenUsage::default()));
+    board(engine, sessions.iter().enumerate(), &Accounts::default(), clock::now().ms)
 }
 
 /// `sessions` come with their slots.
-pub fn board<'a>(engine: &Engine, sessions: impl IntoIterator<Item = (usize, &'a Session)>, now_ms: i64) -> Board {
+pub fn board<'a>(engine: &Engine, sessions: impl IntoIterator<Item = (usize, &'a Session)>, accounts: &Accounts, now_ms: i64) -> Board {
     let mut shown: Vec<_> =
         sessions.into_iter().map(|(slot, session)| (slot, session, session.shown(engine, now_ms))).collect();
     shown.sort_by_key(|(slot, _, shown)| (shown.urgency(), *slot));
     let tiles = shown.iter().map(|(slot, session, shown)| tile(engine, *slot, session, shown)).collect();
     let board = Board { tiles, problem: engine.config_warning(), pulses: engine.config.bar.pulse, ..Board::default() };
-    Board { summary: board.summarise(), ..board }
+    Board { summary: board.summarise(), usage: usage::accounts(accounts, now_ms), ..board }
 }
 
 fn tile(engine: &Engine, slot: usize, session: &Session, shown: &Shown) -> Tile {
-    let face = &shown.face;
+    let (face, usage) = (&shown.face, session.usage());
     let (mark, state) = mark_and_state(shown);
     let color = engine.config.colors.of(face.color, face.variant).filter(|_| mark != Mark::NotConnected);
     let stopped = face.variant == Variant::Stopped && mark != Mark::Snoozed;
@@ -198,7 +200,7 @@ fn tile(engine: &Engine, slot: usize, session: &Session, shown: &Shown) -> Tile 
         folder: engine.paths.abbreviate(std::path::Path::new(session.facts.cwd())),
         branch: session.facts.branch.clone(),
         agent: session.agent().display_name().to_owned(),
-        context: None,
-        resets_at: None,
+        context: session.facts.context(&usage),
+        resets_at: usage.resets_ms(shown.observed.activity).map(clock::iso),
     }
 }

@@ -8,4 +8,4 @@ mod usage;
 pub use board::{Board, Mark, Offer, OfferKind, Tile, board, current_board, state_name};
 pub use explain::{EvidenceLine, Explanation, explain};
 pub use row::{Row, row};
-pub use usage::{Account, AccountWindow};
+pub use usage::{Account, AccountWindow, current_accounts};

@@ -6,7 +6,7 @@ use crate::Engine;
 use crate::config::AgentLaunch;
 use crate::process::Tty;
 use crate::sessions::Session;
-use crate::status::{Activity, Color, Face, Shown, Variant, Wording};
+use crate::status::{Activity, Color, ContextUse, Face, Shown, Variant, Wording};
 use crate::store::{APPLIED, Owner, Record, RecordSource};
 use crate::terminals::Identity;
 use crate::{clock, text};
@@ -48,6 +48,9 @@ pub struct Row {
     pub resume_command: Option<String>,
     /// Where a session behind `status wrap` runs.
     pub remote: Option<String>,
+    pub context: Option<ContextUse>,
+    /// When the usage limit that stopped it ends.
+    pub resets_at: Option<String>,
     #[serde(skip)]
     pub shown: Shown,
 }
@@ -63,7 +66,7 @@ pub fn row(engine: &Engine, session: &Session, now_ms: i64) -> Row {
     let Session { owner, tty, facts, record, .. } = session;
     let record = record.as_ref();
     let shown = Shown::of(facts, &engine.config, now_ms);
-    let ticket = facts.ticket();
+    let (ticket, usage) = (facts.ticket(), session.usage());
     Row {
         tty: tty.clone(),
         pid: owner.process.id.pid.to_string(),
@@ -96,6 +99,8 @@ pub fn row(engine: &Engine, session: &Session, now_ms: i64) -> Row {
         branch: facts.branch.clone(),
         snoozed_until: shown.snoozed_until_ms.map(clock::iso),
         resume_command: resume_command(engine, session),
+        context: facts.context(&usage),
+        resets_at: usage.resets_ms(shown.observed.activity).map(clock::iso),
         shown,
     }
 }

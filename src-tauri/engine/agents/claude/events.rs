@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::usage;
 use crate::agents::Payload;
 use crate::agents::tools::{ToolCall, api_error, question};
 use crate::status::{Dialog, Event, EventKind, Tasks, last_words};
@@ -10,7 +11,8 @@ use crate::text;
 const TASKS_KEPT: usize = 64;
 
 pub fn decode(payload: &Payload) -> Event {
-    Event { thread: payload.id("/agent_id"), kind: event_kind(payload), about: payload.about(), ..Event::default() }
+    let (thread, usage) = (payload.id("/agent_id"), usage::told(payload));
+    Event { thread, kind: event_kind(payload), about: payload.about(), usage, ..Event::default() }
 }
 
 fn event_kind(payload: &Payload) -> Option<EventKind> {
@@ -51,6 +53,8 @@ fn event_kind(payload: &Payload) -> Option<EventKind> {
         "PreCompact" => EventKind::Busy { detail: "Compacting".to_owned() },
         "PostCompact" if payload.text("/trigger") == "manual" => EventKind::Interrupted,
         "PostCompact" => EventKind::Busy { detail: String::new() },
+        // The second comes from our plugin.
+        "PostModelSwitch" | "Measure" => EventKind::Measured,
         // A Notification only repeats a dialog or a stop, seconds later and without saying whose.
         _ => return None,
     })

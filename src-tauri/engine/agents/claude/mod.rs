@@ -10,6 +10,7 @@ mod session_file;
 mod settings;
 mod start;
 mod team;
+mod usage;
 mod variables;
 mod wiring;
 
@@ -27,7 +28,7 @@ use super::{
     Agent, Api, Candidate, Daemon, DaemonSession, Launched, Payload, Progress, Reading, Role, Runner, Running, Spec,
     Startup, SubagentVariables, VariableFile, Variables,
 };
-use crate::status::{Event, Facts};
+use crate::status::{Event, Facts, WrittenUsage};
 
 pub struct Claude;
 
@@ -118,6 +119,10 @@ impl Agent for Claude {
         let at_work = || team::at_work(folder, running.process.id.pid, facts.session_id());
         let teammates_at_work = facts.hooks.has_teammates().then(at_work).flatten();
         Reading { file: Some(path), teammates_at_work, ..file.map(|file| file.reading()).unwrap_or_default() }
+    }
+
+    fn usage(&self, transcript: &Path) -> WrittenUsage {
+        usage::written(transcript)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

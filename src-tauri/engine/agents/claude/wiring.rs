@@ -29,7 +29,7 @@ const EVENTS: [([u32; 3], &[&str]); 4] = [
         [2, 1, 292],
         &["StopFailure", "PostToolBatch", "PostCompact", "PermissionDenied", "Elicitation", "ElicitationResult"],
     ),
-    ([2, 1, 358], &["Interrupt"]),
+    ([2, 1, 358], &["Interrupt", "PostModelSwitch"]),
 ];
 /// Where no `claude` can be asked, we assume the oldest release that Dotbar is tested with.
 const ASSUMED_RELEASE: [u32; 3] = [2, 1, 292];

@@ -13,6 +13,7 @@ mod request;
 mod rollout;
 mod sandbox;
 mod start;
+mod usage;
 mod wiring;
 
 use std::path::{Path, PathBuf};
@@ -24,7 +25,7 @@ use super::{
     Agent, Api, Launched, Payload, Progress, Reading, Role, Runner, Running, Spec, Startup, ToolMarker, VariableFile,
     Variables,
 };
-use crate::status::{Event, Facts};
+use crate::status::{Event, Facts, WrittenUsage};
 
 pub struct Codex;
 
@@ -133,6 +134,10 @@ impl Agent for Codex {
 
     fn title_file(&self, folder: &Path, _facts: &Facts) -> Option<PathBuf> {
         Some(folder.join(index::FILE))
+    }
+
+    fn usage(&self, transcript: &Path) -> WrittenUsage {
+        usage::written(transcript)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

@@ -22,7 +22,7 @@ pub fn decode(payload: &Payload) -> Event {
     // After `/new` or `/resume` the earlier session lives on, and its hooks look the same.
     let is_users_doing = matches!(kind, Some(EventKind::Opened | EventKind::Prompted { by_user: true, .. }));
     let place = if is_users_doing { SessionPlace::InFront } else { SessionPlace::Behind };
-    Event { thread: payload.id("/agent_id"), kind, about, place }.with_queue(Queue::OldestNext)
+    Event { thread: payload.id("/agent_id"), kind, about, place, ..Event::default() }.with_queue(Queue::OldestNext)
 }
 
 fn kind(payload: &Payload) -> Option<EventKind> {

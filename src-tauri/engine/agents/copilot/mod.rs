@@ -9,6 +9,7 @@ mod log;
 mod replay;
 mod session_files;
 mod start;
+mod usage;
 mod wiring;
 
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ use super::command_line::plain_role;
 use super::launched::Layers;
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{Agent, Launched, Payload, Progress, Reading, Role, Running, Spec, Startup, VariableFile, Variables};
-use crate::status::{Event, Facts};
+use crate::status::{Event, Facts, WrittenUsage};
 
 pub struct Copilot;
 
@@ -75,6 +76,10 @@ impl Agent for Copilot {
     fn title_file(&self, _folder: &Path, facts: &Facts) -> Option<PathBuf> {
         let log = Some(Path::new(facts.transcript())).filter(|log| log.is_absolute())?;
         Some(log.with_file_name(session_files::WORKSPACE))
+    }
+
+    fn usage(&self, transcript: &Path) -> WrittenUsage {
+        usage::written(transcript)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

@@ -10,10 +10,11 @@ use super::command_line::plain_role;
 use super::pi::{self, Pi};
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
-    Agent, Launched, Payload, Progress, Role, SettingsFile, Spec, Startup, VariableFile, Variables, extensions,
+    Agent, Launched, Payload, Progress, Role, SettingsFile, Spec, Startup, VariableFile, Variables, extensions, tail,
 };
 use crate::files;
-use crate::status::{Ending, Event, EventKind, Queue};
+use crate::jsonl::stop_if;
+use crate::status::{Ending, Event, EventKind, Queue, WrittenUsage};
 
 pub struct Omp;
 
@@ -89,7 +90,19 @@ impl Agent for Omp {
             "tool_approval_resolved" => tool.ended(),
             _ => return Pi.decode(payload),
         };
-        Event { kind: Some(kind), about: payload.about(), ..Event::default() }.with_queue(Queue::OldestNext)
+        Event { kind: Some(kind), about: payload.about(), usage: payload.usage(), ..Event::default() }.with_queue(Queue::OldestNext)
+    }
+
+    /// No event tells of a change of model, which outdates the extension's last figure.
+    fn usage(&self, transcript: &Path) -> WrittenUsage {
+        let mut usage = WrittenUsage::default();
+        tail::records_backwards(transcript, &[r#""model_change""#, r#""assistant""#], |record, ms| {
+            if record.text("type") == "model_change" {
+                usage.ms = ms;
+            }
+            stop_if(usage.ms != 0 || record.object("message").text("role") == "assistant")
+        });
+        usage
     }
 
     fn launch_obstacles(&self, launched: &Launched) -> Vec<Obstacle> {

@@ -10,7 +10,8 @@ pub fn decode(payload: &Payload) -> Event {
         about.title.clear();
     }
     // The plugin always names the session that was last prompted, and any other as a subagent.
-    Event { thread: payload.id("/agent_id"), kind: event_kind(payload), about, place: SessionPlace::InFront }
+    let (thread, usage) = (payload.id("/agent_id"), payload.usage());
+    Event { thread, kind: event_kind(payload), about, place: SessionPlace::InFront, usage }
         .with_queue(Queue::OldestNext)
 }
 

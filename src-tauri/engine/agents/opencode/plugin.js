@@ -1,7 +1,8 @@
 import { send } from "../extensions/send.js";
 
 /**
- * @typedef {{id: string, parentID?: string, title?: string, role?: string}} Info
+ * @typedef {{sessionID?: string, providerID?: string, modelID?: string, summary?: unknown, tokens?: {total?: number}}} Message
+ * @typedef {{id: string, parentID?: string, title?: string, role?: string} & Message} Info
  * @typedef {{type: string, text?: string, synthetic?: boolean, sessionID?: string, time?: {end?: number}}} Part
  * @typedef {{type: string, properties: {sessionID?: string, info?: Info, part?: Part, status?: {type: string}}}} BusEvent
  * @typedef {{tool: string, sessionID: string, callID: string}} Call
@@ -17,6 +18,10 @@ export const Dotbar = async ({ directory }) => {
   const answers = new Map();
   /** @type {Set<string>} The sessions that are in a turn. */
   const busy = new Set();
+  /** @type {Map<string, number | undefined>} The size of each model's window. */
+  const windows = new Map();
+  /** @type {Map<string | undefined, {tokens?: number, contextWindow?: number}>} */
+  const contexts = new Map();
   /** The session that the user last prompted. Any other that runs counts as its subagent. */
   let front = "";
 
@@ -29,7 +34,8 @@ export const Dotbar = async ({ directory }) => {
     front ||= sessions.get(id)?.parentID ?? id;
     const session_title = sessions.get(front)?.title;
     const agent_id = id === front ? undefined : id;
-    send(() => ({ ...fields, hook_event_name: name, sessionID: front, agent_id, session_title, cwd: directory }));
+    const about = { sessionID: front, agent_id, session_title, cwd: directory, context: contexts.get(id) };
+    send(() => ({ ...fields, hook_event_name: name, ...about }));
   }
 
   /** @param {BusEvent} event */
@@ -41,6 +47,10 @@ export const Dotbar = async ({ directory }) => {
       const isRetitled = info.id === front && info.title !== sessions.get(front)?.title;
       sessions.set(info.id, { id: info.id, parentID: info.parentID, title: info.title });
       if (isRetitled) tell("session.updated", front);
+    } else if (type === "message.updated" && info?.tokens?.total) {
+      const contextWindow = windows.get(`${info.providerID}/${info.modelID}`);
+      // A summary's count is that of the conversation that it replaces.
+      contexts.set(info.sessionID, info.summary ? {} : { tokens: info.tokens.total, contextWindow });
     } else if (part?.type === "text" && part.time?.end && part.sessionID === front) {
       answers.set(front, part.text ?? "");
     } else if (FORWARDED.test(type)) {
@@ -65,6 +75,9 @@ export const Dotbar = async ({ directory }) => {
         answers.delete(sessionID);
         return void tell("chat.message", sessionID, { prompt: typed?.text, is_queued: busy.has(sessionID) });
       }),
+    /** @param {{model: {id: string, providerID: string, limit: {context: number}}}} input */
+    "chat.params": async ({ model }) =>
+      void send(() => void windows.set(`${model.providerID}/${model.id}`, model.limit.context)),
     /**
      * @param {Call} call
      * @param {{args: object}} output

@@ -6,6 +6,7 @@ import { send } from "../extensions/send.js";
  * @property {string} [mode]
  * @property {string} cwd
  * @property {() => boolean} isIdle
+ * @property {() => object | undefined} [getContextUsage]
  * @property {{getSessionId(): string, getSessionFile(): string | undefined, getSessionName?(): string | undefined}} sessionManager
  *
  * @typedef {{role: string, content?: unknown, stopReason?: string, errorMessage?: string}} Message
@@ -16,7 +17,9 @@ import { send } from "../extensions/send.js";
 const EVENTS =
   `session_start session_switch session_shutdown session_info_changed input agent_start agent_end agent_settled
   tool_execution_start tool_execution_end ui_prompt_start ui_prompt_end tool_approval_requested tool_approval_resolved
-  session_before_compact session_compact session_compact_failed`.split(/\s+/);
+  session_before_compact session_compact session_compact_failed auto_compaction_end model_select session_tree`.split(/\s+/);
+/** The agent goes through all messages to count its context, so it is asked only where that has changed. */
+const MEASURED = /^(session_(start|switch|compact|tree)|tool_execution_start|agent_end|auto_compaction_end|model_select)$/;
 const FIELDS = "reason source text kind title aborted willContinue toolCallId toolName".split(" ");
 /** omp loads this once more for each subagent, in the same process. */
 const HAS_TERMINAL = Symbol.for("dotbar.hasTerminal");
@@ -31,7 +34,7 @@ export default function (agent) {
    * @param {AgentEvent} event
    * @param {Context} context
    */
-  function describe(name, event, { hasUI, mode = "tui", cwd, sessionManager, isIdle }) {
+  function describe(name, event, { hasUI, mode = "tui", cwd, sessionManager, isIdle, getContextUsage }) {
     if (!hasUI || mode !== "tui") {
       // A run with no terminal UI overwrites its own arguments, so only it can say that it owns no tab.
       const isHeadless = name === "session_start" && !Reflect.get(globalThis, HAS_TERMINAL);
@@ -51,6 +54,7 @@ export default function (agent) {
       cwd,
       args,
       idle: isIdle(),
+      context: MEASURED.test(name) ? (getContextUsage?.() ?? {}) : undefined,
       last_message: { content, stopReason, errorMessage },
     };
   }

@@ -63,7 +63,7 @@ impl Agent for Pi {
     }
 
     fn decode(&self, payload: &Payload) -> Event {
-        Event { kind: event_kind(payload), about: payload.about(), ..Event::default() }
+        Event { kind: event_kind(payload), about: payload.about(), usage: payload.usage(), ..Event::default() }
     }
 
     fn progress(&self, launched: &Launched) -> Progress {
@@ -97,6 +97,8 @@ fn event_kind(payload: &Payload) -> Option<EventKind> {
         "session_start" | "session_switch" => EventKind::Opened,
         "session_shutdown" if matches!(payload.text("/reason"), "" | "quit") => EventKind::Closed,
         "session_info_changed" => EventKind::Retitled,
+        "model_select" | "session_tree" | "auto_compaction_end" => EventKind::Measured,
+        "session_compact" if !is_manual => EventKind::Measured,
         // A command or an extension may take the input, so only `agent_start` shows that a turn began.
         "input" if payload.text("/source") != "extension" && !payload.text("/text").starts_with(['/', '!']) => {
             EventKind::typed(payload.text("/text"))
