@@ -34,7 +34,7 @@ function svg(tag, attributes) {
 /**
  * Draws the tile into `dot`, unless it already looks so.
  * @param {HTMLElement} dot
- * @param {Tile} tile
+ * @param {Pick<Tile, "mark" | "color" | "ink" | "stopped" | "urgent">} tile
  */
 export function drawDot(dot, { mark, color, ink, stopped, urgent }) {
   const look = [mark, color, stopped, urgent].join();

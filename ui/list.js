@@ -5,8 +5,7 @@ import { drawDot } from "./dot.js";
 import { age, dotted } from "./logic/format.js";
 import { sections, splitSuffix } from "./logic/sessions.js";
 
-/** @import { Choice } from "./logic/sessions.js" */
-/** @import { Tile } from "./types" */
+/** @import { Choice, Entry } from "./logic/sessions.js" */
 
 const NO_SESSIONS = "Start a coding agent in a terminal, and its dot appears here.";
 
@@ -31,8 +30,13 @@ class Row {
   secondLine = element("span", "second-line", this.reason, this.project);
   root = element("div", "row", this.dot, this.title, this.age, this.secondLine);
 
+  /** @param {boolean} isWide A wide row has its project beside its name. */
+  constructor(isWide) {
+    if (isWide) this.suffix.after(this.project);
+  }
+
   /**
-   * @param {Tile} tile
+   * @param {Entry} tile
    * @param {Choice} [choice]
    */
   draw(tile, choice) {
@@ -82,12 +86,12 @@ export function toggleGroup(clicked) {
 }
 
 /**
- * @param {Tile[]} tiles
+ * @param {Entry[]} tiles
  * @param {boolean} holdOrder It is set while the pointer is over the list, so that no row moves from under it.
  * @param {Choice} [choice]
  */
 export function drawList(tiles, holdOrder, choice) {
-  rows = new Map(tiles.map((tile) => [tile.key, (rows.get(tile.key) ?? new Row()).draw(tile, choice)]));
+  rows = new Map(tiles.map((tile) => [tile.key, (rows.get(tile.key) ?? new Row(Boolean(choice))).draw(tile, choice)]));
   if (holdOrder && listedKeys().length) return;
   const children = sections(tiles, folded, choice).flatMap((section) => [
     heading(section),

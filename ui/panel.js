@@ -1,17 +1,17 @@
 // The panel's frame. A page is an element of panel.html, and a module that is told when it shows.
 
 import { closeWindow, invoke, listen } from "./backend.js";
-import { byId, onClicks, say } from "./dom.js";
+import { byId, say } from "./dom.js";
 import * as history from "./history.js";
+import * as live from "./inbox/main.js";
 import { whenKeyIsUp } from "./keys.js";
-import * as live from "./live.js";
 import * as network from "./network.js";
 import * as settings from "./settings.js";
 import * as snapshots from "./snapshots.js";
 import { makeTabs } from "./tabs.js";
 
 const PAGES = [
-  { id: "live", title: "Live", setShown: live.setShown, select: live.picker.startOver.bind(live.picker) },
+  { id: "live", title: "Live", setShown: live.setShown, select: live.picker.startOver },
   { id: "history", title: "History", setShown: history.setShown },
   { id: "snapshots", title: "Snapshots", setShown: snapshots.setShown, select: snapshots.load },
   { id: "network", title: "Network", setShown: network.setShown, select: network.check },
@@ -37,15 +37,12 @@ async function showWanted() {
   if (page || key) go(page ?? "live", key);
 }
 
-onClicks({ "to-network": () => go("network", live.picker.selected?.key ?? null) });
 document.addEventListener("keydown", (event) => {
-  if (!(event.ctrlKey || event.metaKey)) return;
+  if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
   if (event.key === "w") whenKeyIsUp(closeWindow);
   if (PAGES[Number(event.key) - 1]) show(Number(event.key) - 1);
 });
-// A failure that no page handles shows at the foot of the panel.
-window.addEventListener("unhandledrejection", ({ reason }) => say(String(reason)));
 show(0);
 await listen({ panel_wanted: showWanted });
-await live.start();
+await live.start({ leave: () => live.picker.startOver(null), checkNetwork: (key) => go("network", key) });
 await showWanted();

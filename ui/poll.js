@@ -14,10 +14,10 @@ export class Polls {
   }
 
   /**
-   * Asks now, and again `pauseMs` after each answer.
-   * @type {<Answer>(pauseMs: number, ask: () => Promise<Answer>, draw: (answer: Answer) => void, fail: (why: string) => void) => void}
+   * Asks now or after `firstMs`, and again `pauseMs` after each answer.
+   * @type {<Answer>(pauseMs: number, ask: () => Promise<Answer>, draw: (answer: Answer) => void, fail: (why: string) => void, firstMs?: number) => void}
    */
-  start = (pauseMs, ask, draw, fail) => {
+  start = (pauseMs, ask, draw, fail, firstMs = 0) => {
     const round = this.#round;
     const isStopped = () => round !== this.#round;
     async function run() {
@@ -29,6 +29,7 @@ export class Polls {
       );
       setTimeout(run, pauseMs);
     }
-    run();
+    if (firstMs) setTimeout(run, firstMs);
+    else run();
   };
 }

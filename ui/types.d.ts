@@ -6,30 +6,38 @@ export interface Commands {
   drag(given: { moved: Point, done: boolean }): null; // [Bar]
   jump(given: { key: string }): null; // [Bar, Inbox, Panel]
   next(): null; // [Bar]
-  open_ticket(given: { key: string }): null; // [Bar, Panel]
+  open_ticket(given: { key: string }): null; // [Bar, Inbox, Panel]
   open_connect(): null; // [Bar, Inbox, Panel]
   open_inbox(given: { key: string | null }): null; // [Bar]
   close_inbox(): null; // [Inbox]
   inbox_state(): InboxState; // [Inbox]
   inbox_ready(): null; // [Inbox]
   open_panel(given: { page: string | null, key: string | null }): null; // [Bar, Inbox]
+  drafts(): { [key in string]: Draft }; // [Inbox, Panel]
+  keep_draft(given: { key: string, draft: Draft | null }): null; // [Inbox, Panel]
   wanted(): [string | null, string | null]; // [Panel]
   autosave_status(): AutosaveStatus; // [Bar]
   shortcuts(): BoundShortcuts; // [Bar, Inbox, Panel]
   act(given: { key: string, action: Action }): null; // [Bar, Inbox, Panel]
-  detail(given: { key: string }): Detail; // [Panel]
-  calls(given: { key: string, afresh: boolean }): Array<Call> | null; // [Panel]
-  call(given: { id: string }): CallDetail; // [Panel]
-  repository(given: { key: string }): Repository; // [Panel]
-  fetch(given: { key: string }): boolean; // [Panel]
-  pulls(given: { key: string }): Pulls; // [Panel]
-  repo_checks(given: { key: string }): Array<RepoCheckResult>; // [Panel]
-  diff(given: { key: string, path: string }): string; // [Panel]
-  open_link(given: { url: string }): null; // [Panel]
+  detail(given: { key: string }): Detail; // [Inbox, Panel]
+  card(given: { key: string }): DrawnCard; // [Inbox, Panel]
+  answer(given: { key: string, id: string, answer: Answer }): null; // [Inbox, Panel]
+  reply(given: { key: string, session_id: string, text: string }): null; // [Inbox, Panel]
+  mark_seen(given: { key: string, since_ms: number }): null; // [Inbox, Panel]
+  open_link(given: { url: string }): null; // [Inbox, Panel]
+  ended_sessions(): Array<EndedSession>; // [Inbox, Panel]
+  past_card(given: { id: string }): DrawnCard; // [Inbox, Panel]
+  calls(given: { key: string, afresh: boolean, in_panel: boolean }): Array<Call> | null; // [Inbox, Panel]
+  call(given: { id: string, in_panel: boolean }): CallDetail; // [Inbox, Panel]
+  repository(given: { key: string }): Repository; // [Inbox, Panel]
+  fetch(given: { key: string }): boolean; // [Inbox, Panel]
+  pulls(given: { key: string }): Pulls; // [Inbox, Panel]
+  repo_checks(given: { key: string }): Array<RepoCheckResult>; // [Inbox, Panel]
+  diff(given: { key: string, path: string }): string; // [Inbox, Panel]
   history(given: { query: string }): Listing; // [Panel]
   exchange(given: { id: string }): Exchange; // [Panel]
-  resume(given: { id: string, agent: string | null, proxy: string | null }): string; // [Panel]
-  resume_command(given: { id: string }): string; // [Panel]
+  resume(given: { id: string, agent: string | null, proxy: string | null }): string; // [Inbox, Panel]
+  resume_command(given: { id: string }): string; // [Inbox, Panel]
   dismiss_desk(): null; // [Bar]
   snapshots(): Array<Summary>; // [Panel]
   save_snapshot(given: { name: string, all: boolean }): Summary; // [Panel]
@@ -56,6 +64,7 @@ export type Action = { "snooze": number } | "park" | "clear" | { "rename": strin
 export type AgentHealth = { name: string, display_name: string, is_connected: boolean, checks: Array<Check>, };
 export type AgentRoute = { name: string, agent: string, tty: string | null,
   /** A proxy's name, `direct`, the address of one that is not in the config, or `unknown`. */ proxy: string, };
+export type Answer = { "allow": { mode: string | null, } } | { "deny": { message: string | null, } } | { "picks": Array<Array<string>> };
 export type AutosaveStatus = { offer: LastDesk | null, problem: string | null, };
 export type Board = {
   /** The most urgent comes first. */ tiles: Array<Tile>,
@@ -73,6 +82,11 @@ export type CallDetail = { input: string, output: string,
   /** Each line starts with `+`, `-`, a space or `@@`. */ diff: string, };
 export type CallKind = "bash" | "edit" | "read" | "search" | "agent" | "web" | "mcp" | "other";
 export type CallResult = "pending" | "ok" | "failed";
+export type Card = {
+  /** A reply names this, so that it cannot reach a conversation that the user has not read. */ session_id: string, prompt: string | null,
+  /** All that the agent has said since the prompt, as Markdown. */ answer: string | null,
+  /** The oldest comes first. */ requests: Array<ShownRequest>, can_reply: boolean, why_no_reply: string | null,
+  /** Why the prompt and the answer could not be read. The requests are there all the same. */ problem: string | null, };
 export type Check = { subject: string, level: Level, finding: string, remedy: string | null, };
 export type Commit = {
   /** The hash is abbreviated. */ hash: string, subject: string, };
@@ -81,11 +95,18 @@ export type Content = { width: number, height: number,
   /** The list shows, and so the bar has the keyboard. */ is_open: boolean, };
 export type ContextUse = { used: number, window: number,
   /** This is the agent's own figure where that can be had, so it need not be `used` over `window`. */ percent: number, };
-export type Detail = { agent: string, terminal: string, resume_command: string | null,
+export type Detail = { terminal: string, resume_command: string | null,
   /** This reads like "610 MB in 9 processes · 3% CPU". */ usage: string,
   /** Each stretch has the time at which it began, and its kind. */ timeline: Array<[number, "working" | "waiting" | "resting"]>, decided_by: string, evidence: Array<{ source: string, says: string, age_ms: number }>, };
 export type Distance = {
   /** An example is `origin/trunk`. */ name: string, ahead: number, behind: number, };
+export type Draft = { text: string,
+  /** The conversation that it was written to. */ session_id: string, };
+export type DrawnCard = { card: Card,
+  /** The card's answer, rendered. */ answer: Array<Piece>,
+  /** Each request that is in Markdown, rendered, by its id. */ plans: { [key in string]: Array<Piece> },
+  /** Answering from here is possible for this session, but has not been turned on. */ answers_are_off: boolean, };
+export type EndedSession = { id: string, agent: string, title: string, folder: string, updated_ms: number, };
 export type Exchange = { user: string, agent: string, };
 export type FileChange = {
   /** The path starts at the root, and is as `path_text` writes it. */ path: string,
@@ -95,10 +116,11 @@ export type FileChange = {
 export type FirstBoard = { board: Board | null, shows_bar: boolean,
   /** This names the terminal that an offer may ask consent for. */ consent_terminal: string, };
 export type Group = "needs" | "finished" | "working" | "snoozed" | "parked" | "idle" | "not_connected";
+export type InboxState = { is_open: boolean,
+  /** It was opened on this session's card. */ key: string | null, };
 export type LastDesk = {
   /** The snapshot to restore. */ name: string,
   /** How many of its sessions do not run again yet. */ sessions: number, };
-export type InboxState = { is_open: boolean, key: string | null, };
 export type Level = "ok" | "warning" | "broken";
 export type LineCounts = { added: number, removed: number, };
 export type Listing = { found: Array<Past>,
@@ -112,16 +134,20 @@ export type Options = {
   /** Leave the tabs' colours and badges alone. */ titles_only: boolean,
   /** Teach the agent to declare why it stops. */ skill: boolean | null,
   /** Let it do so without a dialog. */ permission: boolean | null,
+  /** Let the Inbox answer it and give it prompts. */ answers: boolean | null,
   /** Link `status` into `~/.local/bin`. */ link: boolean | null,
   /** Take the profile that is offered. */ profile: boolean | null, };
 export type Outcome = "open" | "running" | "cannot";
 export type PageEvent = { "name": "board", "data": Board } | { "name": "autosave", "data": AutosaveStatus } | { "name": "shortcuts", "data": BoundShortcuts } | { "name": "notice", "data": string } | { "name": "bar_visible", "data": boolean } | { "name": "room", "data": [boolean, number] } | { "name": "pointer", "data": [number, number] | null } | { "name": "wheel", "data": number } | { "name": "inbox", "data": InboxState } | { "name": "panel_wanted", "data": null } | { "name": "searched", "data": [number, number] };
+export type Part = "paragraph" | "heading" | "subheading" | "quote" | "block" | "language" | "list" | "item" | "marker" | "table" | "row" | "cell" | "rule" | "code" | "strong" | "emphasis" | "struck" | "plain" | "target";
 export type Past = { id: string, agent: string,
   /** This is as the agent wrote it, so it is not safe to print. It is empty if the agent kept no note of it. */ cwd: string,
   /** This is empty if nothing was asked. */ title: string, updated: string, updated_ms: number, live: boolean, tty: string | null, path: string,
   /** The line that `grep` found. */ match: string | null, };
+export type Piece = { "open": Part } | { "link": string } | { "text": string } | "close";
 export type Plan = { name: string,
   /** Where the panes open; several are joined by commas. */ terminal: string, panes: Array<PlannedPane>, notes: Array<string>, };
+export type PlanMode = { id: string, label: string, };
 export type PlannedPane = { window: string, tab: string,
   /** A shell has an empty name here. */ agent: string, session_id: string | null, folder: string, outcome: Outcome, why: string, };
 export type Point = { x: number, y: number, };
@@ -143,6 +169,9 @@ export type Pulls = {
   /** The pull request of the branch that is checked out. */ pr: Pull | null,
   /** The user's open pull requests, up to 15. */ mine: Array<Pull>,
   /** Why some are not known, as a sentence. */ problem: string | null, };
+export type Question = { question: string, options: Array<string>,
+  /** There is one for each option, and it may be empty. */ descriptions: Array<string>, multiple: boolean,
+  /** Whether the agent takes an answer that is none of the options. */ free_text: boolean, };
 export type RepoCheckResult = { name: string, ok: boolean,
   /** The start of its output, or why it did not finish. */ lines: Array<string>, };
 export type Repository = { root: string,
@@ -155,6 +184,8 @@ export type Repository = { root: string,
   /** Each is a whole sentence. */ warnings: Array<string>,
   /** Conflicts come first, and untracked files last. */ changes: Array<FileChange>, change_count: number,
   /** This counts in tracked files, and is `None` if none has changed, or over a thousand. */ lines: LineCounts | null, worktrees: Array<Worktree>, };
+export type RequestDetail = { name: string, value: string, };
+export type RequestKind = "permission" | "question" | "plan";
 export type Route = { name: string,
   /** Its password is masked. It is empty for the direct route. */ url: string, probes: Array<Probe>, };
 export type RouteGroup = { name: string,
@@ -172,8 +203,13 @@ export type Settings = { config: import("./logic/settings.js").Config, config_fi
   /** Each agent that can be started without permission prompts has its name and its display name here. */ can_skip_permissions: Array<[string, string]>,
   /** Each terminal that can open tabs has its name and its display name here. */ launch_terminals: Array<[string, string]>,
   /** This names the terminal that needs consent to be asked what is in front, on a system where it runs. */ consent_terminal: string | null, };
+export type ShownRequest = { id: string, kind: RequestKind,
+  /** An example is "Wants to run a command". */ heading: string,
+  /** Where a command would run, or empty. */ folder: string, since: string, form: TextForm, text: string, details: Array<RequestDetail>, questions: Array<Question>, modes: Array<PlanMode>, answerable: boolean,
+  /** Why only the tab can answer. */ why: string | null, };
 export type Summary = { name: string, saved_ms: number, automatic: boolean, windows: number, tabs: number, sessions: number,
   /** Why it cannot be read; from [`save`], what it lacks. */ problem: string | null, };
+export type TextForm = "plain" | "command" | "diff" | "markdown";
 export type Ticks = { login: boolean, link: boolean, skill: boolean, permission: boolean, profile: boolean, };
 export type Tile = {
   /** The key stays the same for as long as the session lives. */ key: string,

@@ -2,6 +2,7 @@
 
 mod commands;
 mod events;
+mod markdown;
 mod platform;
 mod shell;
 mod state;
@@ -46,8 +47,9 @@ fn run() -> anyhow::Result<()> {
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_autostart::Builder::new().app_name(install::login::NAME).build())
         .manage(bar::Bar::load(&engine))
-        .manage(state::FollowedTranscript::default())
+        .manage(state::FollowedTranscripts::default())
         .manage(state::LiveBoard::default())
+        .manage(commands::Drafts::default())
         .manage(commands::UsageMeter::default())
         .manage(inbox::Inbox::default())
         .manage(shortcuts::Keys::default())

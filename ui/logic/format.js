@@ -40,3 +40,6 @@ export function distanceFrom({ name, ahead, behind }) {
   if (!name || typeof ahead !== "number") return "";
   return ahead || behind ? `${name}: ${ahead} ahead, ${behind} behind` : `level with ${name}`;
 }
+
+/** @param {string} text The app's errors begin in lower case and have no full stop. */
+export const sentence = (text) => text && text[0].toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");

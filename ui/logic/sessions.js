@@ -1,12 +1,13 @@
-// Which live sessions a list shows, in what groups, and which one is selected.
+// Which sessions a list shows, in what groups, and which one is selected.
 
 import { duration } from "./format.js";
 import { matcher, plain } from "./lists.js";
 
-/** @import { Detail, Group, Tile } from "../types" */
+/** @import { Detail, EndedSession, Group, Tile } from "../types" */
+/** @typedef {Omit<Tile, "group"> & { group: Group | "past" }} Entry A row of a list. A past session's key is its id. */
 /** @typedef {{ selected?: string, isFiltered: boolean }} Choice Only a list that the user picks from has one. */
 
-/** @type {Record<Group, string>} */
+/** @type {Record<Entry["group"], string>} */
 const HEADINGS = {
   needs: "Needs you",
   finished: "Finished",
@@ -15,6 +16,7 @@ const HEADINGS = {
   parked: "Parked",
   idle: "Idle",
   not_connected: "Not connected",
+  past: "Past",
 };
 /** A list this short has room for its idle rows. */
 const SHORT_LIST = 6;
@@ -22,7 +24,7 @@ const SHORT_LIST = 6;
 const SHORT_NAME = 20;
 const SNOOZE_MINUTES = 15;
 
-/** @param {Tile | undefined} tile */
+/** @param {Entry | undefined} tile */
 export function snoozeToggle(tile) {
   if (tile?.group === "snoozed") return { label: "Wake", action: { snooze: 0 } };
   return { label: `Snooze ${SNOOZE_MINUTES}m`, action: { snooze: SNOOZE_MINUTES * 60 } };
@@ -34,33 +36,85 @@ export function splitSuffix(name) {
   return at < 0 ? [name, ""] : [name.slice(0, at), name.slice(at + 1)];
 }
 
-/** @type {(tiles: Tile[], query: string) => Tile[]} */
+/** @type {(ended: EndedSession) => Entry} */
+export function pastEntry({ id, agent, title, folder, updated_ms }) {
+  const row = { key: id, name: title || id, project: folder.split("/").pop(), folder, agent, since_ms: updated_ms };
+  return /** @type {Entry} */ ({ ...row, group: "past", mark: "cleared", state: "Ended", reason: agent, color: null });
+}
+
+/** @type {(tiles: Entry[], query: string) => Entry[]} */
 export function matching(tiles, query) {
   const matches = matcher(query);
-  return tiles.filter(({ name, project, remote, folder, branch, ticket, reason, state }) =>
-    matches(plain([name, project, remote, folder, branch, ticket, reason, state].join("\n"))),
+  return tiles.filter(({ name, project, agent, remote, folder, branch, ticket, reason, state }) =>
+    matches(plain([name, project, agent, remote, folder, branch, ticket, reason, state].join("\n"))),
   );
 }
 
 /**
  * Selects the first of `keys` that is listed, or else the best match for the query.
- * @type {(tiles: Tile[], query: string, keys: (string | null | undefined)[]) => Tile | undefined}
+ * @type {(tiles: Entry[], query: string, keys: (string | null | undefined)[]) => Entry | undefined}
  */
 export function selection(tiles, query, keys) {
   const typed = plain(query);
   // Typing a name means that session, even if a more urgent one mentions it.
-  /** @type {((tile: Tile) => boolean)[]} */
+  /** @type {((tile: Entry) => boolean)[]} */
   const tests = [
-    ...keys.map((key) => (/** @type {Tile} */ tile) => tile.key === key),
     ({ name }) => plain(name) === typed,
     ({ name }) => plain(name).startsWith(typed),
     ({ name }) => plain(name).includes(typed),
   ];
-  return tests.map((test) => tiles.find(test)).find(Boolean) ?? tiles[0];
+  const live = tiles.filter(({ group }) => group !== "past");
+  const best = tests.map((test) => (live.length ? live : tiles).find(test));
+  return [...keys.map((key) => tiles.find((tile) => tile.key === key)), ...best].find(Boolean) ?? tiles[0];
 }
 
 /**
- * @param {Tile[]} tiles
+ * The selected row is not taken from under the user. It stays if its session ends or stops matching the search, and it
+ * stays among the finished once it is read, since the user is working down that group.
+ * @param {Entry[]} found What would be listed now.
+ * @param {Entry[]} live
+ * @param {Entry[]} before What was listed.
+ * @param {string | undefined} key
+ * @returns {Entry[]}
+ */
+export function withSelectedKept(found, live, before, key) {
+  const at = before.findIndex((entry) => entry.key === key);
+  if (at < 0 || before[at].group === "past") return found;
+  const { group } = before[at];
+  /** @type {Entry} */
+  const ended = {
+    ...before[at],
+    mark: "cleared",
+    color: null,
+    state: "Ended",
+    reason: "",
+    urgent: false,
+    stopped: false,
+  };
+  const now = live.find((entry) => entry.key === key) ?? ended;
+  const isRead = group === "finished" && now.group === "idle";
+  if (found.includes(now) && !isRead) return found;
+  const rest = found.filter((entry) => entry !== now);
+  const followers = before.slice(at + 1).map((entry) => entry.key);
+  const next = rest.findIndex((entry) => entry.group === group && followers.includes(entry.key));
+  rest.splice(next < 0 ? rest.length : next, 0, isRead ? { ...now, group } : now);
+  return rest;
+}
+
+/**
+ * Who is next once a session has its answer: a need below it, else one above it, else a turn that is not read yet.
+ * @type {(tiles: Entry[], below: string[], key: string) => string | undefined}
+ */
+export function nextInQueue(tiles, below, key) {
+  const waiting = ["needs", "finished"].flatMap((group) => {
+    const keys = tiles.filter((tile) => tile.group === group && tile.key !== key).map((tile) => tile.key);
+    return [...keys.filter((other) => below.includes(other)), ...keys];
+  });
+  return waiting[0];
+}
+
+/**
+ * @param {Entry[]} tiles
  * @param {Map<string, boolean>} folded It holds the groups that the user has folded or unfolded.
  * @param {Choice} [choice]
  */

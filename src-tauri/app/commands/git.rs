@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
-use dotbar_engine::{Engine, child, sessions};
+use anyhow::{Context, Result, bail};
+use dotbar_engine::{Engine, sessions};
 use dotbar_insight::git::{self, Pulls, RepoCheckResult, Repository};
 use tauri::{AppHandle, Manager};
 
@@ -52,9 +52,4 @@ pub fn repo_checks(app: &AppHandle, engine: &Engine, key: String) -> Result<Vec<
 
 pub fn diff(app: &AppHandle, engine: &Engine, key: String, path: String) -> Result<String> {
     Ok(git::diff(&folder_of(app, engine, &key)?, &path)?)
-}
-
-pub fn open_link(_: &AppHandle, _: &Engine, url: String) -> Result<()> {
-    ensure!(url.starts_with("http://") || url.starts_with("https://"), "Only http and https links are opened.");
-    Ok(child::open_url(&url)?)
 }

@@ -5,7 +5,7 @@ use dotbar_engine::attention::{self, Action};
 use dotbar_engine::status::{Activity, Change, Color};
 use dotbar_engine::terminals::{self, Feature};
 use dotbar_engine::views::{self, Board, EvidenceLine};
-use dotbar_engine::{Engine, agents, process, sessions, text};
+use dotbar_engine::{Engine, process, sessions, text};
 use dotbar_insight::launch;
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -37,7 +37,7 @@ pub fn board(app: &AppHandle) -> FirstBoard {
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct Detail {
-    agent: &'static str,
+    folder: String,
     terminal: String,
     resume_command: Option<String>,
     /// This reads like "610 MB in 9 processes · 3% CPU".
@@ -91,7 +91,7 @@ pub fn detail(app: &AppHandle, engine: &Engine, key: String) -> Result<Detail> {
     let tab = app.state::<LiveBoard>().tab(engine, &key)?;
     let explanation = views::explain(engine, &tab);
     Ok(Detail {
-        agent: agents::named(explanation.row.runtime).map_or("", |agent| agent.display_name()),
+        folder: app.state::<LiveBoard>().tile(&key)?.folder,
         terminal: explanation.row.terminal,
         resume_command: launch::resume_line(engine, &sessions::of_tab(engine, &tab)).ok(),
         usage: app.state::<UsageMeter>().read(tab.owner.process.id.pid),

@@ -1,6 +1,7 @@
 //! Everything that a page can ask for. To add a command, write its function, list it here and run `make types`.
 
 mod calls;
+mod card;
 mod connect;
 mod git;
 mod history;
@@ -12,6 +13,10 @@ mod snapshots;
 #[cfg(test)]
 mod typescript;
 
+use std::collections::BTreeMap;
+
+pub use card::Drafts;
+use dotbar_engine::agents::request::Answer;
 use dotbar_engine::attention::Action;
 use dotbar_engine::install::{Options, Preview};
 use dotbar_insight::feed::{Call, CallDetail};
@@ -37,13 +42,15 @@ commands! {
         [Bar] bar::drag(moved: Point, done: bool) -> ();
         [Bar Inbox Panel] actions::jump(key: String) -> ();
         [Bar] actions::next() -> ();
-        [Bar Panel] actions::open_ticket(key: String) -> ();
+        [Bar Inbox Panel] actions::open_ticket(key: String) -> ();
         [Bar Inbox Panel] actions::open_connect() -> ();
         [Bar] inbox::open_inbox(key: Option<String>) -> ();
         [Inbox] inbox::close_inbox() -> ();
         [Inbox] inbox::inbox_state() -> inbox::InboxState;
         [Inbox] inbox::inbox_ready() -> ();
         [Bar Inbox] actions::open_panel(page: Option<String>, key: Option<String>) -> ();
+        [Inbox Panel] card::drafts() -> BTreeMap<String, card::Draft>;
+        [Inbox Panel] card::keep_draft(key: String, draft: Option<card::Draft>) -> ();
         [Panel] live::wanted() -> PanelTarget;
         [Bar] snapshots::autosave_status() -> AutosaveStatus;
         [Bar Inbox Panel] settings::shortcuts() -> BoundShortcuts;
@@ -51,19 +58,25 @@ commands! {
     // These run on a thread that may block. Each gets a fresh engine, and the page gets its error as text.
     slow {
         [Bar Inbox Panel] live::act(key: String, action: Action) -> ();
-        [Panel] live::detail(key: String) -> live::Detail;
-        [Panel] calls::calls(key: String, afresh: bool) -> Option<Vec<Call>>;
-        [Panel] calls::call(id: String) -> CallDetail;
-        [Panel] git::repository(key: String) -> Repository;
-        [Panel] git::fetch(key: String) -> bool;
-        [Panel] git::pulls(key: String) -> Pulls;
-        [Panel] git::repo_checks(key: String) -> Vec<RepoCheckResult>;
-        [Panel] git::diff(key: String, path: String) -> String;
-        [Panel] git::open_link(url: String) -> ();
+        [Inbox Panel] live::detail(key: String) -> live::Detail;
+        [Inbox Panel] card::card(key: String) -> card::DrawnCard;
+        [Inbox Panel] card::answer(key: String, id: String, answer: Answer) -> ();
+        [Inbox Panel] card::reply(key: String, session_id: String, text: String) -> ();
+        [Inbox Panel] card::mark_seen(key: String, since_ms: i64) -> ();
+        [Inbox Panel] card::open_link(url: String) -> ();
+        [Inbox Panel] card::ended_sessions() -> Vec<card::EndedSession>;
+        [Inbox Panel] card::past_card(id: String) -> card::DrawnCard;
+        [Inbox Panel] calls::calls(key: String, afresh: bool, in_panel: bool) -> Option<Vec<Call>>;
+        [Inbox Panel] calls::call(id: String, in_panel: bool) -> CallDetail;
+        [Inbox Panel] git::repository(key: String) -> Repository;
+        [Inbox Panel] git::fetch(key: String) -> bool;
+        [Inbox Panel] git::pulls(key: String) -> Pulls;
+        [Inbox Panel] git::repo_checks(key: String) -> Vec<RepoCheckResult>;
+        [Inbox Panel] git::diff(key: String, path: String) -> String;
         [Panel] history::history(query: String) -> history::Listing;
         [Panel] history::exchange(id: String) -> Exchange;
-        [Panel] history::resume(id: String, agent: Option<String>, proxy: Option<String>) -> String;
-        [Panel] history::resume_command(id: String) -> String;
+        [Inbox Panel] history::resume(id: String, agent: Option<String>, proxy: Option<String>) -> String;
+        [Inbox Panel] history::resume_command(id: String) -> String;
         [Bar] snapshots::dismiss_desk() -> ();
         [Panel] snapshots::snapshots() -> Vec<Summary>;
         [Panel] snapshots::save_snapshot(name: String, all: bool) -> Summary;

@@ -92,4 +92,11 @@ mod tests {
         }
         assert!(permitted(Window::Panel, "unlisted").is_err());
     }
+
+    #[test]
+    fn only_the_windows_that_show_a_card_may_read_or_answer_one() {
+        for name in ["card", "answer", "reply", "drafts", "open_link"] {
+            assert_eq!(permitted(Window::Inbox, name).unwrap().windows, [Window::Inbox, Window::Panel]);
+        }
+    }
 }

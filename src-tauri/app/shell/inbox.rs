@@ -14,7 +14,7 @@ use super::placement::{Point, centered};
 use super::windows::{Builder, Window, work_areas};
 use crate::events::PageEvent;
 use crate::platform;
-use crate::state::report;
+use crate::state::{FollowedTranscripts, report};
 
 const TITLE: &str = "Dotbar Inbox";
 const WIDTH: f64 = 960.0;
@@ -121,6 +121,7 @@ async fn hide_if_left(window: WebviewWindow) {
 
 pub fn hide(app: &AppHandle) -> Result<()> {
     window(app)?.hide()?;
+    app.state::<FollowedTranscripts>().inbox.try_lock().map(|mut reader| reader.take());
     tell(app, InboxState::default())
 }
 

@@ -8,7 +8,7 @@ use tauri::{AppHandle, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder,
 
 use super::placement::{Area, Point};
 use crate::events::PageEvent;
-use crate::state::{FollowedTranscript, LiveBoard};
+use crate::state::{FollowedTranscripts, LiveBoard};
 
 /// The panel opens at this page, and selects this key on it.
 pub type PanelTarget = (Option<String>, Option<String>);
@@ -76,7 +76,7 @@ pub fn open_panel(app: &AppHandle, target: PanelTarget) -> Result<()> {
         let app = app.clone();
         window.on_window_event(move |event| {
             if matches!(event, WindowEvent::Destroyed) {
-                app.state::<FollowedTranscript>().0.try_lock().map(|mut reader| reader.take());
+                app.state::<FollowedTranscripts>().panel.try_lock().map(|mut reader| reader.take());
                 interest.follows_front.store(false, Ordering::Relaxed);
             }
         });

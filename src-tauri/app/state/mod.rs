@@ -28,9 +28,12 @@ pub fn report<E: Into<anyhow::Error>>(outcome: Result<(), E>) {
     }
 }
 
-/// The transcript that the panel follows, with how far it has been read.
+/// The transcript that each window follows, with how far it has been read.
 #[derive(Default)]
-pub struct FollowedTranscript(pub Mutex<Option<Reader>>);
+pub struct FollowedTranscripts {
+    pub inbox: Mutex<Option<Reader>>,
+    pub panel: Mutex<Option<Reader>>,
+}
 
 pub struct Autosave {
     pub saver: Autosaver,

@@ -11,4 +11,4 @@ pub use front::{front_obstacle, in_front};
 pub use notifier::{Notice, Notifier};
 pub use queue::next;
 pub(crate) use visit::visit;
-pub use visit::{back, jump};
+pub use visit::{back, jump, mark_seen};

@@ -8,7 +8,7 @@ use crate::owners::Tab;
 use crate::status::Stamp;
 use crate::tabs::{LockedTab, Timeouts, Write};
 use crate::terminals::{Identity, Jump, Spot, WayBack, explain_miss};
-use crate::{Result, clock, files};
+use crate::{Result, clock, files, sessions};
 
 fn way_back_path(engine: &Engine) -> PathBuf {
     engine.store.lock_path("way-back")
@@ -38,6 +38,14 @@ pub fn jump(engine: &Engine, tab: &Tab) -> Result<Jump> {
         visit(engine, tab, arrived_at, Write::Observation);
     }
     jump
+}
+
+/// The user has read the turn that finished at `since_ms`. One that has finished after it stays unseen.
+pub fn mark_seen(engine: &Engine, tab: &Tab, since_ms: i64) {
+    let at = clock::now();
+    if sessions::of_tab(engine, tab).shown(engine, at.ms).since_ms == since_ms {
+        visit(engine, tab, Some(at), Write::Observation);
+    }
 }
 
 /// `at` is when the user was there, if they were. That holds whatever becomes of the record, so a failure is only logged.

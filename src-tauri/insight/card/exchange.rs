@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use dotbar_engine::sessions::Session;
+use dotbar_engine::agents::history::History;
 use dotbar_engine::{Doing, Result, secrets};
 
 use crate::escapes::without_escapes;
 use crate::history;
 
 /// Both are masked and safe to print.
-pub fn last(session: &Session, transcript: &Path) -> Result<(Option<String>, Option<String>)> {
-    let Some(format) = session.owner.agent.spec().history else { return Ok((None, None)) };
+pub fn last(format: Option<&dyn History>, transcript: &Path) -> Result<(Option<String>, Option<String>)> {
+    let Some(format) = format else { return Ok((None, None)) };
     let (mut prompt, mut texts) = (None, Vec::new());
     let read = history::since_last_prompt(format, transcript, |said| match said.is_user {
         true => prompt = Some(said.text),

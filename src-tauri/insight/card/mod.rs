@@ -8,9 +8,9 @@ use dotbar_engine::inbox::{self, ShownRequest};
 use dotbar_engine::sessions::Session;
 use serde::Serialize;
 
-use crate::history;
+use crate::history::{self, Past};
 
-#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct Card {
     /// A reply names this, so that it cannot reach a conversation that the user has not read.
     pub session_id: String,
@@ -27,7 +27,7 @@ pub struct Card {
 
 pub fn of(engine: &Engine, session: &Session) -> Card {
     let transcript = history::live_transcript(engine, session);
-    let read = transcript.as_deref().map(|path| exchange::last(session, path)).transpose();
+    let read = transcript.as_deref().map(|path| exchange::last(session.owner.agent.spec().history, path)).transpose();
     let recall = |thread: &str, dialog: &_| recall::request(session, transcript.as_deref()?, thread, dialog);
     let inbox::Requests { open, why_no_reply } = inbox::requests(engine, session, recall);
     let problem = match session.remote_place() {
@@ -37,4 +37,12 @@ pub fn of(engine: &Engine, session: &Session) -> Card {
     let (prompt, answer) = read.ok().flatten().unwrap_or_default();
     let session_id = session.facts.session_id().to_owned();
     Card { session_id, prompt, answer, requests: open, can_reply: why_no_reply.is_none(), why_no_reply, problem }
+}
+
+/// A session that has ended asks nothing and takes no reply.
+pub fn of_past(past: &Past) -> Card {
+    let read = exchange::last(history::format_of(past.agent), &past.transcript());
+    let problem = read.as_ref().err().map(ToString::to_string);
+    let (prompt, answer) = read.unwrap_or_default();
+    Card { session_id: past.id.clone(), prompt, answer, problem, ..Card::default() }
 }

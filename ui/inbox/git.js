@@ -1,12 +1,12 @@
 // The Git & PR view. Its parts are asked for separately, since some are slow or leave the machine.
 
-import { invoke } from "./backend.js";
-import { button, byId, drawIfChanged, element, line, section, setChildren, setText, small, trouble } from "./dom.js";
-import { counted, distanceFrom, dotted } from "./logic/format.js";
-import { Opener, block, diffBlock } from "./opener.js";
-import { Polls } from "./poll.js";
+import { invoke } from "../backend.js";
+import { button, byId, drawIfChanged, element, line, section, setChildren, setText, small, trouble } from "../dom.js";
+import { counted, distanceFrom, dotted } from "../logic/format.js";
+import { Opener, block, diffBlock } from "../opener.js";
+import { Polls } from "../poll.js";
 
-/** @import { FileChange, Pull, Pulls, RepoCheckResult, Repository, Worktree } from "./types" */
+/** @import { FileChange, Pull, Pulls, RepoCheckResult, Repository, Worktree } from "../types" */
 
 const PAUSES_MS = { repository: 2500, checks: 45e3, pulls: 60e3, fetch: 30e3 };
 

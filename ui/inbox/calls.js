@@ -1,12 +1,13 @@
 // The Actions view, which lists a session's tool calls as they happen.
 
-import { invoke } from "./backend.js";
-import { button, byId, drawIfChanged, element, onClicks, setChildren, setText } from "./dom.js";
-import { grouped } from "./logic/lists.js";
-import { Opener, block, diffBlock } from "./opener.js";
-import { Polls } from "./poll.js";
+import { invoke } from "../backend.js";
+import { button, byId, drawIfChanged, element, onClicks, setChildren, setText } from "../dom.js";
+import { grouped } from "../logic/lists.js";
+import { Opener, block, diffBlock } from "../opener.js";
+import { Polls } from "../poll.js";
+import { IN_PANEL } from "./layout.js";
 
-/** @import { Call } from "./types" */
+/** @import { Call } from "../types" */
 
 const PAUSE_MS = 700;
 const RESULTS = { pending: "…", ok: "✓", failed: "✕" };
@@ -34,7 +35,7 @@ function cells({ time, kind, summary, result, added, removed }) {
 /** @param {Call} call */
 function rowOf(call) {
   const load = async () => {
-    const { input, diff, output } = await invoke("call", { id: call.id });
+    const { input, diff, output } = await invoke("call", { id: call.id, in_panel: IN_PANEL });
     return [...block(input), ...diffBlock(diff), ...block(output)];
   };
   const row = rows.get(call.id) ?? new Opener(load);
@@ -88,7 +89,7 @@ export function follow(key) {
   };
   followsTail = true;
   take([], "");
-  const ask = () => invoke("calls", { key, afresh });
+  const ask = () => invoke("calls", { key, afresh, in_panel: IN_PANEL });
   polls.start(
     PAUSE_MS,
     ask,
