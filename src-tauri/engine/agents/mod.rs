@@ -80,7 +80,7 @@ pub trait Agent: Sync {
         self.decode(payload)
     }
 
-    /// All that the dialog asks of which this payload tells. With `None`, only the dialog's one line is known.
+    /// All that the dialog asks of which this payload tells. With `None`, it is looked for in the transcript.
     fn request(&self, payload: &Payload) -> Option<Request> {
         Some(Request::of_call(payload.0["tool_name"].as_str()?, payload.0.get("tool_input")?, payload.text("/cwd")))
     }

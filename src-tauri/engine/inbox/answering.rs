@@ -63,7 +63,7 @@ impl<'a> Answering<'a> {
         loop {
             let session = session_of(engine, owner)?;
             let is_on_its_way =
-                |at: Stamp| (0..TELLING_MS).contains(&(clock::now().ms - at.ms)) && held.request(owner, at).is_none();
+                |at: Stamp| (0..TELLING_MS).contains(&(clock::now().ms - at.ms)) && !held.was_told(owner, at);
             let is_local = session.remote_place().is_none();
             if !(is_local && session.facts.open_dialogs().iter().any(|(_, dialog)| is_on_its_way(dialog.at))) {
                 return Ok(Self { engine, held, session });

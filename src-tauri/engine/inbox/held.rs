@@ -16,7 +16,7 @@ use crate::{Result, refusal};
 struct Told {
     owner: ProcessId,
     at: Stamp,
-    request: Request,
+    request: Option<Request>,
     hook: Option<Arc<OpenLine>>,
 }
 
@@ -34,7 +34,7 @@ impl Held {
         Arc::new(OpenLine { connection, confirmations: self.confirmations.clone() })
     }
 
-    pub fn add_request(&self, owner: ProcessId, at: Stamp, request: Request, hook: Option<Connection>) {
+    pub fn add_request(&self, owner: ProcessId, at: Stamp, request: Option<Request>, hook: Option<Connection>) {
         self.told.lock().push(Told { owner, at, request, hook: hook.map(|hook| self.line(hook)) });
     }
 
@@ -47,7 +47,11 @@ impl Held {
     }
 
     pub fn request(&self, owner: ProcessId, at: Stamp) -> Option<Request> {
-        self.with_told(owner, at, |told| Some(told.request.clone()))
+        self.with_told(owner, at, |told| told.request.clone())
+    }
+
+    pub fn was_told(&self, owner: ProcessId, at: Stamp) -> bool {
+        self.with_told(owner, at, |_| Some(())).is_some()
     }
 
     pub fn hook(&self, owner: ProcessId, at: Stamp) -> Option<Arc<OpenLine>> {

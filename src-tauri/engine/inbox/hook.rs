@@ -11,7 +11,7 @@ use super::wire::{Call, Confirmation, Connection, Delivery, Outcome};
 use crate::agents::request::Request;
 use crate::agents::{Agent, Payload};
 use crate::owners::Tab;
-use crate::status::{Dialog, Event, EventKind, Stamp};
+use crate::status::{Event, EventKind, Stamp};
 use crate::{Engine, clock};
 
 /// A supervisor that has hung holds a hook up for no longer than this at each step.
@@ -22,14 +22,14 @@ const OWN_LOOK: Duration = Duration::from_millis(1500);
 /// Does nothing unless the event is a dialog and a supervisor listens. With `may_wait`, it stays until the dialog is
 /// over, and prints the decision if the user gave one in the Inbox.
 pub fn tell(engine: &Engine, tab: &Tab, event: &Event, payload: &[u8], at: Stamp, may_wait: bool) {
-    let Some(EventKind::Asked(dialog)) = &event.kind else { return };
+    let Some(EventKind::Asked(_)) = &event.kind else { return };
     let Some(connection) = Connection::open(engine, TIMEOUT) else { return };
     let (agent, owner) = (tab.owner.agent, tab.owner.process.id);
-    let request = Box::new(request_in(agent, payload, dialog));
+    let request = request_in(agent, payload).map(Box::new);
     // An agent may hide a subagent's dialog for as long as its hook runs.
     let waits = may_wait
         && event.thread.is_empty()
-        && request.tab_only.is_none()
+        && request.as_ref().is_some_and(|request| request.tab_only.is_none())
         && engine.manifest.takes_answers(agent.name());
     if connection.write(&Call::Tell { owner, at, request, waits }).is_ok() && waits {
         let is_open = || session_of(engine, owner).is_ok_and(|session| session.facts.is_dialog_open(at));
@@ -38,11 +38,11 @@ pub fn tell(engine: &Engine, tab: &Tab, event: &Event, payload: &[u8], at: Stamp
 }
 
 /// The event was read leniently. A request must be read whole, or it could be allowed for what it is not.
-fn request_in(agent: &dyn Agent, payload: &[u8], dialog: &Dialog) -> Request {
+fn request_in(agent: &dyn Agent, payload: &[u8]) -> Option<Request> {
     let whole = Some(payload)
         .filter(|bytes| bytes.len() as u64 <= TEXT_LIMIT)
         .and_then(|bytes| serde_json::from_slice(bytes).ok());
-    whole.and_then(|whole| agent.request(&Payload(whole))).unwrap_or_else(|| Request::of_dialog(dialog))
+    whole.and_then(|whole| agent.request(&Payload(whole)))
 }
 
 fn await_decision(engine: &Engine, mut connection: Connection, is_open: impl Fn() -> bool) -> io::Result<()> {

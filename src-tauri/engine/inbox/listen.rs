@@ -12,6 +12,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use serde_json::Value;
 
 use super::wire::{Call, Connection, Delivery};
+use crate::owners::CallerPlace;
 use crate::process::{self, Kernel, Pid, ProcessId, Table};
 use crate::{Engine, Result, refusal};
 
@@ -22,6 +23,10 @@ const RETRY: Duration = Duration::from_secs(1);
 pub fn listen(engine: &Engine, has_input: bool) -> Result<()> {
     let ended = || refusal!("the parent process has ended");
     let host = Kernel.process(parent_id() as Pid).ok_or_else(ended)?.id;
+    // A headless run has no card, so nothing will come for it.
+    if matches!(engine.owners().place_of(host.pid), CallerPlace::Nowhere(_)) {
+        return Ok(());
+    }
     let own_engine = Engine::load()?;
     std::thread::spawn(move || {
         loop {

@@ -76,7 +76,7 @@ fn serve(stream: UnixStream, peer: Option<Pid>, held: &Held) -> io::Result<()> {
     match connection.read()? {
         Call::Tell { owner, at, request, waits } => {
             let is_waiting = waits && connection.write(&Outcome::Ok(())).is_ok();
-            held.add_request(owner, at, *request, is_waiting.then_some(connection));
+            held.add_request(owner, at, request.map(|request| *request), is_waiting.then_some(connection));
             Ok(())
         }
         Call::Listen { host } => {

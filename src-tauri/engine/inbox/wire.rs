@@ -26,7 +26,8 @@ pub enum Call {
     Tell {
         owner: ProcessId,
         at: Stamp,
-        request: Box<Request>,
+        /// Its payload may not say all that is asked.
+        request: Option<Box<Request>>,
         waits: bool,
     },
     /// The line stays open for whatever is meant for the sessions in this process.

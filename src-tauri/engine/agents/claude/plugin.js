@@ -1,8 +1,9 @@
 /**
  * @typedef {{id: number, until_ms: number, session: string, text: string}} Reply
+ * @typedef {{context?: {tokens?: number, window?: number, breakdown?: {rawMaxTokens?: number}}, rateLimits?: unknown}} Usage
  * @typedef {object} Claude The part of the plugins' API that is used here.
  * @property {{now(): Promise<number>, sleep(ms: number): Promise<void>}} clock
- * @property {{id(): Promise<string>}} session
+ * @property {{id(): Promise<string>, usage(options: {breakdown: string}): Promise<Usage>}} session
  * @property {{submit(prompt: {text: string, asUser: boolean}): Promise<{drop?: string}>}} prompt
  * @property {{
  *   spawn(child: {argv: string[]}): AsyncIterable<{stream: string, text: string}>,
@@ -47,10 +48,28 @@ async function listen($) {
   }
 }
 
+/**
+ * Claude measures its context against the window at which it compacts, which no hook and no file tells.
+ * @param {Claude} $
+ */
+async function measure($) {
+  const session_id = await $.session.id();
+  const { context, rateLimits } = await $.session.usage({ breakdown: "summary" });
+  const contextWindow = context?.breakdown?.rawMaxTokens ?? context?.window;
+  const told = { hook_event_name: "Measure", session_id, context: { tokens: context?.tokens, contextWindow }, rateLimits };
+  await $.process.run(status("hook", "claude"), { stdin: JSON.stringify(told) });
+}
+
 /** @param {(event: string, handler: Handler) => void} on */
 export function register(on) {
+  let isInteractive = false;
   on("session.start", ($, event, next) => {
-    if (event.isInteractive) listen($).catch(() => {});
+    isInteractive = event.isInteractive;
+    if (isInteractive) listen($).catch(() => {});
+    return next(event);
+  });
+  on("session.measure", ($, event, next) => {
+    if (isInteractive) measure($).catch(() => {});
     return next(event);
   });
 }

@@ -70,20 +70,11 @@ fn plugin(target: &WiringTarget) -> [Wire; 3] {
     let files = [
         (".claude-plugin/plugin.json", json!({"name": "dotbar", "version": "1.0.0", "description": note}).to_string()),
         ("hooks/hooks.json", json!({"description": note, "modules": ["./register.js"]}).to_string()),
-        (
-            "hooks/register.js",
-            format!(
-                "// {note}
-{}",
-                code.trim_end()
-            ),
-        ),
+        ("hooks/register.js", format!("// {note}\n{}", code.trim_end())),
     ];
     files.map(|(name, text)| Wire::File {
         path: target.folder.join("skills/dotbar").join(name),
-        text: text
-            + "
-",
+        text: text + "\n",
         why: "Add a plugin that passes on your replies from the Inbox, and tells Dotbar of usage and limits.",
     })
 }

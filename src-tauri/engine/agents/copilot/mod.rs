@@ -7,6 +7,7 @@ mod history;
 mod log;
 #[cfg(test)]
 mod replay;
+mod request;
 mod session_files;
 mod start;
 mod usage;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
 use super::launched::Layers;
+use super::request::Request;
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{Agent, Launched, Payload, Progress, Reading, Role, Running, Spec, Startup, VariableFile, Variables};
 use crate::status::{Event, Facts, WrittenUsage};
@@ -76,6 +78,10 @@ impl Agent for Copilot {
     fn title_file(&self, _folder: &Path, facts: &Facts) -> Option<PathBuf> {
         let log = Some(Path::new(facts.transcript())).filter(|log| log.is_absolute())?;
         Some(log.with_file_name(session_files::WORKSPACE))
+    }
+
+    fn request(&self, payload: &Payload) -> Option<Request> {
+        request::of_hook(payload)
     }
 
     fn usage(&self, transcript: &Path) -> WrittenUsage {

@@ -21,13 +21,17 @@ function shortened(_key, value) {
   return `${value.slice(0, TEXT_LIMIT)}…\n${value.trimEnd().slice(-END_KEPT)}`;
 }
 
+export function program() {
+  return `${homedir()}/{program}`;
+}
+
 /**
  * @param {string} json
  * @returns {Promise<void>}
  */
 function callHook(json) {
   return new Promise((resolve) => {
-    const hook = spawn(`${homedir()}/{program}`, ["hook", "{agent}"], { stdio: ["pipe", "ignore", "ignore"] });
+    const hook = spawn(program(), ["hook", "{agent}"], { stdio: ["pipe", "ignore", "ignore"] });
     const timer = setTimeout(() => hook.kill("SIGKILL"), WAIT_MS);
     const finish = () => resolve(clearTimeout(timer));
     hook.on("error", finish).on("exit", finish);
@@ -38,13 +42,14 @@ function callHook(json) {
 /**
  * Events are dated when the hook starts, so they go one at a time. Nothing here can fail or hold the agent.
  * @param {() => object | undefined} describe Gives the payload, or nothing to send none.
+ * @param {boolean} isWhole A request is never shortened, since the user approves what is sent here.
  * @returns {Promise<void>} Resolves once it is sent, or after a second.
  */
-export function send(describe) {
+export function send(describe, isWhole = false) {
   try {
     const payload = describe();
     if (!payload || queue.length >= QUEUE_LIMIT) return Promise.resolve();
-    const json = JSON.stringify(payload, shortened);
+    const json = JSON.stringify(payload, isWhole ? undefined : shortened);
     queue.length++;
     queue.last = queue.last
       .then(() => callHook(json))

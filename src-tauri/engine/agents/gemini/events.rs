@@ -1,6 +1,9 @@
 //! Gemini CLI's hook payloads.
 
+use serde_json::json;
+
 use crate::agents::Payload;
+use crate::agents::request::Request;
 use crate::agents::tools::{ToolCall, question};
 use crate::status::{Dialog, EventKind, last_words};
 
@@ -33,4 +36,14 @@ fn dialog(payload: &Payload) -> Dialog {
         _ => payload.text("/details/title"),
     };
     Dialog { call: None, ..ToolCall::new(tool, &payload.0["details"], payload.text("/cwd")).permission() }
+}
+
+/// The transcript gets a call only once it is over, so what the notification lacks is not known.
+pub fn request(payload: &Payload) -> Option<Request> {
+    let details = &payload.0["details"];
+    match payload.text("/details/type") {
+        "exec" => Some(Request::of_call("Shell", &json!({"command": details["command"].as_str()?}), "")),
+        "edit" => Some(Request::of_diffs(&[(details["filePath"].as_str()?.to_owned(), details["fileDiff"].as_str()?)])),
+        _ => None,
+    }
 }

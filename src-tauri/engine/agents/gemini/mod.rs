@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
 use super::launched::Layers;
+use super::request::Request;
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
     Agent, Launched, Payload, Progress, Reading, Role, Running, Spec, Startup, ToolMarker, VariableFile, Variables,
@@ -74,6 +75,10 @@ impl Agent for Gemini {
     fn read(&self, _folder: &Path, _running: &Running, facts: &Facts) -> Reading {
         let path = Some(Path::new(facts.transcript())).filter(|path| path.is_absolute());
         Reading { file: path.map(Path::to_owned), report: path.and_then(chat_file::last_mishap), ..Reading::default() }
+    }
+
+    fn request(&self, payload: &Payload) -> Option<Request> {
+        events::request(payload)
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {

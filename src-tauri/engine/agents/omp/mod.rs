@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
 use super::pi::{self, Pi};
+use super::request::Request;
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
-    Agent, Launched, Payload, Progress, Role, SettingsFile, Spec, Startup, VariableFile, Variables, extensions, tail,
+    Agent, Launched, Payload, Progress, Role, SettingsFile, Spec, Startup, VariableFile, Variables, tail,
 };
 use crate::files;
 use crate::jsonl::stop_if;
@@ -21,6 +22,7 @@ pub struct Omp;
 const SPEC: Spec = Spec {
     history: Some(&Omp),
     feed: Some(&Omp),
+    channel: Some(&Pi),
     folder_variable: Some(pi::FOLDER_VARIABLE),
     folder_flag: Some(("--profile", PROFILE_VARIABLE)),
     short_resume_word: Some("-r"),
@@ -93,6 +95,10 @@ impl Agent for Omp {
         Event { kind: Some(kind), about: payload.about(), usage: payload.usage(), ..Event::default() }.with_queue(Queue::OldestNext)
     }
 
+    fn request(&self, payload: &Payload) -> Option<Request> {
+        Some(Request::of_call(payload.0["toolName"].as_str()?, payload.0.get("args")?, payload.text("/cwd")))
+    }
+
     /// No event tells of a change of model, which outdates the extension's last figure.
     fn usage(&self, transcript: &Path) -> WrittenUsage {
         let mut usage = WrittenUsage::default();
@@ -114,6 +120,6 @@ impl Agent for Omp {
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
-        extensions::wires(target, "extensions", pi::EXTENSION)
+        Pi.wiring(target)
     }
 }

@@ -1,5 +1,6 @@
 //! opencode, through a plugin.
 
+mod channel;
 mod database;
 mod events;
 mod feed;
@@ -7,10 +8,12 @@ mod history;
 mod parts;
 #[cfg(test)]
 mod replay;
+mod request;
 
 use std::path::{Path, PathBuf};
 
 use super::command_line::plain_role;
+use super::request::Request;
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{Agent, Launched, Payload, Role, Runner, Spec, Variables, extensions};
 use crate::status::Event;
@@ -20,6 +23,7 @@ pub struct Opencode;
 const SPEC: Spec = Spec {
     history: Some(&Opencode),
     feed: Some(&Opencode),
+    channel: Some(&Opencode),
     folder_variable: Some(FOLDER_VARIABLE),
     child_variables: &["OPENCODE", "OPENCODE_PID"],
     resume_word: "--session",
@@ -61,11 +65,15 @@ impl Agent for Opencode {
         events::decode(payload)
     }
 
+    fn request(&self, payload: &Payload) -> Option<Request> {
+        request::of_event(payload)
+    }
+
     fn launch_obstacles(&self, launched: &Launched) -> Vec<Obstacle> {
         launched.switched_off_by(&["--pure"], &["OPENCODE_PURE"])
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
-        extensions::wires(target, "plugins", include_str!("plugin.js"))
+        extensions::wires(target, "plugins", include_str!("plugin.js"), include_str!("answers.js"))
     }
 }

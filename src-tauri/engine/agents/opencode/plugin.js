@@ -1,17 +1,20 @@
 import { send } from "../extensions/send.js";
+import { takeAnswers } from "./answers.js";
 
 /**
  * @typedef {{sessionID?: string, providerID?: string, modelID?: string, summary?: unknown, tokens?: {total?: number}}} Message
  * @typedef {{id: string, parentID?: string, title?: string, role?: string} & Message} Info
  * @typedef {{type: string, text?: string, synthetic?: boolean, sessionID?: string, time?: {end?: number}}} Part
- * @typedef {{type: string, properties: {sessionID?: string, info?: Info, part?: Part, status?: {type: string}}}} BusEvent
+ * @typedef {{id?: string, requestID?: string, tool?: {callID: string}}} Request
+ * @typedef {{sessionID?: string, info?: Info, part?: Part, status?: {type: string}} & Request} Properties
+ * @typedef {{type: string, properties: Properties}} BusEvent
  * @typedef {{tool: string, sessionID: string, callID: string}} Call
  */
 
 const FORWARDED = /^(session\.(status|idle|error)|(permission|question)\.(asked|replied|rejected))$/;
 
-/** @param {{directory: string}} plugin */
-export const Dotbar = async ({ directory }) => {
+/** @param {{client: import("./answers.js").Client, directory: string}} plugin */
+export const Dotbar = async ({ client, directory }) => {
   /** @type {Map<string, Info>} */
   const sessions = new Map();
   /** @type {Map<string, string>} */
@@ -24,6 +27,12 @@ export const Dotbar = async ({ directory }) => {
   const contexts = new Map();
   /** The session that the user last prompted. Any other that runs counts as its subagent. */
   let front = "";
+  /** @type {Map<string | undefined, {name: string, args: object}>} A request names its call, but not all that it would do. */
+  const calls = new Map();
+  const noteForAnswers = takeAnswers(client, directory, {
+    isKnown: (id) => id === front || sessions.has(id),
+    isBusy: (id) => busy.has(id),
+  });
 
   /**
    * @param {string} name
@@ -35,7 +44,7 @@ export const Dotbar = async ({ directory }) => {
     const session_title = sessions.get(front)?.title;
     const agent_id = id === front ? undefined : id;
     const about = { sessionID: front, agent_id, session_title, cwd: directory, context: contexts.get(id) };
-    send(() => ({ ...fields, hook_event_name: name, ...about }));
+    send(() => ({ ...fields, hook_event_name: name, ...about }), name.endsWith(".asked"));
   }
 
   /** @param {BusEvent} event */
@@ -43,6 +52,9 @@ export const Dotbar = async ({ directory }) => {
     const { info, part, status, sessionID = "" } = properties ?? {};
     if (type === "session.status" && status?.type !== "idle") busy.add(sessionID);
     if (type === "session.idle") busy.delete(sessionID);
+    // No event ends a call that failed.
+    if (type === "session.idle" && !busy.size) calls.clear();
+    noteForAnswers?.({ type, properties });
     if (info && (type === "session.created" || type === "session.updated")) {
       const isRetitled = info.id === front && info.title !== sessions.get(front)?.title;
       sessions.set(info.id, { id: info.id, parentID: info.parentID, title: info.title });
@@ -56,7 +68,7 @@ export const Dotbar = async ({ directory }) => {
     } else if (FORWARDED.test(type)) {
       const answer = answers.get(sessionID);
       if (type === "session.idle") answers.delete(sessionID);
-      tell(type, sessionID || front, { ...properties, answer });
+      tell(type, sessionID || front, { ...properties, answer, call: calls.get(properties?.tool?.callID) });
     }
   }
 
@@ -82,9 +94,14 @@ export const Dotbar = async ({ directory }) => {
      * @param {Call} call
      * @param {{args: object}} output
      */
-    "tool.execute.before": async ({ tool, sessionID, callID }, output) =>
-      tell("tool.execute.before", sessionID, { tool, callID, args: output?.args }),
+    "tool.execute.before": async ({ tool, sessionID, callID }, output) => {
+      calls.set(callID, { name: tool, args: output?.args });
+      tell("tool.execute.before", sessionID, { tool, callID, args: output?.args });
+    },
     /** @param {Call} call */
-    "tool.execute.after": async ({ sessionID, callID }) => tell("tool.execute.after", sessionID, { callID }),
+    "tool.execute.after": async ({ sessionID, callID }) => {
+      calls.delete(callID);
+      tell("tool.execute.after", sessionID, { callID });
+    },
   };
 };

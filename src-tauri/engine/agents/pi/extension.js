@@ -1,4 +1,5 @@
 import { send } from "../extensions/send.js";
+import { takeAnswers } from "./answers.js";
 
 /**
  * @typedef {object} Context
@@ -6,11 +7,16 @@ import { send } from "../extensions/send.js";
  * @property {string} [mode]
  * @property {string} cwd
  * @property {() => boolean} isIdle
+ * @property {() => boolean} hasPendingMessages
  * @property {() => object | undefined} [getContextUsage]
  * @property {{getSessionId(): string, getSessionFile(): string | undefined, getSessionName?(): string | undefined}} sessionManager
  *
  * @typedef {{role: string, content?: unknown, stopReason?: string, errorMessage?: string}} Message
  * @typedef {Record<string, unknown> & {messages?: Message[], toolCallId?: string, args?: unknown}} AgentEvent
+ *
+ * @typedef {object} Agent
+ * @property {(name: string, handle: (event: AgentEvent, context: Context) => unknown) => void} on
+ * @property {(text: string, options?: {deliverAs: string}) => void} sendUserMessage
  */
 
 // pi and omp each ignore the names that only the other has.
@@ -24,7 +30,7 @@ const FIELDS = "reason source text kind title aborted willContinue toolCallId to
 /** omp loads this once more for each subagent, in the same process. */
 const HAS_TERMINAL = Symbol.for("dotbar.hasTerminal");
 
-/** @param {{on(name: string, handle: (event: AgentEvent, context: Context) => unknown): void}} agent */
+/** @param {Agent} agent */
 export default function (agent) {
   /** @type {Map<unknown, unknown>} An approval names its call, but not what the call would do. */
   const argumentsOf = new Map();
@@ -34,13 +40,17 @@ export default function (agent) {
    * @param {AgentEvent} event
    * @param {Context} context
    */
-  function describe(name, event, { hasUI, mode = "tui", cwd, sessionManager, isIdle, getContextUsage }) {
+  function describe(name, event, context) {
+    const { hasUI, mode = "tui", cwd, sessionManager, isIdle, getContextUsage } = context;
     if (!hasUI || mode !== "tui") {
       // A run with no terminal UI overwrites its own arguments, so only it can say that it owns no tab.
       const isHeadless = name === "session_start" && !Reflect.get(globalThis, HAS_TERMINAL);
       return isHeadless ? { hook_event_name: "session_shutdown", reason: "quit" } : undefined;
     }
     Reflect.set(globalThis, HAS_TERMINAL, true);
+    if (name === "session_start" || name === "session_switch") {
+      takeAnswers(agent, context, (text) => send(() => describe("input", { text }, context)));
+    }
     if (event.args) argumentsOf.set(event.toolCallId, event.args);
     const args = argumentsOf.get(event.toolCallId);
     if (name === "tool_execution_end") argumentsOf.delete(event.toolCallId);
@@ -61,7 +71,8 @@ export default function (agent) {
 
   for (const name of EVENTS) {
     agent.on(name, (event, context) => {
-      const sent = send(() => describe(name, event, context));
+      const isRequest = name === "tool_approval_requested" || event?.toolName === "ask";
+      const sent = send(() => describe(name, event, context), isRequest);
       // Only at the end is there reason to wait: the hook must still find the agent above it.
       return name === "session_shutdown" ? sent : undefined;
     });

@@ -1,5 +1,6 @@
 //! pi, through an extension.
 
+mod channel;
 mod feed;
 mod history;
 #[cfg(test)]
@@ -21,6 +22,7 @@ pub struct Pi;
 const SPEC: Spec = Spec {
     history: Some(&Pi),
     feed: Some(&Pi),
+    channel: Some(&Pi),
     folder_variable: Some(FOLDER_VARIABLE),
     // It locks its settings there as it starts.
     launch_folders: &[""],
@@ -33,7 +35,6 @@ const SPEC: Spec = Spec {
 };
 
 pub(super) const FOLDER_VARIABLE: &str = "PI_CODING_AGENT_DIR";
-pub(super) const EXTENSION: &str = include_str!("extension.js");
 /// An extension's dialog belongs to no tool call, and only one is open at a time.
 const PROMPT: CallId = 0;
 
@@ -71,7 +72,7 @@ impl Agent for Pi {
     }
 
     fn wiring(&self, target: &WiringTarget) -> Vec<Wire> {
-        extensions::wires(target, "extensions", EXTENSION)
+        extensions::wires(target, "extensions", include_str!("extension.js"), include_str!("answers.js"))
     }
 }
 

@@ -53,17 +53,27 @@ impl Request {
         });
         // Anyone can give a server's tool an input like a shell's, and it would then be shown as what it is not.
         let own = (!name.starts_with("mcp__")).then(|| of_own_tool(name, input, &mut fields)).flatten();
-        let mut request =
-            own.unwrap_or_else(|| Self { wish: format!("use {}", readable_name(name)), ..Self::default() });
+        let Some(mut request) = own else { return Self::of_fields(format!("use {}", readable_name(name)), fields.0) };
         if request.form == TextForm::Command {
             request.folder = fields.take(&["workdir", "cwd"]).unwrap_or_else(|| cwd.to_owned());
         }
-        request.details = fields.details();
-        if request.text.is_empty() && request.form == TextForm::Plain {
-            let lines = request.details.drain(..).map(|RequestDetail { name, value }| format!("{name}: {value}"));
-            request.text = lines.collect::<Vec<_>>().join("\n");
-        }
-        request
+        Self { details: fields.details(), ..request }
+    }
+
+    /// `files` has a heading and a unified diff for each. The lines above a diff's first hunk only repeat its path.
+    pub fn of_diffs(files: &[(String, &str)]) -> Self {
+        let one = |(heading, diff): &(String, &str)| {
+            let hunks = diff.find("\n@@ ").map_or("", |start| diff[start..].trim_end_matches('\n'));
+            format!("@@ {}{hunks}", heading.replace('\n', "\\n"))
+        };
+        let wish = if files.len() == 1 { "edit a file" } else { "edit files" }.to_owned();
+        Self { wish, form: TextForm::Diff, text: Vec::from_iter(files.iter().map(one)).join("\n"), ..Self::default() }
+    }
+
+    /// Each field is a line of the text.
+    pub fn of_fields(wish: String, fields: Map<String, Value>) -> Self {
+        let lines = Input(fields).details().into_iter().map(|RequestDetail { name, value }| format!("{name}: {value}"));
+        Self { wish, text: Vec::from_iter(lines).join("\n"), ..Self::default() }
     }
 }
 
@@ -76,8 +86,6 @@ fn of_own_tool(name: &str, input: &Value, fields: &mut Input) -> Option<Request>
         Some(Request { kind: RequestKind::Plan, ..permission("carry out this plan", TextForm::Markdown, text)? })
     } else if name == "apply_patch" {
         permission("edit files", TextForm::Diff, fields.take(&["command", "patchText", "input"])?)
-    } else if let Some(diff) = fields.take(&["diff"]) {
-        permission("edit a file", TextForm::Diff, diff)
     } else if [PATH, OLD, NEW].iter().all(|names| fields.has(names)) {
         let [path, old, new] = [fields.take(PATH)?, fields.take(OLD)?, fields.take(NEW)?];
         permission("edit a file", TextForm::Diff, diff(&path, old.split('\n').collect(), new.split('\n').collect()))
@@ -96,11 +104,13 @@ fn of_own_tool(name: &str, input: &Value, fields: &mut Input) -> Option<Request>
 fn question(asked: &Value) -> Question {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let options = asked["options"].as_array().map_or(&[][..], Vec::as_slice);
+    // An option may come with a sample of what it would give.
+    let description = |option: &Value| format!("{}\n{}", text(&option["description"]), text(&option["preview"])).trim().to_owned();
     Question {
         question: text(&asked["question"]),
         options: options.iter().map(|option| text(&option["label"])).collect(),
-        descriptions: options.iter().map(|option| text(&option["description"])).collect(),
-        multiple: asked["multiSelect"] == true || asked["multiple"] == true,
+        descriptions: options.iter().map(description).collect(),
+        multiple: asked["multiSelect"] == true || asked["multiple"] == true || asked["multi"] == true,
         free_text: true,
     }
 }
