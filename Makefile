@@ -52,7 +52,7 @@ fuzz:
 	@echo "CASES=$$PROPTEST_CASES SEED=$$PROPTEST_RNG_SEED"
 	cargo build --workspace --locked --no-default-features --bins --examples
 	$(CARGO_TEST) --no-default-features --no-fail-fast --lib
-	$(CARGO_TEST) --no-default-features --test suite fuzz::
+	$(CARGO_TEST) --no-default-features --test suite -- fuzz:: interleaving::
 
 # `make demo SESSIONS=70` shows a crowded bar.
 demo:

@@ -30,10 +30,11 @@ fn it_follows_the_tab_in_front_and_acts_by_keyboard() {
     screen.activate(TERMINAL);
     sessions.tmux.run(&["select-window", "-t", &sessions.tmux.ask(&asking.tty, "#{window_id}")]);
     panel.find("option", "*Which?").is("[aria-selected=true]").has_color(YELLOW);
-    panel.find("region", "demo-project 2").says("Claude Code").says("Question for").says("Which?");
+    panel.find("region", "demo-project 2").says("Claude Code").find("group", "Request").says("Which?");
 
     screen.activate(PANEL);
-    panel.find("button", "Rename…").press("Return");
+    screen.press("ctrl+k");
+    panel.find("menuitem", "Rename…").press("Return");
     panel.find("textbox", "New name").is(":focus");
     screen.type_text("new name");
     screen.press("Return");
@@ -42,7 +43,8 @@ fn it_follows_the_tab_in_front_and_acts_by_keyboard() {
     panel.lacks("textbox", "New name");
 
     let command = asking.row()["resume_command"].as_str().unwrap().to_owned();
-    panel.find("button", "Copy resume command").press("Return");
+    screen.press("ctrl+k");
+    panel.find("menuitem", "Copy resume command").press("Return");
     panel.find("alert", &format!("Copied: {command}"));
     wait_eq(|| screen.clipboard(), command);
 }
@@ -57,6 +59,7 @@ fn a_new_call_and_a_changed_file_each_open_to_a_diff() {
     let place = json!({"transcript_path": transcript, "cwd": sandbox.project});
     sessions.agents[0].hook(event("UserPromptSubmit", place));
     let panel = sessions.app.open(PANEL);
+    panel.find("button", "Actions").click();
     let actions = panel.find("region", "Actions");
     actions.says("No tool calls yet.");
 

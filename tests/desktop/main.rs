@@ -9,6 +9,7 @@ mod connect;
 mod finder;
 mod harness;
 mod history_page;
+mod inbox_queue;
 mod inbox_window;
 mod keyboard;
 mod kitty;

@@ -171,6 +171,11 @@ impl Tab {
         self.shown.borrow().get(key).unwrap_or("-").to_owned()
     }
 
+    /// How many bytes wait for whoever reads the terminal.
+    pub fn unread_input(&self) -> u64 {
+        rustix::io::ioctl_fionread(&self.slave).unwrap()
+    }
+
     pub fn type_in(&self, keys: &str) {
         assert_eq!(rustix::io::write(&self.master.lock().unwrap().descriptor, keys.as_bytes()), Ok(keys.len()));
     }

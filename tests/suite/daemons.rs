@@ -21,7 +21,7 @@ fn listing(rows: &[(&str, &str)]) -> Vec<String> {
 }
 
 /// The id of a session that a Codex tab makes now.
-fn new_session(sandbox: &Sandbox) -> String {
+pub fn new_session(sandbox: &Sandbox) -> String {
     let ms = next_ms();
     let id = format!("{:08x}-{:04x}-7000-8000-000000000000", ms >> 16, ms & 0xffff);
     sandbox.write(format!(".codex/tui-thread-reference-capabilities/{id}"), "");
@@ -41,7 +41,7 @@ fn codex_tab(sandbox: &Sandbox) -> (Tab, StandIn) {
     (tab, agent)
 }
 
-fn daemon_under(sandbox: &Sandbox, first: &StandIn) -> StandIn {
+pub fn daemon_under(sandbox: &Sandbox, first: &StandIn) -> StandIn {
     first.start(sandbox, Job::new(&["codex", "app-server", "--managed-daemon"]))
 }
 

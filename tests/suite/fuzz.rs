@@ -1,7 +1,7 @@
 //! Real samples, changed at random from a fixed seed. `make fuzz` tries more cases from another.
 
 mod broker;
-mod mutator;
+pub mod mutator;
 mod transcripts;
 
 use std::fs;

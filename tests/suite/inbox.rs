@@ -1,14 +1,22 @@
 //! `status show`, `answer` and `reply`, and the rules in `docs/inbox.md`.
 
+mod card;
 mod claude;
+mod codex;
+mod codex_daemon;
+mod extensions;
+mod interleaving;
+mod played;
+mod rules;
+mod usage;
 
 use dotbar_rig::{Outcome, Sandbox, Started};
 use serde_json::Value;
 
-/// A HOME in which this agent is installed with answers on, and its supervisor.
-fn with_answers(agent: &str) -> (Sandbox, Started) {
+/// A HOME in which these agents are installed with answers on, and its supervisor.
+fn with_answers(agents: &[&str]) -> (Sandbox, Started) {
     let sandbox = Sandbox::default();
-    sandbox.status(&["install", agent, "--yes", "--answers"]).ok();
+    sandbox.status(&[&["install", "--yes", "--answers"], agents].concat()).ok();
     let watch = supervise(&sandbox);
     (sandbox, watch)
 }

@@ -136,22 +136,24 @@ impl<'a> Answering<'a> {
     }
 
     pub fn answer(&self, id: &str, answer: Answer) -> Result<()> {
+        channel_of(self.engine, &self.session).map_err(Error::refused)?;
         let all = self.open_requests();
         let gone = || refusal!("that request was settled or has changed"; "look at the session again");
         let open = all.iter().find(|open| open.id(&self.session) == id).ok_or_else(gone)?;
         self.check_answerable(open).map_err(Error::refused)?;
         let answer = open.request.complete(with_true_labels(answer, &open.request.questions))?;
-        let by_hook = open.at.filter(|&at| self.held.hook(self.owner(), at).is_some());
+        // A hook only knows that it printed the decision, so its dialog is seen to close. Nothing shows that
+        // while another stays open, and any other channel has heard from the agent.
+        let awaited = open.at.filter(|&at| all.len() == 1 && self.held.hook(self.owner(), at).is_some());
         let sent = self.through_channel(open.at, |channel, reach| channel.answer(reach, &open.request, &answer));
         sent.map_err(Error::refused)??;
-        // A hook only knows that it printed the decision. Any other channel has heard from the agent.
-        let taken = by_hook.map_or(Ok(()), |at| self.await_closing(at));
+        let taken = awaited.map_or(Ok(()), |at| self.await_closing(at));
         let given = match answer {
             Answer::Allow { .. } => Given::Allowed,
             Answer::Deny { .. } => Given::Denied,
             Answer::Picks(_) => Given::Picked,
         };
-        self.note(given, &if by_hook.is_some() { Vec::new() } else { self.dialogs_of(open, &all) });
+        self.note(given, &if awaited.is_some() { Vec::new() } else { self.dialogs_of(open, &all) });
         taken
     }
 

@@ -4,7 +4,7 @@ use super::hooks::{CALLS_KEPT, Thread};
 use super::{Caller, Dialog, Facts, Latest, Queue, Reported, Stamp};
 
 /// Nobody answers faster, so a process that starts sooner is another call of the same batch.
-const QUICKEST_ANSWER_MS: i64 = 150;
+pub(super) const QUICKEST_ANSWER_MS: i64 = 150;
 /// How long after its hook a command that needs no approval may start.
 const SPAWN_MS: i64 = 1000;
 
@@ -59,9 +59,13 @@ impl Facts {
         let blocks_main = id.is_empty() || dialog.value.queue == Queue::Never;
         let of_main = [left_ms.map(|report| report.ms), self.busy_ms].into_iter().filter(|_| blocks_main);
         let filed = of_main.chain([trace.turn_ended_ms, trace.calls_ended_ms]);
-        let hooked = thread.closed_at(dialog).or(self.hooks.swept_away(id, dialog).then_some(dialog.at));
+        let hooked = thread.closed_at(dialog, self.waiting_ms()).or(self.hooks.swept_away(id, dialog).then_some(dialog.at));
         let filed = filed.flatten().filter(|&ms| ms > dialog.at.ms);
         filed.chain(hooked.map(|at| at.ms)).chain(self.approval_ms(dialog)).min()
+    }
+
+    fn waiting_ms(&self) -> Option<i64> {
+        self.report.as_ref().filter(|report| matches!(report.state, Reported::Waiting(_))).map(|report| report.ms)
     }
 
     fn approval_ms(&self, dialog: &Latest<Dialog>) -> Option<i64> {
@@ -73,7 +77,7 @@ impl Facts {
         let thread = self.thread(id)?;
         let oldest = thread.dialogs.iter().find(|dialog| self.over_ms(id, thread, dialog).is_none())?;
         // A process that outlives the call it was taken for belongs to another, so it is looked at again.
-        let running = thread.dialogs.iter().filter(|dialog| thread.closed_at(dialog).is_none());
+        let running = thread.dialogs.iter().filter(|dialog| thread.closed_at(dialog, self.waiting_ms()).is_none());
         let answered = running.filter_map(|dialog| self.approval_ms(dialog));
         Some(answered.fold(oldest.at.ms, i64::max) + QUICKEST_ANSWER_MS)
     }

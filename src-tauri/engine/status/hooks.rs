@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::dialogs::QUICKEST_ANSWER_MS;
 use super::stamp::advance;
 use super::{CallId, Caller, Dialog, Ending, EventKind, Fingerprint, Latest, Queue, Stamp, Tasks};
 
@@ -292,14 +293,22 @@ impl Thread {
         self.own_end(call, since).or(self.oldest_recent_end().filter(is_later)).or(self.settled_at.filter(is_later))
     }
 
-    /// When hooks showed that the dialog was over.
-    pub fn closed_at(&self, dialog: &Latest<Dialog>) -> Option<Stamp> {
+    /// When hooks showed that the dialog was over. `waiting_ms` is since when the agent's file says that one is open.
+    pub fn closed_at(&self, dialog: &Latest<Dialog>, waiting_ms: Option<i64>) -> Option<Stamp> {
         let (call, is_later) = (dialog.value.call, |at: &Stamp| *at > dialog.at);
         let is_alone = dialog.value.queue == Queue::Never;
-        let mut successors = self.dialogs.iter().filter(|other| is_alone || other.value.call == call);
+        // Calls that run side by side ask side by side. Such a call starts before the first dialog can have been answered.
+        let is_beside = |start: &Latest<CallStart>| {
+            waiting_ms.is_some_and(|ms| ms <= start.at.ms) || start.at.ms < dialog.at.ms + QUICKEST_ANSWER_MS
+        };
+        let start_of = |other: &Latest<Dialog>| self.starts.iter().rfind(|start| Some(start.value.call) == other.value.call);
+        let is_successor = |other: &&Latest<Dialog>| {
+            other.value.call == call || (is_alone && !start_of(other).is_some_and(is_beside))
+        };
+        let mut successors = self.dialogs.iter().filter(is_successor);
         let replaced = successors.find(|other| is_later(&other.at)).map(|other| other.at);
         if is_alone {
-            let last_start = self.starts.last().map(|start| start.at);
+            let last_start = self.starts.last().filter(|start| !is_beside(start)).map(|start| start.at);
             let moved_on = last_start.filter(|at| at.ns > dialog.at.ns.saturating_add(BATCH_SPREAD_NS));
             return self.ended_at(call, dialog.at).or(replaced).or(moved_on);
         }

@@ -180,6 +180,14 @@ impl Element<'_> {
         self.screen.press(keys);
     }
 
+    /// Waits until the page has taken one more repeat of a key that is held.
+    #[track_caller]
+    pub fn has_heard_a_repeat(&self) {
+        let script = "window.addEventListener('keydown', ({ repeat }) => (window.hasRepeated ||= repeat));
+            return window.hasRepeated === true";
+        self.wait_until("to hear a held key", script);
+    }
+
     /// Goes to a field by Tab, and types over what it holds.
     #[track_caller]
     pub fn fill(&self, text: &str) {

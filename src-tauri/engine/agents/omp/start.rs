@@ -7,7 +7,7 @@ use crate::status::{StartPrompt, StartScreen};
 
 /// It runs no setup when it resumes a session, and another file of settings may say that the setup is done.
 const NO_SETUP_FLAGS: [&str; 7] = ["-c", "--continue", "-r", "--resume", "--session", "--fork", "--config"];
-const NO_SETUP_LINES: [&str; 3] = ["setupVersion:", "setupWizard: false", "autoResume: true"];
+const NO_SETUP_LINES: [&str; 3] = ["setupVersion:", "setupWizard:false", "autoResume:true"];
 
 pub fn progress(launched: &Launched) -> Progress {
     let arguments = &launched.running.arguments;
@@ -17,7 +17,7 @@ pub fn progress(launched: &Launched) -> Progress {
     }
     let path = launched.folder.join("config.yml");
     let settings =
-        [&path, &path.with_extension("yaml")].map(|path| edit::read(path).ok().flatten().unwrap_or_default());
+        [&path, &path.with_extension("yaml")].map(|path| edit::read(path).ok().flatten().unwrap_or_default().replace([' ', '"', '\''], ""));
     if has_any(arguments, &NO_SETUP_FLAGS)
         || launched.variable("OMP_SKIP_SETUP").is_some()
         || NO_SETUP_LINES.iter().any(|line| settings.iter().any(|text| text.contains(line)))

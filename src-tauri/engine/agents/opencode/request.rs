@@ -36,7 +36,10 @@ fn permission(payload: &Payload) -> Request {
         }
         _ => {
             let patterns = payload.list("/patterns").into_iter().flatten().filter_map(Value::as_str);
-            let patterns = Vec::from_iter(patterns.filter(|pattern| *pattern != "*"));
+            let patterns = Vec::from_iter(patterns.filter(|pattern| *pattern != "*" && !input.values().any(|given| given == pattern)));
+            // The request repeats some of the call's fields under other names.
+            let args = fields(&call["args"]);
+            input.retain(|name, value| args.contains_key(name) || !args.values().any(|given| given == value));
             input.extend((!patterns.is_empty()).then(|| ("for".to_owned(), patterns.join(", ").into())));
             let tool = call["name"].as_str().unwrap_or(name);
             let wish = match name {

@@ -34,6 +34,7 @@ const HAS_TERMINAL = Symbol.for("dotbar.hasTerminal");
 export default function (agent) {
   /** @type {Map<unknown, unknown>} An approval names its call, but not what the call would do. */
   const argumentsOf = new Map();
+  let turnsBegun = 0;
 
   /**
    * @param {string} name
@@ -49,8 +50,11 @@ export default function (agent) {
     }
     Reflect.set(globalThis, HAS_TERMINAL, true);
     if (name === "session_start" || name === "session_switch") {
-      takeAnswers(agent, context, (text) => send(() => describe("input", { text }, context)));
+      // The agent tells of a reply as an extension's input, but it is the user's.
+      const onReply = (/** @type {string} */ text) => send(() => describe("input", { text }, context));
+      takeAnswers(agent, context, { begun: () => turnsBegun, onReply });
     }
+    if (name === "agent_start") turnsBegun++;
     if (event.args) argumentsOf.set(event.toolCallId, event.args);
     const args = argumentsOf.get(event.toolCallId);
     if (name === "tool_execution_end") argumentsOf.delete(event.toolCallId);

@@ -10,7 +10,7 @@ use crate::agents::codex::request::{PATCH_TOOL, QUESTION_TOOL, SHELL_TOOL};
 use crate::agents::request::{Request, RequestDetail, TextForm};
 use crate::agents::tools::ToolCall;
 use crate::status::{CallId, Facts};
-use crate::{Result, files};
+use crate::{Result, files, text};
 
 const COMMAND: &str = "item/commandExecution/requestApproval";
 const FILE_CHANGE: &str = "item/fileChange/requestApproval";
@@ -84,7 +84,7 @@ fn request(asked: &Value, items: &[Value], facts: &Facts) -> Request {
     } else if WIDER.iter().any(|name| !params[name].is_null()) {
         request.for_tab_only("It asks for more than this one step, so only its tab can answer it.")
     } else if request.text.is_empty() || request.text.len() > TEXT_LIMIT {
-        Request { text: String::new(), ..request }.for_tab_only("Only its tab shows all of this request.")
+        Request { text: text::headline(&request.text), ..request }.for_tab_only("Only its tab shows all of this request.")
     } else {
         request
     }
