@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use gtk::cairo::{self, FillRule, Operator};
 use gtk::gdk::ScrollDirection;
 use gtk::glib::Propagation;
-use gtk::prelude::{BoxExt, ContainerExt, GtkWindowExt, ObjectExt, OverlayExt, WidgetExt};
+use gtk::prelude::{BoxExt, Cast, ContainerExt, GtkWindowExt, ObjectExt, OverlayExt, WidgetExt};
 use tauri::{App, AppHandle, Builder, Manager, Webview, WebviewWindow, WebviewWindowBuilder, Wry, plugin};
 use tauri_plugin_autostart::ManagerExt;
 use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebView, WebViewExt};
@@ -140,19 +140,16 @@ pub fn make_inbox(
     build: fn(WebviewWindowBuilder<Wry, AppHandle>) -> Result<WebviewWindow>,
 ) -> Result<()> {
     let app = bar.app_handle().clone();
-    if std::env::var("EXP").is_ok_and(|v| v == "none") {
-        return Ok(());
-    }
-    if std::env::var("EXP").is_ok_and(|v| v == "own") {
-        return build(begin(&app)).map(drop);
-    }
     Ok(bar.with_webview(move |page| report(build(begin(&app).with_related_view(page.inner())).map(drop)))?)
 }
 
+/// A window manager keeps the focus from a window that asks for it with an older time than the user's last key.
 pub fn show_inbox(window: &WebviewWindow) -> Result<()> {
-    show(window)?;
-    window.gtk_window()?.present();
-    Ok(())
+    let frame = window.gtk_window()?;
+    frame.show_all();
+    let on_x11 = frame.window().and_then(|shown| shown.downcast().ok());
+    frame.present_with_time(on_x11.map_or(0, |shown| gdkx11::x11_get_server_time(&shown)));
+    show(window)
 }
 
 /// The window manager gives the keyboard back by itself.

@@ -85,7 +85,7 @@ fn a_secret_stays_masked_wherever_the_message_is_cut() {
     ]);
     for length in CLOSING_BYTES - 60..CLOSING_BYTES {
         let line = last_words(&format!("Fixed it.\nUse API_KEY=hunter2hunter2 {}?", "a".repeat(length)));
-        assert!(line.starts_with("Asks: aaa"), "{line}");
+        assert!(line.starts_with("Asks: ") && !line.contains("r2"), "{line}");
     }
     assert_asks(&[(&format!("```\n{}Go on?", "It is é. ".repeat(9000)), "Go on?")]);
 }
