@@ -74,10 +74,11 @@ export function onClicks(handlers) {
 /** @param {string} message It shows at the foot of the panel, until an empty one takes it away. */
 export const say = (message) => setText("message", message);
 
-/** @param {string} text */
+/** @param {Promise<string>} text WebKit lets a page write only during a click or a key, so the writing begins before it has come. */
 export async function copy(text) {
-  await navigator.clipboard.writeText(text);
-  say(`Copied: ${text}`);
+  const item = new ClipboardItem({ "text/plain": text.then((ready) => new Blob([ready], { type: "text/plain" })) });
+  const [copied] = await Promise.all([text, navigator.clipboard.write([item])]);
+  say(`Copied: ${copied}`);
 }
 
 /** @type {(text: string, press: () => unknown, properties?: Partial<HTMLButtonElement>) => HTMLElement} */

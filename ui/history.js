@@ -165,7 +165,7 @@ query.addEventListener("keydown", (event) => {
 list.frame.addEventListener("mousedown", (event) => event.preventDefault());
 onClicks({
   "past-resume": () => open(null),
-  "past-copy": async () => selected && copy(await invoke("resume_command", { id: selected.id })),
+  "past-copy": async () => selected && copy(invoke("resume_command", { id: selected.id })),
 });
 window.addEventListener("focus", () => byId("history").hidden || query.value || load());
 listen({ searched: ([done, total]) => isSearching && setText("past-count", `Read ${done} of ${total}…`) });

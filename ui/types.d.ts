@@ -52,6 +52,7 @@ export interface Commands {
   settings(): Settings; // [Panel]
   save_setting(given: { name: string, value: SettingValue }): null; // [Bar, Panel]
   rewire(given: { agent: string | null, connect: boolean, shown: Preview | null }): Preview; // [Panel]
+  set_answers(given: { on: boolean, shown: Preview | null }): Preview; // [Panel]
   preview(given: { options: Options }): Proposal; // [Connect]
   connect(given: { options: Options, login: boolean, shown: Preview }): null; // [Connect]
 }
@@ -72,7 +73,7 @@ export type Board = {
   /** The key of the session whose tab was last in front, for a host that asked. */ front: string | null, pulses: boolean,
   /** What the user should know, such as a mistake in the config. */ problem: string | null,
   /** The accounts of which a limit is known. */ usage: Array<Account>, };
-export type BoundShortcuts = { next: string, find: string, problems: Array<string>, };
+export type BoundShortcuts = { next: string, find: string, back: string, problems: Array<string>, };
 export type Call = {
   /** This is unique in a feed. */ id: string,
   /** The time in RFC 3339, in UTC and to the millisecond, so that it sorts as text. */ time: string, kind: CallKind, summary: string, result: CallResult,
@@ -95,7 +96,7 @@ export type Content = { width: number, height: number,
   /** The list shows, and so the bar has the keyboard. */ is_open: boolean, };
 export type ContextUse = { used: number, window: number,
   /** This is the agent's own figure where that can be had, so it need not be `used` over `window`. */ percent: number, };
-export type Detail = { terminal: string, resume_command: string | null,
+export type Detail = { folder: string, terminal: string, resume_command: string | null,
   /** This reads like "610 MB in 9 processes · 3% CPU". */ usage: string,
   /** Each stretch has the time at which it began, and its kind. */ timeline: Array<[number, "working" | "waiting" | "resting"]>, decided_by: string, evidence: Array<{ source: string, says: string, age_ms: number }>, };
 export type Distance = {
@@ -199,6 +200,7 @@ export type ServerState = "ok" | "silent" | "down";
 export type SettingValue = string | number | boolean;
 export type Settings = { config: import("./logic/settings.js").Config, config_file: string,
   /** These are the agents that were found on this machine. */ agents: Array<AgentHealth>,
+  /** These are the display names of the agents that the Inbox may answer. */ answered: Array<string>,
   /** These are the complaints of `status doctor` about anything but an agent's settings. */ troubles: Array<Check>, shows_bar: boolean, starts_at_login: boolean, agent_names: Array<string>,
   /** Each agent that can be started without permission prompts has its name and its display name here. */ can_skip_permissions: Array<[string, string]>,
   /** Each terminal that can open tabs has its name and its display name here. */ launch_terminals: Array<[string, string]>,
@@ -210,7 +212,7 @@ export type ShownRequest = { id: string, kind: RequestKind,
 export type Summary = { name: string, saved_ms: number, automatic: boolean, windows: number, tabs: number, sessions: number,
   /** Why it cannot be read; from [`save`], what it lacks. */ problem: string | null, };
 export type TextForm = "plain" | "command" | "diff" | "markdown";
-export type Ticks = { login: boolean, link: boolean, skill: boolean, permission: boolean, profile: boolean, };
+export type Ticks = { answers: boolean, login: boolean, link: boolean, skill: boolean, permission: boolean, profile: boolean, };
 export type Tile = {
   /** The key stays the same for as long as the session lives. */ key: string,
   /** The dot's place on the bar. */ slot: number, tty: string | null, name: string,

@@ -217,8 +217,8 @@ impl<'a> Writer<'a> {
         let is_plain = url.as_ref().is_none_or(|url| url.username().is_empty() && url.password().is_none());
         match host {
             Some(_) if names_host && is_plain => {}
-            Some(host) if !self.is_request || label == given => self.part(Part::Target, host),
-            _ if label != given => self.part(Part::Target, &given),
+            Some(host) if !self.is_request || label == given => self.part(Part::Target, &format!(" ({host})")),
+            _ if label != given => self.part(Part::Target, &format!(" ({given})")),
             _ => {}
         }
     }

@@ -21,7 +21,8 @@ fn answering_screen() -> Screen {
 fn has_said(sandbox: &Sandbox, agent: &StandIn, name: &str, answer: &str) {
     let line = |role, content: Value| json!({"type": role, "message": {"role": role, "content": content}});
     let lines = [line("user", json!(MARKUP)), line("assistant", json!([{"type": "text", "text": answer}]))];
-    let transcript = sandbox.write(format!(".claude/projects/{name}/session-1.jsonl"), format!("{}\n{}\n", lines[0], lines[1]));
+    let transcript =
+        sandbox.write(format!(".claude/projects/{name}/session-1.jsonl"), format!("{}\n{}\n", lines[0], lines[1]));
     agent.hook(event("UserPromptSubmit", json!({"transcript_path": transcript})));
     sandbox.status(&["rename", &agent.tty, name]).ok();
 }
@@ -62,9 +63,9 @@ fn a_queue_is_worked_by_keyboard_and_hostile_markdown_stays_text() {
 
     let inbox = open_inbox(&screen, &sessions.app);
     let card = inbox.find("region", "allowed");
-    card.says_literally(MARKUP).says("<script src=").says("script javascript:alert(1)");
+    card.says_literally(MARKUP).says("<script src=").says("script (javascript:alert(1))");
     card.lists("link", &["picture", "https://example.com"]);
-    card.is(":not(:has(img, script, iframe, link, [href], [src]))").says("https://example.com 127.0.0.1");
+    card.is(":not(:has(img, script, iframe, link, [href], [src]))").says("https://example.com (127.0.0.1)");
     card.find("group", "Request").says("make one").find("button", "Allow once").is(ENABLED);
     screen.press("ctrl+y");
     assert_eq!(asking[0].decision(), json!({"behavior": "allow"}));

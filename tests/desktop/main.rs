@@ -6,7 +6,6 @@
 
 mod bar;
 mod connect;
-mod finder;
 mod harness;
 mod history_page;
 mod inbox_queue;
@@ -18,5 +17,6 @@ mod network_page;
 mod notifications;
 mod opening;
 mod settings_page;
+mod shortcuts;
 mod snapshots_page;
 mod xterm;

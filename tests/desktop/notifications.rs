@@ -51,7 +51,7 @@ fn a_burst_is_one_notification_the_tab_in_front_gets_none_and_a_click_opens_the_
     wait_eq(|| dunstctl("count displayed"), "0");
 
     // Only the card has a request's whole and unmasked text.
-    sessions.agents[60].hook(permission("deploy --password hunter2hunter2\nrm -r second-line"));
+    sessions.agents[60].hook(permission(&format!("deploy --password hunter2hunter2 {}its-end", "word ".repeat(60))));
     wait_until("the third notification", || sandbox.read("bus.log").contains("Allow Bash: deploy"));
-    assert!(!["hunter2", "second-line"].iter().any(|text| sandbox.read("bus.log").contains(text)));
+    assert!(!["hunter2", "its-end"].iter().any(|text| sandbox.read("bus.log").contains(text)));
 }

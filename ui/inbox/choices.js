@@ -43,17 +43,16 @@ function rename({ key, name }, picker) {
 }
 
 /** @param {string} key */
-async function copyResumeCommand(key) {
+async function resumeCommand(key) {
   const { resume_command } = await invoke("detail", { key });
-  if (resume_command) await copy(resume_command);
-  else say("This session has no resume command yet, or runs elsewhere.");
+  return resume_command ?? Promise.reject("This session has no resume command yet, or runs elsewhere.");
 }
 
 /** @type {(entry: Entry, picker: Picker, checkNetwork: () => void) => Choice[][]} */
 export function choicesFor(entry, picker, checkNetwork) {
   const { key, tty, ticket, ticket_url, cut_off, mark, since_ms } = entry;
   if (entry.group === "past") {
-    const copyCommand = async () => copy(await invoke("resume_command", { id: key }));
+    const copyCommand = () => copy(invoke("resume_command", { id: key }));
     const resume = { label: "Resume", chord: "↵", run: () => goTo(entry) };
     return [[resume, { label: "Copy resume command", run: copyCommand }]];
   }
@@ -85,7 +84,7 @@ export function choicesFor(entry, picker, checkNetwork) {
       { label: "Why this status", run: () => views.toggle("view-why") },
       cut_off && { label: "Check the network", run: checkNetwork },
       ticket_url && { label: `Open ${ticket}`, run: () => invoke("open_ticket", { key }) },
-      tty && { label: "Copy resume command", run: () => copyResumeCommand(key) },
+      tty && { label: "Copy resume command", run: () => copy(resumeCommand(key)) },
     ],
   ];
   return groups.map((group) => group.flatMap((choice) => choice || []));

@@ -33,17 +33,17 @@ fn html_is_text_and_an_entity_cannot_reorder_it() {
 #[test]
 fn only_the_web_is_linked_and_each_link_says_where_it_leads() {
     for (source, wanted) in [
-        ("[docs](https://a.example/x)", "<https://a.example/x>[docs]Target[a.example]"),
-        ("![chart](http://a.example/x.png)", "<http://a.example/x.png>[chart]Target[a.example]"),
-        ("[https://a.example](https://b.example)", "<https://b.example/>[https://a.example]Target[b.example]"),
+        ("[docs](https://a.example/x)", "<https://a.example/x>[docs]Target[ (a.example)]"),
+        ("![chart](http://a.example/x.png)", "<http://a.example/x.png>[chart]Target[ (a.example)]"),
+        ("[https://a.example](https://b.example)", "<https://b.example/>[https://a.example]Target[ (b.example)]"),
         ("(https://a.example/1).", "(<https://a.example/1>[https://a.example/1])."),
         (
             "https://a.example:1@b.example",
-            "<https://a.example:1@b.example/>[https://a.example:1@b.example]Target[b.example]",
+            "<https://a.example:1@b.example/>[https://a.example:1@b.example]Target[ (b.example)]",
         ),
-        ("<https://аa.example>", "<https://xn--a-7sb.example/>[https://аa.example]Target[xn--a-7sb.example]"),
-        ("[run](javascript:x())", "Plain[run]Target[javascript:x()]"),
-        ("[a.rs](file:///p/a.rs)", "Plain[a.rs]Target[file:///p/a.rs]"),
+        ("<https://аa.example>", "<https://xn--a-7sb.example/>[https://аa.example]Target[ (xn--a-7sb.example)]"),
+        ("[run](javascript:x())", "Plain[run]Target[ (javascript:x())]"),
+        ("[a.rs](file:///p/a.rs)", "Plain[a.rs]Target[ (file:///p/a.rs)]"),
     ] {
         paragraph(answer, source, wanted);
     }
@@ -57,7 +57,11 @@ fn marks_that_belong_to_a_name_stay() {
 
 #[test]
 fn a_request_is_rendered_only_if_that_hides_nothing() {
-    paragraph(request, "[docs](https://a.example/x?y)", "<https://a.example/x?y>[docs]Target[https://a.example/x?y]");
+    paragraph(
+        request,
+        "[docs](https://a.example/x?y)",
+        "<https://a.example/x?y>[docs]Target[ (https://a.example/x?y)]",
+    );
     assert_eq!(outline(&request("# Plan\n<!-- and push -->")), "Heading[Plan]Block[<!-- and push -->]");
     for source in [
         "Test.\n\n[//]: # (and push)",

@@ -9,12 +9,14 @@ use crate::table;
 
 /// Show each account's limits, and how full each session's context is
 #[derive(clap::Args)]
-#[command(after_help = "The figures are what the agents last said on this machine. `status scan --json` has each session's
+#[command(
+    after_help = "The figures are what the agents last said on this machine. `status scan --json` has each session's
 context.
 
 Examples:
   status usage
-  status usage --json")]
+  status usage --json"
+)]
 pub struct Args {
     /// Print an array of accounts
     #[arg(long)]
@@ -44,7 +46,11 @@ fn limit_lines(engine: &Engine, accounts: &[Account]) -> Vec<String> {
             printable(&engine.paths.abbreviate(account.folder.as_ref())),
             length(window.minutes.into()),
             format!("{:.0}%", window.percent),
-            window.resets_at.as_ref().map(|time| format!("in {}", length(from_now(time) / 60_000 + 1))).unwrap_or_default(),
+            window
+                .resets_at
+                .as_ref()
+                .map(|time| format!("in {}", length(from_now(time) / 60_000 + 1)))
+                .unwrap_or_default(),
             format!("{} ago", clock::age(-from_now(&account.as_of))),
         ]
     };

@@ -50,8 +50,12 @@ impl Payload {
     pub fn usage(&self) -> ToldUsage {
         // An agent's estimate may have a fraction.
         let tokens = |count: &Value| count.as_f64().map(|count| count.round() as u64);
-        let gauge = |context: &Value| Gauge { used: tokens(&context["tokens"]), window: tokens(&context["contextWindow"]) };
-        ToldUsage { gauge: self.0.get("context").filter(|context| context.is_object()).map(gauge), ..ToldUsage::default() }
+        let gauge =
+            |context: &Value| Gauge { used: tokens(&context["tokens"]), window: tokens(&context["contextWindow"]) };
+        ToldUsage {
+            gauge: self.0.get("context").filter(|context| context.is_object()).map(gauge),
+            ..ToldUsage::default()
+        }
     }
 
     /// Reads the keys that most agents' hooks have for the session.

@@ -77,7 +77,8 @@ pub fn records_backwards(path: &Path, hints: &[&str], mut visit: impl FnMut(&Obj
         flow.flatten().unwrap_or(ControlFlow::Continue(()))
     };
     let in_block = |block: &[u8]| {
-        let mut lines = jsonl::lines::split(block).rev().filter(|line| hints.iter().any(|hint| jsonl::holds(line, hint)));
+        let mut lines =
+            jsonl::lines::split(block).rev().filter(|line| hints.iter().any(|hint| jsonl::holds(line, hint)));
         lines.try_for_each(&mut in_line)
     };
     // A file that cannot be read has no records.

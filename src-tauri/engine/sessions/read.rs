@@ -62,7 +62,8 @@ pub(crate) fn tabless<'a>(engine: &Engine, in_tabs: impl Iterator<Item = &'a Ses
         let owner = engine.owners().recognise(daemon.alive()?)?;
         let (tty, record, other_owners_record, state_file, daemon, written_usage) = Default::default();
         let source = RecordSource::Canonical;
-        let mut session = Session { owner, tty, facts, source, record, other_owners_record, state_file, daemon, written_usage };
+        let mut session =
+            Session { owner, tty, facts, source, record, other_owners_record, state_file, daemon, written_usage };
         refresh_evidence(engine, &mut session);
         let Session { owner: host, facts, .. } = &session;
         let (folder, now_ms) = (&host.folder(&engine.paths.home), clock::now().ms);

@@ -59,7 +59,8 @@ impl Facts {
         let blocks_main = id.is_empty() || dialog.value.queue == Queue::Never;
         let of_main = [left_ms.map(|report| report.ms), self.busy_ms].into_iter().filter(|_| blocks_main);
         let filed = of_main.chain([trace.turn_ended_ms, trace.calls_ended_ms]);
-        let hooked = thread.closed_at(dialog, self.waiting_ms()).or(self.hooks.swept_away(id, dialog).then_some(dialog.at));
+        let hooked =
+            thread.closed_at(dialog, self.waiting_ms()).or(self.hooks.swept_away(id, dialog).then_some(dialog.at));
         let filed = filed.flatten().filter(|&ms| ms > dialog.at.ms);
         filed.chain(hooked.map(|at| at.ms)).chain(self.approval_ms(dialog)).min()
     }

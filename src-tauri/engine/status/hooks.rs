@@ -301,10 +301,10 @@ impl Thread {
         let is_beside = |start: &Latest<CallStart>| {
             waiting_ms.is_some_and(|ms| ms <= start.at.ms) || start.at.ms < dialog.at.ms + QUICKEST_ANSWER_MS
         };
-        let start_of = |other: &Latest<Dialog>| self.starts.iter().rfind(|start| Some(start.value.call) == other.value.call);
-        let is_successor = |other: &&Latest<Dialog>| {
-            other.value.call == call || (is_alone && !start_of(other).is_some_and(is_beside))
-        };
+        let start_of =
+            |other: &Latest<Dialog>| self.starts.iter().rfind(|start| Some(start.value.call) == other.value.call);
+        let is_successor =
+            |other: &&Latest<Dialog>| other.value.call == call || (is_alone && !start_of(other).is_some_and(is_beside));
         let mut successors = self.dialogs.iter().filter(is_successor);
         let replaced = successors.find(|other| is_later(&other.at)).map(|other| other.at);
         if is_alone {

@@ -60,7 +60,9 @@ impl Accounts {
             return false;
         }
         match self.0.binary_search_by_key(&(&account.agent, &account.folder), |held| (&held.agent, &held.folder)) {
-            Ok(index) if self.0[index].limits.ms >= *ms && !now.is_well_before(self.0[index].limits.ms) => return false,
+            Ok(index) if self.0[index].limits.ms >= *ms && !now.is_well_before(self.0[index].limits.ms) => {
+                return false;
+            }
             Ok(index) => self.0[index] = account,
             Err(index) => self.0.insert(index, account),
         }

@@ -74,7 +74,8 @@ impl Facts {
             .filter(|window| window.value.0 == self.session_id() && told.is_none_or(|told| told.at <= window.at));
         let used = told.filter(|told| told.at.ms >= written.ms).map_or(written.gauge.used, |told| told.value.1.used);
         let window = written.gauge.window.or(told.and_then(|told| told.value.1.window));
-        let window = window.or(model_window.map(|window| window.value.1)).filter(|&window| window > written.baseline)?;
+        let window =
+            window.or(model_window.map(|window| window.value.1)).filter(|&window| window > written.baseline)?;
         let used = used.filter(|&used| used > 0)?;
         let share = used.saturating_sub(written.baseline) as f64 / (window - written.baseline) as f64;
         Some(ContextUse { used, window, percent: (share * 100.0).round().min(100.0) as u8 })

@@ -157,7 +157,12 @@ pub fn current_board(engine: &Engine) -> Board {
 }
 
 /// `sessions` come with their slots.
-pub fn board<'a>(engine: &Engine, sessions: impl IntoIterator<Item = (usize, &'a Session)>, accounts: &Accounts, now_ms: i64) -> Board {
+pub fn board<'a>(
+    engine: &Engine,
+    sessions: impl IntoIterator<Item = (usize, &'a Session)>,
+    accounts: &Accounts,
+    now_ms: i64,
+) -> Board {
     let mut shown: Vec<_> =
         sessions.into_iter().map(|(slot, session)| (slot, session, session.shown(engine, now_ms))).collect();
     shown.sort_by_key(|(slot, _, shown)| (shown.urgency(), *slot));

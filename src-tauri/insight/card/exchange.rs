@@ -17,6 +17,8 @@ pub fn last(format: Option<&dyn History>, transcript: &Path) -> Result<(Option<S
         false => texts.push(said.text),
     });
     read.doing("read", transcript)?;
+    // An agent may write a message again once it has made its calls.
+    texts.dedup();
     let answer = texts.iter().rev().map(|text| text.trim_matches('\n')).collect::<Vec<_>>().join("\n\n");
     let shown = |text: String| secrets::mask(without_escapes(&text).trim_end());
     Ok((prompt.map(shown), Some(answer).filter(|answer| !answer.is_empty()).map(shown)))

@@ -25,7 +25,8 @@ fn the_card_has_the_last_prompt_and_all_that_was_said_since_with_secrets_masked(
     assert_eq!(fields(&sandbox.card(&tab.tty), "prompt answer requests can_reply"), "null|null|[]|false");
     let (long, secret) = ("Word. ".repeat(3000) + "End.", format!("ghp_{}", "Ab3dE6".repeat(6)));
     let last = says(&format!("Found \x1b[2J{secret}."));
-    let said = [("user", json!("Earlier.")), says("Old."), ("user", json!("Fix\n\nit.")), says(&long), last];
+    let said =
+        [("user", json!("Earlier.")), says("Old."), ("user", json!("Fix\n\nit.")), says(&long), says(&long), last];
     agent.hook(event("Stop", json!({"transcript_path": transcript(&sandbox, &said)})));
     let card = sandbox.card(&tab.tty);
     let answer = card["answer"].as_str().unwrap();
@@ -56,12 +57,26 @@ fn agents_that_cannot_be_answered_show_their_requests_all_the_same() {
     let gemini = |details| event("Notification", json!({"notification_type": "ToolPermission", "details": details}));
     let copilot = |tool, input| event("PreToolUse", json!({"tool_name": tool, "tool_input": input}));
     let form = json!({"properties": {"colour": {"type": "string", "enum": ["Red", "Blue"]}}});
+    let asked = json!({"question": "Which?", "options": [{"label": "Red"}, {"label": "Blue"}]});
     let diff = "Index: a\n--- a\n+++ a\n@@ -1 +1 @@\n-a\n+b\n";
     for (name, payload, shown) in [
         ("gemini", gemini(json!({"type": "exec", "command": "make\nall"})), "permission|make\nall"),
-        ("gemini", gemini(json!({"type": "edit", "filePath": "/a", "fileDiff": diff})), "permission|@@ /a\n@@ -1 +1 @@\n-a\n+b"),
+        (
+            "gemini",
+            gemini(json!({"type": "edit", "filePath": "/a", "fileDiff": diff})),
+            "permission|@@ /a\n@@ -1 +1 @@\n-a\n+b",
+        ),
+        (
+            "gemini",
+            event("BeforeTool", json!({"tool_name": "ask_user", "tool_input": {"questions": [asked]}})),
+            "question|Which?",
+        ),
         ("copilot", copilot("exit_plan_mode", json!({"summary": "# Tidy\nup"})), "plan|# Tidy\nup"),
-        ("copilot", copilot("AskUserQuestion", json!({"message": "Which?", "requestedSchema": form})), "question|Which?"),
+        (
+            "copilot",
+            copilot("AskUserQuestion", json!({"message": "Which?", "requestedSchema": form})),
+            "question|Which?",
+        ),
     ] {
         let (tab, agent) = sandbox.agent(name);
         agent.hook(payload);

@@ -75,14 +75,16 @@ fn two_reads_that_ask_together_are_each_answered_and_the_need_stays_until_both_a
 fn a_later_call_replaces_a_dialog_only_if_claudes_file_has_left_off_waiting() {
     let (sandbox, _watch) = with_answers(&["claude"]);
     let (tab, agent) = sandbox.agent("claude");
-    let waits = || write_session_file(&sandbox, &agent, json!({"status": "waiting", "waitingFor": "permission prompt"}));
+    let waits =
+        || write_session_file(&sandbox, &agent, json!({"status": "waiting", "waitingFor": "permission prompt"}));
     let ask_later = |command| {
         let asked_ms = now_ms();
         wait_until("an answer to be possible", || now_ms() > asked_ms + 200);
         agent.hook(bash("PreToolUse", command));
         agent.hook(permission(command));
     };
-    let open = || Vec::from_iter(sandbox.card(&tab.tty)["requests"].as_array().unwrap().iter().map(|it| it["text"].clone()));
+    let open =
+        || Vec::from_iter(sandbox.card(&tab.tty)["requests"].as_array().unwrap().iter().map(|it| it["text"].clone()));
     ask_later("cat one");
     waits();
     ask_later("cat two");

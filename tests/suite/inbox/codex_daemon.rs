@@ -96,8 +96,11 @@ fn serve(stream: UnixStream, number: usize, thread: &Mutex<Thread>) {
     thread.lock().unwrap().clients.push((number, outbox.clone(), false));
     loop {
         match socket.read() {
-            Ok(Message::Text(text)) => thread.lock().unwrap().take(number, &outbox, &serde_json::from_str(&text).unwrap()),
-            Err(tungstenite::Error::Io(cause)) if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+            Ok(Message::Text(text)) => {
+                thread.lock().unwrap().take(number, &outbox, &serde_json::from_str(&text).unwrap())
+            }
+            Err(tungstenite::Error::Io(cause))
+                if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
             _ => break,
         }
         outgoing.try_iter().for_each(|message| drop(socket.send(Message::text(message.to_string()))));
@@ -123,7 +126,8 @@ impl Thread {
 
     fn notify(&self, method: &str, mut params: Value) {
         params["threadId"] = json!(self.id);
-        let hearers = self.clients.iter().filter(|(_, _, is_subscribed)| *is_subscribed || method.starts_with("thread/"));
+        let hearers =
+            self.clients.iter().filter(|(_, _, is_subscribed)| *is_subscribed || method.starts_with("thread/"));
         hearers.for_each(|(_, outbox, _)| drop(outbox.send(json!({"method": method, "params": params}))));
     }
 
@@ -143,8 +147,12 @@ impl Thread {
 
     fn raise(&mut self, method: &str, mut params: Value, call: Value) {
         let id = self.asked.len();
-        (params["threadId"], params["turnId"], params["itemId"]) = (json!(self.id), json!("turn"), json!(format!("item{id}")));
-        self.hook(if call["tool_name"] == "request_user_input" { "PreToolUse" } else { "PermissionRequest" }, call.clone());
+        (params["threadId"], params["turnId"], params["itemId"]) =
+            (json!(self.id), json!("turn"), json!(format!("item{id}")));
+        self.hook(
+            if call["tool_name"] == "request_user_input" { "PreToolUse" } else { "PermissionRequest" },
+            call.clone(),
+        );
         self.asked.push(Asked { message: json!({"id": id, "method": method, "params": params}), call, verdict: None });
     }
 

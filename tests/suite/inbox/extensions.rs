@@ -13,7 +13,12 @@ fn opencode_shows_all_of_a_call_and_no_tool_passes_for_a_shell() {
     let diff = "Index: /p/a\n===\n--- /p/a\n+++ /p/a\n@@ -1 +1 @@\n-a\n+b\n";
     let moved = json!({"diff": diff, "files": [{"filePath": "/p/a", "movePath": "/p/b", "patch": diff}]});
     for (permission, told, call, shown) in [
-        ("bash", json!({}), json!({"tool": "bash", "args": {"command": "ls", "workdir": "/etc"}}), "run a command|/etc|ls"),
+        (
+            "bash",
+            json!({}),
+            json!({"tool": "bash", "args": {"command": "ls", "workdir": "/etc"}}),
+            "run a command|/etc|ls",
+        ),
         ("edit", json!({"filepath": "/p/a", "diff": diff}), json!({}), "edit a file||@@ /p/a\n@@ -1 +1 @@\n-a\n+b"),
         ("edit", moved, json!({}), "edit a file||@@ Move /p/a to /p/b\n@@ -1 +1 @@\n-a\n+b"),
         ("db_drop", json!({}), json!({"tool": "db_drop", "args": {"command": "ls"}}), "use db_drop||command: ls"),

@@ -56,7 +56,12 @@ async function measure($) {
   const session_id = await $.session.id();
   const { context, rateLimits } = await $.session.usage({ breakdown: "summary" });
   const contextWindow = context?.breakdown?.rawMaxTokens ?? context?.window;
-  const told = { hook_event_name: "Measure", session_id, context: { tokens: context?.tokens, contextWindow }, rateLimits };
+  const told = {
+    hook_event_name: "Measure",
+    session_id,
+    context: { tokens: context?.tokens, contextWindow },
+    rateLimits,
+  };
   await $.process.run(status("hook", "claude"), { stdin: JSON.stringify(told) });
 }
 

@@ -9,8 +9,13 @@ use crate::status::{Gauge, LimitWindow, Limits, WrittenUsage};
 
 /// Codex counts so many tokens as its own instructions, and its percent starts above them.
 const BASELINE: u64 = 12_000;
-const HINTS: &[&str] =
-    &[r#""token_count""#, r#""task_started""#, r#""task_complete""#, r#""thread_settings_applied""#, r#""turn_context""#];
+const HINTS: &[&str] = &[
+    r#""token_count""#,
+    r#""task_started""#,
+    r#""task_complete""#,
+    r#""thread_settings_applied""#,
+    r#""turn_context""#,
+];
 
 pub fn written(rollout: &Path) -> WrittenUsage {
     let mut reader = Reader::default();
@@ -50,7 +55,8 @@ impl Reader {
                 self.turn_window = self.turn_window.or(payload.get("model_context_window").number());
             }
             ("event_msg", "thread_settings_applied") if !self.has_met_turn && self.chosen_model.is_none() => {
-                self.chosen_model = Some(payload.object("thread_settings").text("model").into_owned()).filter(|model| !model.is_empty());
+                self.chosen_model = Some(payload.object("thread_settings").text("model").into_owned())
+                    .filter(|model| !model.is_empty());
             }
             ("turn_context", _) => {
                 self.is_model_new |= self.chosen_model.take().is_some_and(|model| model != payload.text("model"));

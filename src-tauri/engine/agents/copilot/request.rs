@@ -16,7 +16,8 @@ pub fn of_hook(payload: &Payload) -> Option<Request> {
 
 /// A question is a message above a form, whose fields are given as a JSON schema.
 fn questions(input: &Value) -> Vec<Question> {
-    let message = Question { question: input["message"].as_str().unwrap_or_default().to_owned(), ..Question::default() };
+    let message =
+        Question { question: input["message"].as_str().unwrap_or_default().to_owned(), ..Question::default() };
     let fields = input["requestedSchema"]["properties"].as_object().into_iter().flatten();
     let mut fields = Vec::from_iter(fields.map(|(name, field)| question(name, field)));
     match fields.len() {
@@ -28,7 +29,8 @@ fn questions(input: &Value) -> Vec<Question> {
 fn question(name: &str, field: &Value) -> Question {
     let choice = field.get("items").unwrap_or(field);
     let options = ["enum", "oneOf", "anyOf"].iter().filter_map(|key| choice[key].as_array()).flatten();
-    let options = Vec::from_iter(options.filter_map(|option| option.get("title").unwrap_or(option).as_str().map(str::to_owned)));
+    let options =
+        Vec::from_iter(options.filter_map(|option| option.get("title").unwrap_or(option).as_str().map(str::to_owned)));
     Question {
         question: field["title"].as_str().unwrap_or(name).to_owned(),
         descriptions: vec![String::new(); options.len()],

@@ -21,12 +21,15 @@ pub fn written(log: &Path) -> WrittenUsage {
 
 fn gauge(record: &Object) -> Option<Gauge> {
     let (data, call) = (record.object("data"), record.object("data").object("usage"));
-    let of = |fields: &Object, used, window| Gauge { used: fields.get(used).number(), window: fields.get(window).number() };
+    let of =
+        |fields: &Object, used, window| Gauge { used: fields.get(used).number(), window: fields.get(window).number() };
     match &*record.text("type") {
         "session.usage_record" if call.text("interactionType") == "conversation-agent" => {
             Some(of(&call, "inputTokens", "maxPromptTokens"))
         }
-        "session.compaction_complete" if data.is_true("success") => Some(of(&data, "postCompactionTokens", "tokenLimit")),
+        "session.compaction_complete" if data.is_true("success") => {
+            Some(of(&data, "postCompactionTokens", "tokenLimit"))
+        }
         "session.model_change" if data.text("newModel") != data.text("previousModel") => Some(Gauge::default()),
         _ => None,
     }

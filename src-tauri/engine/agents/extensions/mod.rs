@@ -39,7 +39,8 @@ pub fn wires(target: &WiringTarget, subfolder: &str, source: &str, answers: &str
 fn joined(modules: &[&str], main: &str) -> String {
     let private = modules.iter().flat_map(|module| module.lines()).map(|line| line.trim_start_matches("export "));
     let mut imports = BTreeSet::new();
-    let is_kept = |line: &&str| !line.starts_with("import ") || (line.contains("\"node:") && imports.insert(line.to_string()));
+    let is_kept =
+        |line: &&str| !line.starts_with("import ") || (line.contains("\"node:") && imports.insert(line.to_string()));
     Vec::from_iter(private.chain(main.lines()).filter(is_kept)).join("\n")
 }
 

@@ -10,9 +10,7 @@ use super::command_line::plain_role;
 use super::pi::{self, Pi};
 use super::request::Request;
 use super::wiring::{Obstacle, Wire, WiringTarget};
-use super::{
-    Agent, Launched, Payload, Progress, Role, SettingsFile, Spec, Startup, VariableFile, Variables, tail,
-};
+use super::{Agent, Launched, Payload, Progress, Role, SettingsFile, Spec, Startup, VariableFile, Variables, tail};
 use crate::files;
 use crate::jsonl::stop_if;
 use crate::status::{Ending, Event, EventKind, Queue, WrittenUsage};
@@ -92,7 +90,8 @@ impl Agent for Omp {
             "tool_approval_resolved" => tool.ended(),
             _ => return Pi.decode(payload),
         };
-        Event { kind: Some(kind), about: payload.about(), usage: payload.usage(), ..Event::default() }.with_queue(Queue::OldestNext)
+        Event { kind: Some(kind), about: payload.about(), usage: payload.usage(), ..Event::default() }
+            .with_queue(Queue::OldestNext)
     }
 
     fn request(&self, payload: &Payload) -> Option<Request> {

@@ -16,8 +16,8 @@ pub fn progress(launched: &Launched) -> Progress {
         return if is_picking { launched.asks(StartPrompt::SessionPicker) } else { StartScreen::Unknown }.into();
     }
     let path = launched.folder.join("config.yml");
-    let settings =
-        [&path, &path.with_extension("yaml")].map(|path| edit::read(path).ok().flatten().unwrap_or_default().replace([' ', '"', '\''], ""));
+    let settings = [&path, &path.with_extension("yaml")]
+        .map(|path| edit::read(path).ok().flatten().unwrap_or_default().replace([' ', '"', '\''], ""));
     if has_any(arguments, &NO_SETUP_FLAGS)
         || launched.variable("OMP_SKIP_SETUP").is_some()
         || NO_SETUP_LINES.iter().any(|line| settings.iter().any(|text| text.contains(line)))

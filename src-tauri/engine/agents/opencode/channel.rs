@@ -39,7 +39,9 @@ impl Channel for Opencode {
         if matches!(answer, Answer::Deny { message: Some(_) }) {
             let thread = request.handle["thread"].as_str().unwrap_or_default();
             if reach.facts.open_dialogs().iter().filter(|(its, _)| *its == thread).count() > 1 {
-                return Err(refusal!("opencode would deny its other open requests too, and stop"; "answer those first"));
+                return Err(
+                    refusal!("opencode would deny its other open requests too, and stop"; "answer those first"),
+                );
             }
             if request.kind == RequestKind::Question && !thread.is_empty() {
                 return Err(refusal!("a subagent's question takes no message"; "give your words as its answer"));
@@ -50,7 +52,11 @@ impl Channel for Opencode {
 
     fn can_reply(&self, reach: &Reach) -> Possible {
         extensions::is_listening(reach)?;
-        if reach.facts.session_id().is_empty() { Err("opencode can be reached once it has had a prompt in its tab.") } else { Ok(()) }
+        if reach.facts.session_id().is_empty() {
+            Err("opencode can be reached once it has had a prompt in its tab.")
+        } else {
+            Ok(())
+        }
     }
 
     fn reply(&self, reach: &Reach, text: &str) -> Result<()> {

@@ -36,7 +36,9 @@ fn permission(payload: &Payload) -> Request {
         }
         _ => {
             let patterns = payload.list("/patterns").into_iter().flatten().filter_map(Value::as_str);
-            let patterns = Vec::from_iter(patterns.filter(|pattern| *pattern != "*" && !input.values().any(|given| given == pattern)));
+            let patterns = Vec::from_iter(
+                patterns.filter(|pattern| *pattern != "*" && !input.values().any(|given| given == pattern)),
+            );
             // The request repeats some of the call's fields under other names.
             let args = fields(&call["args"]);
             input.retain(|name, value| args.contains_key(name) || !args.values().any(|given| given == value));

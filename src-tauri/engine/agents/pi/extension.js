@@ -23,9 +23,12 @@ import { takeAnswers } from "./answers.js";
 const EVENTS =
   `session_start session_switch session_shutdown session_info_changed input agent_start agent_end agent_settled
   tool_execution_start tool_execution_end ui_prompt_start ui_prompt_end tool_approval_requested tool_approval_resolved
-  session_before_compact session_compact session_compact_failed auto_compaction_end model_select session_tree`.split(/\s+/);
+  session_before_compact session_compact session_compact_failed auto_compaction_end model_select session_tree`.split(
+    /\s+/,
+  );
 /** The agent goes through all messages to count its context, so it is asked only where that has changed. */
-const MEASURED = /^(session_(start|switch|compact|tree)|tool_execution_start|agent_end|auto_compaction_end|model_select)$/;
+const MEASURED =
+  /^(session_(start|switch|compact|tree)|tool_execution_start|agent_end|auto_compaction_end|model_select)$/;
 const FIELDS = "reason source text kind title aborted willContinue toolCallId toolName".split(" ");
 /** omp loads this once more for each subagent, in the same process. */
 const HAS_TERMINAL = Symbol.for("dotbar.hasTerminal");

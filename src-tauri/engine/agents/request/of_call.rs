@@ -105,7 +105,8 @@ fn question(asked: &Value) -> Question {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let options = asked["options"].as_array().map_or(&[][..], Vec::as_slice);
     // An option may come with a sample of what it would give.
-    let description = |option: &Value| format!("{}\n{}", text(&option["description"]), text(&option["preview"])).trim().to_owned();
+    let description =
+        |option: &Value| format!("{}\n{}", text(&option["description"]), text(&option["preview"])).trim().to_owned();
     Question {
         question: text(&asked["question"]),
         options: options.iter().map(|option| text(&option["label"])).collect(),

@@ -1,4 +1,4 @@
-//! Working through many sessions by keyboard: the global shortcuts and the finder.
+//! Working through many sessions by keyboard: the global shortcuts and the Inbox's list.
 
 use dotbar_rig::events::*;
 use dotbar_rig::{Job, wait_eq, wait_until};
@@ -13,9 +13,9 @@ const SELECTED: &str = "[aria-selected=true]";
 
 fn open_by_shortcut<'a>(screen: &Screen, app: &'a App) -> Element<'a> {
     screen.press("ctrl+alt+p");
-    let finder = app.focused_page(INBOX);
-    finder.find("combobox", "Find a session").is(":focus:placeholder-shown");
-    finder
+    let inbox = app.focused_page(INBOX);
+    inbox.find("combobox", "Find a session").is(":focus:placeholder-shown");
+    inbox
 }
 
 #[test]
@@ -35,11 +35,11 @@ fn seventy_sessions_are_worked_through_by_keyboard() {
     assert_eq!(agents[5].row()["seen"], true);
 
     screen.sandbox.status(&["rename", &agents[33].tty, &format!("Émile {MARKUP}")]).ok();
-    let finder = open_by_shortcut(&screen, &sessions.app);
+    let inbox = open_by_shortcut(&screen, &sessions.app);
     screen.type_text("<font");
-    finder.lists("option", &["demo-project 21 · Gated · *", "Émile * · Working"]);
-    finder.find("option", "demo-project*").says_literally(MARKUP);
-    finder.find("option", "Émile*").has_color(GREEN).says_literally(MARKUP);
+    inbox.lists("option", &["demo-project 21 · Gated · *", "Émile * · Working"]);
+    inbox.find("option", "demo-project*").says_literally(MARKUP);
+    inbox.find("option", "Émile*").has_color(GREEN).says_literally(MARKUP);
     screen.type_text(" emile");
     screen.press("Return");
     sessions.has_in_front(33);
@@ -100,18 +100,18 @@ fn an_action_on_a_stale_row_does_not_reach_the_next_agent_on_its_tty() {
     let (tab, first) = sandbox.agent("claude");
     first.hook(permission("make"));
     let sessions = Sessions::start(&screen, 1);
-    let finder = open_by_shortcut(&screen, &sessions.app);
+    let inbox = open_by_shortcut(&screen, &sessions.app);
     sessions.agents[0].hook(question("Which?"));
-    finder.find("option", "*Which?");
+    inbox.find("option", "*Which?");
     screen.type_text("make");
-    finder.lists("option", &["*Allow Bash: make"]);
+    inbox.lists("option", &["*Allow Bash: make"]);
     // No event tells of a suspended agent, so its row stays until a later tick.
     first.signal(Signal::STOP);
     let second = tab.shell.start(sandbox, Job::new(&["claude"]));
     screen.press("ctrl+s ctrl+a");
     // A snooze that is asked for later shows that the first has been dealt with.
     screen.type_text("which");
-    finder.lists("option", &["*Which?"]);
+    inbox.lists("option", &["*Which?"]);
     screen.press("ctrl+s");
     wait_until("the later snooze", || sessions.agents[0].row()["snoozed_until"].is_string());
     assert_eq!(second.row()["snoozed_until"], json!(null));
