@@ -8,7 +8,7 @@ CARGO_TEST = $(CARGO) test --workspace --locked
 IN_MACROS = $(wildcard src-tauri/engine/agents/*/mod.rs src-tauri/engine/terminals/*.rs src-tauri/engine/terminals/*/mod.rs \
 	src-tauri/cli/verbs/*.rs)
 # Prettier would make the HTML a fifth longer, so that is left out.
-FORMATTED = '*.js' 'ui/**/*.{js,css}' 'tests/pages/*.js' 'src-tauri/**/*.js'
+FORMATTED = '*.js' 'ui/**/*.{js,css}' 'tests/{pages,suite}/**/*.js' 'src-tauri/**/*.js'
 
 # A static `status` starts sooner, and can be copied into a container.
 LINUX_RELEASE = cargo build --release --locked --bin dotbar && \

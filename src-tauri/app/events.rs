@@ -5,8 +5,6 @@ use dotbar_insight::snapshots::AutosaveStatus;
 use serde::Serialize;
 use tauri::{AppHandle, Emitter};
 
-use crate::shell::inbox::InboxState;
-
 #[derive(Clone, Serialize, strum::IntoStaticStr, ts_rs::TS)]
 #[serde(tag = "name", content = "data", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -30,6 +28,13 @@ pub enum PageEvent {
     PanelWanted(()),
     /// A search of history has read this many files, out of that many.
     Searched(usize, usize),
+}
+
+#[derive(Clone, Default, Serialize, ts_rs::TS)]
+pub struct InboxState {
+    pub is_open: bool,
+    /// It was opened on this session's card.
+    pub key: Option<String>,
 }
 
 /// A shortcut is empty if it is turned off or could not be taken.

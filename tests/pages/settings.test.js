@@ -10,6 +10,7 @@ const SETTINGS = {
   config: { network: { apis: { north: "https://north.test" }, proxies: [], servers: [], router: {} } },
   config_file: "",
   agents: [],
+  answered: [],
   troubles: [],
   shows_bar: false,
   starts_at_login: true,

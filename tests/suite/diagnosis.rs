@@ -67,7 +67,10 @@ fn doctor_finds_each_broken_link_and_its_remedy_mends_it() {
             &|| drop(sandbox.write(settings, sandbox.read(settings).replace("\"Stop\"", "\"Mine\""))),
             "lacks Dotbar's hook for Stop|",
         ),
-        (&|| sandbox.program("claude", "echo 2.1.292"), "hook for Interrupt, which this release may not know"),
+        (
+            &|| sandbox.program("claude", "echo 2.1.292"),
+            "hook for Interrupt, PostModelSwitch, which this release may not know",
+        ),
         (
             &|| std::fs::remove_file(sandbox.home.join(".local/share/dotbar/bin/status")).unwrap(),
             "hook program|cannot run",

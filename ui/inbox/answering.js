@@ -41,7 +41,8 @@ export class Answering {
    * @param {Host} host
    */
   constructor(entry, host) {
-    [this.entry, this.host] = [entry, host];
+    this.entry = entry;
+    this.host = host;
   }
 
   remove() {

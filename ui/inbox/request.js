@@ -62,11 +62,19 @@ export class RequestBox {
    * @param {Host} host
    */
   constructor(request, plan, picks, host) {
-    [this.request, this.plan, this.picks, this.host] = [request, plan, picks, host];
+    this.request = request;
+    this.plan = plan;
+    this.picks = picks;
+    this.host = host;
     this.scrolled.classList.add(request.form);
-    this.scrolled.addEventListener("scroll", () => this.#enable());
+    this.scrolled.addEventListener("scroll", () => {
+      const wasRead = this.#isRead;
+      this.#enable();
+      // The end has just appeared, and a click that was meant for "Read on" may still come.
+      if (this.#isRead && !wasRead) this.guard();
+    });
     this.#resizes.observe(this.scrolled);
-    fill(box, this.scrolled, this.#controls);
+    fill(box, this.scrolled, element("div", "above-buttons", this.#readOn), this.#controls);
   }
 
   remove() {
@@ -112,7 +120,7 @@ export class RequestBox {
     const isInSight = scrolled.clientHeight > 0 && box.getBoundingClientRect().bottom <= window.innerHeight;
     this.#isRead ||= isInSight && isAtEnd(scrolled) && scrolled.scrollWidth <= scrolled.clientWidth + 1;
     scrolled.classList.toggle("more-below", !isAtEnd(scrolled));
-    this.#readOn.hidden = this.#isRead;
+    this.#readOn.hidden = this.#isRead || isAtEnd(scrolled);
     for (const [made, isMet] of this.#answering) made.disabled = !this.#takesAnswers || !isMet();
   }
 
@@ -198,31 +206,26 @@ export class RequestBox {
       fill(this.#controls, jump, turnOn || note(request.why), more);
     } else {
       const answers = request.questions.length ? this.#questionControls() : this.#permissionControls();
-      fill(this.#controls, ...answers, isSending ? note("Sending…") : this.#readOn, more);
+      fill(this.#controls, ...answers, isSending && note("Sending…"), more);
     }
     this.#enable();
   }
 
   #permissionControls() {
     const { request, host } = this;
-    /** @type {(text: string, mode: string | null, receipt: string, index: number) => HTMLElement} */
-    const allow = (text, mode, receipt, index) => {
+    /** @type {(text: string, mode: string | null, receipt: string, isMain: boolean) => HTMLElement} */
+    const allow = (text, mode, receipt, isMain) => {
       const press = () => host.answer({ allow: { mode } }, receipt);
-      return this.#button(
-        text,
-        index ? digit(index) : "y",
-        press,
-        index ? "button" : "button main",
-        () => this.#isRead,
-      );
+      // A mode that asks less has no key, so that one meant for another card cannot choose it.
+      return this.#button(text, isMain ? "y" : "", press, isMain ? "button main" : "button", () => this.#isRead);
     };
     const modes = request.modes.map(({ id, label }, index) =>
-      allow(`Approve, ${label[0].toLowerCase()}${label.slice(1)}`, id, "Approved", index),
+      allow(`Approve, ${label[0].toLowerCase()}${label.slice(1)}`, id, "Approved", index === 0),
     );
     const deny = (/** @type {string | null} */ message) => host.answer({ deny: { message } }, "Denied");
     const [sayWhy, label] = modes.length ? ["Ask for changes…", "What to change"] : ["Deny and say why…", "Why not"];
     return [
-      ...(modes.length ? modes : [allow("Allow once", null, "Allowed once", 0)]),
+      ...(modes.length ? modes : [allow("Allow once", null, "Allowed once", true)]),
       this.#button("Deny", "d", () => deny(null), "button"),
       this.#button(sayWhy, "r", this.#lendField(label, deny), "button"),
     ];

@@ -6,6 +6,7 @@ import { keyCap } from "./layout.js";
 
 /** @import { Draft } from "../types" */
 /** @typedef {{ label: string, send: (draft: Draft) => Promise<boolean> }} Purpose `send` says if the text was taken. */
+/** @typedef {{ key: string, sessionId?: string, purpose: Purpose, isOffered: boolean }} Shown */
 
 export const field = /** @type {HTMLTextAreaElement} */ (byId("words"));
 
@@ -13,7 +14,7 @@ export const field = /** @type {HTMLTextAreaElement} */ (byId("words"));
 let drafts = new Map();
 /** @type {Set<string>} These sessions' drafts are on their way. */
 const sending = new Set();
-/** @type {{ key: string, sessionId?: string, purpose: Purpose, isOffered: boolean } | null} */
+/** @type {Shown | null} */
 let shown = null;
 
 /** @type {(key: string, draft: Draft | null) => void} */
@@ -36,7 +37,7 @@ function draw() {
   field.style.height = `${field.scrollHeight}px`;
 }
 
-/** @param {typeof shown} wanted A draft that was begun before its card had loaded belongs to that card. */
+/** @param {Shown | null} wanted A draft that was begun before its card had loaded belongs to that card. */
 export function show(wanted) {
   shown = wanted;
   const draft = drafts.get(shown?.key ?? "");

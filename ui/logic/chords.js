@@ -1,6 +1,6 @@
 // The keys that are pressed with ⌘ on macOS, and with Ctrl elsewhere.
 
-/** @typedef {Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">} Press */
+/** @typedef {Record<"key" | "code", string> & Record<"ctrlKey" | "metaKey" | "altKey" | "shiftKey", boolean>} Press */
 
 /** @type {Record<string, string>} */
 const SIGNS = { Enter: "↵", ArrowDown: "↓", ArrowUp: "↑" };

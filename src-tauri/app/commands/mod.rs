@@ -28,7 +28,7 @@ pub use live::UsageMeter;
 pub use request::answer_page;
 use request::{Command, commands};
 
-use crate::events::BoundShortcuts;
+use crate::events::{BoundShortcuts, InboxState};
 use crate::shell::placement::{Content, Point};
 use crate::shell::windows::{PanelTarget, Window};
 use crate::shell::{actions, bar, inbox};
@@ -46,7 +46,7 @@ commands! {
         [Bar Inbox Panel] actions::open_connect() -> ();
         [Bar] inbox::open_inbox(key: Option<String>) -> ();
         [Inbox] inbox::close_inbox() -> ();
-        [Inbox] inbox::inbox_state() -> inbox::InboxState;
+        [Inbox] inbox::inbox_state() -> InboxState;
         [Inbox] inbox::inbox_ready() -> ();
         [Bar Inbox] actions::open_panel(page: Option<String>, key: Option<String>) -> ();
         [Inbox Panel] card::drafts() -> BTreeMap<String, card::Draft>;

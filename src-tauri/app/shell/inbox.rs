@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use serde::Serialize;
 use tauri::utils::config::BackgroundThrottlingPolicy;
 use tauri::{AppHandle, LogicalPosition, Manager, Webview, WebviewWindow, WindowEvent};
 
 use super::bar;
 use super::placement::{Point, centered};
 use super::windows::{Builder, Window, work_areas};
-use crate::events::PageEvent;
+use crate::events::{InboxState, PageEvent};
 use crate::platform;
 use crate::state::{FollowedTranscripts, report};
 
@@ -21,13 +20,6 @@ const WIDTH: f64 = 960.0;
 const HEIGHT: f64 = 540.0;
 /// On X11 a key that anyone has grabbed looks like a loss of focus for as long as it is down.
 const BLUR_GRACE: Duration = Duration::from_millis(400);
-
-#[derive(Clone, Default, Serialize, ts_rs::TS)]
-pub struct InboxState {
-    is_open: bool,
-    /// It was opened on this session's card.
-    key: Option<String>,
-}
 
 #[derive(Default)]
 pub struct Inbox {

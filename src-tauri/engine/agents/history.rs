@@ -108,6 +108,11 @@ pub trait History: Sync {
         JsonlFile::open(path)
     }
 
+    /// The transcript that has this one's conversation until its next turn, if the agent has moved it.
+    fn moved_from(&self, _transcript: &Path) -> Option<PathBuf> {
+        None
+    }
+
     fn is_session(&self, file_name: &str) -> bool {
         file_name.ends_with(".jsonl")
     }

@@ -96,9 +96,10 @@ fn faults_of(engine: &Engine, connected: &Connected, parts: Parts, ask_release: 
     let ledger = ask_release.then(|| Ledger::read(engine).ok()).flatten().unwrap_or_default();
     let found = |wire: &Wire| {
         let name = engine.paths.abbreviate(wire.path());
-        let fault = fault(wire, &name, ask_release).unwrap_or_else(|error| Some(error.to_string()));
-        let retired = || retired_setting(wire, ledger.0.get(wire.path())?);
-        let fault = fault.or_else(|| Some(format!("{name} still has {}, from an earlier install", retired()?)));
+        // An earlier install may also lack hooks, but its setting is what the user notices.
+        let retired = ledger.0.get(wire.path()).and_then(|entry| retired_setting(wire, entry));
+        let retired = retired.map(|setting| format!("{name} still has {setting}, from an earlier install"));
+        let fault = retired.or_else(|| fault(wire, &name, ask_release).unwrap_or_else(|error| Some(error.to_string())));
         let unanswerable = || Some(format!("{name} has a hook for {} that takes no answers", unwaited_event(wire)?));
         Some((wire.path().to_owned(), fault.or_else(unanswerable)?))
     };

@@ -36,6 +36,20 @@ fn the_card_has_the_last_prompt_and_all_that_was_said_since_with_secrets_masked(
 }
 
 #[test]
+fn a_conversation_that_has_moved_into_a_worker_keeps_its_card() {
+    let sandbox = Sandbox::default();
+    let (tab, agent) = sandbox.agent("claude");
+    let old = transcript(&sandbox, &[("user", json!("Fix it.")), says("Fixed.")]);
+    let (old, moved) = (old.as_str().unwrap(), json!({"type": "continued-in", "continuedInSessionId": "session-2"}));
+    sandbox.write(old, format!("{}{moved}\n", sandbox.read(old)));
+    for (id, shown) in [("session-2", "Fix it.|Fixed."), ("session-3", "null|null")] {
+        let new = sandbox.write(format!(".claude/projects/p/{id}.jsonl"), "");
+        agent.hook(event("SessionStart", json!({"session_id": id, "transcript_path": new})));
+        assert_eq!(fields(&sandbox.card(&tab.tty), "prompt answer"), shown);
+    }
+}
+
+#[test]
 fn a_request_that_no_supervisor_was_told_of_is_found_in_the_transcript() {
     let sandbox = Sandbox::default();
     let (tab, agent) = sandbox.agent("claude");

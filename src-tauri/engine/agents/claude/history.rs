@@ -1,7 +1,7 @@
 //! `projects/<folder with dashes>/<id>.jsonl`. Subagents are a level further down, or `agent-*` in old releases.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -10,12 +10,16 @@ use super::Claude;
 use crate::agents::Variables;
 use crate::agents::history::{Head, History, Place, SessionTitles};
 use crate::agents::said::{self, Said};
+use crate::agents::tail::Tail;
+use crate::clock;
 use crate::jsonl::{Json, JsonlFile, Object, holds, lines, marker, stop_if, with_record};
 
 /// How much of the end is searched for the folder of a session that began in another.
 const TAIL: u64 = 256 << 10;
 /// Only the last so many summaries of a file are looked into.
 const SUMMARY_LIMIT: usize = 1000;
+/// A move writes both files within this time.
+const MOVE_MS: i64 = 30_000;
 const INJECTED: &[&str] = &["<command-", "<local-command", "Caveat:", "[Request interrupted by user"];
 
 /// The name under `projects` has a dash for each UTF-16 unit that is not a letter or digit.
@@ -50,6 +54,15 @@ fn typed_command(content: Json) -> Option<Said> {
 }
 
 impl History for Claude {
+    /// A conversation moves into a worker under a new id, and only the old file's last line tells of that.
+    fn moved_from(&self, transcript: &Path) -> Option<PathBuf> {
+        let written_ms = |path: &Path| Some(clock::unix_ms(path.metadata().ok()?.modified().ok()?));
+        let (id, moved_ms) = (transcript.file_stem()?.to_str()?, written_ms(transcript)?);
+        let siblings = transcript.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
+        let mut recent = siblings.filter(|path| written_ms(path).is_some_and(|ms| (ms - moved_ms).abs() < MOVE_MS));
+        recent.find(|path| Tail::of(path).lines(&["continued-in"]).any(|line| line.text("/continuedInSessionId") == id))
+    }
+
     fn places(&self, _home: &Path, folder: &Path, _variable: Variables) -> Vec<Place> {
         vec![Place::new(folder, &["projects", "*"])]
     }

@@ -35,7 +35,7 @@ pub fn wires(target: &WiringTarget, subfolder: &str, source: &str, answers: &str
     [extension].into_iter().chain(skill::wire(target)).collect()
 }
 
-/// An agent would load a second file as an extension too, and opencode calls whatever is exported.
+/// An agent would load a second file as an extension too, and may call whatever is exported.
 fn joined(modules: &[&str], main: &str) -> String {
     let private = modules.iter().flat_map(|module| module.lines()).map(|line| line.trim_start_matches("export "));
     let mut imports = BTreeSet::new();

@@ -25,7 +25,8 @@ impl Input {
     }
 
     fn details(self) -> Vec<RequestDetail> {
-        let given = self.0.into_iter().filter(|(_, value)| !value.is_null());
+        let says_nothing = |name: &str, value: &Value| value.is_null() || (name == "replace_all" && value == false);
+        let given = self.0.into_iter().filter(|(name, value)| !says_nothing(name, value));
         given.map(|(name, value)| RequestDetail::new(name, value)).collect()
     }
 }

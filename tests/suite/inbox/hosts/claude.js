@@ -43,9 +43,7 @@ function ask(command, agent_id) {
 const $ = {
   clock: { now: async () => Date.now(), sleep },
   session: { id: async () => session, usage: async () => usage },
-  prompt: {
-    submit: ({ text }) => new Promise((resolve) => (isBusy ? waiting.push(text) : resolve(begin(text)))),
-  },
+  prompt: { submit: ({ text }) => new Promise((resolve) => (isBusy ? waiting.push(text) : resolve(begin(text)))) },
   process: {
     async *spawn({ argv: [program, ...words] }) {
       for await (const text of spawn(program, words).stdout) yield { stream: "stdout", text: String(text) };
