@@ -1,7 +1,7 @@
 // The bar. The app pushes each new board; the page never asks again.
 
 import { invoke, listen } from "./backend.js";
-import { byId, element, onClicks, setText } from "./dom.js";
+import { byId, element, onClicks, setText, turnWheel } from "./dom.js";
 import { makeDraggable } from "./drag.js";
 import { whenKeyIsUp } from "./keys.js";
 import { drawList, toggleGroup } from "./list.js";
@@ -13,7 +13,6 @@ import { drawStrip } from "./strip.js";
 
 const NOTICE_MS = 8000;
 const AGES_MS = 20000;
-const NOTCH_PIXELS = 70;
 const OFFER_BUTTONS = { connect: "Connect…", repair: "Repair…", update: "Update…", consent: "Allow" };
 const [snooze, park, card] = ["", "Park", "Open card"].map((text) => element("button", "button", text));
 /** There is one set of buttons, which goes to the row under the pointer. */
@@ -199,7 +198,7 @@ await listen({
     byId("card").classList.toggle("upward", upward);
     byId("card").style.setProperty("--room", `${room}px`);
   },
-  wheel: (notches) => byId("list").scrollBy(0, notches * NOTCH_PIXELS),
+  wheel: turnWheel,
   pointer: (at) => pointAt(at && document.elementFromPoint(at[0], innerHeight - at[1])),
 });
 const first = await invoke("board");

@@ -107,3 +107,15 @@ export const small = (text, className = "") => text && element("small", classNam
 
 /** @param {string | null} text */
 export const trouble = (text) => text && element("p", "trouble", text);
+
+const NOTCH_PIXELS = 70;
+
+/** @param {number} notches It scrolls the innermost part under the pointer that can scroll. */
+export function turnWheel(notches) {
+  const scrolls = (/** @type {Element} */ part) =>
+    part.scrollHeight > part.clientHeight && /auto|scroll/.test(getComputedStyle(part).overflowY);
+  [...document.querySelectorAll(":hover")]
+    .reverse()
+    .find(scrolls)
+    ?.scrollBy(0, notches * NOTCH_PIXELS);
+}

@@ -1,7 +1,7 @@
 // The Inbox's window, which is kept and hidden between uses.
 
 import { invoke, listen } from "./backend.js";
-import { say } from "./dom.js";
+import { say, turnWheel } from "./dom.js";
 import * as inbox from "./inbox/main.js";
 import { whenKeyIsUp } from "./keys.js";
 
@@ -22,5 +22,5 @@ await inbox.start({
   leave: () => whenKeyIsUp(() => invoke("close_inbox")),
   checkNetwork: (key) => whenKeyIsUp(() => invoke("open_panel", { page: "network", key })),
 });
-await listen({ inbox: show });
+await listen({ inbox: show, wheel: turnWheel });
 show(await invoke("inbox_state"));

@@ -20,7 +20,7 @@ pub enum PageEvent {
     /// The pointer is this far from the bar's bottom left corner, or has left the bar.
     #[cfg_attr(not(target_os = "macos"), allow(dead_code))]
     Pointer(Option<(f64, f64)>),
-    /// The wheel turned this many notches downward over the bar.
+    /// The wheel turned this many notches downward over the bar or the Inbox.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     Wheel(f64),
     Inbox(InboxState),

@@ -139,7 +139,10 @@ fn a_long_request_is_allowed_only_once_its_end_has_shown() {
     let allow = inbox.find("button", "Allow once");
     allow.is(":disabled");
     assert!(asking.is_waiting());
-    screen.press(&"ctrl+Down ".repeat(8));
+    screen.press("ctrl+Down");
+    inbox.find("button", "Read on");
+    screen.point(inbox.find("group", "Request").rect().middle());
+    screen.xdotool("click --repeat 15 5");
     allow.is(ENABLED);
     screen.press("ctrl+y");
     assert_eq!(asking.decision()["behavior"], "allow");

@@ -43,5 +43,5 @@ export function touch() {
   markIfRead();
 }
 
-byId("said").addEventListener("scroll", markIfRead);
-for (const name of ["pointerdown", "wheel", "focusin"]) byId("card").addEventListener(name, touch, { passive: true });
+byId("said").addEventListener("scroll", () => (byId("said").matches(":hover") ? touch() : markIfRead()));
+for (const name of ["pointerdown", "focusin"]) byId("card").addEventListener(name, touch);

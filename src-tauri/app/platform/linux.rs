@@ -50,7 +50,6 @@ fn revive_after_crash(page: Webview) {
 
 pub fn before_running(_app: &mut App) {}
 
-/// A row of dots gains nothing from OpenGL, which costs its page some 50 MB.
 pub fn float(window: &WebviewWindow) -> Result<()> {
     window.gtk_window()?.connect_local("draw", true, |values| {
         if let (Ok(window), Ok(canvas)) = (values[0].get::<gtk::Widget>(), values[1].get()) {
@@ -60,12 +59,8 @@ pub fn float(window: &WebviewWindow) -> Result<()> {
     });
     let bar = window.clone();
     Ok(window.with_webview(move |page| {
-        let page = page.inner();
-        if let Some(settings) = WebViewExt::settings(&page) {
-            settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
-        }
-        report(let_shrink(&bar, &page));
-        pass_on_wheel(bar, &page);
+        report(let_shrink(&bar, &page.inner()));
+        draw_without_opengl(bar, &page.inner());
     })?)
 }
 
@@ -79,15 +74,19 @@ fn let_shrink(bar: &WebviewWindow, page: &WebView) -> Result<()> {
     Ok(())
 }
 
-/// WebKit drops the wheel's events once OpenGL is turned off for a page that was made with it.
-fn pass_on_wheel(bar: WebviewWindow, page: &WebView) {
+/// Dots and text gain nothing from OpenGL, which costs some 50 MB and delays a window's first frame.
+fn draw_without_opengl(window: WebviewWindow, page: &WebView) {
+    if let Some(settings) = WebViewExt::settings(page) {
+        settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
+    }
+    // WebKit drops the wheel's events once OpenGL is turned off for a page that was made with it.
     page.connect_scroll_event(move |_, event| {
         let notches = match event.direction() {
             ScrollDirection::Up => -1.0,
             ScrollDirection::Down => 1.0,
             _ => event.delta().1,
         };
-        report(PageEvent::Wheel(notches).send(bar.app_handle()));
+        report(PageEvent::Wheel(notches).send(window.app_handle()));
         Propagation::Stop
     });
 }
@@ -140,7 +139,11 @@ pub fn make_inbox(
     build: fn(WebviewWindowBuilder<Wry, AppHandle>) -> Result<WebviewWindow>,
 ) -> Result<()> {
     let app = bar.app_handle().clone();
-    Ok(bar.with_webview(move |page| report(build(begin(&app).with_related_view(page.inner())).map(drop)))?)
+    let make = move |beside: WebView| -> Result<()> {
+        let inbox = build(begin(&app).with_related_view(beside))?;
+        Ok(inbox.clone().with_webview(move |page| draw_without_opengl(inbox, &page.inner()))?)
+    };
+    Ok(bar.with_webview(move |page| report(make(page.inner())))?)
 }
 
 /// A window manager keeps the focus from a window that asks for it with an older time than the user's last key.
