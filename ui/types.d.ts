@@ -102,7 +102,8 @@ export type Detail = { folder: string, terminal: string, resume_command: string 
 export type Distance = {
   /** An example is `origin/trunk`. */ name: string, ahead: number, behind: number, };
 export type Draft = { text: string,
-  /** The conversation that it was written to. */ session_id: string, };
+  /** The conversation that it was written to. */ session_id: string,
+  /** The request that it was written for, or empty for a reply. */ request: string, };
 export type DrawnCard = { card: Card,
   /** The card's answer, rendered. */ answer: Array<Piece>,
   /** Each request that is in Markdown, rendered, by its id. */ plans: { [key in string]: Array<Piece> },

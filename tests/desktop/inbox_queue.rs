@@ -129,6 +129,28 @@ fn a_held_key_answers_one_request_and_a_card_never_changes_its_own() {
 }
 
 #[test]
+fn a_reason_for_denying_does_not_become_a_prompt_unasked() {
+    let screen = answering_screen();
+    let (sandbox, sessions) = (&screen.sandbox, Sessions::start(&screen, 1));
+    let agent = &sessions.agents[0];
+    let replies = agent.listen(sandbox);
+    agent.ask(sandbox, permission("make"));
+    let inbox = open_inbox(&screen, &sessions.app);
+    inbox.find("button", "Deny").is(ENABLED);
+    screen.press("ctrl+r");
+    screen.type_text("Not there.");
+    agent.hook(bash("PostToolUse", "make"));
+    sandbox.wait_for_replies(&agent.tty);
+    inbox.lacks("group", "Request");
+    inbox.find("textbox", "Reply").is(":focus");
+    screen.press("Return");
+    inbox.find("alert", "You wrote this for something else*");
+    assert!(replies.try_recv().is_err());
+    screen.press("Return");
+    wait_eq(|| Vec::from_iter(replies.try_iter().map(|mut reply| reply["text"].take())), ["Not there."]);
+}
+
+#[test]
 fn a_long_request_is_allowed_only_once_its_end_has_shown() {
     let screen = answering_screen();
     let (sandbox, sessions) = (&screen.sandbox, Sessions::start(&screen, 1));

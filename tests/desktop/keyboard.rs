@@ -4,6 +4,7 @@ use std::process::Stdio;
 
 use dotbar_rig::events::*;
 use dotbar_rig::{Started, wait_eq, wait_for, wait_until};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 
 use crate::harness::*;
 
@@ -140,6 +141,27 @@ fn keys_for_an_inbox_that_cannot_open_reach_no_terminal_and_the_keyboard_comes_b
         Some(screen.sandbox.read("keys")).filter(|keys| keys.ends_with('.'))
     });
     assert_eq!(keys.trim_matches('.'), "");
+}
+
+#[test]
+fn a_suspended_app_does_not_freeze_the_keyboard_and_has_its_shortcuts_again_afterwards() {
+    let screen = connected_screen();
+    let (_tab, agent) = screen.sandbox.agent("claude");
+    agent.hook(permission("make"));
+    let _terminal = Terminal::open(&screen);
+    let app = App::start(&screen);
+    screen.shows_color(BAR, LIGHTBLUE);
+    screen.has_keyboard(TERMINAL);
+    let pid = Pid::from_child(&app.process.0);
+    kill_process(pid, Signal::TSTP).unwrap();
+    waitpid(Some(pid), WaitOptions::UNTRACED).unwrap();
+    screen.press("ctrl+alt+p period");
+    wait_until("the key", || screen.sandbox.read("keys").ends_with('.'));
+    kill_process(pid, Signal::CONT).unwrap();
+    wait_for("the Inbox", || {
+        screen.press("ctrl+alt+p");
+        screen.window(INBOX)
+    });
 }
 
 #[test]

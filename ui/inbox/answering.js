@@ -66,7 +66,7 @@ export class Answering {
     if (!sending.has(this.#held?.request.id ?? "")) this.#held = hold(this.#held, this.#open, document.hasFocus());
     this.#drawBox();
     const canReply = !this.box && Boolean(drawn?.card.can_reply);
-    const purpose = this.box?.purpose ?? { label: "Reply", send: (draft) => this.#reply(draft) };
+    const purpose = this.box?.purpose ?? { label: "Reply", request: "", send: (draft) => this.#reply(draft) };
     const shown = { key: entry.key, sessionId: drawn?.card.session_id, purpose };
     writing.show(entry.group === "past" ? null : { ...shown, isOffered: canReply || Boolean(this.box?.purpose) });
     const turnOn = () => button("Turn on answers…", () => invoke("open_connect"), { className: "link" });

@@ -133,7 +133,7 @@ export class RequestBox {
 
   /** @type {(label: string, send: (text: string) => Promise<boolean>) => () => void} */
   #lendField = (label, send) => () => {
-    this.purpose = { label, send: async ({ text }) => this.#takesAnswers && send(text) };
+    this.purpose = { label, request: this.request.id, send: async ({ text }) => this.#takesAnswers && send(text) };
     this.host.write();
   };
 
@@ -198,7 +198,11 @@ export class RequestBox {
     const note = (/** @type {string | null} */ text) => element("span", { className: "note", role: "status" }, text);
     const more = next(`${others} more`, "aside dim");
     if (isGone) {
-      fill(this.#controls, note("Answered in the tab, or withdrawn."), next("Show the next request", "button main"));
+      fill(
+        this.#controls,
+        note("Answered in the tab, or changed since."),
+        next("Show the next request", "button main"),
+      );
     } else if (!request.answerable) {
       const jump = button("Answer in the tab", host.jump, { className: "button main" });
       jump.append(keyCap("↵"));

@@ -1,11 +1,11 @@
 // The card's one text field. It holds a reply, unless a request has borrowed it for a reason or an answer.
 
 import { invoke } from "../backend.js";
-import { byId, drawIfChanged, element } from "../dom.js";
+import { byId, drawIfChanged, element, setText } from "../dom.js";
 import { keyCap } from "./layout.js";
 
 /** @import { Draft } from "../types" */
-/** @typedef {{ label: string, send: (draft: Draft) => Promise<boolean> }} Purpose `send` says if the text was taken. */
+/** @typedef {{ label: string, request: string, send: (draft: Draft) => Promise<boolean> }} Purpose `send` says if the text was taken. */
 /** @typedef {{ key: string, sessionId?: string, purpose: Purpose, isOffered: boolean }} Shown */
 
 export const field = /** @type {HTMLTextAreaElement} */ (byId("words"));
@@ -31,8 +31,8 @@ function draw() {
   if (!shown) return;
   const [{ label }, isSending] = [shown.purpose, sending.has(shown.key)];
   Object.assign(field, { ariaLabel: label, placeholder: `${label}…`, readOnly: isSending });
-  const hint = () => (hasFocus ? [element("span", "", "Send"), keyCap("↵")] : [keyCap("r")]);
-  drawIfChanged("writing-keys", [hasFocus, isSending], () => (isSending ? ["Sending…"] : hint()));
+  const hint = () => (hasFocus ? [element("span", "", label), keyCap("↵")] : [keyCap("r")]);
+  drawIfChanged("writing-keys", [hasFocus, isSending, label], () => (isSending ? ["Sending…"] : hint()));
   field.style.height = "0";
   field.style.height = `${field.scrollHeight}px`;
 }
@@ -62,6 +62,10 @@ async function send() {
   const draft = drafts.get(shown?.key ?? "");
   if (!shown || !draft?.text.trim() || sending.has(shown.key)) return;
   const { key, sessionId, purpose } = shown;
+  if (draft.request !== purpose.request) {
+    keep(key, { ...draft, request: purpose.request });
+    return setText("refusal", `You wrote this for something else. Press Enter again to send it as “${purpose.label}”.`);
+  }
   sending.add(key);
   draw();
   const isTaken = await purpose.send(draft);
@@ -73,8 +77,8 @@ async function send() {
 
 field.addEventListener("input", () => {
   if (!shown) return;
-  const session_id = drafts.get(shown.key)?.session_id ?? shown.sessionId ?? "";
-  keep(shown.key, field.value ? { text: field.value, session_id } : null);
+  const begun = drafts.get(shown.key) ?? { session_id: shown.sessionId ?? "", request: shown.purpose.request };
+  keep(shown.key, field.value ? { ...begun, text: field.value } : null);
   draw();
 });
 field.addEventListener("keydown", (event) => {

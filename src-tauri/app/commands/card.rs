@@ -76,6 +76,8 @@ pub struct Draft {
     text: String,
     /// The conversation that it was written to.
     session_id: String,
+    /// The request that it was written for, or empty for a reply.
+    request: String,
 }
 
 /// The app keeps them, by session, since both windows show them and the panel's page ends when it closes.

@@ -9,8 +9,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
+use rustix::process::{Signal, getpid, kill_process};
 use tauri::AppHandle;
 use tauri_plugin_global_shortcut::{Code, Modifiers, Shortcut};
+use tokio::signal::unix::{SignalKind, signal};
 use x11rb::CURRENT_TIME;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
@@ -87,6 +89,8 @@ impl Keyboard {
         });
         let (listener, app) = (keyboard.clone(), app.clone());
         std::thread::Builder::new().spawn(move || listener.listen(&app)).ok()?;
+        let suspended = keyboard.clone();
+        tauri::async_runtime::spawn(async move { report(suspended.let_go_while_suspended().await) });
         Some(keyboard)
     }
 
@@ -112,6 +116,34 @@ impl Keyboard {
                 report(self.thaw());
             }
         }
+    }
+
+    /// After Ctrl-Z nobody would thaw the keyboard, so a shortcut would freeze it for the whole desktop.
+    async fn let_go_while_suspended(&self) -> Result<()> {
+        let mut asked = signal(SignalKind::from_raw(Signal::TSTP.as_raw()))?;
+        while asked.recv().await.is_some() {
+            self.ungrab_all()?;
+            self.display.ungrab_keyboard(CURRENT_TIME)?.check()?;
+            let mut continued = signal(SignalKind::from_raw(Signal::CONT.as_raw()))?;
+            kill_process(getpid(), Signal::STOP)?;
+            continued.recv().await;
+            self.bindings.lock().iter().for_each(|bound| report(self.grab(bound)));
+        }
+        Ok(())
+    }
+
+    fn grab(&self, &Binding { key, modifiers, .. }: &Binding) -> Result<()> {
+        // To X, Caps Lock and Num Lock are modifiers too.
+        for locks in [ModMask::default(), ModMask::LOCK, ModMask::M2, ModMask::LOCK | ModMask::M2] {
+            self.display
+                .grab_key(false, self.root, modifiers | locks, key, GrabMode::ASYNC, GrabMode::SYNC)?
+                .check()?;
+        }
+        Ok(())
+    }
+
+    fn ungrab_all(&self) -> Result<()> {
+        Ok(self.display.ungrab_key(Grab::ANY, self.root, ModMask::ANY)?.check()?)
     }
 
     fn thaw(&self) -> Result<()> {
@@ -169,7 +201,6 @@ pub fn hold_keys_for(title: &'static str, is_ready: impl Fn() -> bool + Send + '
 
 pub fn take_key(app: &AppHandle, shortcut: Shortcut, press: fn(&AppHandle)) -> Result<()> {
     let keyboard = KEYBOARD.get_or_init(|| Keyboard::connect(app)).as_ref().context("there is no X display")?;
-    let Keyboard { display, root, .. } = &**keyboard;
     let held = MODIFIERS.into_iter().filter(|(modifier, _)| shortcut.mods.contains(*modifier));
     let (key, modifiers) =
         (keyboard.key_for(shortcut.key)?, held.fold(ModMask::default(), |all, (_, mask)| all | mask));
@@ -177,18 +208,16 @@ pub fn take_key(app: &AppHandle, shortcut: Shortcut, press: fn(&AppHandle)) -> R
         !keyboard.bindings.lock().iter().any(|bound| (bound.key, bound.modifiers) == (key, modifiers)),
         "it is bound already"
     );
-    // To X, Caps Lock and Num Lock are modifiers too.
-    for locks in [ModMask::default(), ModMask::LOCK, ModMask::M2, ModMask::LOCK | ModMask::M2] {
-        display.grab_key(false, *root, modifiers | locks, key, GrabMode::ASYNC, GrabMode::SYNC)?.check()?;
-    }
-    keyboard.bindings.lock().push(Binding { key, modifiers, press });
+    let binding = Binding { key, modifiers, press };
+    keyboard.grab(&binding)?;
+    keyboard.bindings.lock().push(binding);
     Ok(())
 }
 
 pub fn release_keys(_app: &AppHandle) -> Result<()> {
     let Some(Some(keyboard)) = KEYBOARD.get() else { return Ok(()) };
     keyboard.bindings.lock().clear();
-    Ok(keyboard.display.ungrab_key(Grab::ANY, keyboard.root, ModMask::ANY)?.check()?)
+    keyboard.ungrab_all()
 }
 
 #[cfg(test)]

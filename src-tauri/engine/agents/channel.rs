@@ -1,6 +1,7 @@
 //! How an agent is answered without typing into its tab. The rules that hold for all agents are in `inbox`.
 
 use std::path::Path;
+use std::time::Instant;
 
 use serde_json::Value;
 
@@ -24,6 +25,8 @@ pub struct Reach<'a> {
     pub facts: &'a Facts,
     /// The daemon or worker that runs the session, if the tab only shows it.
     pub daemon: Option<ProcessId>,
+    /// After this no answer or reply may be sent any more. A [`Line`] has a time limit of its own.
+    pub until: Instant,
     /// The `status hook --wait` that told of the request in hand, while it waits.
     pub hook: Option<&'a dyn Line>,
     /// The `status listen` that the session's process keeps.

@@ -95,7 +95,12 @@ impl Request {
     pub fn of_dialog(dialog: &Dialog) -> Self {
         let kind = if dialog.need == Need::Question { RequestKind::Question } else { RequestKind::Permission };
         let text = if dialog.detail.is_empty() { &dialog.brief } else { &dialog.detail };
-        Self { kind, text: text.clone(), ..Self::default() }.for_tab_only("Only its tab shows all of this request.")
+        Self { kind, text: text.clone(), ..Self::default() }.in_part()
+    }
+
+    /// What is not shown whole cannot be allowed.
+    pub fn in_part(self) -> Self {
+        self.for_tab_only("Only its tab shows all of this request.")
     }
 
     pub fn of_questions(questions: Vec<Question>) -> Self {

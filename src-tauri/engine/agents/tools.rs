@@ -72,6 +72,10 @@ impl<'a> ToolCall<'a> {
         if !self.given_id.is_empty() {
             return text::hash(self.given_id.bytes());
         }
+        // Calls of a server's tool, or reads of one file, may ask side by side, and differ in any field.
+        if self.name.starts_with("mcp__") || self.name == "Read" {
+            return text::hash(self.name.bytes().chain(self.input.to_string().bytes()));
+        }
         text::hash(self.name.bytes().chain(self.subject().bytes()))
     }
 

@@ -201,7 +201,7 @@ fn events(engine: &Engine, tab: &Tab, session: &Session, report: &mut Checks) {
                 report.flag(Level::Warning, subject, format!("{name}: {}", obstacle.finding), obstacle.remedy);
             }
         }
-        _ if observed.evidence == Evidence::Nothing && facts.start.has_hooks() => {
+        _ if observed.evidence == Evidence::Nothing && facts.start.connected => {
             let finding = format!("{name} has given no sign that it is at its prompt");
             let remedy = "if it is, start it again without any flag that turns hooks or extensions off";
             report.flag(Level::Warning, subject, finding, remedy);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::held::Held;
+use super::held::{Held, is_fresh};
 use super::open::{self, OpenRequest};
 use super::session_of;
 use super::shown::visible;
@@ -17,8 +17,8 @@ use crate::status::{Given, Stamp};
 use crate::tabs::{self, Timeouts};
 use crate::{Engine, Error, Result, clock, refusal};
 
-/// A hook saves its dialog first, and tells what it asks within this time.
-const TELLING_MS: i64 = 1000;
+/// A channel starts nothing later than this, so that its outcome comes while the caller still waits.
+const STARTING: Duration = Duration::from_secs(8);
 /// How long an agent has to close a dialog after its hook gave the decision.
 const CLOSING: Duration = Duration::from_secs(5);
 const LOOK_AGAIN: Duration = Duration::from_millis(15);
@@ -56,17 +56,18 @@ pub struct Answering<'a> {
     engine: &'a Engine,
     held: &'a Held,
     session: Session,
+    until: Instant,
 }
 
 impl<'a> Answering<'a> {
     pub fn new(engine: &'a Engine, held: &'a Held, owner: ProcessId) -> Result<Self> {
+        let until = Instant::now() + STARTING;
         loop {
             let session = session_of(engine, owner)?;
-            let is_on_its_way =
-                |at: Stamp| (0..TELLING_MS).contains(&(clock::now().ms - at.ms)) && !held.was_told(owner, at);
+            let is_on_its_way = |at: Stamp| is_fresh(at) && !held.was_told(owner, at);
             let is_local = session.remote_place().is_none();
             if !(is_local && session.facts.open_dialogs().iter().any(|(_, dialog)| is_on_its_way(dialog.at))) {
-                return Ok(Self { engine, held, session });
+                return Ok(Self { engine, held, session, until });
             }
             sleep(LOOK_AGAIN);
         }
@@ -86,6 +87,7 @@ impl<'a> Answering<'a> {
             running,
             facts,
             daemon: *daemon,
+            until: self.until,
             hook: hook.as_deref().map(|line| line as &dyn Line),
             listener: listener.as_deref().map(|line| line as &dyn Line),
         };

@@ -17,7 +17,7 @@ use crate::{Engine, Error, Result, refusal};
 
 const LISTING: Duration = Duration::from_secs(8);
 /// This is longer than the supervisor waits for any agent.
-const ANSWERING: Duration = Duration::from_secs(18);
+const ANSWERING: Duration = Duration::from_secs(22);
 const NO_SUPERVISOR: &str = "Answers and replies need the app or `status watch`, and neither is running.";
 
 pub struct Requests {

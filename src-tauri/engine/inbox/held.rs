@@ -11,7 +11,14 @@ use crate::agents::request::Request;
 use crate::process::ProcessId;
 use crate::sessions::Session;
 use crate::status::Stamp;
-use crate::{Result, refusal};
+use crate::{Result, clock, refusal};
+
+/// A hook saves its dialog, and tells what it asks, within this time.
+const TELLING_MS: i64 = 1000;
+
+pub fn is_fresh(asked_at: Stamp) -> bool {
+    (0..TELLING_MS).contains(&(clock::now().ms - asked_at.ms))
+}
 
 struct Told {
     owner: ProcessId,
@@ -77,7 +84,8 @@ impl Held {
     pub fn sweep(&self, sessions: &[&Session]) {
         self.listeners.lock().retain(|(_, line)| line.is_open());
         self.told.lock().retain(|told| match sessions.iter().find(|session| session.owner.process.id == told.owner) {
-            // The supervisor may not have read the record that this hook wrote.
+            // The supervisor may not have read the record that this hook wrote, though it has that of a later one.
+            _ if is_fresh(told.at) => true,
             Some(session) => session.facts.hooks.heard_at < Some(told.at) || session.facts.is_dialog_open(told.at),
             None => told.owner.alive().is_some(),
         });

@@ -14,7 +14,7 @@ use super::answering::{Answering, Listing};
 use super::caller::bar_peer;
 use super::held::Held;
 use super::wire::{Call, Connection, Outcome, socket_path};
-use crate::process::Pid;
+use crate::process::{Kernel, Pid, Table};
 use crate::sessions::Session;
 use crate::{Doing, Engine, Error, Result, files, socket};
 
@@ -80,7 +80,10 @@ fn serve(stream: UnixStream, peer: Option<Pid>, held: &Held) -> io::Result<()> {
             Ok(())
         }
         Call::Listen { host } => {
-            held.add_listener(host, connection);
+            // Nobody else may take what is meant for that process.
+            if peer.and_then(|pid| Kernel.process(pid)).is_some_and(|peer| peer.parent == host.pid) {
+                held.add_listener(host, connection);
+            }
             Ok(())
         }
         Call::Confirm(confirmation) => {

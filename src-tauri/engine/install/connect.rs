@@ -265,8 +265,7 @@ fn tabs_to_restart(engine: &Engine, agents: &[&dyn Agent], running: Vec<Running>
     };
     let sessions =
         engine.owners().settle(running).into_iter().filter(needs_restart).map(|tab| sessions::of_tab(engine, &tab));
-    let unhooked =
-        sessions.filter(|session| !session.facts.start.has_hooks() && session.facts.hooks.heard_at.is_none());
+    let unhooked = sessions.filter(|session| !session.facts.start.connected && session.facts.hooks.heard_at.is_none());
     let tabs = Vec::from_iter(unhooked.map(|session| {
         let tty = session.tty.as_ref().map_or("", |tty| tty.as_str());
         format!("{tty} ({}, {})", session.owner.agent.display_name(), session.facts.name())

@@ -227,7 +227,7 @@ impl Thread {
             EventKind::Asked(dialog) => {
                 Latest::insert(&mut self.dialogs, at, dialog.clone(), CALLS_KEPT);
                 let approved = dialog.detail.strip_prefix("Allow ").unwrap_or_default();
-                ((is_main && !dialog.detail.is_empty()).then(|| TurnStep::Working(approved.to_owned())), false)
+                (is_main.then(|| TurnStep::Working(approved.to_owned())), false)
             }
             // An end can trail the end of its turn, so it starts nothing.
             EventKind::ToolEnded { call } => {

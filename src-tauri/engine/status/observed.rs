@@ -147,13 +147,7 @@ impl Facts {
 
     fn dialog(&self) -> Option<Observed> {
         if let Some((_, open)) = self.open_dialog() {
-            let mut observed = Observed::dialog(open.value.need, Some(&open.value), open.at.ms, Evidence::Hook);
-            if observed.detail.is_empty()
-                && let Some(TurnStep::Working(call)) = self.hooks.main.step.as_ref().map(|step| &step.value)
-            {
-                observed.detail = call.split_once(": ").map_or("", |(_, subject)| subject).to_owned();
-            }
-            return Some(observed);
+            return Some(Observed::dialog(open.value.need, Some(&open.value), open.at.ms, Evidence::Hook));
         }
         let Some(Report { state: Reported::Waiting(need), ms }) = self.report else { return None };
         let dialogs = self.hooks.threads().filter_map(|(_, thread)| Some((thread, thread.dialogs.last()?)));

@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Activity, Evidence, Facts, Observed, Stamp};
 
-/// Linux dates a terminal's use only every 8 seconds, so a shorter pause cannot be told from none.
-const STILL_MS: i64 = 11_000;
+/// Linux dates a terminal's use only this often.
+const DATING_MS: i64 = 8000;
+/// A shorter pause cannot be told from none.
+const STILL_MS: i64 = DATING_MS + 3000;
 /// A terminal answers the agent's queries as a turn ends, and that looks like a key.
 const REPLY_MS: i64 = 1000;
 /// How often to look for the key that ends a wait.
@@ -46,8 +48,11 @@ impl Facts {
         let stopped_ms = stopped_ms.or((now_ms - last_ms >= STILL_MS).then_some(last_ms));
         self.screen.drawing = Some(Drawing { since_ms, last_ms, stopped_ms });
 
-        // It draws nothing at a dialog, so drawing that goes on long after the last key is the approved tool's.
-        let is_outlasted = |at: &Stamp| stopped_ms.is_none() && drawn_ms - at.ms.max(typed_ms) > STILL_MS;
+        // It draws nothing at a dialog, so drawing that goes on long after the last key is the approved tool's. With no
+        // key since the dialog, it is a resize or our own paint.
+        let is_outlasted = |at: &Stamp| {
+            stopped_ms.is_none() && typed_ms > at.ms - DATING_MS && drawn_ms - at.ms.max(typed_ms) > STILL_MS
+        };
         if let Some(asked_at) = self.open_dialog().map(|(_, dialog)| dialog.at).filter(is_outlasted) {
             self.approve(asked_at, typed_ms.max(asked_at.ms + 1));
         }
@@ -85,6 +90,24 @@ impl Facts {
             Some(ms) if is_between_calls => look_again(Observed::wait(ms, Evidence::Screen), now_ms + LOOK_MS),
             Some(_) => look_again(observed, now_ms + LOOK_MS),
             None => look_again(observed, (drawing.last_ms + STILL_MS).max(now_ms + LOOK_MS)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::status::{Dialog, EventKind, Need, Queue};
+
+    #[test]
+    fn drawing_approves_a_dialog_only_after_a_key() {
+        for (typed_ms, activity) in [(50_000, Activity::Permission), (101_000, Activity::Working)] {
+            let (brief, detail) = ("Allow".to_owned(), "Allow it".to_owned());
+            let dialog = Dialog { need: Need::Permission, call: None, brief, detail, queue: Queue::Never };
+            let mut facts = Facts::default();
+            facts.apply_event(&EventKind::Asked(dialog).into(), Stamp { ns: 1, ms: 100_000 });
+            [108_000, 115_000].into_iter().for_each(|ms| facts.notice_screen(typed_ms, ms, ms));
+            assert_eq!(facts.observed(115_000).activity, activity);
         }
     }
 }

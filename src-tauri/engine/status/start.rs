@@ -91,11 +91,6 @@ impl Start {
     pub fn at_prompt() -> Self {
         Self { connected: true, is_blocked: false, phase: StartPhase::Ready }
     }
-
-    /// Whether the agent started with our hooks in place.
-    pub fn has_hooks(&self) -> bool {
-        self.connected
-    }
 }
 
 impl Facts {

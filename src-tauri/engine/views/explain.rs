@@ -77,7 +77,7 @@ pub fn explain(engine: &Engine, tab: &Tab) -> Explanation {
             add(Evidence::Settings.name(), format!("{}; {}", obstacle.finding, obstacle.remedy), facts.started_ms);
         }
     }
-    let hooked = if facts.start.has_hooks() { "with" } else { "without" };
+    let hooked = if facts.start.connected { "with" } else { "without" };
     let daemon =
         session.daemon.map(|daemon| format!("; the session runs in process {}", daemon.pid)).unwrap_or_default();
     let owner =

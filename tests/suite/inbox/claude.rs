@@ -52,15 +52,15 @@ fn a_plan_is_approved_as_its_file_was_read_and_edits_then_ask() {
 }
 
 #[test]
-fn two_reads_that_ask_together_are_each_answered_and_the_need_stays_until_both_are() {
+fn two_calls_that_ask_together_are_each_answered_and_the_need_stays_until_both_are() {
     let (sandbox, _watch) = with_answers(&["claude"]);
     let (tab, agent) = sandbox.agent("claude");
-    for order in [[0, 1], [1, 0]] {
-        let calls = ["/etc/one", "/etc/two"].map(|path| asks("Read", json!({"file_path": path})));
+    for (tool, field, order) in [("Read", "file_path", [0, 1]), ("mcp__forge__get", "issue", [1, 0])] {
+        let calls = ["/etc/one", "/etc/two"].map(|path| asks(tool, json!({field: path})));
         calls.iter().for_each(|call| agent.hook(event("PreToolUse", call.clone())));
         let asked = [0, 1].map(|index| {
             let asking = agent.ask(&sandbox, calls[index].clone());
-            (asking, sandbox.request(&tab.tty, calls[index]["tool_input"]["file_path"].as_str().unwrap()))
+            (asking, sandbox.request(&tab.tty, calls[index]["tool_input"][field].as_str().unwrap()))
         });
         for (index, activity) in order.into_iter().zip(["permission", "working"]) {
             answer(&sandbox, &tab.tty, &asked[index].1, &["allow"]).ok();
@@ -104,6 +104,9 @@ fn a_reply_is_refused_where_claude_would_not_run_it() {
     let replies = agent.listen(&sandbox);
     sandbox.wait_for_replies(&tab.tty);
     reply("/clear").refused("starts with /");
+    write_session_file(&sandbox, &agent, json!({"status": "waiting", "waitingFor": "dialog open"}));
+    reply("Hello.").refused("A menu is open");
+    write_session_file(&sandbox, &agent, json!({"status": "idle"}));
     reply("Hello.").ok();
     wait_eq(|| Vec::from_iter(replies.try_iter().map(|mut reply| reply["text"].take())), ["Hello."]);
 }

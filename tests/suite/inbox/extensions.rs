@@ -34,6 +34,14 @@ fn opencode_shows_all_of_a_call_and_no_tool_passes_for_a_shell() {
         assert_eq!(crate::fields(&request, "heading folder text"), format!("Wants to {shown}"));
         opencode.answer(&request, &["allow"]).ok();
     }
+    for (permission, told, call) in [
+        ("edit", json!({"files": [{"filePath": "/p/a"}]}), json!({})),
+        ("db_drop", json!({}), json!({"isUntold": true})),
+    ] {
+        opencode.call(json!(["askFor", permission, told, call]));
+        opencode.answer(&sandbox.request(&opencode.tab.tty, "Wants"), &["allow"]).refused("Only its tab shows all");
+        opencode.settle_in_tab();
+    }
 }
 
 #[test]

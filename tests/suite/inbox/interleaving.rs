@@ -63,7 +63,7 @@ impl Desk<'_> {
             let listed = self.agents[session].card()["requests"][0].take();
             listed["id"] == *id && listed["answerable"] == true
         };
-        let message = format!("answer {}", self.given.len());
+        let message = format!("answer {}", self.taken + self.refused);
         let (how, verdict) = match self.random.below(2) {
             0 => (vec!["allow"], "allow".to_owned()),
             _ => (vec!["deny", "--message", &message], format!("deny: {message}")),
@@ -84,6 +84,10 @@ impl Desk<'_> {
             self.taken += 1;
         } else {
             assert!(!must_arrive, "an answer to an open request was refused");
+            // What was refused must not arrive either, unless the supervisor died before it could say so.
+            if may_arrive && self.watch.is_some() {
+                self.given.pop();
+            }
             self.refused += 1;
         }
     }

@@ -8,6 +8,7 @@ use super::Claude;
 use crate::agents::Payload;
 use crate::agents::channel::{Channel, Possible, Reach};
 use crate::agents::request::{Answer, PlanMode, Question, Request, RequestKind};
+use crate::status::Reported;
 use crate::{Error, Result, refusal};
 
 /// Without one of these, Claude Code would go back to the mode that it had before planning, whichever that was.
@@ -81,6 +82,10 @@ impl Channel for Claude {
     }
 
     fn can_reply(&self, reach: &Reach) -> Possible {
+        // The text would wait under the menu, which may lead to another conversation.
+        if reach.facts.report().is_some_and(|report| report.state == Reported::Dialog) {
+            return Err("A menu is open in its tab.");
+        }
         reach.listener.map(drop).ok_or(NO_PLUGIN)
     }
 

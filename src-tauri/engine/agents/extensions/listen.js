@@ -9,6 +9,7 @@ import { program } from "./send.js";
  * @property {(delivery: Delivery) => Promise<unknown>} take It fails with the cause.
  */
 
+const RESTART_MS = 1000;
 const TAKERS = Symbol.for("dotbar.takers");
 
 /**
@@ -30,6 +31,8 @@ function startListener(takers) {
     // The listener must not keep the agent from exiting.
     Reflect.get(handle, "unref")?.call(handle);
   }
+  // One that ends by itself has nothing to listen for.
+  child.on("exit", (_code, signal) => signal && setTimeout(() => startListener(takers), RESTART_MS).unref());
   /** @param {string} line */
   async function hear(line) {
     /** @type {Delivery} */

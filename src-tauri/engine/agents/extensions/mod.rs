@@ -14,7 +14,8 @@ const SENDER: &str = include_str!("send.js");
 const LISTENER: &str = include_str!("listen.js");
 /// With answers off, this stands in for an agent's `answers.js`.
 const NO_ANSWERS: &str = "function takeAnswers() {}\n";
-const NOT_LISTENING: &str = "It was started before answers were turned on. Start it again, or use its tab.";
+const NOT_LISTENING: &str =
+    "Dotbar's extension is not listening there. If it began before answers were on, start it again.";
 
 /// `answers` is the source of the extension's `takeAnswers`.
 pub fn wires(target: &WiringTarget, subfolder: &str, source: &str, answers: &str) -> Vec<Wire> {

@@ -27,7 +27,7 @@ export const Dotbar = async ({ client, directory }) => {
   const contexts = new Map();
   /** The session that the user last prompted. Any other that runs counts as its subagent. */
   let front = "";
-  /** @type {Map<string | undefined, {name: string, args: object}>} A request names its call, but not all that it would do. */
+  /** @type {Map<string, {name: string, args: object}>} A request names its call, but not all that it would do. */
   const calls = new Map();
   const noteForAnswers = takeAnswers(client, directory, {
     isKnown: (id) => id === front || sessions.has(id),
@@ -68,7 +68,11 @@ export const Dotbar = async ({ client, directory }) => {
     } else if (FORWARDED.test(type)) {
       const answer = answers.get(sessionID);
       if (type === "session.idle") answers.delete(sessionID);
-      tell(type, sessionID || front, { ...properties, answer, call: calls.get(properties?.tool?.callID) });
+      tell(type, sessionID || front, {
+        ...properties,
+        answer,
+        call: calls.get(`${sessionID} ${properties?.tool?.callID}`),
+      });
     }
   }
 
@@ -95,12 +99,12 @@ export const Dotbar = async ({ client, directory }) => {
      * @param {{args: object}} output
      */
     "tool.execute.before": async ({ tool, sessionID, callID }, output) => {
-      calls.set(callID, { name: tool, args: output?.args });
+      calls.set(`${sessionID} ${callID}`, { name: tool, args: output?.args });
       tell("tool.execute.before", sessionID, { tool, callID, args: output?.args });
     },
     /** @param {Call} call */
     "tool.execute.after": async ({ sessionID, callID }) => {
-      calls.delete(callID);
+      calls.delete(`${sessionID} ${callID}`);
       tell("tool.execute.after", sessionID, { callID });
     },
   };

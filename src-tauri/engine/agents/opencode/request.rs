@@ -9,7 +9,11 @@ pub fn of_event(payload: &Payload) -> Option<Request> {
     // The id becomes a part of an address.
     let is_id = |id: &&str| !id.is_empty() && id.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     let id = payload.0["id"].as_str().filter(is_id)?;
-    let request = if payload.event_name() == "question.asked" { question(payload) } else { permission(payload) };
+    let request = match payload.event_name() {
+        "question.asked" => question(payload),
+        _ if payload.0.get("tool").is_some() && payload.0.get("call").is_none() => permission(payload).in_part(),
+        _ => permission(payload),
+    };
     Some(Request { handle: json!({"id": id, "thread": payload.id("/agent_id")}), ..request })
 }
 

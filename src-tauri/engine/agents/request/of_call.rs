@@ -63,12 +63,16 @@ impl Request {
 
     /// `files` has a heading and a unified diff for each. The lines above a diff's first hunk only repeat its path.
     pub fn of_diffs(files: &[(String, &str)]) -> Self {
+        let hunks = |diff: &str| Some(format!("\n{diff}").split_once("\n@@ ")?.1.trim_end_matches('\n').to_owned());
         let one = |(heading, diff): &(String, &str)| {
-            let hunks = diff.find("\n@@ ").map_or("", |start| diff[start..].trim_end_matches('\n'));
-            format!("@@ {}{hunks}", heading.replace('\n', "\\n"))
+            let heading = format!("@@ {}", heading.replace('\n', "\\n"));
+            [heading].into_iter().chain(hunks(diff)).collect::<Vec<_>>().join("\n@@ ")
         };
         let wish = if files.len() == 1 { "edit a file" } else { "edit files" }.to_owned();
-        Self { wish, form: TextForm::Diff, text: Vec::from_iter(files.iter().map(one)).join("\n"), ..Self::default() }
+        let text = Vec::from_iter(files.iter().map(one)).join("\n");
+        let request = Self { wish, form: TextForm::Diff, text, ..Self::default() };
+        let is_whole = !files.is_empty() && files.iter().all(|(_, diff)| hunks(diff).is_some());
+        if is_whole { request } else { request.in_part() }
     }
 
     /// Each field is a line of the text.

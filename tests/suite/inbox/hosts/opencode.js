@@ -51,7 +51,7 @@ const plugin = await Dotbar({ directory: process.cwd(), client: { _client: { get
 function askFor(permission, metadata, call, child) {
   const [sessionID, callID] = [child ?? "root", `call_${verdicts.length}`];
   if (child) fire("session.created", { info: { id: child, parentID: "root" } });
-  plugin["tool.execute.before"]({ tool: call.tool, sessionID, callID }, { args: call.args });
+  if (!call.isUntold) plugin["tool.execute.before"]({ tool: call.tool, sessionID, callID }, { args: call.args });
   raise("permission", sessionID, { permission, metadata, patterns: call.patterns ?? ["*"], tool: { callID } });
 }
 

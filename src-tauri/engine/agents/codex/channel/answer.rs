@@ -24,6 +24,7 @@ pub fn give(client: &mut Client, facts: &Facts, request: &Request, answer: &Answ
     if !listed::requests(client, facts)?.contains(request) {
         return Err(refusal!("that request was settled or has changed"; "look at the session again"));
     }
+    client.check_time()?;
     let Answer::Deny { message: Some(text) } = answer else { return settle(client, facts, request, answer) };
     // A denial carries no words. These wait in the turn, and reach the model together with it.
     let turn = &request.handle["params"]["turnId"];

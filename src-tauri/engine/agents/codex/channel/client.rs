@@ -42,6 +42,7 @@ pub struct Client {
     socket: WebSocket<UnixStream>,
     thread: String,
     calls: u32,
+    until: Instant,
     is_subscribed: bool,
     /// The daemon's requests and notifications about the thread, oldest first.
     pub heard: Vec<Value>,
@@ -52,7 +53,7 @@ fn broken(cause: impl ToString) -> Error {
 }
 
 impl Client {
-    pub fn connect(link: &Path, thread: &str) -> Result<Self> {
+    pub fn connect(link: &Path, thread: &str, until: Instant) -> Result<Self> {
         // The link leads into /tmp, and may itself be too long for a socket's address.
         let path = files::real_path(link);
         socket::check_folder(files::folder_of(&path))?;
@@ -62,11 +63,21 @@ impl Client {
             tungstenite::HandshakeError::Interrupted(_) => silent(),
             tungstenite::HandshakeError::Failure(cause) => broken(cause),
         })?;
-        let mut client = Self { socket, thread: thread.to_owned(), calls: 0, is_subscribed: false, heard: Vec::new() };
+        let mut client =
+            Self { socket, thread: thread.to_owned(), calls: 0, until, is_subscribed: false, heard: Vec::new() };
         let about = json!({"name": CLIENT_NAME, "version": env!("CARGO_PKG_VERSION")});
         client.exchange("initialize", json!({"clientInfo": about, "capabilities": {"experimentalApi": true}}))??;
         client.send(&json!({"method": "initialized"}))?;
         Ok(client)
+    }
+
+    /// The user must not be told of a failure while what they said is still on its way.
+    pub fn check_time(&self) -> Result<()> {
+        if Instant::now() < self.until {
+            Ok(())
+        } else {
+            Err(refusal!("Codex's daemon was too slow, so nothing was sent"))
+        }
     }
 
     pub fn send(&mut self, message: &Value) -> Result<()> {

@@ -84,8 +84,7 @@ fn request(asked: &Value, items: &[Value], facts: &Facts) -> Request {
     } else if WIDER.iter().any(|name| !params[name].is_null()) {
         request.for_tab_only("It asks for more than this one step, so only its tab can answer it.")
     } else if request.text.is_empty() || request.text.len() > TEXT_LIMIT {
-        Request { text: text::headline(&request.text), ..request }
-            .for_tab_only("Only its tab shows all of this request.")
+        Request { text: text::headline(&request.text), ..request }.in_part()
     } else {
         request
     }

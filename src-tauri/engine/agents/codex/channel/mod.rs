@@ -38,7 +38,7 @@ fn check_daemon(reach: &Reach) -> Possible {
 }
 
 fn connect(reach: &Reach) -> Result<Client> {
-    Client::connect(&reach.folder.join(DAEMON_SOCKET), reach.facts.session_id())
+    Client::connect(&reach.folder.join(DAEMON_SOCKET), reach.facts.session_id(), reach.until)
 }
 
 /// Waits for a request whose hook has only just told of it.

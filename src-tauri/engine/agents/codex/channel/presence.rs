@@ -56,10 +56,15 @@ impl Presence {
         Self { rests_since_ms: None, ..self }
     }
 
-    pub fn check(&self) -> Possible {
+    /// This is certain, where the rest of [`Self::check`] only suspects.
+    pub fn has_left(&self) -> bool {
         let own_lock = self.folder.join(LIVE_THREADS).join(format!("{}.lock", self.thread));
         let opened_ms = own_lock.metadata().and_then(|about| about.modified()).map(clock::unix_ms);
-        if self.tab.id.alive().is_none() || !opened_ms.is_ok_and(|ms| ms <= self.prompted_ms) {
+        self.tab.id.alive().is_none() || !opened_ms.is_ok_and(|ms| ms <= self.prompted_ms)
+    }
+
+    pub fn check(&self) -> Possible {
+        if self.has_left() {
             return Err("Its tab has left this conversation since the last prompt, so go on in the tab.");
         }
         let key_ms = self.tab.tty.as_ref().and_then(|tty| tty.last_input_ms()).unwrap_or(i64::MAX);

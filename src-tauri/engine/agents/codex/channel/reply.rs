@@ -25,7 +25,9 @@ pub fn is_untyped_turn(facts: &Facts) -> bool {
 
 pub fn send(mut client: Client, presence: Presence, text: &str) -> Result<()> {
     let input = json!([{"type": "text", "text": text}]);
-    match client.state()? {
+    let state = client.state()?;
+    client.check_time()?;
+    match state {
         ThreadState::Unloaded => Err(refusal!("no tab shows that conversation any more")),
         ThreadState::Asking => Err(refusal!("a request is open, and a reply does not answer it")),
         ThreadState::Resting => {
@@ -56,7 +58,7 @@ fn see_through(mut client: Client, presence: &Presence, id: &Value) -> Result<()
     loop {
         let has_changed = client.hear(LOOK, |message| state_in(message).is_some())?.is_some();
         client.heard.clear();
-        if presence.check().is_err() {
+        if presence.has_left() {
             return client.call("thread/queue/delete", queued).map(drop);
         }
         if !has_changed {
@@ -68,7 +70,7 @@ fn see_through(mut client: Client, presence: &Presence, id: &Value) -> Result<()
         let Some(place) = waiting["data"].as_array().into_iter().flatten().position(|entry| entry["id"] == *id) else {
             return Ok(());
         };
-        if is_stalled && place == 0 && presence.check().is_ok() {
+        if is_stalled && place == 0 && !presence.has_left() {
             // It fails if a turn has begun meanwhile, and the reply then follows that one.
             client.call("thread/queue/start", queued.clone()).ok();
         }
