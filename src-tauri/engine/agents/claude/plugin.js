@@ -70,7 +70,7 @@ export function register(on) {
   let isInteractive = false;
   on("session.start", ($, event, next) => {
     isInteractive = event.isInteractive;
-    if (isInteractive) Promise.all([listen($), measure($)]).catch(() => {});
+    if (isInteractive) listen($).catch(() => {});
     return next(event);
   });
   on("session.measure", ($, event, next) => {
