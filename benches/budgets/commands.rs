@@ -64,6 +64,8 @@ pub fn measure(report: &mut Report) {
     let tmux = sandbox.tmux();
     let (in_pane, _shell) = tmux.agent("claude", "pane");
     let installed = agents::wiring::hook_command(agents::named("claude").unwrap());
+    // With no supervisor, each dialog would leave a process that keeps the title, and those would crowd the next cases.
+    let as_supervisor = sandbox.hold_lock("supervisor");
     let mut times = Times::default();
     for run in 0..RUNS {
         let color = ["purple", "green"][run % 2];
@@ -89,4 +91,10 @@ pub fn measure(report: &mut Report) {
         let ((many, detail), (few, _)) = (crowded.ratio(case, "nothing"), times.ratio(case, "nothing"));
         report.at_most(&format!("{case} at {MANY_TABS} tabs, against {TABS}"), many / few, most, "×", &detail);
     }
+
+    drop(as_supervisor);
+    for tab in &tabs[2..TABS] {
+        times.paint("unsupervised", tab, Job::status(&["hook", "claude"]).stdin(change(0)));
+    }
+    println!("     a dialog's hook with no supervisor takes {:.2} ms", times.median("unsupervised"));
 }

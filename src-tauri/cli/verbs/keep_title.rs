@@ -1,3 +1,4 @@
+use dotbar_engine::process::Pid;
 use dotbar_engine::tabs;
 
 use super::Context;
@@ -6,10 +7,11 @@ use super::Context;
 #[derive(clap::Args)]
 #[command(hide = true)]
 pub struct Args {
-    tty: String,
+    /// The agent that owns the tab
+    pid: Pid,
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    tabs::title::keep(&context.engine, &tabs::named(&context.engine, &args.tty)?);
+    tabs::title::keep(&context.engine, &context.engine.owners().own_tab(args.pid)?);
     Ok(())
 }

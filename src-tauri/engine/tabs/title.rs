@@ -31,7 +31,8 @@ pub(crate) fn keep_if_unsupervised(engine: &Engine, record: &Record) -> Result<(
     }
     let program = process::status_program()?;
     let mut command = Command::new(&program);
-    command.args(["keep-title", record.owner.tty.as_str()]);
+    // A tty would cost it a scan of all processes.
+    command.args(["keep-title", &record.owner.pid.to_string()]);
     // The child shares no pipe and no process group with us, so the agent has nothing to wait for.
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
     let mut child = command.spawn().doing("run", &program)?;
