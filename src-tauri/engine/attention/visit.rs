@@ -14,21 +14,29 @@ fn way_back_path(engine: &Engine) -> PathBuf {
     engine.store.lock_path("way-back")
 }
 
+fn way_back(engine: &Engine) -> WayBack {
+    files::read_json(&way_back_path(engine)).unwrap_or_default()
+}
+
 /// Goes to where the user was before the latest jump.
 pub fn back(engine: &Engine) -> Result<Jump> {
-    files::read_json::<WayBack>(&way_back_path(engine)).unwrap_or_default().go()
+    way_back(engine).go()
 }
 
 /// Goes to the tab, after which its finished turn counts as seen.
 pub fn jump(engine: &Engine, tab: &Tab) -> Result<Jump> {
     let target = Spot { identity: Identity::of(&tab.owner.environment), tty: tab.outer_tty() };
     let terminal = target.identity.terminal();
-    let way_back = WayBack::before_jump(target.clone(), engine.config.front.ask_iterm == Consent::Yes);
+    let keep = |way_back: &WayBack| {
+        let kept = files::replace_json(&way_back_path(engine), way_back);
+        kept.unwrap_or_else(|error| engine.store.log(&format!("jump to {}: {error}", tab.tty)));
+    };
+    // It is kept first, since the user may turn back the moment that they arrive.
+    let earlier = way_back(engine);
+    keep(&WayBack::before_jump(target.clone(), engine.config.front.ask_iterm == Consent::Yes));
     let jump = terminal.focus(&target.tty).map_err(|error| explain_miss(&tab.owner.process, error));
-    if jump.is_ok()
-        && let Err(error) = files::replace_json(&way_back_path(engine), &way_back)
-    {
-        engine.store.log(&format!("jump to {}: {error}", tab.tty));
+    if jump.is_err() {
+        keep(&earlier);
     }
     let arrived_at = jump.is_ok().then(clock::now);
     // A terminal that finds its tab by a marker in the title needs the title back, even after a failed jump.

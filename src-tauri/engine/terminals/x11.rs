@@ -55,8 +55,9 @@ impl Server {
 
     /// Docks stay out of the task bar, and so do the bar and the Inbox, which may be active while a jump begins.
     fn is_for_work(&self, window: u32) -> Answer<bool> {
-        Ok(self.connection.get_window_attributes(window)?.reply()?.map_state == MapState::VIEWABLE
-            && !self.numbers(window, "_NET_WM_STATE")?.contains(&self.atom("_NET_WM_STATE_SKIP_TASKBAR")?))
+        // A window loses its state as it is hidden, so that is read first.
+        let skips_task_bar = self.numbers(window, "_NET_WM_STATE")?.contains(&self.atom("_NET_WM_STATE_SKIP_TASKBAR")?);
+        Ok(!skips_task_bar && self.connection.get_window_attributes(window)?.reply()?.map_state == MapState::VIEWABLE)
     }
 
     fn tell_window_manager(&self, window: u32, request: &str, value: u32) -> Answer<()> {
