@@ -32,6 +32,8 @@ let notice = "";
 let noticeTimer = 0;
 let agesTimer = 0;
 let fitted = "";
+/** @type {Promise<unknown> | undefined} */
+let fitting;
 
 /** @param {EventTarget | null} target */
 function sessionAt(target) {
@@ -87,7 +89,7 @@ function fit() {
   const { width, height } = byId("card").getBoundingClientRect();
   const strip = byId(byId("strip").hidden ? "offer" : "strip").offsetHeight + 2;
   const content = { width: Math.ceil(width), height: Math.ceil(height), strip, is_open: isOpen };
-  if (fitted !== JSON.stringify(content)) invoke("fit", { content });
+  if (fitted !== JSON.stringify(content)) fitting = invoke("fit", { content });
   fitted = JSON.stringify(content);
 }
 
@@ -113,8 +115,10 @@ function setOpen(open) {
 
 /** @param {() => unknown} [next] It opens what takes the list's place. */
 function close(next) {
-  whenKeyIsUp(() => {
+  whenKeyIsUp(async () => {
     setOpen(false);
+    // A bar that gave up the keyboard later would be the window to get it back when that one closes.
+    await fitting?.catch(() => {});
     next?.();
   });
 }
