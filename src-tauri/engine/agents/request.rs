@@ -8,7 +8,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::status::{CallId, Dialog, Need};
-use crate::{Result, refusal};
+use crate::{Error, Result, files, refusal};
+
+/// A longer request is left to its tab.
+pub const TEXT_LIMIT: u64 = files::MIB;
+
+/// The refusal for an answer whose request is no longer the one that the user read.
+pub fn outdated() -> Error {
+    refusal!("that request was settled or has changed"; "look at the session again")
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]

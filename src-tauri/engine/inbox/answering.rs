@@ -10,7 +10,7 @@ use super::open::{self, OpenRequest};
 use super::session_of;
 use super::shown::visible;
 use crate::agents::channel::{Channel, Line, Reach};
-use crate::agents::request::{Answer, Question};
+use crate::agents::request::{Answer, Question, outdated};
 use crate::process::ProcessId;
 use crate::sessions::Session;
 use crate::status::{Given, Stamp};
@@ -140,8 +140,7 @@ impl<'a> Answering<'a> {
     pub fn answer(&self, id: &str, answer: Answer) -> Result<()> {
         channel_of(self.engine, &self.session).map_err(Error::refused)?;
         let all = self.open_requests();
-        let gone = || refusal!("that request was settled or has changed"; "look at the session again");
-        let open = all.iter().find(|open| open.id(&self.session) == id).ok_or_else(gone)?;
+        let open = all.iter().find(|open| open.id(&self.session) == id).ok_or_else(outdated)?;
         self.check_answerable(open).map_err(Error::refused)?;
         let answer = open.request.complete(with_true_labels(answer, &open.request.questions))?;
         // A hook only knows that it printed the decision, so its dialog is seen to close. Nothing shows that

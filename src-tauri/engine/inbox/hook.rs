@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::open::TEXT_LIMIT;
 use super::session_of;
 use super::wire::{Call, Confirmation, Connection, Delivery, Outcome};
-use crate::agents::request::Request;
+use crate::agents::request::{Request, TEXT_LIMIT};
 use crate::agents::{Agent, Payload};
 use crate::owners::Tab;
 use crate::status::{Event, EventKind, Stamp};

@@ -4,13 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::agents::request::Request;
+use crate::agents::request::{Request, TEXT_LIMIT};
 use crate::files;
 use crate::sessions::Session;
 use crate::status::{Activity, Dialog, Need, Queue, Stamp};
 use crate::{clock, text};
-
-pub const TEXT_LIMIT: u64 = files::MIB;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OpenRequest {

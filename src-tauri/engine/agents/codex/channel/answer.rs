@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::client::{Client, TIMEOUT};
 use super::{LOOK_AGAIN, listed};
-use crate::agents::request::{Answer, Request, RequestKind};
+use crate::agents::request::{Answer, Request, RequestKind, outdated};
 use crate::agents::tail::Tail;
 use crate::status::Facts;
 use crate::{Error, Result, refusal};
@@ -22,7 +22,7 @@ const ANSWER_SHOWS: Duration = Duration::from_millis(1500);
 
 pub fn give(client: &mut Client, facts: &Facts, request: &Request, answer: &Answer) -> Result<()> {
     if !listed::requests(client, facts)?.contains(request) {
-        return Err(refusal!("that request was settled or has changed"; "look at the session again"));
+        return Err(outdated());
     }
     client.check_time()?;
     let Answer::Deny { message: Some(text) } = answer else { return settle(client, facts, request, answer) };

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::client::{Client, ThreadState};
 use crate::agents::codex::request::{PATCH_TOOL, QUESTION_TOOL, SHELL_TOOL};
-use crate::agents::request::{Request, RequestDetail, TextForm};
+use crate::agents::request::{Request, RequestDetail, TEXT_LIMIT, TextForm};
 use crate::agents::tools::ToolCall;
 use crate::status::{CallId, Facts};
-use crate::{Result, files, text};
+use crate::{Result, text};
 
 const COMMAND: &str = "item/commandExecution/requestApproval";
 const FILE_CHANGE: &str = "item/fileChange/requestApproval";
@@ -20,7 +20,6 @@ const BOOKKEEPING: &str = "threadId turnId itemId startedAtMs commandActions ava
     proposedExecpolicyAmendment proposedNetworkPolicyAmendments isBlocking autoResolutionMs";
 /// A request with one of these is for more than its one command or change.
 const WIDER: [&str; 4] = ["networkApprovalContext", "additionalPermissions", "grantRoot", "approvalId"];
-const TEXT_LIMIT: usize = files::MIB as usize;
 const NOT_PLAIN: &str = "Only its tab can answer this kind of request.";
 
 /// The oldest comes first. If there are any, the client is left subscribed.
@@ -83,7 +82,7 @@ fn request(asked: &Value, items: &[Value], facts: &Facts) -> Request {
         request.for_tab_only(NOT_PLAIN)
     } else if WIDER.iter().any(|name| !params[name].is_null()) {
         request.for_tab_only("It asks for more than this one step, so only its tab can answer it.")
-    } else if request.text.is_empty() || request.text.len() > TEXT_LIMIT {
+    } else if request.text.is_empty() || request.text.len() as u64 > TEXT_LIMIT {
         Request { text: text::headline(&request.text), ..request }.in_part()
     } else {
         request
