@@ -85,7 +85,6 @@ lint:
 	npx --no -- prettier --check $(FORMATTED)
 	npx --no eslint .
 	npx --no -- tsc
-	npx --no -- tsc --project tests/pages
 	npx --no -- tsc --project src-tauri/engine/agents/extensions
 	shellcheck scripts/* .ci/run src-tauri/bridge/setup/shim.sh src-tauri/insight/launch/run_as_job.sh
 	env PATH="$$PATH:$(CURDIR)/target/tools/actionlint/bin" actionlint

@@ -4,9 +4,11 @@ import { invoke, listen } from "./backend.js";
 import { byId, element, onClicks, setText, turnWheel } from "./dom.js";
 import { makeDraggable } from "./drag.js";
 import { whenKeyIsUp } from "./keys.js";
+import * as leftovers from "./leftovers.js";
 import { drawList, toggleGroup } from "./list.js";
 import { counted, dotted, listed } from "./logic/format.js";
-import { snoozeToggle } from "./logic/sessions.js";
+import { withIncidents } from "./logic/incidents.js";
+import { parkToggle, snoozeToggle } from "./logic/sessions.js";
 import { drawStrip } from "./strip.js";
 
 /** @import { Board, BoundShortcuts, Offer, AutosaveStatus } from "./types" */
@@ -14,7 +16,7 @@ import { drawStrip } from "./strip.js";
 const NOTICE_MS = 8000;
 const AGES_MS = 20000;
 const OFFER_BUTTONS = { connect: "Connect…", repair: "Repair…", update: "Update…", consent: "Allow" };
-const [snooze, park, card] = ["", "Park", "Open card"].map((text) => element("button", "button", text));
+const [snooze, park, card] = ["", "", "Open card"].map((text) => element("button", "button", text));
 /** There is one set of buttons, which goes to the row under the pointer. */
 const actions = element("span", { id: "row-actions" }, snooze, park, card);
 
@@ -29,6 +31,8 @@ let isOpen = false;
 /** The user said "not now" to this offer. */
 let declined = "";
 let notice = "";
+/** @type {{ key: string, receipt: string } | null} The last action, which can be undone while the list stays open. */
+let done = null;
 let noticeTimer = 0;
 let agesTimer = 0;
 let fitted = "";
@@ -45,6 +49,9 @@ function showIfAny(id, text, textId = id) {
   byId(id).hidden = !text;
   setText(textId, text);
 }
+
+/** @returns {import("./logic/sessions.js").Entry[]} */
+const rows = () => (board ? withIncidents(board, () => false) : []);
 
 /** @param {Offer} offer */
 function offerText({ kind, agents }) {
@@ -70,15 +77,17 @@ function draw(reorder = false) {
   showIfAny("desk", autosave.offer ? `Restore ${counted(autosave.offer.sessions, "session")}` : "", "restore");
   byId("card").classList.toggle("wide", isOpen || !byId("notice").hidden);
   byId("list").hidden = byId("footer").hidden = !isOpen;
-  if (isOpen) drawList(tiles, !reorder && byId("list").contains(hovered));
-  const pointed = tiles.find((tile) => tile.key === sessionAt(hovered)?.dataset.key);
-  const row = hovered?.matches(".row") ? pointed : undefined;
+  showIfAny("done", done?.receipt ?? "", "done-text");
+  if (isOpen) drawList(rows(), !reorder && byId("list").contains(hovered));
+  const isPointed = (/** @type {{ key: string }} */ { key }) => key === sessionAt(hovered)?.dataset.key;
+  const row = hovered?.matches(".row") ? rows().find(isPointed) : undefined;
   setText(snooze, snoozeToggle(row).label);
-  snooze.hidden = park.hidden = !row?.tty;
+  setText(park, parkToggle(row).label);
+  snooze.hidden = park.hidden = !(row?.tty || row?.incident);
   if (!row) actions.remove();
   else if (actions.parentElement !== hovered) hovered?.append(actions);
 
-  const named = byId("dots").contains(hovered) ? pointed : undefined;
+  const named = byId("dots").contains(hovered) ? tiles.find(isPointed) : undefined;
   showIfAny("caption", named ? dotted(named.remote, named.name, named.project, named.ticket) : "", "caption-name");
   setText("caption-reason", named ? named.reason || named.state : "");
   fit();
@@ -105,7 +114,8 @@ function pointAt(target) {
 
 /** @param {boolean} open */
 function setOpen(open) {
-  isOpen = open;
+  [isOpen, done] = [open, null];
+  leftovers.follow(open ? draw : null);
   clearInterval(agesTimer);
   if (open) agesTimer = setInterval(() => draw(), AGES_MS);
   draw(true);
@@ -128,6 +138,15 @@ function tell(message) {
   notice = message;
   clearTimeout(noticeTimer);
   if (message) noticeTimer = setTimeout(() => tell(""), NOTICE_MS);
+  draw();
+}
+
+/** @type {(key: string, toggle: typeof parkToggle) => Promise<void>} */
+async function act(key, toggle) {
+  const row = rows().find((its) => its.key === key);
+  const { action, receipt } = toggle(row);
+  await invoke("act", { key, action });
+  if (isOpen) done = { key, receipt: `${receipt}: ${row?.name}` };
   draw();
 }
 
@@ -154,6 +173,11 @@ onClicks({
   connect: () => answerConsent("yes") || invoke("open_connect"),
   restore: () => invoke("open_panel", { page: "snapshots", key: autosave.offer?.name ?? null }),
   dismiss: () => invoke("dismiss_desk").catch(tell),
+  undo() {
+    if (done) invoke("undo", { key: done.key }).catch(tell);
+    done = null;
+    draw();
+  },
   later() {
     answerConsent("no");
     declined = JSON.stringify(board?.offer);
@@ -168,8 +192,7 @@ byId("card").addEventListener("click", (event) => {
     toggleGroup(heading);
     draw(true);
   } else if (key && (target === snooze || target === park)) {
-    const { action } = snoozeToggle(board?.tiles.find((tile) => tile.key === key));
-    invoke("act", { key, action: target === park ? "park" : action }).catch(tell);
+    act(key, target === park ? parkToggle : snoozeToggle).catch(tell);
   } else if (key) {
     tell("");
     if (target === card) close(() => invoke("open_inbox", { key }));

@@ -3,12 +3,15 @@
 import { closeWindow, invoke } from "./backend.js";
 import { byId, element, fill, input, onClicks, paragraph, setText } from "./dom.js";
 import { whenKeyIsUp } from "./keys.js";
-import { listed } from "./logic/format.js";
+import { counted, listed } from "./logic/format.js";
+import { TAB_COLORS } from "./logic/settings.js";
 import { diffBlock } from "./opener.js";
+import { welcomeParts } from "./welcome.js";
 
-/** @import { Options, Preview, PreviewedFile } from "./types" */
+/** @import { ColoredTabs, Options, Preview, PreviewedFile } from "./types" */
 
 const confirm = /** @type {HTMLButtonElement} */ (byId("connect"));
+const details = /** @type {HTMLDetailsElement} */ (byId("details"));
 const close = () => whenKeyIsUp(closeWindow);
 
 /** Only the answer to the latest choices counts. */
@@ -23,8 +26,11 @@ const choice = (id) => (touched.has(id) ? input(id).checked : null);
 
 /** @returns {Options} */
 function options() {
+  const colors = touched.has("colors") ? input("colors").value : null;
   return {
-    titles_only: input("titles_only").checked,
+    titles_only: colors === "none",
+    colored_tabs: colors === "none" ? null : /** @type {ColoredTabs | null} */ (colors),
+    quiet: choice("quiet"),
     skill: choice("skill"),
     permission: choice("permission"),
     answers: choice("answers"),
@@ -41,22 +47,33 @@ function describe({ path, reasons, diff }) {
   return element("section", { ariaLabel: path }, element("h2", "", path), ...reasons.map(paragraph), details);
 }
 
+/** @param {number} fileCount */
+function gist(fileCount) {
+  const purpose = "so that each session says when it works, finishes or needs you";
+  const instead = input("quiet").checked ? ", and notifies you in the agent's place" : "";
+  if (!fileCount) return "Everything is in place, and no file needs changing.";
+  return `Dotbar writes its hooks and their settings to ${counted(fileCount, "file")}, ${purpose}${instead}. Uninstall, in Settings, takes it all back.`;
+}
+
 async function showPreview() {
   const request = ++latestRequest;
   confirm.disabled = true;
   try {
-    const { preview, ticks } = await invoke("preview", { options: options() });
+    const { preview, ticks, colored_tabs } = await invoke("preview", { options: options() });
     if (request !== latestRequest) return;
     shown = preview;
     const { agents, notes, offered_profile } = preview;
     const files = [...preview.by_hand, ...preview.files];
     for (const [id, isTicked] of Object.entries(ticks)) input(id).checked = choice(id) ?? isTicked;
+    if (!touched.has("colors")) input("colors").value = colored_tabs ?? "none";
     setText("heading", `Connect ${listed(agents)}`);
+    setText("gist", gist(files.length));
+    details.open ||= preview.by_hand.length > 0;
     setText("profile-text", `Use the profile “${offered_profile}”`);
     setText("error", "");
     byId("profile-offer").hidden = !offered_profile;
     fill("notes", ...notes.map(paragraph));
-    fill("files", ...files.map(describe), !files.length && element("h2", "", "No file needs changing."));
+    fill("files", ...files.map(describe));
     confirm.disabled = false;
   } catch (error) {
     if (request === latestRequest) setText("error", String(error));
@@ -67,17 +84,26 @@ async function connect() {
   if (!shown) return;
   confirm.disabled = true;
   try {
-    await invoke("connect", { options: options(), login: input("login").checked, shown });
-    close();
+    const welcome = await invoke("connect", { options: options(), login: input("login").checked, shown });
+    setText("heading", `✓ ${listed(welcome.agents)} ${welcome.agents.length === 1 ? "is" : "are"} connected`);
+    fill("welcome", ...welcomeParts(welcome, await invoke("shortcuts")));
+    for (const id of ["proposal", "cancel", "connect", "welcome", "done"]) byId(id).toggleAttribute("hidden");
+    whenKeyIsUp(() => byId("done").focus());
   } catch (error) {
     await showPreview();
     setText("error", String(error));
   }
 }
 
-onClicks({ connect, cancel: close });
-byId("choices").addEventListener("change", (event) => {
+onClicks({ connect, cancel: close, done: close });
+fill("colors", ...TAB_COLORS.map(([value, words]) => new Option(words, String(value))));
+byId("proposal").addEventListener("change", (event) => {
   touched.add(/** @type {HTMLElement} */ (event.target).id);
+  // Answers come with notes that the user should see before agreeing.
+  if (event.target === input("answers") && input("answers").checked) {
+    details.open = true;
+    byId("answers").parentElement?.scrollIntoView();
+  }
   return showPreview();
 });
 document.addEventListener("keydown", (event) => event.key === "Escape" && close());

@@ -2,8 +2,8 @@
 
 /** @import { Mark, Tile } from "./types" */
 
-const DISC = "M4.5 10a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0";
-const RING = "M5 10a5 5 0 1 0 10 0a5 5 0 1 0-10 0";
+const DISC = "M6.8 10a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0";
+const RING = "M6 10a4 4 0 1 0 8 0a4 4 0 1 0-8 0";
 const DIAMOND = "M8.6 2.6a2 2 0 0 1 2.8 0l6 6a2 2 0 0 1 0 2.8l-6 6a2 2 0 0 1-2.8 0l-6-6a2 2 0 0 1 0-2.8z";
 const OCTAGON = "M6.8 2.2h6.4l4.6 4.6v6.4l-4.6 4.6H6.8l-4.6-4.6V6.8z";
 
@@ -15,11 +15,12 @@ const SHAPES = {
   gated: { solid: DIAMOND, glyph: "M8.3 7.3v5.4M11.7 7.3v5.4" },
   question: { solid: DIAMOND, glyph: "M8.1 8.1c0-2.4 3.9-2.4 3.9 0c0 1.5-2 1.4-2 2.9M10 13.8v.1" },
   done: { ring: "M3.5 10a6.5 6.5 0 1 0 13 0a6.5 6.5 0 1 0-13 0", "ring tick": "M7.4 10.2l1.9 1.9l3.3-3.9" },
+  seen: { faint: "M6.6 10.2l2.4 2.4l4.4-5.2" },
   working: { solid: DISC },
-  background: { ring: RING, solid: "M10 5a5 5 0 0 0 0 10z" },
+  background: { "ring thin": RING, solid: "M10 6a4 4 0 0 0 0 8z" },
   parked: { solid: "M6.5 8h7a2 2 0 0 1 0 4h-7a2 2 0 0 1 0-4" },
   snoozed: { ring: "M6.5 6h7l-7 8h7" },
-  idle: { ring: RING },
+  idle: { faint: RING },
   cleared: { ring: "M9 10a1 1 0 1 0 2 0a1 1 0 1 0-2 0" },
   not_connected: { dashed: RING },
 };

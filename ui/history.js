@@ -1,11 +1,13 @@
 // The panel's History page: past sessions by project, and the last exchange of one.
 
 import { invoke, listen } from "./backend.js";
-import { button, byId, copy, element, fill, input, onClicks, say, setText, setTexts } from "./dom.js";
+import { button, byId, copy, drawIfChanged, element, fill, input, onClicks, setText, setTexts } from "./dom.js";
 import { whenKeyIsUp } from "./keys.js";
-import { age, counted, dotted, listed, withTilde } from "./logic/format.js";
+import { prose } from "./inbox/prose.js";
+import { UNTITLED, age, counted, dateAndTime, dotted, lastName, listed, withTilde } from "./logic/format.js";
 import { byProject, keyOf, matching, searchText } from "./logic/history.js";
 import { STEPS, nearest } from "./logic/lists.js";
+import { resume } from "./resume.js";
 import { Scroller } from "./scroller.js";
 
 /** @import { Item } from "./logic/history.js" */
@@ -26,6 +28,8 @@ let searched = [];
 let selected;
 /** @type {Set<string>} */
 const unfolded = new Set();
+/** @type {Listing["agent_names"]} */
+let agentNames = {};
 let home = "";
 let introduction = "";
 let searches = 0;
@@ -39,16 +43,16 @@ let typingTimer = 0;
  */
 function makeRow(item, index) {
   if ("project" in item) {
-    const name = element("b", "", item.project.split("/").pop() || item.project);
-    return element("div", "project", name, element("span", "reason", withTilde(item.project, home)), `${item.count}`);
+    const path = element("span", "reason", item.hasNamesake && withTilde(item.project, home));
+    return element("div", "project", element("b", "", lastName(item.project)), path, `${item.count}`);
   }
   if ("unfold" in item) {
     return button(`${item.count} older…`, () => unfolded.add(item.unfold) && draw(), { className: "more dim" });
   }
   const { past } = item;
   const running = past.live && element("span", "ticket added", "running");
-  const title = element("span", "title", element("span", "name", past.title || past.id), running);
-  const about = element("span", "reason", dotted(past.agent, past.match));
+  const title = element("span", "title", element("span", "name", past.title || UNTITLED), running);
+  const about = element("span", "reason", dotted(agentNames[past.agent], past.match));
   const row = element("div", "entry", title, element("span", "age", age(past.updated_ms)), about);
   Object.assign(row, { id: `past-${index}`, role: "option", ariaSelected: String(keyOf(past) === keyOf(selected)) });
   row.addEventListener("click", () => select(past));
@@ -57,7 +61,8 @@ function makeRow(item, index) {
 }
 
 function draw() {
-  const found = matching(sessions, query.value, searched);
+  // What still runs is on the Live page, unless it is looked for.
+  const found = matching(sessions, query.value, searched).filter(({ live }) => query.value || !live);
   list.show(byProject(found, (project) => query.value !== "" || unfolded.has(project)));
   setText("past-count", isSearching ? "Searching…" : counted(found.length, "session"));
   setText("past-nothing", isSearching ? "" : query.value ? "No session matches." : introduction);
@@ -75,15 +80,18 @@ async function select(past) {
   }
   [byId("past").hidden, byId("past-nothing").hidden] = [!past, Boolean(past)];
   if (!past) return;
-  const updated = new Date(past.updated_ms).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
-  setTexts({ "past-title": past.title || past.id, "past-id": past.id, "past-match": past.match });
-  setText("past-where", dotted(past.agent, withTilde(past.cwd, home), updated));
+  setTexts({ "past-title": past.title || UNTITLED, "past-match": past.match });
+  setText("past-where", dotted(lastName(past.cwd), agentNames[past.agent], dateAndTime(past.updated_ms)));
+  byId("past-where").title = withTilde(past.cwd, home);
   setText("past-resume", past.live ? "Jump to tab" : "Resume");
   byId("past-found").hidden = !past.match;
   if (isShown) return;
   setTexts({ "past-user": "", "past-agent": "" });
-  const { user, agent } = await invoke("exchange", { id: past.id }).catch((why) => ({ user: "", agent: String(why) }));
-  if (keyOf(selected) === keyOf(past)) setTexts({ "past-user": user || "—", "past-agent": agent || "—" });
+  const drawn = await invoke("past_card", { id: past.id }).catch(String);
+  if (keyOf(selected) !== keyOf(past)) return;
+  if (typeof drawn === "string") return setText("past-agent", drawn);
+  setText("past-user", drawn.card.prompt);
+  fill("past-agent", drawn.card.problem ?? prose(drawn.answer));
 }
 
 /** @param {string[]} proxies */
@@ -97,8 +105,10 @@ function drawRoutes(proxies) {
 function showAll(listing) {
   [home, introduction] = [listing.home, `Past sessions of ${listed(listing.with_history)} show here.`];
   sessions = listing.found.map((past) => ({ past, text: searchText(past, home) }));
-  isListStale = false;
-  fill("past-new", ...listing.startable.map((agent) => button(`New ${agent} here`, () => open(agent))));
+  [agentNames, isListStale] = [listing.agent_names, false];
+  const option = (/** @type {string} */ agent) => new Option(agentNames[agent] ?? agent, agent);
+  drawIfChanged("past-agents", listing.startable, (all) => all.map(option));
+  byId("past-new").hidden = byId("past-agents").hidden = !listing.startable.length;
   drawRoutes(listing.proxies);
   draw();
 }
@@ -128,7 +138,7 @@ function load() {
 /** @param {string | null} agent With one, a new session starts in the selected one's folder. */
 function open(agent) {
   const id = selected?.id;
-  if (id) whenKeyIsUp(async () => say(await invoke("resume", { id, agent, proxy: route.value || null })));
+  if (id) whenKeyIsUp(() => resume(id, { agent, proxy: route.value || null }));
 }
 
 /** @param {number} step */
@@ -165,6 +175,7 @@ query.addEventListener("keydown", (event) => {
 list.frame.addEventListener("mousedown", (event) => event.preventDefault());
 onClicks({
   "past-resume": () => open(null),
+  "past-new": () => open(input("past-agents").value),
   "past-copy": async () => selected && copy(invoke("resume_command", { id: selected.id })),
 });
 window.addEventListener("focus", () => byId("history").hidden || query.value || load());

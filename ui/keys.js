@@ -2,6 +2,8 @@
 
 import { HeldKey } from "./logic/held_key.js";
 
+export const IS_MAC = navigator.platform.startsWith("Mac");
+
 const held = new HeldKey();
 export const whenKeyIsUp = held.whenUp.bind(held);
 

@@ -1,13 +1,16 @@
 // The rows, by urgency.
 
-import { byId, element, setChildren, setText } from "./dom.js";
+import { byId, drawIfChanged, element, setChildren, setText } from "./dom.js";
 import { drawDot } from "./dot.js";
+import { badgeElement, badgesOf } from "./leftovers.js";
 import { age, dotted } from "./logic/format.js";
 import { sections, splitSuffix } from "./logic/sessions.js";
 
 /** @import { Choice, Entry } from "./logic/sessions.js" */
 
 const NO_SESSIONS = "Start a coding agent in a terminal, and its dot appears here.";
+/** The rows of other groups need their room for the reason. */
+const AT_REST = ["finished", "parked", "idle"];
 
 /** @type {Map<string, Row>} */
 let rows = new Map();
@@ -26,8 +29,9 @@ class Row {
   remote = element("span", "remote");
   age = element("span", "age");
   reason = element("span", "reason");
+  badge = element("span", "badges");
   title = element("span", "title", this.remote, this.name, this.suffix, this.ticket);
-  secondLine = element("span", "second-line", this.reason, this.project);
+  secondLine = element("span", "second-line", this.badge, this.reason, this.project);
   root = element("div", "row", this.dot, this.title, this.age, this.secondLine);
 
   /** @param {boolean} isWide A wide row has its project beside its name. */
@@ -43,8 +47,12 @@ class Row {
     Object.assign(this.root, { id: `row-${tile.key}`, role: choice ? "option" : "group" });
     this.root.dataset.key = tile.key;
     if (choice) this.root.setAttribute("aria-selected", String(tile.key === choice.selected));
-    const { project } = tile;
-    this.root.setAttribute("aria-label", dotted(tile.remote, tile.name, project, tile.ticket, tile.state, tile.reason));
+    const [{ project }, badge] = [tile, AT_REST.includes(tile.group) ? badgesOf(tile.key)[0] : undefined];
+    const label = dotted(tile.remote, tile.name, project, tile.ticket, tile.state, badge?.text, tile.reason);
+    this.root.setAttribute("aria-label", label);
+    this.root.classList.toggle("member", Boolean(tile.isMember));
+    this.root.classList.toggle("incident", Boolean(tile.incident));
+    drawIfChanged(this.badge, [badge], () => [badge && badgeElement(badge)]);
     drawDot(this.dot, tile);
     const [name, suffix] = splitSuffix(tile.name);
     setText(this.name, name);
@@ -76,7 +84,7 @@ function heading({ group, title, members, isFolded }) {
   Object.assign(made, { tabIndex: -1, ariaExpanded: String(!isFolded) });
   const [name, count] = made.querySelectorAll("span");
   setText(name, isFolded ? `▸ ${title}` : title);
-  setText(count, String(members.length));
+  setText(count, String(members.filter(({ isMember }) => !isMember).length));
   return made;
 }
 

@@ -42,7 +42,9 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "w") whenKeyIsUp(closeWindow);
   if (PAGES[Number(event.key) - 1]) show(Number(event.key) - 1);
 });
+byId("network-tab").hidden = true;
 show(0);
 await listen({ panel_wanted: showWanted });
 await live.start({ leave: () => live.picker.startOver(null), checkNetwork: (key) => go("network", key) });
 await showWanted();
+if (await invoke("network_is_set_up")) byId("network-tab").hidden = false;

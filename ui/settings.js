@@ -1,45 +1,49 @@
-// The panel's Settings page. Each change is saved at once.
+// The panel's Settings page.
 
 import { invoke, listen } from "./backend.js";
 import { ask } from "./confirm.js";
-import { button, byId, element, fill, line, onClicks, paragraph, say, section, setText, small } from "./dom.js";
+import { button, byId, element, fill, line, onClicks, paragraph, section, setText, small } from "./dom.js";
+import { fieldLine } from "./fields.js";
 import { listed } from "./logic/format.js";
-import { fieldsBySection, readControl, valueOf } from "./logic/settings.js";
+import { fieldsBySection, valueOf } from "./logic/settings.js";
 import { networkForms } from "./network_settings.js";
+import { makeTabs } from "./tabs.js";
 
-/** @import { Field } from "./logic/settings.js" */
 /** @import { AgentHealth, BoundShortcuts, Check, Preview, PreviewedFile, Settings } from "./types" */
 
 /** @typedef {(shown: Preview | null) => Promise<Preview>} Change It only previews unless it is given what was shown. */
 
-/** @type {Map<string, HTMLInputElement | HTMLSelectElement>} */
-const controls = new Map();
+const TITLES = {
+  agents: "Agents",
+  general: "Bar and tabs",
+  notifications: "Notifications",
+  shortcuts: "Shortcuts",
+  resuming: "Resuming",
+  git: "Git",
+  network: "Proxies",
+};
+const SECTIONS = Object.entries(TITLES).map(([id, title]) => ({ id: `section-${id}`, title }));
 
-/** @type {(field: Field, value: unknown) => HTMLElement} The type of the value decides the kind of control. */
-function makeField({ name, label, help = "", choices }, value) {
-  const type = typeof value === "boolean" ? "checkbox" : typeof value === "number" ? "number" : "text";
-  const options = Object.entries(choices ?? {}).map(([key, text]) => new Option(text, key));
-  const control = choices ? element("select", "", ...options) : element("input", { type });
-  Object.assign(control, { ariaLabel: label, ariaDescription: help || null });
-  control.addEventListener("change", async () => {
-    say("");
-    await invoke("save_setting", { name, value: readControl(control) });
-  });
-  controls.set(name, control);
-  return element("label", "line", element("span", "", label, small(help)), control);
+for (const { id } of SECTIONS) {
+  if (!document.getElementById(id)) byId("section-bodies").prepend(element("div", { id }));
+}
+const shortcutTrouble = element("p", { className: "trouble", role: "status" });
+makeTabs(byId("sections"), SECTIONS, () => {})(0);
+
+/** @param {Settings} settings */
+function drawFields(settings) {
+  const { network, ...others } = fieldsBySection(settings);
+  const lines = (/** @type {typeof network} */ fields) =>
+    fields.map((its) => fieldLine(its, valueOf(settings, its.name)));
+  for (const [id, fields] of Object.entries(others)) fill(`section-${id}`, ...lines(fields));
+  byId("section-shortcuts").append(shortcutTrouble);
+  fill("network-forms", ...networkForms(settings.config.network, load), ...section("Routes", lines(network)));
 }
 
-/** @param {Settings} settings The controls are made only once, so that a reload leaves the focus where it is. */
-function drawFields(settings) {
-  const make = (/** @type {Field} */ field) => makeField(field, valueOf(settings, field.name));
-  const sections = Object.entries(fieldsBySection(settings));
-  if (!controls.size) {
-    fill("fields", ...sections.flatMap(([title, fields]) => section(title, fields.map(make))));
-    controls.get("shortcuts.back")?.closest("label")?.after(byId("shortcut-trouble"));
-  }
-  for (const [name, control] of controls) {
-    Object.assign(control, { [control.type === "checkbox" ? "checked" : "value"]: valueOf(settings, name) });
-  }
+/** The fields show together with the Network page. */
+function drawNetwork() {
+  byId("network-forms").hidden = byId("network-tab").hidden;
+  byId("network-offer").hidden = !byId("network-tab").hidden;
 }
 
 /** @param {Check} check */
@@ -79,14 +83,14 @@ async function load() {
   const answers = settings.agents.some((agent) => agent.is_connected) && answersLine(settings);
   fill("agents", ...settings.agents.map(agentLine), !settings.agents.length && none, answers);
   fill("troubles", ...settings.troubles.map((check) => line([check.subject, finding(check)], "")));
-  setText("file", `More, such as each agent's flags and variables, is set in ${settings.config_file}.`);
+  setText("file", `More is set in ${settings.config_file}.`);
   drawFields(settings);
-  fill("network-forms", ...networkForms(settings.config.network, load));
+  drawNetwork();
   drawShortcuts(await invoke("shortcuts"));
 }
 
 /** @param {BoundShortcuts} shortcuts */
-const drawShortcuts = ({ problems }) => setText("shortcut-trouble", problems.join(" "));
+const drawShortcuts = ({ problems }) => setText(shortcutTrouble, problems.join(" "));
 
 /** @param {PreviewedFile} file */
 const describe = ({ path, reasons }) => [element("h2", "", path), ...reasons.map(paragraph)];
@@ -113,5 +117,12 @@ async function change(verb, subject, focused, request) {
 /** @param {boolean} isShown */
 export const setShown = (isShown) => isShown && load();
 
-onClicks({ uninstall: () => change("Uninstall", "Dotbar", "", rewire(null, false)) });
+onClicks({
+  uninstall: () => change("Uninstall", "Dotbar", "", rewire(null, false)),
+  "set-up-network"() {
+    byId("network-tab").hidden = false;
+    drawNetwork();
+    byId("network-forms").querySelector("input")?.focus();
+  },
+});
 listen({ shortcuts: drawShortcuts });

@@ -2,13 +2,18 @@
 
 import { invoke } from "./backend.js";
 import { ask } from "./confirm.js";
-import { byId, element, fill, input, line, onClicks, say, setText, small, trouble } from "./dom.js";
-import { age, counted, dotted } from "./logic/format.js";
+import { byId, element, fill, input, onClicks, say, setText, small, trouble } from "./dom.js";
+import { age, counted, dateAndTime, dotted, lastName } from "./logic/format.js";
 
 /** @import { Plan, PlannedPane, Summary } from "./types" */
 
 /** Each outcome has a word for before the restore, and one for after it. */
-const OUTCOMES = { open: ["will open", "opened"], running: ["running", "running"], cannot: ["cannot", "failed"] };
+const OUTCOMES = {
+  open: ["", "opened"],
+  running: ["running", "running"],
+  skipped: ["", "left out"],
+  cannot: ["cannot", "failed"],
+};
 
 const name = input("desk-name");
 /** @type {Summary[]} */
@@ -19,30 +24,63 @@ let selected = "";
 const sizeOf = ({ sessions, tabs, windows }) =>
   dotted(counted(sessions, "session"), counted(tabs, "tab"), windows > 1 && counted(windows, "window"));
 
+/** @param {Summary} summary An automatic one's name is for the command line. */
+function titleOf({ name, automatic, saved_ms }) {
+  if (!automatic) return name;
+  return name.startsWith("auto-") ? dateAndTime(saved_ms) : name[0].toUpperCase() + name.slice(1).replace("-", " ");
+}
+
 /** @param {Summary} summary */
 function makeRow(summary) {
   const about = element("span", summary.problem ? "reason trouble" : "reason", summary.problem ?? sizeOf(summary));
-  const cells = [element("span", "name", summary.name), element("span", "age", age(summary.saved_ms)), about];
+  const cells = [element("span", "name", titleOf(summary)), element("span", "age", age(summary.saved_ms)), about];
   return element("button", { className: "entry", value: summary.name, onclick: () => select(summary.name) }, ...cells);
 }
 
 /** @type {(pane: PlannedPane, isDone: boolean) => HTMLElement} */
-function makePane({ tab, agent, session_id, folder, outcome, why }, isDone) {
-  const about = element("span", "dim", dotted(agent || "shell", session_id?.slice(0, 8), folder));
-  const tone = outcome === "cannot" ? "trouble" : "";
-  return line([element("b", "", tab), " ", about, small(why, tone)], tone || "dim", OUTCOMES[outcome][Number(isDone)]);
+function makePane({ key, name, state, agent_name, folder, outcome, why }, isDone) {
+  const [checked, tone] = [outcome === "open", outcome === "cannot" ? "trouble" : ""];
+  const box = element("input", {
+    type: "checkbox",
+    value: key,
+    ariaLabel: name,
+    checked,
+    disabled: isDone || !checked,
+  });
+  const about = element("span", "dim", dotted(lastName(folder) !== name && lastName(folder), agent_name || "shell"));
+  const subject = element(
+    "span",
+    "",
+    element(agent_name ? "b" : "span", "", name),
+    " ",
+    about,
+    small(state, "reason"),
+    small(why, tone),
+  );
+  const word = element("span", `outcome ${tone || "dim"}`, OUTCOMES[outcome][Number(isDone)]);
+  return element("label", "line ticked", box, subject, word);
+}
+
+const boxes = () => [...byId("desk-panes").querySelectorAll("input")];
+
+/** @type {(terminal: string, isDone: boolean) => void} */
+function drawCount(terminal, isDone) {
+  const opening = boxes().filter(({ checked }) => checked).length;
+  const sentence = `${isDone ? "Opened" : "Opens"} ${counted(opening, "pane")} in ${terminal}.`;
+  setText("desk-about", opening ? sentence : "Nothing to open.");
+  byId("desk-restore").toggleAttribute("disabled", isDone || !opening);
 }
 
 /** @type {(plan: Plan, isDone: boolean) => void} */
 function drawPlan({ panes, terminal, notes }, isDone) {
   const heading = (/** @type {number} */ index) =>
-    panes[index].window && panes[index].window !== panes[index - 1]?.window && element("h2", "", panes[index].window);
+    panes[index].window &&
+    panes[index].window !== panes[index - 1]?.window &&
+    element("h2", "", panes[index].window.replace(/^\d+$/, "Window $&"));
   fill("desk-panes", ...panes.flatMap((pane, index) => [heading(index), makePane(pane, isDone)]));
   fill("desk-notes", ...notes.map(trouble));
-  const opening = panes.filter(({ outcome }) => outcome === "open").length;
-  const sentence = `${isDone ? "Opened" : "Opens"} ${counted(opening, "pane")} in ${terminal}.`;
-  setText("desk-about", opening ? sentence : "Nothing to open.");
-  byId("desk-restore").toggleAttribute("disabled", isDone || !opening);
+  byId("desk-panes").onchange = () => drawCount(terminal, isDone);
+  drawCount(terminal, isDone);
 }
 
 /** @param {string} chosen */
@@ -50,11 +88,11 @@ async function select(chosen) {
   selected = chosen;
   for (const row of byId("desk-list").querySelectorAll("button")) row.ariaCurrent = String(row.value === chosen);
   [byId("desk").hidden, byId("desk-nothing").hidden] = [!chosen, Boolean(chosen)];
-  setText("desk-title", chosen);
+  setText("desk-title", saved.filter(({ name }) => name === chosen).map(titleOf)[0]);
   for (const id of ["desk-panes", "desk-notes", "desk-about"]) fill(id);
   byId("desk-restore").toggleAttribute("disabled", true);
   if (!chosen) return;
-  const plan = await invoke("restore_snapshot", { name: chosen, apply: false }).catch(String);
+  const plan = await invoke("restore_snapshot", { name: chosen, apply: false, left_out: [] }).catch(String);
   if (selected !== chosen) return;
   if (typeof plan === "string") fill("desk-notes", trouble(plan));
   else drawPlan(plan, false);
@@ -96,8 +134,10 @@ async function restore() {
   byId("desk-restore").toggleAttribute("disabled", true);
   setText("desk-about", "Opening…");
   const chosen = selected;
+  const left_out = boxes().flatMap(({ checked, disabled, value }) => (checked || disabled ? [] : value));
+  for (const box of boxes()) box.disabled = true;
   try {
-    const plan = await invoke("restore_snapshot", { name: chosen, apply: true });
+    const plan = await invoke("restore_snapshot", { name: chosen, apply: true, left_out });
     if (selected === chosen) drawPlan(plan, true);
   } catch (why) {
     say(String(why));
@@ -106,7 +146,7 @@ async function restore() {
 }
 
 async function remove() {
-  if (!(await ask("Delete", selected, []))) return;
+  if (!(await ask("Delete", `“${byId("desk-title").textContent}”`, []))) return;
   await invoke("delete_snapshot", { name: selected });
   await load("");
 }

@@ -50,6 +50,8 @@ fn run() -> anyhow::Result<()> {
         .manage(state::FollowedTranscripts::default())
         .manage(state::LiveBoard::default())
         .manage(commands::Drafts::default())
+        .manage(commands::LastAction::default())
+        .manage(commands::RowPulls::default())
         .manage(commands::UsageMeter::default())
         .manage(inbox::Inbox::default())
         .manage(shortcuts::Keys::default())

@@ -8,6 +8,7 @@ use tauri::{AppHandle, Manager};
 
 use crate::events::PageEvent;
 use crate::platform;
+use crate::shell::bar::Bar;
 use crate::shell::notifications::Notifications;
 use crate::shell::{shortcuts, tray};
 use crate::state::{Autosave, LiveBoard, report};
@@ -26,11 +27,14 @@ fn pass_on(app: &AppHandle, update: Update) {
     let Update { engine, board, .. } = update;
     shortcuts::apply(app, &engine.config.shortcuts);
     publish(app, &board);
-    app.state::<Notifications>().news.send((engine, board.tiles)).ok();
+    app.state::<Notifications>().news.send((engine, board.rows().cloned().collect())).ok();
 }
 
 pub fn start(app: AppHandle) {
     let interest = app.state::<LiveBoard>().interest.clone();
+    let handle = app.clone();
+    let idle_time = move || handle.state::<Bar>().is_visible().then(|| platform::idle_time(&handle));
+    interest.idle_time.get_or_init(|| Box::new(idle_time));
     tauri::async_runtime::spawn(async move {
         while let Err(error) = supervise(SupervisorKind::App, interest.clone(), |update| pass_on(&app, update)).await {
             publish(&app, &Board::not_running(error));

@@ -12,6 +12,7 @@ use dotbar_engine::status::Stamp;
 use dotbar_engine::{Engine, clock, text};
 
 pub use verbs::broker::remote_request;
+pub use verbs::uninstall::other_data;
 use verbs::{Context, Verb, args, relay};
 
 pub fn run() -> ExitCode {

@@ -38,3 +38,11 @@ pub(crate) fn seconds_from_env(name: &str, default: f64) -> Duration {
     let given = std::env::var(name).ok().and_then(|text| text.trim().parse::<f64>().ok());
     Duration::from_secs_f64(given.filter(|seconds| !seconds.is_nan()).unwrap_or(default).clamp(0.0, 1e9))
 }
+
+/// A time to come as the local clock will show it, with its day unless that is today.
+pub fn time_ahead(ms: i64, now_ms: i64) -> String {
+    let local =
+        |ms| jiff::Timestamp::from_millisecond(ms).unwrap_or_default().to_zoned_datetime(jiff::tz::TimeZone::system());
+    let then = local(ms);
+    then.strftime(if then.date() == local(now_ms).date() { "%H:%M" } else { "%H:%M on %a %-d %b" }).to_string()
+}

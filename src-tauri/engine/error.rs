@@ -23,6 +23,8 @@ pub enum ErrorKind {
     NeedsConsent,
     /// The installed app is too old to understand what it was asked.
     AppTooOld,
+    /// No terminal shows the multiplexer.
+    Detached,
     /// A tab turns a declaration down. The message names no file, so a caller on another machine may be shown it.
     Declined,
     /// The request cannot be met, for the reason that the message gives.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use crate::status::LinkedTree;
 use crate::store::Store;
 use crate::{Result, child, files, refusal, text};
 
@@ -31,11 +32,11 @@ fn read(path: &Path) -> Option<String> {
     files::read_text(path, 65_536).ok().flatten()
 }
 
-pub(crate) struct Repository {
+pub struct Repository {
     /// Where git keeps this checkout's `HEAD`.
     git_folder: PathBuf,
-    /// In a worktree or a submodule, `.git` is a file that names that folder.
-    is_linked: bool,
+    /// For a worktree that was added: its root, and the folder that it shares with the repository's others.
+    added: Option<(PathBuf, PathBuf)>,
 }
 
 impl Repository {
@@ -43,13 +44,33 @@ impl Repository {
         let mut places = folder.ancestors().map(|parent| parent.join(".git"));
         let Some((is_linked, dot_git)) = places.find_map(|path| Some((path.metadata().ok()?.is_file(), path))) else {
             let is_bare = folder.join("HEAD").is_file() && folder.join("objects").is_dir();
-            return is_bare.then(|| Self { git_folder: folder.to_owned(), is_linked: false });
+            return is_bare.then(|| Self { git_folder: folder.to_owned(), added: None });
         };
-        let git_folder = match is_linked {
-            true => files::folder_of(&dot_git).join(read(&dot_git)?.strip_prefix("gitdir:")?.trim()),
-            false => dot_git,
-        };
-        Some(Self { git_folder, is_linked })
+        if !is_linked {
+            return Some(Self { git_folder: dot_git, added: None });
+        }
+        // In a worktree or a submodule, `.git` is a file that names the folder.
+        let root = files::folder_of(&dot_git);
+        let git_folder = root.join(read(&dot_git)?.strip_prefix("gitdir:")?.trim());
+        let shared =
+            read(&git_folder.join("commondir")).map(|shared| files::real_path(&git_folder.join(shared.trim())));
+        Some(Self { git_folder, added: shared.map(|shared| (root.to_owned(), shared)) })
+    }
+
+    /// The folder is the same for all the repository's worktrees.
+    pub fn shared_folder(&self) -> &Path {
+        self.added.as_ref().map_or(&self.git_folder, |(_, shared)| shared)
+    }
+
+    /// Where the repository itself is checked out, or for a bare one where it lies.
+    pub fn own_folder(&self) -> &Path {
+        let shared = self.shared_folder();
+        if shared.ends_with(".git") { files::folder_of(shared) } else { shared }
+    }
+
+    pub(crate) fn linked_tree(&self) -> Option<LinkedTree> {
+        let (root, _) = self.added.as_ref()?;
+        Some(LinkedTree { root: root.to_str()?.to_owned(), repository: self.own_folder().to_str()?.to_owned() })
     }
 
     pub fn branch(&self, store: &Store) -> Option<String> {
@@ -62,10 +83,7 @@ impl Repository {
 
     /// The name is the same for all its worktrees. A submodule is a repository of its own.
     pub fn name(&self) -> String {
-        let common = self.is_linked.then(|| read(&self.git_folder.join("commondir"))).flatten();
-        let shared = common.map(|common| files::real_path(&self.git_folder.join(common.trim())));
-        let shared = shared.as_ref().unwrap_or(&self.git_folder);
-        let mut parts = shared.iter().rev().map(|part| part.to_string_lossy());
+        let mut parts = self.shared_folder().iter().rev().map(|part| part.to_string_lossy());
         // Those who keep only worktrees often put the repository beside them as `.bare`.
         let name = parts.find(|part| !matches!(&**part, ".git" | ".bare")).unwrap_or_default();
         name.strip_suffix(".git").unwrap_or(&name).to_owned()

@@ -48,13 +48,16 @@ pub struct Parts {
     /// The Inbox may answer it and give it prompts.
     #[serde(default)]
     pub answers: bool,
+    /// Its own desktop notifications are off, since the app gives them. It is `None` until the user has been asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quiet: Option<bool>,
 }
 
 impl Parts {
-    pub const ALL: Self = Self { skill: true, permission: true, answers: true };
-    pub const NONE: Self = Self { skill: false, permission: false, answers: false };
+    pub const ALL: Self = Self { skill: true, permission: true, answers: true, quiet: Some(true) };
+    pub const NONE: Self = Self { skill: false, permission: false, answers: false, quiet: None };
     /// What the first install gives unless the user chooses otherwise.
-    pub const USUAL: Self = Self { answers: false, ..Self::ALL };
+    pub const USUAL: Self = Self { answers: false, quiet: None, ..Self::ALL };
 }
 
 /// Writes nothing if the file says the same already, or if there is no file and nothing to say.

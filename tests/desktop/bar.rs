@@ -46,6 +46,7 @@ fn a_permission_pulses_the_dot_paints_the_window_and_a_click_goes_there() {
     assert_eq!(tmux.ask(&asking.tty, "#{window_active}"), "0");
     dot.click();
     wait_eq(|| tmux.ask(&asking.tty, "#{window_active}"), "1");
+    dot.is("[aria-current=true]");
     assert_eq!(Some(screen.xdotool("getwindowfocus")), screen.window(TERMINAL), "the bar took the keyboard");
 
     // The count opens the list, and a row jumps too.
@@ -56,6 +57,7 @@ fn a_permission_pulses_the_dot_paints_the_window_and_a_click_goes_there() {
     list.lists("group", &["demo-project · Permission · Allow Bash: make", "demo-project 2 · Question · Which?"]);
     list.find("group", "*Which?").has_color(YELLOW).click();
     wait_eq(|| tmux.ask(&other.tty, "#{window_active}"), "1");
+    dot.is("[aria-current=false]");
     asking.kill();
     bar.find("group", "Sessions").lists("button", &["demo-project 2 · Question"]);
     wait_eq(|| screen.find_color(screen.rect(BAR), LIGHTBLUE), None);
@@ -64,12 +66,12 @@ fn a_permission_pulses_the_dot_paints_the_window_and_a_click_goes_there() {
 #[test]
 fn a_jump_that_cannot_be_made_says_so() {
     let screen = connected_screen();
-    let (tab, agent) = screen.sandbox.agent("claude");
+    let (_tab, agent) = screen.sandbox.agent("claude");
     agent.hook(prompt("go"));
     let app = App::start(&screen);
     let bar = app.page(BAR);
     bar.find("button", "demo-project · Working").click();
-    bar.find("alert", &format!("*{}*", tab.tty)).is_in_sight(true);
+    bar.find("alert", "*demo-project*").is_in_sight(true);
 }
 
 #[test]

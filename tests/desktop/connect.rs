@@ -14,13 +14,22 @@ fn the_first_run_paints_nothing_until_the_user_connects() {
     bar.find("group", "Offer").says("Claude Code found").find("button", "Connect…").click();
     let window = app.page(CONNECT);
     window.find("heading", "Connect Claude Code");
+    window.says("Uninstall, in Settings, takes it all back.").lacks("checkbox", "Start at login");
+    window.find("button", "Tabs to colour").press("Down");
+    window.find("summary", "Details").click();
+    window.says("only the tabs that need you");
     window.find("region", "What will change").find("heading", "~/.claude/settings.json");
     window.find("checkbox", "Start at login").is(":checked");
     assert_eq!((tab.read().as_str(), sandbox.read(".claude/settings.json").as_str()), ("", ""));
 
     window.find("button", "Connect").click();
+    window.find("heading", "✓ Claude Code is connected");
+    window.says("1 running session").says("Ctrl+Alt+N").says("Ctrl+Alt+P").says("Asks a question");
+    window.find("button", "Done").click();
     wait_eq(|| screen.window(CONNECT), None);
     assert!(sandbox.read(".claude/settings.json").contains("hook claude"));
+    assert!(sandbox.read(".claude/settings.json").contains("notifications_disabled"));
+    assert!(sandbox.read(".config/dotbar/config.toml").contains(r#"tabs = "needs""#));
     assert!(!sandbox.read(".claude/settings.json").contains("--wait"));
     assert!(sandbox.read(".config/autostart/dotbar.desktop").contains("Exec="));
     assert!(sandbox.home.join(".local/share/dotbar/bin/status").exists());
@@ -39,6 +48,7 @@ fn answers_are_a_choice_whose_preview_tells_of_codex_and_whose_wiring_is_repaire
     let sandbox = &screen.sandbox;
     sandbox.write(".claude/settings.json", "{}");
     sandbox.write(".codex/config.toml", "");
+    let _started_before = sandbox.agent("codex");
     let app = App::start(&screen);
     let bar = app.page(BAR);
     bar.find("button", "Connect…").click();
@@ -49,6 +59,7 @@ fn answers_are_a_choice_whose_preview_tells_of_codex_and_whose_wiring_is_repaire
     window.says("Codex will name Dotbar in its requests");
     window.find("region", "What will change").says("wait for your answer in the Inbox");
     window.find("button", "Connect").click();
+    window.says("before the hooks were there: demo-project (Codex)").find("button", "Done").click();
     wait_eq(|| screen.window(CONNECT), None);
     assert!(sandbox.read(".claude/settings.json").contains("--wait"));
     bar.lacks("group", "Offer");
@@ -74,6 +85,7 @@ fn a_repair_applies_only_what_it_showed_and_keeps_the_earlier_choices() {
     bar.find("button", "Repair…").click();
     let window = app.page(CONNECT);
     window.find("heading", "Connect Claude Code");
+    window.find("summary", "Details").click();
     for declined in ["Start at login", "Teach agents to say why they stop", "Allow status set without a dialog"] {
         window.find("checkbox", declined).is(":not(:checked)");
     }
@@ -85,6 +97,8 @@ fn a_repair_applies_only_what_it_showed_and_keeps_the_earlier_choices() {
     assert_eq!([".claude", ".gemini"].map(|folder| sandbox.read(format!("{folder}/settings.json"))), ["{}"; 2]);
 
     window.find("button", "Connect").press("Return");
+    window.find("button", "Done").is(":focus");
+    screen.press("Return");
     wait_eq(|| screen.window(CONNECT), None);
     assert!(sandbox.read(".gemini/settings.json").contains("hook gemini"));
     let settings = sandbox.read(".claude/settings.json");
@@ -111,6 +125,7 @@ fn an_earlier_releases_install_is_offered_an_update_that_gives_claude_its_titles
     let bar = app.page(BAR);
     bar.find("group", "Offer").says("Claude Code: Dotbar's setup is outdated").find("button", "Update…").click();
     let window = app.page(CONNECT);
+    window.find("summary", "Details").click();
     window.find("region", "What will change").says("Take out what an earlier install put in");
     window.find("button", "Connect").click();
     bar.lacks("group", "Offer");

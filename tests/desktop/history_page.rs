@@ -18,7 +18,7 @@ fn a_past_session_is_found_by_typing_and_resumed_once() {
 
     screen.type_text("REFUND");
     list.lists("option", &["the refund memo*"]);
-    panel.find("region", "the refund memo").says("b2").find("button", "Resume");
+    panel.find("region", "the refund memo").says("demo-project · Claude Code").find("button", "Resume");
     screen.press("Return Return");
     wait_eq(|| screen.sandbox.read("started"), "--resume b2\n");
     assert_eq!(sessions.tmux.run(&["display", "-p", "#{session_windows}"]), "3");

@@ -73,7 +73,7 @@ fn a_new_call_and_a_changed_file_each_open_to_a_diff() {
     panel.find("button", "Git & PR").click();
     panel.lacks("region", "Actions");
     let git = panel.find("region", "Git & PR");
-    git.says("No commits yet.").find("heading", "1 changed file*");
+    git.says("No commits yet.").find("heading", "Uncommitted: 1 file*");
     git.find("summary", "*new.txt").click();
     shows_added_line(&screen, &git);
 }

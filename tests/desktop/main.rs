@@ -6,6 +6,7 @@
 
 mod bar;
 mod connect;
+mod finishing;
 mod harness;
 mod history_page;
 mod inbox_queue;
@@ -16,6 +17,7 @@ mod live_page;
 mod network_page;
 mod notifications;
 mod opening;
+mod restoring;
 mod settings_page;
 mod shortcuts;
 mod snapshots_page;

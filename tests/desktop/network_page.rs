@@ -30,6 +30,7 @@ fn a_connection_error_leads_to_the_network_page_which_copies_a_password_that_it_
     panel.hides("hunter2");
 
     screen.press("ctrl+5");
+    panel.find("button", "Proxies").click();
     let form = panel.find("form", "Proxy vps");
     panel.hides("hunter2");
     form.find("textbox", "Name").fill("home");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { chordLabel, chordOf } from "../../ui/logic/chords.js";
+import { chordLabel, chordOf, shortcutOf } from "../../ui/logic/chords.js";
 import { Picks, hold } from "../../ui/logic/requests.js";
 import { nextInQueue, withSelectedKept } from "../../ui/logic/sessions.js";
 import { accountName, resetTime, windowName } from "../../ui/logic/usage.js";
@@ -63,4 +63,19 @@ test("a limit is named by its length, its reset by how far off it is, and an acc
   );
   const [home, work] = ["/h/.a", "/h/.a-work"].map((folder) => some({ agent: "a", display_name: "A", folder }));
   assert.deepEqual([accountName(home, [home]), accountName(work, [home, work])], ["A", "A (.a-work)"]);
+});
+
+test("a recorded shortcut needs more than Shift, and names a letter as its system binds it", () => {
+  const dvorak = { key: "b", code: "KeyN", ctrlKey: true, metaKey: true };
+  assert.deepEqual([shortcutOf(dvorak, false), shortcutOf(dvorak, true)], ["Ctrl+Super+B", "Ctrl+Cmd+N"]);
+  const presses = [
+    { key: "N", code: "KeyN", shiftKey: true },
+    { key: "Alt", code: "AltLeft", altKey: true },
+    { key: "F9", code: "F9" },
+    { key: "!", code: "Digit1", altKey: true, shiftKey: true },
+  ];
+  assert.deepEqual(
+    presses.map((press) => shortcutOf(press, false)),
+    ["", "", "F9", "Alt+Shift+1"],
+  );
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { fieldsBySection, readControl, readEntry, valueOf } from "../../ui/logic/settings.js";
+import { changesFor, fieldsBySection, readEntry, valueOf } from "../../ui/logic/settings.js";
 
 /** @import { Settings } from "../../ui/types" */
 
@@ -9,13 +9,14 @@ import { fieldsBySection, readControl, readEntry, valueOf } from "../../ui/logic
 const SETTINGS = {
   config: { network: { apis: { north: "https://north.test" }, proxies: [], servers: [], router: {} } },
   config_file: "",
-  agents: [],
+  agents: [
+    { name: "ant", display_name: "Ant", is_connected: true, can_skip_permissions: false, checks: [] },
+    { name: "bee", display_name: "Busy Bee", is_connected: true, can_skip_permissions: true, checks: [] },
+  ],
   answered: [],
   troubles: [],
   shows_bar: false,
   starts_at_login: true,
-  agent_names: ["ant", "bee"],
-  can_skip_permissions: [["bee", "Busy Bee"]],
   launch_terminals: [["slate", "Slate"]],
   consent_terminal: null,
 };
@@ -33,18 +34,21 @@ test("the agents, terminals and APIs on the page are those that the app names", 
   const named = [...fields.keys()].filter((name) => /^(agents|network)\./.test(name));
   assert.deepEqual(named, [
     "agents.bee.skip_permissions",
-    "network.apis.north",
     "agents.ant.proxy",
     "agents.bee.proxy",
+    "network.apis.north",
   ]);
   assert.equal(fields.get("agents.bee.skip_permissions")?.label, "Start Busy Bee without permission prompts");
-  assert.deepEqual(fields.get("launch.terminal")?.choices, { auto: "The terminal in use", slate: "Slate" });
+  assert.deepEqual(fields.get("launch.terminal")?.choices, [
+    ["auto", "The one in use"],
+    ["slate", "Slate"],
+  ]);
 });
 
 test("the badge and the consent are offered only where their terminal runs", () => {
   const [without, withIt] = [null, "Slate"].map((name) => fieldsByName({ ...SETTINGS, consent_terminal: name }));
   const added = [...withIt.values()].filter(({ name }) => !without.has(name)).map(({ label }) => label);
-  assert.deepEqual(added, ["Slate's badge", "Ask Slate which tab is in front"]);
+  assert.deepEqual(added, ["Show Slate's badge", "Ask Slate which tab is in front"]);
 });
 
 test("a setting's value comes from the config, or from the app for its own switches", () => {
@@ -54,10 +58,14 @@ test("a setting's value comes from the config, or from the app for its own switc
   assert.deepEqual(values, ["https://north.test", false, true, undefined]);
 });
 
-test("a control gives a value of its own type", () => {
-  assert.equal(readControl({ type: "checkbox", value: "on", checked: false }), false);
-  assert.equal(readControl({ type: "number", value: "2.5" }), 2.5);
-  assert.equal(readControl({ type: "select-one", value: "7" }), "7");
+test("one control stands for which tabs are coloured and for titles only", () => {
+  const shown = (paint) => valueOf({ ...SETTINGS, config: { ...SETTINGS.config, paint } }, "paint.tabs");
+  assert.deepEqual(
+    [true, false].map((titles_only) => shown({ tabs: "needs", titles_only })),
+    ["none", "needs"],
+  );
+  assert.deepEqual(changesFor("paint.tabs", "none"), { "paint.titles_only": true });
+  assert.deepEqual(changesFor("paint.tabs", "all"), { "paint.tabs": "all", "paint.titles_only": false });
 });
 
 test("a form trims its text but not its password, and gives a port as a number", () => {

@@ -166,7 +166,7 @@ fn every_agent_is_wired_and_unwired_byte_for_byte() {
     .into_iter()
     .for_each(|path| drop(sandbox.write(path, "")));
     let before = sandbox.files();
-    let (tab, _open_before) = sandbox.agent("codex");
+    let (_tab, _open_before) = sandbox.agent("codex");
     let started = now_ms();
     wait_until("the agent to be older than the hooks", || now_ms() > started + 30);
 
@@ -175,7 +175,7 @@ fn every_agent_is_wired_and_unwired_byte_for_byte() {
         "Claude Code, Codex, Gemini CLI, opencode, pi, omp, Copilot CLI",
         "Trust all",
         "terminal_title = []",
-        &format!("{} (Codex, demo-project)", tab.tty),
+        "demo-project (Codex)",
     ] {
         assert!(preview.contains(words), "{words}: {preview}");
     }

@@ -3,6 +3,7 @@
 mod agreement;
 mod checks;
 mod helpers;
+mod leftovers;
 mod pulls;
 
 use dotbar_rig::events::event;
@@ -236,17 +237,18 @@ fn worktrees_name_their_sessions_and_a_shared_one_is_a_warning() {
         let tty = fields(&agent.row(), "tty");
         (tab, agent, tty)
     };
-    let ((_tab, _first, first_tty), (_other_tab, second, second_tty)) = (start("src"), start("inner"));
+    let ((_tab, _first, _), (_other_tab, second, second_tty)) = (start("src"), start("inner"));
     let found = sandbox.status(&["git", &second_tty, "--json"]).json();
     assert_eq!(fields(&found, "name branch warnings"), "demo-project|side|[]");
     let trees = rows(&found["worktrees"], "branch is_current is_missing");
     assert_eq!(trees, ["main|false|false", "side|true|false", "null|false|true"]);
-    has(&fields(&found["worktrees"][0], "sessions"), &first_tty);
-    has(&fields(&found["worktrees"][1], "sessions"), &second_tty);
+    assert_eq!(rows(&found["worktrees"], "sessions"), [r#"["src"]"#, r#"["inner"]"#, "[]"]);
 
     second.hook(event("UserPromptSubmit", json!({"prompt": "go", "cwd": sandbox.project})));
     assert_eq!(sandbox.status(&["git", &second_tty, "--json"]).json()["branch"], "main");
     has(&sandbox.status(&["git"]).ok(), "! 2 live sessions share this working tree: ");
+    let (_third_tab, _third, third_tty) = start("inner");
+    assert_eq!(sandbox.status(&["git", &third_tty, "--json"]).json()["warnings"], json!([]), "another tree is shared");
     second.kill();
     assert_eq!(state(&sandbox)["warnings"], json!([]));
     assert_eq!(sandbox.status(&["git", &second_tty, "--json"]).json()["branch"], "main", "the shell's folder");

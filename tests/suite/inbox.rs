@@ -5,6 +5,7 @@ mod claude;
 mod codex;
 mod codex_daemon;
 mod extensions;
+mod incidents;
 mod interleaving;
 mod played;
 mod rules;

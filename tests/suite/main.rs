@@ -17,6 +17,7 @@ mod finding;
 mod fuzz;
 mod git;
 mod guard;
+mod handling;
 mod hardships;
 mod history;
 mod hook;

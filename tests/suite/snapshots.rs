@@ -5,6 +5,7 @@ mod copilot;
 mod files;
 mod gemini;
 mod offer;
+mod queue;
 
 use std::fs;
 use std::path::PathBuf;
@@ -166,7 +167,7 @@ fn what_runs_is_skipped_and_a_missing_folder_starts_nothing() {
     let outcomes = ["null|running", "id-stays|running", "id-closed|open", "id-moved|cannot", "id-unused|open"];
     assert_eq!(panes(&restored.stdout, "session_id outcome"), outcomes);
     assert!(panes(&restored.stdout, "why")[4].starts_with("starts afresh"));
-    restored.refused(&format!("{} is missing", sandbox.home.join("moved").display()));
+    restored.refused("~/moved is missing");
     wait_eq(
         || ["closed", "unused"].map(|folder| commands(&sandbox, folder).join("\n")),
         ["claude --resume id-closed", "claude"],

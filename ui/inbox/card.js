@@ -2,7 +2,8 @@
 
 import { invoke } from "../backend.js";
 import { button, byId, drawIfChanged, element, setText } from "../dom.js";
-import { dotted, duration, sentence } from "../logic/format.js";
+import { badgeElement, badgesOf } from "../leftovers.js";
+import { dotted, duration, lastName, sentence } from "../logic/format.js";
 import { resetTime } from "../logic/usage.js";
 import { Polls } from "../poll.js";
 import { Answering } from "./answering.js";
@@ -50,8 +51,12 @@ function drawAbout({ key, name, project, folder, branch, agent, remote, ticket, 
     ticket &&
       (ticket_url ? button(ticket, openTicket, { className: "ticket link" }) : element("span", "ticket", ticket)),
   ]);
-  const where = dotted(project || folder, branch, agent, context && "context");
-  drawIfChanged("where", [where, context?.percent], () => [where, context && meter(context.percent)]);
+  const where = dotted(project || lastName(folder), branch, agent, context && "context");
+  drawIfChanged("where", [where, context?.percent, badgesOf(key)], () => [
+    where,
+    context && meter(context.percent),
+    ...badgesOf(key).map(badgeElement),
+  ]);
   byId("where").title = folder;
 }
 
@@ -127,7 +132,8 @@ export class Card {
     }
     const { prompt } = drawn?.card ?? {};
     const isSilent = drawn && !drawn.answer.length && !drawn.card.requests.length && entry?.group !== "needs";
-    const silence = entry?.mark === "done" ? entry.reason : !prompt && "Nothing has been said yet.";
+    const silence =
+      entry?.mark === "done" || entry?.mark === "seen" ? entry.reason : !prompt && "Nothing has been said yet.";
     drawIfChanged("prompt", [entry?.key, prompt], () => (prompt ? promptOf(prompt) : []));
     drawIfChanged("answer", [entry?.key, drawn?.answer, problem, isSilent && silence], () => [
       drawn && prose(drawn.answer),
@@ -140,7 +146,7 @@ export class Card {
 
   /** @param {Entry} entry Where no request says what it is about, its state does. */
   #drawNeed({ group, mark, state, reason, since_ms, color, cut_off, resets_at }) {
-    const isQuiet = group === "past" || ["done", "idle"].includes(mark);
+    const isQuiet = group === "past" || ["done", "seen", "idle"].includes(mark);
     const isKnown = Boolean(this.#drawn || this.#problem);
     byId("card").style.setProperty("--color", color);
     byId("need").hidden = isQuiet || !isKnown || Boolean(this.answering?.box);

@@ -1,6 +1,6 @@
-// What surrounds the list and the card: the count, each account's limits, and the receipt for an answer.
+// What surrounds the list and the card: the count, and each account's limits.
 
-import { byId, drawIfChanged, element, fill, setText } from "../dom.js";
+import { drawIfChanged, element, setText } from "../dom.js";
 import { accountName, resetTime, windowName } from "../logic/usage.js";
 import { meter } from "./layout.js";
 
@@ -18,8 +18,3 @@ export function drawFoot(board) {
     usage.map((account) => element("p", "", `${accountName(account, usage)} `, ...account.windows.map(limitOf))),
   );
 }
-
-/** @param {string} text It fades by itself. */
-export const showReceipt = (text) => fill("receipt", element("span", "", `✓ ${text}`));
-
-byId("receipt").addEventListener("animationend", () => fill("receipt"));

@@ -1,18 +1,28 @@
 // The Git & PR view. Its parts are asked for separately, since some are slow or leave the machine.
 
 import { invoke } from "../backend.js";
-import { button, byId, drawIfChanged, element, line, section, setChildren, setText, small, trouble } from "../dom.js";
-import { counted, distanceFrom, dotted } from "../logic/format.js";
+import {
+  button,
+  byId,
+  drawIfChanged,
+  element,
+  line,
+  paragraph,
+  section,
+  setChildren,
+  setText,
+  small,
+  trouble,
+} from "../dom.js";
+import { counted, distanceFrom, dotted, lastName } from "../logic/format.js";
 import { Opener, block, diffBlock } from "../opener.js";
 import { Polls } from "../poll.js";
 
-/** @import { FileChange, Pull, Pulls, RepoCheckResult, Repository, Worktree } from "../types" */
+/** @import { BranchChange, FileChange, Pull, Pulls, RepoCheckResult, Repository, Worktree } from "../types" */
 
 const PAUSES_MS = { repository: 2500, checks: 45e3, pulls: 60e3, fetch: 30e3 };
 
 const [polls, slowPolls] = [new Polls(), new Polls()];
-/** @type {Map<string, Opener>} */
-let changes = new Map();
 
 /** @param {Repository} repository */
 function heading({ name, branch, head, operation, rebasing, upstream, ahead, behind, base, warnings }) {
@@ -26,37 +36,62 @@ function heading({ name, branch, head, operation, rebasing, upstream, ahead, beh
   ];
 }
 
-/** @type {(key: string, change: FileChange) => Opener} */
-function changeRow(key, change) {
-  const { path, status, from } = change;
-  const load = async () => {
-    const diff = await invoke("diff", { key, path });
-    return diff.includes("@@") ? diffBlock(diff.slice(diff.search(/^@@/m))) : block(diff);
+/** The files that have changed, each of which opens to its diff. */
+class Changes {
+  /** @type {Map<string, Opener>} */
+  rows = new Map();
+  #heading = element("h2", "");
+
+  /** @param {"whole" | "uncommitted"} id The whole change is the branch's against its base. */
+  constructor(id) {
+    this.id = id;
+  }
+
+  /** @type {(key: string, change: FileChange) => Opener} */
+  #row = (key, change) => {
+    const { path, status, from } = change;
+    const load = async () => {
+      const diff = await invoke("diff", { key, path, is_whole: this.id === "whole" });
+      return diff.includes("@@") ? diffBlock(diff.slice(diff.search(/^@@/m))) : block(diff);
+    };
+    const row = this.rows.get(path) ?? new Opener(load);
+    if (row.root.open) row.refresh();
+    const name = from ? `${from} → ${path}` : path;
+    drawIfChanged(row.line, change, () => [element("span", "dim change", status), element("code", "", name)]);
+    return row;
   };
-  const row = changes.get(path) ?? new Opener(load);
-  if (row.root.open) row.refresh();
-  const name = from ? `${from} → ${path}` : path;
-  drawIfChanged(row.line, change, () => [element("span", "dim change", status), element("code", "", name)]);
-  return row;
+
+  /** @type {(key: string, title: string, change: BranchChange | null) => void} */
+  draw = (key, title, change) => {
+    byId(this.id).hidden = !change;
+    if (!change) return;
+    const { files, file_count, lines } = change;
+    this.rows = new Map(files.map((file) => [file.path, this.#row(key, file)]));
+    const size = (lines?.added || lines?.removed) && `+${lines.added} −${lines.removed}`;
+    const count = file_count ? counted(file_count, "file") : "nothing";
+    setText(
+      this.#heading,
+      dotted(`${title}: ${count}`, size, file_count > files.length && `the first ${files.length}`),
+    );
+    setChildren(byId(this.id), [this.#heading, ...[...this.rows.values()].map(({ root }) => root)]);
+  };
 }
+
+const [whole, uncommitted] = [new Changes("whole"), new Changes("uncommitted")];
 
 /** @param {Worktree} worktree */
 function worktreeLine({ path, branch, sessions, is_current, is_missing }) {
   const name = element(is_current ? "b" : "span", "", branch ?? "detached");
-  const about = small(dotted(path, is_missing && "missing"));
-  return element("p", "line", element("span", "", name, about), sessions.join(", "));
+  const folder = element("span", "dim", dotted(lastName(path) !== branch && lastName(path), is_missing && "missing"));
+  return line([name, " ", folder, small(sessions.join(", "))], "");
 }
 
 /** @type {(key: string, repository: Repository) => void} */
 function drawRepository(key, repository) {
-  const { change_count: count, worktrees, lines } = repository;
-  drawIfChanged("branch", { ...repository, changes: [] }, heading);
-  changes = new Map(repository.changes.map((change) => [change.path, changeRow(key, change)]));
-  const files = count ? counted(count, "changed file") : "No changes";
-  const size = (lines?.added || lines?.removed) && `+${lines.added} −${lines.removed}`;
-  setText("changed", dotted(files, size, count > changes.size && `the first ${changes.size}`));
-  const rows = [...changes.values()].map(({ root }) => root);
-  setChildren(byId("files"), rows);
+  const { changes, change_count, lines, branch_change, base, worktrees } = repository;
+  drawIfChanged("branch", { ...repository, changes: [], branch_change: null }, heading);
+  whole.draw(key, `The branch against ${base?.name}`, branch_change);
+  uncommitted.draw(key, "Uncommitted", { files: changes, file_count: change_count, lines });
   drawIfChanged("worktrees", worktrees, (all) => (all.length > 1 ? section("Worktrees", all.map(worktreeLine)) : []));
 }
 
@@ -76,7 +111,7 @@ function pullLine({ number, title, state, is_draft, url, branch, conflicts, fail
 
 /** @param {Pulls} pulls */
 const pullSections = ({ pr, mine, problem }) => [
-  ...section("Pull request", [pr && pullLine(pr), problem && element("p", "dim", problem)]),
+  ...section("Pull request", [pr && pullLine(pr), problem && paragraph(problem)]),
   ...section("Your open pull requests", mine.filter(({ number }) => number !== pr?.number).map(pullLine)),
 ];
 
@@ -121,7 +156,7 @@ export function follow(key) {
     if (branch !== shownBranch) followSlowParts(key);
     shownBranch = branch;
   };
-  changes.clear();
+  for (const { rows } of [whole, uncommitted]) rows.clear();
   showNoRepository("");
   polls.start(PAUSES_MS.repository, () => invoke("repository", { key }), draw, showNoRepository);
 }

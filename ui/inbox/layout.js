@@ -2,11 +2,11 @@
 // field in its HTML, so that it takes keys while this loads.
 
 import { button, byId, element, input } from "../dom.js";
+import { IS_MAC } from "../keys.js";
 import { chordLabel } from "../logic/chords.js";
 
 /** @import { Child } from "../dom.js" */
 
-export const IS_MAC = navigator.platform.startsWith("Mac");
 export const root = byId("live");
 export const IN_PANEL = root.hasAttribute("data-in-panel");
 export const search = input("search");
@@ -63,9 +63,7 @@ const actions = view(
   part("div", "calls"),
   element("button", { id: "latest", className: "button main", hidden: true }, "Latest ↓"),
 );
-const inRepository = ["fetch", "checks", "pulls", "changed", "files", "worktrees"].map((id) =>
-  part(id === "changed" ? "h2" : "div", id),
-);
+const inRepository = ["fetch", "checks", "pulls", "whole", "uncommitted", "worktrees"].map((id) => part("div", id));
 const git = view("view-git", "Git & PR", part("div", "branch"), part("div", "in-repository", "", ...inRepository));
 const why = view(
   "view-why",
@@ -112,11 +110,21 @@ const card = part(
 );
 card.setAttribute("aria-labelledby", "name");
 card.hidden = true;
+const incident = part(
+  "section",
+  "incident",
+  "",
+  part("div", "stop", "ask", part("h1", "incident-name"), part("div", "account"), part("div", "continuing", "buttons")),
+  part("div", "members"),
+);
+incident.setAttribute("aria-labelledby", "incident-name");
+incident.hidden = true;
 
 search.after(named("status", null, part("span", "receipt", "added")), part("span", "summary", "dim"));
 root.append(
   named("listbox", "Sessions", part("div", "list")),
   card,
+  incident,
   part("p", "nothing", "dim"),
   part("footer", "foot", "dim", named("group", "Limits", part("div", "limits")), part("div", "hints")),
   element("dialog", { id: "menu", ariaLabel: "More" }, named("menu", "More", part("div", "menu-items"))),

@@ -1,18 +1,24 @@
 // The list and the card, with their keys. It is the whole of the Inbox, and the panel's Live page.
 
 import { invoke, listen } from "../backend.js";
+import * as dialog from "../confirm.js";
 import { byId, drawIfChanged, say, setText } from "../dom.js";
+import { IS_MAC } from "../keys.js";
+import * as leftovers from "../leftovers.js";
 import { listedKeys } from "../list.js";
 import { chordOf } from "../logic/chords.js";
+import { withIncidents } from "../logic/incidents.js";
 import { STEPS } from "../logic/lists.js";
 import { nextInQueue } from "../logic/sessions.js";
 import { Card } from "./card.js";
-import { choicesFor, goTo } from "./choices.js";
-import { drawFoot, showReceipt } from "./foot.js";
-import { IN_PANEL, IS_MAC, keyedButton, root, search } from "./layout.js";
+import { choicesFor, goLabel, goTo } from "./choices.js";
+import { drawFoot } from "./foot.js";
+import { drawIncident } from "./incident.js";
+import { IN_PANEL, keyedButton, root, search } from "./layout.js";
 import * as menu from "./menu.js";
 import { Picker } from "./picker.js";
 import * as reading from "./reading.js";
+import * as receipts from "./receipt.js";
 import * as views from "./views.js";
 import * as writing from "./writing.js";
 
@@ -25,8 +31,8 @@ import * as writing from "./writing.js";
  * @property {(key: string) => void} checkNetwork
  */
 
-/** In a text field these may be meant to redo and to delete. */
-const NOT_WHILE_WRITING = ["y", "d"];
+/** In a text field these may be meant to edit. */
+const NOT_WHILE_WRITING = ["y", "d", "u", "z"];
 
 /** @type {Host} */
 let host;
@@ -38,7 +44,7 @@ let below = [];
 let shownKey = "";
 
 export const picker = new Picker(draw);
-const jump = () => picker.selected && goTo(picker.selected);
+const jump = () => picker.selected && goTo(picker.selected, picker);
 const checkNetwork = () => host.checkNetwork(shownKey);
 const card = new Card({ jump, checkNetwork, onSent });
 const choices = () => (picker.selected ? choicesFor(picker.selected, picker, checkNetwork) : []);
@@ -50,8 +56,14 @@ const choiceWith = (chord) =>
 
 /** @type {(entry: Entry, receipt: string, isDone: boolean) => void} */
 function onSent({ key, name }, receipt, isDone) {
-  showReceipt(`${receipt}: ${name}`);
-  const next = isDone && nextInQueue(picker.tiles, below, key);
+  receipts.showReceipt(`${receipt}: ${name}`);
+  const next =
+    isDone &&
+    nextInQueue(
+      withIncidents(picker.board, () => false),
+      below,
+      key,
+    );
   if (next) picker.startOver(next, false);
 }
 
@@ -63,12 +75,13 @@ function draw() {
     below = keys.slice(keys.indexOf(shownKey) + 1);
     menu.close();
   }
-  card.show(entry, picker.isChosen);
+  card.show(entry?.incident ? undefined : entry, picker.isChosen);
+  drawIncident(entry, picker);
   byId("nothing").hidden = Boolean(entry);
   if (!isShown) return;
   drawFoot(board);
   setText("nothing", board?.problem ?? (search.value ? "" : "What an agent says and asks shows here."));
-  const hints = entry ? [entry.group === "past" ? "Resume" : "Jump", choiceWith("s")?.label.split(" ")[0]] : [];
+  const hints = entry ? [goLabel(entry, picker), choiceWith("s")?.label.split(" ")[0]] : [];
   drawIfChanged("hints", hints, ([go, snooze]) => [
     go && keyedButton(go, "↵", jump, ""),
     snooze && keyedButton(snooze, "s", () => choiceWith("s")?.run(), ""),
@@ -118,6 +131,7 @@ function press(event) {
 /** @param {boolean} shown A page that is not shown asks for nothing and draws nothing. */
 export function setShown(shown) {
   isShown = shown;
+  leftovers.follow(shown ? () => picker.draw() : null);
   if (!shown) return draw();
   if (!root.contains(document.activeElement)) search.focus();
   writing.loadDrafts();
@@ -127,6 +141,8 @@ export function setShown(shown) {
 /** Leaves all as the next opening should find it, apart from what the user has half typed to a session. */
 export function reset() {
   views.close();
+  dialog.cancel();
+  receipts.forget();
   picker.reset();
   picker.isChosen = false;
   byId("list").scrollTop = 0;
@@ -135,7 +151,7 @@ export function reset() {
 /** @param {Board | null} latest */
 function take(latest) {
   board = latest;
-  picker.tiles = board?.tiles ?? [];
+  if (board) picker.board = board;
   // Only the panel follows the tab in front.
   picker.followed = IN_PANEL ? (board?.front ?? null) : null;
   if (isShown) picker.draw();

@@ -1,9 +1,9 @@
 // The menu behind More.
 
-import { byId, fill } from "../dom.js";
+import { byId, element, fill } from "../dom.js";
 import { keyCap, keyedButton } from "./layout.js";
 
-/** @typedef {{ label: string, chord?: string, run: () => unknown }} Choice */
+/** @typedef {{ label: string, hint?: string, chord?: string, run: () => unknown }} Choice */
 
 const menu = /** @type {HTMLDialogElement} */ (byId("menu"));
 
@@ -12,15 +12,16 @@ export const close = () => menu.close();
 /** @param {Choice[][]} groups */
 export function open(groups) {
   /** @type {(choice: Choice, index: number) => HTMLElement} */
-  const item = ({ label, chord, run }, index) => {
+  const item = ({ label, hint, chord, run }, index) => {
     const choose = () => {
       close();
       return run();
     };
     const made = keyedButton(label, "", choose, index ? "" : "first");
+    if (hint) made.append(element("small", "", hint));
     if (chord) made.append(keyCap(chord));
     made.addEventListener("mousemove", () => made.focus());
-    return Object.assign(made, { role: "menuitem" });
+    return Object.assign(made, { role: "menuitem", ariaLabel: label, ariaDescription: hint });
   };
   fill("menu-items", ...groups.flatMap((choices) => choices.map(item)));
   menu.showModal();

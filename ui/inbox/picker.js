@@ -3,21 +3,23 @@
 import { invoke } from "../backend.js";
 import { byId } from "../dom.js";
 import { drawList, listedKeys, toggleGroup } from "../list.js";
+import { withIncidents } from "../logic/incidents.js";
 import { nearest } from "../logic/lists.js";
 import { matching, pastEntry, selection, withSelectedKept } from "../logic/sessions.js";
 import { search } from "./layout.js";
 
 /** @import { Entry } from "../logic/sessions.js" */
-/** @import { Tile } from "../types" */
+/** @import { Board, Incident } from "../types" */
 
 /** The History page has the rest. */
 const PAST_SHOWN = 20;
 
 const list = byId("list");
+const reveal = () => list.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
 
 export class Picker {
-  /** @type {Tile[]} */
-  tiles = [];
+  /** @type {Pick<Board, "tiles" | "incidents">} */
+  board = { tiles: [], incidents: [] };
   /** @type {string | null} This row is selected, whichever tab is in front. */
   picked = null;
   /** @type {string | null} This row is selected while none is picked. */
@@ -26,6 +28,8 @@ export class Picker {
   selected;
   /** The user went to the selected row, and was not just put there. */
   isChosen = false;
+  /** @type {Set<string>} These incidents have their members listed. */
+  opened = new Set();
   /** @type {Entry[]} */
   #listed = [];
   /** @type {Entry[] | null} They are asked for at the first letter of each search. */
@@ -63,13 +67,18 @@ export class Picker {
   draw(reorder = false) {
     const query = search.value.trim();
     const past = query ? matching(this.#past ?? [], query).slice(0, PAST_SHOWN) : [];
-    const [before, found] = [this.selected?.key, [...matching(this.tiles, query), ...past]];
+    const { key: before, group } = this.selected ?? {};
+    const isOpen = (/** @type {Incident} */ { row, members }) =>
+      this.opened.has(row.key) || members.includes(this.picked ?? this.followed ?? before ?? "");
+    const live = query ? this.board.tiles : withIncidents(this.board, isOpen);
+    const found = [...matching(live, query), ...past];
     const kept = document.hasFocus() && (this.picked ?? before) === before ? before : undefined;
-    this.#listed = withSelectedKept(found, this.tiles, this.#listed, kept);
+    this.#listed = withSelectedKept(found, live, this.#listed, kept);
     this.selected = selection(this.#listed, query, [this.picked, query ? null : this.followed, before]);
     if (before && this.selected?.key !== before && this.selected?.key !== this.picked) this.isChosen = false;
     const choice = { selected: this.selected?.key, isFiltered: query !== "" };
     drawList(this.#listed, !reorder && list.matches(":hover"), choice);
+    if (this.selected?.key !== before || this.selected?.group !== group) reveal();
     search.setAttribute("aria-activedescendant", list.querySelector("[aria-selected=true]")?.id ?? "");
     this.onDraw();
   }
@@ -82,7 +91,7 @@ export class Picker {
     [this.picked, this.isChosen] = [key, isChosen];
     if (key !== this.selected?.key) this.selected = undefined;
     this.draw(true);
-    list.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+    reveal();
   }
 
   /**
@@ -94,14 +103,29 @@ export class Picker {
     this.pick(nearest(keys, keys.indexOf(this.selected?.key ?? "") + step) ?? null, isChosen);
   }
 
+  /** The selected row is about to leave for another group, and the user is working down this one. */
+  moveOn() {
+    const [keys, key] = [listedKeys(), this.selected?.key ?? ""];
+    const at = keys.indexOf(key);
+    const stays = (/** @type {string} */ other) => !this.selected?.incident?.members.includes(other);
+    this.pick(keys.slice(at + 1).find(stays) ?? keys[at - 1] ?? key, false);
+  }
+
+  /** @param {string} key It is an incident's. */
+  toggleMembers(key) {
+    if (!this.opened.delete(key)) this.opened.add(key);
+    this.pick(key, this.isChosen);
+  }
+
   /** Forgets the search and the selection, and draws nothing. */
   reset() {
     [search.value, this.picked, this.selected, this.#past] = ["", null, undefined, null];
+    this.opened.clear();
     search.focus();
   }
 
   /** @type {(key: string | null, isChosen?: boolean) => void} */
-  startOver = (key, isChosen = this.tiles.some((tile) => tile.key === key)) => {
+  startOver = (key, isChosen = this.board.tiles.some((tile) => tile.key === key)) => {
     this.reset();
     this.pick(key, isChosen);
   };

@@ -43,10 +43,11 @@ function draw() {
 
 /** @param {Repository | null} repository */
 function drawChanges(repository) {
-  if (!repository?.change_count) return fill(changes, "Git & PR");
-  const { added, removed } = repository.lines ?? {};
+  const count = repository?.branch_change?.file_count ?? repository?.change_count;
+  if (!count) return fill(changes, "Git & PR");
+  const { added, removed } = (repository?.branch_change ?? repository)?.lines ?? {};
   const size = [added && element("span", "added", ` +${added}`), removed && element("span", "removed", ` −${removed}`)];
-  fill(changes, `${counted(repository.change_count, "file")} changed`, ...size);
+  fill(changes, `${counted(count, "file")} changed`, ...size);
 }
 
 /** @param {string} key With an empty one, nothing is asked. */

@@ -25,3 +25,16 @@ export function chordLabel(chord, isMac) {
   const key = SIGNS[name] ?? name.toUpperCase();
   return isMac ? `${alt ? "⌥" : ""}⌘${key}` : `Ctrl+${alt ? "Alt+" : ""}${key}`;
 }
+
+/**
+ * Names a global shortcut as the config does, as in `Ctrl+Alt+N`. The name is empty for keys that typing needs.
+ * @type {(press: Press, isMac: boolean) => string}
+ */
+export function shortcutOf({ key, code, ctrlKey, altKey, shiftKey, metaKey }, isMac) {
+  const isModifier = /^(Control|Alt|Shift|Meta|OS)/.test(code);
+  if (isModifier || !(ctrlKey || altKey || metaKey || /^F\d+$/.test(code))) return "";
+  // X11 binds the key that gives a letter, and macOS binds a key's place.
+  const name = !isMac && /^[a-z]$/i.test(key) ? key.toUpperCase() : code.replace(/^(Key|Digit|Arrow)/, "");
+  const held = [ctrlKey && "Ctrl", altKey && "Alt", shiftKey && "Shift", metaKey && (isMac ? "Cmd" : "Super")];
+  return [...held.filter(Boolean), name].join("+");
+}

@@ -7,6 +7,8 @@ const UNITS = [
   [60e3, "m"],
 ];
 
+export const UNTITLED = "Untitled session";
+
 /** @param {...(string | false | 0 | null | undefined)} parts Only those that have text are joined. */
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
@@ -28,8 +30,14 @@ export function duration(ms) {
   return ms < 120 * 60e3 ? `${Math.round(ms / 60e3)} min` : `${Math.round(ms / 3600e3)} h`;
 }
 
+/** @param {number} ms */
+export const dateAndTime = (ms) => new Date(ms).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
 /** @param {number} bytes */
 export const size = (bytes) => (bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`);
+
+/** @param {string} path */
+export const lastName = (path) => path.split("/").filter(Boolean).pop() ?? path;
 
 /** @type {(folder: string, home: string) => string} */
 export const withTilde = (folder, home) =>

@@ -1,10 +1,10 @@
 // How past sessions are searched and laid out by project.
 
-import { withTilde } from "./format.js";
+import { lastName, withTilde } from "./format.js";
 import { grouped, matcher, plain } from "./lists.js";
 
 /** @import { Past } from "../types" */
-/** @typedef {{ past: Past } | { project: string, count: number } | { unfold: string, count: number }} Item */
+/** @typedef {{ past: Past } | { project: string, count: number, hasNamesake: boolean } | { unfold: string, count: number }} Item */
 
 /** A project shows this many sessions until the user searches or asks for more. */
 const NEWEST_SHOWN = 5;
@@ -27,10 +27,14 @@ export function matching(sessions, query, searched) {
 }
 
 /** @type {(found: Past[], isUnfolded: (project: string) => boolean) => Item[]} */
-export const byProject = (found, isUnfolded) =>
-  grouped(found, (past) => past.cwd).flatMap(([project, all]) => {
+export function byProject(found, isUnfolded) {
+  const projects = grouped(found, (past) => past.cwd);
+  const byName = new Map(grouped(projects, ([project]) => lastName(project)));
+  return projects.flatMap(([project, all]) => {
     // A row that unfolds just one session would save no room.
     const shown = isUnfolded(project) || all.length <= NEWEST_SHOWN + 1 ? all : all.slice(0, NEWEST_SHOWN);
     const rest = shown === all ? [] : [{ unfold: project, count: all.length - shown.length }];
-    return [{ project, count: all.length }, ...shown.map((past) => ({ past })), ...rest];
+    const hasNamesake = byName.get(lastName(project))?.length !== 1;
+    return [{ project, count: all.length, hasNamesake }, ...shown.map((past) => ({ past })), ...rest];
   });
+}

@@ -1,10 +1,14 @@
 // Which sessions a list shows, in what groups, and which one is selected.
 
-import { duration } from "./format.js";
+import { UNTITLED, duration, lastName } from "./format.js";
 import { matcher, plain } from "./lists.js";
 
-/** @import { Detail, EndedSession, Group, Tile } from "../types" */
-/** @typedef {Omit<Tile, "group"> & { group: Group | "past" }} Entry A row of a list. A past session's key is its id. */
+/** @import { Action, Detail, EndedSession, Group, Incident, Tile } from "../types" */
+/**
+ * A row of a list. A past session's key is its id. A member stands under its incident's row.
+ * @typedef {Omit<Tile, "group"> & { group: Group | "past", incident?: Incident, isMember?: boolean }} Entry
+ */
+/** @typedef {{ label: string, hint?: string, action: Action, receipt: string }} Move What can be done to a row. */
 /** @typedef {{ selected?: string, isFiltered: boolean }} Choice Only a list that the user picks from has one. */
 
 /** @type {Record<Entry["group"], string>} */
@@ -24,10 +28,17 @@ const SHORT_LIST = 6;
 const SHORT_NAME = 20;
 const SNOOZE_MINUTES = 15;
 
-/** @param {Entry | undefined} tile */
+/** @type {(tile: Entry | undefined) => Move} */
 export function snoozeToggle(tile) {
-  if (tile?.group === "snoozed") return { label: "Wake", action: { snooze: 0 } };
-  return { label: `Snooze ${SNOOZE_MINUTES}m`, action: { snooze: SNOOZE_MINUTES * 60 } };
+  if (tile?.group === "snoozed") return { label: "Wake", action: { snooze: 0 }, receipt: "Woken" };
+  const action = { snooze: SNOOZE_MINUTES * 60 };
+  return { label: `Snooze ${SNOOZE_MINUTES}m`, hint: "comes back by itself", action, receipt: "Snoozed" };
+}
+
+/** @type {(tile: Entry | undefined) => Move} */
+export function parkToggle(tile) {
+  if (tile?.group === "parked") return { label: "Unpark", action: "unpark", receipt: "Unparked" };
+  return { label: "Park", hint: "waits until you return to it", action: "park", receipt: "Parked" };
 }
 
 /** @type {(name: string) => string[]} A name that may be cut, and the number or branch at its end, which must show. */
@@ -38,7 +49,7 @@ export function splitSuffix(name) {
 
 /** @type {(ended: EndedSession) => Entry} */
 export function pastEntry({ id, agent, title, folder, updated_ms }) {
-  const row = { key: id, name: title || id, project: folder.split("/").pop(), folder, agent, since_ms: updated_ms };
+  const row = { key: id, name: title || UNTITLED, project: lastName(folder), folder, agent, since_ms: updated_ms };
   return /** @type {Entry} */ ({ ...row, group: "past", mark: "cleared", state: "Ended", reason: agent, color: null });
 }
 
@@ -79,7 +90,7 @@ export function selection(tiles, query, keys) {
  */
 export function withSelectedKept(found, live, before, key) {
   const at = before.findIndex((entry) => entry.key === key);
-  if (at < 0 || before[at].group === "past") return found;
+  if (at < 0 || before[at].group === "past" || before[at].incident) return found;
   const { group } = before[at];
   /** @type {Entry} */
   const ended = {

@@ -1,5 +1,7 @@
 // How an account's limits are worded.
 
+import { lastName } from "./format.js";
+
 /** @import { Account } from "../types" */
 
 const MINUTES_A_DAY = 1440;
@@ -24,7 +26,6 @@ export function resetTime(time, now = new Date()) {
 /** @type {(account: Account, all: Account[]) => string} Two accounts of one agent are told apart by their folders. */
 export function accountName({ agent, display_name, folder }, all) {
   const others = all.filter((other) => other.agent === agent && other.folder !== folder);
-  const last = (/** @type {string} */ path) => path.split("/").pop();
   if (!others.length) return display_name;
-  return `${display_name} (${others.some((other) => last(other.folder) === last(folder)) ? folder : last(folder)})`;
+  return `${display_name} (${others.some((other) => lastName(other.folder) === lastName(folder)) ? folder : lastName(folder)})`;
 }

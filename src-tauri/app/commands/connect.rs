@@ -5,7 +5,9 @@
 use anyhow::{Context, Result, ensure};
 use dotbar_engine::Engine;
 use dotbar_engine::agents::{self, Agent};
-use dotbar_engine::install::{Connection, Disconnection, Options, Outcome, Preview, answers, to_reconnect};
+use dotbar_engine::config::{ColoredTabs, Colors};
+use dotbar_engine::install::{self, Connection, Disconnection, Options, Outcome, Preview, answers, to_reconnect};
+use dotbar_engine::views::Mark;
 use serde::Serialize;
 use tauri::AppHandle;
 
@@ -15,6 +17,8 @@ use crate::shell::login;
 pub struct Proposal {
     preview: Preview,
     ticks: Ticks,
+    /// Which tabs get a colour now, or `None` for titles only.
+    colored_tabs: Option<ColoredTabs>,
 }
 
 /// Each box stands like this until the user touches it.
@@ -26,6 +30,49 @@ struct Ticks {
     skill: bool,
     permission: bool,
     profile: bool,
+    quiet: bool,
+}
+
+/// What the window says once it has worked.
+#[derive(Serialize, ts_rs::TS)]
+pub struct Welcome {
+    agents: Vec<String>,
+    /// How many of their sessions run now.
+    sessions: usize,
+    to_restart: Vec<String>,
+    /// What else keeps their hooks from running.
+    to_do: Vec<String>,
+    /// Each mark has its colour, and that of the sign on it.
+    legend: Vec<(Mark, String, String)>,
+}
+
+/// The app notifies, so its agents are quiet unless the user has said otherwise.
+fn plan<'a>(engine: &'a Engine, options: &Options) -> Result<Connection<'a>> {
+    let was_asked = engine.manifest.parts.values().any(|parts| parts.quiet.is_some());
+    let options = Options { quiet: options.quiet.or((!was_asked).then_some(true)), ..options.clone() };
+    Ok(Connection::plan(engine, &to_reconnect(engine), &options)?)
+}
+
+fn welcome(agents: Vec<String>) -> Result<Welcome> {
+    let engine = &crate::state::engine()?;
+    let (connected, running) = (answers::agents_of(&engine.manifest.connections), engine.owners().agents());
+    let folders = engine.manifest.connections.iter();
+    let obstacles = folders.filter_map(|its| Some(agents::named(&its.agent)?.obstacles(&its.folder))).flatten();
+    let Colors { lightblue, yellow, waiting, green, .. } = engine.config.colors;
+    let legend = [
+        (Mark::Attention, lightblue),
+        (Mark::Question, yellow),
+        (Mark::Done, waiting),
+        (Mark::Working, green),
+        (Mark::Idle, waiting),
+    ];
+    Ok(Welcome {
+        agents,
+        sessions: engine.owners().settle(running.clone()).len(),
+        to_restart: install::tabs_to_restart(engine, &connected, running),
+        to_do: obstacles.map(|obstacle| format!("{}: {}.", obstacle.finding, obstacle.remedy)).collect(),
+        legend: legend.map(|(mark, color)| (mark, color.into(), color.ink().into())).into(),
+    })
 }
 
 fn apply(connection: Connection, shown: &Preview) -> Result<Outcome> {
@@ -34,7 +81,7 @@ fn apply(connection: Connection, shown: &Preview) -> Result<Outcome> {
 }
 
 pub fn preview(_: &AppHandle, engine: &Engine, options: Options) -> Result<Proposal> {
-    let connection = Connection::plan(engine, &to_reconnect(engine), &options)?;
+    let connection = plan(engine, &options)?;
     let ticks = Ticks {
         answers: connection.parts().answers,
         login: engine.manifest.is_blank() || login::is_on(),
@@ -42,14 +89,17 @@ pub fn preview(_: &AppHandle, engine: &Engine, options: Options) -> Result<Propo
         skill: connection.parts().skill,
         permission: connection.parts().permission,
         profile: connection.takes_profile(),
+        quiet: connection.parts().quiet == Some(true),
     };
-    Ok(Proposal { preview: connection.preview(), ticks })
+    let colored_tabs = Some(engine.config.paint.tabs).filter(|_| !engine.config.paint.titles_only);
+    Ok(Proposal { preview: connection.preview(), ticks, colored_tabs })
 }
 
-pub fn connect(app: &AppHandle, engine: &Engine, options: Options, login: bool, shown: Preview) -> Result<()> {
-    let outcome = apply(Connection::plan(engine, &to_reconnect(engine), &options)?, &shown)?;
+pub fn connect(app: &AppHandle, engine: &Engine, options: Options, login: bool, shown: Preview) -> Result<Welcome> {
+    let outcome = apply(plan(engine, &options)?, &shown)?;
     login::set(app, login).context("the agents are connected, but Start at login failed")?;
-    Ok(outcome.check()?)
+    outcome.check()?;
+    welcome(outcome.connected)
 }
 
 fn connect_again(
@@ -84,8 +134,9 @@ pub fn rewire(
         return connect_again(engine, &named, None, shown);
     }
     let plan = Disconnection::plan(engine, &named)?;
-    let Some(shown) = shown else { return Ok(plan.preview()) };
-    plan.preview().check_same_as(&shown)?;
+    let preview = plan.preview(&dotbar_cli::other_data(engine));
+    let Some(shown) = shown else { return Ok(preview) };
+    preview.check_same_as(&shown)?;
     plan.apply()?;
     if named.is_empty() {
         app.exit(0);

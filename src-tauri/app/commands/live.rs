@@ -1,7 +1,6 @@
-//! The live sessions: the board that a page starts from, one session in full, and what a row's buttons do to it.
+//! The live sessions: the board that a page starts from, and one session in full.
 
 use anyhow::Result;
-use dotbar_engine::attention::{self, Action};
 use dotbar_engine::status::{Activity, Change, Color};
 use dotbar_engine::terminals::{self, Feature};
 use dotbar_engine::views::{self, Board, EvidenceLine};
@@ -99,10 +98,6 @@ pub fn detail(app: &AppHandle, engine: &Engine, key: String) -> Result<Detail> {
         decided_by: explanation.decided_by,
         evidence: explanation.evidence,
     })
-}
-
-pub fn act(app: &AppHandle, engine: &Engine, key: String, action: Action) -> Result<()> {
-    Ok(attention::act(engine, &app.state::<LiveBoard>().tab(engine, &key)?, &action)?)
 }
 
 /// Returns what the panel was opened for, once.

@@ -8,6 +8,7 @@ mod history;
 mod live;
 mod network;
 mod request;
+mod rows;
 mod settings;
 mod snapshots;
 #[cfg(test)]
@@ -17,16 +18,17 @@ use std::collections::BTreeMap;
 
 pub use card::Drafts;
 use dotbar_engine::agents::request::Answer;
-use dotbar_engine::attention::Action;
+use dotbar_engine::attention::{Action, Continuing};
 use dotbar_engine::install::{Options, Preview};
 use dotbar_insight::feed::{Call, CallDetail};
-use dotbar_insight::git::{Pulls, RepoCheckResult, Repository};
-use dotbar_insight::history::Exchange;
+use dotbar_insight::git::{Leftovers, Pulls, Replacement, RepoCheckResult, Repository};
 use dotbar_insight::net::{Route, RouterHealth, ServerHealth};
 use dotbar_insight::snapshots::{AutosaveStatus, Plan, Summary};
+pub use git::RowPulls;
 pub use live::UsageMeter;
 pub use request::answer_page;
 use request::{Command, commands};
+pub use rows::LastAction;
 
 use crate::events::{BoundShortcuts, InboxState};
 use crate::shell::placement::{Content, Point};
@@ -53,11 +55,14 @@ commands! {
         [Inbox Panel] card::keep_draft(key: String, draft: Option<card::Draft>) -> ();
         [Panel] live::wanted() -> PanelTarget;
         [Bar] snapshots::autosave_status() -> AutosaveStatus;
-        [Bar Inbox Panel] settings::shortcuts() -> BoundShortcuts;
+        [Bar Connect Inbox Panel] settings::shortcuts() -> BoundShortcuts;
     }
     // These run on a thread that may block. Each gets a fresh engine, and the page gets its error as text.
     slow {
-        [Bar Inbox Panel] live::act(key: String, action: Action) -> ();
+        [Bar Inbox Panel] rows::act(key: String, action: Action) -> ();
+        [Bar Inbox Panel] rows::undo(key: String) -> ();
+        [Inbox Panel] rows::close(key: String, has_agreed: bool) -> rows::Closing;
+        [Inbox Panel] rows::continue_incident(key: String, how: Continuing) -> ();
         [Inbox Panel] live::detail(key: String) -> live::Detail;
         [Inbox Panel] card::card(key: String) -> card::DrawnCard;
         [Inbox Panel] card::answer(key: String, id: String, answer: Answer) -> ();
@@ -68,20 +73,22 @@ commands! {
         [Inbox Panel] card::past_card(id: String) -> card::DrawnCard;
         [Inbox Panel] calls::calls(key: String, afresh: bool, in_panel: bool) -> Option<Vec<Call>>;
         [Inbox Panel] calls::call(id: String, in_panel: bool) -> CallDetail;
+        [Bar Inbox Panel] git::leftovers(with_pulls: bool) -> Option<BTreeMap<String, Leftovers>>;
+        [Inbox Panel] git::finished_and_merged() -> Vec<String>;
         [Inbox Panel] git::repository(key: String) -> Repository;
         [Inbox Panel] git::fetch(key: String) -> bool;
         [Inbox Panel] git::pulls(key: String) -> Pulls;
         [Inbox Panel] git::repo_checks(key: String) -> Vec<RepoCheckResult>;
-        [Inbox Panel] git::diff(key: String, path: String) -> String;
+        [Inbox Panel] git::diff(key: String, path: String, is_whole: bool) -> String;
         [Panel] history::history(query: String) -> history::Listing;
-        [Panel] history::exchange(id: String) -> Exchange;
-        [Inbox Panel] history::resume(id: String, agent: Option<String>, proxy: Option<String>) -> String;
+        [Inbox Panel] history::resume(id: String, agent: Option<String>, proxy: Option<String>, replacement: Option<Replacement>) -> history::Resumed;
         [Inbox Panel] history::resume_command(id: String) -> String;
         [Bar] snapshots::dismiss_desk() -> ();
         [Panel] snapshots::snapshots() -> Vec<Summary>;
         [Panel] snapshots::save_snapshot(name: String, all: bool) -> Summary;
         [Panel] snapshots::delete_snapshot(name: String) -> ();
-        [Panel] snapshots::restore_snapshot(name: String, apply: bool) -> Plan;
+        [Panel] snapshots::restore_snapshot(name: String, apply: bool, left_out: Vec<String>) -> Plan;
+        [Panel] network::network_is_set_up() -> bool;
         [Panel] network::routes_in_use() -> network::RoutesInUse;
         [Panel] network::routes() -> Vec<Route>;
         [Panel] network::servers() -> Vec<ServerHealth>;
@@ -90,9 +97,10 @@ commands! {
         [Panel] network::edit_network(edit: network::NetworkEdit) -> ();
         [Panel] settings::settings() -> settings::Settings;
         [Bar Panel] settings::save_setting(name: String, value: settings::SettingValue) -> ();
+        [Panel] settings::record_shortcut(is_recording: bool) -> ();
         [Panel] connect::rewire(agent: Option<String>, connect: bool, shown: Option<Preview>) -> Preview;
         [Panel] connect::set_answers(on: bool, shown: Option<Preview>) -> Preview;
         [Connect] connect::preview(options: Options) -> connect::Proposal;
-        [Connect] connect::connect(options: Options, login: bool, shown: Preview) -> ();
+        [Connect] connect::connect(options: Options, login: bool, shown: Preview) -> connect::Welcome;
     }
 }

@@ -1,6 +1,7 @@
 //! The Network page, and its settings. No answer holds a password.
 
 use anyhow::Result;
+use dotbar_engine::agents::{self, Agent};
 use dotbar_engine::config::{self, Draft};
 use dotbar_engine::{Engine, clipboard};
 use dotbar_insight::net::{self, AgentRoute, Route, RouterHealth, ServerHealth};
@@ -18,6 +19,13 @@ pub struct RoutesInUse {
 #[derive(Deserialize, ts_rs::TS)]
 #[ts(type = "{ [Kind in 'proxy' | 'server' | 'router']?: object | null }")]
 pub struct NetworkEdit(config::NetworkEdit);
+
+/// Until something is, the pages keep Network out of sight.
+pub fn network_is_set_up(_: &AppHandle, engine: &Engine) -> Result<bool> {
+    let has_route =
+        |agent: &&dyn Agent| engine.config.agents.of(agent.name()).is_some_and(|launch| !launch.proxy.is_empty());
+    Ok(engine.config.network != config::Network::default() || agents::ALL.iter().any(has_route))
+}
 
 /// This sends nothing over the network.
 pub fn routes_in_use(_: &AppHandle, engine: &Engine) -> Result<RoutesInUse> {

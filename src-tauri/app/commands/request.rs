@@ -7,6 +7,7 @@ use tauri::ipc::{Invoke, InvokeBody, InvokeError, InvokeResponseBody};
 use tauri::{AppHandle, Manager};
 
 use super::{COMMANDS, Window};
+use crate::state::LiveBoard;
 
 pub struct Command {
     pub name: &'static str,
@@ -65,10 +66,11 @@ pub fn answer_page(Invoke { message, resolver, .. }: Invoke<tauri::Wry>) -> bool
         let command = permitted(page.label().parse()?, &argument::<String>(request, "name")?)?;
         Ok((command, request["given"].clone()))
     };
-    let reply = |outcome: Result<String>| {
-        outcome.map(InvokeResponseBody::Json).map_err(|error| InvokeError::from(format!("{error:#}")))
+    let (app, handle) = (page.app_handle().clone(), page.app_handle().clone());
+    let reply = move |outcome: Result<String>| {
+        let worded = |error| InvokeError::from(handle.state::<LiveBoard>().with_names(&format!("{error:#}")));
+        outcome.map(InvokeResponseBody::Json).map_err(worded)
     };
-    let app = page.app_handle().clone();
     match read() {
         Ok((command, given)) if command.is_slow => resolver.respond_async(async move {
             let work = tauri::async_runtime::spawn_blocking(move || (command.run)(&app, &given));

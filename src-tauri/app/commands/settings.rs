@@ -1,7 +1,7 @@
 //! What the panel's Settings page reads and changes.
 
 use anyhow::{Result, bail};
-use dotbar_engine::agents::{self, Agent};
+use dotbar_engine::agents::Agent;
 use dotbar_engine::config::{self, Config};
 use dotbar_engine::doctor::{self, Check};
 use dotbar_engine::terminals::{self, Feature};
@@ -11,6 +11,7 @@ use tauri::{AppHandle, Manager};
 
 use crate::events::BoundShortcuts;
 use crate::shell::{bar, login, shortcuts};
+use crate::state::LiveBoard;
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct Settings {
@@ -25,9 +26,6 @@ pub struct Settings {
     troubles: Vec<Check>,
     shows_bar: bool,
     starts_at_login: bool,
-    agent_names: Vec<&'static str>,
-    /// Each agent that can be started without permission prompts has its name and its display name here.
-    can_skip_permissions: Vec<(&'static str, &'static str)>,
     /// Each terminal that can open tabs has its name and its display name here.
     launch_terminals: Vec<(&'static str, &'static str)>,
     /// This names the terminal that needs consent to be asked what is in front, on a system where it runs.
@@ -39,6 +37,7 @@ struct AgentHealth {
     name: &'static str,
     display_name: &'static str,
     is_connected: bool,
+    can_skip_permissions: bool,
     checks: Vec<Check>,
 }
 
@@ -47,17 +46,20 @@ struct AgentHealth {
 pub struct SettingValue(serde_json::Value);
 
 pub fn settings(app: &AppHandle, engine: &Engine) -> Result<Settings> {
-    let mut checks = doctor::examine(engine);
+    let (mut checks, board) = (doctor::examine(engine), app.state::<LiveBoard>());
+    for Check { subject, finding, .. } in &mut checks {
+        (*subject, *finding) = (board.with_names(subject), board.with_names(finding));
+    }
     let health = |agent: &'static dyn Agent| AgentHealth {
         name: agent.name(),
         display_name: agent.display_name(),
         is_connected: engine.manifest.connections.iter().any(|connected| connected.agent == agent.name()),
+        can_skip_permissions: agent.spec().skip_permissions_flag.is_some(),
         checks: checks.extract_if(.., |check| check.subject == agent.display_name()).collect(),
     };
     let agents = install::found(engine, &engine.owners().agents()).into_iter().map(health).collect();
     checks.extend(dotbar_bridge::broker::examine(engine));
     checks.retain(|check| check.remedy.is_some());
-    let can_skip = agents::ALL.iter().filter(|agent| agent.spec().skip_permissions_flag.is_some());
     Ok(Settings {
         config_file: engine.paths.abbreviate(&engine.paths.config_file()),
         config: engine.config.clone(),
@@ -66,8 +68,6 @@ pub fn settings(app: &AppHandle, engine: &Engine) -> Result<Settings> {
         troubles: checks,
         shows_bar: app.state::<bar::Bar>().is_visible(),
         starts_at_login: login::is_on(),
-        agent_names: agents::ALL.iter().map(|agent| agent.name()).collect(),
-        can_skip_permissions: can_skip.map(|agent| (agent.name(), agent.display_name())).collect(),
         launch_terminals: terminals::launch_choices(),
         consent_terminal: cfg!(target_os = "macos").then(|| terminals::names_with(Feature::FrontConsent)),
     })
@@ -92,6 +92,11 @@ pub fn save_setting(app: &AppHandle, engine: &Engine, name: String, SettingValue
         }
         _ => bail!("{name} is set in the config file"),
     }
+}
+
+pub fn record_shortcut(app: &AppHandle, engine: &Engine, is_recording: bool) -> Result<()> {
+    shortcuts::set_recording(app, is_recording, &engine.config.shortcuts);
+    Ok(())
 }
 
 pub fn shortcuts(app: &AppHandle) -> BoundShortcuts {

@@ -29,9 +29,15 @@ pub fn delete_snapshot(app: &AppHandle, engine: &Engine, name: String) -> Result
 }
 
 /// Without `apply` it only says what it would open.
-pub fn restore_snapshot(app: &AppHandle, engine: &Engine, name: String, apply: bool) -> Result<Plan> {
+pub fn restore_snapshot(
+    app: &AppHandle,
+    engine: &Engine,
+    name: String,
+    apply: bool,
+    left_out: Vec<String>,
+) -> Result<Plan> {
     match apply {
-        true => Ok(snapshots::restore(engine, &name).inspect(|_| app.state::<Autosave>().saver.refresh())?),
-        false => Ok(snapshots::plan(engine, &name)?),
+        true => Ok(snapshots::restore(engine, &name, &left_out).inspect(|_| app.state::<Autosave>().saver.refresh())?),
+        false => Ok(snapshots::plan(engine, &name, &left_out)?),
     }
 }

@@ -13,7 +13,7 @@ use tauri::{App, AppHandle, Builder, Manager, Webview, WebviewWindow, WebviewWin
 use tauri_plugin_autostart::ManagerExt;
 use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebView, WebViewExt};
 
-pub use super::x11_keys::{hold_keys_for, release_keys, take_key};
+pub use super::x11_keys::{hold_keys_for, idle_time, release_keys, take_key};
 use crate::events::PageEvent;
 use crate::state::report;
 

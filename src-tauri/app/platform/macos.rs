@@ -2,9 +2,11 @@
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use dotbar_engine::install::login;
+use objc2_core_graphics::{CGEventSource, CGEventSourceStateID, CGEventType};
 use objc2_foundation::{NSActivityOptions, NSProcessInfo, NSString};
 use tauri::{ActivationPolicy, App, AppHandle, Builder, Manager, WebviewWindow, WebviewWindowBuilder, Wry};
 use tauri_nspanel::objc2_app_kit::NSApplication;
@@ -140,6 +142,12 @@ pub fn step_back() {
         app.hide(None);
         app.unhideWithoutActivation();
     }
+}
+
+/// How long ago the user last pressed a key or moved the pointer. This needs no consent.
+pub fn idle_time(_app: &AppHandle) -> Duration {
+    let (session, any_input) = (CGEventSourceStateID::CombinedSessionState, CGEventType(u32::MAX));
+    Duration::try_from_secs_f64(CGEventSource::seconds_since_last_event_type(session, any_input)).unwrap_or_default()
 }
 
 pub fn notification_body(text: &str) -> String {

@@ -16,6 +16,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use x11rb::CURRENT_TIME;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
+use x11rb::protocol::screensaver::ConnectionExt as _;
 use x11rb::protocol::xproto::{Allow, AtomEnum, ConnectionExt, Grab, GrabMode, GrabStatus, Keycode, ModMask};
 use x11rb::rust_connection::RustConnection;
 
@@ -212,6 +213,15 @@ pub fn take_key(app: &AppHandle, shortcut: Shortcut, press: fn(&AppHandle)) -> R
     keyboard.grab(&binding)?;
     keyboard.bindings.lock().push(binding);
     Ok(())
+}
+
+/// The time since the last key or click. Wayland tells X of none in its own windows, so there the user is never away.
+pub fn idle_time(app: &AppHandle) -> Duration {
+    let keyboard = KEYBOARD.get_or_init(|| Keyboard::connect(app)).as_ref();
+    let idle = keyboard
+        .filter(|_| std::env::var_os("WAYLAND_DISPLAY").is_none())
+        .and_then(|keyboard| keyboard.display.screensaver_query_info(keyboard.root).ok()?.reply().ok());
+    Duration::from_millis(idle.map_or(0, |idle| idle.ms_since_user_input.into()))
 }
 
 pub fn release_keys(_app: &AppHandle) -> Result<()> {

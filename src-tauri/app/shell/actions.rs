@@ -23,7 +23,11 @@ fn tell_if_partial(app: &AppHandle, jump: Jump) {
     }
 }
 
+/// An incident has no tab, so its card opens.
 pub fn jump(app: &AppHandle, key: String) {
+    if app.state::<LiveBoard>().incident(&key).is_ok() {
+        return inbox::open_inbox(app, Some(key));
+    }
     attempt(app, "jump", move |app| {
         inbox::hide(app)?;
         let engine = &engine()?;

@@ -13,7 +13,7 @@ use super::placement::{Content, Placement, Point, place};
 use super::windows::{Window, work_areas};
 use crate::events::PageEvent;
 use crate::platform;
-use crate::state::report;
+use crate::state::{LiveBoard, report};
 
 /// Tauri has no event for a display that comes or goes.
 const DISPLAY_CHECK: Duration = Duration::from_secs(6);
@@ -175,5 +175,5 @@ pub fn tell(app: &AppHandle, message: &str) {
     if !app.state::<Bar>().is_visible() {
         report(set_visible(app, true));
     }
-    report(PageEvent::Notice(message.to_owned()).send(app));
+    report(PageEvent::Notice(app.state::<LiveBoard>().with_names(message)).send(app));
 }

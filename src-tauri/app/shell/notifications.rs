@@ -16,13 +16,13 @@ use tauri_plugin_notification::NotificationExt;
 
 use super::inbox;
 use crate::platform;
-use crate::state::report;
+use crate::state::{LiveBoard, report};
 
 type News = (Arc<Engine>, Vec<Tile>);
 
 pub struct Notifications {
     pub news: mpsc::Sender<News>,
-    /// Each notification that is showing has its sessions' keys here, under its id.
+    /// Each notification that is showing has the keys of its sessions or of their causes here, under its id.
     shown: Mutex<BTreeMap<i32, Vec<String>>>,
 }
 
@@ -33,7 +33,8 @@ pub fn start(app: &AppHandle) -> Result<()> {
     app.notification().on_action(move |action| {
         let Some(clicked) = action.notification().filter(|_| action.action_id() == "tap") else { return };
         let keys = handle.state::<Notifications>().shown.lock().remove(&clicked.id());
-        inbox::open_inbox(&handle, keys.filter(|keys| keys.len() == 1).and_then(|mut keys| keys.pop()));
+        let only = keys.filter(|keys| keys.len() == 1).and_then(|mut keys| keys.pop());
+        inbox::open_inbox(&handle, only.map(|key| handle.state::<LiveBoard>().row_key(key)));
     })?;
     let app = app.clone();
     std::thread::spawn(move || follow(&app, &boards));
@@ -68,7 +69,7 @@ fn show(app: &AppHandle, engine: &Engine, mut tiles: Vec<Tile>, id: i32) -> Resu
     let in_front: Vec<_> = attention::in_front(engine, &tabs).iter().map(ToString::to_string).collect();
     tiles.retain(|tile| tile.tty.as_ref().is_none_or(|tty| !in_front.contains(tty)));
     let Some(notice) = Notice::of(&tiles) else { return Ok(()) };
-    let keys = tiles.into_iter().map(|tile| tile.key).collect();
+    let keys = tiles.into_iter().map(|tile| tile.cause.unwrap_or(tile.key)).collect();
     app.state::<Notifications>().shown.lock().insert(id, keys);
     let builder =
         app.notification().builder().id(id).title(notice.title).body(platform::notification_body(&notice.body));
@@ -77,7 +78,9 @@ fn show(app: &AppHandle, engine: &Engine, mut tiles: Vec<Tile>, id: i32) -> Resu
 
 /// Takes back each notification whose sessions no longer wait. macOS leaves it in place whatever we ask.
 fn withdraw_answered(app: &AppHandle, tiles: &[Tile]) -> Result<()> {
-    let waits = |key: &String| tiles.iter().any(|tile| tile.key == *key && tile.group <= Group::Finished);
+    let waits = |key: &String| {
+        tiles.iter().any(|tile| (tile.key == *key || tile.cause.as_ref() == Some(key)) && tile.group <= Group::Finished)
+    };
     let state = app.state::<Notifications>();
     let answered: Vec<_> =
         state.shown.lock().extract_if(.., |_, keys| !keys.iter().any(waits)).map(|(id, _)| id).collect();

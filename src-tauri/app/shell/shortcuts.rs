@@ -1,5 +1,7 @@
 //! The global shortcuts, and what to say when one cannot be taken.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use dotbar_engine::config::Shortcuts;
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
@@ -13,6 +15,7 @@ use crate::state::report;
 #[derive(Default)]
 pub struct Keys {
     configured: Mutex<Option<Shortcuts>>,
+    is_recording: AtomicBool,
     pub bound: Mutex<BoundShortcuts>,
 }
 
@@ -28,10 +31,23 @@ fn bind(app: &AppHandle, keys: &str, press: fn(&AppHandle)) -> Result<(), String
     platform::take_key(app, shortcut, press).map_err(|_| format!("{keys} is taken"))
 }
 
+/// While a new shortcut is being recorded, the present ones must reach the page like any other keys.
+pub fn set_recording(app: &AppHandle, is_recording: bool, wanted: &Shortcuts) {
+    let state = app.state::<Keys>();
+    state.is_recording.store(is_recording, Ordering::Relaxed);
+    if is_recording {
+        state.configured.lock().take();
+        report(platform::release_keys(app));
+    }
+    apply(app, wanted);
+}
+
 /// Binds the shortcuts anew if the config has changed them. It waits for the main thread, so call it from another.
 pub fn apply(app: &AppHandle, wanted: &Shortcuts) {
     let state = app.state::<Keys>();
-    if state.configured.lock().replace(wanted.clone()).as_ref() == Some(wanted) {
+    if state.is_recording.load(Ordering::Relaxed)
+        || state.configured.lock().replace(wanted.clone()).as_ref() == Some(wanted)
+    {
         return;
     }
     report(platform::release_keys(app));

@@ -66,9 +66,9 @@ impl Contents {
     fn of(app: &AppHandle, board: &Board) -> Self {
         Self {
             color: board.tiles.first().and_then(|tile| tile.color.clone()?.try_into().ok()),
-            count: board.count(if board.count(Group::Needs) > 0 { Group::Needs } else { Group::Finished }),
+            count: board.count_rows(if board.count(Group::Needs) > 0 { Group::Needs } else { Group::Finished }),
             summary: board.summary.clone(),
-            sessions: board.tiles.iter().map(entry).collect(),
+            sessions: board.rows().map(entry).collect(),
             bar_is_visible: app.state::<bar::Bar>().is_visible(),
             starts_at_login: login::is_on(),
         }

@@ -7,8 +7,9 @@ use parking_lot::Mutex;
 use tauri::{AppHandle, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent, Wry};
 
 use super::placement::{Area, Point};
+use super::shortcuts;
 use crate::events::PageEvent;
-use crate::state::{FollowedTranscripts, LiveBoard};
+use crate::state::{FollowedTranscripts, LiveBoard, engine, report};
 
 /// The panel opens at this page, and selects this key on it.
 pub type PanelTarget = (Option<String>, Option<String>);
@@ -63,7 +64,7 @@ fn raise(app: &AppHandle, window: Window, make: impl FnOnce(Builder) -> tauri::R
 
 pub fn open_connect(app: &AppHandle) -> Result<()> {
     raise(app, Window::Connect, |window| {
-        window.title("Connect Dotbar").inner_size(680.0, 620.0).min_inner_size(460.0, 420.0).build()
+        window.title("Connect Dotbar").inner_size(600.0, 500.0).min_inner_size(460.0, 340.0).build()
     })
 }
 
@@ -78,6 +79,10 @@ pub fn open_panel(app: &AppHandle, target: PanelTarget) -> Result<()> {
             if matches!(event, WindowEvent::Destroyed) {
                 app.state::<FollowedTranscripts>().panel.try_lock().map(|mut reader| reader.take());
                 interest.follows_front.store(false, Ordering::Relaxed);
+                let app = app.clone();
+                let stop_recording =
+                    move || engine().map(|engine| shortcuts::set_recording(&app, false, &engine.config.shortcuts));
+                tauri::async_runtime::spawn_blocking(move || report(stop_recording()));
             }
         });
         Ok(window)

@@ -1,4 +1,5 @@
 use dotbar_engine::clock::{self, age};
+use dotbar_engine::status::StopCause;
 use dotbar_engine::tabs;
 use dotbar_engine::text::{dotted, printable};
 use dotbar_engine::views::{self, Explanation};
@@ -50,7 +51,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         String::new(),
         "Evidence".to_owned(),
     ];
-    if row.shown.is_network_error() {
+    if row.shown.observed.stop_cause() == Some(StopCause::Network) {
         lines.insert(2, "Next        `status net` says whether the network is the problem".to_owned());
     }
     let evidence_line = |age_ms, source: &str, says: &str| format!("  {:>4} ago  {source:13}  {says}", age(age_ms));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use dotbar_engine::process::Tty;
 use dotbar_engine::{Engine, text};
-use dotbar_insight::git::{self, FileChange, Pull, Pulls, RepoCheckResult, Repository, Worktree};
+use dotbar_insight::git::{self, FileChange, LineCounts, Pull, Pulls, RepoCheckResult, Repository, Worktree};
 use serde::Serialize;
 
 use super::Context;
@@ -26,6 +26,9 @@ pub struct Args {
     /// Print one changed file's diff against HEAD; give its path as listed
     #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
     diff: Option<OsString>,
+    /// With --diff, print all that the branch has changed in the file
+    #[arg(long, requires = "diff")]
+    branch: bool,
     /// Print the answer as JSON
     #[arg(long)]
     json: bool,
@@ -51,7 +54,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     };
     if let Some(path) = args.diff {
         let path = path.to_str().map_or_else(|| git::path_text(path.as_bytes()), str::to_owned);
-        let diff = git::diff(&folder, &path)?;
+        let diff = git::diff(&folder, &path, args.branch)?;
         if args.json {
             return say_json(&serde_json::json!({"path": path, "diff": diff}));
         }
@@ -91,11 +94,17 @@ fn describe(engine: &Engine, report: &Report) -> Vec<String> {
     };
     section("Checks", report.checks.iter().flat_map(check_rows).collect());
     section("Pull request", report.pr.iter().flat_map(pull_rows).chain(report.pr_problem.clone()).collect());
-    let counts = repository.lines.as_ref().map(|lines| format!("+{} -{}", lines.added, lines.removed));
-    let title = text::dotted(&[&text::count(repository.change_count, "change"), &counts.unwrap_or_default()]);
-    let left_out = repository.change_count.checked_sub(LISTED_CHANGES).filter(|&count| count > 0);
-    let left_out = left_out.map(|count| format!("… and {count} more; --json lists them all"));
-    section(&title, repository.changes.iter().take(LISTED_CHANGES).map(change_row).chain(left_out).collect());
+    let size = |files: String, lines: &Option<LineCounts>| {
+        text::dotted(&[
+            &files,
+            &lines.as_ref().map(|lines| format!("+{} -{}", lines.added, lines.removed)).unwrap_or_default(),
+        ])
+    };
+    if let Some((whole, base)) = repository.branch_change.as_ref().zip(repository.base.as_ref()) {
+        let files = format!("{} against {}", text::count(whole.file_count, "file"), text::printable(&base.name));
+        section(&size(files, &whole.lines), change_rows(&whole.files));
+    }
+    section(&size(text::count(repository.change_count, "change"), &repository.lines), change_rows(&repository.changes));
     section("Your open pull requests", report.my_prs.iter().flat_map(pull_rows).collect());
     if repository.worktrees.len() > 1 || repository.worktrees.iter().any(|tree| !tree.sessions.is_empty()) {
         section("Worktrees", repository.worktrees.iter().map(|tree| worktree_row(engine, tree)).collect());
@@ -106,7 +115,11 @@ fn describe(engine: &Engine, report: &Report) -> Vec<String> {
 fn header(repository: &Repository) -> Vec<String> {
     let branch = repository.branch.as_deref().or(repository.rebasing.as_deref()).unwrap_or("detached HEAD");
     let operation = repository.operation.as_ref().map(|name| format!("{name} in progress")).unwrap_or_default();
-    let clean = if repository.change_count == 0 { "no changes" } else { "" };
+    let clean = match (repository.change_count, &repository.branch_change) {
+        (0, None) => "no changes",
+        (0, Some(_)) => "all committed",
+        _ => "",
+    };
     let head = repository.head.as_ref().map(|head| format!("{} {}", head.hash, head.subject));
     let mut lines = vec![text::dotted(&[&repository.name, branch, &operation, clean])];
     lines.push(head.unwrap_or_else(|| "No commits yet.".to_owned()));
@@ -140,6 +153,12 @@ fn pull_rows(pull: &Pull) -> Vec<String> {
     ]);
     let details = [facts].into_iter().chain(pull.url.clone()).map(|line| format!("  {line}"));
     [format!("#{} {}", pull.number, pull.title)].into_iter().chain(details).collect()
+}
+
+fn change_rows(changes: &[FileChange]) -> Vec<String> {
+    let left_out = changes.len().checked_sub(LISTED_CHANGES).filter(|&count| count > 0);
+    let left_out = left_out.map(|count| format!("… and {count} more; --json lists them all"));
+    changes.iter().take(LISTED_CHANGES).map(change_row).chain(left_out).collect()
 }
 
 fn change_row(change: &FileChange) -> String {

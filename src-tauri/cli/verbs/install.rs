@@ -1,8 +1,9 @@
 use anyhow::{Result, bail};
 use dotbar_engine::agents::{self, Agent};
+use dotbar_engine::config::ColoredTabs;
 use dotbar_engine::install::{Connection, Options, Preview};
 
-use super::{Context, agent_parser};
+use super::{Context, agent_parser, one_of};
 use crate::output::{ask, say, say_json};
 
 /// Connect your agents, after showing what will change
@@ -21,6 +22,15 @@ pub struct Args {
     /// Set titles, but no colours or badges
     #[arg(long)]
     titles_only: bool,
+    /// Colour all tabs, or only those that need you or have finished unseen
+    #[arg(long, conflicts_with = "titles_only", value_parser = one_of(&ColoredTabs::ALL, ColoredTabs::name))]
+    tabs: Option<ColoredTabs>,
+    /// Turn off the agents' own desktop notifications, since the app gives them
+    #[arg(long)]
+    quiet_agents: bool,
+    /// Turn those on again
+    #[arg(long, conflicts_with = "quiet_agents")]
+    no_quiet_agents: bool,
     /// Leave out the skill that teaches the agent `status set`
     #[arg(long)]
     no_skill: bool,
@@ -91,6 +101,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let choice = |yes: bool, no: bool| (yes || no).then_some(yes);
     let mut options = Options {
         titles_only: *titles_only,
+        colored_tabs: args.tabs,
+        quiet: choice(args.quiet_agents, args.no_quiet_agents),
         skill: choice(args.skill, args.no_skill),
         permission: choice(args.permission, args.no_permission),
         answers: choice(args.answers, args.no_answers),
@@ -113,7 +125,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             "y" | "yes" => connection.apply()?,
             "t" => connection.with_titles_only()?.apply()?,
             "c" => {
-                options = choose(&connection, &preview)?;
+                options = choose(&connection, &preview, options)?;
                 continue;
             }
             _ => bail!(DECLINED),
@@ -127,7 +139,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 /// An empty answer keeps a part as it was shown.
-fn choose(connection: &Connection, preview: &Preview) -> Result<Options> {
+fn choose(connection: &Connection, preview: &Preview, given: Options) -> Result<Options> {
     let agrees = |question: &str, usual: bool| {
         let answer = ask(&format!("{question} {}", if usual { "[Y/n]" } else { "[y/N]" }))?;
         anyhow::Ok(if usual { !answer.starts_with('n') } else { answer.starts_with('y') })
@@ -141,5 +153,6 @@ fn choose(connection: &Connection, preview: &Preview) -> Result<Options> {
         answers: Some(agrees("Answer the agents and reply to them from the Inbox?", parts.answers)?),
         link: Some(agrees("Link `status` into ~/.local/bin?", true)?),
         profile: preview.offered_profile.as_ref().map(takes).transpose()?,
+        ..given
     })
 }

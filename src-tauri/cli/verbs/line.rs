@@ -73,7 +73,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         })),
         Format::Waybar => {
             // Waybar reads a tooltip as Pango markup.
-            let tooltip = escape_markup(&board.tiles.iter().map(describe).collect::<Vec<_>>().join("\n"));
+            let tooltip = escape_markup(&board.rows().map(describe).collect::<Vec<_>>().join("\n"));
             let class = board.tiles.first().map_or(json!("none"), |tile| json!(tile.group));
             say_json(&json!({"text": text, "tooltip": tooltip, "class": class}))
         }

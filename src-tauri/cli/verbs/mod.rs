@@ -59,8 +59,8 @@ macro_rules! verbs {
 
 verbs! {
     "See and jump": [Scan => scan, Next => next, Focus => focus, Back => back, Line => line, Explain => explain, Status => status, Current => current],
-    "Read and answer": [Show => show, Answer => answer, Reply => reply],
-    "Deal with a session": [Snooze => snooze, Park => park, Rename => rename, OpenTicket => open_ticket, ResumeCommand => resume_command],
+    "Read and answer": [Show => show, Answer => answer, Reply => reply, Incidents => incidents],
+    "Deal with a session": [Snooze => snooze, Park => park, Unread => unread, Close => close, Rename => rename, OpenTicket => open_ticket, ResumeCommand => resume_command],
     "Find and bring back": [Sessions => sessions, Resume => resume, New => new, Snapshot => snapshot],
     "Look around": [Usage => usage, Feed => feed, Git => git, Net => net],
     "Say why a tab stops": [Set => set, Clear => clear, SetVariant => set_variant, Ticket => ticket, AutoBind => auto_bind],
@@ -134,7 +134,7 @@ impl Verb {
 
 impl Context {
     fn act(&self, tty: &str, action: Action) -> Result<()> {
-        Ok(attention::act(&self.engine, &tabs::named(&self.engine, tty)?, &action)?)
+        Ok(attention::act(&self.engine, &tabs::named(&self.engine, tty)?, &action).map(drop)?)
     }
 
     /// Returns the tab that `--tty` names, or else the caller's own.

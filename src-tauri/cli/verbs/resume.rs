@@ -1,5 +1,7 @@
-use anyhow::Result;
+use anyhow::{Result, bail};
 use dotbar_engine::config::{Launch, OpenIn};
+use dotbar_engine::text;
+use dotbar_insight::git::{self, Replacement};
 use dotbar_insight::history;
 use dotbar_insight::launch::{self, Launched, Place, Request};
 use serde_json::json;
@@ -11,10 +13,17 @@ use crate::output::{say, say_json, warn};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   status resume 4f1c
-  status resume 4f1c --here")]
+  status resume 4f1c --here
+  status resume 4f1c --recreate   makes its worktree again first")]
 pub struct Args {
     /// As `status sessions` lists it; a unique start of it will do
     id: String,
+    /// If its worktree is gone, make that again from its branch
+    #[arg(long, conflicts_with = "print")]
+    recreate: bool,
+    /// If its worktree is gone, resume it in the repository
+    #[arg(long, conflicts_with = "recreate")]
+    in_repository: bool,
     #[command(flatten)]
     opening: Opening,
 }
@@ -70,5 +79,19 @@ impl Opening {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    args.opening.open(Request::resume(&history::find(&context.engine, &args.id)?), context)
+    let (engine, past) = (&context.engine, history::find(&context.engine, &args.id)?);
+    let mut request = Request::resume(&past);
+    if let Some(lost) = git::lost_worktree(engine, &past) {
+        request.folder = match args {
+            Args { recreate: true, .. } => lost.replace(Replacement::Recreate)?,
+            Args { in_repository: true, .. } => lost.replace(Replacement::Repository)?,
+            _ => {
+                let [root, repository] = [&lost.root, &lost.repository].map(|path| engine.paths.abbreviate(path));
+                let again = lost.branch.map(|branch| format!("--recreate makes it again from {branch}, and "));
+                let remedy = format!("{}--in-repository resumes in {repository}", again.unwrap_or_default());
+                bail!(text::printable(&format!("the worktree {root} is missing; {remedy}")));
+            }
+        };
+    }
+    args.opening.open(request, context)
 }

@@ -1,5 +1,6 @@
 use anyhow::Result;
 use dotbar_engine::config::ScanFormat;
+use dotbar_engine::status::StopCause;
 use dotbar_engine::status::{Color, Group, Variant};
 use dotbar_engine::text::{dotted, printable, unless_said};
 use dotbar_engine::views::{self, Row};
@@ -46,7 +47,7 @@ pub fn print(rows: &[Row], format: &Format, engine: &Engine) -> Result<()> {
         _ => {
             engine.config_warning().iter().for_each(|warning| output::warn(warning));
             let mut lines = table_lines(rows);
-            if rows.iter().any(|row| row.shown.is_network_error()) {
+            if rows.iter().any(|row| row.shown.observed.stop_cause() == Some(StopCause::Network)) {
                 lines.push("A session could not connect; `status net` checks the network.".to_owned());
             }
             lines

@@ -44,6 +44,9 @@ enum Action {
         /// Only show what would open
         #[arg(long)]
         dry_run: bool,
+        /// Leave out the session that has this name, or whose id starts so
+        #[arg(long, value_name = "NAME|ID")]
+        skip: Vec<String>,
     },
     /// List the snapshots, newest first
     List,
@@ -59,7 +62,7 @@ pub fn run(Args { action, json }: Args, context: &Context) -> Result<()> {
         Action::Save { name, current, .. } => {
             save(engine, &name, if current { Scope::Current } else { Scope::All }, json)
         }
-        Action::Restore { name, yes, dry_run } => restore(engine, &name, yes, dry_run, json),
+        Action::Restore { name, yes, dry_run, skip } => restore(engine, &name, &skip, yes, dry_run, json),
         Action::List => list(engine, json),
         Action::Delete { name } => {
             snapshots::delete(engine, &name)?;
@@ -121,28 +124,28 @@ fn lines(engine: &Engine, plan: &Plan) -> String {
     let row = |pane: &PlannedPane| {
         let verdict = match pane.outcome {
             Outcome::Open => "open",
-            Outcome::Running => "skip",
+            Outcome::Running | Outcome::Skipped => "skip",
             Outcome::Cannot => "cannot",
         };
         [
             verdict.to_owned(),
             pane.window.clone(),
-            pane.tab.clone(),
+            pane.name.clone(),
             if pane.agent.is_empty() { "shell".to_owned() } else { pane.agent.clone() },
             pane.session_id.clone().unwrap_or_default(),
             engine.paths.abbreviate(Path::new(&pane.folder)),
-            pane.why.clone(),
+            text::dotted(&[&pane.why, &pane.state]),
         ]
     };
-    let columns = [("", 6), ("WINDOW", 6), ("TAB", 10), ("AGENT", 6), ("SESSION", 9), ("FOLDER", 16), ("NOTE", 30)]
+    let columns = [("", 6), ("WINDOW", 6), ("NAME", 16), ("AGENT", 6), ("SESSION", 9), ("FOLDER", 16), ("NOTE", 30)]
         .map(|(heading, least)| (heading, Some(least)));
     let mut lines = table::lines(columns, plan.panes.iter().map(row), window_width());
     lines.extend(plan.notes.iter().cloned());
     lines.join("\n")
 }
 
-fn restore(engine: &Engine, name: &str, yes: bool, dry_run: bool, json: bool) -> Result<()> {
-    let plan = snapshots::plan(engine, name)?;
+fn restore(engine: &Engine, name: &str, left_out: &[String], yes: bool, dry_run: bool, json: bool) -> Result<()> {
+    let plan = snapshots::plan(engine, name, left_out)?;
     let to_open = plan.count(Outcome::Open);
     let asks = !yes && to_open > 0;
     match json {
@@ -159,7 +162,7 @@ fn restore(engine: &Engine, name: &str, yes: bool, dry_run: bool, json: bool) ->
         bail!("nothing was opened; answer y, or pass --yes");
     }
     // With nothing shown to open, nothing was agreed to.
-    let done = if to_open > 0 { snapshots::restore(engine, name)? } else { plan.clone() };
+    let done = if to_open > 0 { snapshots::restore(engine, name, left_out)? } else { plan.clone() };
     if json {
         say_json(&done)?;
     } else {

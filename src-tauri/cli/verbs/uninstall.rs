@@ -1,10 +1,16 @@
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 use dotbar_engine::agents::{self, Agent};
 use dotbar_engine::install::Disconnection;
+use dotbar_engine::{Engine, files, paths};
+use dotbar_insight::{history, snapshots};
 
 use super::install::{Consent, DECLINED};
 use super::{Context, agent_parser};
 use crate::output::{agrees, warn};
+
+const APP_IDENTIFIER: &str = "app.dotbar.desktop";
 
 /// Take out what install put in
 #[derive(clap::Args)]
@@ -20,9 +26,22 @@ pub struct Args {
     consent: Consent,
 }
 
+/// The folders outside the store that `status` and the app's web views leave behind.
+pub fn other_data(engine: &Engine) -> Vec<PathBuf> {
+    let (home, cache) = (&engine.paths.home, history::cache_file(engine));
+    let of_webviews = if cfg!(target_os = "macos") {
+        ["Library/WebKit", "Library/Caches"].map(|folder| home.join(folder))
+    } else {
+        let xdg = |name, usual| paths::variable(name).unwrap_or_else(|| home.join(usual));
+        [xdg("XDG_DATA_HOME", ".local/share"), xdg("XDG_CACHE_HOME", ".cache")]
+    };
+    let own = [snapshots::folder(engine), files::folder_of(&cache).to_owned()];
+    own.into_iter().chain(of_webviews.map(|folder| folder.join(APP_IDENTIFIER))).collect()
+}
+
 pub fn run(Args { agents, consent }: Args, context: &Context) -> Result<()> {
     let disconnection = Disconnection::plan(&context.engine, &agents)?;
-    consent.show(&disconnection.preview())?;
+    consent.show(&disconnection.preview(&other_data(&context.engine)))?;
     if consent.dry_run {
         return Ok(());
     }

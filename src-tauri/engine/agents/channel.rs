@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::Running;
 use super::request::{Answer, Request};
-use crate::Result;
 use crate::process::ProcessId;
 use crate::status::Facts;
+use crate::{Result, refusal};
 
 /// Leads to a process of ours inside the agent.
 pub trait Line {
@@ -54,4 +54,9 @@ pub trait Channel: Sync {
 
     /// Gives the session a prompt, which follows its turn if it works. No request is open.
     fn reply(&self, reach: &Reach, text: &str) -> Result<()>;
+
+    /// Ends a turn that runs in the agent's daemon, where it would outlive its tab.
+    fn interrupt(&self, _reach: &Reach) -> Result<()> {
+        Err(refusal!("only its tab can interrupt it"))
+    }
 }

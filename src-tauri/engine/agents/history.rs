@@ -25,6 +25,9 @@ pub struct SessionTitles {
 pub struct Head {
     pub id: String,
     pub cwd: String,
+    /// Few sessions are ever asked for this, so it is not cached.
+    #[serde(skip)]
+    pub branch: String,
     pub prompt: String,
     pub titles: SessionTitles,
     /// The session is not listed, as a subagent's is not.

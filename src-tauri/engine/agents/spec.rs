@@ -32,6 +32,10 @@ pub struct Spec {
     pub first_with_answers: [u32; 3],
     /// The user reads this sentence before turning answers on.
     pub answers_caveat: Option<&'static str>,
+    /// It takes a session up again by itself once the limit that stopped it has reset.
+    pub resumes_after_limit: bool,
+    /// It dies of a signal without tidying its terminal, which these codes do.
+    pub leaving_codes: Option<&'static str>,
 
     /// This variable moves its settings folder. It names that folder or the one above.
     pub folder_variable: Option<&'static str>,
@@ -95,6 +99,8 @@ impl Spec {
             sandbox: None,
             first_with_answers: [0; 3],
             answers_caveat: None,
+            resumes_after_limit: false,
+            leaving_codes: None,
             folder_variable: None,
             folder_flag: None,
             hooks_file: None,

@@ -17,6 +17,7 @@ use crate::{child, text};
 pub const SIGNATURE: &str = "Added by Dotbar";
 pub const WHY_HOOKS: &str = "Add hooks that tell Dotbar what the agent is doing.";
 pub const WHY_PERMISSION: &str = "Allow `status set` and `status clear` without a dialog.";
+pub const WHY_QUIET: &str = "Turn off its own desktop notifications, since the Dotbar app gives one for each need.";
 
 /// A hook is ours by its program's whole path, never by a part of a name that another tool's hook could share.
 pub const OWN_HOOKS: OwnHooks = OwnHooks {

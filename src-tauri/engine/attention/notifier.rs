@@ -39,6 +39,7 @@ fn delay_ms(settings: &Notifications) -> i64 {
 }
 
 impl Notifier {
+    /// `tiles` are the board's rows.
     pub fn see(&mut self, tiles: &[Tile], settings: &Notifications, now_ms: i64) {
         let mut before = std::mem::take(&mut self.waits);
         let waiting = tiles.iter().filter(|tile| tile.urgent || (settings.finished && tile.group == Group::Finished));
@@ -50,13 +51,16 @@ impl Notifier {
                 tile: tile.clone(),
                 rank,
                 began_ms: now_ms + hold_ms,
-                told_ms: (!self.has_started).then_some(now_ms),
+                told_ms: (!self.has_started || tile.reminder.is_some()).then_some(now_ms),
                 is_reminded: false,
             };
-            let same = before.remove(&tile.key).filter(|wait| {
-                wait.tile.mark == tile.mark && (wait.tile.reason == tile.reason || wait.told_ms.is_none())
+            // An incident is one wait from its first session on, however many join it.
+            let key = tile.cause.as_ref().unwrap_or(&tile.key);
+            let same = before.remove(key).filter(|wait| {
+                let is_same_need = wait.tile.reason == tile.reason || tile.cause.is_some();
+                wait.tile.mark == tile.mark && (is_same_need || wait.told_ms.is_none())
             });
-            self.waits.insert(tile.key.clone(), same.map_or(new, |wait| Wait { tile: tile.clone(), rank, ..wait }));
+            self.waits.insert(key.clone(), same.map_or(new, |wait| Wait { tile: tile.clone(), rank, ..wait }));
         }
         self.has_started = true;
     }
@@ -123,34 +127,8 @@ mod tests {
     use crate::views::Mark;
 
     fn tile(name: usize, group: Group) -> Tile {
-        let (slot, tty, ticket, ticket_url, state, since_ms, color, ink, emoji, stopped, folder, branch) =
-            Default::default();
-        Tile {
-            key: name.to_string(),
-            slot,
-            tty,
-            name: name.to_string(),
-            project: String::new(),
-            ticket,
-            ticket_url,
-            state,
-            reason: "rate limit".into(),
-            since_ms,
-            group,
-            mark: Mark::Error,
-            color,
-            ink,
-            emoji,
-            stopped,
-            urgent: group == Group::Needs,
-            cut_off: false,
-            remote: None,
-            folder,
-            branch,
-            agent: String::new(),
-            context: None,
-            resets_at: None,
-        }
+        let (key, reason, urgent) = (name.to_string(), "rate limit".into(), group == Group::Needs);
+        Tile { name: key.clone(), key, reason, group, mark: Mark::Error, urgent, ..Tile::default() }
     }
 
     /// Each second's board is given by `needs`. Returns when it notified, and of how many.
@@ -192,6 +170,27 @@ mod tests {
         notifier.see(&[], &settings, 0);
         notifier.see(&[2, 3, 1].map(|name| tile(name, Group::Needs)), &settings, 0);
         assert_eq!(Notice::of(&notifier.take_due(&settings, 60_000)).unwrap().body, "rate limit · 2, 3, 1");
+    }
+
+    #[test]
+    fn sessions_that_join_an_incident_later_are_no_news() {
+        let (mut notifier, settings) = (Notifier::default(), Notifications::default());
+        let first = Tile { cause: Some("limit".into()), ..tile(1, Group::Needs) };
+        let both = Tile { key: "limit".into(), reason: "It resets at 15:40".into(), ..first.clone() };
+        notifier.see(&[], &settings, 0);
+        notifier.see(&[first], &settings, 0);
+        assert_eq!(notifier.take_due(&settings, 60_000).len(), 1);
+        notifier.see(&[both], &settings, 70_000);
+        assert_eq!(notifier.due_ms(&settings), None);
+    }
+
+    #[test]
+    fn a_session_that_a_restore_has_queued_is_no_news() {
+        let (mut notifier, settings) = (Notifier::default(), Notifications::default());
+        let restored = Tile { reminder: Some(crate::status::ReminderKind::CutOff), ..tile(1, Group::Needs) };
+        notifier.see(&[], &settings, 0);
+        notifier.see(&[restored], &settings, 0);
+        assert_eq!(notifier.due_ms(&settings), None);
     }
 
     #[test]

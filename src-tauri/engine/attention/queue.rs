@@ -1,5 +1,6 @@
 //! The queue: who most needs the user, and who after that.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -46,11 +47,15 @@ fn queue(engine: &Engine) -> Vec<(String, Tab, Row)> {
     let now_ms = clock::now().ms;
     let stop = |session: &Session| {
         let (tab, row) = (session.tab()?, views::row(engine, session, now_ms));
-        let wait = format!("{} {} {}", session.key(), row.shown.cause(), row.since);
+        let own_wait = || format!("{} {} {}", session.key(), row.shown.cause(), row.since);
+        let wait = views::cause_key(engine, session, &row.shown).unwrap_or_else(own_wait);
         (row.shown.group <= Group::Finished).then_some((wait, tab, row))
     };
     let mut queue: Vec<_> = sessions::awake(engine).iter().filter_map(stop).collect();
     queue.sort_by_key(|(.., row)| row.shown.urgency());
+    // An incident is one stop, at its first member.
+    let mut waits = BTreeSet::new();
+    queue.retain(|(wait, ..)| waits.insert(wait.clone()));
     queue
 }
 

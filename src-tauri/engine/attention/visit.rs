@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use super::attach;
 use crate::Engine;
 use crate::config::Consent;
 use crate::owners::Tab;
 use crate::status::Stamp;
 use crate::tabs::{LockedTab, Timeouts, Write};
 use crate::terminals::{Identity, Jump, Spot, WayBack, explain_miss};
-use crate::{Result, clock, files, sessions};
+use crate::{ErrorKind, Result, clock, files, sessions};
 
 fn way_back_path(engine: &Engine) -> PathBuf {
     engine.store.lock_path("way-back")
@@ -34,7 +35,13 @@ pub fn jump(engine: &Engine, tab: &Tab) -> Result<Jump> {
     // It is kept first, since the user may turn back the moment that they arrive.
     let earlier = way_back(engine);
     keep(&WayBack::before_jump(target.clone(), engine.config.front.ask_iterm == Consent::Yes));
-    let jump = terminal.focus(&target.tty).map_err(|error| explain_miss(&tab.owner.process, error));
+    let jump = terminal.focus(&target.tty).or_else(|error| {
+        let unseen = target.identity.opener().filter(|_| error.kind == ErrorKind::Detached);
+        match unseen.is_some_and(|multiplexer| attach(engine, &*multiplexer).is_ok()) {
+            true => terminal.focus(&target.tty),
+            false => Err(explain_miss(&tab.owner.process, error)),
+        }
+    });
     if jump.is_err() {
         keep(&earlier);
     }

@@ -85,6 +85,7 @@ table!(Config {
     front: Front,
     shortcuts: Shortcuts,
     notifications: Notifications,
+    incidents: Incidents,
     launch: Launch,
     agents: ByAgent<AgentLaunch>,
     git: Git,
@@ -115,6 +116,7 @@ table!(Colors {
 
 table!(Paint {
     titles_only: bool = false,
+    tabs: ColoredTabs = ColoredTabs::All,
     title: Title = Title::Name,
     badge: Badge = Badge::Needs,
     user_variable: VariableName,
@@ -159,6 +161,8 @@ table!(Notifications {
     command: Command,
 });
 
+table!(Incidents { stagger_seconds: Seconds = Seconds(10.0) });
+
 table!(Launch { terminal: LaunchTerminal = LaunchTerminal::Auto, open_in: OpenIn = OpenIn::Tab });
 
 table!(AgentLaunch {
@@ -202,6 +206,23 @@ pub enum Consent {
 /// Standards, and the words that branches commonly start with.
 const NOT_TICKETS: &str = "AES AGPL ARM BASE BSD COVID CRC CVE CWE ECMA ES GPL GPT HTTP IEEE ISO LGPL MD PEP RFC RSA SHA SHA3 TLS \
     UCS UTC UTF X86 BUGFIX FEAT FEATURE FIX HOTFIX ISSUE NODE PART PATCH PHASE PYTHON RELEASE SPRINT STEP TEST WIP";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr, ts_rs::TS)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum ColoredTabs {
+    All,
+    /// Only those that need the user, or have finished unseen.
+    Needs,
+}
+
+impl ColoredTabs {
+    pub const ALL: [Self; 2] = [Self::All, Self::Needs];
+
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
 
 /// What a title says when no label is declared.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

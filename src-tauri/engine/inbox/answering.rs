@@ -51,6 +51,13 @@ pub fn channel_of(engine: &Engine, session: &Session) -> Result<&'static dyn Cha
     Ok(channel)
 }
 
+/// A daemon is reached without a hook or a listener, so this needs no supervisor.
+pub fn interrupt(engine: &Engine, session: &Session) -> Result<()> {
+    let answering =
+        Answering { engine, held: &Held::default(), session: session.clone(), until: Instant::now() + STARTING };
+    answering.through_channel(None, |channel, reach| channel.interrupt(reach)).map_err(Error::refused)?
+}
+
 /// One session as it is at this moment.
 pub struct Answering<'a> {
     engine: &'a Engine,

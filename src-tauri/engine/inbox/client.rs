@@ -71,6 +71,11 @@ pub fn why_unreachable(engine: &Engine, owner: ProcessId) -> Option<String> {
     call::<Outcome<Listing>>(engine, &Call::List { owner }, LISTING).ok()?.ok()?.why_no_reply
 }
 
+/// Fails as a reply would, for a caller that only plans one.
+pub fn check_may_reply(engine: &Engine) -> Result<()> {
+    call(engine, &Call::MayReply, LISTING)
+}
+
 /// Returns once the agent has taken the answer.
 pub fn answer(engine: &Engine, owner: ProcessId, id: &str, answer: Answer) -> Result<()> {
     call(engine, &Call::Answer { owner, id: id.to_owned(), answer }, ANSWERING)

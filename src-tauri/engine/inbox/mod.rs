@@ -15,6 +15,8 @@ mod server;
 mod shown;
 mod wire;
 
+pub(crate) use answering::{channel_of, interrupt};
+pub(crate) use client::check_may_reply;
 pub use client::{Requests, answer, reply, requests, why_unreachable};
 pub use hook::tell;
 pub use listen::{confirm, listen};

@@ -100,6 +100,7 @@ fn serve(stream: UnixStream, peer: Option<Pid>, held: &Held) -> io::Result<()> {
             let engine = engine_for_user(peer)?;
             held.alone(owner, || Answering::new(&engine, held, owner)?.answer(&id, answer))
         }),
+        Call::MayReply => respond(&connection, || engine_for_user(peer).map(drop)),
         Call::Reply { owner, session_id, text } => respond(&connection, || {
             let engine = engine_for_user(peer)?;
             held.alone(owner, || Answering::new(&engine, held, owner)?.reply(&session_id, &text))

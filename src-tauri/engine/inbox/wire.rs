@@ -43,6 +43,7 @@ pub enum Call {
         id: String,
         answer: Answer,
     },
+    MayReply,
     Reply {
         owner: ProcessId,
         session_id: String,

@@ -7,14 +7,18 @@ use super::wires_as_connected;
 use crate::Engine;
 use crate::agents::wiring::Wire;
 use crate::agents::{self, Agent};
+use crate::config::ColoredTabs;
 use crate::manifest::{Connected, Manifest, Parts};
 
 /// What the user asks of this install. With `None` the earlier choice stands. At the first install that is yes, but no
-/// for `answers`.
+/// for `answers` and `quiet`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Options {
     /// Leave the tabs' colours and badges alone.
     pub titles_only: bool,
+    pub colored_tabs: Option<ColoredTabs>,
+    /// Turn off the agent's own desktop notifications.
+    pub quiet: Option<bool>,
     /// Teach the agent to declare why it stops.
     pub skill: Option<bool>,
     /// Let it do so without a dialog.
@@ -34,6 +38,7 @@ pub(super) fn common_parts(each: impl Iterator<Item = Parts>) -> Parts {
         skill: all.skill && one.skill,
         permission: all.permission && one.permission,
         answers: all.answers && one.answers,
+        quiet: all.quiet.min(one.quiet),
     };
     each.reduce(both).unwrap_or(Parts::USUAL)
 }
@@ -51,6 +56,7 @@ pub(super) fn chosen_parts(engine: &Engine, ledger: &Ledger, agent: &dyn Agent, 
         skill: options.skill.unwrap_or(earlier.skill),
         permission: options.permission.unwrap_or(earlier.permission),
         answers,
+        quiet: options.quiet.or(earlier.quiet),
     }
 }
 
@@ -89,6 +95,6 @@ fn installed_parts(engine: &Engine, ledger: &Ledger, connected: &Connected) -> O
     Some(Parts {
         skill: was_chosen(Parts { skill: true, ..Parts::NONE }),
         permission: was_chosen(Parts { permission: true, ..Parts::NONE }),
-        answers: false,
+        ..Parts::NONE
     })
 }

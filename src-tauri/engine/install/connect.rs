@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::{Options, Preview, PreviewedFile, answers, default_folder, every_wire, found, known_folders, program};
 use crate::agents::wiring::{Obstacle, WiringTarget};
 use crate::agents::{self, Agent, Running};
-use crate::config::{self, PROFILES};
+use crate::config::{self, ColoredTabs, PROFILES, Paint};
 use crate::manifest::{Connected, Manifest, Parts};
 use crate::owners::Tab;
 use crate::paths::{CONFIG_LIMIT, STATE_UNDER_HOME};
@@ -27,7 +27,8 @@ pub struct Connection<'a> {
     /// The `status` to copy, unless the copy is already the same.
     program: Option<PathBuf>,
     links: bool,
-    titles_only: bool,
+    /// The settings for painting as they will be.
+    paint: Paint,
 }
 
 /// What connecting has done. One agent's trouble does not keep the others from being connected.
@@ -62,16 +63,31 @@ impl<'a> Connection<'a> {
         let mut manifest = Manifest { profile: plan_profile(engine, options, &mut plan), ..engine.manifest.clone() };
         paths.record_in(&mut manifest);
         let program = program::to_install(paths)?;
-        let mut connection =
-            Self { engine, plan, manifest, targets: Vec::new(), program, links: false, titles_only: false };
+        let mut connection = Self {
+            engine,
+            plan,
+            manifest,
+            targets: Vec::new(),
+            program,
+            links: false,
+            paint: engine.config.paint.clone(),
+        };
         agents.iter().for_each(|&agent| connection.plan_agent(agent, &running, options));
         if connection.targets.is_empty() {
             return Err(refusal!("{} (nothing was changed)", connection.plan.failures.join("; ")));
         }
         connection.plan.notes.splice(..0, answers::notes(&engine.manifest, &connection.manifest, &connection.targets));
-        connection.plan.notes.extend(tabs_to_restart(engine, &agents, running));
+        let to_restart = tabs_to_restart(engine, &agents, running);
+        let advice = "These tabs need a restart to take up the hooks, and are \"not connected\" until then";
+        connection.plan.notes.extend((!to_restart.is_empty()).then(|| format!("{advice}: {}.", to_restart.join(", "))));
         connection.links = plan_link(engine, options, &mut connection.plan);
-        if options.titles_only { connection.with_titles_only() } else { Ok(connection) }
+        match (options.titles_only, options.colored_tabs) {
+            (true, _) => connection.with_titles_only(),
+            (false, Some(tabs)) => {
+                connection.with_paint(Paint { titles_only: false, tabs, ..engine.config.paint.clone() })
+            }
+            (false, None) => Ok(connection),
+        }
     }
 
     fn plan_agent(&mut self, agent: &'static dyn Agent, running: &[Running], options: &Options) {
@@ -109,18 +125,26 @@ impl<'a> Connection<'a> {
         }
     }
 
+    pub fn with_titles_only(self) -> Result<Self> {
+        let paint = Paint { titles_only: true, ..self.engine.config.paint.clone() };
+        self.with_paint(paint)
+    }
+
     /// Adds one change, to Dotbar's own config, and leaves the others as they were shown.
-    pub fn with_titles_only(mut self) -> Result<Self> {
-        let path = self.engine.paths.config_file();
-        if !self.engine.config.paint.titles_only {
-            let before = files::read_text(&path, CONFIG_LIMIT)?;
-            let after = config::with_setting(before.as_deref().unwrap_or_default(), "paint", "titles_only", true)?;
-            self.plan.edit_settings(path.clone(), before, Some(after), "Paint titles only.");
-        }
+    fn with_paint(mut self, paint: Paint) -> Result<Self> {
+        let (path, now) = (self.engine.paths.config_file(), &self.engine.config.paint);
+        let mut changes = Vec::new();
+        changes.extend((paint.titles_only != now.titles_only).then(|| ("titles_only", paint.titles_only.into())));
+        changes.extend((paint.tabs != now.tabs).then(|| ("tabs", paint.tabs.name().into())));
+        let Some((key, value)): Option<(_, toml_edit::Value)> = changes.first().cloned() else { return Ok(self) };
+        let before = files::read_text(&path, CONFIG_LIMIT)?;
+        let with = |text: String, (key, value)| config::with_setting(&text, "paint", key, value);
+        let after = changes.into_iter().try_fold(before.clone().unwrap_or_default(), with)?;
+        self.plan.edit_settings(path.clone(), before, Some(after), "Choose which tabs get a colour.");
         if self.plan.leaves(&path) {
-            return Err(refusal!("{} is read-only", path.display(); "set `paint.titles_only = true` there first"));
+            return Err(refusal!("{} is read-only", path.display(); "set `paint.{key} = {value}` there first"));
         }
-        Ok(Self { titles_only: true, ..self })
+        Ok(Self { paint, ..self })
     }
 
     /// The parts that all of its agents get. Answers count if any does, so that they never look off while they are on.
@@ -169,9 +193,10 @@ impl<'a> Connection<'a> {
             let why = "Record the folders and your choices, so that the app and the hooks agree.";
             add(Manifest::path(&paths.home), why);
         }
-        preview.notes.push(match self.titles_only || engine.config.paint.titles_only {
-            true => "Dotbar will set the title of each agent's tab, and leave its colour alone.".to_owned(),
-            false => "Dotbar will set the title and colour of each agent's tab. A colour or badge that a tab has now will be replaced; choose titles only to keep it.".to_owned(),
+        preview.notes.push(match (self.paint.titles_only, self.paint.tabs) {
+            (true, _) => "Dotbar will set the title of each agent's tab, and leave its colour alone.".to_owned(),
+            (false, ColoredTabs::Needs) => "Dotbar will set the title of each agent's tab, and colour those that need you or have finished unseen. A colour or badge that a tab has now will be replaced; choose titles only to keep it.".to_owned(),
+            (false, ColoredTabs::All) => "Dotbar will set the title and colour of each agent's tab. A colour or badge that a tab has now will be replaced; choose titles only to keep it.".to_owned(),
         });
         if engine.manifest.is_blank()
             && paths.state_home != paths.home.join(STATE_UNDER_HOME)
@@ -259,19 +284,15 @@ fn plan_profile(engine: &Engine, options: &Options, plan: &mut Plan) -> Option<S
     offered.map(str::to_owned).or(in_force).filter(|_| is_wanted).or(engine.manifest.profile.clone())
 }
 
-fn tabs_to_restart(engine: &Engine, agents: &[&dyn Agent], running: Vec<Running>) -> Option<String> {
+/// Names the sessions of these agents that have none of our hooks until they start again.
+pub fn tabs_to_restart(engine: &Engine, agents: &[&dyn Agent], running: Vec<Running>) -> Vec<String> {
     let needs_restart = |tab: &Tab| {
         !tab.owner.agent.spec().reloads_hooks && agents.iter().any(|agent| agent.name() == tab.owner.agent.name())
     };
     let sessions =
         engine.owners().settle(running).into_iter().filter(needs_restart).map(|tab| sessions::of_tab(engine, &tab));
     let unhooked = sessions.filter(|session| !session.facts.start.connected && session.facts.hooks.heard_at.is_none());
-    let tabs = Vec::from_iter(unhooked.map(|session| {
-        let tty = session.tty.as_ref().map_or("", |tty| tty.as_str());
-        format!("{tty} ({}, {})", session.owner.agent.display_name(), session.facts.name())
-    }));
-    let advice = "These tabs need a restart to take up the hooks, and are \"not connected\" until then";
-    (!tabs.is_empty()).then(|| format!("{advice}: {}.", tabs.join(", ")))
+    unhooked.map(|session| format!("{} ({})", session.facts.name(), session.owner.agent.display_name())).collect()
 }
 
 /// Returns whether `status` is to be linked into `~/.local/bin`.

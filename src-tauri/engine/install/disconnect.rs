@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::{Preview, PreviewedFile, every_wire, known_folders, login, program};
 use crate::agents::{self, Agent};
 use crate::manifest::Manifest;
-use crate::{Engine, Result, files, refusal};
+use crate::{Engine, Result, files, refusal, text};
 
 /// Everything that disconnecting will do.
 pub struct Disconnection<'a> {
@@ -50,16 +50,20 @@ impl<'a> Disconnection<'a> {
         link.into_iter().chain(own).filter(|_| self.is_complete && self.plan.failures.is_empty()).collect()
     }
 
-    pub fn preview(&self) -> Preview {
+    /// `other_data` is what the layers above keep outside the store.
+    pub fn preview(&self, other_data: &[PathBuf]) -> Preview {
         let (engine, paths) = (self.engine, &self.engine.paths);
         let mut preview = self.plan.preview(paths);
         preview.files.extend(self.own_files().iter().map(|(path, why)| PreviewedFile::without_diff(paths, path, why)));
         if self.is_complete {
-            let config = Some(paths.config_file()).filter(|path| path.exists());
+            let others = [paths.config_file()].into_iter().chain(other_data.to_vec()).filter(|path| path.exists());
             let left: Vec<_> =
-                [engine.store.folder.clone()].iter().chain(&config).map(|path| paths.abbreviate(path)).collect();
+                [engine.store.folder.clone()].into_iter().chain(others).map(|path| paths.abbreviate(&path)).collect();
             preview.notes.push("Every tab is reset, and a Dotbar that is still running stops painting.".to_owned());
-            preview.notes.push(format!("Your data is left in {}.", left.join(" and ")));
+            preview.notes.push(format!(
+                "Your data is left in {}.",
+                text::listed(&left.iter().map(String::as_str).collect::<Vec<_>>())
+            ));
         }
         preview
     }

@@ -65,9 +65,11 @@ pub fn to_reconnect(engine: &Engine) -> Vec<&'static dyn Agent> {
     if all_are_out { found } else { Vec::new() }
 }
 
-/// Besides the hooks only answers are looked after, since the user may take out the skill or a rule by hand.
+/// Besides the hooks only answers are looked after, since the user may take out the skill or a rule by hand. A quiet
+/// agent's setting is named so that it is not taken for an earlier release's.
 fn vital_parts(engine: &Engine, connected: &Connected) -> Parts {
-    Parts { answers: engine.manifest.takes_answers(&connected.agent), ..Parts::NONE }
+    let quiet = engine.manifest.parts.get(&connected.agent).and_then(|parts| parts.quiet);
+    Parts { answers: engine.manifest.takes_answers(&connected.agent), quiet, ..Parts::NONE }
 }
 
 /// With `ask_release` the agent is run to learn its release; otherwise the one at installing counts.

@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use choices::Options;
-pub use connect::{Connection, Outcome};
+pub use connect::{Connection, Outcome, tabs_to_restart};
 pub use disconnect::Disconnection;
 pub use health::{faults, offer, to_reconnect, wired_files};
 pub use preview::{Preview, PreviewedFile};

@@ -19,6 +19,7 @@ pub(super) fn refresh(engine: &Engine, owner: &Running, facts: &mut Facts) {
     if engine.reads_projects && Path::new(facts.cwd()).is_absolute() {
         let repository = git::Repository::around(Path::new(facts.cwd()));
         facts.branch = repository.as_ref().and_then(|found| found.branch(&engine.store)).unwrap_or_default();
+        facts.worktree = repository.as_ref().and_then(git::Repository::linked_tree);
         facts.naming.repository = repository.map(|found| found.name()).unwrap_or_default();
     }
     opening::search(engine, owner, facts);

@@ -13,6 +13,8 @@ pub struct Event {
     pub about: About,
     pub place: SessionPlace,
     pub usage: ToldUsage,
+    /// The user has quit the agent, as opposed to a signal or a closed tab ending it.
+    pub is_quit: bool,
 }
 
 /// Where an event's session stands if it is not the one that the tab has shown so far.

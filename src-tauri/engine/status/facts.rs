@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::declared::Declarations;
+use super::handling::HeldReminder;
 use super::screen::Screen;
 use super::stamp::advance;
 use super::usage::Gauges;
 use super::{
-    About, Color, Declared, Event, EventKind, Given, Hooks, Latest, Naming, Report, Reported, Stamp, Start, Trace,
+    About, Color, Continuation, Declared, Event, EventKind, Given, Hooks, Latest, Naming, Parking, Report, Reported,
+    Stamp, Start, Trace,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,9 +46,17 @@ pub struct Facts {
     /// What the process and its files say, for whatever hooks have not said.
     pub found: About,
     pub branch: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worktree: Option<LinkedTree>,
     /// The name that the user gave it.
     pub renamed: String,
     pub snooze: Option<Snooze>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parking: Option<Parking>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) reminder: Option<HeldReminder>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub continuation: Option<Continuation>,
     #[serde(flatten)]
     pub naming: Naming,
     /// The ticket that was given with `status ticket` or in a label. An empty id unbinds.
@@ -61,6 +71,14 @@ pub struct Facts {
     pub start: Start,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remote: Option<Remote>,
+}
+
+/// A worktree that git has added to a repository.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LinkedTree {
+    pub root: String,
+    /// The repository's own folder.
+    pub repository: String,
 }
 
 /// A session behind `status wrap`.
@@ -169,6 +187,9 @@ impl Facts {
         }
         self.naming.recall(&lost.naming);
         self.snooze = self.snooze.or(lost.snooze);
+        self.parking = self.parking.or(lost.parking);
+        self.reminder = self.reminder.take().or_else(|| lost.reminder.clone());
+        self.continuation = self.continuation.take().or_else(|| lost.continuation.clone());
         self.visited_at = self.visited_at.max(lost.visited_at);
         self.remote = self.remote.take().or_else(|| lost.remote.clone());
         if self.hooks.heard_at.is_none() {

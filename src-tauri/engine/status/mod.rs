@@ -13,6 +13,7 @@ mod evidence;
 mod facts;
 mod front;
 mod given;
+mod handling;
 mod hooks;
 mod last_words;
 mod limits;
@@ -23,6 +24,7 @@ mod screen;
 mod shown;
 mod stamp;
 mod start;
+mod stop_cause;
 mod tasks;
 #[cfg(test)]
 mod tests;
@@ -36,8 +38,9 @@ pub use event::{
     About, CallId, Dialog, Ending, Event, EventKind, Need, Queue, Report, Reported, SessionPlace, Tasks, Trace,
 };
 pub use evidence::Evidence;
-pub use facts::{Facts, Remote, Snooze, Ticket};
+pub use facts::{Facts, LinkedTree, Remote, Snooze, Ticket};
 pub use given::Given;
+pub use handling::{Continuation, Handling, Parking, Reminder, ReminderKind};
 pub use hooks::Hooks;
 pub use last_words::{CLOSING_BYTES, last_words};
 pub use limits::{AccountLimits, Accounts, LimitWindow, Limits};
@@ -46,4 +49,5 @@ pub use observed::{Activity, FINISH_CONFIRMED_MS, Observed};
 pub use shown::{Face, Group, Shown, Wording};
 pub use stamp::{Latest, Stamp};
 pub use start::*;
+pub use stop_cause::StopCause;
 pub use usage::{ContextUse, Gauge, ToldUsage, WrittenUsage};

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::last_words::asks;
-use super::{Activity, Color, Declared, Evidence, Facts, LABEL_LIMIT, Observed, Variant};
+use super::{Activity, Color, Declared, Evidence, Facts, LABEL_LIMIT, Observed, Reminder, ReminderKind, Variant};
 use crate::text;
 
 /// The settings that decide a label.
@@ -44,7 +44,7 @@ impl Face {
 }
 
 /// The sections of a list by urgency.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ts_rs::TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Group {
     Needs,
@@ -53,6 +53,7 @@ pub enum Group {
     Snoozed,
     Parked,
     Idle,
+    #[default]
     NotConnected,
 }
 
@@ -68,36 +69,53 @@ pub struct Shown {
     pub seen: bool,
     pub group: Group,
     pub snoozed_until_ms: Option<i64>,
+    /// What has put it in the queue, if its activity has not.
+    pub reminder: Option<Reminder>,
 }
 
-/// Agents use these words when they could not reach their API, or it turned their region away.
-const NETWORK_WORDS: [&str; 14] = [
-    "connect",
-    "econn",
-    "enotfound",
-    "etimedout",
-    "eai_again",
-    "timed out",
-    "network",
-    "fetch failed",
-    "socket",
-    "proxy",
-    "certificate",
-    "error sending request",
-    "request not allowed",
-    "country",
-];
-
 impl Shown {
-    /// Whether the turn ended on an error that the network may be the cause of.
-    pub fn is_network_error(&self) -> bool {
-        self.observed.activity == Activity::Error && {
-            let detail = self.observed.detail.to_lowercase();
-            NETWORK_WORDS.iter().any(|sign| detail.contains(sign))
+    pub fn of(facts: &Facts, wording: &impl Wording, now_ms: i64) -> Self {
+        let mut shown = Self::before_parking(facts, wording, now_ms);
+        if facts.is_parked(&shown.observed) {
+            shown.recolor(facts, wording, Color::Pink, wording.default_label(Color::Pink));
+            shown.group = Group::Parked;
+        }
+        match facts.snooze.filter(|snooze| now_ms < snooze.until_ms && snooze.cause == shown.cause()) {
+            Some(snooze) => Self { group: Group::Snoozed, snoozed_until_ms: Some(snooze.until_ms), ..shown },
+            None => shown,
         }
     }
 
-    pub fn of(facts: &Facts, wording: &impl Wording, now_ms: i64) -> Self {
+    /// What would show if the user had neither parked nor snoozed it.
+    pub fn before_parking(facts: &Facts, wording: &impl Wording, now_ms: i64) -> Self {
+        let mut shown = Self::declared_over_observed(facts, wording, now_ms);
+        let is_overruled = shown.declared.as_ref().is_some_and(|its| !matches!(its.color, Color::Green | Color::None));
+        let Some(held) = facts.standing_reminder(&shown.observed).filter(|_| !is_overruled) else { return shown };
+        let Reminder { kind, line, since_ms } = &held.reminder;
+        let color = match kind {
+            ReminderKind::Permission | ReminderKind::Error => Color::Lightblue,
+            ReminderKind::Question | ReminderKind::CutOff => Color::Yellow,
+            ReminderKind::Unread => Color::Green,
+        };
+        if color.needs_user() {
+            shown.recolor(facts, wording, color, kind.words());
+            (shown.seen, shown.group, shown.reason) = (false, Group::Needs, text::dotted(&[kind.words(), line]));
+        } else {
+            shown.recolor(facts, wording, color, "");
+            shown.seen = facts.visited_at > Some(held.at);
+            shown.group = if shown.seen { Group::Idle } else { Group::Finished };
+            (shown.face.variant, shown.reason) = (Variant::Waiting, line.clone());
+        }
+        Self { since_ms: since_ms.unwrap_or(held.at.ms), reminder: Some(held.reminder.clone()), ..shown }
+    }
+
+    fn recolor(&mut self, facts: &Facts, wording: &impl Wording, color: Color, brief: &str) {
+        let named = Some(text::dotted(&[&facts.name(), brief])).filter(|label| label.len() <= LABEL_LIMIT);
+        let label = named.filter(|_| wording.names_sessions()).unwrap_or_else(|| wording.default_label(color).into());
+        self.face = Face { color, variant: Variant::Plain, label, ticket: std::mem::take(&mut self.face.ticket) };
+    }
+
+    fn declared_over_observed(facts: &Facts, wording: &impl Wording, now_ms: i64) -> Self {
         let observed = facts.observed(now_ms);
         let in_dialog = observed.activity.is_dialog();
         let declared = facts.declared().filter(|declared| !(in_dialog && declared.color > Color::Green));
@@ -136,11 +154,27 @@ impl Shown {
         let face = Face { color, variant, ticket: facts.ticket().id, label };
         let group = group(&face, observed.activity, declared.is_some(), seen);
         let since_ms = ruling.map_or(observed.since_ms, |declared| declared.at.ms);
-        let shown = Self { face, observed, declared, reason, since_ms, seen, group, snoozed_until_ms: None };
-        match facts.snooze.filter(|snooze| now_ms < snooze.until_ms && snooze.cause == shown.cause()) {
-            Some(snooze) => Self { group: Group::Snoozed, snoozed_until_ms: Some(snooze.until_ms), ..shown },
-            None => shown,
-        }
+        Self { face, observed, declared, reason, since_ms, seen, group, snoozed_until_ms: None, reminder: None }
+    }
+
+    /// What would put the session back in the queue if its agent ended now. A declared need does that by itself.
+    pub fn to_remember(&self) -> Option<Reminder> {
+        let Observed { activity, detail, since_ms, evidence, .. } = &self.observed;
+        let kind = match activity {
+            _ if self.reminder.is_some() => return self.reminder.clone().filter(|_| !self.seen),
+            // The agent asks this again whenever it starts.
+            _ if *evidence == Evidence::Launch => return None,
+            // What it does changes with every call, which must not cost a save each time.
+            Activity::Working => {
+                return Some(Reminder { kind: ReminderKind::CutOff, line: String::new(), since_ms: None });
+            }
+            Activity::Permission => ReminderKind::Permission,
+            Activity::Question => ReminderKind::Question,
+            Activity::Error => ReminderKind::Error,
+            Activity::Done if self.group == Group::Finished => ReminderKind::Unread,
+            _ => return None,
+        };
+        Some(Reminder { kind, line: detail.clone(), since_ms: Some(*since_ms) })
     }
 
     /// A hash of why the tab is as it is, which tells one wait from the next.
@@ -179,7 +213,8 @@ impl Shown {
     /// stopped or finished with a question, and by colour; among equals the longest wait. The four are packed into a byte,
     /// since a record holds the rank.
     pub fn urgency(&self) -> (u8, i64) {
-        let is_asking = self.group == Group::Finished && asks(&self.observed.detail);
+        let last_words = self.reminder.as_ref().map_or(&self.observed.detail, |reminder| &reminder.line);
+        let is_asking = self.group == Group::Finished && asks(last_words);
         let can_wait = self.face.variant != Variant::Stopped && !is_asking;
         let rank = (self.group as u8) << 5 | u8::from(self.seen) << 4 | u8::from(can_wait) << 3 | self.face.color as u8;
         (rank, self.since_ms)

@@ -4,6 +4,7 @@ mod daemon;
 mod limits;
 mod namespace;
 mod proofs;
+mod quits;
 mod record;
 
 use std::fs::{self, File, OpenOptions};

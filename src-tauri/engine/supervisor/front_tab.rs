@@ -1,58 +1,90 @@
 //! Asks the terminals which tab is in front, but only while something depends on the answer.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use tokio::sync::mpsc::UnboundedSender;
 
+use super::Wake;
 use crate::owners::Tab;
 use crate::process::Tty;
 use crate::{Engine, attention, clock};
 
+/// A terminal has acted on a key or a click within this time.
+const SETTLING: Duration = Duration::from_millis(500);
+
 /// What a host can turn on while the loop runs.
 #[derive(Default)]
 pub struct Interest {
-    /// The board should say which tab is in front.
+    /// The board should say which tab is in front, whatever it costs.
     pub follows_front: AtomicBool,
+    /// With this the board says so too, but nobody is asked while the user is away. It gives the time since the last
+    /// key or click, or `None` while the host shows no dots.
+    pub idle_time: OnceLock<Box<dyn Fn() -> Option<Duration> + Send + Sync>>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct FrontTab {
+    /// The last of our tabs that was in front. It stays while the user is elsewhere, as in the panel.
+    pub last: Option<Tty>,
+    pub is_still_there: bool,
 }
 
 pub struct FrontTabPoller {
     interest: Arc<Interest>,
-    front: Arc<Mutex<Option<Tty>>>,
+    wakes: UnboundedSender<Wake>,
+    front: Arc<Mutex<FrontTab>>,
+    /// When the terminals were last asked about every tab, and how many that were.
+    asked_all: Option<(Instant, usize)>,
+    is_user_about: bool,
     asking: Option<JoinHandle<()>>,
 }
 
 impl FrontTabPoller {
-    pub fn new(interest: Arc<Interest>) -> Self {
-        Self { interest, front: Arc::default(), asking: None }
+    pub(super) fn new(interest: Arc<Interest>, wakes: UnboundedSender<Wake>) -> Self {
+        Self { interest, wakes, front: Arc::default(), asked_all: None, is_user_about: false, asking: None }
     }
 
     pub fn follows_front(&self) -> bool {
-        self.interest.follows_front.load(Ordering::Relaxed)
+        self.is_user_about || self.interest.follows_front.load(Ordering::Relaxed)
     }
 
-    /// The last of our tabs that was in front. It stays while the user is elsewhere, as in the panel.
-    pub fn front(&self) -> Option<Tty> {
+    pub fn front(&self) -> FrontTab {
         self.front.lock().clone()
     }
 
     /// Each tab comes with whether a visit would mark it seen. It asks on a thread, one question at a time.
-    pub fn poll<'a>(&mut self, engine: &Arc<Engine>, tabs: impl Iterator<Item = (&'a Tab, bool)>) {
+    pub fn poll<'a>(&mut self, engine: &Arc<Engine>, tabs: impl ExactSizeIterator<Item = (&'a Tab, bool)>) {
+        let (idle, count) = (self.interest.idle_time.get().and_then(|idle_time| idle_time()), tabs.len());
+        let may_have_moved =
+            |idle| self.asked_all.is_none_or(|(at, then)| idle < at.elapsed() + SETTLING || then != count);
+        self.is_user_about = idle.is_some_and(may_have_moved);
         let follows = self.follows_front();
         let wanted = tabs.filter(|(_, is_unseen)| follows || *is_unseen);
         let (tabs, unseen): (Vec<_>, Vec<_>) = wanted.map(|(tab, is_unseen)| (tab.clone(), is_unseen)).unzip();
-        if tabs.is_empty() || self.asking.as_ref().is_some_and(|asking| !asking.is_finished()) {
+        if self.asking.as_ref().is_some_and(|asking| !asking.is_finished()) {
             return;
         }
-        let (engine, front, asked_at) = (engine.clone(), self.front.clone(), clock::now());
+        self.asked_all = follows.then(|| (Instant::now(), count)).or(self.asked_all);
+        if tabs.is_empty() {
+            return;
+        }
+        let (engine, front, wakes, asked_at) = (engine.clone(), self.front.clone(), self.wakes.clone(), clock::now());
         self.asking = Some(std::thread::spawn(move || {
-            let in_front = attention::in_front(&engine, &tabs);
+            let (in_front, before) = (attention::in_front(&engine, &tabs), front.lock().clone());
+            let mut now = FrontTab { is_still_there: before.is_still_there && !follows, ..before.clone() };
             for (tab, is_unseen) in tabs.iter().zip(unseen).filter(|(tab, _)| in_front.contains(&tab.tty)) {
-                *front.lock() = Some(tab.tty.clone());
+                now = FrontTab { last: Some(tab.tty.clone()), is_still_there: true };
                 if is_unseen {
                     attention::visit(&engine, tab, Some(asked_at), crate::tabs::Write::Observation);
                 }
+            }
+            if now != before {
+                *front.lock() = now;
+                wakes.send(Wake::Front).ok();
             }
         }));
     }

@@ -3,6 +3,7 @@
 //! One supervisor at a time writes and paints. Any other keeps its board up to date and waits to take over.
 
 mod changes;
+mod continuer;
 mod exits;
 mod front_tab;
 mod meters;
@@ -26,6 +27,7 @@ use crate::views::{Board, Row};
 use crate::{Engine, Result, refusal};
 pub use changes::SettingsFiles;
 use exits::Exits;
+use front_tab::FrontTabPoller;
 pub use front_tab::Interest;
 use state::Supervisor;
 use watches::Watches;
@@ -54,12 +56,14 @@ enum Wake {
     Changed(String),
     /// An agent ended, or file events were lost.
     Owners,
+    /// The user has gone to another tab.
+    Front,
 }
 
 /// Runs until it is dropped, calling `publish` at the start and whenever a dot, a row or a setting has changed.
 pub async fn supervise(kind: SupervisorKind, interest: Arc<Interest>, mut publish: impl FnMut(Update)) -> Result<()> {
     let (sender, mut woken) = mpsc::unbounded_channel();
-    let mut supervisor = Supervisor::new(kind, interest)?;
+    let mut supervisor = Supervisor::new(kind, FrontTabPoller::new(interest, sender.clone()))?;
     let mut watches = Watches::new(sender.clone());
     let mut exits = Exits::new(sender);
     let mut published: Option<(Board, Arc<Engine>)> = None;

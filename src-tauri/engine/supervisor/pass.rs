@@ -7,7 +7,7 @@ use super::changes::signature;
 use super::state::{Followed, Supervisor};
 use super::{SupervisorKind, Update, Wake};
 use crate::owners::Tab;
-use crate::process::{ProcessId, Tty};
+use crate::process::Tty;
 use crate::sessions::{self, APPROVAL_CHECK_MS, Session, awaits_silent_approval, tell_apart};
 use crate::status::{Activity, Evidence, Group};
 use crate::store::{APPLIED, DaemonRecord, LIMITS_FILE, RecordSource};
@@ -29,8 +29,11 @@ impl Supervisor {
     /// Returns nothing if nothing can have changed.
     pub fn pass(&mut self, wakes: &BTreeSet<Wake>) -> Option<Update> {
         let mut stale = self.stale_by(wakes);
-        self.tick_if_due(!wakes.is_empty(), &mut stale);
+        self.tick_if_due(wakes.iter().any(|wake| *wake != Wake::Front), &mut stale);
         self.rewrite_titles();
+        if self.inbox.is_some() {
+            self.continuer.step(&self.engine, self.tabs.values());
+        }
         let now_ms = clock::now().ms;
         let is_due = |tab: &&Followed| tab.recheck_ms.is_some_and(|ms| ms <= now_ms);
         stale.tabs.extend(self.tabs.values().filter(is_due).map(|due| due.tab.tty.clone()));
@@ -232,13 +235,13 @@ impl Supervisor {
     }
 
     fn assign_slots(&mut self) {
-        let in_tabs = self.sessions().filter(|session| session.tty.is_some()).map(|session| session.owner.process.id);
+        let mut eldest_first: Vec<_> = self.sessions().collect();
+        eldest_first.sort_by_key(|session| (session.tty.is_none(), session.owner.process.id));
+        let awake = eldest_first.into_iter().map(|session| (session.key(), Some(session.facts.project())));
         // A suspended agent keeps its place for when it returns.
-        let suspended = self.agents.iter().filter(|process| process.suspended).map(|process| process.id);
-        let owners: BTreeSet<_> =
-            in_tabs.chain(suspended.filter(|id| self.slots.of(&id.to_string()).is_some())).collect();
-        let keys: Vec<_> =
-            owners.iter().map(ProcessId::to_string).chain(self.tabless.iter().map(Session::key)).collect();
-        self.slots.seat(&keys);
+        let suspended =
+            self.agents.iter().filter(|process| process.suspended).map(|process| (process.id.to_string(), None));
+        let present: Vec<_> = awake.chain(suspended).collect();
+        self.slots.seat(&present);
     }
 }

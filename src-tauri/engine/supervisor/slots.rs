@@ -1,31 +1,56 @@
-//! Keeps each dot in its place on the bar.
+//! Keeps each dot in its place on the bar, among those of its project.
 
-/// A session that ends leaves a gap, which the next new one fills.
+use crate::views::Slot;
+
+/// A session that ends leaves a gap, which the next new one of its project fills.
 #[derive(Default)]
-pub struct Slots(Vec<Option<String>>);
+pub struct Slots(Vec<Cluster>);
+
+struct Cluster {
+    project: String,
+    seats: Vec<Option<String>>,
+}
 
 impl Slots {
-    /// Newcomers are seated in the order given.
-    pub fn seat(&mut self, present: &[String]) {
-        for slot in &mut self.0 {
-            slot.take_if(|key| !present.contains(key));
+    /// Each session has its key and its project, or no project to stay where it is. Newcomers are seated in this order.
+    pub fn seat(&mut self, present: &[(String, Option<String>)]) {
+        for Cluster { project, seats } in &mut self.0 {
+            let stays = |key: &String| {
+                present.iter().any(|(its, now)| its == key && now.as_ref().is_none_or(|now| now == project))
+            };
+            seats.iter_mut().for_each(|seat| drop(seat.take_if(|key| !stays(key))));
         }
-        for key in present {
-            match self.0.iter().position(Option::is_none) {
-                _ if self.of(key).is_some() => {}
-                Some(gap) => self.0[gap] = Some(key.clone()),
-                None => self.0.push(Some(key.clone())),
+        for (key, project) in present {
+            if let Some(project) = project.as_ref().filter(|_| self.of(key).is_none()) {
+                self.add(key, project);
             }
         }
-        while self.0.pop_if(|slot| slot.is_none()).is_some() {}
-        // A bar that is mostly gaps has no places left worth keeping.
-        if self.0.len() > 2 * present.len() + 1 {
-            self.0.retain(Option::is_some);
+        self.0.retain(|cluster| cluster.seats.iter().any(Option::is_some));
+        for Cluster { seats, .. } in &mut self.0 {
+            while seats.pop_if(|seat| seat.is_none()).is_some() {}
+            // A cluster that is mostly gaps has no places left worth keeping.
+            if seats.len() > 2 * seats.iter().flatten().count() + 1 {
+                seats.retain(Option::is_some);
+            }
         }
     }
 
-    pub fn of(&self, key: &str) -> Option<usize> {
-        self.0.iter().position(|slot| slot.as_deref() == Some(key))
+    fn add(&mut self, key: &str, project: &str) {
+        let index = self.0.iter().position(|cluster| cluster.project == project).unwrap_or_else(|| {
+            self.0.push(Cluster { project: project.to_owned(), seats: Vec::new() });
+            self.0.len() - 1
+        });
+        let seats = &mut self.0[index].seats;
+        match seats.iter_mut().find(|seat| seat.is_none()) {
+            Some(gap) => *gap = Some(key.to_owned()),
+            None => seats.push(Some(key.to_owned())),
+        }
+    }
+
+    pub fn of(&self, key: &str) -> Option<Slot> {
+        self.0.iter().enumerate().find_map(|(cluster, Cluster { seats, .. })| {
+            Some(Slot { cluster, seat: seats.iter().position(|seat| seat.as_deref() == Some(key))? })
+        })
     }
 }
 
@@ -34,12 +59,15 @@ mod tests {
     use super::Slots;
 
     #[test]
-    fn a_dot_keeps_its_place_until_the_bar_is_mostly_gaps() {
+    fn a_dot_stands_with_its_project_and_keeps_its_place_until_that_is_mostly_gaps() {
         let mut slots = Slots::default();
+        // A letter's project is its case.
         let mut seat = |keys: &str| {
-            slots.seat(&keys.chars().map(String::from).collect::<Vec<_>>());
-            slots.0.iter().map(|slot| slot.as_deref().unwrap_or("_")).collect::<String>()
+            slots.seat(&Vec::from_iter(keys.chars().map(|key| (key.into(), Some(key.is_uppercase().to_string())))));
+            let seats = |seats: &[Option<String>]| seats.iter().map(|seat| seat.as_deref().unwrap_or("_")).collect();
+            slots.0.iter().map(|cluster| seats(&cluster.seats)).collect::<Vec<String>>().join("|")
         };
-        assert_eq!([seat("abcd"), seat("acd"), seat("acde"), seat("d")], ["abcd", "a_cd", "aecd", "d"]);
+        let seen = [seat("aXbcd"), seat("acdXY"), seat("acdeY"), seat("dY"), seat("Y")];
+        assert_eq!(seen, ["abcd|X", "a_cd|XY", "aecd|_Y", "d|_Y", "_Y"]);
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::changes::{SettingsFiles, Signature};
-use super::front_tab::{FrontTabPoller, Interest};
+use super::continuer::Continuer;
+use super::front_tab::{FrontTab, FrontTabPoller};
 use super::meters::Meters;
 use super::record_copies::RecordCopies;
 use super::reporter::Reporter;
@@ -62,7 +63,8 @@ pub(super) struct Supervisor {
     pub unwritable: Option<String>,
     pub poller: FrontTabPoller,
     /// The tab that the last board showed in front.
-    pub front: Option<Tty>,
+    pub front: FrontTab,
+    pub continuer: Continuer,
     pub reporter: Reporter,
     pub schedule: Schedule,
 }
@@ -74,7 +76,7 @@ pub(super) fn load_engine(kind: SupervisorKind) -> Result<Arc<Engine>> {
 }
 
 impl Supervisor {
-    pub fn new(kind: SupervisorKind, interest: Arc<Interest>) -> Result<Self> {
+    pub fn new(kind: SupervisorKind, poller: FrontTabPoller) -> Result<Self> {
         Ok(Self {
             kind,
             engine: load_engine(kind)?,
@@ -91,8 +93,9 @@ impl Supervisor {
             meters: Meters::default(),
             offer: None,
             unwritable: None,
-            poller: FrontTabPoller::new(interest),
-            front: None,
+            poller,
+            front: FrontTab::default(),
+            continuer: Continuer::default(),
             reporter: Reporter::default(),
             schedule: Schedule::starting_now(),
         })
@@ -108,10 +111,15 @@ impl Supervisor {
     pub fn update(&mut self, reread: &BTreeSet<Tty>) -> Update {
         self.front = self.poller.front();
         let seated = self.sessions().filter_map(|session| Some((self.slots.of(&session.key())?, session)));
-        let front = self.front.as_ref().and_then(|tty| Some(self.tabs.get(tty)?.session.key()));
+        let front = self.front.last.as_ref().and_then(|tty| Some(self.tabs.get(tty)?.session.key()));
         let board = views::board(&self.engine, seated, &self.meters.accounts, clock::now().ms);
-        let board =
-            Board { offer: self.offer.clone(), front, problem: self.unwritable.clone().or(board.problem), ..board };
+        let board = Board {
+            offer: self.offer.clone(),
+            front,
+            is_in_front: self.front.is_still_there,
+            problem: self.unwritable.clone().or(board.problem),
+            ..board
+        };
         let mut reporter = std::mem::take(&mut self.reporter);
         let changed = reporter.report(&self.engine, self.sessions(), reread, self.job.is_some());
         self.reporter = reporter;

@@ -40,8 +40,8 @@ impl Supervisor {
             self.schedule.tick = self.schedule.tick.min(now + TICK);
         }
         if self.schedule.tick <= now {
-            self.schedule.tick = now + if self.is_calm() { CALM_TICK } else { TICK };
             self.tick(stale);
+            self.schedule.tick = now + if self.is_calm() { CALM_TICK } else { TICK };
         }
     }
 

@@ -28,6 +28,9 @@ pub fn hook(engine: &Engine, agent: &dyn Agent, event: &Event, at: Stamp) -> Res
                 apply_event(engine, &mut session.facts, event, at);
             })?;
             note_limits(engine, &tab.owner, event, at);
+            if event.is_quit {
+                engine.store.note_quit(tab.owner.process.id);
+            }
             Ok(Some(tab))
         }
         CallerPlace::UnderDaemon(host) if host.agent.name() == agent.name() => {

@@ -1,7 +1,7 @@
 //! Turns what is shown into how the tab looks, by the user's settings.
 
 use crate::Engine;
-use crate::config::{Badge, Config};
+use crate::config::{Badge, ColoredTabs, Config};
 use crate::owners::Tab;
 use crate::status::{Group, Shown};
 use crate::terminals::{Identity, Indicator, Look, Tint};
@@ -47,7 +47,8 @@ pub(super) fn look(engine: &Engine, tab: &Tab, shown: &Shown, revision: u64, was
     let is_taken = tab.owner.agent.spec().may_have_terminals_hook
         && Identity::of(&tab.owner.environment).terminal().has_own_status_hook(&engine.paths.home);
     let indicator = (!is_taken).then(|| Some(Indicator { color, word, detail: detail.to_owned() }));
-    let look = Look { color: Some(Some(color)), indicator, ..title_look(&engine.config, &title, shown.is_urgent()) };
+    let color = Some(color).filter(|_| engine.config.paint.tabs == ColoredTabs::All || shown.group <= Group::Finished);
+    let look = Look { color: Some(color), indicator, ..title_look(&engine.config, &title, shown.is_urgent()) };
     let (rank, since_ms) = shown.urgency();
-    (look, Some(Tint { rank, since_ms, color }))
+    (look, color.map(|color| Tint { rank, since_ms, color }))
 }

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::layout::{LayoutWindow, NewPane, Panes};
-use super::{Jump, OpenIn, Restored, Spawner};
-use crate::{Result, refusal, text};
+use super::{Jump, OpenIn, Restored, Spawner, Spot};
+use crate::{ErrorKind, Result, refusal, text};
 
 /// A terminal that has opened nothing for this long has hung, and is not waited for again with each pane.
 const HUNG_AFTER: Duration = Duration::from_secs(45);
@@ -34,6 +34,8 @@ pub struct MadePane {
     pub id: String,
     /// What holds the pane, such as a session, or the socket of a terminal that had to be started for it.
     pub holder: String,
+    /// The name of its window, where the terminal chose that.
+    pub window: Option<String>,
     /// What the user should know after a restore.
     pub note: Option<&'static str>,
 }
@@ -49,6 +51,11 @@ pub struct Cut {
 
 pub trait Builder {
     fn tab(&self, tab: &NewTab, spawner: &Spawner) -> Result<MadePane>;
+
+    /// Finds a pane that was open already, so that a tab can go beside it.
+    fn find(&self, _spot: &Spot) -> Option<MadePane> {
+        None
+    }
 
     /// Cuts a pane in two. It returns `None` if there is no room, or if Dotbar cannot split this terminal.
     fn split(&self, _pane: &MadePane, _cut: &Cut, _start: &NewPane, _spawner: &Spawner) -> Option<MadePane> {
@@ -109,23 +116,35 @@ pub fn restore(
     if moved > 0 {
         notes.push(format!("{} could not be made, so those panes opened on their own", text::count(moved, "split")));
     }
-    if let Jump::Partial(why) = show(builder, first, spawner) {
-        notes.push(why);
+    let mut unseen = None;
+    match builder.show(first, spawner) {
+        Ok(Jump::Exact) => {}
+        Ok(Jump::Partial(why)) => notes.push(why),
+        Err(why) if why.kind == ErrorKind::Detached => unseen = Some(open_but(&why)),
+        Err(why) => notes.push(open_but(&why)),
     }
-    Ok(Restored { failures, note: (!notes.is_empty()).then(|| notes.join(". ")) })
+    Ok(Restored { failures, note: (!notes.is_empty()).then(|| notes.join(". ")), name: first.window.clone(), unseen })
 }
 
-pub fn open(builder: &(impl Builder + ?Sized), start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
-    let target = if open_in == OpenIn::Tab { Target::Current } else { Target::New };
+pub fn open(
+    builder: &(impl Builder + ?Sized),
+    start: &NewPane,
+    open_in: OpenIn,
+    beside: Option<&Spot>,
+    spawner: &Spawner,
+) -> Result<Jump> {
+    let neighbour = beside.and_then(|spot| builder.find(spot));
+    let target =
+        if open_in == OpenIn::Tab { neighbour.as_ref().map_or(Target::Current, Target::Of) } else { Target::New };
     let name = start.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let pane =
         builder.tab(&NewTab { title: "", start, target, window: &LayoutWindow { name, tabs: Vec::new() } }, spawner)?;
-    Ok(show(builder, &pane, spawner))
+    Ok(builder.show(&pane, spawner).unwrap_or_else(|why| Jump::Partial(open_but(&why))))
 }
 
-/// The pane is open by now, so nothing here is an error.
-fn show(builder: &(impl Builder + ?Sized), pane: &MadePane, spawner: &Spawner) -> Jump {
-    builder.show(pane, spawner).unwrap_or_else(|why| Jump::Partial(format!("It is open, but {why}")))
+/// The pane is open by then, so a failure to show it is no error.
+fn open_but(why: &crate::Error) -> String {
+    format!("It is open, but {why}")
 }
 
 /// Splits `pane`, which runs the first of `panes` and has the room of them all. Each part is cut off the one before it,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Identity, Launch, Needs, Opener, kind};
+use super::{AttachedClient, Identity, Launch, Needs, Opener, kind};
 use crate::process::{Environment, Kernel, Table, own_pid};
 use crate::{Result, refusal, text};
 
@@ -49,9 +49,30 @@ impl Openers {
         Self(agents.into_iter().map(Identity::of).collect())
     }
 
-    /// Returns each terminal that has an agent and whose layout can be read.
+    /// Returns each terminal whose layout can be read, and that has an agent or shows a multiplexer which has one.
     pub fn readable(&self) -> Vec<Box<dyn Opener>> {
-        self.busiest_first().filter(|opener| opener.is_readable()).collect()
+        let outer = self.clients().into_iter().map(|client| client.identity);
+        Self(self.0.iter().cloned().chain(outer).collect())
+            .busiest_first()
+            .filter(|opener| opener.is_readable())
+            .collect()
+    }
+
+    pub fn clients(&self) -> Vec<AttachedClient> {
+        self.busiest_first().flat_map(|opener| opener.attached()).collect()
+    }
+
+    /// Takes a terminal that has windows of its own: the wanted one, else one that is in use, else the one that the user
+    /// is known to have `used`, else one that comes with the system.
+    pub fn with_windows(&self, wanted: LaunchTerminal, used: Option<Identity>) -> Option<Box<dyn Opener>> {
+        let can_show = |launch: &Launch| launch.needs != Needs::Nothing && launch.can_start();
+        let has_windows = |opener: &Box<dyn Opener>| opener.kind().launch.as_ref().is_some_and(can_show);
+        let chosen = (wanted != LaunchTerminal::Auto).then(|| self.choose(wanted).ok()).flatten();
+        let found =
+            chosen.into_iter().chain(self.running()).chain(used.and_then(|used| used.opener())).find(has_windows);
+        // A desktop knows best which of its terminals is the user's.
+        let on_a_mac = || launches().filter(|launch| launch.needs != Needs::Display).find(can_show);
+        found.or_else(|| (on_a_mac()?.at)("").ok())
     }
 
     /// Takes the caller's own terminal, else the one that most agents run in, else one that is installed.

@@ -48,7 +48,7 @@ impl Identity {
         terminal.kind().launch.map_or_else(|| terminal.name(), |launch| launch.name.to_owned())
     }
 
-    pub(super) fn opener(&self) -> Option<Box<dyn Opener>> {
+    pub fn opener(&self) -> Option<Box<dyn Opener>> {
         // A Mac terminal's variables also reach machines that cannot script it.
         (self.terminal().kind().launch.filter(Launch::suits_this_system)?.detect)(self)
     }

@@ -2,6 +2,7 @@
 //!
 //! A terminal is one module that has a [`Kind`] called `KIND`, and one line in the list below.
 
+mod attach;
 mod build;
 mod choice;
 mod identity;
@@ -20,6 +21,7 @@ mod write;
 
 use std::path::Path;
 
+pub use attach::{AttachedClient, Attachment, open_in_desktops_terminal};
 pub use choice::{LaunchTerminal, Openers, launch_choices};
 pub use identity::Identity;
 pub use kind::{Feature, names_with};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::build::{self, Builder};
 use super::layout::{LayoutWindow, NewPane, OpenPane};
-use super::{Feature, Jump, Spawner, Terminal, names_with};
+use super::{AttachedClient, Attachment, Feature, Identity, Jump, Spawner, Spot, Terminal, names_with, spawn};
 use crate::process::{Kernel, Table, Tty, own_pid};
 use crate::status::Color;
 use crate::{Result, refusal};
@@ -28,8 +28,12 @@ pub enum Scope {
 pub struct Restored {
     /// Each pane that was not opened, counted from 0 through the tabs in the order of `Panes::list`, and why.
     pub failures: Vec<(usize, String)>,
-    /// What the user should know, such as how to attach.
+    /// What the user should know, such as that a split could not be made.
     pub note: Option<String>,
+    /// The name that a multiplexer gave the window, since the wanted one may be taken.
+    pub name: Option<String>,
+    /// No terminal shows the window. This says how to attach one.
+    pub unseen: Option<String>,
 }
 
 /// One server or running copy of a terminal.
@@ -68,9 +72,30 @@ pub trait Opener: Terminal + Builder {
         Err(refusal!("Dotbar cannot read the layout of {}", self.launch_name(); "use {}", names_with(Feature::Layout)))
     }
 
-    /// Opens one pane and brings it to the front.
-    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
-        build::open(self, start, open_in, spawner)
+    /// For a multiplexer, lists the clients that show it.
+    fn attached(&self) -> Vec<AttachedClient> {
+        Vec::new()
+    }
+
+    /// Returns whether a client that is starting has come.
+    fn await_client(&self) -> bool {
+        spawn::once_up(|| self.attached().pop()).is_some()
+    }
+
+    /// For a multiplexer, gives the pane that attaches to this window, or else to the one that a jump last chose.
+    /// There is none for a window that is gone.
+    fn attach_pane(&self, _to: Option<&Attachment>) -> Option<NewPane> {
+        None
+    }
+
+    /// For a multiplexer, names the terminal from which its server was started.
+    fn started_from(&self) -> Option<Identity> {
+        None
+    }
+
+    /// Opens one pane and brings it to the front. A tab goes `beside` that one, if the terminal can find it.
+    fn open(&self, start: &NewPane, open_in: OpenIn, beside: Option<&Spot>, spawner: &Spawner) -> Result<Jump> {
+        build::open(self, start, open_in, beside, spawner)
     }
 
     /// Opens one new window. An error means that no pane was opened.

@@ -139,7 +139,11 @@ impl Builder for WezTerm {
         if !tab.title.is_empty() {
             wezterm.cli(spawner, OPEN_TIMEOUT, &["set-tab-title", "--pane-id", &id, "--", tab.title]).ok();
         }
-        Ok(MadePane { id, holder: wezterm.socket, note: None })
+        Ok(MadePane { id, holder: wezterm.socket, ..MadePane::default() })
+    }
+
+    fn find(&self, spot: &Spot) -> Option<MadePane> {
+        Some(MadePane { id: self.pane_on(&spot.tty).ok()?, holder: self.socket.clone(), ..MadePane::default() })
     }
 
     fn show(&self, pane: &MadePane, _spawner: &Spawner) -> Result<Jump> {

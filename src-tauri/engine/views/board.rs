@@ -2,15 +2,18 @@
 
 use serde::Serialize;
 
+use super::incident::{self, Incident};
 use super::usage::{self, Account};
 use crate::Engine;
 use crate::sessions::{self, Session};
-use crate::status::{Accounts, Activity, Color, ContextUse, Group, Shown, Variant, WrittenUsage};
+use crate::status::{
+    Accounts, Activity, Color, ContextUse, Group, ReminderKind, Shown, StopCause, Variant, WrittenUsage,
+};
 use crate::store::RecordSource;
 use crate::{clock, text};
 
 /// The shape of a dot, so that no two states differ by colour alone.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, ts_rs::TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Mark {
     Attention,
@@ -19,21 +22,30 @@ pub enum Mark {
     Gated,
     Question,
     Done,
+    Seen,
     Working,
     Background,
     Snoozed,
     Parked,
     Idle,
     Cleared,
+    #[default]
     NotConnected,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
+/// A dot's place on the bar.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, ts_rs::TS)]
+pub struct Slot {
+    /// Which project's dots it stands with, and where among them.
+    pub cluster: usize,
+    pub seat: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct Tile {
     /// The key stays the same for as long as the session lives.
     pub key: String,
-    /// The dot's place on the bar.
-    pub slot: usize,
+    pub slot: Slot,
     pub tty: Option<String>,
     pub name: String,
     /// It is empty if the name says it already.
@@ -64,17 +76,31 @@ pub struct Tile {
     pub context: Option<ContextUse>,
     /// When the usage limit that stopped it ends, in RFC 3339.
     pub resets_at: Option<String>,
+    /// The key of the limit or outage that stopped it. Others that it stopped have the same.
+    pub cause: Option<String>,
+    pub reminder: Option<ReminderKind>,
+}
+
+impl Tile {
+    /// Its dot and its state, with nothing that is one session's own.
+    pub(super) fn look_alone(&self) -> Self {
+        let Self { state, since_ms, group, mark, color, ink, emoji, urgent, cut_off, .. } = self.clone();
+        Self { state, since_ms, group, mark, color, ink, emoji, urgent, cut_off, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct Board {
     /// The most urgent comes first.
     pub tiles: Vec<Tile>,
+    pub incidents: Vec<Incident>,
     /// An example is "4 need you · 1 finished".
     pub summary: String,
     pub offer: Option<Offer>,
     /// The key of the session whose tab was last in front, for a host that asked.
     pub front: Option<String>,
+    /// The user is still in that tab.
+    pub is_in_front: bool,
     pub pulses: bool,
     /// What the user should know, such as a mistake in the config.
     pub problem: Option<String>,
@@ -112,11 +138,25 @@ impl Board {
         self.tiles.iter().filter(|tile| tile.group == group).count()
     }
 
+    /// The tiles as a list has them: an incident stands where its first member would, and for all the others.
+    pub fn rows(&self) -> impl Iterator<Item = &Tile> {
+        self.tiles.iter().filter_map(|tile| match self.incidents.iter().find(|its| its.row.cause == tile.cause) {
+            Some(incident) => (incident.members[0] == tile.key).then_some(&incident.row),
+            None => Some(tile),
+        })
+    }
+
+    pub fn count_rows(&self, group: Group) -> usize {
+        self.rows().filter(|row| row.group == group).count()
+    }
+
     fn summarise(&self) -> String {
         let part = |group, words: &str| {
-            Some(self.count(group)).filter(|&count| count > 0).map_or(String::new(), |count| format!("{count} {words}"))
+            Some(self.count_rows(group))
+                .filter(|&count| count > 0)
+                .map_or(String::new(), |count| format!("{count} {words}"))
         };
-        let needs = part(Group::Needs, if self.count(Group::Needs) == 1 { "needs you" } else { "need you" });
+        let needs = part(Group::Needs, if self.count_rows(Group::Needs) == 1 { "needs you" } else { "need you" });
         let choices = [text::dotted(&[&needs, &part(Group::Finished, "finished")]), part(Group::Working, "working")];
         let quiet =
             if self.tiles.is_empty() { "No sessions".to_owned() } else { text::count(self.tiles.len(), "session") };
@@ -125,6 +165,13 @@ impl Board {
 }
 
 fn mark_and_state(shown: &Shown) -> (Mark, &'static str) {
+    match shown.reminder.as_ref().map(|reminder| reminder.kind).filter(|_| shown.group <= Group::Finished) {
+        Some(kind @ ReminderKind::Permission) => return (Mark::Attention, kind.words()),
+        Some(kind @ ReminderKind::Error) => return (Mark::Error, kind.words()),
+        Some(kind @ (ReminderKind::Question | ReminderKind::CutOff)) => return (Mark::Question, kind.words()),
+        Some(kind @ ReminderKind::Unread) => return (Mark::Done, kind.words()),
+        None => {}
+    }
     match (shown.face.color, shown.group) {
         (_, Group::NotConnected) if shown.observed.is_loading() => (Mark::NotConnected, "Starting"),
         (_, Group::NotConnected) => (Mark::NotConnected, "Not connected"),
@@ -138,6 +185,7 @@ fn mark_and_state(shown: &Shown) -> (Mark, &'static str) {
         (_, Group::Needs) => (Mark::Attention, "Needs you"),
         (_, Group::Finished) => (Mark::Done, "Finished"),
         (_, Group::Parked) => (Mark::Parked, "Parked"),
+        (_, Group::Idle) if shown.seen => (Mark::Seen, "Seen"),
         (_, Group::Idle) => (Mark::Idle, "Idle"),
         _ if shown.face.variant == Variant::Monitoring => (Mark::Background, "Background"),
         _ => (Mark::Working, "Working"),
@@ -149,29 +197,36 @@ pub fn state_name(shown: &Shown) -> &'static str {
     mark_and_state(shown).1
 }
 
-/// The board for a caller that has no supervisor. A status line asks every few seconds, so no file is read for usage.
+/// The board for a caller that has no supervisor. A status line asks every few seconds, so usage is read only where it
+/// may say when a limit resets.
 pub fn current_board(engine: &Engine) -> Board {
-    let mut sessions = sessions::awake(engine);
-    sessions.iter_mut().for_each(|session| session.written_usage = Some(WrittenUsage::default()));
-    board(engine, sessions.iter().enumerate(), &Accounts::default(), clock::now().ms)
+    let (mut sessions, now_ms) = (sessions::awake(engine), clock::now().ms);
+    for session in &mut sessions {
+        let has_stopped = session.facts.observed(now_ms).activity == Activity::Error;
+        session.written_usage = Some(if has_stopped { session.usage() } else { WrittenUsage::default() });
+    }
+    let seated = sessions.iter().enumerate().map(|(seat, session)| (Slot { cluster: 0, seat }, session));
+    board(engine, seated, &Accounts::default(), now_ms)
 }
 
 /// `sessions` come with their slots.
 pub fn board<'a>(
     engine: &Engine,
-    sessions: impl IntoIterator<Item = (usize, &'a Session)>,
+    sessions: impl IntoIterator<Item = (Slot, &'a Session)>,
     accounts: &Accounts,
     now_ms: i64,
 ) -> Board {
     let mut shown: Vec<_> =
         sessions.into_iter().map(|(slot, session)| (slot, session, session.shown(engine, now_ms))).collect();
     shown.sort_by_key(|(slot, _, shown)| (shown.urgency(), *slot));
-    let tiles = shown.iter().map(|(slot, session, shown)| tile(engine, *slot, session, shown)).collect();
-    let board = Board { tiles, problem: engine.config_warning(), pulses: engine.config.bar.pulse, ..Board::default() };
+    let tiles: Vec<_> = shown.iter().map(|(slot, session, shown)| tile(engine, *slot, session, shown)).collect();
+    let members: Vec<_> = tiles.iter().zip(&shown).map(|(tile, (_, session, shown))| (tile, *session, shown)).collect();
+    let (incidents, problem) = (incident::incidents(engine, &members, now_ms), engine.config_warning());
+    let board = Board { tiles, incidents, problem, pulses: engine.config.bar.pulse, ..Board::default() };
     Board { summary: board.summarise(), usage: usage::accounts(accounts, now_ms), ..board }
 }
 
-fn tile(engine: &Engine, slot: usize, session: &Session, shown: &Shown) -> Tile {
+fn tile(engine: &Engine, slot: Slot, session: &Session, shown: &Shown) -> Tile {
     let (face, usage) = (&shown.face, session.usage());
     let (mark, state) = mark_and_state(shown);
     let color = engine.config.colors.of(face.color, face.variant).filter(|_| mark != Mark::NotConnected);
@@ -201,11 +256,13 @@ fn tile(engine: &Engine, slot: usize, session: &Session, shown: &Shown) -> Tile 
             + if stopped { Variant::STOP_MARK } else { "" },
         stopped,
         urgent: shown.is_urgent(),
-        cut_off: shown.is_network_error(),
+        cut_off: shown.observed.stop_cause() == Some(StopCause::Network),
         folder: engine.paths.abbreviate(std::path::Path::new(session.facts.cwd())),
         branch: session.facts.branch.clone(),
         agent: session.agent().display_name().to_owned(),
         context: session.facts.context(&usage),
         resets_at: usage.resets_ms(shown.observed.activity).map(clock::iso),
+        cause: incident::cause_key(engine, session, shown),
+        reminder: shown.reminder.as_ref().map(|reminder| reminder.kind),
     }
 }

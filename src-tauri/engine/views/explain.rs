@@ -6,7 +6,7 @@ use super::Row;
 use crate::Engine;
 use crate::agents::Launched;
 use crate::owners::Tab;
-use crate::status::{Change, Evidence, Need, Reported, StartPhase};
+use crate::status::{Change, Color, Evidence, Need, Reported, StartPhase};
 use crate::tabs::remote::UNSEEN_FROM_OUTSIDE;
 use crate::{clock, sessions, text};
 
@@ -65,6 +65,11 @@ pub fn explain(engine: &Engine, tab: &Tab) -> Explanation {
     for given in &facts.given {
         add("inbox", given.value.words().to_owned(), given.at.ms);
     }
+    let parking = facts.parking.filter(|_| row.shown.face.color == Color::Pink);
+    parking.inspect(|parking| add("inbox", "you parked it".to_owned(), parking.at.ms));
+    if let Some(reminder) = &row.shown.reminder {
+        add("inbox", text::dotted(&["back in the queue", reminder.kind.words()]), row.shown.since_ms);
+    }
     let progress = match facts.start.phase {
         StartPhase::Loading if facts.is_starting() => Some("It is still loading"),
         StartPhase::Asking(prompt) if facts.is_starting() => Some(prompt.words().1),
@@ -86,7 +91,11 @@ pub fn explain(engine: &Engine, tab: &Tab) -> Explanation {
         format!("`status wrap` started as process {}; events come from {place} through the broker, so {UNSEEN_FROM_OUTSIDE}", row.pid)
     });
     add("owner", owner, facts.started_ms);
-    let decided_by = if row.shown.is_ruled_by_declaration() { "declared" } else { row.shown.observed.evidence.name() };
+    let decided_by = match () {
+        () if parking.is_some() || row.shown.reminder.is_some() => "inbox",
+        () if row.shown.is_ruled_by_declaration() => "declared",
+        () => row.shown.observed.evidence.name(),
+    };
     let changes = session.record.and_then(|record| record.dotbar).map(|ours| ours.changes).unwrap_or_default();
     Explanation { row, decided_by, evidence, changes }
 }

@@ -2,10 +2,13 @@
 
 mod board;
 mod explain;
+mod incident;
 mod row;
 mod usage;
 
-pub use board::{Board, Mark, Offer, OfferKind, Tile, board, current_board, state_name};
+pub use board::{Board, Mark, Offer, OfferKind, Slot, Tile, board, current_board, state_name};
 pub use explain::{EvidenceLine, Explanation, explain};
+pub use incident::Incident;
+pub(crate) use incident::{cause_key, resumes_alone};
 pub use row::{Row, row};
 pub use usage::{Account, AccountWindow, current_accounts};

@@ -6,7 +6,7 @@ use crate::Engine;
 use crate::config::AgentLaunch;
 use crate::process::Tty;
 use crate::sessions::Session;
-use crate::status::{Activity, Color, ContextUse, Face, Shown, Variant, Wording};
+use crate::status::{Activity, Color, ContextUse, Face, ReminderKind, Shown, Variant, Wording};
 use crate::store::{APPLIED, Owner, Record, RecordSource};
 use crate::terminals::Identity;
 use crate::{clock, text};
@@ -51,6 +51,8 @@ pub struct Row {
     pub context: Option<ContextUse>,
     /// When the usage limit that stopped it ends.
     pub resets_at: Option<String>,
+    /// Why it is in the queue, if that is not its activity.
+    pub reminder: Option<ReminderKind>,
     #[serde(skip)]
     pub shown: Shown,
 }
@@ -101,6 +103,7 @@ pub fn row(engine: &Engine, session: &Session, now_ms: i64) -> Row {
         resume_command: resume_command(engine, session),
         context: facts.context(&usage),
         resets_at: usage.resets_ms(shown.observed.activity).map(clock::iso),
+        reminder: shown.reminder.as_ref().filter(|_| !shown.seen).map(|reminder| reminder.kind),
         shown,
     }
 }

@@ -64,6 +64,10 @@ pub fn printable_path(path: &str) -> String {
 }
 
 impl Entry {
+    pub fn committed(letters: &[u8], path: &[u8], from: Option<&[u8]>) -> Self {
+        Self { path: path.into(), from: from.map(Vec::from), status: word(letters), is_staged: false }
+    }
+
     pub fn change(&self) -> FileChange {
         let from = self.from.as_deref().map(path_text);
         FileChange { path: path_text(&self.path), status: self.status.to_owned(), from, is_staged: self.is_staged }

@@ -1,4 +1,4 @@
-//! One changed file against HEAD.
+//! One changed file against HEAD, or against where its branch began.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -9,25 +9,34 @@ use std::path::Path;
 use dotbar_engine::{Doing, Result, refusal};
 use rustix::fs::{Mode, OFlags};
 
+use super::branch::Fork;
 use super::changes::{Entry, Status, path_text, printable_path};
 use super::program::{Git, run};
 use super::shown;
+use super::state::default_branch;
 
 const LIMIT: u64 = 400_000;
 /// This is the low-level command, because `git diff` rewrites the index even when told to take no optional lock.
 pub const DIFF: [&str; 4] = ["diff-index", "--no-ext-diff", "--no-textconv", "--find-renames"];
 
 /// Returns a unified diff, masked and cut at 400 KB. `path` is that of a `FileChange`; any other is refused.
-pub fn diff(folder: &Path, path: &str) -> Result<String> {
+/// With `is_whole`, it is the branch's whole change to the file.
+pub fn diff(folder: &Path, path: &str, is_whole: bool) -> Result<String> {
     let mut git = Git::reopen(folder)?;
     let (status, name) = (Status::read(&mut git)?, printable_path(path));
     let is_meant =
         |entry: &&Entry| Some(path_text(&entry.path)).is_some_and(|own| own == path || printable_path(&own) == path);
     let unchanged = || refusal!("{name} is not a changed file"; "give a path as `status git` lists it");
-    let entry = status.entries.iter().find(is_meant).ok_or_else(unchanged)?;
+    let base = || default_branch(&git, &git.remotes(status.branch.as_deref()));
+    let fork = status.commit.as_ref().filter(|_| is_whole).and_then(|commit| Fork::of(&git, commit, &base()?));
+    let (baseline, entry) = match &fork {
+        Some(fork) => (fork.point.clone(), fork.with_uncommitted(&status).find(is_meant)),
+        None => (status.baseline(&git)?, status.entries.iter().find(is_meant)),
+    };
+    let entry = entry.ok_or_else(unchanged)?;
     let (bytes, is_cut) = match entry.status {
         "untracked" => untracked(&git.path(&entry.path), &name)?,
-        _ => tracked(&git, &status.baseline(&git)?, entry)?,
+        _ => tracked(&git, &baseline, entry)?,
     };
     let mut lines = shown::diff_lines(&String::from_utf8_lossy(&bytes));
     if is_cut {

@@ -58,7 +58,7 @@ pub fn run(command: &mut Command, limit: u64) -> Result<Captured> {
     if captured.status.success() || captured.is_cut { Ok(captured) } else { Err(failure(&captured)) }
 }
 
-fn failure(captured: &Captured) -> dotbar_engine::Error {
+pub fn failure(captured: &Captured) -> dotbar_engine::Error {
     match text::detail(&captured.stderr) {
         said if said.is_empty() => refusal!("git failed ({})", captured.status),
         said => refusal!("git says: {}", said.trim_start_matches("fatal: ")),
@@ -97,7 +97,7 @@ impl Git {
         Ok(Self { git_folder: Some(folder.join(".git")), ..Self::at(folder)? })
     }
 
-    fn at(folder: &Path) -> Result<Self> {
+    pub fn at(folder: &Path) -> Result<Self> {
         Ok(Self {
             program: find_program()?,
             root: folder.to_owned(),

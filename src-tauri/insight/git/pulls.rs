@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Repository;
 use super::program::{Git, TIMEOUT};
 
-const FIELDS: &str = "number,title,state,isDraft,url,headRefName,mergeable,statusCheckRollup";
+const FIELDS: &str = "number,title,state,isDraft,url,headRefName,headRefOid,mergeable,statusCheckRollup";
 const NEEDS_LOGIN: i32 = 4;
 /// `gh pr list` gives no more checks than this for each pull request, where `gh pr view` gives all.
 const LISTED_CHECKS: usize = 100;
@@ -34,6 +34,9 @@ pub struct Pull {
     /// It is only ever http or https.
     pub url: Option<String>,
     pub branch: String,
+    /// The last commit that it has.
+    #[serde(skip)]
+    pub commit: String,
     pub conflicts: bool,
     pub passed: u32,
     pub failed: u32,
@@ -50,6 +53,11 @@ pub fn pulls(engine: &Engine, repository: &Repository) -> Pulls {
     }
     let answer = ask(child::find("gh").ok().as_deref(), repository);
     answer.unwrap_or_else(|error| Pulls { problem: Some(error.to_string()), ..Pulls::default() })
+}
+
+/// The pull request of the branch that is checked out.
+pub(super) fn of_branch(git: &Git) -> Result<Option<Pull>> {
+    Ok(pull(&gh(git, &child::find("gh")?, &["view"])?))
 }
 
 fn ask(program: Option<&Path>, repository: &Repository) -> Result<Pulls> {
@@ -147,6 +155,7 @@ fn pull(given: &Value) -> Option<Pull> {
         is_draft: given["isDraft"] == true,
         url: Some(field("url")).filter(|url| is_web_link(url)).map(str::to_owned),
         branch: text::printable(field("headRefName")),
+        commit: field("headRefOid").to_owned(),
         conflicts: field("mergeable") == "CONFLICTING",
         ..Pull::default()
     };

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use dotbar_engine::{Engine, Result, files, text};
 use serde::Serialize;
 
+use super::branch::{BranchChange, Fork};
 use super::changes::{Entry, FileChange, Status};
 use super::diff::DIFF;
 use super::program::Git;
@@ -36,6 +37,8 @@ pub struct Repository {
     pub behind: Option<u32>,
     /// The distance from the default branch.
     pub base: Option<Distance>,
+    /// It is `None` unless the branch has commits that the default branch lacks.
+    pub branch_change: Option<BranchChange>,
     /// Each is a whole sentence.
     pub warnings: Vec<String>,
     /// Conflicts come first, and untracked files last.
@@ -77,7 +80,11 @@ pub fn state(engine: &Engine, folder: &Path) -> Result<Option<Repository>> {
     let operation = operation(&git, &git_folder);
     let unpushed = commit.filter(|_| !remotes.is_empty() && operation != Some("rebase"));
     let unpushed = unpushed.map(|commit| unpushed_work(&git, &status, commit, &remotes)).transpose()?.flatten();
-    let shared = worktrees.iter().filter_map(shared_tree);
+    let shared = worktrees.iter().find(|tree| tree.is_current).and_then(shared_tree);
+    let from_base = commit.and_then(|commit| Some((commit, default_branch(&git, &remotes)?)));
+    let base = from_base.as_ref().and_then(|(commit, base)| distance(&git, commit, base));
+    let has_own_commits = base.as_ref().is_some_and(|base| base.ahead > 0);
+    let fork = from_base.filter(|_| has_own_commits).and_then(|(commit, base)| Fork::of(&git, commit, &base));
     Ok(Some(Repository {
         root: git.root.to_string_lossy().into_owned(),
         name: name(&git.folder("--git-common-dir")?),
@@ -86,11 +93,12 @@ pub fn state(engine: &Engine, folder: &Path) -> Result<Option<Repository>> {
         rebasing: rebasing(&git_folder),
         ahead: status.ahead_behind.map(|counts| counts.0),
         behind: status.ahead_behind.map(|counts| counts.1),
-        base: commit.and_then(|commit| distance(&git, commit, &default_branch(&git, &remotes)?)),
-        warnings: shared.chain(unpushed).chain(git.doubt_about_filters(&status)).collect(),
+        base,
+        branch_change: fork.map(|fork| fork.change(&git, &status)),
+        warnings: shared.into_iter().chain(unpushed).chain(git.doubt_about_filters(&status)).collect(),
         changes: status.entries.iter().map(Entry::change).collect(),
         change_count: status.entries.len(),
-        lines: line_counts(&git, &status),
+        lines: status.baseline(&git).ok().and_then(|head| line_counts(&git, &head, status.entries.iter())),
         worktrees,
         branch: status.branch,
         upstream: status.upstream,
@@ -135,7 +143,7 @@ fn rebasing(git_folder: &Path) -> Option<String> {
 }
 
 /// Returns the default branch's full name. What a remote has told beats a guess.
-fn default_branch(git: &Git, remotes: &[String]) -> Option<String> {
+pub(super) fn default_branch(git: &Git, remotes: &[String]) -> Option<String> {
     let places: Vec<_> = remotes.iter().map(|remote| format!("refs/remotes/{remote}/")).collect();
     let names: Vec<_> = git.value("init.defaultbranch").into_iter().chain(USUAL_DEFAULTS).collect();
     let guesses = places.iter().map(String::as_str).chain(["refs/heads/"]);
@@ -148,15 +156,19 @@ fn default_branch(git: &Git, remotes: &[String]) -> Option<String> {
     wanted.iter().find_map(found).map(|(own, target)| if target.is_empty() { own } else { target }.to_owned())
 }
 
-fn distance(git: &Git, commit: &str, reference: &str) -> Option<Distance> {
+pub(super) fn distance(git: &Git, commit: &str, reference: &str) -> Option<Distance> {
     let counts = git.text(&["rev-list", "--left-right", "--count", &format!("{commit}...{reference}"), "--"]).ok()?;
     let (ahead, behind) = counts.split_once('\t')?;
     let name = reference.splitn(3, '/').last()?.to_owned();
     Some(Distance { name, ahead: ahead.parse().ok()?, behind: behind.parse().ok()? })
 }
 
+pub(super) fn count_on_no_remote(git: &Git, commit: &str) -> Result<usize> {
+    Ok(git.text(&["rev-list", "--count", commit, "--not", "--remotes", "--"])?.parse().unwrap_or(0))
+}
+
 fn unpushed_work(git: &Git, status: &Status, commit: &str, remotes: &[String]) -> Result<Option<String>> {
-    let count = git.text(&["rev-list", "--count", commit, "--not", "--remotes", "--"])?.parse().unwrap_or(0);
+    let count = count_on_no_remote(git, commit)?;
     let commits = format!("{} {}", text::count(count, "commit"), if count == 1 { "is" } else { "are" });
     Ok(match (&status.branch, &status.upstream) {
         (_, Some(upstream)) if status.ahead_behind.is_none() => {
@@ -174,7 +186,7 @@ fn unpushed_work(git: &Git, status: &Status, commit: &str, remotes: &[String]) -
 
 /// A shallow or single-branch clone keeps no trace of other branches, even of one that it pushed, and no clone keeps
 /// one of a fork's branch or of a pull request that was checked out.
-fn would_see_a_push(git: &Git, status: &Status, remotes: &[String]) -> bool {
+pub(super) fn would_see_a_push(git: &Git, status: &Status, remotes: &[String]) -> bool {
     let followed = status.branch.as_ref().and_then(|branch| git.value(&format!("branch.{branch}.merge")));
     let follows_namesake = followed.and_then(|name| name.strip_prefix("refs/heads/")) == status.branch.as_deref();
     let fetches_every_branch = |remote: &String| {
@@ -189,17 +201,20 @@ fn would_see_a_push(git: &Git, status: &Status, remotes: &[String]) -> bool {
 }
 
 fn shared_tree(tree: &Worktree) -> Option<String> {
-    let place = if tree.is_current { "this working tree".to_owned() } else { text::printable(&tree.path) };
     let count = tree.sessions.len();
-    (count > 1).then(|| format!("{count} live sessions share {place}: {}.", tree.sessions.join(", ")))
+    (count > 1).then(|| format!("{count} live sessions share this working tree: {}.", tree.sessions.join(", ")))
 }
 
-fn line_counts(git: &Git, status: &Status) -> Option<LineCounts> {
-    let tracked = status.entries.iter().filter(|entry| entry.status != "untracked").count();
+pub(super) fn line_counts<'a>(
+    git: &Git,
+    baseline: &str,
+    changed: impl Iterator<Item = &'a Entry>,
+) -> Option<LineCounts> {
+    let tracked = changed.filter(|entry| entry.status != "untracked").count();
     if !(1..=COUNTED_FILES).contains(&tracked) {
         return None;
     }
-    let options = ["--shortstat", "--ignore-submodules=dirty", &status.baseline(git).ok()?, "--"];
+    let options = ["--shortstat", "--ignore-submodules=dirty", baseline, "--"];
     let summary = git.text(&[&DIFF[..], &options].concat()).ok()?;
     let number = |sign| summary.split(',').find(|part| part.ends_with(sign))?.split_whitespace().next()?.parse().ok();
     Some(LineCounts { added: number("(+)").unwrap_or(0), removed: number("(-)").unwrap_or(0) })

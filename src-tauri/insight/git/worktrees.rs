@@ -45,16 +45,12 @@ pub fn folder_of_tab(engine: &Engine, tty: &Tty) -> Result<PathBuf> {
 }
 
 /// Returns the nearest working tree above the session, since one may lie inside another.
-fn tree_of(session: &Session) -> Option<PathBuf> {
+pub fn tree_of(session: &Session) -> Option<PathBuf> {
     let folder = working_folder(session).canonicalize().ok()?;
     folder.ancestors().find(|parent| parent.join(".git").exists()).map(Path::to_owned)
 }
 
-fn name_of(session: &Session) -> String {
-    session.facts.name() + &session.tab().map(|tab| format!(" ({})", tab.tty)).unwrap_or_default()
-}
-
-fn listed(git: &Git) -> Result<Vec<(PathBuf, Option<String>)>> {
+pub fn listed(git: &Git) -> Result<Vec<(PathBuf, Option<String>)>> {
     // `-z` came with git 2.36.
     let (listing, separator) = match git.bytes(&["worktree", "list", "--porcelain", "-z"]) {
         Ok(listing) => (listing, 0),
@@ -74,7 +70,8 @@ fn listed(git: &Git) -> Result<Vec<(PathBuf, Option<String>)>> {
 }
 
 pub fn all(engine: &Engine, git: &Git, git_folder: &Path) -> Result<Vec<Worktree>> {
-    let sessions: Vec<_> = sessions::local(engine).iter().map(|session| (tree_of(session), name_of(session))).collect();
+    let sessions: Vec<_> =
+        sessions::local(engine).iter().map(|session| (tree_of(session), session.facts.name())).collect();
     let describe = |(path, branch): (PathBuf, Option<String>)| {
         // For a submodule git lists the folder of its data.
         let path = if path == git_folder { git.root.clone() } else { path };

@@ -20,7 +20,7 @@ pub struct Cache {
     files: HashMap<String, Summary>,
 }
 
-fn path(engine: &Engine) -> PathBuf {
+pub fn path(engine: &Engine) -> PathBuf {
     let given = paths::variable("XDG_CACHE_HOME");
     given.unwrap_or_else(|| engine.paths.home.join(".cache")).join("dotbar/history.json")
 }

@@ -63,7 +63,7 @@ pub fn of_agent(engine: &Engine, agent: &dyn Agent, format: &dyn History) -> Vec
 }
 
 /// Notes where these sessions are written, so that they are still found when they have ended.
-pub fn note_places(engine: &Engine, running: &[Session]) {
+pub fn note(engine: &Engine, running: &[Session]) {
     let shown = running.iter().filter_map(|session| {
         let (agent, home) = (session.owner.agent, &engine.paths.home);
         let format = agent.spec().history.filter(|format| format.session_variable().is_some())?;

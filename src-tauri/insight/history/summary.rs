@@ -33,7 +33,7 @@ pub fn is_listed(head: &Head) -> bool {
     !head.is_hidden && is_session_id(&head.id) && head.cwd.len() <= PATH_LIMIT
 }
 
-fn read_head(format: &dyn History, transcript: &JsonlFile) -> io::Result<Head> {
+pub fn read_head(format: &dyn History, transcript: &JsonlFile) -> io::Result<Head> {
     let (mut head, mut count) = (Head::default(), 0);
     transcript.forwards(0..HEAD_BYTES, |block| {
         lines::split(block).try_for_each(|line| {

@@ -4,7 +4,8 @@
 //! secrets pass through no shell, and while it lasts it keeps the session from being opened again.
 
 mod command;
-mod declared;
+mod marks;
+mod neighbour;
 mod pane;
 mod reservation;
 mod variables;
@@ -14,13 +15,13 @@ use std::path::{Path, PathBuf};
 
 use dotbar_engine::owners::Tab;
 use dotbar_engine::sessions::{self, Session};
-use dotbar_engine::terminals::{Jump, Openers, Spawner};
+use dotbar_engine::terminals::Jump;
 use dotbar_engine::{Engine, Result, agents, attention, refusal, text};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use command::Program;
 pub use command::{path_warning, resume_line, shell_line, usual_agents, with_settings};
-pub use declared::DeclaredState;
+pub use marks::Marks;
 pub use pane::{PaneStage, run_in_pane};
 pub use reservation::Reservation;
 
@@ -38,7 +39,7 @@ pub struct Request {
     pub agent_folder: Option<PathBuf>,
     /// A proxy's name, `direct` or `best`, in place of the agent's setting.
     pub proxy: Option<String>,
-    pub marks: DeclaredState,
+    pub marks: Marks,
     /// How long the pane waits before it starts the agent.
     pub delay_ms: u64,
 }
@@ -138,11 +139,6 @@ pub fn reserve(engine: &Engine, request: &Request, sessions: &[Session]) -> Resu
     }
 }
 
-/// Returns the terminals to choose from, which depend on where agents run now.
-pub(crate) fn openers(engine: &Engine) -> Openers {
-    Openers::among(engine.owners().tabs().iter().map(|tab| &tab.owner.environment))
-}
-
 /// Where a launch goes.
 pub enum Place {
     /// This process becomes the agent.
@@ -170,9 +166,7 @@ pub fn launch(engine: &Engine, request: &Request, place: Place) -> Result<Launch
     };
     let opened = match place {
         Place::Here => Err(pane::run_here(engine, &reservation)),
-        Place::New(settings) => openers(engine).choose(settings.terminal).and_then(|opener| {
-            opener.open(&reservation.pane(), settings.open_in, &Spawner::new(agents::child_variables()))
-        }),
+        Place::New(settings) => neighbour::open(engine, &reservation, &settings, &running),
     };
     match opened {
         Ok(_) => reservation.hand_over(engine),

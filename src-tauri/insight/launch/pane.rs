@@ -10,7 +10,7 @@ use dotbar_engine::process::{ProcessId, status_program};
 use dotbar_engine::{Doing, Engine, Error, Result, child, refusal, sessions, text};
 
 use super::reservation::{Reservation, TIME_TO_START};
-use super::{DeclaredState, check_folder, command};
+use super::{Marks, check_folder, command};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 const RUN_AS_JOB: &str = include_str!("run_as_job.sh");
@@ -22,7 +22,7 @@ pub enum PaneStage {
     Arrive,
     /// Run the agent as a job.
     Start,
-    /// Wait beside the agent until it can be given its declared state.
+    /// Wait beside the agent until it can be given its marks.
     Mark,
 }
 
@@ -89,7 +89,7 @@ fn start(engine: &Engine, reservation: &Reservation) -> Result<Error> {
     enter(&request.folder)?;
     let mut job = Command::new("/bin/sh");
     job.args(["-c", RUN_AS_JOB]).arg(&reservation.path).arg(&status).args(command::through_status(engine, request)?);
-    if request.marks != DeclaredState::default() {
+    if request.marks != Marks::default() {
         let mut marker = Command::new(&status);
         marker.args(["launch", "--mark"]).arg(&reservation.path).stdin(Stdio::null()).stdout(Stdio::null());
         marker.stderr(Stdio::null()).process_group(0).spawn().doing("run", &status)?;
@@ -116,7 +116,8 @@ fn mark(engine: &Engine, reservation: &Reservation) -> Result<()> {
         let Some(holder) = reservation.holder.and_then(ProcessId::alive) else { break };
         if let Some(tab) = engine.owners().tabs_in(Some(holder.session)).pop() {
             if marked.replace(tab.owner.process.id) != Some(tab.owner.process.id)
-                && let Err(failure) = reservation.request.marks.apply(engine, &tab)
+                && let Err(failure) =
+                    reservation.request.marks.apply(engine, &tab, reservation.request.session_id.as_deref())
             {
                 engine.store.log(&format!("restore {}: {failure}", tab.tty));
             }

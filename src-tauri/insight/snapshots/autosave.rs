@@ -9,11 +9,12 @@ use dotbar_engine::supervisor::Update;
 use dotbar_engine::{Engine, Result, text};
 use serde::Serialize;
 
-use super::capture::{self, Refusals, TerminalWindows};
+use super::capture::{self, OpenTerminals, Refusals};
 use super::dir::SnapshotDir;
 use super::last_desk::{self, LastDesk};
 use super::layout::SavedPane;
 use super::offer;
+use super::recent::Closings;
 
 const FIRST_SAVE: Duration = Duration::from_secs(60);
 /// This much time passes between two looks at the sessions, however much news there is.
@@ -73,9 +74,12 @@ fn run(news: &Receiver<News>, on_change: impl Fn(AutosaveStatus)) {
         let Some(engine) = engine.as_deref().filter(|_| due.is_some_and(|due| due <= Instant::now())) else { continue };
         let status = saver.step(engine, std::mem::take(&mut has_news));
         let period = engine.config.snapshots.autosave_seconds.duration();
-        let is_unsettled =
-            saver.is_waiting || saver.lock.is_none() || offer::is_made(engine) || status != AutosaveStatus::default();
-        let recheck = (engine.config.snapshots.autosave && is_unsettled).then(|| Instant::now() + RECHECK.min(period));
+        let is_unsettled = saver.closings != Closings::Settled
+            || saver.lock.is_none()
+            || offer::is_made(engine)
+            || status != AutosaveStatus::default();
+        let pause = if saver.closings == Closings::Fresh { LOOK_GAP } else { RECHECK };
+        let recheck = (engine.config.snapshots.autosave && is_unsettled).then(|| Instant::now() + pause.min(period));
         due = saver.next_save.into_iter().chain(recheck).min();
         earliest = Instant::now() + LOOK_GAP.min(period);
         if status != told {
@@ -93,8 +97,8 @@ struct Saver {
     sessions: Vec<SavedPane>,
     /// The sessions when the recent layout was last written.
     kept: Option<Vec<SavedPane>>,
-    terminals: Vec<TerminalWindows>,
-    is_waiting: bool,
+    terminals: OpenTerminals,
+    closings: Closings,
     /// The terminals that refused when they were last asked.
     refusals: Refusals,
     /// The message about a terminal that has refused twice running.
@@ -161,8 +165,8 @@ impl Saver {
 
     fn save(&mut self, engine: &Engine, is_due: bool) -> Result<()> {
         if !is_due && !self.has_failed && self.kept.as_ref() == Some(&self.sessions) {
-            if self.is_waiting {
-                self.is_waiting = last_desk::keep(engine, None)?;
+            if self.closings != Closings::Settled {
+                self.closings = last_desk::keep(engine, None)?;
             }
             return Ok(());
         }
@@ -176,7 +180,7 @@ impl Saver {
         }
         self.kept = Some(self.sessions.clone());
         let open = capture::whole(&self.terminals, &self.sessions);
-        let kept = last_desk::keep(engine, Some(&open)).map(|is_waiting| self.is_waiting = is_waiting);
+        let kept = last_desk::keep(engine, Some(&open)).map(|closings| self.closings = closings);
         if (is_due || self.has_failed) && open.has_sessions() {
             SnapshotDir::of(engine).autosave(&open, &jiff::ZonedDateTime::now())?;
         }

@@ -3,24 +3,32 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use dotbar_engine::attention::openers;
 use dotbar_engine::config::{Consent, LaunchTerminal};
-use dotbar_engine::process::holder_above;
+use dotbar_engine::process::{Kernel, Table, holder_above};
 use dotbar_engine::secrets::mask;
 use dotbar_engine::sessions::{self, Session};
 use dotbar_engine::terminals::layout::{self, OpenPane, Panes};
-use dotbar_engine::terminals::{Identity, Opener, Scope, outermost};
+use dotbar_engine::terminals::{AttachedClient, Identity, Opener, Scope, outermost};
 use dotbar_engine::{Engine, Result, refusal};
 
 use super::layout::{Layout, PaneIdentity, SavedPane, SavedTab, SavedWindow};
 use crate::history;
-use crate::launch::{DeclaredState, openers};
+use crate::launch::Marks;
 
 /// A terminal's launch name and its place.
 type TerminalKey = (&'static str, String);
 /// One terminal's windows.
-pub type TerminalWindows = (TerminalKey, Vec<layout::LayoutWindow<OpenPane>>);
+type TerminalWindows = (TerminalKey, Vec<layout::LayoutWindow<OpenPane>>);
 /// Why terminals did not give their layouts.
 pub type Refusals = BTreeMap<TerminalKey, String>;
+
+/// What the terminals have told of themselves.
+#[derive(Default)]
+pub struct OpenTerminals {
+    layouts: Vec<TerminalWindows>,
+    clients: Vec<AttachedClient>,
+}
 
 fn read(opener: &dyn Opener, scope: Scope) -> Result<TerminalWindows> {
     Ok((opener.key(), opener.read(scope)?))
@@ -35,7 +43,7 @@ pub fn lacks_consent(engine: &Engine) -> bool {
 }
 
 /// Reads every terminal that has an agent and can be asked without raising a system prompt.
-pub fn unasked(engine: &Engine) -> (Vec<TerminalWindows>, Refusals) {
+pub fn unasked(engine: &Engine) -> (OpenTerminals, Refusals) {
     let (mut terminals, mut refusals) = (Vec::new(), Refusals::new());
     for opener in openers(engine).readable().iter().filter(|opener| may_ask(engine, &***opener)) {
         match read(&**opener, Scope::All) {
@@ -48,7 +56,7 @@ pub fn unasked(engine: &Engine) -> (Vec<TerminalWindows>, Refusals) {
         let left: Vec<_> = openers(engine).readable().iter().map(|opener| opener.key()).collect();
         refusals.retain(|terminal, _| left.contains(terminal));
     }
-    (terminals, refusals)
+    (OpenTerminals { layouts: terminals, clients: openers(engine).clients() }, refusals)
 }
 
 /// Returns what the user asks to save, and why a terminal's layout is missing from it.
@@ -57,7 +65,7 @@ pub fn asked(engine: &Engine, scope: Scope) -> Result<(Layout, Option<String>)> 
     let here = openers.choose(LaunchTerminal::Auto);
     if scope == Scope::Current {
         let windows = read(&*here?, scope).map_err(|error| refusal!("{error}, or save all windows"))?;
-        return Ok((arrange(&[windows], sessions), None));
+        return Ok((arrange(&OpenTerminals { layouts: vec![windows], clients: Vec::new() }, sessions), None));
     }
     let (mut terminals, mut problem) = (Vec::new(), None);
     for opener in openers.readable() {
@@ -72,14 +80,15 @@ pub fn asked(engine: &Engine, scope: Scope) -> Result<(Layout, Option<String>)> 
     let is_read = |here: &dyn Opener| terminals.iter().any(|(key, _)| *key == here.key());
     let own = here.ok().filter(|here| !is_read(&**here) && problem.is_none()).and_then(|here| read(&*here, scope).ok());
     terminals.extend(own);
-    Ok((whole(&terminals, sessions), problem))
+    Ok((whole(&OpenTerminals { layouts: terminals, clients: openers.clients() }, sessions), problem))
 }
 
-fn pane_of(session: &Session, home: &Path) -> SavedPane {
-    let Session { owner, facts, .. } = session;
+fn pane_of(engine: &Engine, session: &Session) -> SavedPane {
+    let (Session { owner, facts, .. }, home) = (session, &engine.paths.home);
     let other_account = Some(owner.folder(home)).filter(|folder| *folder != owner.agent.folder(home, &|_| None));
     let identity = session.tab().map(|tab| outermost(&tab.owner.process)).map(|in_pane| PaneIdentity {
         agent: Some(owner.process.id),
+        shell: Kernel.process(owner.process.session).map(|leader| leader.id),
         terminal: holder_above(&in_pane).map(|holder| holder.id),
         terminal_name: Identity::of(&owner.environment).launch_name(),
         tty: in_pane.tty,
@@ -89,7 +98,8 @@ fn pane_of(session: &Session, home: &Path) -> SavedPane {
         folder: session.folder().to_string_lossy().into_owned(),
         agent: owner.agent.name().to_owned(),
         session_id: session.id().map(str::to_owned),
-        marks: DeclaredState::of(facts),
+        title: facts.name(),
+        marks: Marks::of(engine, facts),
         agent_folder: other_account.map(|folder| folder.to_string_lossy().into_owned()),
         has_transcript: Some(session.is_resumed() || owner.agent.has_conversation(Path::new(facts.transcript()))),
         identity: identity.unwrap_or_default(),
@@ -102,16 +112,28 @@ pub fn sessions(engine: &Engine) -> Vec<SavedPane> {
     let running = sessions::local(engine);
     // A restore must find these sessions when their agents are no longer there to show where they are.
     history::note_places(engine, &running);
-    let panes = running.iter().map(|session| pane_of(session, &engine.paths.home));
+    let panes = running.iter().map(|session| pane_of(engine, session));
     let (in_tabs, mut others): (Vec<_>, Vec<_>) = panes.partition(|pane| pane.identity.tty.is_some());
     others.retain(|pane| pane.session_id.is_some() && !in_tabs.iter().any(|other| other.is_same_session(pane)));
     [in_tabs, others].concat()
 }
 
-fn arrange(terminals: &[TerminalWindows], sessions: &[SavedPane]) -> Layout {
-    let session_in = |seen: &OpenPane| sessions.iter().find(|pane| seen.tty.is_some() && pane.identity.tty == seen.tty);
+fn pane_of_client(client: &AttachedClient) -> SavedPane {
+    let (tty, terminal_name) = (Some(client.tty.clone()), client.identity.launch_name());
+    SavedPane {
+        attachment: Some(client.attachment.clone()),
+        identity: PaneIdentity { tty, terminal: client.holder, terminal_name, ..PaneIdentity::default() },
+        ..SavedPane::default()
+    }
+}
+
+fn arrange(terminals: &OpenTerminals, sessions: &[SavedPane]) -> Layout {
+    let clients: Vec<_> = terminals.clients.iter().map(pane_of_client).collect();
+    let session_in = |seen: &OpenPane| {
+        sessions.iter().chain(&clients).find(|pane| seen.tty.is_some() && pane.identity.tty == seen.tty)
+    };
     let mut layout = Layout::default();
-    for ((terminal, place), windows) in terminals {
+    for ((terminal, place), windows) in &terminals.layouts {
         let seen = windows.iter().flat_map(|window| &window.tabs).flat_map(|tab| tab.panes.list());
         let process = seen.filter_map(session_in).find_map(|pane| pane.identity.terminal);
         let mut pane = |seen: &OpenPane| {
@@ -133,11 +155,14 @@ fn arrange(terminals: &[TerminalWindows], sessions: &[SavedPane]) -> Layout {
     layout
 }
 
-/// The sessions that are in none of the layouts get a tab each, in one window for each terminal.
-pub fn whole(terminals: &[TerminalWindows], sessions: &[SavedPane]) -> Layout {
+/// The sessions and clients that are in none of the layouts get a tab each, in one window for each terminal.
+pub fn whole(terminals: &OpenTerminals, sessions: &[SavedPane]) -> Layout {
     let mut layout = arrange(terminals, sessions);
     let mut unplaced = BTreeMap::<&str, Vec<SavedTab>>::new();
-    for session in sessions.iter().filter(|session| !layout.panes().any(|pane| pane == *session)) {
+    // For a client in a terminal that opens no tabs, a restore opens the desktop's own.
+    let clients = terminals.clients.iter().filter(|client| client.identity.opener().is_some());
+    let clients: Vec<_> = clients.map(pane_of_client).collect();
+    for session in sessions.iter().chain(&clients).filter(|session| !layout.panes().any(|pane| pane == *session)) {
         let mut pane = session.clone();
         pane.identity.is_unplaced = true;
         unplaced.entry(&session.identity.terminal_name).or_default().push(SavedTab::new("", Panes::One(pane)));

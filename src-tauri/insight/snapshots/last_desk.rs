@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use dotbar_engine::files::{self, Lock};
-use dotbar_engine::{Engine, Result, clock, process, refusal};
+use dotbar_engine::process::{self, ProcessId};
+use dotbar_engine::{Engine, Result, clock, refusal};
 use serde::{Deserialize, Serialize};
 
 use super::dir::{LAST_DESK, SIZE_LIMIT, SnapshotDir};
 use super::layout::{Layout, SavedPane};
 use super::offer;
-use super::recent::{self, RecentLayout};
+use super::recent::{self, Closings, RecentLayout};
 use super::termdeck::{self, WireTab};
 
 const LOCK_WAIT: Duration = Duration::from_secs(10);
@@ -51,12 +52,11 @@ fn recall(engine: &Engine) -> Option<RecentLayout> {
     Some(RecentLayout { boot, layout: termdeck::from_tabs(tabs) })
 }
 
-/// Notices a restart, and takes in the `open` layout if there is one. Returns whether a closed pane may yet turn out to
-/// have been lost.
-pub fn keep(engine: &Engine, open: Option<&Layout>) -> Result<bool> {
+/// Notices a restart, and takes in the `open` layout if there is one.
+pub fn keep(engine: &Engine, open: Option<&Layout>) -> Result<Closings> {
     let is_unknown = !state_file(engine, "desk").exists();
     if is_unknown && !open.is_some_and(Layout::has_sessions) {
-        return Ok(false);
+        return Ok(Closings::Settled);
     }
     let (_lock, dir, now_ms) = (lock(engine)?, SnapshotDir::of(engine), clock::now().ns / 1_000_000);
     let before = recall(engine);
@@ -65,7 +65,10 @@ pub fn keep(engine: &Engine, open: Option<&Layout>) -> Result<bool> {
         dir.back_up(LAST_DESK)?;
     }
     let mut recent = before.clone().unwrap_or_default();
-    if let Some(lost) = recent.take_lost(process::boot_id(), now_ms, |process| process.alive().is_some()) {
+    let is_same_boot = recent.boot == process::boot_id();
+    let is_alive = |process: ProcessId| is_same_boot && process.alive().is_some();
+    let has_forgotten = recent.forget_quit(&engine.store.quits(&recent.boot), now_ms, is_alive);
+    if let Some(lost) = recent.take_lost(process::boot_id(), now_ms, is_alive) {
         let offered = offer::is_made(engine).then(|| dir.read(LAST_DESK).ok()).flatten();
         dir.write(LAST_DESK, &offered.map_or(lost.clone(), |offered| recent::joined(&offered, &lost)))?;
         offer::make(engine, &lost)?;
@@ -79,9 +82,9 @@ pub fn keep(engine: &Engine, open: Option<&Layout>) -> Result<bool> {
         let tabs = termdeck::to_tabs(&recent.layout);
         write_state(engine, "desk", &Remembered { boot: recent.boot.clone(), tabs })?;
     }
-    let is_worth_saving = open.is_some() && recent.layout.has_sessions();
+    let is_worth_saving = (open.is_some() || has_forgotten) && recent.layout.has_sessions();
     if is_worth_saving && !offer::is_made(engine) && !dir.holds(LAST_DESK, &recent.layout) {
         dir.write(LAST_DESK, &recent.layout)?;
     }
-    Ok(recent.is_waiting(now_ms))
+    Ok(recent.closings(now_ms))
 }

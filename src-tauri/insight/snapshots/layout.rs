@@ -1,10 +1,11 @@
 //! What a snapshot holds: windows, tabs and panes, with the session in each.
 
 use dotbar_engine::process::{ProcessId, Tty};
+use dotbar_engine::terminals::Attachment;
 use dotbar_engine::terminals::layout::Panes;
 use serde::{Deserialize, Serialize};
 
-use crate::launch::DeclaredState;
+use crate::launch::Marks;
 
 /// Keys that another program wrote. Those of a later release are an object under `dotbar`.
 pub type Foreign = serde_json::Map<String, serde_json::Value>;
@@ -38,7 +39,11 @@ pub struct SavedPane {
     /// A shell has an empty name here.
     pub agent: String,
     pub session_id: Option<String>,
-    pub marks: DeclaredState,
+    /// What the session was called.
+    pub title: String,
+    pub marks: Marks,
+    /// The pane held a multiplexer's client.
+    pub attachment: Option<Attachment>,
     /// The agent's settings folder, if it is not the usual one.
     pub agent_folder: Option<String>,
     /// Whether the session's file existed. Other programs do not say.
@@ -53,6 +58,8 @@ pub struct SavedPane {
 pub struct PaneIdentity {
     pub tty: Option<Tty>,
     pub agent: Option<ProcessId>,
+    /// The first process in the pane, which is left when the user quits the agent.
+    pub shell: Option<ProcessId>,
     /// The terminal's own process, or a multiplexer's server.
     pub terminal: Option<ProcessId>,
     pub terminal_name: String,

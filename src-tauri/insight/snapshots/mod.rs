@@ -1,5 +1,6 @@
 //! Saves the layout of the terminals with the sessions in it, and restores it.
 
+mod attachments;
 mod autosave;
 mod capture;
 mod dir;
@@ -55,6 +56,11 @@ fn summary(name: &str, saved_ms: i64, layout: Result<Layout>) -> Summary {
         sessions: layout.sessions().count(),
         problem,
     }
+}
+
+/// Where the snapshots are.
+pub fn folder(engine: &Engine) -> std::path::PathBuf {
+    termdeck::folder(&engine.paths)
 }
 
 /// Lists the snapshots, newest first.

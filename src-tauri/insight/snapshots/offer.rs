@@ -98,9 +98,9 @@ pub fn note_restore(engine: &Engine, restored: &Layout, decisions: &[Decision]) 
         let is_opened = opened.is_some_and(|request| launch::path_warning(engine, request).is_none());
         // An agent that Dotbar does not know will never be seen running, so it is enough that another try could do no
         // better.
-        if agents::named(&pane.agent).is_none()
-            && (is_opened || (decision.request.is_none() && decision.folder.is_dir()))
-        {
+        let is_unknown = agents::named(&pane.agent).is_none();
+        let is_settled = is_unknown && (is_opened || (decision.request.is_none() && decision.folder.is_dir()));
+        if is_settled || decision.outcome == Outcome::Skipped {
             progress.back.insert(number);
         }
     }

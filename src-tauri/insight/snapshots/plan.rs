@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::sessions::Session;
+use dotbar_engine::status::Color;
 use dotbar_engine::terminals::{Opener, Scope};
 use dotbar_engine::{Engine, agents, text};
 use serde::Serialize;
 
 use super::layout::{Layout, SavedPane};
 use crate::history::{self, Past, Search};
-use crate::launch::{self, AlreadyOpen, Program, Request};
+use crate::launch::{self, AlreadyOpen, Marks, Program, Request};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Plan {
@@ -23,10 +24,17 @@ pub struct Plan {
 /// One line of a plan. All of its text is safe to print.
 #[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct PlannedPane {
+    /// With this it can be left out of a restore.
+    pub key: String,
     pub window: String,
     pub tab: String,
+    /// What the session was called, or what else the pane holds.
+    pub name: String,
+    /// With what the session comes back, as in "Was waiting · Allow Bash: make".
+    pub state: String,
     /// A shell has an empty name here.
     pub agent: String,
+    pub agent_name: String,
     pub session_id: Option<String>,
     pub folder: String,
     pub outcome: Outcome,
@@ -38,6 +46,8 @@ pub struct PlannedPane {
 pub enum Outcome {
     Open,
     Running,
+    /// The user has left it out, or it would have nothing to show.
+    Skipped,
     Cannot,
 }
 
@@ -51,6 +61,7 @@ pub struct Decision {
     pub outcome: Outcome,
     pub why: String,
     pub folder: PathBuf,
+    pub name: String,
     /// A shell has no request.
     pub request: Option<Request>,
 }
@@ -58,8 +69,7 @@ pub struct Decision {
 impl Decision {
     pub fn skip(&mut self, open: AlreadyOpen) {
         let why = match open {
-            AlreadyOpen::Running(Some(tab)) => &format!("already runs on {}", tab.tty),
-            AlreadyOpen::Running(None) => "already runs",
+            AlreadyOpen::Running(_) => "already runs",
             AlreadyOpen::Starting => "is already starting",
         };
         self.end(Outcome::Running, why);
@@ -143,11 +153,32 @@ struct Planner<'a> {
 impl<'a> Planner<'a> {
     fn decision(&mut self, pane: &'a SavedPane) -> Decision {
         let folder = folder(self.engine, pane);
-        let mut decision = Decision { outcome: Outcome::Open, why: String::new(), folder, request: None };
+        let mut decision =
+            Decision { outcome: Outcome::Open, why: String::new(), folder, name: self.name(pane), request: None };
         if let Err(why) = self.decide(pane, &mut decision) {
             decision.end(Outcome::Cannot, &why);
         }
         decision
+    }
+
+    fn name(&self, pane: &SavedPane) -> String {
+        if let Some(attachment) = &pane.attachment {
+            return format!("{}: {}", attachment.terminal, attachment.window);
+        }
+        let written = find(pane, &self.past).map_or("", |past| &past.title);
+        let folder = Path::new(&pane.folder).file_name().and_then(|name| name.to_str()).unwrap_or("~");
+        [&pane.marks.name, &pane.title, written].into_iter().find(|name| !name.is_empty()).unwrap_or(folder).to_owned()
+    }
+
+    /// A snapshot has no line for a session that was at work, but its transcript has.
+    fn marks(&self, pane: &SavedPane, is_resumed: bool) -> Marks {
+        let mut marks = Marks { reminder: pane.marks.reminder.clone().filter(|_| is_resumed), ..pane.marks.clone() };
+        if let Some(reminder) = marks.reminder.as_mut().filter(|reminder| reminder.line.is_empty())
+            && let Some(Ok(last)) = find(pane, &self.past).map(history::last_exchange)
+        {
+            reminder.line = text::headline(if last.agent.is_empty() { &last.user } else { &last.agent });
+        }
+        marks
     }
 
     /// Settings can name commands, so a folder that the file gives is shown before it is used.
@@ -179,7 +210,7 @@ impl<'a> Planner<'a> {
             return Err("its folder is not an absolute path".to_owned());
         }
         if !decision.folder.is_dir() {
-            return Err(format!("the folder {} is missing", decision.folder.display()));
+            return Err(format!("the folder {} is missing", self.engine.paths.abbreviate(&decision.folder)));
         }
         if !pane.is_session() {
             return Ok(());
@@ -212,7 +243,7 @@ impl<'a> Planner<'a> {
             session_id: id.map(str::to_owned),
             folder: decision.folder.clone(),
             agent_folder: self.account(pane, decision),
-            marks: pane.marks.clone(),
+            marks: self.marks(pane, id.is_some()),
             ..Request::default()
         };
         decision.note(&launch::path_warning(self.engine, &request).unwrap_or_default());
@@ -241,20 +272,39 @@ pub fn open_shells(opener: &dyn Opener, sessions: &[Session]) -> Vec<PathBuf> {
     panes.filter(|pane| !taken.contains(&pane.tty)).map(|pane| pane.folder.clone()).collect()
 }
 
+/// A pane that has no session goes by its place in the layout.
+pub fn key_of(number: usize, pane: &SavedPane) -> String {
+    pane.session_id.as_deref().map_or_else(|| format!("pane-{}", number + 1), text::printable)
+}
+
+fn state_of(marks: &Marks) -> String {
+    let declared = marks.color.filter(|color| color.needs_user()).map(|_| text::dotted(&["Needs you", &marks.label]));
+    let reminder = marks.reminder.as_ref().map(|reminder| text::dotted(&[reminder.kind.words(), &reminder.line]));
+    let is_parked = marks.is_parked || marks.color == Some(Color::Pink);
+    text::dotted(&[if is_parked { "Parked" } else { "" }, &declared.or(reminder).unwrap_or_default()])
+}
+
 pub fn report(layout: &Layout, decisions: &[Decision]) -> Vec<PlannedPane> {
     let shown = |text: &str| text::shorten(&text::printable(text), 300);
-    let (mut decisions, mut panes) = (decisions.iter(), Vec::new());
+    let (mut decisions, mut panes) = (decisions.iter().enumerate(), Vec::new());
     for (number, window) in layout.windows.iter().enumerate() {
         for tab in &window.tabs {
             let title = super::termdeck::tab_title(&tab.title, &tab.panes);
-            panes.extend(tab.panes.list().into_iter().zip(&mut decisions).map(|(pane, decision)| PlannedPane {
-                window: if window.name.is_empty() { (number + 1).to_string() } else { window.name.clone() },
-                tab: title.clone(),
-                agent: shown(&pane.agent),
-                session_id: pane.session_id.as_deref().map(shown),
-                folder: shown(&decision.folder.to_string_lossy()),
-                outcome: decision.outcome,
-                why: shown(&decision.why),
+            panes.extend(tab.panes.list().into_iter().zip(&mut decisions).map(|(pane, (index, decision))| {
+                PlannedPane {
+                    key: key_of(index, pane),
+                    name: shown(&decision.name),
+                    state: shown(&state_of(decision.request.as_ref().map_or(&pane.marks, |request| &request.marks))),
+                    window: if window.name.is_empty() { (number + 1).to_string() } else { window.name.clone() },
+                    tab: title.clone(),
+                    agent: shown(&pane.agent),
+                    agent_name: agents::named(&pane.agent)
+                        .map_or(shown(&pane.agent), |agent| agent.display_name().to_owned()),
+                    session_id: pane.session_id.as_deref().map(shown),
+                    folder: shown(&decision.folder.to_string_lossy()),
+                    outcome: decision.outcome,
+                    why: shown(&decision.why),
+                }
             }));
         }
     }

@@ -1,9 +1,10 @@
 //! The rules by which the last desk follows what is open. They use no I/O and no clock.
 //!
 //! A tab that closes at shutdown looks like one that the user is done with, and only what follows tells them apart.
-//! So a closed pane keeps its place until the user has worked on without it.
+//! So a closed pane keeps its place until the user has worked on without it. An agent that they quit does not.
 
 use dotbar_engine::process::ProcessId;
+use dotbar_engine::status::ReminderKind;
 
 use super::layout::{Layout, PaneIdentity, SavedPane, SavedTab, SavedWindow};
 use super::termdeck::PANE_LIMIT;
@@ -12,6 +13,19 @@ use super::termdeck::PANE_LIMIT;
 pub const QUIET_MS: u64 = 15 * 60_000;
 /// Each closed pane is forgotten after this long at the latest, for someone who closes one every few minutes all day.
 const LONGEST_MS: u64 = 60 * 60_000;
+
+/// At a shutdown a shell does not outlive its agent by this long.
+const OUTLIVING_MS: u64 = 2500;
+
+/// Whether a pane that has closed may yet turn out to have been lost or quit.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Closings {
+    #[default]
+    Settled,
+    Waiting,
+    /// One has only just closed.
+    Fresh,
+}
 
 /// What is open, and what has closed lately. Times are by the boot clock.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -103,9 +117,40 @@ impl Comparison<'_> {
 }
 
 impl RecentLayout {
-    /// Whether a closed pane may yet turn out to have been lost.
-    pub fn is_waiting(&self, now_ms: u64) -> bool {
-        self.layout.panes().filter_map(|pane| pane.identity.gone_ms).any(|ms| now_ms.saturating_sub(ms) < QUIET_MS)
+    pub fn closings(&self, now_ms: u64) -> Closings {
+        match self.layout.panes().filter_map(|pane| pane.identity.gone_ms).max().map(|ms| now_ms.saturating_sub(ms)) {
+            Some(..OUTLIVING_MS) => Closings::Fresh,
+            Some(..QUIET_MS) => Closings::Waiting,
+            _ => Closings::Settled,
+        }
+    }
+
+    fn is_waiting(&self, now_ms: u64) -> bool {
+        self.closings(now_ms) != Closings::Settled
+    }
+
+    /// Takes out the sessions that the user has quit, and returns whether there were any. Few agents say so, so one
+    /// also counts whose shell lives on, unless it ended in mid-turn as at a crash.
+    pub fn forget_quit(&mut self, said: &[ProcessId], now_ms: u64, is_alive: impl Fn(ProcessId) -> bool) -> bool {
+        let before = std::mem::take(&mut self.layout);
+        self.layout = before.filter_map(|pane| {
+            let PaneIdentity { agent, shell, gone_ms, tty, terminal, is_unplaced, .. } = &pane.identity;
+            let has_shell = || shell.is_some_and(&is_alive);
+            let was_working = pane.marks.reminder.as_ref().is_some_and(|its| its.kind == ReminderKind::CutOff);
+            let is_outlived = gone_ms.is_some_and(|ms| now_ms.saturating_sub(ms) >= OUTLIVING_MS) && has_shell();
+            let is_quit = |agent| (said.contains(&agent) || (is_outlived && !was_working)) && !is_alive(agent);
+            if !agent.is_some_and(is_quit) {
+                return Some(pane.clone());
+            }
+            let is_taken = before.panes().any(|other| other != pane && is_on_same_tty(pane, other));
+            let identity = PaneIdentity { tty: tty.clone(), terminal: *terminal, ..PaneIdentity::default() };
+            (has_shell() && !is_unplaced && !is_taken).then(|| SavedPane {
+                folder: pane.folder.clone(),
+                identity,
+                ..SavedPane::default()
+            })
+        });
+        self.layout != before
     }
 
     /// Takes out the panes that a restart has cost. A restart is a reboot, or the end of a terminal that had sessions.
@@ -127,8 +172,13 @@ impl RecentLayout {
         if orphans.is_empty() || (is_any_left && !orphans.iter().any(shares_terminal)) {
             return None;
         }
-        let lost = self.layout.filter(is_orphan);
-        self.layout = self.layout.filter(|pane| !is_orphan(pane));
+        // A multiplexer's clients end with it, even where their terminal lives on.
+        let orphaned = self.layout.filter(is_orphan);
+        let is_in_lost = |place: &String| orphaned.windows.iter().any(|window| window.place == *place);
+        let is_lost =
+            |pane: &SavedPane| is_orphan(pane) || pane.attachment.as_ref().is_some_and(|to| is_in_lost(&to.place));
+        let lost = self.layout.filter(is_lost);
+        self.layout = self.layout.filter(|pane| !is_lost(pane));
         Some(lost)
     }
 

@@ -1,4 +1,5 @@
 use dotbar_engine::process::Tty;
+use dotbar_engine::status::Reminder;
 use dotbar_engine::terminals::layout::Panes;
 use proptest::prelude::*;
 
@@ -145,4 +146,23 @@ proptest! {
             prop_assert_eq!(lost.matches(letter).count(), usize::from(pictures.concat().contains(letter)), "{}", lost);
         }
     }
+}
+
+#[test]
+fn a_session_that_was_quit_leaves_at_once_but_not_one_that_went_with_its_shell_or_in_mid_turn() {
+    let process = |pid: char| ProcessId { start: 0, pid: pid as i32 };
+    let mut recent = after(&[(0, "a b c d e"), (1, "e")]);
+    recent.layout = recent.layout.filter_map(|pane| {
+        let mut pane = pane.clone();
+        pane.identity.shell = pane.folder.to_uppercase().chars().next().map(process);
+        let cut_off = Reminder { kind: ReminderKind::CutOff, line: String::new(), since_ms: None };
+        pane.marks.reminder = (pane.folder == "d").then_some(cut_off);
+        Some(pane)
+    });
+    let mut sessions_at = |now_ms| {
+        recent.forget_quit(&[process('a')], now_ms, |id| ['B', 'D', 'E', 'e'].map(process).contains(&id));
+        (recent.layout.sessions().map(|pane| pane.folder.clone()).collect::<String>(), recent.layout.panes().count())
+    };
+    assert_eq!(sessions_at(MINUTE), ("bcde".to_owned(), 4));
+    assert_eq!(sessions_at(MINUTE + OUTLIVING_MS), ("cde".to_owned(), 4));
 }

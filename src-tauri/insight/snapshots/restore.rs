@@ -9,10 +9,11 @@ use dotbar_engine::files::Lock;
 use dotbar_engine::sessions::{self, Session};
 use dotbar_engine::terminals::layout::{LayoutTab, LayoutWindow, NewPane};
 use dotbar_engine::terminals::{Opener, Spawner};
-use dotbar_engine::{Engine, Result, agents, refusal, text};
+use dotbar_engine::{Engine, Result, agents, attention, refusal, text};
 
+use super::attachments::{self, Attaching};
 use super::dir::SnapshotDir;
-use super::layout::{Layout, SavedTab, SavedWindow};
+use super::layout::{Layout, SavedPane, SavedTab, SavedWindow};
 use super::offer;
 use super::plan::{self, Decision, Outcome, Plan};
 use crate::launch;
@@ -30,7 +31,7 @@ struct Restore<'a> {
 
 /// A window goes back to its own terminal, unless the settings name another or it is not to be had.
 fn opener_for(engine: &Engine, window: &SavedWindow, notes: &mut Vec<String>) -> Result<Box<dyn Opener>> {
-    let (wanted, openers) = (engine.config.launch.terminal, launch::openers(engine));
+    let (wanted, openers) = (engine.config.launch.terminal, attention::openers(engine));
     if window.terminal.is_empty() || (wanted != LaunchTerminal::Auto && wanted.name() != window.terminal) {
         return openers.choose(wanted);
     }
@@ -42,7 +43,7 @@ fn opener_for(engine: &Engine, window: &SavedWindow, notes: &mut Vec<String>) ->
 }
 
 impl<'a> Restore<'a> {
-    fn prepare(engine: &'a Engine, name: &str) -> Result<Self> {
+    fn prepare(engine: &'a Engine, name: &str, left_out: &[String]) -> Result<Self> {
         engine.sound_config()?;
         super::notice_restart(engine);
         let (layout, running) = (SnapshotDir::of(engine).read(name)?, sessions::local(engine));
@@ -56,8 +57,56 @@ impl<'a> Restore<'a> {
         }
         let decisions = plan::decide(engine, &layout, &running);
         let mut restore = Self { engine, layout, running, openers, decisions, notes };
+        left_out.iter().try_for_each(|given| restore.leave_out(given))?;
         restore.skip_open_shells();
+        restore.plan_attachments();
         Ok(restore)
+    }
+
+    /// `given` is a pane's key, the start of one, or its name.
+    fn leave_out(&mut self, given: &str) -> Result<()> {
+        let keys: Vec<_> = self.layout.panes().enumerate().map(|(number, pane)| plan::key_of(number, pane)).collect();
+        let is_exact = keys.iter().any(|key| key == given);
+        let is_meant = |(key, decision): &(&String, &mut Decision)| match is_exact {
+            true => *key == given,
+            false => decision.name == given || (!given.is_empty() && key.starts_with(given)),
+        };
+        let meant: Vec<_> = keys.iter().zip(&mut self.decisions).filter(is_meant).collect();
+        if meant.is_empty() {
+            return Err(
+                refusal!("the snapshot has no session '{}'", text::detail(given); "give a name or an id from its preview"),
+            );
+        }
+        let not_running = meant.into_iter().filter(|(_, decision)| decision.outcome != Outcome::Running);
+        not_running.for_each(|(_, decision)| decision.end(Outcome::Skipped, "left out"));
+        Ok(())
+    }
+
+    /// Gives each window with its opener, and the index of its first pane's decision.
+    fn windows(&self) -> Vec<(SavedWindow, Rc<dyn Opener>, usize)> {
+        let firsts = self
+            .layout
+            .windows
+            .iter()
+            .scan(0, |next, window| Some(std::mem::replace(next, *next + window.panes().count())));
+        let each = self.layout.windows.iter().zip(&self.openers).zip(firsts);
+        each.map(|((window, opener), first)| (window.clone(), opener.clone(), first)).collect()
+    }
+
+    fn plan_attachments(&mut self) {
+        let windows = self.windows();
+        let opens = |(window, _, first): &&(SavedWindow, _, usize)| {
+            self.decisions[*first..][..window.panes().count()].iter().any(|decision| decision.outcome == Outcome::Open)
+        };
+        let opening: Vec<_> =
+            windows.iter().filter(opens).map(|(window, opener, _)| (opener.key(), window.name.clone())).collect();
+        for (window, opener, first) in &windows {
+            for (pane, decision) in window.panes().zip(&mut self.decisions[*first..]) {
+                if let Some(to) = pane.attachment.as_ref().filter(|_| decision.outcome == Outcome::Open) {
+                    attachments::decide(self.engine, to, &**opener, &opening, decision);
+                }
+            }
+        }
     }
 
     /// Where part of the desk still runs, so may its shells. A shell beside an agent that opens comes with it.
@@ -69,7 +118,8 @@ impl<'a> Restore<'a> {
         for (window, opener) in self.layout.windows.iter().zip(&self.openers) {
             for tab in &window.tabs {
                 let mut decisions: Vec<_> = decisions.by_ref().take(tab.panes.list().len()).collect();
-                if decisions.iter().any(|decision| decision.request.is_some()) {
+                let has_client = tab.panes.list().iter().any(|pane| pane.attachment.is_some());
+                if has_client || decisions.iter().any(|decision| decision.request.is_some()) {
                     continue;
                 }
                 for decision in decisions.iter_mut().filter(|decision| decision.outcome == Outcome::Open) {
@@ -89,11 +139,13 @@ impl<'a> Restore<'a> {
     fn open(&mut self) {
         let stagger_ms = self.engine.config.snapshots.stagger_seconds.duration().as_millis() as u64;
         let spawner = Spawner::new(agents::child_variables());
-        let (mut next, mut started) = (0, 0);
-        for (window, opener) in self.layout.windows.iter().zip(&self.openers) {
+        let (mut windows, mut attaching, mut started) = (self.windows(), Attaching::default(), 0);
+        // A client needs its multiplexer's window to be there.
+        windows.sort_by_key(|(window, ..)| window.panes().any(|pane| pane.attachment.is_some()));
+        for (window, opener, mut next) in windows {
             // Each pane that is handed to the terminal has the index of its decision here, and its agent's reservation.
             let mut handed = Vec::new();
-            let mut start = |_: &_| {
+            let mut start = |pane: &SavedPane| {
                 let (index, decision) = (next, &mut self.decisions[next]);
                 next += 1;
                 if decision.outcome != Outcome::Open {
@@ -101,7 +153,8 @@ impl<'a> Restore<'a> {
                 }
                 let Some(request) = &mut decision.request else {
                     handed.push((index, None));
-                    return Some(NewPane { folder: decision.folder.clone(), command: Vec::new() });
+                    let client = pane.attachment.as_ref().and_then(|to| attaching.pane(self.engine, to));
+                    return client.or_else(|| Some(NewPane { folder: decision.folder.clone(), command: Vec::new() }));
                 };
                 request.delay_ms = started * stagger_ms;
                 match launch::reserve(self.engine, request, &self.running) {
@@ -125,6 +178,7 @@ impl<'a> Restore<'a> {
             let failures: BTreeMap<_, _> =
                 match opener.restore(&LayoutWindow { name: window.name.clone(), tabs }, &spawner) {
                     Ok(restored) => {
+                        attaching.note(&opener, &window, &restored);
                         self.notes.extend(restored.note.filter(|note| !self.notes.contains(note)));
                         restored.failures.into_iter().collect()
                     }
@@ -139,6 +193,9 @@ impl<'a> Restore<'a> {
                 reservation.into_iter().for_each(launch::Reservation::cancel);
             }
         }
+        let opened = self.layout.panes().zip(&self.decisions).filter(|(_, decision)| decision.outcome == Outcome::Open);
+        let clients: Vec<_> = opened.filter_map(|(pane, _)| pane.attachment.as_ref()).collect();
+        self.notes.extend(attaching.finish(self.engine, &clients));
     }
 
     fn report(&self, name: &str) -> Plan {
@@ -153,15 +210,15 @@ impl<'a> Restore<'a> {
 }
 
 /// Says what [`restore`] would do now.
-pub fn plan(engine: &Engine, name: &str) -> Result<Plan> {
-    Ok(Restore::prepare(engine, name)?.report(name))
+pub fn plan(engine: &Engine, name: &str, left_out: &[String]) -> Result<Plan> {
+    Ok(Restore::prepare(engine, name, left_out)?.report(name))
 }
 
 /// Returns once the panes are open. Each then waits its turn to start its agent.
-pub fn restore(engine: &Engine, name: &str) -> Result<Plan> {
+pub fn restore(engine: &Engine, name: &str, left_out: &[String]) -> Result<Plan> {
     let lock = Lock::take(&engine.store.lock_path("restore.lock"), Duration::ZERO)?;
     let _lock = lock.ok_or_else(|| refusal!("another restore is under way"; "wait for it to end"))?;
-    let mut restore = Restore::prepare(engine, name)?;
+    let mut restore = Restore::prepare(engine, name, left_out)?;
     restore.open();
     if let Err(error) = offer::note_restore(engine, &restore.layout, &restore.decisions) {
         restore.notes.push(format!("The last desk may still be offered: {error}"));

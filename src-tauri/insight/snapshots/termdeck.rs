@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::paths::Paths;
-use dotbar_engine::status::LABEL_LIMIT;
+use dotbar_engine::status::{LABEL_LIMIT, Reminder};
 use dotbar_engine::terminals::layout::Panes;
 use dotbar_engine::text;
 use serde::de::DeserializeOwned;
@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::layout::{Foreign, Layout, PaneIdentity, SavedPane, SavedTab, SavedWindow};
-use crate::launch::DeclaredState;
+use crate::launch::Marks;
 use crate::numbers::number;
 
 /// This variable moves TermDeck's folder.
@@ -31,7 +31,7 @@ const LARGEST_SIZE: u32 = 100_000;
 const OURS: &str = "dotbar";
 /// These are all the keys that this release writes under [`OURS`], for a tab or a pane.
 const OWN_KEYS: &str = "window window_name terminal place title layout \
-    color label variant ticket name agent_folder has_transcript trail";
+    color label variant ticket name reminder parked attachment agent_folder has_transcript trail";
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "a tab")]
@@ -103,10 +103,11 @@ pub fn tab_title(title: &str, panes: &Panes<SavedPane>) -> String {
 
 impl WirePane {
     fn of(pane: &SavedPane) -> Self {
-        let DeclaredState { color, label, variant, ticket, name } = &pane.marks;
+        let Marks { color, label, variant, ticket, name, reminder, is_parked } = &pane.marks;
         let identity = Some(&pane.identity).filter(|identity| **identity != PaneIdentity::default());
         let dotbar = json!({
-            "color": color, "label": label, "variant": variant, "ticket": ticket, "name": name,
+            "color": color, "label": label, "variant": variant, "ticket": ticket, "name": name, "title": pane.title,
+            "reminder": reminder, "parked": is_parked.then_some(true), "attachment": pane.attachment,
             "agent_folder": pane.agent_folder, "has_transcript": pane.has_transcript, "trail": identity,
         });
         let (dotbar, foreign) = put_back_unknown(pruned(dotbar), &pane.foreign);
@@ -123,17 +124,22 @@ impl WirePane {
         let (ours, session_id) = (&self.dotbar, self.session_id.filter(|id| !id.is_empty()));
         let agent = self.agent.filter(|agent| !agent.is_empty());
         let label = text::printable(&value::<String>(ours, "label"));
+        let reminder: Option<Reminder> = value(ours, "reminder");
         SavedPane {
             folder: self.cwd.unwrap_or_default(),
             agent: agent.or_else(|| session_id.as_ref().map(|_| DEFAULT_AGENT.to_owned())).unwrap_or_default(),
             session_id,
-            marks: DeclaredState {
+            marks: Marks {
                 color: value(ours, "color"),
                 label: label[..label.floor_char_boundary(LABEL_LIMIT)].to_owned(),
                 variant: value(ours, "variant"),
                 ticket: line(&value::<String>(ours, "ticket")),
                 name: line(&value::<String>(ours, "name")),
+                reminder: reminder.map(|reminder| Reminder { line: text::detail(&reminder.line), ..reminder }),
+                is_parked: value(ours, "parked"),
             },
+            title: line(&value::<String>(ours, "title")),
+            attachment: value(ours, "attachment"),
             agent_folder: value::<Option<String>>(ours, "agent_folder").filter(|folder| !folder.is_empty()),
             has_transcript: value(ours, "has_transcript"),
             identity: value(ours, "trail"),
@@ -256,12 +262,7 @@ mod tests {
 
     fn any_panes() -> impl Strategy<Value = Panes<SavedPane>> {
         let pane = ("/[a-zé ]{0,70}", "(codex|pi)?", "[a-z'\"]{0,9}").prop_map(|(folder, agent, label)| {
-            let marks = DeclaredState {
-                color: Some(Color::Purple),
-                label,
-                variant: Variant::Stopped,
-                ..DeclaredState::default()
-            };
+            let marks = Marks { color: Some(Color::Purple), label, variant: Variant::Stopped, ..Marks::default() };
             let session_id = (!agent.is_empty()).then(|| "id-1".to_owned());
             Panes::One(SavedPane { folder, agent, session_id, marks, ..SavedPane::default() })
         });

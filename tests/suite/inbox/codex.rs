@@ -69,3 +69,17 @@ fn without_its_daemon_only_the_tab_can_answer() {
     let request = sandbox.request(&tab.tty, "make deploy");
     answer(&sandbox, &tab.tty, &request, &["allow"]).refused("without its shared daemon");
 }
+
+#[test]
+fn closing_ends_the_turn_in_the_daemon_too_or_else_is_refused() {
+    let (sandbox, _watch) = with_answers(&["codex"]);
+    let codex = Played::start(&sandbox, "codex");
+    let close = |answers| {
+        sandbox.status(&["install", "codex", "--yes", answers]).ok();
+        sandbox.status(&["close", &codex.tab.tty, "--yes"])
+    };
+    close("--no-answers").refused("would go on without its tab");
+    assert_eq!((codex.call(json!(["clients"])), codex.row()["activity"].take()), (json!(0), json!("working")));
+    close("--answers").ok();
+    wait_eq(|| codex.call(json!(["isBusy"])), false);
+}

@@ -73,6 +73,7 @@ impl Codex {
         match call[0].as_str().unwrap() {
             "verdicts" => return json!(Vec::from_iter(thread.asked.iter().map(|asked| &asked.verdict))),
             "prompts" => return json!(thread.prompts),
+            "isBusy" => return json!(thread.is_busy),
             "clients" => return json!(thread.clients.len()),
             "begin" => thread.begin(call[1].as_str().unwrap()),
             "finish" => thread.finish(),
@@ -181,7 +182,7 @@ impl Thread {
             "thread/queue/list" => json!({"data": Vec::from_iter(self.queue.iter().map(|text| json!({"id": text})))}),
             "thread/resume" => {
                 let items = self.open().map(|asked| &asked.call["item"]);
-                json!({"initialTurnsPage": {"data": [{"items": Vec::from_iter(items)}]}})
+                json!({"initialTurnsPage": {"data": [{"id": "turn", "items": Vec::from_iter(items)}]}})
             }
             _ => json!({}),
         };
@@ -193,6 +194,7 @@ impl Thread {
                 self.open().filter(|_| is_resume).for_each(|asked| drop(outbox.send(asked.message.clone())));
             }
             "turn/start" => self.begin(text),
+            "turn/interrupt" if message["params"]["turnId"] == "turn" => self.is_busy = false,
             "turn/steer" => self.steered = Some(text.to_owned()),
             "thread/queue/add" => self.queue.push(text.to_owned()),
             "thread/queue/delete" => self.queue.clear(),

@@ -91,3 +91,35 @@ fn a_choice_that_cannot_be_carried_out_fails() {
     sandbox.write(".local/bin/status", "another program");
     sandbox.status(&["install", "gemini", "--yes", "--link"]).refused("already a `status`");
 }
+
+#[test]
+fn claudes_own_notifications_are_turned_off_if_asked_unless_the_user_chose_a_way() {
+    let sandbox = with_claude("2.1.358");
+    let channel_after = |flags: &[&str]| {
+        install(&sandbox, flags);
+        settings(&sandbox)["preferredNotifChannel"].as_str().unwrap_or("none").to_owned()
+    };
+    let channels = [&[][..], &["--quiet-agents"], &[], &["--no-quiet-agents"]].map(channel_after);
+    assert_eq!(channels, ["none", "notifications_disabled", "notifications_disabled", "none"]);
+    sandbox.write(SETTINGS, r#"{"preferredNotifChannel": "terminal_bell"}"#);
+    assert_eq!(channel_after(&["--quiet-agents"]), "terminal_bell");
+}
+
+#[test]
+fn uninstalling_names_every_folder_that_stays() {
+    let sandbox = with_claude("2.1.358");
+    install(&sandbox, &["--tabs", "needs"]);
+    let (_tab, agent) = sandbox.agent("claude");
+    agent.hook(dotbar_rig::events::prompt("go"));
+    sandbox.write(".claude/projects/p/a1.jsonl", r#"{"type": "user", "cwd": "/", "message": {"content": "hi"}}"#);
+    [&["snapshot", "save", "desk"][..], &["sessions"]].iter().for_each(|verb| drop(sandbox.status(verb).ok()));
+    let said = sandbox.status(&["uninstall", "--yes"]).ok();
+    let named = Vec::from_iter(
+        said.split_whitespace().filter_map(|word| word.trim_end_matches([',', '.', ';']).strip_prefix("~/")),
+    );
+    let left = Vec::from_iter(sandbox.files().into_keys().filter(|path| !path.starts_with(".claude/")));
+    assert!(
+        left.len() > 2 && left.iter().all(|path| named.iter().any(|folder| path.starts_with(folder))),
+        "{said}{left:?}"
+    );
+}

@@ -55,11 +55,11 @@ fn answer(request: &Value) -> dotbar_engine::Result<Value> {
         let tab = |tab: &Value| LayoutTab { title: tab[0].as_str().unwrap().into(), panes: panes(&tab[1]) };
         let tabs = tabs.as_array().unwrap().iter().map(tab).collect();
         let restored = opener.restore(&LayoutWindow { name: name.as_str().unwrap().into(), tabs }, &spawner)?;
-        return Ok(json!({"failures": restored.failures, "note": restored.note}));
+        return Ok(json!({"failures": restored.failures, "note": restored.note.or(restored.unseen)}));
     }
     match ["tab", "window"].into_iter().find(|way| !request[way].is_null()) {
         Some(way) => {
-            let jump = opener.open(panes(&request[way]).list()[0], from_value(json!(way)).unwrap(), &spawner)?;
+            let jump = opener.open(panes(&request[way]).list()[0], from_value(json!(way)).unwrap(), None, &spawner)?;
             Ok(json!(format!("{jump:?}")))
         }
         None => Ok(json!([opener.launch_name(), opener.place()])),

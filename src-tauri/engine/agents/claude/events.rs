@@ -12,7 +12,8 @@ const TASKS_KEPT: usize = 64;
 
 pub fn decode(payload: &Payload) -> Event {
     let (thread, usage) = (payload.id("/agent_id"), usage::told(payload));
-    Event { thread, kind: event_kind(payload), about: payload.about(), usage, ..Event::default() }
+    let is_quit = payload.event_name() == "SessionEnd" && payload.text("/reason") == "prompt_input_exit";
+    Event { thread, kind: event_kind(payload), about: payload.about(), usage, is_quit, ..Event::default() }
 }
 
 fn event_kind(payload: &Payload) -> Option<EventKind> {

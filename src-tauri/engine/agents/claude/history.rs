@@ -73,7 +73,7 @@ impl History for Claude {
 
     fn read_head(&self, record: &Object, head: &mut Head) {
         if head.cwd.is_empty() {
-            head.cwd = record.text("cwd").into();
+            (head.cwd, head.branch) = (record.text("cwd").into(), record.text("gitBranch").into());
             head.is_hidden = record.is_true("isSidechain");
         }
     }

@@ -43,6 +43,7 @@ const SPEC: Spec = Spec {
     aliases: &["claude-ext"],
     folder_variable: Some(FOLDER_VARIABLE),
     hooks_file: Some(r#""${CLAUDE_CONFIG_DIR:-.claude}/settings.json""#),
+    resumes_after_limit: true,
     reloads_hooks: true,
     may_have_terminals_hook: true,
     launch_folders: &[session_file::FOLDER],

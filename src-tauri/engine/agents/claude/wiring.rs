@@ -1,11 +1,15 @@
 //! What `install` adds to Claude Code's settings.
 
+use std::path::Path;
+
 use serde_json::json;
 
 use super::session_file::SessionFile;
 use crate::agents::skill;
-use crate::agents::wiring::{SIGNATURE, WHY_PERMISSION, Wire, WiringTarget, allowed_commands, waiting_hook_command};
-use crate::edit::JsonEdit;
+use crate::agents::wiring::{
+    SIGNATURE, WHY_PERMISSION, WHY_QUIET, Wire, WiringTarget, allowed_commands, waiting_hook_command,
+};
+use crate::edit::{self, JsonEdit};
 use crate::manifest::PROGRAM_UNDER_HOME;
 
 /// An event name that a release does not know stops each of its sessions at a warning. So each group
@@ -52,9 +56,19 @@ pub fn wires(target: &WiringTarget) -> Vec<Wire> {
         let allow = |rule| JsonEdit::append(&["permissions", "allow"], json!(rule), WHY_PERMISSION);
         edits.extend(rules.chain(skill).map(allow));
     }
-    let settings = Wire::Json { path: target.folder.join("settings.json"), edits };
+    let path = target.folder.join("settings.json");
+    edits.extend(no_notifications(&path).filter(|_| target.parts.quiet == Some(true)));
+    let settings = Wire::Json { path, edits };
     let plugin = plugin(target).into_iter().filter(|_| takes_answers);
     [settings].into_iter().chain(skill::wire(target)).chain(plugin).collect()
+}
+
+/// A way of being notified that the user has chosen stays.
+fn no_notifications(settings: &Path) -> Option<JsonEdit> {
+    let (key, off) = ("preferredNotifChannel", "notifications_disabled");
+    let is_chosen =
+        edit::read_json(settings).ok()?[key].as_str().is_some_and(|chosen| ![off, "auto"].contains(&chosen));
+    (!is_chosen).then(|| JsonEdit::set(&[key], json!(off), WHY_QUIET))
 }
 
 /// The dialog is drawn and usable while this waits. When its time is up, only the tab can answer.

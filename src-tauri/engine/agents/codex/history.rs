@@ -62,6 +62,7 @@ impl History for Codex {
         if head.id.is_empty() && record.text("type") == "session_meta" {
             let meta = record.object("payload");
             (head.id, head.cwd) = (meta.text("id").into(), meta.text("cwd").into());
+            head.branch = meta.object("git").text("branch").into();
             head.is_hidden = meta.object("source").has("subagent") || head.id.is_empty() || head.cwd.is_empty();
             if meta.text("thread_source") == "tui_side_chat" {
                 (head.id, head.is_aside) = (meta.text("forked_from_id").into(), true);

@@ -37,6 +37,11 @@ const SPEC: Spec = Spec {
     sandbox: Some(&Codex),
     folder_variable: Some(FOLDER_VARIABLE),
     hooks_file: Some(r#""${CODEX_HOME:-.codex}/hooks.json""#),
+    // These undo its keyboard modes, focus reports and hidden cursor. The alternate screen is entered before it is left,
+    // since leaving one that is not in use would move the cursor.
+    leaving_codes: Some(
+        "\x1b[<u\x1b[?1007l\x1b[?1049h\x1b[?1049l\x1b[<u\x1b[>4;0m\x1b[?2004l\x1b[?1004l\x1b[?25h\r\x1b[J",
+    ),
     trusts_hooks_by_position: true,
     launch_folders: &[LIVE_THREADS, HELPERS],
     launch_mark: Some("codex-arg0"),

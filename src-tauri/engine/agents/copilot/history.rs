@@ -27,6 +27,7 @@ impl History for Copilot {
         if head.id.is_empty() && record.text("type") == "session.start" {
             let start = record.object("data");
             (head.id, head.cwd) = (start.text("sessionId").into(), start.object("context").text("cwd").into());
+            head.branch = start.object("context").text("branch").into();
             head.is_hidden = head.id.is_empty() || head.cwd.is_empty();
         }
     }

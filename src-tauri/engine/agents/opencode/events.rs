@@ -11,7 +11,7 @@ pub fn decode(payload: &Payload) -> Event {
     }
     // The plugin always names the session that was last prompted, and any other as a subagent.
     let (thread, usage) = (payload.id("/agent_id"), payload.usage());
-    Event { thread, kind: event_kind(payload), about, place: SessionPlace::InFront, usage }
+    Event { thread, kind: event_kind(payload), about, place: SessionPlace::InFront, usage, ..Event::default() }
         .with_queue(Queue::OldestNext)
 }
 

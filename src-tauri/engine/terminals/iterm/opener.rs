@@ -8,7 +8,7 @@ use crate::terminals::launch_script::LaunchScript;
 use crate::terminals::layout::{LayoutTab, LayoutWindow, NewPane, OpenPane, Panes};
 use crate::terminals::opener::{callers_ttys, own_title};
 use crate::terminals::sizes::{self, Block};
-use crate::terminals::{Jump, Opener, Restored, Scope, Spawner, macos};
+use crate::terminals::{Jump, Opener, Restored, Scope, Spawner, Spot, macos};
 use crate::{Result, clock, paths, refusal};
 
 const TERMDECK_PROFILE: &str = "Library/Application Support/iTerm2/DynamicProfiles/termdeck.json";
@@ -41,6 +41,11 @@ impl Builder for Iterm {
             Target::Of(pane) => ("tab", pane.id.as_str()),
         };
         make(spawner, how, near, tab.title, tab.start)
+    }
+
+    fn find(&self, spot: &Spot) -> Option<MadePane> {
+        let (_, id) = spot.identity.get("ITERM_SESSION_ID").split_once(':')?;
+        Some(MadePane { id: id.to_owned(), ..MadePane::default() })
     }
 
     fn split(&self, pane: &MadePane, cut: &Cut, start: &NewPane, spawner: &Spawner) -> Option<MadePane> {

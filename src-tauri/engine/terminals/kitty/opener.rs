@@ -8,7 +8,7 @@ use crate::terminals::build::{self, Builder, Cut, MadePane, NewTab, Target};
 use crate::terminals::launch_script::LaunchScript;
 use crate::terminals::layout::{LayoutTab, LayoutWindow, NewPane, OpenPane, Panes};
 use crate::terminals::opener::callers_ttys;
-use crate::terminals::{Identity, Jump, OpenIn, Opener, Restored, Scope, Spawner, Terminal, spawn};
+use crate::terminals::{Identity, Jump, OpenIn, Opener, Restored, Scope, Spawner, Spot, Terminal, spawn};
 use crate::{Result, refusal};
 
 /// A resize is asked for in cells of the whole window, so it takes a few to find the right one.
@@ -49,19 +49,18 @@ impl Kitty {
     }
 
     fn made(&self, id: u64) -> MadePane {
-        MadePane { id: id.to_string(), holder: self.place(), note: None }
+        MadePane { id: id.to_string(), holder: self.place(), ..MadePane::default() }
     }
 
     fn launch(&self, mut payload: Value, start: &NewPane) -> Result<MadePane> {
-        // kitty expands variables in a folder, and words such as `@selection` in a command.
+        // kitty expands variables in a folder, and words such as `@selection` in a command. And it calls a pane that has
+        // no title by the name of its first program, which should be a shell's.
         let folder = start.folder.to_string_lossy();
-        let is_plain = folder.starts_with('/')
-            && !folder.contains('$')
-            && !start.command.iter().any(|word| word.contains('$') || word.starts_with(['@', '~']));
+        let is_plain = folder.starts_with('/') && !folder.contains('$') && start.command.is_empty();
         let launcher = (!is_plain).then(|| LaunchScript::of(start, "")).transpose()?;
         (payload["cwd"], payload["args"]) = match &launcher {
             Some(launcher) => (json!("/"), json!(["/bin/sh", launcher.path()])),
-            None => (json!(folder), json!(start.command)),
+            None => (json!(folder), json!([])),
         };
         let id = self.ask("launch", payload)?;
         launcher.into_iter().for_each(LaunchScript::leave);
@@ -121,6 +120,10 @@ impl Builder for Kitty {
         Ok(pane)
     }
 
+    fn find(&self, spot: &Spot) -> Option<MadePane> {
+        Some(self.made(self.pane_on(&spot.tty).ok()?.parse().ok()?))
+    }
+
     fn split(&self, old: &MadePane, cut: &Cut, start: &NewPane, _spawner: &Spawner) -> Option<MadePane> {
         let (kitty, tab, pane) = (Self::holding(old), format!("window_id:{}", old.id), format!("id:{}", old.id));
         let use_splits = || kitty.ask("goto-layout", json!({"match": tab, "layout": "splits"})).ok();
@@ -168,9 +171,9 @@ impl Opener for Kitty {
         Ok(chosen.into_iter().map(window).filter(|window| !window.tabs.is_empty()).collect())
     }
 
-    fn open(&self, start: &NewPane, open_in: OpenIn, spawner: &Spawner) -> Result<Jump> {
+    fn open(&self, start: &NewPane, open_in: OpenIn, beside: Option<&Spot>, spawner: &Spawner) -> Result<Jump> {
         match self.listing() {
-            Ok(_) => build::open(self, start, open_in, spawner),
+            Ok(_) => build::open(self, start, open_in, beside, spawner),
             Err(_) => session::start(&alone(start), spawner).map(|_| Jump::Exact),
         }
     }
@@ -182,6 +185,6 @@ impl Opener for Kitty {
         session::start(&window.tabs, spawner)?;
         let has_splits = window.tabs.iter().any(|tab| tab.panes.list().len() > 1);
         let note = "kitty's remote control is off, so each pane took half of the one before it";
-        Ok(Restored { failures: Vec::new(), note: has_splits.then(|| note.to_owned()) })
+        Ok(Restored { note: has_splits.then(|| note.to_owned()), ..Restored::default() })
     }
 }

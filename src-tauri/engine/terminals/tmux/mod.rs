@@ -20,7 +20,7 @@ use super::{
 };
 use crate::process::{Kernel, Pid, Table, Tty, own_pid};
 use crate::status::{Color, Rgb};
-use crate::{Result, child, clock, refusal};
+use crate::{ErrorKind, Result, child, clock, refusal};
 
 pub const KIND: Kind = Kind {
     variables: &["TMUX"],
@@ -36,6 +36,8 @@ const JUST_TYPED_SECONDS: u64 = 3;
 const BYTES_PER_CALL: usize = 12_000;
 /// This option holds the window's colour for the user's own formats, and marks the window as painted by us.
 const COLOR_OPTION: &str = "@dotbar_color";
+/// A jump that finds no client leaves the session here, for the client that is started for it.
+const WANTED_OPTION: &str = "@dotbar_wanted";
 /// Each style that we set, where its earlier value is kept, and what we add to the colour.
 const STYLES: [(&str, &str, &str); 2] = [
     ("window-status-style", "@dotbar_was_style", ""),
@@ -341,12 +343,14 @@ impl Terminal for Tmux {
         let [_, session, window, pane] = client.and_then(place_for).unwrap_or(&places[0]);
         let target = format!("{session}:{window}.{pane}");
         let Some(client) = client else {
-            self.run(&["select-window", "-t", &target, ";", "select-pane", "-t", &target])?;
+            let select = ["select-window", "-t", &target, ";", "select-pane", "-t", &target];
+            self.run(&[&select[..], &[";", "set-option", "-s", WANTED_OPTION, session]].concat())?;
             let socket = shlex::try_quote(&self.socket).unwrap_or_default();
             return Err(refusal!(
                 "no terminal is attached to this tmux server";
                 "run: tmux -S {socket} attach -t '{session}'"
-            ));
+            )
+            .of_kind(ErrorKind::Detached));
         };
         self.run(&["switch-client", "-c", &client.tty, "-t", &target])?;
         let outer = &client.outer;

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::{Tmux, layout, socket, word};
-use crate::process::Tty;
+use super::{Tmux, WANTED_OPTION, layout, socket, word};
+use crate::process::{self, Kernel, Table, Tty};
 use crate::terminals::build::{self, Builder, Cut, MadePane, NewTab, Target};
 use crate::terminals::layout::{LayoutTab, LayoutWindow, NewPane, OpenPane, Panes};
 use crate::terminals::opener::{callers_ttys, own_title};
-use crate::terminals::{Jump, Opener, Restored, Scope, Spawner, Terminal};
+use crate::terminals::{
+    AttachedClient, Attachment, Identity, Jump, Opener, Restored, Scope, Spawner, Spot, Terminal, attach,
+};
 use crate::{Result, child, paths, refusal, text};
 
 /// A new server first reads the user's config, which may load plugins.
@@ -90,7 +92,7 @@ impl Tmux {
         tmux.args(start.command.iter().map(|argument| word(argument)));
         let said = child::run(spawner.clean(&mut tmux), TIMEOUT)?;
         match said.lines().last().unwrap_or_default().split(' ').collect::<Vec<_>>()[..] {
-            [session, id] => Ok(MadePane { id: id.to_owned(), holder: session.to_owned(), note: None }),
+            [session, id] => Ok(MadePane { id: id.to_owned(), holder: session.to_owned(), ..MadePane::default() }),
             _ => Err(refusal!("tmux opened no pane on {}", self.socket; "check that it starts by hand")),
         }
     }
@@ -99,10 +101,12 @@ impl Tmux {
         let wanted = text::printable(&tab.window.name).replace(['.', ':'], "_");
         let is_free = |name: &String| !taken.iter().any(|[.., other]| unescaped(other) == *name);
         let mut variants = [wanted.clone()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
-        let name = literal(&variants.find(is_free).unwrap_or_default());
+        let free = variants.find(is_free).unwrap_or_default();
+        let name = literal(&free);
         let [width, height] = self.size_for(&tab.window.tabs).map(|cells| cells.to_string());
         let named: &[&str] = if wanted.is_empty() { &[] } else { &["-s", &name] };
-        self.spawn(&[&["new-session", "-x", &width, "-y", &height], named].concat(), tab.title, tab.start, spawner)
+        let command = [&["new-session", "-x", &width, "-y", &height], named].concat();
+        Ok(MadePane { window: Some(free), ..self.spawn(&command, tab.title, tab.start, spawner)? })
     }
 }
 
@@ -119,10 +123,22 @@ impl Builder for Tmux {
         };
         match wanted.filter(|id| sessions.iter().any(|[other, ..]| other == id)) {
             Some(id) => {
-                self.spawn(&["new-window", "-a", "-t", &format!("{id}:{{end}}")], tab.title, tab.start, spawner)
+                let after = |window: &str| {
+                    self.spawn(&["new-window", "-a", "-t", &format!("{id}:{window}")], tab.title, tab.start, spawner)
+                };
+                match tab.target {
+                    Target::Of(pane) if pane.id.starts_with('@') => after(&pane.id),
+                    _ => after("{end}"),
+                }
             }
             None => self.new_session(&sessions, tab, spawner),
         }
+    }
+
+    /// The id is the window's, which the new one follows.
+    fn find(&self, spot: &Spot) -> Option<MadePane> {
+        let [_, holder, id, _] = self.places_of(&spot.tty).ok()?.swap_remove(0);
+        Some(MadePane { id, holder, ..MadePane::default() })
     }
 
     fn split(&self, pane: &MadePane, cut: &Cut, start: &NewPane, spawner: &Spawner) -> Option<MadePane> {
@@ -151,6 +167,41 @@ impl Opener for Tmux {
 
     fn place(&self) -> String {
         self.socket.clone()
+    }
+
+    fn attached(&self) -> Vec<AttachedClient> {
+        let clients = self.clients().unwrap_or_default();
+        let sessions = if clients.is_empty() { None } else { self.sessions().ok().flatten() }.unwrap_or_default();
+        let describe = |client: super::Client| {
+            let [.., name] = sessions.iter().find(|[id, ..]| *id == client.session)?;
+            let (terminal, place) = (self.launch_name().to_owned(), self.place());
+            Some(AttachedClient {
+                attachment: Attachment { terminal, place, window: unescaped(name), is_embedded: client.is_control },
+                identity: client.identity,
+                holder: process::holder_of(client.outer_tty.as_ref()?).map(|holder| holder.id),
+                tty: client.outer_tty?,
+            })
+        };
+        clients.into_iter().filter_map(describe).collect()
+    }
+
+    fn attach_pane(&self, to: Option<&Attachment>) -> Option<NewPane> {
+        let sessions = self.sessions().ok()??;
+        let session = match to {
+            Some(to) => sessions.into_iter().find(|[.., name]| unescaped(name) == to.window),
+            None => {
+                let wanted = self.run(&["show-options", "-sqv", WANTED_OPTION]).unwrap_or_default();
+                sessions.into_iter().max_by_key(|[id, ..]| id == wanted.trim())
+            }
+        };
+        let ([id, ..], program) = (session?, self.command().ok()?.get_program().to_string_lossy().into_owned());
+        let embedded = to.is_some_and(|to| to.is_embedded).then_some("-CC");
+        let words = [&program, "-S", &self.socket].into_iter().chain(embedded).chain(["attach", "-t", &id]);
+        Some(attach::pane_with(words.map(str::to_owned)))
+    }
+
+    fn started_from(&self) -> Option<Identity> {
+        Kernel.environment(self.server_pid).map(|variables| Identity::of(&variables))
     }
 
     fn read(&self, scope: Scope) -> Result<Vec<LayoutWindow<OpenPane>>> {

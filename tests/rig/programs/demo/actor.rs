@@ -51,13 +51,21 @@ fn lines_typed_in(tab: File) -> Receiver<String> {
     typed
 }
 
+/// A session with a title has a worktree and a branch of its own.
+fn working_tree(sandbox: &Sandbox, scene: &Scene, index: usize) -> PathBuf {
+    sandbox.write(".gitconfig", "[user]\nname = demo\nemail = demo@example.com\n");
+    let repository = sandbox.write(format!("src/{}/README.md", scene.project), "").parent().unwrap().to_owned();
+    let git = |script: &str| sandbox.run(Job { cwd: Some(repository.clone()), ..Job::shell(script) }).ok();
+    git("[ -d .git ] || { git init -qb main && git add . && git commit -qm Begin; }");
+    let Some(word) = scene.title.split_whitespace().max_by_key(|word| word.len()) else { return repository };
+    let branch = format!("{}-{index}", word.to_lowercase());
+    git(&format!("git worktree add -qb {branch} ../trees/{branch}"));
+    sandbox.home.join("src/trees").join(branch)
+}
+
 impl<'a> Actor<'a> {
     pub fn enter(sandbox: &'a Sandbox, tmux: &Tmux, scene: &Scene, index: usize, is_over: &'a AtomicBool) -> Self {
-        let folder = sandbox.write(format!("src/{}/README.md", scene.project), "").with_file_name("");
-        let folder = folder.components().collect::<PathBuf>();
-        let commit =
-            "git init -qb main && git add . && git -c user.name=demo -c user.email=demo@example.com commit -qm Begin";
-        sandbox.run(Job { cwd: Some(folder.clone()), ..Job::shell(commit) });
+        let folder = working_tree(sandbox, scene, index);
         let shell = tmux.shell(&["new-window", "-t", "main:", "-n", scene.project, "-c", folder.to_str().unwrap()]);
         let agent = shell.start(sandbox, Job::new(&["claude"]));
         let id = format!("{index:08x}-0000-4000-8000-000000000000");
@@ -102,6 +110,10 @@ impl<'a> Actor<'a> {
 
     pub fn hook(&self, name: &str, fields: Value) {
         self.agent.hook(self.payload(name, fields));
+    }
+
+    pub fn git(&self, script: &str) {
+        self.sandbox.run(Job { cwd: Some(self.folder.clone()), ..Job::shell(script) });
     }
 
     pub fn declare(&self, color: &str, label: &str) {

@@ -21,21 +21,23 @@ const fn scene(
     Scene { project, title, context_percent, play }
 }
 
-pub const SCENES: [Scene; 14] = [
+pub const SCENES: [Scene; 16] = [
     scene("shop", "Retry failed webhooks", 38, command),
     scene("billing", "Refund memo for March", 12, approval),
     scene("docs", "Move the docs to v2", 24, questions),
     scene("infra", "Upgrade to Postgres 16", 55, plan),
-    scene("checkout", "Fix tax rounding in cart totals", 61, closing_question),
-    scene("search", "Rank exact matches first", 17, diff),
+    scene("shop", "Fix tax rounding in cart totals", 61, closing_question),
+    scene("shop", "Rank exact matches first", 17, diff),
     scene("api", "Add rate limiting", 83, subagent),
-    scene("storefront", "Lazy-load product images", 29, finished),
+    scene("shop", "Lazy-load product images", 29, finished),
     scene("mobile", "Login screen redesign", 44, at_work),
-    scene("deploy", "Roll out 4.2 to staging", 9, in_background),
-    scene("reports", "Weekly revenue export", 71, at_the_limit),
-    scene("secrets", "Rotate the staging token", 6, paste),
-    scene("old-admin", "Retire the old admin", 33, parked),
-    scene("blog", "", 0, |_| Some(())),
+    scene("infra", "Roll out 4.2 to staging", 9, in_background),
+    scene("billing", "Weekly revenue export", 71, at_the_limit),
+    scene("api", "Page the orders list", 35, at_the_limit),
+    scene("mobile", "Crash in the image picker", 52, at_the_limit),
+    scene("infra", "Rotate the staging token", 6, paste),
+    scene("billing", "Retire the old admin", 33, parked),
+    scene("docs", "", 0, |_| Some(())),
 ];
 
 fn bash(command: &str) -> (&'static str, Value) {
@@ -128,6 +130,7 @@ fn closing_question(claude: &Actor) -> Option<()> {
     let per_line = "const cents = lines.map((line) => Math.round(line.price * 100));\nreturn sum(cents) / 100;";
     claude.call(edit("src/cart.js", "return round(sum(prices));", per_line), "Edited.", 0)?;
     claude.call(bash("npm test"), "96 passed, 1 failed: checkout.spec.ts", 0)?;
+    claude.git("git add . && git commit -qm 'Round each line'");
     claude.finish(
         "I found and fixed it: `total()` rounded **once at the end**, while invoices round per line.
 
@@ -158,6 +161,7 @@ fn subagent(claude: &Actor) -> Option<()> {
 fn finished(claude: &Actor) -> Option<()> {
     claude.prompt("The product list is slow on phones. Find out why and fix it.");
     claude.call(edit("src/Tile.jsx", "<img src={url} />", "<img src={url} loading=\"lazy\" />"), "Edited.", 0)?;
+    claude.git("git add . && git commit -qm 'Load images lazily' && git -C ../../shop merge -q --no-edit $(git rev-parse HEAD)");
     claude.finish(
         "Largest paint went from 3.1 s to 1.9 s.
 
@@ -193,7 +197,7 @@ fn in_background(claude: &Actor) -> Option<()> {
 }
 
 fn at_the_limit(claude: &Actor) -> Option<()> {
-    claude.prompt("Add last year's figures to the weekly export.");
+    claude.prompt("Go on with this, and tell me when it is ready for review.");
     claude.hook("StopFailure", json!({"error": "rate_limit"}));
     Some(())
 }

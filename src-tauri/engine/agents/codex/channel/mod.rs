@@ -9,12 +9,14 @@ mod reply;
 use std::thread::sleep;
 use std::time::Duration;
 
+use serde_json::json;
+
 use super::{Codex, DAEMON_SOCKET};
 use crate::agents::channel::{Channel, Possible, Reach};
 use crate::agents::request::{Answer, Request};
 use crate::agents::{Agent, Runner};
-use crate::{Result, clock};
-use client::Client;
+use crate::{Error, Result, clock};
+use client::{Client, ThreadState};
 use presence::Presence;
 
 pub use reply::is_untyped_turn;
@@ -88,5 +90,15 @@ impl Channel for Codex {
 
     fn reply(&self, reach: &Reach, text: &str) -> Result<()> {
         reply::send(connect(reach)?, Presence::of(reach), text)
+    }
+
+    fn interrupt(&self, reach: &Reach) -> Result<()> {
+        check_daemon(reach).map_err(Error::refused)?;
+        let mut client = connect(reach)?;
+        if client.state()? == ThreadState::Resting {
+            return Ok(());
+        }
+        let newest = client.subscribe(json!({"initialTurnsPage": {"limit": 1}}))?;
+        client.call("turn/interrupt", json!({"turnId": newest["initialTurnsPage"]["data"][0]["id"]})).map(drop)
     }
 }
