@@ -7,6 +7,8 @@ import { Polls } from "./poll.js";
 /** @import { Badge, Leftovers } from "./types" */
 
 const PAUSE_MS = 15e3;
+/** A list that shows for less asks for no pull requests. */
+const GLANCE_MS = 1000;
 
 const polls = new Polls();
 /** @type {Record<string, Leftovers | undefined>} */
@@ -30,6 +32,6 @@ export function follow(onChange) {
   // Pull requests take seconds, and what git knows should not wait for them.
   for (const with_pulls of [false, true]) {
     const ask = () => invoke("leftovers", { with_pulls });
-    polls.start(PAUSE_MS, ask, take, () => take({}));
+    polls.start(PAUSE_MS, ask, take, () => take({}), with_pulls ? GLANCE_MS : 0);
   }
 }

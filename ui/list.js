@@ -9,8 +9,6 @@ import { sections, splitSuffix } from "./logic/sessions.js";
 /** @import { Choice, Entry } from "./logic/sessions.js" */
 
 const NO_SESSIONS = "Start a coding agent in a terminal, and its dot appears here.";
-/** The rows of other groups need their room for the reason. */
-const AT_REST = ["finished", "parked", "idle"];
 
 /** @type {Map<string, Row>} */
 let rows = new Map();
@@ -47,12 +45,24 @@ class Row {
     Object.assign(this.root, { id: `row-${tile.key}`, role: choice ? "option" : "group" });
     this.root.dataset.key = tile.key;
     if (choice) this.root.setAttribute("aria-selected", String(tile.key === choice.selected));
-    const [{ project }, badge] = [tile, AT_REST.includes(tile.group) ? badgesOf(tile.key)[0] : undefined];
-    const label = dotted(tile.remote, tile.name, project, tile.ticket, tile.state, badge?.text, tile.reason);
+    const { project } = tile;
+    // A row has room for the first badge, and for one that says something is wrong.
+    const badges = badgesOf(tile.key).filter(
+      ({ tone }, at) => tile.group !== "working" && (tone === "bad" || (!at && tile.group !== "needs")),
+    );
+    const label = dotted(
+      tile.remote,
+      tile.name,
+      project,
+      tile.ticket,
+      tile.state,
+      ...badges.map(({ text }) => text),
+      tile.reason,
+    );
     this.root.setAttribute("aria-label", label);
     this.root.classList.toggle("member", Boolean(tile.isMember));
     this.root.classList.toggle("incident", Boolean(tile.incident));
-    drawIfChanged(this.badge, [badge], () => [badge && badgeElement(badge)]);
+    drawIfChanged(this.badge, badges, () => badges.map(badgeElement));
     drawDot(this.dot, tile);
     const [name, suffix] = splitSuffix(tile.name);
     setText(this.name, name);

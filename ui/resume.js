@@ -19,7 +19,7 @@ export async function resume(id, how) {
   const ways = { [`Use ${repository}`]: "repository", ...(branch && { "Make it again": "recreate" }) };
   const about = branch
     ? `It can be made again from the branch ${branch}. Or the session goes on in ${repository}, as that stands now.`
-    : `Its branch is gone too. The session can go on in ${repository}, as that stands now.`;
+    : `Its branch is gone too, or is checked out elsewhere. The session can go on in ${repository}, as that stands now.`;
   const chosen = await choose(`The worktree ${worktree} is gone`, [element("p", "", about)], Object.keys(ways));
   if (chosen) whenKeyIsUp(() => resume(id, { ...how, replacement: ways[chosen] }));
 }

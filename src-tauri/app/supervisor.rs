@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use dotbar_engine::supervisor::{SupervisorKind, Update, supervise};
+use dotbar_engine::supervisor::{SupervisorKind, Update, UserActivity, supervise};
 use dotbar_engine::views::Board;
 use tauri::{AppHandle, Manager};
 
@@ -33,8 +33,11 @@ fn pass_on(app: &AppHandle, update: Update) {
 pub fn start(app: AppHandle) {
     let interest = app.state::<LiveBoard>().interest.clone();
     let handle = app.clone();
-    let idle_time = move || handle.state::<Bar>().is_visible().then(|| platform::idle_time(&handle));
-    interest.idle_time.get_or_init(|| Box::new(idle_time));
+    let user_activity = move || match handle.state::<Bar>().is_visible() {
+        true => platform::idle_time(&handle).map_or(UserActivity::Unknown, UserActivity::IdleFor),
+        false => UserActivity::NotLooking,
+    };
+    interest.user_activity.get_or_init(|| Box::new(user_activity));
     tauri::async_runtime::spawn(async move {
         while let Err(error) = supervise(SupervisorKind::App, interest.clone(), |update| pass_on(&app, update)).await {
             publish(&app, &Board::not_running(error));

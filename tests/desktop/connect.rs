@@ -17,7 +17,7 @@ fn the_first_run_paints_nothing_until_the_user_connects() {
     window.says("Uninstall, in Settings, takes it all back.").lacks("checkbox", "Start at login");
     window.find("button", "Tabs to colour").press("Down");
     window.find("summary", "Details").click();
-    window.says("only the tabs that need you");
+    window.says("colour those that need you");
     window.find("region", "What will change").find("heading", "~/.claude/settings.json");
     window.find("checkbox", "Start at login").is(":checked");
     assert_eq!((tab.read().as_str(), sandbox.read(".claude/settings.json").as_str()), ("", ""));

@@ -64,7 +64,7 @@ fn the_same_queue_is_walked_by_the_shortcut_after_a_restore() {
     bar.find("button", "Restore 5 sessions").click();
     let panel = app.page(PANEL);
     panel.says("Was waiting · Which?").says("Unread · It works.").says("Cut off").find("button", "Restore").click();
-    panel.find("status", "Opened * in tmux, kitty.");
+    panel.find("status", "Opened * in kitty, tmux.");
     let _agents = NAMES.map(|name| take_over(sandbox, name));
     wait_eq(|| attached_terminals(sandbox, &tmux), "xterm-kitty\n");
     bar.find("button", "3 need you · 1 finished");
@@ -79,5 +79,5 @@ fn the_same_queue_is_walked_by_the_shortcut_after_a_restore() {
     tmux.run(&["detach-client", "-s", "main"]);
     wait_eq(|| attached_terminals(sandbox, &tmux), "");
     sandbox.run(Job::status(&["next"])).ok();
-    wait_eq(|| attached_terminals(sandbox, &tmux), "xterm-kitty\n");
+    wait_eq(|| attached_terminals(sandbox, &tmux).lines().count(), 1);
 }

@@ -157,7 +157,7 @@ export class Card {
     const limit = resets_at && (hasReset ? "The limit has reset." : `The limit resets at ${resetTime(resets_at)}.`);
     drawIfChanged("need", [state, reason, cut_off, limit], () => [
       element("p", "", element("b", "", state), " ", since),
-      reason && element("p", "", reason),
+      reason && reason !== state && element("p", "", reason.replace(`${state} · `, "")),
       limit && element("p", "dim", limit),
       cut_off && button("Check the network", this.host.checkNetwork, { className: "link" }),
     ]);

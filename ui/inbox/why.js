@@ -17,7 +17,7 @@ const SOURCES = {
   process_table: "the process table",
   silence: "its silence since it started",
   nothing: "nothing, since its hooks do not run",
-  inbox: "your answer in the Inbox",
+  inbox: "Dotbar",
   owner: "its process",
 };
 

@@ -145,9 +145,9 @@ pub fn step_back() {
 }
 
 /// How long ago the user last pressed a key or moved the pointer. This needs no consent.
-pub fn idle_time(_app: &AppHandle) -> Duration {
+pub fn idle_time(_app: &AppHandle) -> Option<Duration> {
     let (session, any_input) = (CGEventSourceStateID::CombinedSessionState, CGEventType(u32::MAX));
-    Duration::try_from_secs_f64(CGEventSource::seconds_since_last_event_type(session, any_input)).unwrap_or_default()
+    Duration::try_from_secs_f64(CGEventSource::seconds_since_last_event_type(session, any_input)).ok()
 }
 
 pub fn notification_body(text: &str) -> String {

@@ -215,13 +215,12 @@ pub fn take_key(app: &AppHandle, shortcut: Shortcut, press: fn(&AppHandle)) -> R
     Ok(())
 }
 
-/// The time since the last key or click. Wayland tells X of none in its own windows, so there the user is never away.
-pub fn idle_time(app: &AppHandle) -> Duration {
-    let keyboard = KEYBOARD.get_or_init(|| Keyboard::connect(app)).as_ref();
-    let idle = keyboard
-        .filter(|_| std::env::var_os("WAYLAND_DISPLAY").is_none())
-        .and_then(|keyboard| keyboard.display.screensaver_query_info(keyboard.root).ok()?.reply().ok());
-    Duration::from_millis(idle.map_or(0, |idle| idle.ms_since_user_input.into()))
+/// The time since the last key or click. Wayland tells X of none in its own windows.
+pub fn idle_time(app: &AppHandle) -> Option<Duration> {
+    let is_all_x11 = std::env::var_os("WAYLAND_DISPLAY").is_none();
+    let keyboard = KEYBOARD.get_or_init(|| Keyboard::connect(app)).as_ref().filter(|_| is_all_x11)?;
+    let idle = keyboard.display.screensaver_query_info(keyboard.root).ok()?.reply().ok()?;
+    Some(Duration::from_millis(idle.ms_since_user_input.into()))
 }
 
 pub fn release_keys(_app: &AppHandle) -> Result<()> {

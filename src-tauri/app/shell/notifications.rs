@@ -56,18 +56,20 @@ fn follow(app: &AppHandle, boards: &Receiver<News>) {
             }
             (Err(RecvTimeoutError::Timeout), Some(engine)) => {
                 id += 1;
-                report(show(app, engine, notifier.take_due(&engine.config.notifications, clock::now().ms), id));
+                report(show(app, engine, &mut notifier, id));
             }
             (Err(_), _) => return,
         }
     }
 }
 
-/// Shows one notification for these sessions, leaving out those whose tab is in front.
-fn show(app: &AppHandle, engine: &Engine, mut tiles: Vec<Tile>, id: i32) -> Result<()> {
+/// Shows one notification for the sessions that are due, leaving out those whose tab is in front.
+fn show(app: &AppHandle, engine: &Engine, notifier: &mut Notifier, id: i32) -> Result<()> {
+    let mut tiles = notifier.take_due(&engine.config.notifications, clock::now().ms);
     let tabs: Vec<_> = tiles.iter().filter_map(|tile| tabs::with_key(engine, &tile.key).ok()).collect();
     let in_front: Vec<_> = attention::in_front(engine, &tabs).iter().map(ToString::to_string).collect();
-    tiles.retain(|tile| tile.tty.as_ref().is_none_or(|tty| !in_front.contains(tty)));
+    let is_in_front = |tile: &mut Tile| tile.tty.as_ref().is_some_and(|tty| in_front.contains(tty));
+    tiles.extract_if(.., is_in_front).for_each(|tile| notifier.note_in_front(&tile));
     let Some(notice) = Notice::of(&tiles) else { return Ok(()) };
     let keys = tiles.into_iter().map(|tile| tile.cause.unwrap_or(tile.key)).collect();
     app.state::<Notifications>().shown.lock().insert(id, keys);

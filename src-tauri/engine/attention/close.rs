@@ -49,7 +49,6 @@ pub fn close(engine: &Engine, tab: &Tab, has_agreed: bool) -> Result<()> {
     // Afterwards they would take the shell's prompt away. A tab that takes no output is closed all the same.
     spec.leaving_codes.map(|codes| terminals::write(&tab.tty, codes, WRITING));
     kill_process(pid, Signal::TERM).map_err(|cause| refusal!("cannot signal {name}: {cause}"))?;
-    engine.store.note_quit(agent);
     let began = Instant::now();
     while agent.alive().is_some() {
         if began.elapsed() > ENDING {
@@ -57,5 +56,6 @@ pub fn close(engine: &Engine, tab: &Tab, has_agreed: bool) -> Result<()> {
         }
         std::thread::sleep(LOOK_AGAIN);
     }
+    engine.store.note_quit(agent);
     Ok(())
 }

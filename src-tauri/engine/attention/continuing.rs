@@ -2,7 +2,7 @@
 
 use crate::owners::Tab;
 use crate::sessions::{self, Session};
-use crate::status::{Continuation, Group};
+use crate::status::Continuation;
 use crate::tabs::{self, Timeouts};
 use crate::views::{self, Incident};
 use crate::{Engine, Error, Result, clock, inbox, refusal};
@@ -52,8 +52,7 @@ pub fn plan_continuing(engine: &Engine, incident: &Incident, how: Continuing) ->
 
 fn can_continue(engine: &Engine, session: &Session, now_ms: i64) -> bool {
     let shown = session.shown(engine, now_ms);
-    shown.observed.stop_cause().is_some()
-        && shown.group != Group::Parked
+    views::cause_key(engine, session, &shown).is_some()
         && !views::resumes_alone(session, &shown, now_ms)
         && inbox::channel_of(engine, session).is_ok()
 }

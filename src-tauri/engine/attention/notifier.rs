@@ -11,6 +11,8 @@ use crate::views::Tile;
 const BURST_GAP_MS: i64 = 2000;
 /// A steady trickle must not put the first one off for ever.
 const LONGEST_HOLD_MS: i64 = 20_000;
+/// A session that stops this long after an incident was told of is news again.
+const SAME_INCIDENT_MS: i64 = 15 * 60_000;
 const NAMES_LISTED: usize = 4;
 
 #[derive(Debug, PartialEq)]
@@ -26,6 +28,8 @@ struct Wait {
     began_ms: i64,
     told_ms: Option<i64>,
     is_reminded: bool,
+    /// The user was not told after all, since they were in its tab.
+    was_in_front: bool,
 }
 
 #[derive(Default)]
@@ -53,16 +57,25 @@ impl Notifier {
                 began_ms: now_ms + hold_ms,
                 told_ms: (!self.has_started || tile.reminder.is_some()).then_some(now_ms),
                 is_reminded: false,
+                was_in_front: false,
             };
             // An incident is one wait from its first session on, however many join it.
             let key = tile.cause.as_ref().unwrap_or(&tile.key);
             let same = before.remove(key).filter(|wait| {
-                let is_same_need = wait.tile.reason == tile.reason || tile.cause.is_some();
+                let is_late = wait.told_ms.is_some_and(|told_ms| tile.since_ms > told_ms + SAME_INCIDENT_MS);
+                let is_same_need = match tile.cause {
+                    Some(_) => !(is_late || (wait.was_in_front && wait.tile.key != tile.key)),
+                    None => wait.tile.reason == tile.reason,
+                };
                 wait.tile.mark == tile.mark && (is_same_need || wait.told_ms.is_none())
             });
             self.waits.insert(key.clone(), same.map_or(new, |wait| Wait { tile: tile.clone(), rank, ..wait }));
         }
         self.has_started = true;
+    }
+
+    pub fn note_in_front(&mut self, tile: &Tile) {
+        self.waits.values_mut().filter(|wait| wait.tile.key == tile.key).for_each(|wait| wait.was_in_front = true);
     }
 
     fn news_due_ms(&self, settings: &Notifications) -> Option<i64> {
@@ -173,15 +186,20 @@ mod tests {
     }
 
     #[test]
-    fn sessions_that_join_an_incident_later_are_no_news() {
-        let (mut notifier, settings) = (Notifier::default(), Notifications::default());
-        let first = Tile { cause: Some("limit".into()), ..tile(1, Group::Needs) };
-        let both = Tile { key: "limit".into(), reason: "It resets at 15:40".into(), ..first.clone() };
-        notifier.see(&[], &settings, 0);
-        notifier.see(&[first], &settings, 0);
-        assert_eq!(notifier.take_due(&settings, 60_000).len(), 1);
-        notifier.see(&[both], &settings, 70_000);
-        assert_eq!(notifier.due_ms(&settings), None);
+    fn sessions_that_join_an_incident_are_news_only_much_later_or_if_its_first_was_in_front() {
+        for (joined_ms, was_in_front, is_news) in
+            [(70_000, false, false), (3_600_000, false, true), (70_000, true, true)]
+        {
+            let (mut notifier, settings) = (Notifier::default(), Notifications::default());
+            let first = Tile { cause: Some("limit".into()), ..tile(1, Group::Needs) };
+            let both = Tile { key: "limit".into(), reason: "It resets".into(), since_ms: joined_ms, ..first.clone() };
+            notifier.see(&[], &settings, 0);
+            notifier.see(&[first], &settings, 0);
+            let told = notifier.take_due(&settings, 60_000);
+            was_in_front.then(|| notifier.note_in_front(&told[0]));
+            notifier.see(&[both], &settings, joined_ms);
+            assert_eq!((told.len(), notifier.due_ms(&settings).is_some()), (1, is_news));
+        }
     }
 
     #[test]

@@ -15,15 +15,24 @@ use crate::{Engine, attention, clock};
 
 /// A terminal has acted on a key or a click within this time.
 const SETTLING: Duration = Duration::from_millis(500);
+/// Where nothing tells of keys and clicks, the terminals are asked no more often than this.
+const BLIND_PAUSE: Duration = Duration::from_secs(5);
+
+pub enum UserActivity {
+    /// The host shows no dots, so nobody would see a ring.
+    NotLooking,
+    /// The last key or click was this long ago.
+    IdleFor(Duration),
+    Unknown,
+}
 
 /// What a host can turn on while the loop runs.
 #[derive(Default)]
 pub struct Interest {
     /// The board should say which tab is in front, whatever it costs.
     pub follows_front: AtomicBool,
-    /// With this the board says so too, but nobody is asked while the user is away. It gives the time since the last
-    /// key or click, or `None` while the host shows no dots.
-    pub idle_time: OnceLock<Box<dyn Fn() -> Option<Duration> + Send + Sync>>,
+    /// With this the board says so too, but nobody is asked while the user is away.
+    pub user_activity: OnceLock<Box<dyn Fn() -> UserActivity + Send + Sync>>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -58,10 +67,13 @@ impl FrontTabPoller {
 
     /// Each tab comes with whether a visit would mark it seen. It asks on a thread, one question at a time.
     pub fn poll<'a>(&mut self, engine: &Arc<Engine>, tabs: impl ExactSizeIterator<Item = (&'a Tab, bool)>) {
-        let (idle, count) = (self.interest.idle_time.get().and_then(|idle_time| idle_time()), tabs.len());
-        let may_have_moved =
-            |idle| self.asked_all.is_none_or(|(at, then)| idle < at.elapsed() + SETTLING || then != count);
-        self.is_user_about = idle.is_some_and(may_have_moved);
+        let count = tabs.len();
+        let since_asked = self.asked_all.filter(|(_, then)| *then == count).map(|(at, _)| at.elapsed());
+        self.is_user_about = match self.interest.user_activity.get().map(|activity| activity()) {
+            None | Some(UserActivity::NotLooking) => false,
+            Some(UserActivity::IdleFor(idle)) => since_asked.is_none_or(|since| idle < since + SETTLING),
+            Some(UserActivity::Unknown) => since_asked.is_none_or(|since| since > BLIND_PAUSE),
+        };
         let follows = self.follows_front();
         let wanted = tabs.filter(|(_, is_unseen)| follows || *is_unseen);
         let (tabs, unseen): (Vec<_>, Vec<_>) = wanted.map(|(tab, is_unseen)| (tab.clone(), is_unseen)).unzip();

@@ -28,7 +28,7 @@ use crate::{Engine, Result, refusal};
 pub use changes::SettingsFiles;
 use exits::Exits;
 use front_tab::FrontTabPoller;
-pub use front_tab::Interest;
+pub use front_tab::{Interest, UserActivity};
 use state::Supervisor;
 use watches::Watches;
 

@@ -66,10 +66,13 @@ impl Openers {
     /// is known to have `used`, else one that comes with the system.
     pub fn with_windows(&self, wanted: LaunchTerminal, used: Option<Identity>) -> Option<Box<dyn Opener>> {
         let can_show = |launch: &Launch| launch.needs != Needs::Nothing && launch.can_start();
-        let has_windows = |opener: &Box<dyn Opener>| opener.kind().launch.as_ref().is_some_and(can_show);
+        let has_windows = |opener: &dyn Opener| opener.kind().launch.as_ref().is_some_and(can_show);
         let chosen = (wanted != LaunchTerminal::Auto).then(|| self.choose(wanted).ok()).flatten();
-        let found =
-            chosen.into_iter().chain(self.running()).chain(used.and_then(|used| used.opener())).find(has_windows);
+        let found = chosen
+            .into_iter()
+            .chain(self.running())
+            .chain(used.and_then(|used| used.opener()))
+            .find(|opener| has_windows(&**opener));
         // A desktop knows best which of its terminals is the user's.
         let on_a_mac = || launches().filter(|launch| launch.needs != Needs::Display).find(can_show);
         found.or_else(|| (on_a_mac()?.at)("").ok())

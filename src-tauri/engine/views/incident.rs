@@ -95,6 +95,7 @@ fn incident(engine: &Engine, key: &str, members: &[Member], now_ms: i64) -> Inci
             cause: Some(key.to_owned()),
             name,
             reason,
+            since_ms: members.iter().map(|(tile, ..)| tile.since_ms).max().unwrap_or_default(),
             resets_at: reset_ms.map(clock::iso),
             ..first.look_alone()
         },

@@ -59,7 +59,7 @@ struct Tree {
     pull: Option<Option<Pull>>,
 }
 
-/// A branch that has only just been made has nothing that its base lacks either.
+/// A branch that has only just been made, or whose commits were taken back, has nothing that its base lacks either.
 fn has_had_commits(git: &Git, branch: &str) -> bool {
     let log = git.text(&[
         "log",
@@ -69,7 +69,8 @@ fn has_had_commits(git: &Git, branch: &str) -> bool {
         &format!("refs/heads/{branch}"),
         "--",
     ]);
-    log.is_ok_and(|log| log.lines().any(|line| line.starts_with("commit") || line.starts_with("cherry-pick")))
+    let telling = |line: &str| ["commit", "cherry-pick", "reset"].into_iter().find(|word| line.starts_with(word));
+    log.is_ok_and(|log| log.lines().find_map(telling).is_some_and(|newest| newest != "reset"))
 }
 
 /// Commits that were made after a pull request's merge are in no branch yet.

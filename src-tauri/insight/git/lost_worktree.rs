@@ -37,6 +37,20 @@ fn has_branch(git: &Git, branch: &str) -> bool {
     !branch.starts_with('-') && listed.lines().any(|name| name.ends_with(&format!("/{branch}")))
 }
 
+/// Which of the missing folders was the worktree's own. Inside a working tree, a missing folder is more often one that
+/// another branch has, so there it must lie in a folder for worktrees.
+fn likely_root<'a>(folder: &'a Path, repository: &str, branch: Option<&str>) -> Option<&'a Path> {
+    let has = |path: &Path, words: &str| path.file_name().is_some_and(|name| name.to_string_lossy().contains(words));
+    let missing: Vec<_> = folder.ancestors().take_while(|path| !path.exists()).collect();
+    let mut outermost_first = missing.iter().rev().copied();
+    if Repository::around(folder).is_some() {
+        return outermost_first.find(|path| has(files::folder_of(path), "worktrees"));
+    }
+    let topic = branch.and_then(|branch| branch.rsplit('/').next());
+    let by_topic = outermost_first.clone().find(|path| topic.is_some_and(|topic| has(path, topic)));
+    by_topic.or_else(|| outermost_first.find(|path| has(path, repository))).or(missing.last().copied())
+}
+
 /// For a worktree that Dotbar never saw: a repository that git still lists it in, or that it lay in, or else one in
 /// which some session ran, and whose name is in its path.
 fn guess(engine: &Engine, folder: &Path, branch: Option<&str>) -> Option<(PathBuf, PathBuf, Option<String>)> {
@@ -71,7 +85,8 @@ fn guess(engine: &Engine, folder: &Path, branch: Option<&str>) -> Option<(PathBu
             (has_it, folder.starts_with(repository), name(repository).len())
         };
         let repository = repositories.iter().filter(is_named).max_by_key(fits)?;
-        Some((folder.to_owned(), repository.clone(), branch.map(str::to_owned)))
+        let root = likely_root(folder, &name(repository), branch)?;
+        Some((root.to_owned(), repository.clone(), branch.map(str::to_owned)))
     })
 }
 

@@ -8,9 +8,10 @@ use dotbar_engine::config::{Consent, LaunchTerminal};
 use dotbar_engine::process::{Kernel, Table, holder_above};
 use dotbar_engine::secrets::mask;
 use dotbar_engine::sessions::{self, Session};
+use dotbar_engine::status::Activity;
 use dotbar_engine::terminals::layout::{self, OpenPane, Panes};
 use dotbar_engine::terminals::{AttachedClient, Identity, Opener, Scope, outermost};
-use dotbar_engine::{Engine, Result, refusal};
+use dotbar_engine::{Engine, Result, clock, refusal};
 
 use super::layout::{Layout, PaneIdentity, SavedPane, SavedTab, SavedWindow};
 use crate::history;
@@ -92,6 +93,7 @@ fn pane_of(engine: &Engine, session: &Session) -> SavedPane {
         terminal: holder_above(&in_pane).map(|holder| holder.id),
         terminal_name: Identity::of(&owner.environment).launch_name(),
         tty: in_pane.tty,
+        is_working: facts.observed(clock::now().ms).activity == Activity::Working,
         ..PaneIdentity::default()
     });
     SavedPane {

@@ -66,6 +66,7 @@ pub struct PaneIdentity {
     /// The terminal did not say where the pane is, so its tab is made up.
     #[serde(rename = "is_loose")]
     pub is_unplaced: bool,
+    pub is_working: bool,
     /// When the pane was first missed, by the boot clock.
     pub gone_ms: Option<u64>,
 }

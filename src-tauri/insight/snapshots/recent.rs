@@ -4,7 +4,6 @@
 //! So a closed pane keeps its place until the user has worked on without it. An agent that they quit does not.
 
 use dotbar_engine::process::ProcessId;
-use dotbar_engine::status::ReminderKind;
 
 use super::layout::{Layout, PaneIdentity, SavedPane, SavedTab, SavedWindow};
 use super::termdeck::PANE_LIMIT;
@@ -134,11 +133,10 @@ impl RecentLayout {
     pub fn forget_quit(&mut self, said: &[ProcessId], now_ms: u64, is_alive: impl Fn(ProcessId) -> bool) -> bool {
         let before = std::mem::take(&mut self.layout);
         self.layout = before.filter_map(|pane| {
-            let PaneIdentity { agent, shell, gone_ms, tty, terminal, is_unplaced, .. } = &pane.identity;
+            let PaneIdentity { agent, shell, gone_ms, tty, terminal, is_unplaced, is_working, .. } = &pane.identity;
             let has_shell = || shell.is_some_and(&is_alive);
-            let was_working = pane.marks.reminder.as_ref().is_some_and(|its| its.kind == ReminderKind::CutOff);
             let is_outlived = gone_ms.is_some_and(|ms| now_ms.saturating_sub(ms) >= OUTLIVING_MS) && has_shell();
-            let is_quit = |agent| (said.contains(&agent) || (is_outlived && !was_working)) && !is_alive(agent);
+            let is_quit = |agent| (said.contains(&agent) || (is_outlived && !is_working)) && !is_alive(agent);
             if !agent.is_some_and(is_quit) {
                 return Some(pane.clone());
             }

@@ -1,5 +1,4 @@
 use dotbar_engine::process::Tty;
-use dotbar_engine::status::Reminder;
 use dotbar_engine::terminals::layout::Panes;
 use proptest::prelude::*;
 
@@ -155,8 +154,7 @@ fn a_session_that_was_quit_leaves_at_once_but_not_one_that_went_with_its_shell_o
     recent.layout = recent.layout.filter_map(|pane| {
         let mut pane = pane.clone();
         pane.identity.shell = pane.folder.to_uppercase().chars().next().map(process);
-        let cut_off = Reminder { kind: ReminderKind::CutOff, line: String::new(), since_ms: None };
-        pane.marks.reminder = (pane.folder == "d").then_some(cut_off);
+        pane.identity.is_working = pane.folder == "d";
         Some(pane)
     });
     let mut sessions_at = |now_ms| {

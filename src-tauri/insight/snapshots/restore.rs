@@ -63,22 +63,27 @@ impl<'a> Restore<'a> {
         Ok(restore)
     }
 
-    /// `given` is a pane's key, the start of one, or its name.
+    /// `given` is a pane's key or its name, or else the start of one key.
     fn leave_out(&mut self, given: &str) -> Result<()> {
         let keys: Vec<_> = self.layout.panes().enumerate().map(|(number, pane)| plan::key_of(number, pane)).collect();
-        let is_exact = keys.iter().any(|key| key == given);
-        let is_meant = |(key, decision): &(&String, &mut Decision)| match is_exact {
-            true => *key == given,
-            false => decision.name == given || (!given.is_empty() && key.starts_with(given)),
-        };
-        let meant: Vec<_> = keys.iter().zip(&mut self.decisions).filter(is_meant).collect();
+        let is_exact = |at: &usize| keys[*at] == given || self.decisions[*at].name == given;
+        let mut meant: Vec<_> = (0..keys.len()).filter(is_exact).collect();
+        if meant.is_empty() {
+            meant.extend((0..keys.len()).filter(|at| keys[*at].starts_with(given)));
+            if meant.len() > 1 {
+                return Err(refusal!("several ids start with '{}'", text::detail(given); "give more of it"));
+            }
+        }
         if meant.is_empty() {
             return Err(
                 refusal!("the snapshot has no session '{}'", text::detail(given); "give a name or an id from its preview"),
             );
         }
-        let not_running = meant.into_iter().filter(|(_, decision)| decision.outcome != Outcome::Running);
-        not_running.for_each(|(_, decision)| decision.end(Outcome::Skipped, "left out"));
+        for at in meant {
+            if self.decisions[at].outcome != Outcome::Running {
+                self.decisions[at].end(Outcome::Skipped, "left out");
+            }
+        }
         Ok(())
     }
 

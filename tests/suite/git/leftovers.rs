@@ -1,14 +1,14 @@
 //! A branch's whole change, which sessions count as merged, and resuming one whose worktree is gone.
 
 use dotbar_rig::events::*;
-use dotbar_rig::{Job, Sandbox, StandIn, Tab, wait_eq};
+use dotbar_rig::{Job, Sandbox, StandIn, Tab, wait_eq, wait_until};
 use serde_json::json;
 
 use super::{cloned, has, rows, sh, state};
 use crate::fields;
 
 /// A finished session in a new worktree and branch of this name, after `script` has run there.
-fn finished_in(sandbox: &Sandbox, name: &str, script: &str) -> (Tab, StandIn) {
+pub fn finished_in(sandbox: &Sandbox, name: &str, script: &str) -> (Tab, StandIn) {
     let commit = format!("work() {{ echo $1 >{name}-$1; git add .; git note $1; }}");
     sh(sandbox, &format!("git worktree add -b {name} ../{name}; cd ../{name}; {commit}; {script}"));
     let (tab, cwd) = (sandbox.tab(), sandbox.root.join(name));
@@ -45,6 +45,7 @@ fn only_sessions_at_rest_whose_work_is_all_merged_are_closed_together() {
         ("went-on", format!("work a; {pull}; {push}; work b")),
         ("busy", format!("work a; {pull}; {push}")),
         ("parked", format!("work a; {pull}; {push}")),
+        ("undone", "work a; git reset --hard HEAD~".to_owned()),
     ]
     .map(|(name, script)| finished_in(&sandbox, name, &script));
     sessions[6].1.hook(event("UserPromptSubmit", json!({"session_id": "busy"})));
@@ -53,9 +54,9 @@ fn only_sessions_at_rest_whose_work_is_all_merged_are_closed_together() {
     let declined = sandbox.status(&["close", "--merged"]);
     let mut listed = Vec::from_iter(declined.stdout.lines().map(|line| line.rsplit(' ').next().unwrap()));
     listed.sort();
-    assert_eq!((declined.code, listed, sandbox.scan().len()), (1, vec!["merged", "squashed"], 8));
+    assert_eq!((declined.code, listed, sandbox.scan().len()), (1, vec!["merged", "squashed"], 9));
     has(&sandbox.status(&["close", "--merged", "--yes"]).ok(), "Closed 2 sessions");
-    assert_eq!(sandbox.scan().len(), 6);
+    assert_eq!(sandbox.scan().len(), 7);
     assert!(sandbox.root.join("merged/merged-a").exists());
     assert_eq!(sandbox.status(&["close", "--merged"]).ok(), "No session is finished and merged\n");
 }
@@ -92,4 +93,32 @@ fn a_session_whose_worktree_is_gone_resumes_in_a_new_one_or_in_its_repository_be
         || sandbox.read("started").lines().nth(1).map(str::to_owned),
         Some(format!("{} --resume gone", sandbox.project.display())),
     );
+}
+
+#[test]
+fn a_folder_that_only_another_branch_has_is_no_lost_worktree() {
+    let sandbox = cloned("git checkout -b feat; mkdir new; touch new/a; git add .; git note new; git checkout stable");
+    let message = json!({"role": "user", "content": "hello"});
+    let line = json!({"type": "user", "cwd": sandbox.project.join("new"), "gitBranch": "feat", "message": message});
+    sandbox.write(".claude/projects/p/a1.jsonl", format!("{line}\n"));
+    sandbox.status(&["resume", "a1", "--recreate", "--here"]).refused("is missing");
+    assert!(!sandbox.project.join("new").exists());
+}
+
+#[test]
+fn a_worktree_that_was_seen_in_use_is_made_again_whatever_its_name() {
+    let sandbox = cloned("");
+    let (watch, (_tab, agent)) =
+        (sandbox.watch(), finished_in(&sandbox, "elsewhere", "work a; mkdir deep; touch deep/b; work b"));
+    wait_until("it to be noted", || sandbox.read(sandbox.state().join("history/worktrees.json")).contains("elsewhere"));
+    drop(watch);
+    agent.kill();
+    sh(&sandbox, "git worktree remove ../elsewhere");
+    let cwd = sandbox.root.join("elsewhere/deep");
+    let line = json!({"type": "user", "cwd": cwd, "message": {"role": "user", "content": "hello"}});
+    sandbox.write(".claude/projects/p/a1.jsonl", format!("{line}\n"));
+    sandbox.program("claude", "pwd > ~/started; exec cat");
+    let tmux = sandbox.tmux();
+    tmux.shell(&["new-window", "-t", "main:"]).status(&["resume", "a1", "--recreate"]).ok();
+    wait_eq(|| sandbox.read("started"), format!("{}\n", cwd.display()));
 }

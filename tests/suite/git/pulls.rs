@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::OnceLock;
 
 use dotbar_rig::Sandbox;
 use serde_json::{Value, json};
@@ -186,4 +187,22 @@ fn a_gh_that_cannot_answer_is_a_plain_answer() {
     says(&sandbox, "gh is not logged in; run `gh auth login`.");
     sh(&sandbox, "git remote remove origin");
     says(&sandbox, "This repository has no remote.");
+}
+
+static MERGED_COMMIT: OnceLock<String> = OnceLock::new();
+
+fn github_after_a_merge(_: &str) -> (u16, String) {
+    let mut merged = with_checks(9, "fix", "", &[]);
+    (merged["state"], merged["headRefOid"]) = (json!("MERGED"), json!(MERGED_COMMIT.get()));
+    (200, json!({"data": {"repository": {"pullRequests": {"nodes": [merged]}}}}).to_string())
+}
+
+#[test]
+fn a_merged_pull_request_counts_only_for_the_commits_that_it_had() {
+    let sandbox = on_github(github_after_a_merge);
+    let _session = super::leftovers::finished_in(&sandbox, "fix", "work a");
+    MERGED_COMMIT.set(sh(&sandbox, "git rev-parse fix").trim().to_owned()).unwrap();
+    has(&sandbox.status(&["close", "--merged"]).stdout, "· fix\n");
+    sh(&sandbox, "git -C ../fix note later");
+    has(&sandbox.status(&["close", "--merged"]).ok(), "No session");
 }

@@ -74,9 +74,17 @@ fn continuing_is_cancelled_for_those_that_have_not_been_told() {
     sandbox.configure(AN_HOUR_APART);
     let sessions = at_the_limit(&sandbox, 5);
     sandbox.status(&["incidents", "--continue"]).ok();
-    assert!(told(&sandbox, &sessions, 5).len() <= 3);
+    let first = told(&sandbox, &sessions, 5);
+    // One that is cleared is in no incident, and so out of Cancel's reach.
+    let cleared = &sessions[(0..5).find(|at| !first.contains(at)).unwrap()];
+    sandbox.status(&["clear", "--tty", &cleared.agent.tty]).ok();
     sandbox.status(&["incidents", "--cancel"]).ok();
     assert_eq!(incidents(&sandbox, "planned"), ["0"]);
+
+    sandbox.configure("incidents.stagger_seconds = 0.1");
+    let plan = |its: &Stopped| sandbox.record(&its.agent.tty)["dotbar"]["facts"]["continuation"].take();
+    wait_until("its turn to pass", || plan(cleared)["asked_ms"].is_i64() && plan(cleared)["due_ms"].is_null());
+    assert!(sessions.iter().all(|its| its.replies.try_recv().is_err()));
 }
 
 #[test]

@@ -62,12 +62,13 @@ fn a_session_that_the_user_quit_or_closed_is_not_offered() {
     let open = |word| session(&sandbox, &tmux, &["new-window", "-t", "main:"], "claude", word);
     let (_watch, [said, closed, silent, crashed, _stays]) =
         (sandbox.watch(), ["said", "closed", "silent", "crashed", "stays"].map(open));
+    tell(&closed.0, "closed", prompt("go"));
     tell(&crashed.0, "crashed", prompt("go"));
-    wait_until("the turn to be saved", || saved(&sandbox, "last-desk").to_string().contains("cut_off"));
+    wait_until("the turn to be saved", || saved(&sandbox, "last-desk").to_string().matches("cut_off").count() == 2);
     crashed.0.kill();
     tell(&said.0, "said", event("SessionEnd", json!({"reason": "prompt_input_exit"})));
     drop(said);
-    sandbox.status(&["close", &closed.0.tty]).ok();
+    sandbox.status(&["close", &closed.0.tty, "--yes"]).ok();
     // Its shell lives on, which it would not at a shutdown.
     silent.0.kill();
     wait_eq(|| ids(&sandbox, "last-desk"), "id-crashed id-stays");
