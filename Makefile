@@ -27,7 +27,7 @@ run:
 	@scripts/setup app
 ifeq ($(shell uname),Darwin)
 	target/tools/bin/cargo-tauri build --bundles app -- --locked
-	open target/release/bundle/macos/Dotbar.app
+	scripts/replace-app target/release/bundle/macos/Dotbar.app
 else
 	$(LINUX_RELEASE)
 	target/release/dotbar
@@ -86,6 +86,7 @@ lint:
 	npx --no eslint .
 	npx --no -- tsc
 	npx --no -- tsc --project src-tauri/engine/agents/extensions
+	npx --no -- tsc --project src-tauri/engine/terminals/macos
 	shellcheck scripts/* .ci/run src-tauri/bridge/setup/shim.sh src-tauri/insight/launch/run_as_job.sh
 	env PATH="$$PATH:$(CURDIR)/target/tools/actionlint/bin" actionlint
 	target/tools/python/bin/ruff check --no-cache --ignore SIM905 benches

@@ -16,6 +16,7 @@ export default [
   js.configs.recommended,
   { rules: { "no-cond-assign": ["error", "always"] } },
   { files: ["src-tauri/**/*.js", "tests/**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["**/resident.js"], languageOptions: { globals: { ObjC: false, Application: false, $: false } } },
   { files: ["ui/*.js", "ui/inbox/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["ui/**/*.js"], rules: { "no-restricted-properties": ["error", ...markup] } },
   { files: ["ui/**/*.js"], ignores: ["ui/backend.js"], rules: { "no-restricted-syntax": ["error", tauri] } },

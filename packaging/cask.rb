@@ -7,7 +7,7 @@ cask "dotbar" do
   desc "Shows which coding agent's tab needs you"
   homepage "https://github.com/@REPOSITORY@"
 
-  depends_on macos: ">= :ventura"
+  depends_on macos: :ventura
 
   app "Dotbar.app"
   binary "#{appdir}/Dotbar.app/Contents/MacOS/status"

@@ -1,6 +1,6 @@
 // The panel's History page: past sessions by project, and the last exchange of one.
 
-import { invoke, listen } from "./backend.js";
+import { VIEWER, invoke, listen } from "./backend.js";
 import { button, byId, copy, drawIfChanged, element, fill, input, onClicks, setText, setTexts } from "./dom.js";
 import { whenKeyIsUp } from "./keys.js";
 import { prose } from "./inbox/prose.js";
@@ -118,10 +118,10 @@ async function search() {
   const [ours, words] = [++searches, query.value.trim()];
   isSearching = true;
   try {
-    const all = isListStale && (await invoke("history", { query: "" }));
+    const all = isListStale && (await invoke("history", { query: "", viewer: VIEWER }));
     if (ours !== searches) return;
     if (all) showAll(all);
-    const found = words ? (await invoke("history", { query: words })).found : [];
+    const found = words ? (await invoke("history", { query: words, viewer: VIEWER })).found : [];
     if (ours === searches) searched = found;
   } finally {
     // The page stays in its search if a newer one has begun meanwhile.

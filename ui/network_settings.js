@@ -28,7 +28,7 @@ const PLACEHOLDERS = { ...LABELS, url: "http://user:password@host:port", passwor
 
 /** @type {(name: string, value: Entry[string]) => HTMLInputElement} */
 function makeInput(name, value) {
-  const made = element("input", { name, placeholder: PLACEHOLDERS[name], ariaLabel: LABELS[name], spellcheck: false });
+  const made = element("input", { name, placeholder: PLACEHOLDERS[name], ariaLabel: LABELS[name] });
   if (typeof value === "boolean") return Object.assign(made, { type: "checkbox", checked: value });
   return Object.assign(made, { type: name === "password" ? "password" : "text", value, autocomplete: "off" });
 }

@@ -20,7 +20,7 @@ jobs:
         # xcode-27 is the image that runs macOS 27.
         system: [ubuntu-24.04, macos-15, xcode-27]
     runs-on: ${{ matrix.system }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
@@ -28,8 +28,8 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: make test
-      - name: Check the kernel calls and the AppleScripts
+      - name: Build the bundle, start it, and let it check itself
         if: ${{ !cancelled() && runner.os == 'macOS' }}
-        run: scripts/isolated target/debug/status selftest
+        run: make run && ~/Applications/Dotbar.app/Contents/MacOS/status selftest --app
       - run: make lint
         if: ${{ !cancelled() }}

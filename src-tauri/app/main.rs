@@ -2,25 +2,30 @@
 
 mod commands;
 mod events;
-mod markdown;
 mod platform;
+mod self_check;
 mod shell;
 mod state;
 mod supervisor;
 
-use std::process::ExitCode;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
 
 use dotbar_engine::Engine;
+use dotbar_engine::doctor::app as app_report;
 use dotbar_engine::install::{self, program};
+use dotbar_engine::process::login_shell;
+use dotbar_pages::state::Shared;
 use tauri::{AppHandle, Manager, RunEvent};
 
+use crate::events::PageEvent;
 use crate::shell::{actions, bar, inbox, login, notifications, shortcuts, tray, windows};
 use crate::state::report;
 
 fn main() -> ExitCode {
     // `status` is a builtin in fish, so `dotbar VERB` does the same.
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
-    if !(arguments.is_empty() || arguments == ["find"] || arguments == ["panel"]) {
+    if !(arguments.is_empty() || ["find", "panel", app_report::VERB].iter().any(|verb| arguments == [*verb])) {
         return dotbar_cli::run();
     }
     match run() {
@@ -32,7 +37,18 @@ fn main() -> ExitCode {
     }
 }
 
+/// Started from the desktop, the app begins again with the shell's variables, so that it finds what the shell finds.
+/// It returns if there is no need. A key that is bound to `dotbar find` does not wait for a shell.
+fn take_shells_variables() -> anyhow::Result<()> {
+    const TAKEN: &str = "DOTBAR_HAS_SHELLS_VARIABLES";
+    if std::env::args_os().len() > 1 || login_shell::is_from_terminal() || std::env::var_os(TAKEN).is_some() {
+        return Ok(());
+    }
+    Err(Command::new(std::env::current_exe()?).envs(login_shell::variables()?).env(TAKEN, "1").exec().into())
+}
+
 fn run() -> anyhow::Result<()> {
+    report(take_shells_variables());
     let engine = Engine::load()?;
     let mut context = tauri::generate_context!();
     // The single-instance check ignores HOME, so the demo needs a name of its own to run beside the real bar.
@@ -40,18 +56,11 @@ fn run() -> anyhow::Result<()> {
         context.config_mut().identifier += &format!(".{name}");
     }
     let mut app = platform::builder()?
-        .plugin(tauri_plugin_single_instance::init(|app, words, _| match words.get(1) {
-            Some(window) => open(app, window),
-            None => report(bar::set_visible(app, true)),
-        }))
-        .plugin(tauri_plugin_notification::init())
+        .plugin(tauri_plugin_single_instance::init(|app, words, _| open(app, words.get(1))))
         .plugin(tauri_plugin_autostart::Builder::new().app_name(install::login::NAME).build())
         .manage(bar::Bar::load(&engine))
-        .manage(state::FollowedTranscripts::default())
-        .manage(state::LiveBoard::default())
         .manage(commands::Drafts::default())
         .manage(commands::LastAction::default())
-        .manage(commands::RowPulls::default())
         .manage(commands::UsageMeter::default())
         .manage(inbox::Inbox::default())
         .manage(shortcuts::Keys::default())
@@ -60,26 +69,33 @@ fn run() -> anyhow::Result<()> {
         .setup(move |app| Ok(start(app.handle(), engine)?))
         .build(context)?;
     platform::before_running(&mut app);
-    app.run(|_, event| {
+    app.run(|app, event| match event {
         // Only Quit ends the app, not the closing of its last window.
-        if let RunEvent::ExitRequested { code: None, api, .. } = event {
-            api.prevent_exit();
-        }
+        RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
+        event if platform::is_opened_again(&event) => open(app, None),
+        _ => {}
     });
     Ok(())
 }
 
 fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
-    app.manage(state::Autosave::start(app.clone()));
+    let verb = std::env::args().nth(1);
+    if verb.as_deref() == Some(app_report::VERB) {
+        // No running app was reached, and a check must not start one.
+        std::process::exit(1);
+    }
+    let handle = app.clone();
+    app.manage(Shared::start(move |status| report(PageEvent::Autosave(status).send(&handle))));
     bar::create(app)?;
     inbox::create(app)?;
     tray::create(app)?;
-    notifications::start(app)?;
+    notifications::start(app);
     supervisor::start(app.clone());
     dotbar_bridge::broker::host(dotbar_cli::remote_request);
-    if let Some(window) = std::env::args().nth(1) {
-        open(app, &window);
+    if verb.is_some() {
+        open(app, verb.as_ref());
     }
+    report(app_report::announce(&engine));
     if install::login::is_stale(&engine.paths.home) {
         report(login::set(app, true));
     }
@@ -89,7 +105,12 @@ fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Runs `dotbar find` or `dotbar panel`, which serve desktops where the user binds the keys.
-fn open(app: &AppHandle, window: &str) {
-    if window == "find" { inbox::open_inbox(app, None) } else { actions::open_panel(app, None, None) }
+/// Does what the app was started with, or started again. `find` and `panel` serve desktops where the user binds the keys.
+fn open(app: &AppHandle, verb: Option<&String>) {
+    match verb.map(String::as_str) {
+        None => report(bar::set_visible(app, true)),
+        Some("find") => inbox::open_inbox(app, None),
+        Some(app_report::VERB) => self_check::start(app.clone()),
+        Some(_) => actions::open_panel(app, None, None),
+    }
 }

@@ -13,5 +13,10 @@ pub fn copy(text: &str) -> Result<()> {
     let (program, flags) = copiers
         .find_map(|(name, flags)| Some((child::find(name).ok()?, flags)))
         .ok_or_else(|| refusal!("cannot copy"; "install wl-copy, xclip or xsel"))?;
-    child::run_with_input(Command::new(program).args(flags), text, Duration::from_secs(3)).map(drop)
+    let mut copier = Command::new(&program);
+    // It reads the text in the locale's encoding, and an app that Finder started has no locale.
+    if program.ends_with("pbcopy") {
+        copier.env("LC_ALL", "en_US.UTF-8");
+    }
+    child::run_with_input(copier.args(flags), text, Duration::from_secs(3)).map(drop)
 }

@@ -46,3 +46,14 @@ pub fn time_ahead(ms: i64, now_ms: i64) -> String {
     let then = local(ms);
     then.strftime(if then.date() == local(now_ms).date() { "%H:%M" } else { "%H:%M on %a %-d %b" }).to_string()
 }
+
+/// Looks again and again until there is something, or `patience` has run out.
+pub fn wait_for<T>(patience: std::time::Duration, mut look: impl FnMut() -> Option<T>) -> Option<T> {
+    let began = std::time::Instant::now();
+    loop {
+        match look() {
+            None if began.elapsed() < patience => std::thread::sleep(std::time::Duration::from_millis(100)),
+            found => return found,
+        }
+    }
+}

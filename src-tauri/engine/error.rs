@@ -23,6 +23,8 @@ pub enum ErrorKind {
     NeedsConsent,
     /// The installed app is too old to understand what it was asked.
     AppTooOld,
+    /// The terminal is not running, or its API is off.
+    NotListening,
     /// No terminal shows the multiplexer.
     Detached,
     /// A tab turns a declaration down. The message names no file, so a caller on another machine may be shown it.

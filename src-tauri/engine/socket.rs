@@ -1,4 +1,4 @@
-//! Unix sockets: where ours can lie, and connecting to one whose server may have hung.
+//! Sockets: where ours can lie, and connecting to one whose server may have hung.
 
 use std::fs::{self, Permissions};
 use std::io;
@@ -15,6 +15,9 @@ use crate::{Doing, Result, files, refusal, text};
 
 /// This is macOS's limit, and counts the closing NUL.
 const PATH_LIMIT: usize = 104;
+
+/// These lie below the ports that Linux and macOS lend to outgoing connections, so one of ours stays free while we are away.
+pub const LASTING_PORTS: std::ops::Range<u16> = 20_000..32_000;
 
 /// The folder for a socket of this name: `owner/socket`, or one in /tmp if that path would be too long.
 pub fn folder_for(owner: &Path, name: &str) -> PathBuf {

@@ -21,4 +21,6 @@ mod restoring;
 mod settings_page;
 mod shortcuts;
 mod snapshots_page;
+mod starting;
+mod toolbelt;
 mod xterm;

@@ -83,6 +83,37 @@ fn an_approved_command_is_seen_in_the_process_table() {
     }
 }
 
+/// macOS hides the variables of its own shells.
+#[test]
+fn an_approved_command_whose_variables_are_hidden_is_known_by_its_arguments() {
+    const COMMAND: &str = "sleep 600 && echo 'a b'";
+    let in_gemini = [
+        event("BeforeTool", json!({"tool_name": "run_shell_command", "tool_input": {"command": COMMAND}})),
+        event(
+            "Notification",
+            json!({"notification_type": "ToolPermission", "details": {"type": "exec", "command": COMMAND}}),
+        ),
+    ];
+    for (name, events, wrapped) in [
+        ("codex", [bash("PreToolUse", COMMAND), permission(COMMAND)], COMMAND.to_owned()),
+        ("gemini", in_gemini, format!("set +e; {{ {COMMAND}; }}; code=$?; exit $code")),
+    ] {
+        let sandbox = iterm();
+        let _watch = sandbox.watch();
+        let (tab, agent) = sandbox.agent(name);
+        events.into_iter().for_each(|payload| agent.hook(payload));
+        let asked = now_ms();
+        wait_until("a person's time to answer", || now_ms() > asked + 200);
+        let hidden =
+            |script: &str| agent.spawn(Job::new(&["env", "-i", "/bin/sh", "-c", &format!(": >started; {script}")]));
+        hidden("sleep 600 && echo 'a bc'");
+        wait_until("another shell", || sandbox.project.join("started").exists());
+        assert_eq!(agent.row()["activity"], "permission");
+        hidden(&wrapped);
+        wait_eq(|| tab.shows("colour"), "00c853");
+    }
+}
+
 #[test]
 fn a_codex_subagent_holds_the_turn_and_its_dialog_ends_with_it() {
     let sandbox = iterm();

@@ -64,6 +64,9 @@ fn iterms_status_dot_is_left_to_its_own_hook_where_that_is_installed() {
     agent.hook(permission("a; b"));
     assert_eq!(tab.shows("status"), r"indicator=#00b0f0;status=waiting;status-color=#00b0f0;detail=Allow Bash: a\; b");
     sandbox.write(".config/iterm2/cc-status", "");
+    agent.hook(question("Which?"));
+    assert!(tab.shows("status").contains("Which?"), "iTerm2 leaves its link behind when it removes its hooks");
+    sandbox.write(".claude/settings.json", r#"{"hooks": {"Stop": [{"hooks": [{"command": "cc-status"}]}]}}"#);
     other.hook(permission("make"));
     assert_eq!([other_tab.shows("status"), other_tab.shows("colour")], ["-", "00b0f0"]);
 }

@@ -27,6 +27,7 @@ mod install;
 mod launch;
 mod layout;
 mod limits;
+mod mac;
 mod names;
 mod net;
 mod opening;
@@ -42,6 +43,7 @@ mod supervisor;
 mod terminals;
 mod tickets;
 mod tmux;
+mod toolbelt;
 mod wrap;
 mod zellij;
 

@@ -103,8 +103,10 @@ fn the_manual_has_each_verb_of_the_help_and_no_hidden_one() {
 #[test]
 #[cfg(target_os = "linux")]
 fn selftest_compiles_the_scripts_of_the_terminals_that_are_installed() {
-    let sandbox = Sandbox::default();
-    sandbox.program("osascript", r#"[ "$3" != com.mitchellh.ghostty ]"#);
+    let sandbox = crate::mac::mac(&[]);
+    sandbox.write("app", "com.apple.finder");
+    let reply = r#"case $2 in *"id of application"*) [ "$3" != com.mitchellh.ghostty ] ;; error*) echo '(-1743)' >&2; exit 1 ;; *) printf %s "$3" ;; esac"#;
+    sandbox.write("reply", reply);
     sandbox
         .program("osacompile", r#"case $4 in *com.apple.Terminal*) echo 'Expected end of line' >&2; exit 1 ;; esac"#);
     let said = sandbox.status(&["selftest"]);
@@ -112,4 +114,33 @@ fn selftest_compiles_the_scripts_of_the_terminals_that_are_installed() {
     assert!(said.stdout.contains("PASS the AppleScript that opens a tab in iTerm2 compiles"));
     assert!(said.stdout.contains("FAIL the AppleScript that selects a tab in Terminal compiles"));
     assert!(!said.stdout.contains("Ghostty"));
+    assert_eq!(said.stdout.matches("PASS the osascript of `status watch`").count(), 2, "{}", said.stdout);
+}
+
+#[test]
+fn the_report_of_selftest_names_the_setup_and_nothing_private() {
+    let sandbox = crate::iterm().with(&[("USER", "private-user"), ("TERM_PROGRAM_VERSION", "3.6.11-private-build")]);
+    sandbox.status(&["install", "claude", "--yes"]).ok();
+    let (_tab, agent) = sandbox.agent("claude");
+    agent.status(&["set", "purple", "private-label"]).ok();
+    let said = agent.status(&["selftest"]);
+    let report = said.stdout + &said.stderr;
+    assert!(report.contains("Terminal: iTerm2 3.6.11; shell: sh\nConnected: Claude Code; Toolbelt: off"), "{report}");
+    for private in ["private", "demo-project", sandbox.root.to_str().unwrap()] {
+        assert!(!report.contains(private), "{report}");
+    }
+}
+
+#[test]
+fn a_new_bundle_replaces_the_running_copy_in_applications() {
+    let sandbox = Sandbox::default();
+    sandbox.program("osascript", r#"case $2 in quit*) rm ~/running ;; *) [ -e ~/running ] && echo true ;; esac"#);
+    sandbox.program("open", r#"[ -e ~/running ] || ls "$1" >~/running"#);
+    for build in ["first", "second"] {
+        let bundle = sandbox.write(format!("my build/Dotbar.app/{build}"), "").parent().unwrap().to_owned();
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/replace-app");
+        sandbox.run(Job::new(&[script, bundle.to_str().unwrap()])).silent();
+        assert_eq!(sandbox.read("running"), format!("{build}\n"));
+        assert!(sandbox.home.join("Applications/Dotbar.app").join(build).exists() && !bundle.exists());
+    }
 }

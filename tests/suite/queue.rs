@@ -201,9 +201,10 @@ fn the_resume_command_survives_a_shell() {
     let agent = tab.shell.start(&sandbox, Job { cwd: Some(folder.clone()), ..Job::new(&["claude"]) });
     sandbox.status(&["resume-command", &tab.tty]).refused("has not told its id");
     agent.hook(event("SessionStart", json!({"source": "startup", "cwd": folder})));
-    sandbox.program("pbcopy", r#"cat >"$HOME/copied""#);
+    sandbox.program("pbcopy", r#"cat >"$HOME/copied"; echo "$LC_ALL" >"$HOME/locale""#);
     let command = sandbox.status(&["resume-command", &tab.tty, "--copy", "--json"]).json();
     assert_eq!([&agent.row()["resume_command"], &json!(sandbox.read("copied"))], [&command; 2]);
+    assert_eq!(sandbox.read("locale"), "en_US.UTF-8\n");
     let script = format!(r#"claude() {{ echo "$PWD|$1|$2"; }}; {}"#, command.as_str().unwrap());
     assert_eq!(sandbox.run(Job::shell(&script)).ok(), format!("{}|--resume|session-1\n", folder.display()));
 

@@ -1,46 +1,14 @@
 //! Terminals that cannot run here: what is sent to them, and what is made of their replies.
-//!
-//! Scripts on PATH stand in for macOS's programs. On macOS the real ones would be run.
 #![cfg(target_os = "linux")]
 
 use dotbar_rig::events::*;
 use dotbar_rig::{ITERM, Job, Sandbox, StandIn, Tab, Tmux, wait_eq, wait_until};
 
+use crate::mac::{REFUSAL, let_it_look, mac, put};
 use crate::tmux::attach;
 
 const GUID: &str = "AAAAAAAA-0000-0000-0000-000000000000";
 const HOSTILE: &str = r#"x" & (do shell script "id") & "$(id)"#;
-const REFUSAL: &str = "echo '36:50: execution error: Keine Berechtigung. (-1743)' >&2; exit 1";
-
-fn mac(variables: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::default().with(variables);
-    for opener in ["open", "xdg-open"] {
-        sandbox.program(opener, r#"echo "$@" >>"$HOME/opened""#);
-    }
-    sandbox.program(
-        "lsappinfo",
-        r#"case "$*" in
-front) echo ASN:0x0-0x1c01c: ;;
-"info -only bundleid ASN:0x0-0x1c01c:") echo "\"CFBundleIdentifier\"=\"$(cat "$HOME/app")\""; echo >>"$HOME/looks" ;;
-esac"#,
-    );
-    sandbox.program(
-        "osascript",
-        r#"printf %s "$2" >"$HOME/script"; printf %s "$3" >"$HOME/argument"; eval "$(cat "$HOME/reply")""#,
-    );
-    sandbox
-}
-
-/// In one step, since a supervisor may be reading it.
-fn put(sandbox: &Sandbox, name: &str, text: &str) {
-    std::fs::rename(sandbox.write("draft", text), sandbox.home.join(name)).unwrap();
-}
-
-/// Returns once the supervisor has begun and ended a look at what is in front.
-fn let_it_look(sandbox: &Sandbox) {
-    let before = sandbox.read("looks").len();
-    wait_until("a whole look", || sandbox.read("looks").len() >= before + 2);
-}
 
 fn doctor(sandbox: &Sandbox) -> String {
     sandbox.status(&["doctor", "--json"]).stdout
@@ -102,8 +70,10 @@ fn wezterm_is_asked_for_the_pane_on_the_tty() {
         put(&sandbox, "reply", &listing);
         sandbox.status(&["focus", &tab.tty])
     };
-    let outcome = focus("7");
+    let outcome = focus(r#"7,"window_id":2"#);
     assert!(outcome.code == 0 && outcome.stderr.contains("cannot raise"), "{outcome:?}");
+    focus("7").silent();
+    assert_eq!(sandbox.read("opened"), "-b com.github.wez.wezterm\n".repeat(2));
     assert_eq!(sandbox.read("asked"), format!("{socket} cli --no-auto-start activate-pane --pane-id 7\n"));
     focus(r#""--help""#).refused("has no pane");
     focus("not json").refused("has no pane");
@@ -177,6 +147,7 @@ fn iterm_is_asked_only_with_consent_and_while_it_is_in_front() {
     put(&sandbox, "reply", &format!("echo /dev/{}", tab.tty));
     wait_eq(|| agent.row()["seen"].take(), true);
     assert!(!doctor(&sandbox).contains("is not asked"));
+    assert_eq!(sandbox.read("started"), "osascript\n".repeat(2), "each of the two supervisors starts one program");
 }
 
 #[test]

@@ -1,11 +1,10 @@
 // The Actions view, which lists a session's tool calls as they happen.
 
-import { invoke } from "../backend.js";
+import { VIEWER, invoke } from "../backend.js";
 import { button, byId, drawIfChanged, element, onClicks, setChildren, setText } from "../dom.js";
 import { grouped } from "../logic/lists.js";
 import { Opener, block, diffBlock } from "../opener.js";
 import { Polls } from "../poll.js";
-import { IN_PANEL } from "./layout.js";
 
 /** @import { Call } from "../types" */
 
@@ -35,7 +34,7 @@ function cells({ time, kind, summary, result, added, removed }) {
 /** @param {Call} call */
 function rowOf(call) {
   const load = async () => {
-    const { input, diff, output } = await invoke("call", { id: call.id, in_panel: IN_PANEL });
+    const { input, diff, output } = await invoke("call", { id: call.id, viewer: VIEWER });
     return [...block(input), ...diffBlock(diff), ...block(output)];
   };
   const row = rows.get(call.id) ?? new Opener(load);
@@ -89,7 +88,7 @@ export function follow(key) {
   };
   followsTail = true;
   take([], "");
-  const ask = () => invoke("calls", { key, afresh, in_panel: IN_PANEL });
+  const ask = () => invoke("calls", { key, afresh, viewer: VIEWER });
   polls.start(
     PAUSE_MS,
     ask,

@@ -43,6 +43,12 @@ const consentTerminalFields = (terminal) => [
   ),
 ];
 
+/** @type {(terminal: string | null) => Field} */
+const toolbeltField = (terminal) =>
+  terminal
+    ? field("toolbelt.enabled", `Show Dotbar in ${terminal}'s Toolbelt`, "It follows the pane that you are in.")
+    : field("toolbelt.enabled", "Serve a narrow page for a browser", "“status toolbelt --print” prints its address.");
+
 /** @type {(settings: Settings) => Field[]} */
 function networkFields({ config: { network }, agents }) {
   const proxies = Object.fromEntries(network.proxies.map(({ name }) => [name, name]));
@@ -61,6 +67,7 @@ export const fieldsBySection = (settings) => ({
     field("bar.pulse", "Pulse the dots that need you"),
     { name: "paint.tabs", label: "Tabs to colour", choices: TAB_COLORS },
     choice("paint.title", "A tab's title shows", { name: "The session's name", label: "Its status" }),
+    toolbeltField(settings.consent_terminal),
     ...(settings.consent_terminal ? consentTerminalFields(settings.consent_terminal) : []),
   ],
   notifications: [

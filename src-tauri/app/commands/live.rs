@@ -6,6 +6,7 @@ use dotbar_engine::terminals::{self, Feature};
 use dotbar_engine::views::{self, Board, EvidenceLine};
 use dotbar_engine::{Engine, process, sessions, text};
 use dotbar_insight::launch;
+use dotbar_insight::snapshots::AutosaveStatus;
 use parking_lot::Mutex;
 use serde::Serialize;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
@@ -13,7 +14,7 @@ use tauri::{AppHandle, Manager};
 
 use crate::shell::bar::{self, Bar};
 use crate::shell::windows::{PanelTarget, Wanted};
-use crate::state::{LiveBoard, report};
+use crate::state::{report, shared};
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct FirstBoard {
@@ -26,12 +27,16 @@ pub struct FirstBoard {
 /// A page asks once, when it has loaded or was reloaded after a crash. Events tell it of each change after that.
 pub fn board(app: &AppHandle) -> FirstBoard {
     report(bar::tell_room(app));
-    let board = app.state::<LiveBoard>().latest.lock().clone();
+    let board = shared(app).board.latest.lock().clone();
     FirstBoard {
         board,
         shows_bar: app.state::<Bar>().is_visible(),
         consent_terminal: terminals::names_with(Feature::FrontConsent),
     }
+}
+
+pub fn autosave_status(app: &AppHandle) -> AutosaveStatus {
+    shared(app).autosave_status.lock().clone()
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -87,10 +92,10 @@ fn stretch(change: &Change) -> (i64, &'static str) {
 }
 
 pub fn detail(app: &AppHandle, engine: &Engine, key: String) -> Result<Detail> {
-    let tab = app.state::<LiveBoard>().tab(engine, &key)?;
+    let tab = shared(app).board.tab(engine, &key)?;
     let explanation = views::explain(engine, &tab);
     Ok(Detail {
-        folder: app.state::<LiveBoard>().tile(&key)?.folder,
+        folder: shared(app).board.tile(&key)?.folder,
         terminal: explanation.row.terminal,
         resume_command: launch::resume_line(engine, &sessions::of_tab(engine, &tab)).ok(),
         usage: app.state::<UsageMeter>().read(tab.owner.process.id.pid),

@@ -1,22 +1,18 @@
 //! Everything that a page can ask for. To add a command, write its function, list it here and run `make types`.
 
-mod calls;
-mod card;
+mod answers;
 mod connect;
-mod git;
-mod history;
 mod live;
-mod network;
 mod request;
 mod rows;
+mod search;
 mod settings;
-mod snapshots;
 #[cfg(test)]
 mod typescript;
 
 use std::collections::BTreeMap;
 
-pub use card::Drafts;
+pub use answers::Drafts;
 use dotbar_engine::agents::request::Answer;
 use dotbar_engine::attention::{Action, Continuing};
 use dotbar_engine::install::{Options, Preview};
@@ -24,7 +20,7 @@ use dotbar_insight::feed::{Call, CallDetail};
 use dotbar_insight::git::{Leftovers, Pulls, Replacement, RepoCheckResult, Repository};
 use dotbar_insight::net::{Route, RouterHealth, ServerHealth};
 use dotbar_insight::snapshots::{AutosaveStatus, Plan, Summary};
-pub use git::RowPulls;
+use dotbar_pages::commands::{calls, card, git, history, network, snapshots};
 pub use live::UsageMeter;
 pub use request::answer_page;
 use request::{Command, commands};
@@ -51,10 +47,10 @@ commands! {
         [Inbox] inbox::inbox_state() -> InboxState;
         [Inbox] inbox::inbox_ready() -> ();
         [Bar Inbox] actions::open_panel(page: Option<String>, key: Option<String>) -> ();
-        [Inbox Panel] card::drafts() -> BTreeMap<String, card::Draft>;
-        [Inbox Panel] card::keep_draft(key: String, draft: Option<card::Draft>) -> ();
+        [Inbox Panel] answers::drafts() -> BTreeMap<String, answers::Draft>;
+        [Inbox Panel] answers::keep_draft(key: String, draft: Option<answers::Draft>) -> ();
         [Panel] live::wanted() -> PanelTarget;
-        [Bar] snapshots::autosave_status() -> AutosaveStatus;
+        [Bar] live::autosave_status() -> AutosaveStatus;
         [Bar Connect Inbox Panel] settings::shortcuts() -> BoundShortcuts;
     }
     // These run on a thread that may block. Each gets a fresh engine, and the page gets its error as text.
@@ -64,15 +60,27 @@ commands! {
         [Inbox Panel] rows::close(key: String, has_agreed: bool) -> rows::Closing;
         [Inbox Panel] rows::continue_incident(key: String, how: Continuing) -> ();
         [Inbox Panel] live::detail(key: String) -> live::Detail;
+        [Inbox Panel] answers::answer(key: String, id: String, answer: Answer) -> ();
+        [Inbox Panel] answers::reply(key: String, session_id: String, text: String) -> ();
+        [Panel] search::history(query: String, viewer: String) -> history::Listing;
+        [Panel] settings::edit_network(edit: settings::NetworkEdit) -> ();
+        [Panel] settings::settings() -> settings::Settings;
+        [Bar Panel] settings::save_setting(name: String, value: settings::SettingValue) -> ();
+        [Panel] settings::record_shortcut(is_recording: bool) -> ();
+        [Panel] connect::rewire(agent: Option<String>, connect: bool, shown: Option<Preview>) -> Preview;
+        [Panel] connect::set_answers(on: bool, shown: Option<Preview>) -> Preview;
+        [Connect] connect::preview(options: Options) -> connect::Proposal;
+        [Connect] connect::connect(options: Options, login: bool, shown: Preview) -> connect::Welcome;
+    }
+    // These are slow too, and need nothing of the app. The Toolbelt has its own list of them.
+    shared {
         [Inbox Panel] card::card(key: String) -> card::DrawnCard;
-        [Inbox Panel] card::answer(key: String, id: String, answer: Answer) -> ();
-        [Inbox Panel] card::reply(key: String, session_id: String, text: String) -> ();
         [Inbox Panel] card::mark_seen(key: String, since_ms: i64) -> ();
         [Inbox Panel] card::open_link(url: String) -> ();
         [Inbox Panel] card::ended_sessions() -> Vec<card::EndedSession>;
         [Inbox Panel] card::past_card(id: String) -> card::DrawnCard;
-        [Inbox Panel] calls::calls(key: String, afresh: bool, in_panel: bool) -> Option<Vec<Call>>;
-        [Inbox Panel] calls::call(id: String, in_panel: bool) -> CallDetail;
+        [Inbox Panel] calls::calls(key: String, afresh: bool, viewer: String) -> Option<Vec<Call>>;
+        [Inbox Panel] calls::call(id: String, viewer: String) -> CallDetail;
         [Bar Inbox Panel] git::leftovers(with_pulls: bool) -> Option<BTreeMap<String, Leftovers>>;
         [Inbox Panel] git::finished_and_merged() -> Vec<String>;
         [Inbox Panel] git::repository(key: String) -> Repository;
@@ -80,7 +88,6 @@ commands! {
         [Inbox Panel] git::pulls(key: String) -> Pulls;
         [Inbox Panel] git::repo_checks(key: String) -> Vec<RepoCheckResult>;
         [Inbox Panel] git::diff(key: String, path: String, is_whole: bool) -> String;
-        [Panel] history::history(query: String) -> history::Listing;
         [Inbox Panel] history::resume(id: String, agent: Option<String>, proxy: Option<String>, replacement: Option<Replacement>) -> history::Resumed;
         [Inbox Panel] history::resume_command(id: String) -> String;
         [Bar] snapshots::dismiss_desk() -> ();
@@ -94,13 +101,5 @@ commands! {
         [Panel] network::servers() -> Vec<ServerHealth>;
         [Panel] network::router() -> Option<RouterHealth>;
         [Panel] network::copy_export(name: String) -> ();
-        [Panel] network::edit_network(edit: network::NetworkEdit) -> ();
-        [Panel] settings::settings() -> settings::Settings;
-        [Bar Panel] settings::save_setting(name: String, value: settings::SettingValue) -> ();
-        [Panel] settings::record_shortcut(is_recording: bool) -> ();
-        [Panel] connect::rewire(agent: Option<String>, connect: bool, shown: Option<Preview>) -> Preview;
-        [Panel] connect::set_answers(on: bool, shown: Option<Preview>) -> Preview;
-        [Connect] connect::preview(options: Options) -> connect::Proposal;
-        [Connect] connect::connect(options: Options, login: bool, shown: Preview) -> connect::Welcome;
     }
 }

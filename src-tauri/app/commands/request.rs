@@ -1,13 +1,13 @@
 //! How a page's request reaches its command. Only [`answer_page`] knows that requests come through Tauri.
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::de::DeserializeOwned;
+use dotbar_pages::commands::argument;
 use serde_json::Value;
 use tauri::ipc::{Invoke, InvokeBody, InvokeError, InvokeResponseBody};
 use tauri::{AppHandle, Manager};
 
 use super::{COMMANDS, Window};
-use crate::state::LiveBoard;
+use crate::state::shared;
 
 pub struct Command {
     pub name: &'static str,
@@ -29,7 +29,7 @@ macro_rules! commands {
             windows: &[$(Window::$window),+],
             is_slow: commands!(@is_slow $pace),
             run: |app, _given| {
-                $(let $argument: $type = request::argument(_given, stringify!($argument))?;)*
+                $(let $argument: $type = dotbar_pages::commands::argument(_given, stringify!($argument))?;)*
                 Ok(serde_json::to_string::<$result>(&commands!(@call $pace $module::$name, app, $($argument),*))?)
             },
             #[cfg(test)]
@@ -40,15 +40,14 @@ macro_rules! commands {
         },)*)*];
     };
     (@is_slow quick) => { false };
-    (@is_slow slow) => { true };
+    (@is_slow $other:ident) => { true };
     (@call quick $function:path, $app:ident, $($argument:ident),*) => { $function($app, $($argument),*) };
     (@call slow $function:path, $app:ident, $($argument:ident),*) => { $function($app, &crate::state::engine()?, $($argument),*)? };
+    (@call shared $function:path, $app:ident, $($argument:ident),*) => {
+        $function(crate::state::shared($app), &crate::state::engine()?, $($argument),*)?
+    };
 }
 pub(super) use commands;
-
-pub fn argument<T: DeserializeOwned>(given: &Value, name: &str) -> Result<T> {
-    T::deserialize(&given[name]).with_context(|| format!("the argument {name} is not valid"))
-}
 
 /// Finds a command, and refuses a window that the table does not list for it.
 fn permitted(window: Window, name: &str) -> Result<&'static Command> {
@@ -68,7 +67,7 @@ pub fn answer_page(Invoke { message, resolver, .. }: Invoke<tauri::Wry>) -> bool
     };
     let (app, handle) = (page.app_handle().clone(), page.app_handle().clone());
     let reply = move |outcome: Result<String>| {
-        let worded = |error| InvokeError::from(handle.state::<LiveBoard>().with_names(&format!("{error:#}")));
+        let worded = |error| InvokeError::from(shared(&handle).board.with_names(&format!("{error:#}")));
         outcome.map(InvokeResponseBody::Json).map_err(worded)
     };
     match read() {

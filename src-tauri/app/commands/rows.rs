@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use tauri::{AppHandle, Manager};
 
-use crate::state::LiveBoard;
+use crate::state::shared;
 
 /// The key of the row that was last acted on, in whichever window, and how to take that back.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub struct LastAction(Mutex<(String, Vec<Undo>)>);
 
 /// An action on an incident goes to each of its sessions that has a tab.
 pub fn act(app: &AppHandle, engine: &Engine, key: String, action: Action) -> Result<()> {
-    let board = app.state::<LiveBoard>();
+    let board = &shared(app).board;
     let tabs = match board.incident(&key) {
         Ok(incident) => incident.members.iter().filter_map(|key| board.tab(engine, key).ok()).collect(),
         Err(_) => vec![board.tab(engine, &key)?],
@@ -46,7 +46,7 @@ pub enum Closing {
 }
 
 pub fn close(app: &AppHandle, engine: &Engine, key: String, has_agreed: bool) -> Result<Closing> {
-    let tab = app.state::<LiveBoard>().tab(engine, &key)?;
+    let tab = shared(app).board.tab(engine, &key)?;
     let session = sessions::of_tab(engine, &tab);
     if let Some(why) = attention::reason_to_ask(engine, &session).filter(|_| !has_agreed) {
         return Ok(Closing::Ask(why));
@@ -56,5 +56,5 @@ pub fn close(app: &AppHandle, engine: &Engine, key: String, has_agreed: bool) ->
 }
 
 pub fn continue_incident(app: &AppHandle, engine: &Engine, key: String, how: Continuing) -> Result<()> {
-    Ok(attention::plan_continuing(engine, &app.state::<LiveBoard>().incident(&key)?, how).map(drop)?)
+    Ok(attention::plan_continuing(engine, &shared(app).board.incident(&key)?, how).map(drop)?)
 }

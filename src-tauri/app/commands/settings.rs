@@ -2,16 +2,17 @@
 
 use anyhow::{Result, bail};
 use dotbar_engine::agents::Agent;
-use dotbar_engine::config::{self, Config};
+use dotbar_engine::config::{self, Config, Draft};
 use dotbar_engine::doctor::{self, Check};
 use dotbar_engine::terminals::{self, Feature};
-use dotbar_engine::{Engine, install};
+use dotbar_engine::{Engine, attention, install};
+use dotbar_pages::toolbelt;
 use serde::{Deserialize, Serialize};
 use tauri::{AppHandle, Manager};
 
 use crate::events::BoundShortcuts;
 use crate::shell::{bar, login, shortcuts};
-use crate::state::LiveBoard;
+use crate::state::shared;
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct Settings {
@@ -45,8 +46,13 @@ struct AgentHealth {
 #[ts(type = "string | number | boolean")]
 pub struct SettingValue(serde_json::Value);
 
+/// The engine's type holds free-form JSON, so this wrapper gives the pages its shape.
+#[derive(Deserialize, ts_rs::TS)]
+#[ts(type = "{ [Kind in 'proxy' | 'server' | 'router']?: object | null }")]
+pub struct NetworkEdit(config::NetworkEdit);
+
 pub fn settings(app: &AppHandle, engine: &Engine) -> Result<Settings> {
-    let (mut checks, board) = (doctor::examine(engine), app.state::<LiveBoard>());
+    let (mut checks, board) = (doctor::examine(engine), &shared(app).board);
     for Check { subject, finding, .. } in &mut checks {
         (*subject, *finding) = (board.with_names(subject), board.with_names(finding));
     }
@@ -87,11 +93,21 @@ pub fn save_setting(app: &AppHandle, engine: &Engine, name: String, SettingValue
     match name.rsplit_once('.') {
         Some(("app", "shows_bar")) => bar::set_visible(app, value == true),
         Some(("app", "starts_at_login")) => login::set(app, value == true),
+        Some(("toolbelt", "enabled")) if value == true => toolbelt::turn_on(engine).map(drop),
+        Some(("toolbelt", "enabled")) => toolbelt::turn_off(engine),
         Some((table, key)) if is_for_the_page(table, key) => {
-            Ok(config::save_setting(&engine.paths.config_file(), table, key, &value)?)
+            config::save_setting(&engine.paths.config_file(), table, key, &value)?;
+            if name == "front.ask_iterm" && value == "yes" {
+                attention::ask_for_consent(engine)?;
+            }
+            Ok(())
         }
         _ => bail!("{name} is set in the config file"),
     }
+}
+
+pub fn edit_network(_: &AppHandle, engine: &Engine, NetworkEdit(edit): NetworkEdit) -> Result<()> {
+    Ok(Draft::edit(&engine.paths.config_file(), |draft| edit.apply(draft))?)
 }
 
 pub fn record_shortcut(app: &AppHandle, engine: &Engine, is_recording: bool) -> Result<()> {

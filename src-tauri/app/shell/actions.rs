@@ -1,12 +1,13 @@
 //! What a page, the tray, a shortcut or a notification can start. Each returns at once, and shows a failure on the bar.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use dotbar_engine::terminals::Jump;
-use dotbar_engine::{attention, child, tabs};
-use tauri::{AppHandle, Manager};
+use dotbar_engine::{attention, tabs};
+use dotbar_pages::commands::card;
+use tauri::AppHandle;
 
 use super::{bar, inbox, windows};
-use crate::state::{LiveBoard, engine};
+use crate::state::{engine, shared};
 
 fn attempt(app: &AppHandle, doing: &'static str, work: impl FnOnce(&AppHandle) -> Result<()> + Send + 'static) {
     let app = app.clone();
@@ -25,13 +26,13 @@ fn tell_if_partial(app: &AppHandle, jump: Jump) {
 
 /// An incident has no tab, so its card opens.
 pub fn jump(app: &AppHandle, key: String) {
-    if app.state::<LiveBoard>().incident(&key).is_ok() {
+    if shared(app).board.incident(&key).is_ok() {
         return inbox::open_inbox(app, Some(key));
     }
     attempt(app, "jump", move |app| {
         inbox::hide(app)?;
         let engine = &engine()?;
-        if app.state::<LiveBoard>().tile(&key)?.tty.is_none() {
+        if shared(app).board.tile(&key)?.tty.is_none() {
             tabs::acknowledge_tabless(engine, &key)?;
             bail!("this session runs in the background, or its tab cannot be told from another in its folder");
         }
@@ -68,12 +69,8 @@ pub fn open_panel(app: &AppHandle, page: Option<String>, key: Option<String>) {
     });
 }
 
-/// The page names a session, never a URL.
 pub fn open_ticket(app: &AppHandle, key: String) {
-    attempt(app, "open the ticket", move |app| {
-        let url = app.state::<LiveBoard>().tile(&key)?.ticket_url.context("tickets.url is not set")?;
-        Ok(child::open_url(&url)?)
-    });
+    attempt(app, "open the ticket", move |app| card::open_ticket(shared(app), &engine()?, key));
 }
 
 pub fn open_connect(app: &AppHandle) {

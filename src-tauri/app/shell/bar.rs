@@ -13,7 +13,7 @@ use super::placement::{Content, Placement, Point, place};
 use super::windows::{Window, work_areas};
 use crate::events::PageEvent;
 use crate::platform;
-use crate::state::{LiveBoard, report};
+use crate::state::{report, shared};
 
 /// Tauri has no event for a display that comes or goes.
 const DISPLAY_CHECK: Duration = Duration::from_secs(6);
@@ -48,6 +48,11 @@ impl Bar {
 
     pub fn is_visible(&self) -> bool {
         !self.state.lock().remembered.hidden
+    }
+
+    /// The page measures itself once it has loaded and had its board.
+    pub fn has_drawn(&self) -> bool {
+        self.state.lock().content.is_some()
     }
 
     fn remember(&self) -> Result<()> {
@@ -175,5 +180,5 @@ pub fn tell(app: &AppHandle, message: &str) {
     if !app.state::<Bar>().is_visible() {
         report(set_visible(app, true));
     }
-    report(PageEvent::Notice(app.state::<LiveBoard>().with_names(message)).send(app));
+    report(PageEvent::Notice(shared(app).board.with_names(message)).send(app));
 }

@@ -13,7 +13,7 @@ use super::placement::{Point, centered};
 use super::windows::{Builder, Window, work_areas};
 use crate::events::{InboxState, PageEvent};
 use crate::platform;
-use crate::state::{FollowedTranscripts, report};
+use crate::state::{report, shared};
 
 const TITLE: &str = "Dotbar Inbox";
 const WIDTH: f64 = 960.0;
@@ -113,7 +113,7 @@ async fn hide_if_left(window: WebviewWindow) {
 
 pub fn hide(app: &AppHandle) -> Result<()> {
     window(app)?.hide()?;
-    app.state::<FollowedTranscripts>().inbox.try_lock().map(|mut reader| reader.take());
+    shared(app).viewers.forget(&Window::Inbox.to_string());
     tell(app, InboxState::default())
 }
 

@@ -12,11 +12,10 @@ use dotbar_engine::views::Tile;
 use dotbar_engine::{Engine, clock, tabs};
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
-use tauri_plugin_notification::NotificationExt;
 
 use super::inbox;
 use crate::platform;
-use crate::state::{LiveBoard, report};
+use crate::state::{report, shared};
 
 type News = (Arc<Engine>, Vec<Tile>);
 
@@ -26,19 +25,16 @@ pub struct Notifications {
     shown: Mutex<BTreeMap<i32, Vec<String>>>,
 }
 
-pub fn start(app: &AppHandle) -> Result<()> {
+pub fn start(app: &AppHandle) {
     let (news, boards) = mpsc::channel();
     app.manage(Notifications { news, shown: Mutex::default() });
-    let handle = app.clone();
-    app.notification().on_action(move |action| {
-        let Some(clicked) = action.notification().filter(|_| action.action_id() == "tap") else { return };
-        let keys = handle.state::<Notifications>().shown.lock().remove(&clicked.id());
+    report(platform::notifications::start(app, |app, id| {
+        let keys = app.state::<Notifications>().shown.lock().remove(&id);
         let only = keys.filter(|keys| keys.len() == 1).and_then(|mut keys| keys.pop());
-        inbox::open_inbox(&handle, only.map(|key| handle.state::<LiveBoard>().row_key(key)));
-    })?;
+        inbox::open_inbox(app, only.map(|key| shared(app).board.row_key(key)));
+    }));
     let app = app.clone();
     std::thread::spawn(move || follow(&app, &boards));
-    Ok(())
 }
 
 /// Feeds each board to the notifier, and wakes between boards when a notification falls due.
@@ -73,12 +69,10 @@ fn show(app: &AppHandle, engine: &Engine, notifier: &mut Notifier, id: i32) -> R
     let Some(notice) = Notice::of(&tiles) else { return Ok(()) };
     let keys = tiles.into_iter().map(|tile| tile.cause.unwrap_or(tile.key)).collect();
     app.state::<Notifications>().shown.lock().insert(id, keys);
-    let builder =
-        app.notification().builder().id(id).title(notice.title).body(platform::notification_body(&notice.body));
-    Ok(if engine.config.notifications.sound { builder.sound(platform::SOUND) } else { builder }.show()?)
+    platform::notifications::show(app, id, &notice, engine.config.notifications.sound)
 }
 
-/// Takes back each notification whose sessions no longer wait. macOS leaves it in place whatever we ask.
+/// Takes back each notification whose sessions no longer wait.
 fn withdraw_answered(app: &AppHandle, tiles: &[Tile]) -> Result<()> {
     let waits = |key: &String| {
         tiles.iter().any(|tile| (tile.key == *key || tile.cause.as_ref() == Some(key)) && tile.group <= Group::Finished)
@@ -87,7 +81,7 @@ fn withdraw_answered(app: &AppHandle, tiles: &[Tile]) -> Result<()> {
     let answered: Vec<_> =
         state.shown.lock().extract_if(.., |_, keys| !keys.iter().any(waits)).map(|(id, _)| id).collect();
     if !answered.is_empty() {
-        app.notification().remove_active(answered)?;
+        platform::notifications::withdraw(app, answered)?;
     }
     Ok(())
 }

@@ -14,9 +14,9 @@ use tauri::{AppHandle, Manager, Wry};
 
 use super::{actions, bar, inbox, login, tray_icon};
 use crate::platform;
-use crate::state::{LiveBoard, report};
+use crate::state::{report, shared};
 
-const ID: &str = "dotbar";
+pub const ID: &str = "dotbar";
 /// More sessions than this go into a submenu.
 const LISTED: usize = 20;
 /// A menu is as wide as its longest line. A long name and project still leave room for the reason.
@@ -137,7 +137,7 @@ pub fn refresh(app: &AppHandle) {
 fn redraw(app: &AppHandle) -> Result<()> {
     let state = app.state::<Tray>();
     state.is_queued.store(false, Ordering::Release);
-    let board = app.state::<LiveBoard>().latest.lock().clone();
+    let board = shared(app).board.latest.lock().clone();
     let contents = Contents::of(app, &board.unwrap_or_default());
     let before = state.shown.lock().replace(contents.clone());
     if before.as_ref() == Some(&contents) {

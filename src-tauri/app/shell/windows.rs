@@ -9,7 +9,8 @@ use tauri::{AppHandle, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder,
 use super::placement::{Area, Point};
 use super::shortcuts;
 use crate::events::PageEvent;
-use crate::state::{FollowedTranscripts, LiveBoard, engine, report};
+use crate::platform;
+use crate::state::{engine, report, shared};
 
 /// The panel opens at this page, and selects this key on it.
 pub type PanelTarget = (Option<String>, Option<String>);
@@ -56,7 +57,16 @@ fn raise(app: &AppHandle, window: Window, make: impl FnOnce(Builder) -> tauri::R
     // Two quick requests must not both make the window.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
-    let window = window.find(app).map_or_else(|| make(window.builder(app).center()), Ok)?;
+    let make = || {
+        let (made, app) = (make(window.builder(app).center())?, app.clone());
+        made.on_window_event(move |event| {
+            if matches!(event, WindowEvent::Destroyed) {
+                report(app.run_on_main_thread(platform::step_back));
+            }
+        });
+        tauri::Result::Ok(made)
+    };
+    let window = window.find(app).map_or_else(make, Ok)?;
     window.unminimize()?;
     window.show()?;
     Ok(window.set_focus()?)
@@ -70,14 +80,14 @@ pub fn open_connect(app: &AppHandle) -> Result<()> {
 
 pub fn open_panel(app: &AppHandle, target: PanelTarget) -> Result<()> {
     *app.state::<Wanted>().0.lock() = target;
-    let interest = app.state::<LiveBoard>().interest.clone();
+    let interest = shared(app).board.interest.clone();
     raise(app, Window::Panel, |window| {
         let window = window.title("Dotbar Panel").inner_size(940.0, 700.0).min_inner_size(680.0, 420.0).build()?;
         interest.follows_front.store(true, Ordering::Relaxed);
         let app = app.clone();
         window.on_window_event(move |event| {
             if matches!(event, WindowEvent::Destroyed) {
-                app.state::<FollowedTranscripts>().panel.try_lock().map(|mut reader| reader.take());
+                shared(&app).viewers.forget(&Window::Panel.to_string());
                 interest.follows_front.store(false, Ordering::Relaxed);
                 let app = app.clone();
                 let stop_recording =

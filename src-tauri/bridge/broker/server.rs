@@ -5,6 +5,7 @@ use std::net::Ipv4Addr;
 use std::time::Duration;
 
 use dotbar_engine::files::Lock;
+use dotbar_engine::socket::LASTING_PORTS;
 use dotbar_engine::{Doing, Result};
 use tokio::net::{TcpListener, UnixListener};
 use tokio::time::{MissedTickBehavior, interval, sleep};
@@ -16,8 +17,6 @@ use crate::paths::BrokerPaths;
 use crate::secrets;
 
 pub const TICK: Duration = Duration::from_secs(1);
-/// These lie below the ports that Linux and macOS lend to outgoing connections, so ours stays free between brokers.
-const PORTS: std::ops::Range<u16> = 20_000..32_000;
 
 /// Serves until `goes_on` says no, or until the lock's file has gone.
 pub fn serve(
@@ -81,7 +80,7 @@ async fn bind_port(paths: &BrokerPaths) -> Option<(TcpListener, u16)> {
         return bind(recorded).await;
     }
     for _ in 0..16 {
-        let port = PORTS.start + u16::from_ne_bytes(secrets::random().ok()?) % (PORTS.end - PORTS.start);
+        let port = LASTING_PORTS.start + u16::from_ne_bytes(secrets::random().ok()?) % LASTING_PORTS.len() as u16;
         if let Some(bound) = bind(port).await {
             return paths.record_port(port).ok().map(|()| bound);
         }

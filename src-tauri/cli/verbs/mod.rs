@@ -65,7 +65,7 @@ verbs! {
     "Look around": [Usage => usage, Feed => feed, Git => git, Net => net],
     "Say why a tab stops": [Set => set, Clear => clear, SetVariant => set_variant, Ticket => ticket, AutoBind => auto_bind],
     "Containers and SSH": [Wrap => wrap, Setup => setup, Broker => broker],
-    "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Completions => completions, Watch => watch, Hook => hook],
+    "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Toolbelt => toolbelt, Completions => completions, Watch => watch, Hook => hook],
     "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],
     "": [Tint => tint, KeepTitle => keep_title, Launch => launch, Listen => listen, Manual => manual],
 }

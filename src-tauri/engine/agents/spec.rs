@@ -47,8 +47,8 @@ pub struct Spec {
     pub reloads_hooks: bool,
     /// It stops running a hook that has moved in its list, until the user trusts that hook again.
     pub trusts_hooks_by_position: bool,
-    /// A terminal may have installed a hook of its own in this agent, which paints the terminal's status dot.
-    pub may_have_terminals_hook: bool,
+    /// A terminal may have installed a hook of its own in this file of its folder, to paint the terminal's status dot.
+    pub terminals_hook_file: Option<&'static str>,
 
     /// A file appears in one of these folders, under its settings folder, when it starts.
     pub launch_folders: &'static [&'static str],
@@ -106,7 +106,7 @@ impl Spec {
             hooks_file: None,
             reloads_hooks: false,
             trusts_hooks_by_position: false,
-            may_have_terminals_hook: false,
+            terminals_hook_file: None,
             launch_folders: &[],
             launch_mark: None,
             tool_marker: None,

@@ -7,8 +7,8 @@ use crate::Engine;
 use crate::config::Consent;
 use crate::owners::Tab;
 use crate::process::Tty;
-use crate::terminals::{Feature, Front, Identity, macos, names_with};
-use crate::{ErrorKind, files};
+use crate::terminals::{self, Feature, Front, Identity, macos, names_with};
+use crate::{ErrorKind, Result, files};
 
 fn refusal_path(engine: &Engine) -> PathBuf {
     engine.store.lock_path("consent-refused")
@@ -40,6 +40,16 @@ pub fn in_front(engine: &Engine, tabs: &[Tab]) -> Vec<Tty> {
         }
     }
     in_front
+}
+
+/// Lets macOS put its question to the user, who has just agreed to ours.
+pub fn ask_for_consent(engine: &Engine) -> Result<()> {
+    match macos::can_script().then(terminals::ask_for_consent) {
+        Some(Err(refusal)) if refusal.kind == ErrorKind::NeedsConsent => {
+            files::replace_quickly(&refusal_path(engine), b"").and(Err(refusal))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// What is off because the terminal may not be asked, with its remedy.

@@ -14,7 +14,7 @@ pub use attach::{attach, openers};
 pub use close::{close, reason_to_ask};
 pub use continuing::{Continuing, plan_continuing};
 pub(crate) use continuing::{continue_now, is_due};
-pub use front::{front_obstacle, in_front};
+pub use front::{ask_for_consent, front_obstacle, in_front};
 pub use notifier::{Notice, Notifier};
 pub use queue::next;
 pub(crate) use visit::visit;

@@ -92,6 +92,7 @@ table!(Config {
     repo_checks: Vec<RepoCheck>,
     network: Network,
     snapshots: Snapshots,
+    toolbelt: Toolbelt,
 });
 
 table!(Labels {
@@ -141,6 +142,8 @@ table!(Tickets {
     command_folder: String,
     timeout_seconds: Seconds = Seconds(15.0),
 });
+
+table!(Toolbelt { enabled: bool = false });
 
 table!(Bar { pulse: bool = true });
 

@@ -1,6 +1,7 @@
 //! Checks each link from an agent's settings to its tab, and gives the remedy for each that is broken.
 
 mod answers;
+pub mod app;
 mod terminal;
 
 use std::cmp::Ordering;
@@ -111,7 +112,7 @@ fn own_files(engine: &Engine, report: &mut Checks) {
     }
 }
 
-fn is_supervised(engine: &Engine) -> bool {
+pub fn is_supervised(engine: &Engine) -> bool {
     matches!(Lock::take(&engine.store.lock_path(supervisor::LOCK_NAME), Duration::ZERO), Ok(None))
 }
 

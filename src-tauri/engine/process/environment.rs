@@ -17,6 +17,10 @@ impl Environment {
         std::str::from_utf8(&self.block[value.clone()]).ok().filter(|value| !value.is_empty())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.names_and_values.is_empty()
+    }
+
     /// This includes the empty ones.
     pub fn pairs(&self) -> impl Iterator<Item = (String, String)> {
         let text = |range: &Range<usize>| String::from_utf8_lossy(&self.block[range.clone()]).into_owned();

@@ -6,6 +6,7 @@ mod environment;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod kernel;
+pub mod login_shell;
 mod scripted;
 mod tty;
 
@@ -170,7 +171,7 @@ fn below_leader(session: Pid) -> Option<Vec<Process>> {
 }
 
 /// The processes that have started since then, found without reading the older ones.
-pub(crate) fn started_since(ms: i64) -> Vec<Process> {
+pub fn started_since(ms: i64) -> Vec<Process> {
     // Once pids have wrapped, a few old processes lie among the new.
     const OLD_ONES_PASSED: usize = 16;
     let mut old_ones = 0;

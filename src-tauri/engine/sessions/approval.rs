@@ -42,6 +42,8 @@ pub(super) fn notice_approval(owner: &Running, daemon: Option<ProcessId>, facts:
     let is_tool = |child: &&Process| {
         let variables = Kernel.environment(child.id.pid).unwrap_or_default();
         match marker {
+            // macOS hides the variables of its own programs, which the shells are, but not their arguments.
+            _ if variables.is_empty() => facts.asks_about(&thread, &Kernel.arguments(child.id.pid)),
             ToolMarker::Set(name) => variables.get(name).is_some(),
             ToolMarker::HoldsThread(name) => variables.get(name) == Some(thread_id),
         }

@@ -49,6 +49,22 @@ impl Fingerprint {
                 || command_line.iter().any(|word| is_whole(word) || is_evaluated(word)))
     }
 
+    /// Whether the command stands somewhere in this command line, as whole words.
+    pub(super) fn is_within(&self, command_line: &[String]) -> bool {
+        let line = command_line.join(" ");
+        let words: Vec<_> =
+            line.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let offsets: Vec<_> =
+            words.iter().scan(0, |end, word| Some(std::mem::replace(end, *end + word.len()))).collect();
+        let all = words.concat();
+        let is_at = |&start: &usize| {
+            let end = start + self.length;
+            (end == all.len() || offsets.binary_search(&end).is_ok())
+                && text::hash(all[start..end].bytes()) == self.hash
+        };
+        self.length > 0 && offsets.iter().any(is_at)
+    }
+
     /// How strongly this command accounts for the caller; `None` if it does not.
     pub(super) fn claim_on(&self, caller: &Caller) -> Option<usize> {
         if caller.command_lines.iter().any(|line| self.is_run_by(line)) {

@@ -83,6 +83,15 @@ impl Facts {
         Some(answered.fold(oldest.at.ms, i64::max) + QUICKEST_ANSWER_MS)
     }
 
+    /// Whether this command line holds a command that an open dialog of the thread may be about.
+    pub fn asks_about(&self, id: &str, command_line: &[String]) -> bool {
+        let Some(thread) = self.thread(id) else { return false };
+        let open = || thread.dialogs.iter().filter(|dialog| self.over_ms(id, thread, dialog).is_none());
+        thread.commands().any(|(_, call, command)| {
+            open().any(|dialog| dialog.value.call.is_none_or(|its| its == call)) && command.is_within(command_line)
+        })
+    }
+
     /// Takes a tool's new process as the approval of the dialog that it belongs to, if there is one.
     pub fn notice_process(&mut self, id: &str, command_line: Vec<String>, started_ms: i64) {
         if let Some(at) = self.dialog_answered_by(id, command_line, started_ms).map(|dialog| dialog.at) {

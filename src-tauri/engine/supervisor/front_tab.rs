@@ -6,6 +6,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::Wake;
@@ -18,12 +19,15 @@ const SETTLING: Duration = Duration::from_millis(500);
 /// Where nothing tells of keys and clicks, the terminals are asked no more often than this.
 const BLIND_PAUSE: Duration = Duration::from_secs(5);
 
-pub enum UserActivity {
-    /// The host shows no dots, so nobody would see a ring.
-    NotLooking,
-    /// The last key or click was this long ago.
-    IdleFor(Duration),
-    Unknown,
+/// A served page that has not asked for this long is closed or hidden.
+const PAGE_PAUSE: Duration = Duration::from_secs(4);
+
+#[derive(Default)]
+pub struct UserActivity {
+    /// Where no dots show, nobody would see a ring.
+    pub sees_dots: bool,
+    /// The last key or click was this long ago, if the system tells.
+    pub idle_for: Option<Duration>,
 }
 
 /// What a host can turn on while the loop runs.
@@ -33,6 +37,27 @@ pub struct Interest {
     pub follows_front: AtomicBool,
     /// With this the board says so too, but nobody is asked while the user is away.
     pub user_activity: OnceLock<Box<dyn Fn() -> UserActivity + Send + Sync>>,
+    page_asked_at: Mutex<Option<Instant>>,
+    pub(super) urged: Notify,
+}
+
+impl Interest {
+    /// The supervisor looks at what is in front now, and not at its next tick.
+    pub fn urge(&self) {
+        self.urged.notify_one();
+    }
+
+    /// This does for a while what `follows_front` does, for a page that cannot say when it closes.
+    pub fn note_page(&self) {
+        if self.page_asked_at.lock().replace(Instant::now()).is_none_or(|before| before.elapsed() > PAGE_PAUSE) {
+            self.urge();
+        }
+    }
+
+    fn is_following(&self) -> bool {
+        self.follows_front.load(Ordering::Relaxed)
+            || self.page_asked_at.lock().is_some_and(|at| at.elapsed() <= PAGE_PAUSE)
+    }
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -48,17 +73,27 @@ pub struct FrontTabPoller {
     front: Arc<Mutex<FrontTab>>,
     /// When the terminals were last asked about every tab, and how many that were.
     asked_all: Option<(Instant, usize)>,
+    /// When they were last asked about any, and which were unseen then.
+    asked_unseen: Option<(Instant, Vec<Tty>)>,
     is_user_about: bool,
     asking: Option<JoinHandle<()>>,
 }
 
 impl FrontTabPoller {
     pub(super) fn new(interest: Arc<Interest>, wakes: UnboundedSender<Wake>) -> Self {
-        Self { interest, wakes, front: Arc::default(), asked_all: None, is_user_about: false, asking: None }
+        Self {
+            interest,
+            wakes,
+            front: Arc::default(),
+            asked_all: None,
+            asked_unseen: None,
+            is_user_about: false,
+            asking: None,
+        }
     }
 
     pub fn follows_front(&self) -> bool {
-        self.is_user_about || self.interest.follows_front.load(Ordering::Relaxed)
+        self.is_user_about || self.interest.is_following()
     }
 
     pub fn front(&self) -> FrontTab {
@@ -69,11 +104,10 @@ impl FrontTabPoller {
     pub fn poll<'a>(&mut self, engine: &Arc<Engine>, tabs: impl ExactSizeIterator<Item = (&'a Tab, bool)>) {
         let count = tabs.len();
         let since_asked = self.asked_all.filter(|(_, then)| *then == count).map(|(at, _)| at.elapsed());
-        self.is_user_about = match self.interest.user_activity.get().map(|activity| activity()) {
-            None | Some(UserActivity::NotLooking) => false,
-            Some(UserActivity::IdleFor(idle)) => since_asked.is_none_or(|since| idle < since + SETTLING),
-            Some(UserActivity::Unknown) => since_asked.is_none_or(|since| since > BLIND_PAUSE),
-        };
+        let user = self.interest.user_activity.get().map(|activity| activity()).unwrap_or_default();
+        let has_acted = |since: Duration| user.idle_for.map(|idle| idle < since + SETTLING);
+        self.is_user_about =
+            user.sees_dots && since_asked.is_none_or(|since| has_acted(since).unwrap_or(since > BLIND_PAUSE));
         let follows = self.follows_front();
         let wanted = tabs.filter(|(_, is_unseen)| follows || *is_unseen);
         let (tabs, unseen): (Vec<_>, Vec<_>) = wanted.map(|(tab, is_unseen)| (tab.clone(), is_unseen)).unzip();
@@ -81,6 +115,13 @@ impl FrontTabPoller {
             return;
         }
         self.asked_all = follows.then(|| (Instant::now(), count)).or(self.asked_all);
+        let ttys = Vec::from_iter(tabs.iter().zip(&unseen).filter(|(_, is)| **is).map(|(tab, _)| tab.tty.clone()));
+        // A user who has touched nothing is in the same tab.
+        let is_known = |(at, then): &(Instant, Vec<Tty>)| *then == ttys && has_acted(at.elapsed()) == Some(false);
+        if !follows && self.asked_unseen.as_ref().is_some_and(is_known) {
+            return;
+        }
+        self.asked_unseen = Some((Instant::now(), ttys));
         if tabs.is_empty() {
             return;
         }

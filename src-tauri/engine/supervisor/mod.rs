@@ -58,12 +58,14 @@ enum Wake {
     Owners,
     /// The user has gone to another tab.
     Front,
+    /// The host wants to know which tab is in front.
+    Urged,
 }
 
 /// Runs until it is dropped, calling `publish` at the start and whenever a dot, a row or a setting has changed.
 pub async fn supervise(kind: SupervisorKind, interest: Arc<Interest>, mut publish: impl FnMut(Update)) -> Result<()> {
     let (sender, mut woken) = mpsc::unbounded_channel();
-    let mut supervisor = Supervisor::new(kind, FrontTabPoller::new(interest, sender.clone()))?;
+    let mut supervisor = Supervisor::new(kind, FrontTabPoller::new(interest.clone(), sender.clone()))?;
     let mut watches = Watches::new(sender.clone());
     let mut exits = Exits::new(sender);
     let mut published: Option<(Board, Arc<Engine>)> = None;
@@ -102,7 +104,11 @@ pub async fn supervise(kind: SupervisorKind, interest: Arc<Interest>, mut publis
         let first = if watches.follow(supervisor.folders()) {
             Some(Wake::Owners)
         } else {
-            let wake = tokio::time::timeout(supervisor.rest(), woken.recv()).await.ok().flatten();
+            let wake = tokio::select! {
+                wake = woken.recv() => wake,
+                () = interest.urged.notified() => Some(Wake::Urged),
+                () = tokio::time::sleep(supervisor.rest()) => None,
+            };
             wake.or(watches.is_blind.then_some(Wake::Owners))
         };
         wakes = first.into_iter().chain(std::iter::from_fn(|| woken.try_recv().ok())).collect();

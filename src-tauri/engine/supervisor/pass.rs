@@ -29,6 +29,9 @@ impl Supervisor {
     /// Returns nothing if nothing can have changed.
     pub fn pass(&mut self, wakes: &BTreeSet<Wake>) -> Option<Update> {
         let mut stale = self.stale_by(wakes);
+        if wakes.contains(&Wake::Urged) {
+            self.schedule.tick = Instant::now();
+        }
         self.tick_if_due(wakes.iter().any(|wake| *wake != Wake::Front), &mut stale);
         self.rewrite_titles();
         if self.inbox.is_some() {

@@ -44,8 +44,10 @@ pub(super) fn look(engine: &Engine, tab: &Tab, shown: &Shown, revision: u64, was
         Group::Snoozed | Group::Parked | Group::Idle | Group::NotConnected => ("idle", ""),
     };
     // The terminal's own hook writes the same dot, in colours that mean other things.
-    let is_taken = tab.owner.agent.spec().may_have_terminals_hook
-        && Identity::of(&tab.owner.environment).terminal().has_own_status_hook(&engine.paths.home);
+    let home = &engine.paths.home;
+    let is_taken = tab.owner.agent.spec().terminals_hook_file.is_some_and(|name| {
+        Identity::of(&tab.owner.environment).terminal().has_own_status_hook(home, &tab.owner.folder(home).join(name))
+    });
     let indicator = (!is_taken).then(|| Some(Indicator { color, word, detail: detail.to_owned() }));
     let color = Some(color).filter(|_| engine.config.paint.tabs == ColoredTabs::All || shown.group <= Group::Finished);
     let look = Look { color: Some(color), indicator, ..title_look(&engine.config, &title, shown.is_urgent()) };

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::build::{Builder, MadePane, NewTab};
 use super::launch_script::LaunchScript;
 use super::scripts::Script;
-use super::{Identity, Jump, Kind, Launch, Needs, Opener, Spawner, Spot, Terminal, macos};
+use super::{Identity, Jump, Kind, Launch, Needs, Opener, Spawner, Spot, Terminal, macos, window_title};
 use crate::process::Tty;
 use crate::{Result, child, refusal};
 
@@ -78,7 +78,7 @@ impl Opener for Apple {
 impl Builder for Apple {
     /// No script can make Terminal.app open a tab. It runs a `.command` file in a new window, and that needs no consent.
     fn tab(&self, tab: &NewTab, spawner: &Spawner) -> Result<MadePane> {
-        let launcher = LaunchScript::of(tab.start, tab.title)?;
+        let launcher = LaunchScript::titled(tab.start, tab.title, window_title)?;
         let mut open = Command::new(child::find_system("open")?);
         child::run(spawner.clean(&mut open).args(["-b", BUNDLE_ID, &launcher.path()]), Duration::from_secs(20))?;
         launcher.leave();

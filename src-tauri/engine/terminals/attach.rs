@@ -44,6 +44,6 @@ pub(super) fn pane_with(client: impl IntoIterator<Item = String>) -> NewPane {
 pub fn open_in_desktops_terminal(start: &NewPane, spawner: &Spawner) -> Result<()> {
     let found = DESKTOPS_TERMINALS.iter().find_map(|(name, words)| Some((child::find(name).ok()?, *words)));
     let (program, words) = found.ok_or_else(|| refusal!("found no terminal to attach in"))?;
-    let launcher = LaunchScript::of(start, "")?;
+    let launcher = LaunchScript::of(start)?;
     spawner.detached(&program, &[words, &["/bin/sh", &launcher.path()]].concat()).map(|_| launcher.leave())
 }

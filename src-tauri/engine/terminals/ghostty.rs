@@ -109,7 +109,7 @@ impl Opener for Ghostty {
 
 impl Builder for Ghostty {
     fn tab(&self, tab: &NewTab, spawner: &Spawner) -> Result<MadePane> {
-        let launcher = LaunchScript::of(tab.start, tab.title)?;
+        let launcher = LaunchScript::titled(tab.start, tab.title, window_title)?;
         if !macos::can_script() {
             spawner.detached(&child::find("ghostty")?, &["-e", "/bin/sh", &launcher.path()])?;
             launcher.leave();

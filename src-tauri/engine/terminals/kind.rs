@@ -1,7 +1,7 @@
 //! The record by which a terminal describes itself to the rest of Dotbar.
 
 use super::scripts::Script;
-use super::{Identity, KINDS, Opener, Terminal, macos, spawn};
+use super::{Identity, KINDS, Opener, Terminal, Toolbelt, macos, spawn};
 use crate::{Result, child};
 
 pub struct Kind {
@@ -23,6 +23,9 @@ pub struct Kind {
     pub launch: Option<Launch>,
     /// Every AppleScript that the terminal is sent, for `status selftest` to compile.
     pub scripts: &'static [Script],
+    /// A script that changes nothing, but makes macOS ask for the consent of [`Feature::FrontConsent`].
+    pub greeting: Option<&'static str>,
+    pub toolbelt: Option<Toolbelt>,
 }
 
 impl Kind {
@@ -39,6 +42,8 @@ impl Kind {
             features: &[],
             launch: None,
             scripts: &[],
+            greeting: None,
+            toolbelt: None,
         }
     }
 
@@ -113,6 +118,12 @@ pub fn ranked() -> impl Iterator<Item = &'static Kind> {
     let mut kinds = KINDS.to_vec();
     kinds.sort_by_key(|kind| kind.launch.map_or(u8::MAX, |launch| launch.rank));
     kinds.into_iter()
+}
+
+/// Makes macOS ask now, and not at a moment that the user did not choose. It starts no terminal.
+pub fn ask_for_consent() -> Result<()> {
+    let mut greetings = KINDS.iter().filter_map(|kind| Some((kind.display_name, kind.greeting?)));
+    greetings.try_for_each(|(app, greeting)| macos::script(app, greeting, "").map(drop))
 }
 
 /// Lists the terminals that have a feature, as in `A, B or C`.

@@ -9,20 +9,24 @@ use std::path::Path;
 use tempfile::TempPath;
 
 use super::layout::NewPane;
-use super::window_title;
 use crate::{Doing, Result, refusal};
 
 /// The file is deleted when this is dropped, unless it has been left to a terminal.
 pub struct LaunchScript(TempPath);
 
 impl LaunchScript {
-    pub fn of(start: &NewPane, title: &str) -> Result<Self> {
+    pub fn of(start: &NewPane) -> Result<Self> {
+        Self::titled(start, "", str::to_owned)
+    }
+
+    /// `code` gives the escape code that shows the title.
+    pub fn titled(start: &NewPane, title: &str, code: fn(&str) -> String) -> Result<Self> {
         let has_nul = |_| refusal!("a folder or command holds a NUL"; "remove it");
         let quoted = |words: &[&str]| shlex::try_join(words.iter().copied()).map_err(has_nul);
         let mut script =
             format!("#!/bin/sh\n/bin/rm -f -- \"$0\"\ncd -- {} || cd\n", quoted(&[&start.folder.to_string_lossy()])?);
         if !title.is_empty() {
-            script += &format!("printf %s {}\n", quoted(&[&window_title(title)])?);
+            script += &format!("printf %s {}\n", quoted(&[&code(title)])?);
         }
         let command = match start.command.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [] => r#""${SHELL:-/bin/sh}" -l"#.to_owned(),
@@ -46,6 +50,12 @@ impl LaunchScript {
 
     pub fn command(&self) -> String {
         format!("/bin/sh {}", self.path())
+    }
+
+    /// A terminal that restores its windows runs their commands again. This one then starts a shell, since the script
+    /// has gone, and anyone may have made a file of its name.
+    pub fn lasting_command(&self) -> String {
+        format!("/bin/sh -c 'test -O $0 -a ! -h $0 && exec /bin/sh $0; exec ${{SHELL:-/bin/sh}} -l' {}", self.path())
     }
 
     pub fn leave(mut self) {

@@ -9,6 +9,7 @@ mod identity;
 mod kind;
 mod launch_script;
 pub mod layout;
+mod link;
 pub mod macos;
 mod opener;
 mod plain;
@@ -24,8 +25,9 @@ use std::path::Path;
 pub use attach::{AttachedClient, Attachment, open_in_desktops_terminal};
 pub use choice::{LaunchTerminal, Openers, launch_choices};
 pub use identity::Identity;
-pub use kind::{Feature, names_with};
+pub use kind::{Feature, ask_for_consent, names_with};
 use kind::{Kind, Launch, Needs};
+pub use link::{Link, Toolbelt, toolbelt};
 pub use opener::{OpenIn, Opener, Restored, Scope};
 pub use second_pty::{explain_miss, outermost};
 use serde::{Deserialize, Serialize};
@@ -159,8 +161,8 @@ pub trait Terminal: Send {
         Ok(())
     }
 
-    /// Whether the terminal has a hook of its own installed in agents, which writes the same [`Indicator`].
-    fn has_own_status_hook(&self, _home: &Path) -> bool {
+    /// Whether an agent's `settings` hold a hook of the terminal's own, which writes the same [`Indicator`].
+    fn has_own_status_hook(&self, _home: &Path, _settings: &Path) -> bool {
         false
     }
 
@@ -212,6 +214,11 @@ pub trait Terminal: Send {
 
 fn window_title(title: &str) -> String {
     osc(&format!("2;{}", crate::text::printable(title)))
+}
+
+/// Some terminals show this one on the tab.
+fn icon_title(title: &str) -> String {
+    osc(&format!("1;{}", crate::text::printable(title)))
 }
 
 fn osc(body: &str) -> String {

@@ -3,12 +3,12 @@
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{KINDS, Needs, kind};
 use crate::child::{self, AtLimit};
 use crate::process::Pid;
-use crate::{Result, files, paths, refusal};
+use crate::{Result, clock, files, paths, refusal};
 
 /// A terminal that cannot start, as with no display, says so within this time.
 const FIRST_MOMENT: Duration = Duration::from_millis(1500);
@@ -93,12 +93,6 @@ pub fn program(name: &str, app_name: &str) -> Result<PathBuf> {
 }
 
 /// Asks a terminal that has just been started until it answers.
-pub fn once_up<T>(mut ask: impl FnMut() -> Option<T>) -> Option<T> {
-    let began = Instant::now();
-    loop {
-        match ask() {
-            None if began.elapsed() < STARTING => std::thread::sleep(Duration::from_millis(100)),
-            answer => return answer,
-        }
-    }
+pub fn once_up<T>(ask: impl FnMut() -> Option<T>) -> Option<T> {
+    clock::wait_for(STARTING, ask)
 }

@@ -9,10 +9,10 @@ use serde_json::Value;
 use super::build::{Builder, MadePane, NewTab, Target};
 use super::opener::callers_ttys;
 use super::{
-    Identity, Jump, Kind, Launch, Look, Needs, Opener, Spawner, Spot, Terminal, macos, osc, spawn, window_title,
+    Identity, Jump, Kind, Launch, Look, Needs, Opener, Spawner, Spot, Terminal, icon_title, macos, spawn, window_title,
 };
 use crate::process::Tty;
-use crate::{Result, child, refusal, text};
+use crate::{Result, child, refusal};
 
 pub const KIND: Kind = Kind {
     variables: &["WEZTERM_UNIX_SOCKET", "WEZTERM_EXECUTABLE_DIR"],
@@ -45,14 +45,17 @@ impl WezTerm {
         Ok(child::run(&mut command, timeout)?.trim().to_owned())
     }
 
+    fn listing(&self, timeout: Duration) -> Result<Vec<Value>> {
+        let listed = self.cli(&Spawner::default(), timeout, &["list", "--format", "json"])?;
+        Ok(serde_json::from_str(&listed).unwrap_or_default())
+    }
+
     /// Returns each pane's id and tty.
     fn panes(&self, timeout: Duration) -> Result<Vec<(String, Option<Tty>)>> {
-        let listed = self.cli(&Spawner::default(), timeout, &["list", "--format", "json"])?;
-        let panes: Vec<Value> = serde_json::from_str(&listed).unwrap_or_default();
         let pane = |pane: &Value| {
             Some((pane["pane_id"].as_u64()?.to_string(), pane["tty_name"].as_str().and_then(Tty::parse)))
         };
-        Ok(panes.iter().filter_map(pane).collect())
+        Ok(self.listing(timeout)?.iter().filter_map(pane).collect())
     }
 
     fn pane_on(&self, tty: &Tty) -> Result<String> {
@@ -61,9 +64,14 @@ impl WezTerm {
     }
 
     fn activate(&self, pane: &str, timeout: Duration) -> Result<Jump> {
+        let panes = if macos::can_script() { self.listing(timeout)? } else { Vec::new() };
         self.cli(&Spawner::default(), timeout, &["activate-pane", "--pane-id", pane])?;
-        if cfg!(target_os = "macos") {
-            return macos::activate(BUNDLE_ID).map(|()| Jump::Exact);
+        if let Some(first) = panes.first() {
+            macos::activate(BUNDLE_ID)?;
+            // WezTerm raises no window, and macOS raises the one that was used last.
+            if panes.iter().all(|pane| pane["window_id"] == first["window_id"]) {
+                return Ok(Jump::Exact);
+            }
         }
         Ok(Jump::Partial("The WezTerm pane is selected, but Dotbar cannot raise its window".to_owned()))
     }
@@ -81,7 +89,7 @@ impl Terminal for WezTerm {
 
     /// An icon title outranks the window title there, so both are set.
     fn codes(&self, look: &Look) -> String {
-        osc(&format!("1;{}", text::printable(&look.title))) + &window_title(&look.title)
+        icon_title(&look.title) + &window_title(&look.title)
     }
 
     fn selected(&self, target: &Spot, _may_script: bool) -> Option<Spot> {

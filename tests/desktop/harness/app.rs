@@ -1,10 +1,10 @@
 //! The running app and its windows.
 
 use std::cell::OnceCell;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
-use dotbar_rig::Started;
 use dotbar_rig::servers::Port;
+use dotbar_rig::{Started, built};
 
 use super::element::Element;
 use super::screen::{Rect, Screen};
@@ -14,6 +14,7 @@ pub const BAR: &str = "Dotbar";
 pub const CONNECT: &str = "Connect Dotbar";
 pub const INBOX: &str = "Dotbar Inbox";
 pub const PANEL: &str = "Dotbar Panel";
+pub const TOOLBELT: &str = "Dotbar Toolbelt";
 
 /// Starts a display whose HOME has Claude Code connected.
 pub fn connected_screen() -> Screen {
@@ -38,7 +39,18 @@ pub struct App<'a> {
 
 impl<'a> App<'a> {
     pub fn start(screen: &'a Screen) -> Self {
-        let (mut command, inspector) = (screen.sandbox.app(), Port::claim());
+        Self::run(screen, screen.sandbox.app())
+    }
+
+    /// Opens this address in a browser's window, which is `TOOLBELT`.
+    pub fn browse(screen: &'a Screen, url: &str) -> Self {
+        let mut browser = screen.sandbox.command(built("examples/narrow-browser"));
+        browser.arg(url);
+        Self::run(screen, browser)
+    }
+
+    pub fn run(screen: &'a Screen, mut command: Command) -> Self {
+        let inspector = Port::claim();
         command.env("TAURI_WEBVIEW_AUTOMATION", "true").env("WEBKIT_INSPECTOR_SERVER", inspector.address());
         let process = screen.sandbox.spawn(command.stderr(Stdio::null()));
         Self { screen, driver: OnceCell::new(), process, inspector }

@@ -117,6 +117,14 @@ impl<'a> Element<'a> {
         self.wait(what, |element| expect(self.driver.run(&element, script)?, wanted));
     }
 
+    /// Waits until no part that shows reaches past the window's right edge.
+    #[track_caller]
+    pub fn fits_the_window(&self) {
+        let script = "return [...element.querySelectorAll('*')]
+            .filter((part) => part.getBoundingClientRect().right > innerWidth + 1).map((part) => part.outerHTML)";
+        self.wait("to fit", |element| expect(self.driver.run(&element, script)?, Value::Array(Vec::new())));
+    }
+
     /// Waits until the display shows this colour where the element is.
     #[track_caller]
     pub fn has_color(&self, color: u32) -> &Self {

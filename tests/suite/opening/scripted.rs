@@ -1,7 +1,7 @@
 //! Terminals that cannot run here. Scripts on PATH stand in for their programs, and run what they are told to.
 #![cfg(target_os = "linux")]
 
-use dotbar_rig::{ITERM, Sandbox, wait_eq};
+use dotbar_rig::{ITERM, Job, Sandbox, wait_eq};
 use serde_json::{Value, json};
 
 use super::inside::{HOSTILE, ask, folders, job, reply, says, witness};
@@ -11,6 +11,7 @@ const STAND_IN: &str = r#"[ "$1" = -e ] && [ "$2" != /bin/sh ] && { printf %s "$
 line=
 for word; do
     case $word in
+    "/bin/sh -c '"*.command) [ -e ~/reply ] || eval "$word" >>~/screen </dev/null; printf %s "$word" >~/command; word=RUN ;;
     "/bin/sh /tmp/dotbar-"*.command | /tmp/dotbar-*.command) [ -e ~/reply ] || $word >>~/screen </dev/null; word=RUN ;;
     esac
     line="$line$word,"
@@ -46,8 +47,11 @@ fn restore(sandbox: &Sandbox, terminal: &str) -> Value {
 fn iterm_gets_splits_in_order_and_text_only_as_arguments() {
     let sandbox = with_programs(&["osascript"], &ITERM);
     says(&restore(&sandbox, "auto")["note"], "equal sizes");
-    let first = format!("window,,,RUN,{},", HOSTILE.replace('\\', r"\\"));
-    assert_eq!(calls(&sandbox), [&first, "beside,id1,,RUN,,", "below,id1,,RUN,,", "tab,id1,,RUN,,", "show,id1,,,,"]);
+    assert_eq!(
+        calls(&sandbox),
+        ["window,,,RUN,", "beside,id1,,RUN,", "below,id1,,RUN,", "tab,id1,,RUN,", "show,id1,,,"]
+    );
+    assert_eq!(sandbox.read("screen"), format!("\x1b]1;{HOSTILE}\x07"));
 
     sandbox.write("Library/Application Support/iTerm2/DynamicProfiles/termdeck.json", "{}");
     let shell = sandbox.write_script("shell", "#!/bin/sh\necho \"$PWD $1\" >~/ran\n");
@@ -55,7 +59,21 @@ fn iterm_gets_splits_in_order_and_text_only_as_arguments() {
     assert_eq!(reply(outcome), "Exact");
     assert_eq!(sandbox.read("ran"), format!("{} -l\n", sandbox.project.display()));
     let own = sandbox.variables["ITERM_SESSION_ID"].split_once(':').unwrap().1;
-    assert_eq!(calls(&sandbox), [&format!("tab,{own},TermDeck,RUN,,"), "show,id1,TermDeck,,,"]);
+    assert_eq!(calls(&sandbox), [&format!("tab,{own},TermDeck,RUN,"), "show,id1,TermDeck,,"]);
+
+    // iTerm2 runs the command again when it restores its windows, and by then the script's name may be anyone's.
+    let command = sandbox.read("command");
+    assert!(!command.contains("$$") && !command.contains('\\'), "iTerm2 would expand a part of {command}");
+    let again = || {
+        sandbox.write("ran", "");
+        sandbox.run(Job::shell(&command).with("SHELL", shell.display())).silent();
+        assert!(sandbox.read("ran").ends_with(" -l\n"));
+    };
+    again();
+    let name = command.rsplit(' ').next().unwrap();
+    std::os::unix::fs::symlink(sandbox.write("planted", "echo planted"), name).unwrap();
+    again();
+    std::fs::remove_file(name).unwrap();
 
     sandbox.write("reply", "echo 'execution error: Keine Berechtigung. (-1743)' >&2; exit 1");
     for request in [json!({"window": "/"}), json!({"read": "all"}), json!({"restore": ["", [["", "/"]]]})] {

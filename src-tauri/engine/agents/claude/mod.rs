@@ -45,7 +45,7 @@ const SPEC: Spec = Spec {
     hooks_file: Some(r#""${CLAUDE_CONFIG_DIR:-.claude}/settings.json""#),
     resumes_after_limit: true,
     reloads_hooks: true,
-    may_have_terminals_hook: true,
+    terminals_hook_file: Some("settings.json"),
     launch_folders: &[session_file::FOLDER],
     launch_mark: Some(".key"),
     // It sets the first in every shell, and the second in a Remote Control session.

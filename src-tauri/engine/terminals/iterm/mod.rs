@@ -1,5 +1,6 @@
 //! iTerm2: escape codes for the paint, and a URL for the jump, which needs no consent.
 
+mod api;
 mod opener;
 mod scripts;
 
@@ -13,7 +14,7 @@ use self::scripts::{CURRENT_ID, CURRENT_PANE, CURRENT_TTY, SESSIONS_OF_PANE};
 use super::{Feature, Front, Identity, Indicator, Jump, Kind, Launch, Look, Needs, Spot, Terminal, macos, osc};
 use crate::process::Tty;
 use crate::text::{self, printable};
-use crate::{Result, refusal};
+use crate::{Result, files, refusal};
 
 pub const KIND: Kind = Kind {
     variables: &["ITERM_SESSION_ID"],
@@ -22,6 +23,8 @@ pub const KIND: Kind = Kind {
     bundle_id: Some(BUNDLE_ID),
     launch: Some(Launch::new::<Iterm>("iterm2", 10, Needs::MacApp("iTerm"))),
     scripts: scripts::ALL,
+    greeting: Some(scripts::GREETING),
+    toolbelt: Some(api::TOOLBELT),
     ..Kind::new::<Iterm>("iTerm2")
 };
 const BUNDLE_ID: &str = "com.googlecode.iterm2";
@@ -74,6 +77,9 @@ impl Terminal for Iterm {
     }
 
     fn front(&self, _ttys: &[Tty], may_script: bool) -> Result<Front> {
+        if let Some(focus) = api::focus() {
+            return Ok(focus.tty.filter(|_| focus.is_app_active).map_or(Front::Elsewhere, Front::Tab));
+        }
         Ok(match macos::front_app() {
             Some(app) if app != BUNDLE_ID => Front::Elsewhere,
             Some(_) if may_script => {
@@ -85,20 +91,27 @@ impl Terminal for Iterm {
 
     /// A jump goes by the session's id alone, so the tty stays as it is.
     fn selected(&self, target: &Spot, may_script: bool) -> Option<Spot> {
-        let guid = may_script.then(|| macos::script("iTerm2", CURRENT_ID, ""))?.ok()?;
+        let asked = || may_script.then(|| macos::script("iTerm2", CURRENT_ID, ""))?.ok();
+        let guid = api::focus().map(|focus| focus.session_id).or_else(asked).filter(|guid| !guid.is_empty())?;
         let identity = target.identity.clone().with("ITERM_SESSION_ID", format!("w0t0p0:{guid}"));
         Some(Spot { identity, tty: target.tty.clone() })
     }
 
-    /// The program `cc-status` writes the same dot, in colours that mean other things.
-    fn has_own_status_hook(&self, home: &Path) -> bool {
+    /// The program `cc-status` writes the same dot, in colours that mean other things. iTerm2 leaves its link behind
+    /// when it removes the hooks.
+    fn has_own_status_hook(&self, home: &Path, settings: &Path) -> bool {
         home.join(".config/iterm2/cc-status").symlink_metadata().is_ok()
+            && files::read_text(settings, files::MIB).ok().flatten().is_some_and(|text| text.contains("cc-status"))
     }
 
     fn shows_embedded_pane(&self, pane: &str, may_script: bool) -> Result<bool> {
+        let pane = pane.trim_start_matches('%');
+        if let Some(focus) = api::focus() {
+            return Ok(focus.is_app_active && focus.pane == pane);
+        }
         Ok(may_script
             && macos::front_app().is_some_and(|app| app == BUNDLE_ID)
-            && macos::script("iTerm2", CURRENT_PANE, "")? == pane.trim_start_matches('%'))
+            && macos::script("iTerm2", CURRENT_PANE, "")? == pane)
     }
 
     /// In tmux's control mode each pane, such as `%7`, is a session of iTerm2's own that has no tty.

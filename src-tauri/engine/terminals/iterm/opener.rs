@@ -1,14 +1,14 @@
 //! Opens iTerm2's tabs and reads its layout, by AppleScript.
 
-use super::Iterm;
 use super::scripts::{MAKE, READ};
+use super::{Iterm, api};
 use crate::process::Tty;
 use crate::terminals::build::{self, Builder, Cut, MadePane, NewTab, Target};
 use crate::terminals::launch_script::LaunchScript;
 use crate::terminals::layout::{LayoutTab, LayoutWindow, NewPane, OpenPane, Panes};
 use crate::terminals::opener::{callers_ttys, own_title};
 use crate::terminals::sizes::{self, Block};
-use crate::terminals::{Jump, Opener, Restored, Scope, Spawner, Spot, macos};
+use crate::terminals::{Jump, Opener, Restored, Scope, Spawner, Spot, icon_title, macos};
 use crate::{Result, clock, paths, refusal};
 
 const TERMDECK_PROFILE: &str = "Library/Application Support/iTerm2/DynamicProfiles/termdeck.json";
@@ -16,20 +16,23 @@ const TERMDECK_PROFILE: &str = "Library/Application Support/iTerm2/DynamicProfil
 const CELL_SHAPE: f64 = 2.2;
 
 /// Runs [`MAKE`], which says what its arguments mean.
-fn ask(spawner: &Spawner, how: &str, near: &str, command: &str, title: &str) -> Result<MadePane> {
+fn ask(spawner: &Spawner, how: &str, near: &str, command: &str) -> Result<MadePane> {
     let has_termdeck = paths::home().is_ok_and(|home| home.join(TERMDECK_PROFILE).is_file());
     let profile = if has_termdeck { "TermDeck" } else { "" };
-    // A title is an interpolated string, in which `\(…)` is evaluated.
-    let title = title.replace('\\', r"\\");
-    let said = macos::spawning_script(spawner, "iTerm2", MAKE, &[how, near, profile, command, &title])?;
-    let id = said.split_whitespace().next().ok_or_else(|| refusal!("iTerm2 has closed the pane"))?.to_owned();
-    let note = "This iTerm2 lets no script title a tab, so the titles went to the first panes";
-    Ok(MadePane { id, note: said.ends_with(" untitled").then_some(note), ..MadePane::default() })
+    match macos::spawning_script(spawner, "iTerm2", MAKE, &[how, near, profile, command])? {
+        id if id.is_empty() => Err(refusal!("iTerm2 has closed the pane")),
+        id => Ok(MadePane { id, ..MadePane::default() }),
+    }
 }
 
 fn make(spawner: &Spawner, how: &str, near: &str, title: &str, start: &NewPane) -> Result<MadePane> {
-    let launcher = LaunchScript::of(start, "")?;
-    ask(spawner, how, near, &launcher.command(), title).inspect(|_| launcher.leave())
+    let launcher = LaunchScript::titled(start, title, icon_title)?;
+    let pane = ask(spawner, how, near, &launcher.lasting_command())?;
+    launcher.leave();
+    let by_api =
+        || api::focus().is_some() && paths::home().and_then(|home| api::set_tab_title(&home, &pane.id, title)).is_ok();
+    let note = "The tabs' titles went to their first panes; with the Toolbelt on, Dotbar can title iTerm2's tabs";
+    Ok(MadePane { note: (!title.is_empty() && !by_api()).then_some(note), ..pane })
 }
 
 impl Builder for Iterm {
@@ -53,7 +56,7 @@ impl Builder for Iterm {
     }
 
     fn show(&self, pane: &MadePane, spawner: &Spawner) -> Result<Jump> {
-        ask(spawner, "show", &pane.id, "", "").map(|_| Jump::Exact)
+        ask(spawner, "show", &pane.id, "").map(|_| Jump::Exact)
     }
 }
 

@@ -10,8 +10,17 @@ pub const ALL: &[Script] = &[
     Script { job: "reads iTerm2's titles", source: TITLES_SCRIPT },
     Script { job: "reads iTerm2's layout", source: READ },
     Script { job: "opens a tab in iTerm2", source: MAKE },
+    Script { job: "asks for consent to control iTerm2", source: GREETING },
+    Script { job: "asks for the use of iTerm2's API", source: COOKIE },
 ];
 
+/// Asking for an app's name or version sends it no event.
+pub const GREETING: &str = r#"if application id "com.googlecode.iterm2" is running then
+    tell application id "com.googlecode.iterm2" to return count windows
+end if"#;
+/// Prints a cookie, which is good for one connection, a space and a key.
+pub const COOKIE: &str =
+    r#"tell application id "com.googlecode.iterm2" to return request cookie and key for app named "Dotbar""#;
 pub const CURRENT_TTY: &str =
     r#"tell application id "com.googlecode.iterm2" to return tty of current session of current window"#;
 pub const CURRENT_ID: &str =
@@ -79,10 +88,9 @@ end tell
 return answer
 end run"#;
 /// Opens a `window`, a `tab`, or a pane `beside` or `below` the session with that id, or is told to `show` it. An empty
-/// id means the window in front, and an empty profile the default one. Prints the new session's id, and `untitled` if
-/// the tab took no title: iTerm2 3.6 raises an error there.
+/// id means the window in front, and an empty profile the default one. Prints the new session's id.
 pub const MAKE: &str = r#"on run argv
-set {how, nearId, profileName, launcher, heading} to argv
+set {how, nearId, profileName, launcher} to argv
 tell application id "com.googlecode.iterm2"
     set {theWindow, theTab, theSession} to {missing value, missing value, missing value}
     if nearId is not "" then
@@ -133,15 +141,6 @@ tell application id "com.googlecode.iterm2"
     else
         tell theSession to set fresh to (split horizontally with profile profileName command launcher)
     end if
-    set answer to id of fresh
-    if heading is not "" then
-        try
-            set name of fresh to heading
-            set title of theTab to heading
-        on error
-            set answer to answer & " untitled"
-        end try
-    end if
-    return answer
+    return id of fresh
 end tell
 end run"#;

@@ -57,7 +57,7 @@ impl Kitty {
         // no title by the name of its first program, which should be a shell's.
         let folder = start.folder.to_string_lossy();
         let is_plain = folder.starts_with('/') && !folder.contains('$') && start.command.is_empty();
-        let launcher = (!is_plain).then(|| LaunchScript::of(start, "")).transpose()?;
+        let launcher = (!is_plain).then(|| LaunchScript::of(start)).transpose()?;
         (payload["cwd"], payload["args"]) = match &launcher {
             Some(launcher) => (json!("/"), json!(["/bin/sh", launcher.path()])),
             None => (json!(folder), json!([])),

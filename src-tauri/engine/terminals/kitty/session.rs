@@ -55,7 +55,7 @@ pub fn start(tabs: &[LayoutTab<NewPane>], spawner: &Spawner) -> Result<Pid> {
             session += "enabled_layouts splits,stack\nlayout splits\n";
         }
         for (is_below, start) in panes {
-            let launcher = LaunchScript::of(start, "")?;
+            let launcher = LaunchScript::of(start)?;
             let location = if is_below { "hsplit" } else { "vsplit" };
             session += &format!("launch --location={location} {}\n", launcher.command());
             launchers.push(launcher);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 use dotbar_engine::terminals::Jump;
@@ -11,12 +11,8 @@ use dotbar_insight::git::{self, Replacement};
 use dotbar_insight::history::{self, Past, Search};
 use dotbar_insight::launch::{self, Launched, Place, Request};
 use serde::Serialize;
-use tauri::AppHandle;
 
-use crate::events::PageEvent;
-use crate::shell::windows::Window;
-
-const FILES_PER_PROGRESS_EVENT: usize = 100;
+use crate::state::Shared;
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct Listing {
@@ -32,14 +28,17 @@ pub struct Listing {
 }
 
 /// Each word of `query` must be in a session's title, folder or id, or in what was said.
-/// A search ends early once there is a newer one, or no panel.
-pub fn history(app: &AppHandle, engine: &Engine, query: String) -> Result<Listing> {
-    static SEARCHES: AtomicUsize = AtomicUsize::new(0);
-    let ours = SEARCHES.fetch_add(1, Ordering::Relaxed) + 1;
-    let progress = |done: usize, total: usize| {
-        let is_heard = || Window::Panel.find(app).is_some() && PageEvent::Searched(done, total).send(app).is_ok();
-        SEARCHES.load(Ordering::Relaxed) == ours && (!done.is_multiple_of(FILES_PER_PROGRESS_EVENT) || is_heard())
-    };
+/// A search ends early once the page has begun a newer one, or `goes_on` says no to a count of files read.
+pub fn search(
+    shared: &Shared,
+    engine: &Engine,
+    query: String,
+    viewer: String,
+    goes_on: impl Fn(usize, usize) -> bool + Sync,
+) -> Result<Listing> {
+    let viewer = shared.viewers.named(viewer);
+    let ours = viewer.searches.fetch_add(1, Ordering::Relaxed) + 1;
+    let progress = |done, total| viewer.searches.load(Ordering::Relaxed) == ours && goes_on(done, total);
     let with_history = agents::ALL.iter().filter(|agent| agent.spec().history.is_some());
     Ok(Listing {
         found: history::list(engine, &Search { query, ..Search::default() }, &progress),
@@ -62,7 +61,7 @@ pub enum Resumed {
 
 /// With an `agent`, it starts a new session in the past one's folder.
 pub fn resume(
-    _: &AppHandle,
+    _: &Shared,
     engine: &Engine,
     id: String,
     agent: Option<String>,
@@ -92,6 +91,6 @@ pub fn resume(
     }))
 }
 
-pub fn resume_command(_: &AppHandle, engine: &Engine, id: String) -> Result<String> {
+pub fn resume_command(_: &Shared, engine: &Engine, id: String) -> Result<String> {
     Ok(launch::shell_line(engine, &Request::resume(&history::find(engine, &id)?))?)
 }

@@ -1,19 +1,17 @@
-//! A session's card, and what the user says back. A page names a session by its key, and a past one by its id.
+//! A session's card. A page names a session by its key, and a past one by its id.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use dotbar_engine::agents::request::{Answer, TextForm};
-use dotbar_engine::{Engine, agents, attention, child, inbox, sessions, tabs, text};
+use dotbar_engine::agents::request::TextForm;
+use dotbar_engine::{Engine, agents, attention, child, sessions, tabs, text};
 use dotbar_insight::card::{self, Card};
 use dotbar_insight::history::{self, Past, Search};
-use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
-use tauri::{AppHandle, Manager};
+use serde::Serialize;
 
 use crate::markdown::{self, Piece};
-use crate::state::LiveBoard;
+use crate::state::Shared;
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct DrawnCard {
@@ -33,8 +31,16 @@ fn drawn(mut card: Card, answers_are_off: bool) -> DrawnCard {
     DrawnCard { card, answer, plans, answers_are_off }
 }
 
-pub fn card(app: &AppHandle, engine: &Engine, key: String) -> Result<DrawnCard> {
-    let session = match app.state::<LiveBoard>().tile(&key)?.tty {
+impl DrawnCard {
+    /// A request's text is not masked, since it is approved as it is written.
+    pub(crate) fn only_to_read(self) -> Self {
+        let card = Card { requests: Vec::new(), can_reply: false, why_no_reply: None, ..self.card };
+        Self { card, answer: self.answer, plans: BTreeMap::new(), answers_are_off: false }
+    }
+}
+
+pub fn card(shared: &Shared, engine: &Engine, key: String) -> Result<DrawnCard> {
+    let session = match shared.board.tile(&key)?.tty {
         Some(_) => Some(sessions::of_tab(engine, &tabs::with_key(engine, &key)?)),
         None => sessions::awake(engine).into_iter().find(|session| session.key() == key),
     };
@@ -44,19 +50,14 @@ pub fn card(app: &AppHandle, engine: &Engine, key: String) -> Result<DrawnCard> 
     Ok(drawn(card::of(engine, &session), is_reachable && !engine.manifest.takes_answers(agent.name())))
 }
 
-pub fn answer(app: &AppHandle, engine: &Engine, key: String, id: String, answer: Answer) -> Result<()> {
-    let tab = app.state::<LiveBoard>().tab(engine, &key)?;
-    Ok(inbox::answer(engine, tab.owner.process.id, &id, answer)?)
-}
-
-pub fn reply(app: &AppHandle, engine: &Engine, key: String, session_id: String, text: String) -> Result<()> {
-    let tab = app.state::<LiveBoard>().tab(engine, &key)?;
-    Ok(inbox::reply(engine, tab.owner.process.id, &session_id, &text)?)
+/// The page names a session, never a URL.
+pub fn open_ticket(shared: &Shared, _: &Engine, key: String) -> Result<()> {
+    Ok(child::open_url(&shared.board.tile(&key)?.ticket_url.context("tickets.url is not set")?)?)
 }
 
 /// `since_ms` names the turn that was read.
-pub fn mark_seen(app: &AppHandle, engine: &Engine, key: String, since_ms: i64) -> Result<()> {
-    let tile = app.state::<LiveBoard>().tile(&key)?;
+pub fn mark_seen(shared: &Shared, engine: &Engine, key: String, since_ms: i64) -> Result<()> {
+    let tile = shared.board.tile(&key)?;
     match tile.tty {
         Some(_) => attention::mark_seen(engine, &tabs::with_key(engine, &key)?, since_ms),
         None if tile.since_ms == since_ms => tabs::acknowledge_tabless(engine, &key)?,
@@ -65,35 +66,9 @@ pub fn mark_seen(app: &AppHandle, engine: &Engine, key: String, since_ms: i64) -
     Ok(())
 }
 
-pub fn open_link(_: &AppHandle, _: &Engine, url: String) -> Result<()> {
+pub fn open_link(_: &Shared, _: &Engine, url: String) -> Result<()> {
     let url = markdown::web_address(&url).context("Only http and https links are opened.")?;
     Ok(child::open_url(url.as_str())?)
-}
-
-/// What the user has half typed to a session.
-#[derive(Clone, Serialize, Deserialize, ts_rs::TS)]
-pub struct Draft {
-    text: String,
-    /// The conversation that it was written to.
-    session_id: String,
-    /// The request that it was written for, or empty for a reply.
-    request: String,
-}
-
-/// The app keeps them, by session, since both windows show them and the panel's page ends when it closes.
-#[derive(Default)]
-pub struct Drafts(Mutex<BTreeMap<String, Draft>>);
-
-pub fn drafts(app: &AppHandle) -> BTreeMap<String, Draft> {
-    app.state::<Drafts>().0.lock().clone()
-}
-
-pub fn keep_draft(app: &AppHandle, key: String, draft: Option<Draft>) {
-    let mut drafts = app.state::<Drafts>().inner().0.lock();
-    match draft {
-        Some(draft) => drafts.insert(key, draft),
-        None => drafts.remove(&key),
-    };
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -106,7 +81,7 @@ pub struct EndedSession {
 }
 
 /// The newest comes first.
-pub fn ended_sessions(_: &AppHandle, engine: &Engine) -> Result<Vec<EndedSession>> {
+pub fn ended_sessions(_: &Shared, engine: &Engine) -> Result<Vec<EndedSession>> {
     let ended = |past: Past| EndedSession {
         agent: agents::named(past.agent).map_or(past.agent, |agent| agent.display_name()),
         folder: text::printable(&engine.paths.abbreviate(Path::new(&past.cwd))),
@@ -118,6 +93,6 @@ pub fn ended_sessions(_: &AppHandle, engine: &Engine) -> Result<Vec<EndedSession
     Ok(all.into_iter().filter(|past| !past.live).map(ended).collect())
 }
 
-pub fn past_card(_: &AppHandle, engine: &Engine, id: String) -> Result<DrawnCard> {
+pub fn past_card(_: &Shared, engine: &Engine, id: String) -> Result<DrawnCard> {
     Ok(drawn(card::of_past(&history::find(engine, &id)?), false))
 }

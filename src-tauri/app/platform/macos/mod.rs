@@ -1,14 +1,18 @@
 //! What the app does differently on macOS.
 
+mod asking;
+pub mod notifications;
+
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use dotbar_engine::install::login;
+use dotbar_engine::terminals::macos;
 use objc2_core_graphics::{CGEventSource, CGEventSourceStateID, CGEventType};
 use objc2_foundation::{NSActivityOptions, NSProcessInfo, NSString};
-use tauri::{ActivationPolicy, App, AppHandle, Builder, Manager, WebviewWindow, WebviewWindowBuilder, Wry};
+use tauri::{ActivationPolicy, App, AppHandle, Builder, Manager, RunEvent, WebviewWindow, WebviewWindowBuilder, Wry};
 use tauri_nspanel::objc2_app_kit::NSApplication;
 use tauri_nspanel::{
     CollectionBehavior, ManagerExt, PanelHandle, PanelLevel, StyleMask, TrackingAreaOptions, WebviewWindowExt,
@@ -19,7 +23,6 @@ use tauri_plugin_global_shortcut::{GlobalShortcutExt, Shortcut, ShortcutState};
 use crate::events::PageEvent;
 use crate::state::report;
 
-pub const SOUND: &str = "Glass";
 pub const TRAY_HAS_TITLE: bool = true;
 
 /// The bar may become key while this is set. Tauri's `set_focusable` writes to tao's class, which the panel's has replaced.
@@ -52,6 +55,7 @@ tauri_panel! {
 }
 
 pub fn builder() -> Result<Builder<Wry>> {
+    macos::ask_through(asking::InProcess);
     let builder = Builder::default().activate_ignoring_other_apps(false).plugin(tauri_nspanel::init());
     let builder = builder.plugin(tauri_plugin_global_shortcut::Builder::new().build());
     Ok(builder.on_web_content_process_terminate(|page| report(page.reload())))
@@ -62,6 +66,26 @@ pub fn before_running(app: &mut App) {
     app.set_activation_policy(ActivationPolicy::Accessory);
 }
 
+/// Finder, Spotlight and `open` start no second process.
+pub fn is_opened_again(event: &RunEvent) -> bool {
+    matches!(event, RunEvent::Reopen { .. })
+}
+
+/// This waits for the main thread, so it must run on another.
+pub fn checks(app: &AppHandle) -> Vec<(&'static str, bool)> {
+    let ((sender, answer), handle) = (std::sync::mpsc::channel(), app.clone());
+    report(app.run_on_main_thread(move || {
+        let stays = |label| handle.get_webview_panel(label).is_ok_and(|panel| !panel.as_panel().canHide());
+        sender.send(["bar", "inbox"].into_iter().all(stays)).ok();
+    }));
+    vec![
+        ("the bar and the Inbox are panels that ⌘H leaves alone", answer.recv() == Ok(true)),
+        ("the app is told which app is in front", macos::front_app().is_some()),
+        ("the app runs AppleScript in-process", macos::runs_scripts(&asking::InProcess)),
+        ("the app has a bundle, which notifications need", notifications::center().is_ok()),
+    ]
+}
+
 /// Only an NSPanel shows over another app's full-screen Space and takes a click or a key while that app stays in front.
 fn stay_above(panel: &PanelHandle<Wry>) -> Result<()> {
     panel.add_style_mask(StyleMask::empty().nonactivating_panel().into())?;
@@ -70,6 +94,8 @@ fn stay_above(panel: &PanelHandle<Wry>) -> Result<()> {
         CollectionBehavior::new().can_join_all_spaces().full_screen_auxiliary().stationary().ignores_cycle().into(),
     );
     panel.set_hides_on_deactivate(false);
+    // ⌘H would hide it, and there is no Dock icon to bring it back.
+    panel.as_panel().setCanHide(false);
     Ok(())
 }
 
@@ -134,11 +160,11 @@ pub fn show_inbox(window: &WebviewWindow) -> Result<()> {
     Ok(())
 }
 
-/// The user's app has stayed in front, unless a click on a notification activated ours. Hiding ours then brings back the
-/// one before it. With a main window, which is the panel or Connect, the user was here already.
+/// The user's app has stayed in front, unless ours was activated by a click on a notification or for a window that has
+/// closed. Hiding ours then brings back the one before it. While the panel or Connect shows, the user is still here.
 pub fn step_back() {
     let Some(app) = MainThreadMarker::new().map(NSApplication::sharedApplication) else { return };
-    if app.isActive() && app.mainWindow().is_none() {
+    if app.isActive() && !app.windows().iter().any(|window| window.isVisible() && window.canBecomeMainWindow()) {
         app.hide(None);
         app.unhideWithoutActivation();
     }
@@ -148,10 +174,6 @@ pub fn step_back() {
 pub fn idle_time(_app: &AppHandle) -> Option<Duration> {
     let (session, any_input) = (CGEventSourceStateID::CombinedSessionState, CGEventType(u32::MAX));
     Duration::try_from_secs_f64(CGEventSource::seconds_since_last_event_type(session, any_input)).ok()
-}
-
-pub fn notification_body(text: &str) -> String {
-    text.to_owned()
 }
 
 /// App Nap would slow the supervisor's timers. This kind of activity still lets the Mac sleep.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use dotbar_engine::text;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TextMergeWithOffset};
 use serde::Serialize;
-use tauri::Url;
+use url::Url;
 
 /// Text that is nested deeper, or in a wider table, would have no room left. It is shown as it was written.
 const DEEPEST: usize = 16;

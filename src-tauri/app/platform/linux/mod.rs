@@ -1,5 +1,8 @@
 //! What the app does differently on Linux.
 
+pub mod notifications;
+mod x11_keys;
+
 use std::f64::consts::FRAC_PI_2;
 use std::os::unix::process::CommandExt;
 use std::time::Duration;
@@ -9,15 +12,14 @@ use gtk::cairo::{self, FillRule, Operator};
 use gtk::gdk::ScrollDirection;
 use gtk::glib::Propagation;
 use gtk::prelude::{BoxExt, Cast, ContainerExt, GtkWindowExt, ObjectExt, OverlayExt, WidgetExt};
-use tauri::{App, AppHandle, Builder, Manager, Webview, WebviewWindow, WebviewWindowBuilder, Wry, plugin};
+use tauri::{App, AppHandle, Builder, Manager, RunEvent, Webview, WebviewWindow, WebviewWindowBuilder, Wry, plugin};
 use tauri_plugin_autostart::ManagerExt;
 use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebView, WebViewExt};
 
-pub use super::x11_keys::{hold_keys_for, idle_time, release_keys, take_key};
+pub use self::x11_keys::{hold_keys_for, idle_time, release_keys, take_key};
 use crate::events::PageEvent;
 use crate::state::report;
 
-pub const SOUND: &str = "message-new-instant";
 /// Many trays show no text beside an icon.
 pub const TRAY_HAS_TITLE: bool = false;
 /// This must match the radius in `bar.css`.
@@ -34,6 +36,7 @@ pub fn builder() -> Result<Builder<Wry>> {
             .exec()
             .into()),
         _ => Ok(Builder::default()
+            .plugin(tauri_plugin_notification::init())
             .plugin(plugin::Builder::<Wry>::new("revive").on_webview_ready(revive_after_crash).build())),
     }
 }
@@ -49,6 +52,15 @@ fn revive_after_crash(page: Webview) {
 }
 
 pub fn before_running(_app: &mut App) {}
+
+/// Starting the app again makes a second process here, which tells the first.
+pub fn is_opened_again(_event: &RunEvent) -> bool {
+    false
+}
+
+pub fn checks(_app: &AppHandle) -> Vec<(&'static str, bool)> {
+    Vec::new()
+}
 
 pub fn float(window: &WebviewWindow) -> Result<()> {
     window.gtk_window()?.connect_local("draw", true, |values| {
@@ -157,11 +169,6 @@ pub fn show_inbox(window: &WebviewWindow) -> Result<()> {
 
 /// The window manager gives the keyboard back by itself.
 pub fn step_back() {}
-
-/// Notification servers read markup in the body.
-pub fn notification_body(text: &str) -> String {
-    dotbar_engine::text::escape_markup(text)
-}
 
 pub fn stay_awake(_app: &AppHandle, _is_needed: bool) {}
 

@@ -1,0 +1,98 @@
+//! The answer to one HTTP request: a file of the page, a command's result, or a refusal.
+
+use std::sync::Arc;
+
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS};
+use hyper::{Method, Request, Response, StatusCode};
+use include_dir::{Dir, include_dir};
+use serde_json::Value;
+use subtle::ConstantTimeEq;
+
+use super::address::Address;
+use super::allowed;
+use crate::state::Shared;
+
+static UI: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../ui");
+const POLICY: &str =
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'";
+/// A browser lets another site send this header only after asking us, and we never agree.
+const OWN_HEADER: &str = "x-dotbar";
+const BODY_LIMIT: usize = 64 * 1024;
+
+/// A body with its type.
+type Content = (&'static str, Bytes);
+type Refusal = (StatusCode, String);
+
+fn refuse<T>(status: StatusCode, why: &str) -> Result<T, Refusal> {
+    Err((status, why.to_owned()))
+}
+
+/// The page is the panel's markup, with a frame and styles of its own in place of those that have Settings.
+fn file(path: &str) -> Option<Content> {
+    if path.is_empty() {
+        let panel = UI.get_file("panel.html")?.contents_utf8()?;
+        let page = panel.replace("panel.js", "toolbelt.js").replace("settings.css", "toolbelt.css");
+        return Some(("text/html; charset=utf-8", page.replace("Dotbar Panel", "Dotbar Toolbelt").into()));
+    }
+    let kind = match path.rsplit_once('.')?.1 {
+        "js" => "text/javascript; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        _ => return None,
+    };
+    Some((kind, UI.get_file(path)?.contents().into()))
+}
+
+async fn run(shared: Arc<Shared>, name: &str, body: Incoming) -> Result<Content, Refusal> {
+    let Some(command) = allowed::command(name) else {
+        return refuse(StatusCode::FORBIDDEN, "the Toolbelt cannot do that; use Dotbar's own windows");
+    };
+    let body = Limited::new(body, BODY_LIMIT).collect().await;
+    let Some(given) = body.ok().and_then(|body| serde_json::from_slice::<Value>(&body.to_bytes()).ok()) else {
+        return refuse(StatusCode::BAD_REQUEST, "the arguments must be JSON, of at most 64 KiB");
+    };
+    let work = move || command(&shared, &given).map_err(|error| shared.board.with_names(&format!("{error:#}")));
+    let outcome = tokio::task::spawn_blocking(work).await.unwrap_or_else(|panic| Err(panic.to_string()));
+    outcome.map(|json| ("application/json", json.into())).map_err(|why| (StatusCode::UNPROCESSABLE_ENTITY, why))
+}
+
+async fn content(shared: Arc<Shared>, address: &Address, request: Request<Incoming>) -> Result<Content, Refusal> {
+    let (head, body) = request.into_parts();
+    // A site that has pointed its own name at loopback sends that name.
+    if !head.headers.get_all("host").iter().eq([address.socket().to_string()].iter()) {
+        return refuse(StatusCode::FORBIDDEN, "that is not this server's name");
+    }
+    let mut parts = head.uri.path().splitn(3, '/').skip(1);
+    let (token, path) = (parts.next().unwrap_or_default(), parts.next());
+    let Some(path) = path.filter(|_| token.as_bytes().ct_eq(address.token.as_bytes()).into()) else {
+        return refuse(StatusCode::FORBIDDEN, "the address is not right; `status toolbelt --print` prints it");
+    };
+    let is_ours = head.headers.contains_key(OWN_HEADER)
+        && head.headers.get_all("origin").iter().all(|origin| *origin == address.origin());
+    match (head.method, path.strip_prefix("request/")) {
+        (Method::GET, None) => file(path).map_or_else(|| refuse(StatusCode::NOT_FOUND, "there is no such file"), Ok),
+        (Method::POST, Some(name)) if is_ours => run(shared, name, body).await,
+        (Method::POST, Some(_)) => refuse(StatusCode::FORBIDDEN, "only the Toolbelt's own page may ask"),
+        _ => refuse(StatusCode::METHOD_NOT_ALLOWED, "a file takes GET, and a request takes POST"),
+    }
+}
+
+pub async fn answer(
+    shared: Arc<Shared>,
+    address: &Address,
+    request: Request<Incoming>,
+) -> hyper::http::Result<Response<Full<Bytes>>> {
+    let (status, (kind, body)) = match content(shared, address, request).await {
+        Ok(content) => (StatusCode::OK, content),
+        Err((status, why)) => (status, ("text/plain; charset=utf-8", why.into())),
+    };
+    Response::builder()
+        .status(status)
+        .header(CONTENT_TYPE, kind)
+        .header(CONTENT_SECURITY_POLICY, POLICY)
+        .header(CACHE_CONTROL, "no-store")
+        .header(REFERRER_POLICY, "same-origin")
+        .header(X_CONTENT_TYPE_OPTIONS, "nosniff")
+        .body(Full::new(body))
+}
