@@ -18,8 +18,8 @@ const toneOf = (state) => (state === "ok" ? "added" : state === "down" ? "remove
 const polls = new Polls();
 
 /** @param {Probe} probe */
-const probeCell = ({ state, ms, detail }) =>
-  element("td", toneOf(state), ...(state === "ok" ? [`✓ ${ms} ms`] : [PROBE_FAILURES[state], small(detail)]));
+const probeCell = ({ api, state, ms, detail }) =>
+  element("td", { className: toneOf(state), title: api }, ...(state === "ok" ? [`✓ ${ms} ms`] : [PROBE_FAILURES[state], small(detail)]));
 
 /** @param {Route} route */
 function routeRow({ name, url, probes }) {
