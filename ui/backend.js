@@ -7,11 +7,31 @@ const tauri = Reflect.get(window, "__TAURI__");
 /** The host keeps a transcript and a search for each page, under this name. */
 export const VIEWER = String(tauri?.window.getCurrentWindow().label ?? Math.random());
 
+/** @type {Promise<string> | null} */
+let key = null;
+
+/** The token in the page's address is never sent again. `Site` in src-tauri/pages/toolbelt/http.rs says why. */
+async function makeKey() {
+  const salt = await (await fetch("/salt", { referrerPolicy: "origin" })).text();
+  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(location.pathname.split("/")[1] + salt));
+  return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
 /** @type {(name: string, given?: object) => Promise<any>} src-tauri/pages/toolbelt/allowed.rs has the names. */
 export async function post(name, given = {}) {
-  const request = { method: "POST", headers: { "X-Dotbar": "1" }, body: JSON.stringify(given) };
-  const response = await fetch(`request/${name}`, request).catch(() => Promise.reject("Dotbar is not running."));
-  return response.ok ? response.json() : Promise.reject(await response.text());
+  /** @type {RequestInit} */
+  const request = {
+    method: "POST",
+    headers: { "X-Dotbar": "1" },
+    body: JSON.stringify(given),
+    referrerPolicy: "origin",
+  };
+  const response = await (key ??= makeKey())
+    .then((ready) => fetch(`/${ready}/request/${name}`, request))
+    .catch(() => null);
+  if (response?.ok) return response.json();
+  if (!response || response.status === 403) key = null;
+  throw response ? await response.text() : "Dotbar is not running.";
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { VIEWER, invoke, listen } from "./backend.js";
 import { button, byId, copy, drawIfChanged, element, fill, input, onClicks, setText, setTexts } from "./dom.js";
-import { whenKeyIsUp } from "./keys.js";
+import { isComposing, whenKeyIsUp } from "./keys.js";
 import { prose } from "./inbox/prose.js";
 import { UNTITLED, age, counted, dateAndTime, dotted, lastName, listed, withTilde } from "./logic/format.js";
 import { byProject, keyOf, matching, searchText } from "./logic/history.js";
@@ -166,7 +166,7 @@ query.addEventListener("input", () => {
   draw();
 });
 query.addEventListener("keydown", (event) => {
-  if (event.isComposing) return;
+  if (isComposing(event)) return;
   if (event.key === "Enter") open(null);
   if (!STEPS[event.key]) return;
   event.preventDefault();

@@ -10,3 +10,6 @@ export const whenKeyIsUp = held.whenUp.bind(held);
 window.addEventListener("keydown", (event) => held.press(event), { capture: true });
 window.addEventListener("keyup", (event) => held.release(event), { capture: true });
 window.addEventListener("blur", () => held.forget());
+
+/** @param {KeyboardEvent} event WebKit tells of the Enter that ends an input method's work only by its code. */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;

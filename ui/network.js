@@ -19,7 +19,11 @@ const polls = new Polls();
 
 /** @param {Probe} probe */
 const probeCell = ({ api, state, ms, detail }) =>
-  element("td", { className: toneOf(state), title: api }, ...(state === "ok" ? [`✓ ${ms} ms`] : [PROBE_FAILURES[state], small(detail)]));
+  element(
+    "td",
+    { className: toneOf(state), title: api },
+    ...(state === "ok" ? [`✓ ${ms} ms`] : [PROBE_FAILURES[state], small(detail)]),
+  );
 
 /** @param {Route} route */
 function routeRow({ name, url, probes }) {

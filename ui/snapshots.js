@@ -3,6 +3,7 @@
 import { invoke } from "./backend.js";
 import { ask } from "./confirm.js";
 import { byId, element, fill, input, onClicks, say, setText, small, trouble } from "./dom.js";
+import { isComposing } from "./keys.js";
 import { age, counted, dateAndTime, dotted, lastName } from "./logic/format.js";
 
 /** @import { Plan, PlannedPane, Summary } from "./types" */
@@ -151,7 +152,7 @@ async function remove() {
   await load("");
 }
 
-name.addEventListener("keydown", ({ key, isComposing }) => key === "Enter" && !isComposing && save(true));
+name.addEventListener("keydown", (event) => event.key === "Enter" && !isComposing(event) && save(true));
 onClicks({
   "desk-save-all": () => save(true),
   "desk-save": () => save(false),

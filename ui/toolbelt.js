@@ -54,13 +54,13 @@ function checkNetwork() {
 const card = new Card({ checkNetwork, jump() {}, onSent() {} });
 
 /** @param {InFront} latest */
-async function take(latest) {
+function take(latest) {
   const wasReached = isReached;
   const isNews = JSON.stringify(latest) !== JSON.stringify(front);
   [front, isReached] = [latest, true];
   if (wasReached) return isNews && draw();
   startPage();
-  if (await invoke("network_is_set_up")) byId("network-tab").hidden = false;
+  invoke("network_is_set_up").then((isSetUp) => isSetUp && (byId("network-tab").hidden = false));
 }
 
 /** @param {string} problem A card that can no longer be kept true does not stay. */

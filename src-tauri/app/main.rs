@@ -8,8 +8,8 @@ mod shell;
 mod state;
 mod supervisor;
 
-use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
+use std::time::Duration;
 
 use dotbar_engine::Engine;
 use dotbar_engine::doctor::app as app_report;
@@ -37,14 +37,18 @@ fn main() -> ExitCode {
     }
 }
 
-/// Started from the desktop, the app begins again with the shell's variables, so that it finds what the shell finds.
-/// It returns if there is no need. A key that is bound to `dotbar find` does not wait for a shell.
-fn take_shells_variables() -> anyhow::Result<()> {
-    const TAKEN: &str = "DOTBAR_HAS_SHELLS_VARIABLES";
-    if std::env::args_os().len() > 1 || login_shell::is_from_terminal() || std::env::var_os(TAKEN).is_some() {
-        return Ok(());
+/// Started from the desktop, the app takes the shell's variables, so that it finds what the shell finds. A key that is
+/// bound to `dotbar find` does not wait for a shell.
+#[allow(unsafe_code)]
+fn take_shells_variables() -> dotbar_engine::Result<()> {
+    if std::env::args_os().len() == 1 && !login_shell::is_from_terminal() {
+        for (name, value) in login_shell::variables()?.into_iter().filter(|(name, _)| !name.is_empty()) {
+            // SAFETY: No thread that reads a variable has started yet. Starting anew with `exec` would be safe, but is
+            // reported to cost an app its menu-bar icon on macOS 26.
+            unsafe { std::env::set_var(name, value) };
+        }
     }
-    Err(Command::new(std::env::current_exe()?).envs(login_shell::variables()?).env(TAKEN, "1").exec().into())
+    Ok(())
 }
 
 fn run() -> anyhow::Result<()> {
@@ -72,7 +76,7 @@ fn run() -> anyhow::Result<()> {
     app.run(|app, event| match event {
         // Only Quit ends the app, not the closing of its last window.
         RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
-        event if platform::is_opened_again(&event) => open(app, None),
+        event if platform::is_opened_again(&event) => show_again(app.clone()),
         _ => {}
     });
     Ok(())
@@ -103,6 +107,16 @@ fn start(app: &AppHandle, engine: Engine) -> anyhow::Result<()> {
         tauri::async_runtime::spawn_blocking(move || report(program::refresh(&engine.paths)));
     }
     Ok(())
+}
+
+/// A click on a notification may count as opening the app too, and must not bring back a bar that the user hid.
+fn show_again(app: AppHandle) {
+    tauri::async_runtime::spawn(async move {
+        tokio::time::sleep(Duration::from_millis(300)).await;
+        if !inbox::inbox_state(&app).is_open {
+            open(&app, None);
+        }
+    });
 }
 
 /// Does what the app was started with, or started again. `find` and `panel` serve desktops where the user binds the keys.

@@ -1,7 +1,10 @@
 //! The page that is served for a terminal's Toolbelt, in a browser of that width.
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
 use dotbar_rig::events::*;
-use dotbar_rig::{Job, wait_eq, wait_until};
+use dotbar_rig::{Job, wait_eq, wait_for, wait_until};
 use serde_json::json;
 
 use crate::harness::*;
@@ -51,6 +54,21 @@ fn it_follows_the_pane_resumes_a_session_and_outlasts_a_restart() {
     )
     .unwrap();
     page.says("Dotbar is not running.");
+    // Whoever takes the port meanwhile is not sent the token.
+    let url = sandbox.status(&["toolbelt", "--print"]).ok();
+    let [_, _, address, token, ..] = url.split('/').collect::<Vec<_>>()[..] else { panic!("{url}") };
+    let squatter = wait_for("the port", || TcpListener::bind(address).ok());
+    let mut heard = String::new();
+    for mut caller in squatter.incoming().flatten() {
+        let head = BufReader::new(&caller).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+        heard.extend(head);
+        caller.write_all(b"HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 1\r\n\r\nx").ok();
+        if heard.contains("POST") {
+            break;
+        }
+    }
+    assert!(!heard.contains(token), "{heard}");
+    drop(squatter);
     let _watch = sandbox.watch();
     go_to("w1");
     page.says("Allow Bash: make");

@@ -86,7 +86,7 @@ fn an_approved_command_is_seen_in_the_process_table() {
 /// macOS hides the variables of its own shells.
 #[test]
 fn an_approved_command_whose_variables_are_hidden_is_known_by_its_arguments() {
-    const COMMAND: &str = "sleep 600 && echo 'a b'";
+    const COMMAND: &str = "cd . && A='b' sleep 600";
     let in_gemini = [
         event("BeforeTool", json!({"tool_name": "run_shell_command", "tool_input": {"command": COMMAND}})),
         event(
@@ -95,7 +95,7 @@ fn an_approved_command_whose_variables_are_hidden_is_known_by_its_arguments() {
         ),
     ];
     for (name, events, wrapped) in [
-        ("codex", [bash("PreToolUse", COMMAND), permission(COMMAND)], COMMAND.to_owned()),
+        ("codex", [bash("PreToolUse", COMMAND), permission(COMMAND)], COMMAND.replace("sleep", "exec env -i sleep")),
         ("gemini", in_gemini, format!("set +e; {{ {COMMAND}; }}; code=$?; exit $code")),
     ] {
         let sandbox = iterm();
@@ -106,7 +106,7 @@ fn an_approved_command_whose_variables_are_hidden_is_known_by_its_arguments() {
         wait_until("a person's time to answer", || now_ms() > asked + 200);
         let hidden =
             |script: &str| agent.spawn(Job::new(&["env", "-i", "/bin/sh", "-c", &format!(": >started; {script}")]));
-        hidden("sleep 600 && echo 'a bc'");
+        hidden("cd . && A='b' sleep 6000; true");
         wait_until("another shell", || sandbox.project.join("started").exists());
         assert_eq!(agent.row()["activity"], "permission");
         hidden(&wrapped);

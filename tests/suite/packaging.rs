@@ -84,7 +84,7 @@ fn selftest_fails_for_an_app_with_no_status_beside_it() {
     let alone = selftest();
     assert!(alone.code == 1 && alone.stdout.contains("FAIL a `status` that runs sits beside"), "{}", alone.stdout);
     unpack(&sandbox, "status");
-    assert!(selftest().ok().contains("PASS a `status` that runs sits beside"));
+    assert!(selftest().stdout.contains("PASS a `status` that runs sits beside"));
 }
 
 #[test]

@@ -163,13 +163,18 @@ fn a_request_needs_the_token_our_host_and_a_post_that_no_other_site_can_send() {
 fn it_cannot_answer_reply_change_a_setting_or_show_a_requests_text() {
     let sandbox = Sandbox::default();
     sandbox.status(&["install", "claude", "--answers", "--yes"]).ok();
+    sandbox.program("curl", "exit 7");
     let (_watch, page) = served(&sandbox);
     sandbox.wait_for_inbox();
     let (tmux, client) = (sandbox.tmux(), sandbox.tab());
     let (agent, _shell) = tmux.agent("claude", "work");
     crate::tmux::attach(&tmux, &client, "main:work");
     let secret = format!("ghp_{}", "Ab3dE6".repeat(6));
-    let asking = agent.ask(&sandbox, permission(&format!("deploy --token {secret}")));
+    let mut asked = permission(&format!("deploy --token {secret}"));
+    let call = json!({"type": "tool_use", "id": "t1", "name": "Bash", "input": asked["tool_input"]});
+    let line = json!({"type": "assistant", "message": {"content": [call]}});
+    asked["transcript_path"] = json!(sandbox.write(".claude/projects/p/session-1.jsonl", format!("{line}\n")));
+    let asking = agent.ask(&sandbox, asked);
     let request = wait_for("the request", || sandbox.card(&agent.tty)["requests"].get(0).cloned());
     assert!(request["text"].as_str().unwrap().contains(&secret));
 
@@ -181,22 +186,17 @@ fn it_cannot_answer_reply_change_a_setting_or_show_a_requests_text() {
     assert_eq!(crate::fields(&card["card"], "requests can_reply"), "[]|false");
     assert!(tile["reason"].as_str().unwrap().contains("deploy") && !format!("{tile}{card}").contains(&secret));
 
-    let given = json!({"key": key, "id": request["id"], "answer": "allow", "name": "bar.pulse", "value": false});
-    for name in [
-        "answer",
-        "reply",
-        "continue_incident",
-        "act",
-        "close",
-        "save_setting",
-        "edit_network",
-        "settings",
-        "rewire",
-        "set_answers",
-        "connect",
-        "drafts",
-    ] {
-        assert_eq!(page.post(name, &given).0, 403, "{name}");
-    }
+    let calls = page.ask("calls", json!({"key": key, "afresh": true, "viewer": "a"}));
+    let call = page.ask("call", json!({"id": calls[0]["id"], "viewer": "a"}));
+    assert!(call.to_string().contains("deploy") && !format!("{calls}{call}").contains(&secret), "{call}");
+
+    let given = json!({"key": key, "id": request["id"], "answer": "allow", "value": false});
+    let commands = include_str!("../../ui/types.d.ts").lines().filter(|line| line.contains("; // ["));
+    let names = commands.map(|line| line.trim().split('(').next().unwrap());
+    let allowed: Vec<_> = names.filter(|name| page.post(name, &given).0 != 403).collect();
+    let to_read_and_resume = "open_ticket history card mark_seen open_link past_card calls call leftovers repository \
+        fetch pulls repo_checks diff resume resume_command snapshots save_snapshot delete_snapshot restore_snapshot \
+        network_is_set_up routes_in_use routes servers router copy_export";
+    assert_eq!(allowed.join(" "), to_read_and_resume);
     assert!(asking.is_waiting() && sandbox.read(".config/dotbar/config.toml") == config);
 }

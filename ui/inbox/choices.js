@@ -2,7 +2,7 @@
 
 import { invoke } from "../backend.js";
 import { byId, copy, input, say } from "../dom.js";
-import { whenKeyIsUp } from "../keys.js";
+import { isComposing, whenKeyIsUp } from "../keys.js";
 import { continuings } from "../logic/incidents.js";
 import { parkToggle, snoozeToggle } from "../logic/sessions.js";
 import { resume } from "../resume.js";
@@ -63,8 +63,8 @@ function rename(entry, picker) {
   Object.assign(newName, { hidden: false, value: name });
   newName.focus();
   newName.select();
-  newName.onkeydown = async ({ key: pressed, isComposing }) => {
-    if (isComposing || pressed !== "Enter") return;
+  newName.onkeydown = async (event) => {
+    if (isComposing(event) || event.key !== "Enter") return;
     await act(entry, { action: { rename: newName.value }, receipt: "Renamed" }, picker);
     search.focus();
   };

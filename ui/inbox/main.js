@@ -3,7 +3,7 @@
 import { invoke, listen } from "../backend.js";
 import * as dialog from "../confirm.js";
 import { byId, drawIfChanged, say, setText } from "../dom.js";
-import { IS_MAC } from "../keys.js";
+import { IS_MAC, isComposing } from "../keys.js";
 import * as leftovers from "../leftovers.js";
 import { listedKeys } from "../list.js";
 import { chordOf } from "../logic/chords.js";
@@ -112,7 +112,7 @@ function press(event) {
   const [chord, isField] = [chordOf(event, IS_MAC), target.matches("input, textarea")];
   // A key that is held presses a button once, and does not go on to press whatever has the focus next.
   if (repeat && !(isField && target !== search) && ["Enter", "Escape"].includes(key)) return event.preventDefault();
-  if (event.isComposing || root.hidden) return;
+  if (isComposing(event) || root.hidden) return;
   if (document.querySelector("dialog[open]")) return void (chord === "k" && !repeat && menu.close());
   // On macOS the first keys can come before the page is told that its window is open.
   if (!picker.selected && !isShown) picker.draw();

@@ -2,6 +2,7 @@
 
 import { invoke } from "../backend.js";
 import { byId, drawIfChanged, element, setText } from "../dom.js";
+import { isComposing } from "../keys.js";
 import { keyCap } from "./layout.js";
 
 /** @import { Draft } from "../types" */
@@ -83,7 +84,7 @@ field.addEventListener("input", () => {
 });
 field.addEventListener("keydown", (event) => {
   // WebKit ends a composition before it tells of the Enter that did so, which then has this code.
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+  if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
   event.preventDefault();
   if (!event.repeat) send();
 });

@@ -67,7 +67,7 @@ verbs! {
     "Containers and SSH": [Wrap => wrap, Setup => setup, Broker => broker],
     "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Toolbelt => toolbelt, Completions => completions, Watch => watch, Hook => hook],
     "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],
-    "": [Tint => tint, KeepTitle => keep_title, Launch => launch, Listen => listen, Manual => manual],
+    "": [Tint => tint, KeepTitle => keep_title, Launch => launch, Listen => listen, Manual => manual, Variables => variables],
 }
 
 pub struct Context {

@@ -56,6 +56,8 @@ pub fn ask_for_consent(engine: &Engine) -> Result<()> {
 pub fn front_obstacle(engine: &Engine) -> Option<(String, &'static str)> {
     let remedy = match engine.config.front.ask_iterm {
         Consent::Yes => refusal_path(engine).exists().then_some(macos::CONSENT_REMEDY)?,
+        // The terminal then tells of its focus unasked.
+        Consent::Ask | Consent::No if engine.config.toolbelt.enabled => return None,
         Consent::Ask | Consent::No => "turn it on in Settings, or set front.ask_iterm = \"yes\"",
     };
     let cost = "a visit does not mark a turn seen, the tab in front notifies too, the panel does not follow, and there is no way back to a tab";

@@ -13,6 +13,9 @@ pub struct Fingerprint {
     /// The arguments of each `status` call that the command spells out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     status_calls: Vec<u32>,
+    /// The last of several commands, or one that variables precede. A shell replaces itself with that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    last_step: Option<u32>,
 }
 
 /// A running `status`, as the process table shows it.
@@ -35,7 +38,10 @@ fn hash_words(words: &[String]) -> u32 {
 impl Fingerprint {
     pub fn new(command: &str, status_calls: &[Vec<String>]) -> Self {
         let status_calls = status_calls.iter().map(|arguments| hash_words(arguments)).collect();
-        Self { length: letters(command).count(), hash: text::hash(letters(command)), status_calls }
+        let last = command.trim_end().rsplit(['&', '|', ';', '\n']).next().unwrap_or_default().split_whitespace();
+        let last: Vec<_> = last.skip_while(|word| word.contains('=') || *word == "exec").map(str::to_owned).collect();
+        let (hash, last_step) = (text::hash(letters(command)), Some(hash_words(&last)));
+        Self { length: letters(command).count(), hash, status_calls, last_step: last_step.filter(|step| *step != hash) }
     }
 
     /// Whether this command line is the command, or a shell that was given it.
@@ -49,7 +55,7 @@ impl Fingerprint {
                 || command_line.iter().any(|word| is_whole(word) || is_evaluated(word)))
     }
 
-    /// Whether the command stands somewhere in this command line, as whole words.
+    /// Whether the command stands somewhere in this command line as whole words, or the line is its last step.
     pub(super) fn is_within(&self, command_line: &[String]) -> bool {
         let line = command_line.join(" ");
         let words: Vec<_> =
@@ -62,7 +68,8 @@ impl Fingerprint {
             (end == all.len() || offsets.binary_search(&end).is_ok())
                 && text::hash(all[start..end].bytes()) == self.hash
         };
-        self.length > 0 && offsets.iter().any(is_at)
+        !all.is_empty()
+            && (self.last_step == Some(hash_words(command_line)) || self.length > 0 && offsets.iter().any(is_at))
     }
 
     /// How strongly this command accounts for the caller; `None` if it does not.

@@ -47,16 +47,15 @@ impl Interest {
         self.urged.notify_one();
     }
 
-    /// This does for a while what `follows_front` does, for a page that cannot say when it closes.
+    /// A served page shows the tab in front. It cannot say when it closes, so this holds only for a while.
     pub fn note_page(&self) {
         if self.page_asked_at.lock().replace(Instant::now()).is_none_or(|before| before.elapsed() > PAGE_PAUSE) {
             self.urge();
         }
     }
 
-    fn is_following(&self) -> bool {
-        self.follows_front.load(Ordering::Relaxed)
-            || self.page_asked_at.lock().is_some_and(|at| at.elapsed() <= PAGE_PAUSE)
+    fn has_page(&self) -> bool {
+        self.page_asked_at.lock().is_some_and(|at| at.elapsed() <= PAGE_PAUSE)
     }
 }
 
@@ -93,7 +92,12 @@ impl FrontTabPoller {
     }
 
     pub fn follows_front(&self) -> bool {
-        self.is_user_about || self.interest.is_following()
+        self.is_user_about || self.interest.follows_front.load(Ordering::Relaxed)
+    }
+
+    /// The next poll asks, whether or not the user has touched anything.
+    pub fn forget_asking(&mut self) {
+        (self.asked_all, self.asked_unseen) = (None, None);
     }
 
     pub fn front(&self) -> FrontTab {
@@ -106,8 +110,11 @@ impl FrontTabPoller {
         let since_asked = self.asked_all.filter(|(_, then)| *then == count).map(|(at, _)| at.elapsed());
         let user = self.interest.user_activity.get().map(|activity| activity()).unwrap_or_default();
         let has_acted = |since: Duration| user.idle_for.map(|idle| idle < since + SETTLING);
-        self.is_user_about =
-            user.sees_dots && since_asked.is_none_or(|since| has_acted(since).unwrap_or(since > BLIND_PAUSE));
+        // One who has touched nothing is in the same tab, unless they work here from another machine.
+        let is_surely_there = |since: Duration| has_acted(since) == Some(false) && since < BLIND_PAUSE;
+        self.is_user_about = user.sees_dots
+            && since_asked.is_none_or(|since| has_acted(since).unwrap_or(since > BLIND_PAUSE))
+            || self.interest.has_page() && !since_asked.is_some_and(is_surely_there);
         let follows = self.follows_front();
         let wanted = tabs.filter(|(_, is_unseen)| follows || *is_unseen);
         let (tabs, unseen): (Vec<_>, Vec<_>) = wanted.map(|(tab, is_unseen)| (tab.clone(), is_unseen)).unzip();
@@ -116,8 +123,7 @@ impl FrontTabPoller {
         }
         self.asked_all = follows.then(|| (Instant::now(), count)).or(self.asked_all);
         let ttys = Vec::from_iter(tabs.iter().zip(&unseen).filter(|(_, is)| **is).map(|(tab, _)| tab.tty.clone()));
-        // A user who has touched nothing is in the same tab.
-        let is_known = |(at, then): &(Instant, Vec<Tty>)| *then == ttys && has_acted(at.elapsed()) == Some(false);
+        let is_known = |(at, then): &(Instant, Vec<Tty>)| *then == ttys && is_surely_there(at.elapsed());
         if !follows && self.asked_unseen.as_ref().is_some_and(is_known) {
             return;
         }

@@ -31,6 +31,7 @@ impl Supervisor {
         let mut stale = self.stale_by(wakes);
         if wakes.contains(&Wake::Urged) {
             self.schedule.tick = Instant::now();
+            self.poller.forget_asking();
         }
         self.tick_if_due(wakes.iter().any(|wake| *wake != Wake::Front), &mut stale);
         self.rewrite_titles();

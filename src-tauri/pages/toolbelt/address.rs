@@ -24,7 +24,7 @@ fn path(engine: &Engine) -> PathBuf {
     engine.store.folder.join("toolbelt/address.json")
 }
 
-fn random<const N: usize>() -> Result<[u8; N]> {
+pub fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(|error| anyhow!("the system gives no random numbers: {error}"))?;
     Ok(bytes)

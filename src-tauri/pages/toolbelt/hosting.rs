@@ -101,12 +101,13 @@ fn serve(shared: &Arc<Shared>, engine: &Arc<Engine>, wanted: &Wanted) -> Result<
 
 /// The terminal loads the page only once, so each new connection has it loaded again.
 fn link(toolbelt: terminals::Toolbelt, engine: &Engine, interest: &Interest, url: &str, wanted: &Wanted) -> Result<()> {
-    let mut link = match (toolbelt.connect)(&engine.paths.home) {
-        Err(error) if error.kind == ErrorKind::NotListening => return Ok(()),
-        link => link?,
+    let attend = || {
+        let mut link = (toolbelt.connect)(&engine.paths.home)?;
+        link.show_page(url, false)?;
+        link.follow_focus(&|| interest.urge(), &|| wanted.now())
     };
-    link.show_page(url, false)?;
-    // This ends with an error whenever the terminal quits.
-    link.follow_focus(&|| interest.urge(), &|| wanted.now()).ok();
-    Ok(())
+    match attend() {
+        Err(error) if error.kind == ErrorKind::NotListening => Ok(()),
+        ended => Ok(ended?),
+    }
 }

@@ -25,8 +25,9 @@ fn save(engine: &Engine, is_enabled: bool) -> Result<()> {
 /// a refusal, so that the page appears by itself once its cause is gone.
 pub fn turn_on(engine: &Engine) -> Result<Option<&'static str>> {
     save(engine, true)?;
-    let url = Address::provide(engine)?.url();
     let Some(toolbelt) = terminals::toolbelt() else { return Ok(None) };
+    // The terminal would show an error for a page that is not served yet.
+    let (url, _) = find(&Engine::load()?)?;
     (toolbelt.connect)(&engine.paths.home)?.show_page(&url, true)?;
     Ok(Some(toolbelt.directions))
 }

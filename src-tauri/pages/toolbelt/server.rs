@@ -39,6 +39,7 @@ pub async fn bind(engine: &Engine) -> Result<(TcpListener, Address)> {
 }
 
 pub async fn serve(listener: TcpListener, address: Address, shared: Arc<Shared>) -> Result<()> {
+    let site = Arc::new(http::Site::new(address, shared)?);
     let room = Arc::new(Semaphore::new(MOST_CONNECTIONS));
     loop {
         let place = room.clone().acquire_owned().await?;
@@ -46,10 +47,10 @@ pub async fn serve(listener: TcpListener, address: Address, shared: Arc<Shared>)
             sleep(Duration::from_millis(100)).await;
             continue;
         };
-        let (address, shared) = (address.clone(), shared.clone());
+        let site = site.clone();
         tokio::spawn(async move {
             let _place = place;
-            let service = service_fn(|request| http::answer(shared.clone(), &address, request));
+            let service = service_fn(|request| http::answer(&site, request));
             let mut connection = http1::Builder::new();
             connection.timer(TokioTimer::new()).header_read_timeout(QUIET);
             connection.serve_connection(TokioIo::new(stream), service).await.ok();

@@ -86,15 +86,12 @@ fn its_events_tell_which_tab_is_in_front() {
 #[test]
 fn a_restored_tab_gets_its_title_as_text() {
     let sandbox = consenting_mac();
-    let (iterm, (tab, _agent)) = (Iterm::start(&sandbox), sandbox.agent("claude"));
-    iterm.state.lock().variables = json!({"tab.id": "7", "tty": format!("/dev/{}", tab.tty)});
-    iterm.state.lock().is_active = true;
-    let (_watch, page) = served(&sandbox);
-    wait_until("the connection", || page.ask("in_front", json!({}))["tile"].is_object());
+    let iterm = Iterm::start(&sandbox);
+    iterm.state.lock().variables = json!({"tab.id": "7"});
     let saved =
         json!([{"title": r#"a "b" \(c)"#, "split": "vertical", "panes": [{"cwd": sandbox.project, "agent": ""}]}]);
     sandbox.write(".config/itermsnap/snaps/desk.json", saved.to_string());
-    let plan = page.ask("restore_snapshot", json!({"name": "desk", "apply": true, "left_out": []}));
-    assert_eq!(plan["notes"], json!([]));
+    let said = sandbox.status(&["snapshot", "restore", "desk", "--yes"]);
+    assert!(said.code == 0 && !format!("{said:?}").contains("first panes"), "{said:?}");
     assert_eq!(iterm.state.lock().calls, [r#"7 iterm2.set_title(title: "a \"b\" \\\\(c)")"#]);
 }

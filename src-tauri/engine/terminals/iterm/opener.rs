@@ -29,9 +29,8 @@ fn make(spawner: &Spawner, how: &str, near: &str, title: &str, start: &NewPane) 
     let launcher = LaunchScript::titled(start, title, icon_title)?;
     let pane = ask(spawner, how, near, &launcher.lasting_command())?;
     launcher.leave();
-    let by_api =
-        || api::focus().is_some() && paths::home().and_then(|home| api::set_tab_title(&home, &pane.id, title)).is_ok();
-    let note = "The tabs' titles went to their first panes; with the Toolbelt on, Dotbar can title iTerm2's tabs";
+    let by_api = || paths::home().and_then(|home| api::set_tab_title(&home, &pane.id, title)).is_ok();
+    let note = "The tabs' titles went to their first panes; with its Python API on, iTerm2 lets Dotbar title tabs";
     Ok(MadePane { note: (!title.is_empty() && !by_api()).then_some(note), ..pane })
 }
 

@@ -69,7 +69,9 @@ impl Connection {
     pub fn ask(&mut self, request: Request) -> Result<Reply> {
         self.calls += 1;
         let (id, began) = (self.calls, Instant::now());
-        self.socket.send(Message::binary(Request { id, ..request }.encode_to_vec())).map_err(broken)?;
+        self.socket
+            .send(Message::binary(Request { id, ..request }.encode_to_vec()))
+            .map_err(|cause| broken(cause).of_kind(ErrorKind::NotListening))?;
         while began.elapsed() < TIMEOUT {
             match self.listen()?.filter(|reply| reply.id == Some(id)) {
                 Some(Reply { error: Some(error), .. }) => return Err(broken(error)),
@@ -86,7 +88,8 @@ impl Connection {
             Ok(Message::Binary(bytes)) => Reply::decode(bytes).map_err(broken)?,
             Ok(_) => return Ok(None),
             Err(tungstenite::Error::Io(error)) if matches!(error.kind(), WouldBlock | Interrupted) => return Ok(None),
-            Err(error) => return Err(broken(error)),
+            // This is how it goes when iTerm2 quits.
+            Err(error) => return Err(broken(error).of_kind(ErrorKind::NotListening)),
         };
         self.heard.extend(reply.event.take().and_then(|event| event.focus));
         Ok(Some(reply))

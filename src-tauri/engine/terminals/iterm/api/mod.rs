@@ -48,7 +48,7 @@ fn variables<const N: usize>(connection: &mut Connection, session: &str, names: 
     }))
 }
 
-/// No AppleScript can do this. It connects by itself, since the connection that is open waits on another thread.
+/// No AppleScript can do this. It connects by itself, since an open connection may be another process's.
 pub fn set_tab_title(home: &Path, session: &str, title: &str) -> Result<()> {
     let mut connection = Connection::open(home)?;
     let [id] = variables(&mut connection, session, ["tab.id"])?;
@@ -93,6 +93,9 @@ impl Link for Connection {
     }
 
     fn follow_focus(&mut self, on_move: &dyn Fn(), goes_on: &dyn Fn() -> bool) -> Result<()> {
+        // A connection that is ending must not erase what its successor has learnt.
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock();
         let ended = follow(self, on_move, goes_on);
         *FOCUS.lock() = None;
         ended
