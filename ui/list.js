@@ -28,8 +28,8 @@ class Row {
   age = element("span", "age");
   reason = element("span", "reason");
   badge = element("span", "badges");
-  title = element("span", "title", this.remote, this.name, this.suffix, this.ticket);
-  secondLine = element("span", "second-line", this.badge, this.reason, this.project);
+  title = element("span", "title", this.name, this.suffix, this.ticket);
+  secondLine = element("span", "second-line", this.remote, this.badge, this.reason, this.project);
   root = element("div", "row", this.dot, this.title, this.age, this.secondLine);
 
   /** @param {boolean} isWide A wide row has its project beside its name. */

@@ -160,7 +160,8 @@ export type Options = {
   /** Let it do so without a dialog. */ permission: boolean | null,
   /** Let the Inbox answer it and give it prompts. */ answers: boolean | null,
   /** Link `status` into `~/.local/bin`. */ link: boolean | null,
-  /** Take the profile that is offered. */ profile: boolean | null, };
+  /** Take the profile that is offered. */ profile: boolean | null,
+  /** Let agents in Asylum light their tabs. */ asylum: boolean | null, };
 export type Outcome = "open" | "running" | "skipped" | "cannot";
 export type PageEvent = { "name": "board", "data": Board } | { "name": "autosave", "data": AutosaveStatus } | { "name": "shortcuts", "data": BoundShortcuts } | { "name": "notice", "data": string } | { "name": "bar_visible", "data": boolean } | { "name": "room", "data": [boolean, number] } | { "name": "pointer", "data": [number, number] | null } | { "name": "wheel", "data": number } | { "name": "inbox", "data": InboxState } | { "name": "panel_wanted", "data": null } | { "name": "searched", "data": [number, number] };
 export type Part = "paragraph" | "heading" | "subheading" | "quote" | "block" | "language" | "list" | "item" | "marker" | "table" | "row" | "cell" | "rule" | "code" | "strong" | "emphasis" | "struck" | "plain" | "target";

@@ -6,10 +6,12 @@ use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use dotbar_engine::{Result, child, refusal};
+use dotbar_engine::process::Environment;
+use dotbar_engine::{ErrorKind, Result, child, refusal};
 
 use crate::asylum::SESSION_HEADER;
 use crate::http::{AGENT_HEADER, HEAD_LIMIT, HEALTH_PATH, Reply, WRAP_AGAIN};
+use crate::route;
 
 #[derive(Clone, Default)]
 pub struct Route {
@@ -31,6 +33,18 @@ impl Request {
 }
 
 impl Route {
+    /// Returns `None` if the variables hold no envelope.
+    pub fn of(variables: &Environment) -> Option<Self> {
+        let variable = |name| variables.get(name).map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned);
+        let port = variable(route::PORT).and_then(|port| port.parse().ok());
+        Some(Self {
+            envelope: Some(variable(route::SESSION)?),
+            token: variable(route::TOKEN).unwrap_or_default(),
+            socket: variable(route::SOCKET).map(PathBuf::from),
+            address: port.map(|port| (variable(route::HOST).unwrap_or_else(|| "127.0.0.1".to_owned()), port)),
+        })
+    }
+
     /// A refusal is an error, in the broker's words.
     pub fn ask(&self, request: Request, limit: Duration) -> Result<Reply> {
         let (route, message) = (self.clone(), self.message(request)?);
@@ -43,7 +57,8 @@ impl Route {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => "timed out",
             Err(error) => &error.to_string(),
         };
-        Err(refusal!("the broker does not answer at {} ({cause})", self.describe(); "run `status doctor` on the host"))
+        Err(refusal!("the broker does not answer at {} ({cause})", self.describe(); "run `status doctor` on the host")
+            .of_kind(ErrorKind::NotListening))
     }
 
     pub fn describe(&self) -> String {

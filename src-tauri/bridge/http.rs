@@ -10,8 +10,11 @@ const HEADER_COUNT_LIMIT: usize = 32;
 const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 
 pub const DECLARE_PATH: &str = "/declare";
+pub const SESSIONS_PATH: &str = "/sessions";
+pub const LEFT_PATH: &str = "/left";
 pub const HEALTH_PATH: &str = "/healthz";
 pub const AGENT_HEADER: &str = "X-Dotbar-Agent";
+const PANE_HEADER: &str = "X-Dotbar-Pane";
 const PORT_HEADER: &str = "X-Dotbar-Port";
 
 pub const WRAP_AGAIN: &str = "start the session again with `status wrap`";
@@ -23,6 +26,7 @@ pub struct Head {
     pub token: String,
     pub envelope: Option<String>,
     pub agent: Option<String>,
+    pub pane: Option<String>,
     /// A chunked body has no length.
     pub length: Option<usize>,
     pub expects_continue: bool,
@@ -129,6 +133,7 @@ impl Head {
             token: token.unwrap_or_default().to_owned(),
             envelope: header(SESSION_HEADER)?.map(str::to_owned),
             agent: header(AGENT_HEADER)?.filter(|name| !name.is_empty()).map(str::to_owned),
+            pane: header(PANE_HEADER)?.map(str::to_owned),
             length: length.filter(|_| !is_chunked),
             expects_continue: header("Expect")?.is_some_and(|value| value.eq_ignore_ascii_case("100-continue")),
             size,

@@ -1,23 +1,28 @@
-//! `status` on the far side. It forwards, and reads no settings and no store.
+//! `status` on the far side, for a caller that no engine follows there. It forwards, and needs no settings and no store.
 
 mod caller;
 
-use std::path::PathBuf;
+use std::fs;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use dotbar_engine::agents::{Agent, Payload};
 use dotbar_engine::doctor::{Check, Level};
-use dotbar_engine::tabs::remote::UNSEEN_FROM_OUTSIDE;
-use dotbar_engine::{Result, child, refusal};
+use dotbar_engine::process::far_side;
+use dotbar_engine::{ErrorKind, Result, child, refusal};
 
 use crate::asylum::EVENT_PATH;
 use crate::client::{Request, Route};
 use crate::http::{DECLARE_PATH, WRAP_AGAIN};
-use crate::{route, trim};
+use crate::{logins, route, trim};
 use caller::CallerSession;
+pub(crate) use caller::own_place;
 
 /// This leaves a process the time to start and end within two seconds.
 const TIME_LIMIT: Duration = Duration::from_millis(1800);
+const OVERDUE: Duration = Duration::from_secs(1);
+/// This is enough to send, and over a near link to hear the answer.
+const TIME_ON_LOST_LINK: Duration = Duration::from_millis(50);
 
 /// A process whose status belongs to a tab elsewhere.
 pub struct Inside {
@@ -33,14 +38,7 @@ impl Inside {
     /// `hook_of` is the agent whose hook this process is, which shows what ran it to be that agent.
     pub fn detect_for(hook_of: Option<&dyn Agent>) -> Option<Self> {
         let CallerSession { variables, obstacle } = CallerSession::find(hook_of)?;
-        let variable = |name| variables.get(name).map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned);
-        let port = variable(route::PORT).and_then(|port| port.parse().ok());
-        let route = Route {
-            envelope: Some(variable(route::SESSION)?),
-            token: variable(route::TOKEN).unwrap_or_default(),
-            socket: variable(route::SOCKET).map(PathBuf::from),
-            address: port.map(|port| (variable(route::HOST).unwrap_or_else(|| "127.0.0.1".to_owned()), port)),
-        };
+        let route = if far_side::has(&variables) { logins::own_route(&variables) } else { Route::of(&variables) }?;
         Some(Self { route, obstacle })
     }
 
@@ -50,7 +48,7 @@ impl Inside {
             let (payload, _) = Payload::parse(&read());
             let agent = agent.filter(|agent| self.obstacle.is_none() && agent.decode(&payload).kind.is_some())?;
             let request = Request { path: EVENT_PATH, agent: Some(agent.name()), body: Some(trim::fit(&payload.0)) };
-            self.route.ask(request, TIME_LIMIT).ok()
+            self.send(request, TIME_ON_LOST_LINK).ok()
         });
     }
 
@@ -64,7 +62,29 @@ impl Inside {
             return Err(refusal!("an argument holds a newline"; "give one line of text"));
         }
         let body = words.iter().flat_map(|word| [word.as_bytes(), b"\n"].concat()).collect();
-        self.route.ask(Request { path: DECLARE_PATH, agent: None, body: Some(body) }, TIME_LIMIT).map(drop)
+        self.send(Request { path: DECLARE_PATH, agent: None, body: Some(body) }, TIME_LIMIT)
+    }
+
+    /// A file beside the socket says that an answer is overdue. Until one comes, hooks do not wait for theirs. It is
+    /// made while we wait, since a hook's own time may be up first.
+    fn send(&self, request: Request, time_if_lost: Duration) -> Result<()> {
+        let Some(marker) = self.route.socket.as_ref().map(|socket| socket.with_added_extension("lost")) else {
+            return self.route.ask(request, TIME_LIMIT).map(drop);
+        };
+        let limit = if marker.exists() { time_if_lost } else { TIME_LIMIT };
+        let (is_waiting, waited) = mpsc::channel::<()>();
+        let overdue = marker.clone();
+        std::thread::spawn(move || {
+            if waited.recv_timeout(OVERDUE) == Err(RecvTimeoutError::Timeout) {
+                fs::File::create_new(overdue).ok();
+            }
+        });
+        let answer = self.route.ask(request, limit);
+        drop(is_waiting);
+        if !answer.as_ref().is_err_and(|error| error.kind == ErrorKind::NotListening) {
+            fs::remove_file(marker).ok();
+        }
+        answer.map(drop)
     }
 
     fn check_variables(&self) -> Result<()> {
@@ -78,12 +98,12 @@ impl Inside {
 
     /// Checks the route's links, up to the first that is broken.
     pub fn examine(&self) -> Vec<Check> {
-        let ask = |route: &Route| route.ask(Request::HEALTH, TIME_LIMIT).map(drop);
-        let without_envelope = Route { envelope: None, ..self.route.clone() };
+        let answer = self.route.ask(Request::HEALTH, TIME_LIMIT).map(drop);
+        let silence = answer.clone().err().filter(|error| error.kind == ErrorKind::NotListening);
         let links: [(_, &dyn Fn() -> Result<()>, _); 3] = [
             ("route", &|| self.check_variables(), "this session reports to a tab elsewhere".to_owned()),
-            ("broker", &|| ask(&without_envelope), format!("answers at {}", self.route.describe())),
-            ("envelope", &|| ask(&self.route), format!("opens, and has its tab. There {UNSEEN_FROM_OUTSIDE}")),
+            ("broker", &|| silence.clone().map_or(Ok(()), Err), format!("answers at {}", self.route.describe())),
+            ("envelope", &|| answer.clone(), "opens, and has its tab".to_owned()),
         ];
         let mut checks = Vec::new();
         for (subject, check, finding) in links {

@@ -9,6 +9,7 @@ use std::time::Duration;
 use dotbar_engine::files::{self, Lock};
 use dotbar_engine::{Engine, Result, refusal};
 use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
 
 pub type Secret = [u8; 32];
 
@@ -26,6 +27,11 @@ pub fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(|error| refusal!("the system gives no random numbers: {error}"))?;
     Ok(bytes)
+}
+
+/// The token that one `wrap` gives out. It is good only beside that envelope, so it ends with the `wrap`.
+pub fn token_for(lasting_token: &str, envelope: &str) -> String {
+    hex::encode(Sha256::digest([envelope, " ", lasting_token].concat()))
 }
 
 pub fn read(path: &Path) -> Result<Secret, Flaw> {

@@ -8,6 +8,8 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
+use dotbar_bridge::asylum;
+use dotbar_engine::process::far_side;
 use dotbar_engine::status::Stamp;
 use dotbar_engine::{Engine, clock, text};
 
@@ -19,6 +21,10 @@ pub fn run() -> ExitCode {
     // The time is taken before anything slow, so that an older event never overtakes a newer one.
     let at = clock::now();
     let words: Vec<OsString> = std::env::args_os().collect();
+    if asylum::is_call(&words) {
+        asylum::answer(&words[1..], verbs::hook::read_payload, at);
+        return ExitCode::SUCCESS;
+    }
     // A hook never goes through clap, whose exit code 2 would block the agent's prompt.
     if verbs::hook::is_call(&words) {
         verbs::hook::answer(&words[2..], at);
@@ -30,7 +36,15 @@ pub fn run() -> ExitCode {
     {
         verbs::wrap::launch(wrap);
     }
-    let outcome = verbs::inside::run(&verb, &words).unwrap_or_else(|| run_here(verb, &words, at));
+    let outcome = match verbs::inside::run(&verb, &words) {
+        // The hook there declares for a call that a sandbox has kept from the broker.
+        Some(Err(failure)) if far_side::is_here() => match Engine::load() {
+            Ok(engine) => leave_to_hook(&words, failure, &engine),
+            Err(_) => Err(failure),
+        },
+        Some(outcome) => outcome,
+        None => run_here(verb, &words, at),
+    };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
@@ -47,6 +61,9 @@ fn run_here(verb: Verb, words: &[OsString], at: Stamp) -> anyhow::Result<()> {
         output::warn(&format!("state in {}; processes are read from the kernel", engine.store.folder.display()));
     }
     let context = Context { engine, at };
-    verb.run(&context)
-        .or_else(|failure| relay::note(words, &failure, &context.engine).map(|note| output::warn(&note)).ok_or(failure))
+    verb.run(&context).or_else(|failure| leave_to_hook(words, failure, &context.engine))
+}
+
+fn leave_to_hook(words: &[OsString], failure: anyhow::Error, engine: &Engine) -> anyhow::Result<()> {
+    relay::note(words, &failure, engine).map(|note| output::warn(&note)).ok_or(failure)
 }

@@ -28,6 +28,9 @@ pub struct Manifest {
     pub parts: BTreeMap<String, Parts>,
     /// The agents that the user disconnected. Each is connected again only when it is named.
     pub disconnected: BTreeSet<String>,
+    /// Whether the link that Asylum calls should lead to us.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asylum: Option<bool>,
 }
 
 /// One settings folder that has our hooks.

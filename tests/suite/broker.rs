@@ -1,5 +1,6 @@
 //! The real broker, with stand-ins for `status wrap` in real ptys.
 
+mod far_sessions;
 mod inside;
 mod lifetime;
 mod refusals;

@@ -1,6 +1,8 @@
 //! The shim and the static `status` on the far side: in namespaces of their own, and behind a real sshd.
 #![cfg(target_os = "linux")]
 
+mod asylum;
+mod far_tmux;
 mod setup;
 mod shim;
 mod ssh;
@@ -90,6 +92,9 @@ fn two_tabs_share_a_sandbox(is_static: bool) {
     first.run(Job::shell(&format!("~/{PROGRAM_UNDER_HOME} clear"))).ok();
     wait_until("the declaration to go", || !row(&sandbox, &tabs[0], "reason").contains("memo"));
 
+    // The first process reaps no orphans, so a hook must leave none.
+    assert_eq!(first.run(Job::shell("ps -e -o stat= | grep -c Z; true")).ok(), "0\n");
+
     drop(first);
     wait_eq(|| row(&sandbox, &tabs[0], "activity"), "no row");
     assert_eq!(row(&sandbox, &tabs[1], "activity"), "permission");
@@ -105,4 +110,29 @@ fn two_tabs_share_a_sandbox_with_the_shim() {
 #[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
 fn two_tabs_share_a_sandbox_with_the_static_program() {
     two_tabs_share_a_sandbox(true);
+}
+
+#[test]
+#[cfg_attr(feature = "without-namespaces", ignore = "this system allows no user namespaces")]
+fn an_exec_that_nobody_wrapped_does_not_paint_the_tab_that_started_the_container() {
+    for is_static in [false, true] {
+        let sandbox = iterm();
+        let (tab, shim) = (sandbox.tab(), sandbox.root.join("shim"));
+        sandbox.status(&["setup", "shim", shim.to_str().unwrap()]).ok();
+        let line = format!("{} hook claude", if is_static { static_status(&sandbox) } else { shim }.display());
+        let container = "exec env -u DOTBAR_ORIGIN DOTBAR_RUN_SESSION=$DOTBAR_SESSION \
+            unshare --user --map-root-user --pid --mount-proc --kill-child";
+        let first = StandIn::launch(&sandbox, "shell", |program, socket| {
+            let script = format!("{container} env {SOCKET_VARIABLE}={} {}", socket.display(), program.display());
+            tab.shell.spawn(crate::wrap::wrapped(&["sh", "-c", &format!("echo $$ >~/engine; {script}")]));
+        });
+        first.run(Job::shell(&line).stdin(events::stop("its own"))).silent();
+        wait_eq(|| row(&sandbox, &tab, "detail"), "its own");
+
+        let pid = sandbox.run(Job::shell("pgrep -P $(cat ~/engine)")).ok();
+        let variables = first.run(Job::shell("env | grep ^DOTBAR_")).ok().replace('\n', " ");
+        let enter = format!("nsenter -t {} -U -m -p --preserve-credentials env {variables}", pid.trim());
+        sandbox.run(Job::shell(&format!("{enter} sh -c '{line}; true'")).stdin(events::permission("make"))).silent();
+        assert_eq!(row(&sandbox, &tab, "detail"), "its own");
+    }
 }

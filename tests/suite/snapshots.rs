@@ -6,6 +6,7 @@ mod files;
 mod gemini;
 mod offer;
 mod queue;
+mod wrapped;
 
 use std::fs;
 use std::path::PathBuf;

@@ -169,3 +169,21 @@ fn the_command_runs_whatever_fails() {
         assert_eq!(code, 3);
     }
 }
+
+#[test]
+fn what_cannot_be_carried_gets_one_line_and_no_credential() {
+    let sandbox = iterm();
+    let tab = sandbox.tab();
+    sandbox.program("mosh", "env");
+    sandbox.status(&["setup", "shim", sandbox.home.join("shim").to_str().unwrap()]).ok();
+    for (command, why) in [
+        ("mosh box", "mosh cannot forward"),
+        ("status wrap -- env", "a `wrap` inside a `wrap`"),
+        ("~/shim wrap -- env", "a wrap inside a wrap"),
+    ] {
+        let variables = tab.shell.run(Job::shell(&format!("status wrap -- {command} 2>/dev/tty"))).ok();
+        assert!(variables.contains("HOME=") && !variables.contains("DOTBAR_SESSION") && !variables.contains("TOKEN"));
+        let said = tab.read();
+        assert!(said.contains(why) && said.matches('\n').count() == 1, "{said:?}");
+    }
+}

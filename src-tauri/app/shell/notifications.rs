@@ -64,7 +64,8 @@ fn show(app: &AppHandle, engine: &Engine, notifier: &mut Notifier, id: i32) -> R
     let mut tiles = notifier.take_due(&engine.config.notifications, clock::now().ms);
     let tabs: Vec<_> = tiles.iter().filter_map(|tile| tabs::with_key(engine, &tile.key).ok()).collect();
     let in_front: Vec<_> = attention::in_front(engine, &tabs).iter().map(ToString::to_string).collect();
-    let is_in_front = |tile: &mut Tile| tile.tty.as_ref().is_some_and(|tty| in_front.contains(tty));
+    let is_in_front =
+        |tile: &mut Tile| !tile.is_out_of_sight && tile.tty.as_ref().is_some_and(|tty| in_front.contains(tty));
     tiles.extract_if(.., is_in_front).for_each(|tile| notifier.note_in_front(&tile));
     let Some(notice) = Notice::of(&tiles) else { return Ok(()) };
     let keys = tiles.into_iter().map(|tile| tile.cause.unwrap_or(tile.key)).collect();

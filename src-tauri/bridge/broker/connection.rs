@@ -15,10 +15,10 @@ use tokio::time::timeout;
 use super::DeclarationParser;
 use super::limit::{ConnectionLimit, Slot, Transport};
 use super::queue::SessionQueue;
-use super::request::{TabRequest, Task, host_failed, no_tab};
+use super::request::{TabRequest, Task, host_failed, no_tab, read_pane};
 use crate::asylum::{DEFAULT_AGENT, EVENT_PATH};
 use crate::envelope::{self, Reach};
-use crate::http::{BODY_LIMIT, DECLARE_PATH, HEALTH_PATH, Head, Reply, WRAP_AGAIN};
+use crate::http::{BODY_LIMIT, DECLARE_PATH, HEALTH_PATH, Head, LEFT_PATH, Reply, SESSIONS_PATH, WRAP_AGAIN};
 use crate::paths::BrokerPaths;
 use crate::secrets;
 
@@ -96,7 +96,8 @@ impl Handler {
             }
         };
         let token = hex::encode(secrets::read(&self.paths.token).map_err(|_| no_secret())?);
-        if !bool::from(token.as_bytes().ct_eq(head.token.as_bytes())) {
+        let own_token = secrets::token_for(&token, head.envelope.as_deref().unwrap_or_default());
+        if ![token, own_token].iter().any(|good| good.as_bytes().ct_eq(head.token.as_bytes()).into()) {
             return Err(Reply::refusal(401, &format!("the token is wrong or missing; {WRAP_AGAIN}")));
         }
         let task = self.task(&head)?;
@@ -118,18 +119,20 @@ impl Handler {
             read_more(stream, &mut body).await?;
         }
         body.truncate(length);
-        Ok(Some((wrap, TabRequest { task, body, at: connection.at })))
+        Ok(Some((wrap, TabRequest { task, pane: head.pane.as_deref().and_then(read_pane), body, at: connection.at })))
     }
 
     fn task(&self, head: &Head) -> Result<Task, Reply> {
         match (head.method.as_str(), head.path.as_str()) {
             ("GET", HEALTH_PATH) => Ok(Task::Check),
             ("POST", DECLARE_PATH) => Ok(Task::Declare(self.parser)),
+            ("POST", SESSIONS_PATH) => Ok(Task::Sessions),
+            ("POST", LEFT_PATH) => Ok(Task::Left),
             ("POST", EVENT_PATH) => agents::named(head.agent.as_deref().unwrap_or(DEFAULT_AGENT))
                 .map(Task::Event)
                 .ok_or_else(|| Reply::refusal(400, "the host knows no such agent; upgrade Dotbar there")),
             (_, HEALTH_PATH) => Err(Reply::refusal(405, "use GET")),
-            (_, DECLARE_PATH | EVENT_PATH) => Err(Reply::refusal(405, "use POST")),
+            (_, DECLARE_PATH | EVENT_PATH | SESSIONS_PATH | LEFT_PATH) => Err(Reply::refusal(405, "use POST")),
             _ => Err(Reply::refusal(404, "there is no such path")),
         }
     }

@@ -9,6 +9,7 @@ mod request;
 mod server;
 
 use dotbar_engine::Engine;
+use dotbar_engine::agents::WRAP;
 use dotbar_engine::tabs::{DeclareRequest, Guard};
 
 pub use ensure::{Address, detach, ensure, examine};
@@ -19,5 +20,9 @@ pub use hosting::{host, serve, serve_until_idle};
 pub type DeclarationParser = fn(&[String], &Engine) -> Result<(DeclareRequest, Guard), String>;
 
 fn is_wrap_running(engine: &Engine) -> bool {
-    engine.owners().agents().iter().any(|running| running.agent.is_remote())
+    engine
+        .owners()
+        .agents()
+        .iter()
+        .any(|running| running.agent.is_remote() && running.arguments.first().is_some_and(|verb| verb == WRAP))
 }

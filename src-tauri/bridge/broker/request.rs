@@ -3,7 +3,8 @@
 use dotbar_engine::agents::{Agent, Payload};
 use dotbar_engine::process::{ProcessId, Tty};
 use dotbar_engine::status::Stamp;
-use dotbar_engine::{Engine, Error, ErrorKind, Result, tabs};
+use dotbar_engine::tabs::remote::{self, FarCall, Pane};
+use dotbar_engine::{Engine, Error, ErrorKind, Result};
 
 use super::DeclarationParser;
 use crate::http::Reply;
@@ -13,13 +14,24 @@ pub enum Task {
     Check,
     Event(&'static dyn Agent),
     Declare(DeclarationParser),
+    /// The far side's engine tells of all the sessions in the tab.
+    Sessions,
+    /// The tab no longer shows the pane's agent.
+    Left,
 }
 
 pub struct TabRequest {
     pub task: Task,
+    pub pane: Option<Pane>,
     pub body: Vec<u8>,
     /// When its connection arrived.
     pub at: Stamp,
+}
+
+/// The header has the pane's id, 1 or 0 for whether its window is the current one, and that window's name.
+pub fn read_pane(header: &str) -> Option<Pane> {
+    let [id, is_current, window] = header.splitn(3, ' ').collect::<Vec<_>>().try_into().ok()?;
+    Some(Pane { id: id.to_owned(), window: window.to_owned(), is_out_of_sight: is_current != "1" })
 }
 
 pub fn no_tab() -> Reply {
@@ -41,20 +53,31 @@ fn tell_if_declined(error: Error, tty: &Tty) -> Result<Reply> {
 impl TabRequest {
     /// Returns the caller's answer. An error is for the host's log alone.
     pub fn run(&self, engine: &Engine, wrap: ProcessId) -> Result<Reply> {
-        let Ok(tab) = tabs::remote::wrapped_tab(engine, wrap) else { return Ok(no_tab()) };
+        let Ok(tab) = remote::wrapped_tab(engine, wrap) else { return Ok(no_tab()) };
+        let (pane, done) = (self.pane.as_ref(), |()| Reply::DONE);
         match self.task {
             Task::Check => Ok(Reply::DONE),
             Task::Event(agent) => {
-                tabs::remote::hook(engine, &tab, agent, &Payload::parse(&self.body).0, self.at).map(|()| Reply::DONE)
+                remote::hook(engine, &tab, pane, agent, &Payload::parse(&self.body).0, self.at).map(done)
             }
+            Task::Sessions => match serde_json::from_slice(&self.body) {
+                Ok(report) => remote::report(engine, &tab, report, self.at).map(done),
+                Err(error) => Ok(Reply::refusal(400, &format!("the sessions are not understood: {error}"))),
+            },
+            Task::Left => match pane {
+                Some(pane) => remote::leave(engine, &tab, pane, self.at).map(done),
+                None => Ok(Reply::refusal(400, "name the pane")),
+            },
             Task::Declare(parser) => {
                 let Ok(text) = str::from_utf8(&self.body) else {
                     return Ok(Reply::refusal(400, "the words are not UTF-8 text; check the shell's locale"));
                 };
-                let words: Vec<_> = text.lines().map(str::to_owned).collect();
-                match parser(&words, engine) {
-                    Ok((order, guard)) => tabs::remote::declare(engine, &tab, &order, guard, words, self.at)
-                        .map_or_else(|error| tell_if_declined(error, &tab.tty), |()| Ok(Reply::DONE)),
+                let arguments: Vec<_> = text.lines().map(str::to_owned).collect();
+                match parser(&arguments, engine) {
+                    Ok((request, guard)) => {
+                        remote::declare(engine, &tab, pane, FarCall { request, guard, arguments }, self.at)
+                            .map_or_else(|error| tell_if_declined(error, &tab.tty), |()| Ok(Reply::DONE))
+                    }
                     Err(why) => Ok(Reply::refusal(400, &why)),
                 }
             }

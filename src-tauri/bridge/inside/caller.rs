@@ -46,7 +46,7 @@ fn owns_a_tab(hook_of: Option<&dyn Agent>) -> bool {
     )
 }
 
-fn own_place(owners: &Owners<impl Table>, hook_of: Option<&dyn Agent>) -> CallerPlace {
+pub fn own_place(owners: &Owners<impl Table>, hook_of: Option<&dyn Agent>) -> CallerPlace {
     let parent = std::os::unix::process::parent_id() as Pid;
     hook_of.map_or_else(|| owners.place_of(parent), |agent| owners.place_of_hook(parent, agent).0)
 }

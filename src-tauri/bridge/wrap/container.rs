@@ -3,17 +3,17 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
 
+use dotbar_engine::status::Destination;
 use dotbar_engine::{Result, child, refusal, text};
 
+use super::engine_address::{self, QUESTION_TIMEOUT};
 use super::plan::{Plan, base_name, readable};
 use crate::broker::Address;
-use crate::route::{HOST, PORT, SESSION, SOCKET, TOKEN, named_host};
+use crate::route::{HOST, PORT, RUN_SESSION, SESSION, SOCKET, TOKEN, named_host};
 
 /// The broker's folder inside. The folder is mounted, and not the socket, which a new broker replaces.
 const MOUNT: &str = "/run/dotbar";
-const QUESTION_TIMEOUT: Duration = Duration::from_millis(700);
 
 /// Before the verb, these take a value.
 const GLOBAL_VALUES: &str = "-c -f -H -l -p --ansi --cdi-spec-dir --cgroup-manager --config --conmon --connection \
@@ -41,6 +41,7 @@ pub struct Container {
     has_mount: bool,
     /// The container, the service or the image.
     name: String,
+    user: Option<String>,
     /// The engine's name for our loopback, if it runs in a virtual machine, which shares no socket.
     host: Option<String>,
 }
@@ -79,36 +80,20 @@ impl Container {
                 "start the service and wrap `exec`"
             ));
         }
-        if parsed.host.is_none() && parsed.is_engine_remote(&words) {
+        if parsed.needs_values() && parsed.host.is_some() {
             return Err(refusal!(
-                "an engine on another machine cannot share our socket";
+                "podman-compose would show the token for our port on its command line";
+                "wrap a `podman exec`"
+            ));
+        }
+        let globals = &words[1..parsed.compose.unwrap_or(parsed.verb).max(1)];
+        if engine_address::is_remote(&parsed.tool, globals, parsed.host.is_some()) {
+            return Err(refusal!(
+                "an engine on another machine cannot reach the broker";
                 "wrap an ssh to that machine"
             ));
         }
         Ok(parsed)
-    }
-
-    fn is_engine_remote(&self, words: &[String]) -> bool {
-        let is_far = |address: &str| address.contains("ssh://") || address.contains("tcp://");
-        let variable = |name| std::env::var(name).unwrap_or_default();
-        let globals = &words[1..self.compose.unwrap_or(self.verb).max(1)];
-        let flag = |names: [&str; 2]| {
-            let at =
-                globals.iter().position(|word| word.split('=').next().is_some_and(|flag| names.contains(&flag)))?;
-            globals[at].split_once('=').map(|(_, value)| value).or(globals.get(at + 1).map(String::as_str))
-        };
-        if words[..self.verb].iter().any(|word| is_far(word)) {
-            return true;
-        }
-        if self.tool == "podman" {
-            let is_named = flag(["-c", "--connection"]).is_some() || !variable("CONTAINER_CONNECTION").is_empty();
-            return is_named || is_far(&variable("CONTAINER_HOST"));
-        }
-        // The client answers this from its own files.
-        let context = flag(["-c", "--context"]).map_or_else(|| variable("DOCKER_CONTEXT"), str::to_owned);
-        let question = ["context", "inspect", "--format", "{{.Endpoints.docker.Host}}", "--", &context];
-        let ask = || child::run(Command::new(&self.tool).args(question), QUESTION_TIMEOUT);
-        is_far(&variable("DOCKER_HOST")) || (!context.is_empty() && ask().is_ok_and(|address| is_far(&address)))
     }
 
     fn read_flags(&mut self, words: &[String]) {
@@ -124,7 +109,8 @@ impl Container {
                 self.is_detached |= letters[..letters.len() - rest.len()].contains('d') && rest != "=false";
                 // Podman's `exec -l` is for the latest container.
                 let takes_value = rest.len() == 1 && !(self.is_exec && rest == "l");
-                (word, if takes_value { words.next().unwrap_or("") } else { rest })
+                let (letter, attached) = rest.split_at_checked(1).unwrap_or_default();
+                (letter, if takes_value { words.next().unwrap_or("") } else { attached.trim_start_matches('=') })
             } else {
                 if self.name.is_empty() {
                     self.name = word.to_owned();
@@ -135,6 +121,7 @@ impl Container {
             match flag {
                 "--detach" => self.is_detached = value != "false",
                 "--name" => self.name = value.to_owned(),
+                "--user" | "u" => self.user = Some(value.to_owned()),
                 _ => {}
             }
         }
@@ -142,6 +129,22 @@ impl Container {
 
     pub fn place(&self) -> String {
         format!("{} {}", self.tool, self.name.rsplit('/').next().unwrap_or_default())
+    }
+
+    /// Only a container that an `exec` names is still there after the tab has closed.
+    pub fn destination(&self) -> Option<Destination> {
+        let (tool, name, user) = (self.tool.clone(), self.name.clone(), self.user.clone());
+        (self.is_exec && self.compose.is_none() && !name.is_empty()).then_some(Destination {
+            tool,
+            name,
+            user,
+            port: None,
+        })
+    }
+
+    /// podman-compose fails on a variable that is given by its name alone.
+    pub fn needs_values(&self) -> bool {
+        self.tool == "podman" && self.compose.is_some()
     }
 
     pub fn plan(&self, words: &[OsString], address: &Address, envelope: &str) -> Result<Plan> {
@@ -156,11 +159,16 @@ impl Container {
                 added.extend(["-v".into(), volume(address)?]);
             }
         }
+        variables.extend((!self.is_exec).then(|| (RUN_SESSION, envelope.into())));
         if self.is_detached {
             variables.clear();
         }
-        // The variables are passed by name, which keeps their values out of every process listing.
-        added.extend(variables.iter().flat_map(|(name, _)| ["-e".into(), name.into()]));
+        // Passing a variable by name keeps its value out of every process listing.
+        let passed = |(name, value): &(&str, OsString)| match self.needs_values() {
+            true => [name.as_ref(), value.as_os_str()].join("=".as_ref()),
+            false => name.into(),
+        };
+        added.extend(variables.iter().flat_map(|variable| ["-e".into(), passed(variable)]));
         let (before, after) = words.split_at(self.verb + 1);
         Ok(Plan { words: [before, &added, after].concat(), variables, ..Plan::default() })
     }

@@ -2,6 +2,8 @@
 
 mod command;
 mod container;
+mod engine_address;
+mod link;
 mod plan;
 mod ssh;
 
@@ -13,11 +15,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use dotbar_engine::owners::Tab;
-use dotbar_engine::process::{self, Table};
+use dotbar_engine::process::{self, Environment, Table, far_side};
 use dotbar_engine::{Engine, Result, child, refusal, tabs};
 
 use crate::broker::{self, Address};
-use crate::envelope;
+use crate::{envelope, logins, route, secrets};
 use command::WrappedCommand;
 use plan::{CommandKind, Plan};
 
@@ -59,6 +61,10 @@ pub fn run(words: &[OsString], callbacks: Callbacks) -> ! {
     hint.inspect(|hint| (callbacks.note)(hint));
     let engine = Arc::new(engine);
     let ending = WrappedCommand::start(&plan).map(|running| {
+        if let Some((tab, socket)) = tab.clone().zip(plan.round_trip.clone()) {
+            let engine = Arc::clone(&engine);
+            std::thread::Builder::new().spawn(move || link::watch(&engine, &tab, &socket)).ok();
+        }
         let engine = Arc::clone(&engine);
         std::thread::Builder::new().spawn(move || keep_broker(&engine)).ok();
         running.wait()
@@ -68,6 +74,7 @@ pub fn run(words: &[OsString], callbacks: Callbacks) -> ! {
         if let [program, arguments @ ..] = &plan.afterwards[..] {
             child::run(Command::new(program).args(arguments), DELAY_LIMIT / 2).ok();
         }
+        plan.round_trip.map(std::fs::remove_file)
     });
     match ending {
         Ok(Ok(status)) => command::end_as(status),
@@ -80,18 +87,33 @@ pub fn run(words: &[OsString], callbacks: Callbacks) -> ! {
 }
 
 fn prepare(words: &[OsString]) -> Result<Prepared> {
-    let kind = CommandKind::of(words)?;
     let engine = Engine::load()?;
+    if is_nested(&engine) {
+        return Err(
+            refusal!("a `wrap` inside a `wrap` cannot reach the tab"; "wrap one command that goes all the way, such as `ssh -J`"),
+        );
+    }
+    let kind = CommandKind::of(words)?;
     let owned = kind.reach().map(|reach| own_tab(&engine).map(|tab| (tab, reach))).transpose()?;
     let address = broker::ensure(&engine)?;
     let Some((tab, reach)) = owned else {
         return Ok(Prepared { plan: kind.plan(words, &address, "")?, engine, tab: None, hint: None });
     };
-    let plan = kind.plan(words, &address, &envelope::seal(&engine, tab.owner.process.id, reach)?)?;
+    let envelope = envelope::seal(&engine, tab.owner.process.id, reach)?;
+    let address = Address { token: secrets::token_for(&address.token, &envelope), ..address };
+    let plan = kind.plan(words, &address, &envelope)?;
     let hint =
         if let CommandKind::Container(container) = &kind { container.missing_mount(words, &address) } else { None };
-    tabs::remote::begin(&engine, &tab, &kind.place(words))?;
+    tabs::remote::begin(&engine, &tab, kind.remote(words))?;
     Ok(Prepared { engine, plan, tab: Some(tab), hint })
+}
+
+/// The variables alone do not tell, since a multiplexer keeps those of a `wrap` that has ended.
+fn is_nested(engine: &Engine) -> bool {
+    let (owners, parent) = (engine.owners(), std::os::unix::process::parent_id() as process::Pid);
+    let mut above = owners.table.ancestry(parent).filter_map(|ancestor| owners.ours(ancestor));
+    above.any(|running| running.agent.is_remote())
+        || (far_side::is_here() && logins::own_route(&Environment::own()).is_some())
 }
 
 fn own_tab(engine: &Engine) -> Result<Tab> {
@@ -107,9 +129,11 @@ fn keep_broker(engine: &Engine) {
     }
 }
 
-/// Becomes the command. If it cannot be run, the exit code is the one that a shell would give.
+/// Becomes the command, without the variables of a `wrap` above. If it cannot be run, the exit code is the one that a shell would give.
 fn run_unchanged(words: &[OsString], callbacks: Callbacks) -> ! {
-    let error = Command::new(&words[0]).args(&words[1..]).exec();
+    let mut command = Command::new(&words[0]);
+    route::ALL.iter().for_each(|name| _ = command.env_remove(name));
+    let error = command.args(&words[1..]).exec();
     (callbacks.complain)(&format!("cannot run {}: {error}; check its name and PATH", words[0].display()));
     std::process::exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
 }

@@ -1,9 +1,10 @@
 //! What is added to a command so that the envelope and the route reach its far side.
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use dotbar_engine::{Result, text};
+use dotbar_engine::status::Remote;
+use dotbar_engine::{Result, refusal, text};
 
 use super::container::Container;
 use super::ssh::Ssh;
@@ -17,6 +18,8 @@ pub struct Plan {
     pub variables: Vec<(&'static str, OsString)>,
     /// A command that tidies up once this one has ended.
     pub afterwards: Vec<OsString>,
+    /// A socket on which a request goes to the far side and back.
+    pub round_trip: Option<PathBuf>,
 }
 
 pub enum CommandKind {
@@ -40,6 +43,7 @@ impl CommandKind {
         Ok(match base_name(&words[0]).as_str() {
             "docker" | "podman" | "docker-compose" | "podman-compose" => Self::Container(Container::parse(words)?),
             "ssh" => Self::Ssh(Ssh::parse(words)?),
+            "mosh" => return Err(refusal!("mosh cannot forward a socket"; "wrap an ssh to that machine")),
             _ => Self::Plain,
         })
     }
@@ -50,16 +54,19 @@ impl CommandKind {
             Self::Container(container) if container.is_detached => None,
             // Other users can read a command line, and can reach the port.
             Self::Ssh(_) => Some(Reach::SocketOnly),
+            Self::Container(container) if container.needs_values() => Some(Reach::SocketOnly),
             _ => Some(Reach::SocketOrPort),
         }
     }
 
-    pub fn place(&self, words: &[OsString]) -> String {
-        match self {
-            Self::Container(container) => container.place(),
-            Self::Ssh(ssh) => ssh.place(),
-            Self::Plain => base_name(&words[0]),
-        }
+    pub fn remote(&self, words: &[OsString]) -> Remote {
+        let mut remote = Remote::default();
+        (remote.place, remote.destination) = match self {
+            Self::Container(container) => (container.place(), container.destination()),
+            Self::Ssh(ssh) => (ssh.place(), Some(ssh.destination())),
+            Self::Plain => (base_name(&words[0]), None),
+        };
+        remote
     }
 
     pub fn plan(&self, words: &[OsString], address: &Address, envelope: &str) -> Result<Plan> {

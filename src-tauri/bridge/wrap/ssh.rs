@@ -5,6 +5,8 @@ use std::io::{self, IsTerminal};
 use std::process::Command;
 use std::time::Duration;
 
+use dotbar_engine::paths::PROGRAM_UNDER_HOME;
+use dotbar_engine::status::Destination;
 use dotbar_engine::{Result, child, refusal};
 
 use super::plan::{Plan, readable};
@@ -18,6 +20,8 @@ const CONFIG_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Ssh {
     destination: String,
+    /// The letters of its options.
+    letters: String,
     /// Where the remote command starts, which is the end if there is none.
     command: usize,
     /// The settings in force, as `ssh -G` prints them.
@@ -46,7 +50,7 @@ impl Ssh {
         let destination = destination.filter(|_| !letters.contains(|letter| NO_SESSION.contains(letter)));
         let destination = destination.ok_or_else(no_session)?;
         let config = child::run(Command::new(&words[0]).arg("-G").args(&words[1..]), CONFIG_TIMEOUT)?;
-        let ssh = Self { destination, command: index.min(words.len()), config };
+        let ssh = Self { destination, letters, command: index.min(words.len()), config };
         if ssh.setting("sessiontype").is_some_and(|kind| kind != "default") || ssh.is_on("forkafterauthentication") {
             return Err(no_session());
         }
@@ -76,14 +80,23 @@ impl Ssh {
         format!("ssh {}", self.destination.trim_start_matches("ssh://").rsplit('@').next().unwrap_or_default())
     }
 
+    /// The user and the port count only where the command line may have given them. Otherwise ssh's own config knows.
+    pub fn destination(&self) -> Destination {
+        let given = |letter, key| self.setting(key).filter(|_| self.letters.contains([letter, 'o']));
+        let (user, port) =
+            (given('l', "user").map(str::to_owned), given('p', "port").and_then(|port| port.parse().ok()));
+        Destination { tool: "ssh".to_owned(), name: self.destination.clone(), user, port }
+    }
+
     pub fn plan(&self, words: &[OsString], address: &Address, envelope: &str) -> Result<Plan> {
         let local = address.socket.to_str().filter(|path| !path.contains([':', '$', '%', '\\'])).ok_or_else(
             || refusal!("ssh cannot forward to a path such as {}", address.socket.display(); "set XDG_STATE_HOME"),
         )?;
         // The path is a fresh one, since sshd neither replaces a socket nor removes one.
         let remote = format!("/tmp/dotbar-{}.sock", hex::encode(crate::secrets::random::<8>()?));
-        let forward = format!("{remote}:{local}");
-        let mut options = vec!["-R", &forward, "-o", "ExitOnForwardFailure=no"];
+        let round_trip = format!("/tmp/dotbar-{}.link", hex::encode(crate::secrets::random::<8>()?));
+        let forwards = ["-R", &format!("{remote}:{local}"), "-L", &format!("{round_trip}:{remote}")];
+        let mut options = [&forwards[..], &["-o", "ExitOnForwardFailure=no"]].concat();
         let mut command = words[self.command..].to_vec();
         if let Some(configured) = self.setting("remotecommand") {
             options.extend(["-o", "RemoteCommand=none"]);
@@ -98,24 +111,28 @@ impl Ssh {
         let preamble = [preamble(&remote, &address.token, envelope).into()];
         Ok(Plan {
             words: [&words[..1], &options, &words[1..self.command], &preamble, &command].concat(),
-            afterwards: self.cancel(&words[0], &forward),
+            afterwards: self.cancel(&words[0], &forwards),
+            round_trip: Some(round_trip.clone().into()),
             ..Plan::default()
         })
     }
 
-    /// A shared connection would keep the forward. The user's config is left out, or its forwards would go too.
-    fn cancel(&self, program: &OsString, forward: &str) -> Vec<OsString> {
+    /// A shared connection would keep the forwards. The user's config is left out, or its forwards would go too.
+    fn cancel(&self, program: &OsString, forwards: &[&str]) -> Vec<OsString> {
         let Some(path) = self.setting("controlpath") else { return Vec::new() };
-        let arguments = ["-F", "/dev/null", "-S", &path.replace('%', "%%"), "-O", "cancel", "-R", forward, "master"];
+        let arguments = ["-F", "/dev/null", "-S", &path.replace('%', "%%"), "-O", "cancel"];
+        let arguments = arguments.iter().chain(forwards).chain(&["master"]);
         [program.clone()].into_iter().chain(arguments.map(OsString::from)).collect()
     }
 }
 
 /// The script reads the same in sh, bash, zsh and fish, and leaves the user's command as the shell's own last one. A
-/// watcher removes the socket, since a trap would not survive `exec` or a lost connection.
+/// watcher wakes the uplink, and at the end removes the socket, since a trap would not survive `exec` or a lost connection.
 fn preamble(socket: &str, token: &str, envelope: &str) -> String {
-    let watcher = format!(r#"trap "" HUP INT QUIT TSTP; while kill -0 $PPID; do sleep 2; done; rm -f {socket}"#);
+    let wait = "while kill -0 $PPID; do sleep 2; done";
+    let watcher =
+        format!(r#"trap "" HUP INT QUIT TSTP; ~/{PROGRAM_UNDER_HOME} uplink; {wait}; rm -f {socket} {socket}.lost"#);
     format!(
-        "sh -c '({watcher}) </dev/null >/dev/null 2>&1 &'; export {SESSION}={envelope} {TOKEN}={token} {SOCKET}={socket};"
+        "export {SESSION}={envelope} {TOKEN}={token} {SOCKET}={socket}; sh -c '({watcher}) </dev/null >/dev/null 2>&1 &';"
     )
 }

@@ -4,7 +4,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
 use dotbar_bridge::inside::Inside;
+use dotbar_bridge::uplink;
 use dotbar_engine::agents::{self, Agent, PAYLOAD_LIMIT, Payload};
+use dotbar_engine::process::far_side;
 use dotbar_engine::status::Stamp;
 use dotbar_engine::{Engine, inbox, tabs};
 use rustix::buffer::spare_capacity;
@@ -46,9 +48,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 pub fn answer(words: &[OsString], at: Stamp) {
-    if let Some(inside) = Inside::detect_for(agent_in(words)) {
+    if !uplink::follows_caller(agent_in(words))
+        && let Some(inside) = Inside::detect_for(agent_in(words))
+    {
         std::panic::set_hook(Box::new(|_| {}));
-        return inside.forward_event(agent_in(words), || read_stdin().0);
+        return inside.forward_event(agent_in(words), read_payload);
     }
     std::panic::set_hook(Box::new(|panic| {
         drop(Engine::load().map(|engine| engine.store.log(&format!("hook: {panic}"))))
@@ -77,8 +81,16 @@ fn handle(engine: &Engine, words: &[OsString], bytes: &[u8], at: Stamp) -> Resul
     let event = agent.decode_with_files(&payload);
     let Some(tab) = tabs::hook(engine, agent, &event, at)? else { return Ok(()) };
     let declared = super::relay::declare(engine, agent, &payload, &tab, at);
-    inbox::tell(engine, &tab, &event, bytes, at, words.iter().any(|word| word == WAIT));
-    Ok(declared?)
+    let linked = uplink::start_if_wanted(engine);
+    // A container that shares HOME could reach the host's Inbox.
+    if !far_side::is_here() {
+        inbox::tell(engine, &tab, &event, bytes, at, words.iter().any(|word| word == WAIT));
+    }
+    Ok(declared.and(linked)?)
+}
+
+pub fn read_payload() -> Vec<u8> {
+    read_stdin().0
 }
 
 /// Reads to the end, so that the agent never sees a broken pipe, but keeps only up to the limit.

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 
 use anyhow::{Context as _, Result, anyhow};
 use dotbar_bridge::inside::Inside;
-use dotbar_bridge::route;
+use dotbar_bridge::{route, uplink};
 
 use super::{Common, Verb, doctor};
 use crate::output::{say, say_json};
 
-/// Returns `None` on the host, and for a verb that is the same on both sides.
+/// Returns `None` where the engine here takes the call, and for a verb that is the same on both sides.
 pub fn run(verb: &Verb, words: &[OsString]) -> Option<Result<()>> {
     Some(match verb {
         Verb::Doctor(args) => doctor::report(args, &Inside::detect()?.examine()),
@@ -20,7 +20,7 @@ pub fn run(verb: &Verb, words: &[OsString]) -> Option<Result<()>> {
             ))
         })?,
         _ => {
-            let flags = verb.declaring()?;
+            let flags = verb.declaring().filter(|_| !uplink::follows_caller(None))?;
             declare(&Inside::detect()?, flags, words)
         }
     })
@@ -34,6 +34,10 @@ fn declare(inside: &Inside, flags: &Common, words: &[OsString]) -> Result<()> {
         words.insert(1, "--force".to_owned());
     }
     inside.declare(&words)?;
+    confirm(flags)
+}
+
+pub fn confirm(flags: &Common) -> Result<()> {
     match flags {
         Common { json: true, .. } => say_json(&serde_json::json!({"forwarded": true})),
         Common { quiet: true, .. } => Ok(()),

@@ -55,6 +55,12 @@ pub struct Args {
     /// Take the profile, after it was turned down
     #[arg(long, conflicts_with = "no_profile")]
     profile: bool,
+    /// Leave alone the link through which agents in Asylum light their tabs
+    #[arg(long)]
+    no_asylum: bool,
+    /// Take that link, also if Asylum is not found
+    #[arg(long, conflicts_with = "no_asylum")]
+    asylum: bool,
     /// Link `status` into ~/.local/bin
     #[arg(long)]
     link: bool,
@@ -108,6 +114,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         answers: choice(args.answers, args.no_answers),
         link: Some(*link),
         profile: choice(args.profile, args.no_profile),
+        asylum: choice(args.asylum, args.no_asylum),
     };
     loop {
         let connection = Connection::plan(&context.engine, &args.agents, &options)?;

@@ -12,6 +12,7 @@ use clap::{Args as _, FromArgMatches};
 use dotbar_engine::agents::{self, Agent};
 use dotbar_engine::attention::{self, Action};
 use dotbar_engine::owners::Tab;
+use dotbar_engine::process::far_side;
 use dotbar_engine::status::Stamp;
 use dotbar_engine::store::Record;
 use dotbar_engine::tabs::{self, DeclareRequest, Guard, Set, Timeouts};
@@ -67,7 +68,7 @@ verbs! {
     "Containers and SSH": [Wrap => wrap, Setup => setup, Broker => broker],
     "Set up": [Install => install, Uninstall => uninstall, Doctor => doctor, Config => config, Toolbelt => toolbelt, Completions => completions, Watch => watch, Hook => hook],
     "Repaint and check": [Start => start, Repaint => repaint, Backfill => backfill, Headers => headers, Audit => audit, PaintLegacy => paint_legacy, Selftest => selftest],
-    "": [Tint => tint, KeepTitle => keep_title, Launch => launch, Listen => listen, Manual => manual, Variables => variables],
+    "": [Tint => tint, KeepTitle => keep_title, Launch => launch, Listen => listen, Manual => manual, Variables => variables, Uplink => uplink],
 }
 
 pub struct Context {
@@ -101,6 +102,7 @@ impl Common {
     fn confirm(&self, context: &Context, tab: &Tab, record: &Record) -> Result<()> {
         let title = if record.title.is_empty() { "CLEARED" } else { &record.title };
         match self {
+            _ if far_side::is_here() => inside::confirm(self),
             Self { json: true, .. } => context.say_row(tab),
             Self { quiet: true, .. } => Ok(()),
             _ => say(format!("/terminal-status → {} {}", tab.tty.device().display(), text::printable(title))),
@@ -146,12 +148,13 @@ impl Context {
     }
 
     fn declare(&self, (tab, timeouts): &(Tab, Timeouts), request: &DeclareRequest, common: &Common) -> Result<()> {
-        tabs::declare(&self.engine, tab, request, self.at, *timeouts)?
-            .map_or(Ok(()), |record| common.confirm(self, tab, &record))
+        let record = tabs::declare(&self.engine, tab, request, self.at, *timeouts)?;
+        dotbar_bridge::uplink::start_if_wanted(&self.engine)?;
+        record.map_or(Ok(()), |record| common.confirm(self, tab, &record))
     }
 
     fn say_row(&self, tab: &Tab) -> Result<()> {
-        let session = dotbar_engine::sessions::of_tab(&self.engine, tab);
+        let session = dotbar_engine::sessions::of_tab(&self.engine, &Tab { far: None, ..tab.clone() });
         say_json(&views::row(&self.engine, &session, clock::now().ms))
     }
 }

@@ -84,7 +84,10 @@ fn table_lines(rows: &[Row]) -> Vec<String> {
         [
             format!("{dot}{stop}"),
             tty(row),
-            row.remote.clone().unwrap_or_default(),
+            match (row.remote.as_deref().unwrap_or_default(), row.remote_sessions.len()) {
+                (place, ..=1) => place.to_owned(),
+                (place, count) => format!("{place}, 1 of {count}"),
+            },
             row.name.clone(),
             unless_said(&row.project, &row.name).to_owned(),
             row.ticket.clone(),

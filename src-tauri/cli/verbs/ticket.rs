@@ -3,6 +3,8 @@ use dotbar_engine::config::Tickets;
 use dotbar_engine::tabs::{self, DeclareRequest};
 use dotbar_engine::terminal_status;
 
+use dotbar_engine::process::far_side;
+
 use super::{Common, Context};
 use crate::output::say;
 
@@ -36,6 +38,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let id = args.id(tickets)?;
     let (tab, timeouts) = context.target("", &args.common)?;
     tabs::declare(engine, &tab, &DeclareRequest::Ticket(id.clone()), context.at, timeouts)?;
+    if far_side::is_here() {
+        dotbar_bridge::uplink::start_if_wanted(engine)?;
+        return super::inside::confirm(&args.common);
+    }
     terminal_status::header(engine, &tab)?;
     if args.common.json {
         return context.say_row(&tab);

@@ -35,6 +35,7 @@ pub use resume::{is_session_id, resume_line};
 pub use spec::{Api, SettingsFile, Spec, SubagentVariables, ToolMarker};
 pub use variable_files::{Startup, VariableFile};
 use wiring::{Obstacle, Wire, WiringTarget};
+pub use wrap::NAME as WRAP;
 
 use crate::process::{Environment, Process};
 use crate::status::{About, AccountLimits, Event, Facts, Limits, Report, StartScreen, Trace, WrittenUsage};
@@ -209,6 +210,11 @@ impl Running {
 
 pub fn named(name: &str) -> Option<&'static dyn Agent> {
     ALL.iter().copied().find(|agent| agent.name() == name)
+}
+
+/// This also knows `status wrap`, which owns tabs and is no agent.
+pub(crate) fn owner_named(name: &str) -> Option<&'static dyn Agent> {
+    named(name).or_else(|| (name == WRAP).then_some(&wrap::Wrap as _))
 }
 
 /// The display names of the agents that pass, as in "A, B and C".

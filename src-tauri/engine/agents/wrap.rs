@@ -11,7 +11,7 @@ pub struct Wrap;
 
 const SPEC: Spec = Spec { is_remote: true, ..Spec::named(NAME, "`status wrap`") };
 
-const NAME: &str = "wrap";
+pub const NAME: &str = "wrap";
 pub(super) const PROGRAMS: [&str; 2] = ["status", "dotbar"];
 
 pub(super) fn is_call(program: &str, arguments: &[String]) -> bool {

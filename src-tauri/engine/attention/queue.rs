@@ -51,7 +51,7 @@ fn queue(engine: &Engine) -> Vec<(String, Tab, Row)> {
         let wait = views::cause_key(engine, session, &row.shown).unwrap_or_else(own_wait);
         (row.shown.group <= Group::Finished).then_some((wait, tab, row))
     };
-    let mut queue: Vec<_> = sessions::awake(engine).iter().filter_map(stop).collect();
+    let mut queue: Vec<_> = sessions::awake(engine).iter().flat_map(Session::listed).filter_map(stop).collect();
     queue.sort_by_key(|(.., row)| row.shown.urgency());
     // An incident is one stop, at its first member.
     let mut waits = BTreeSet::new();

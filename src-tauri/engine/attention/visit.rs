@@ -52,7 +52,11 @@ pub fn jump(engine: &Engine, tab: &Tab) -> Result<Jump> {
     } else if arrived_at.is_some() {
         visit(engine, tab, arrived_at, Write::Observation);
     }
-    jump
+    let far = tab.far.and_then(|_| sessions::of_tab(engine, tab).facts.remote);
+    match (jump?, far.filter(|far| far.is_out_of_sight)) {
+        (Jump::Exact, Some(far)) => Ok(Jump::Partial(format!("The session is in window {} there", far.window))),
+        (jump, _) => Ok(jump),
+    }
 }
 
 /// The user has read the turn that finished at `since_ms`. One that has finished after it stays unseen.
@@ -66,7 +70,10 @@ pub fn mark_seen(engine: &Engine, tab: &Tab, since_ms: i64) {
 /// `at` is when the user was there, if they were. That holds whatever becomes of the record, so a failure is only logged.
 pub(crate) fn visit(engine: &Engine, tab: &Tab, at: Option<Stamp>, write: Write) {
     let visited = LockedTab::open(engine, tab, Timeouts::other_tab()).and_then(|mut locked| {
-        at.inspect(|&at| locked.session.facts.visit(at));
+        if let Some(at) = at {
+            locked.session.facts.visit(at);
+            locked.session.facts.far_mut().filter(|far| far.is_in_sight()).for_each(|far| far.visit(at));
+        }
         locked.is_call = false;
         let is_ours_to_paint =
             locked.session.has_called() || (locked.session.record.is_some() && !engine.store.was_uninstalled());

@@ -72,6 +72,9 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
     if !engine.manifest.connections.is_empty() {
         program(engine, &mut report);
         answers::check(engine, &mut report);
+        install::asylum::fault(engine)
+            .into_iter()
+            .for_each(|fault| report.flag(Level::Broken, "Asylum", fault, INSTALL));
     }
     let needs_consent =
         |running: &crate::agents::Running| Identity::of(&running.environment).terminal().needs_consent();
@@ -80,7 +83,7 @@ pub fn examine(engine: &Engine) -> Vec<Check> {
     }
     for tab in engine.owners().settle(running) {
         let session = sessions::of_tab(engine, &tab);
-        events(engine, &tab, &session, &mut report);
+        events(engine, &tab, session.leading(engine, clock::now().ms), &mut report);
         answers::check_session(engine, &tab, &session, &mut report);
         terminal::check(&tab, &session, &mut report);
     }
@@ -185,6 +188,10 @@ fn events(engine: &Engine, tab: &Tab, session: &Session, report: &mut Checks) {
         _ if observed.evidence == Evidence::Launch && observed.activity.is_dialog() => {
             report.flag(Level::Warning, subject, format!("{name}: {}", observed.detail), "answer it in that tab");
         }
+        (_, Some(place)) if facts.remote.as_ref().is_some_and(|remote| remote.lost_ms.is_some()) => {
+            report.flag(Level::Warning, subject, format!("the link to {place} is lost"), "connect again");
+        }
+        (Some(sent), Some(place)) if facts.is_followed_afar() => report.ok(subject, format!("{place} {sent}")),
         (Some(sent), Some(place)) => report.ok(subject, format!("{place} {sent}; {UNSEEN_FROM_OUTSIDE}")),
         (Some(sent), None) => report.ok(subject, format!("{name} {sent}")),
         (None, Some(place)) => {

@@ -30,6 +30,9 @@ pub struct Options {
     pub link: Option<bool>,
     /// Take the profile that is offered.
     pub profile: Option<bool>,
+    /// Let agents in Asylum light their tabs.
+    #[serde(default)]
+    pub asylum: Option<bool>,
 }
 
 /// The parts that every one of these has.

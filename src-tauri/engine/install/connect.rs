@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::asylum::Relink;
 use super::choices::{chosen_parts, common_parts};
 use super::health::lost_hooks;
 use super::ledger::take_turn_if_unchanged;
@@ -27,6 +28,7 @@ pub struct Connection<'a> {
     /// The `status` to copy, unless the copy is already the same.
     program: Option<PathBuf>,
     links: bool,
+    relink: Option<Relink>,
     /// The settings for painting as they will be.
     paint: Paint,
 }
@@ -70,6 +72,7 @@ impl<'a> Connection<'a> {
             targets: Vec::new(),
             program,
             links: false,
+            relink: None,
             paint: engine.config.paint.clone(),
         };
         agents.iter().for_each(|&agent| connection.plan_agent(agent, &running, options));
@@ -81,6 +84,10 @@ impl<'a> Connection<'a> {
         let advice = "These tabs need a restart to take up the hooks, and are \"not connected\" until then";
         connection.plan.notes.extend((!to_restart.is_empty()).then(|| format!("{advice}: {}.", to_restart.join(", "))));
         connection.links = plan_link(engine, options, &mut connection.plan);
+        match Relink::plan(paths, &mut connection.manifest, options.asylum) {
+            Ok(relink) => connection.relink = relink,
+            Err(why) => connection.plan.failures.push(why),
+        }
         match (options.titles_only, options.colored_tabs) {
             (true, _) => connection.with_titles_only(),
             (false, Some(tabs)) => {
@@ -181,6 +188,7 @@ impl<'a> Connection<'a> {
     pub fn preview(&self) -> Preview {
         let (engine, paths) = (self.engine, &self.engine.paths);
         let mut preview = self.plan.preview(paths);
+        preview.files.extend(self.relink.iter().map(|relink| relink.preview(paths)));
         let mut add = |path: PathBuf, why: &str| preview.files.push(PreviewedFile::without_diff(paths, &path, why));
         if self.program.is_some() {
             add(paths.program(), "Copy `status` here, where the hooks find it however Dotbar is moved or upgraded.");
@@ -232,6 +240,7 @@ impl<'a> Connection<'a> {
         if self.links {
             program::link(paths)?;
         }
+        self.relink.iter().try_for_each(|relink| relink.apply(paths))?;
         Ok(Outcome { connected: display_names(hooked), failures })
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::asylum::Relink;
 use super::choices::chosen_parts;
 use super::ledger::{Ledger, take_turn_if_unchanged};
 use super::plan::Plan;
@@ -50,10 +51,15 @@ impl<'a> Disconnection<'a> {
         link.into_iter().chain(own).filter(|_| self.is_complete && self.plan.failures.is_empty()).collect()
     }
 
+    fn relink(&self) -> Option<Relink> {
+        Relink::undoing(&self.engine.paths).filter(|_| self.is_complete)
+    }
+
     /// `other_data` is what the layers above keep outside the store.
     pub fn preview(&self, other_data: &[PathBuf]) -> Preview {
         let (engine, paths) = (self.engine, &self.engine.paths);
         let mut preview = self.plan.preview(paths);
+        preview.files.extend(self.relink().map(|relink| relink.preview(paths)));
         preview.files.extend(self.own_files().iter().map(|(path, why)| PreviewedFile::without_diff(paths, path, why)));
         if self.is_complete {
             let others = [paths.config_file()].into_iter().chain(other_data.to_vec()).filter(|path| path.exists());
@@ -73,6 +79,7 @@ impl<'a> Disconnection<'a> {
         let home = &self.engine.paths.home;
         let _turn = take_turn_if_unchanged(self.engine, &self.plan.recorded)?;
         self.plan.write(home)?;
+        self.relink().map_or(Ok(()), |relink| relink.apply(&self.engine.paths))?;
         if self.engine.paths.data().exists() {
             self.manifest_after().save(home)?;
         }

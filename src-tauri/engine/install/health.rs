@@ -40,7 +40,10 @@ pub fn offer(engine: &Engine, running: &[Running]) -> Option<Offer> {
     };
     // An earlier release may also have had fewer hooks, which nobody lost.
     let mending = offer_if(OfferKind::Update, &is_outdated)
-        .or_else(|| offer_if(OfferKind::Repair, &|connected| !faults(engine, connected, false).is_empty()));
+        .or_else(|| offer_if(OfferKind::Repair, &|connected| !faults(engine, connected, false).is_empty()))
+        .or_else(|| {
+            super::asylum::fault(engine).map(|_| Offer { kind: OfferKind::Repair, agents: vec!["Asylum".to_owned()] })
+        });
     let needs_consent = engine.config.front.ask_iterm == Consent::Ask && running.iter().any(is_in_such_terminal);
     mending.or(needs_consent.then_some(Offer { kind: OfferKind::Consent, agents: Vec::new() }))
 }

@@ -1,6 +1,7 @@
 //! Connecting agents and disconnecting them. Each is planned first, so that it can be shown.
 
 pub mod answers;
+pub mod asylum;
 mod choices;
 mod connect;
 mod disconnect;

@@ -17,9 +17,15 @@ use crate::{Result, refusal, terminals};
 pub struct Tab {
     pub tty: Tty,
     pub owner: Running,
+    /// Behind a `wrap`, the id of the far session that is meant.
+    pub far: Option<u32>,
 }
 
 impl Tab {
+    pub fn new(tty: Tty, owner: Running) -> Self {
+        Self { tty, owner, far: None }
+    }
+
     /// Whether the owner is still this process, awake, and on this tty.
     pub fn is_still_owned(&self) -> bool {
         self.owner.process.id.alive().is_some_and(|now| !now.suspended && now.tty.as_ref() == Some(&self.tty))
@@ -48,7 +54,8 @@ pub struct Owners<'a, T> {
 
 impl<T: Table> Owners<'_, T> {
     pub fn recognise(&self, process: Process) -> Option<Running> {
-        let (pid, proven) = (process.id.pid, self.table.proven_agent(process.id).and_then(|name| agents::named(&name)));
+        let (pid, proven) =
+            (process.id.pid, self.table.proven_agent(process.id).and_then(|name| agents::owner_named(&name)));
         if proven.is_none() && !agents::could_be(&process.name) {
             return None;
         }
@@ -104,7 +111,7 @@ impl<T: Table> Owners<'_, T> {
             (Role::Headless, _) | (_, None) => CallerPlace::Nowhere("a headless agent owns no tab"),
             _ if running.process.suspended => CallerPlace::Nowhere("a suspended agent owns no tab"),
             (_, Some(tty)) => match self.enclosing(&running) {
-                None => CallerPlace::Tab(Tab { tty, owner: running }),
+                None => CallerPlace::Tab(Tab::new(tty, running)),
                 Some(daemon) if daemon.role == Role::Daemon && daemon.process.id.pid == running.process.parent => {
                     CallerPlace::UnderDaemon(running)
                 }

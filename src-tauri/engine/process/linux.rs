@@ -87,10 +87,11 @@ pub fn each_on_a_terminal(mut take: impl FnMut(Process)) {
     each_pid(|pid| {
         let Some(session) = session(pid).filter(|session| !without_terminal.contains(session)) else { return };
         let Some(read) = process(pid) else { return };
-        // The leader speaks for its session: a member may have given up the terminal for itself alone.
+        // The leader speaks for its session: a member may have given up the terminal for itself alone. All
+        // sessions that began outside this PID namespace have the number zero.
         if read.tty.is_some() {
             take(read);
-        } else if pid == session || process(session).is_none_or(|leader| leader.tty.is_none()) {
+        } else if session != 0 && (pid == session || process(session).is_none_or(|leader| leader.tty.is_none())) {
             without_terminal.insert(session);
         }
     });

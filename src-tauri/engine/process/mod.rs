@@ -3,6 +3,7 @@
 #[cfg(any(target_os = "macos", test))]
 mod darwin;
 mod environment;
+pub mod far_side;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod kernel;

@@ -1,6 +1,7 @@
 //! What is known about each live session now. Nothing here changes a record or a tab.
 
 mod approval;
+mod far;
 mod names;
 mod read;
 mod screen;
@@ -39,21 +40,23 @@ pub struct Session {
     pub daemon: Option<ProcessId>,
     /// What [`Session::usage`] gives, where that is known without reading.
     pub(crate) written_usage: Option<WrittenUsage>,
+    pub(crate) kin: far::Kin,
 }
 
 impl Session {
     /// The key stays the same for as long as the session lives.
     pub fn key(&self) -> String {
-        match self.tty {
-            Some(_) => self.owner.process.id.to_string(),
-            None => DaemonRecord::key(self.owner.agent.name(), self.facts.session_id()),
+        match (&self.tty, &self.kin.id) {
+            (Some(_), Some(far)) => format!("{}.{far}", self.owner.process.id),
+            (Some(_), None) => self.owner.process.id.to_string(),
+            (None, _) => DaemonRecord::key(self.owner.agent.name(), self.facts.session_id()),
         }
     }
 
     /// A suspended agent has a tty, but its shell has the tab until it resumes.
     pub fn tab(&self) -> Option<Tab> {
         let tty = self.tty.clone().filter(|_| !self.owner.process.suspended)?;
-        Some(Tab { tty, owner: self.owner.clone() })
+        Some(Tab { tty, owner: self.owner.clone(), far: self.kin.id })
     }
 
     pub fn shown(&self, engine: &Engine, now_ms: i64) -> Shown {
@@ -134,7 +137,7 @@ pub fn all(engine: &Engine) -> Vec<Session> {
     let mut sessions = Vec::new();
     let tabs = engine.owners().tabs_among(process::on_terminals_as_they_come(), |running| {
         if let Some(tty) = running.process.tty.clone().filter(|_| running.role == Role::Interactive) {
-            sessions.push(of_tab(engine, &Tab { tty, owner: running.clone() }));
+            sessions.push(of_tab(engine, &Tab::new(tty, running.clone())));
         }
     });
     // The list is filtered in place, since a session is kilobytes to move.
@@ -161,4 +164,11 @@ pub fn awake(engine: &Engine) -> Vec<Session> {
 /// The sessions of this machine. What a remote one says of itself must never become a path or a command here.
 pub fn local(engine: &Engine) -> Vec<Session> {
     all(engine).into_iter().filter(|session| !session.owner.agent.is_remote()).collect()
+}
+
+/// Each tab's `wrap`, also while no agent runs behind it.
+pub fn wraps(engine: &Engine) -> Vec<Session> {
+    let tabs = engine.owners().tabs().into_iter().filter(|tab| tab.owner.agent.is_remote());
+    let is_open = |session: &Session| session.facts.remote.as_ref().is_some_and(|remote| !remote.has_ended);
+    tabs.map(|tab| of_tab(engine, &tab)).filter(is_open).collect()
 }

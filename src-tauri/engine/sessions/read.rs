@@ -46,8 +46,10 @@ pub fn of_tab(engine: &Engine, tab: &Tab) -> Session {
         other_owners_record,
         state_file: None,
         written_usage: None,
+        kin: Default::default(),
     };
     refresh_evidence(engine, &mut session);
+    session.enter_far(tab);
     session
 }
 
@@ -60,10 +62,10 @@ pub(crate) fn tabless<'a>(engine: &Engine, in_tabs: impl Iterator<Item = &'a Ses
     };
     let listed = |DaemonRecord { daemon, tab: last_tab, facts, .. }| {
         let owner = engine.owners().recognise(daemon.alive()?)?;
-        let (tty, record, other_owners_record, state_file, daemon, written_usage) = Default::default();
+        let (tty, record, other_owners_record, state_file, daemon, written_usage, kin) = Default::default();
         let source = RecordSource::Canonical;
         let mut session =
-            Session { owner, tty, facts, source, record, other_owners_record, state_file, daemon, written_usage };
+            Session { owner, tty, facts, source, record, other_owners_record, state_file, daemon, written_usage, kin };
         refresh_evidence(engine, &mut session);
         let Session { owner: host, facts, .. } = &session;
         let (folder, now_ms) = (&host.folder(&engine.paths.home), clock::now().ms);
@@ -107,6 +109,10 @@ pub(crate) fn declare_title(config: &Config, facts: &mut Facts, face: &Face, at:
 
 /// Adds to the facts what no event brings.
 pub(crate) fn refresh_evidence(engine: &Engine, session: &mut Session) {
+    // A far session has no files or processes here.
+    if session.kin.id.is_some() {
+        return;
+    }
     let Session { owner, facts, daemon, state_file, .. } = session;
     // A daemon that dies takes its turns with it, and says nothing.
     if daemon.take_if(|daemon| daemon.alive().is_none()).is_some()
@@ -141,6 +147,7 @@ pub(crate) fn refresh_evidence(engine: &Engine, session: &mut Session) {
     let in_arguments = tickets.in_arguments(&owner.arguments).map(|id| Ticket::new(&id, "arguments"));
     let branch = Some(&facts.branch).filter(|branch| !branch.is_empty());
     facts.found_ticket = in_arguments.or_else(|| Some(Ticket::new(&tickets.in_branch(branch?)?, "branch")));
+    session.list_far();
 }
 
 /// Notes whether our hooks can run, and how far the agent has come. Returns the file that a start-up prompt's answer changes.

@@ -19,6 +19,8 @@ pub enum Evidence {
     Launch,
     /// A flag or a setting keeps our hooks from running.
     Settings,
+    /// The link to the far side does not answer.
+    Link,
     #[default]
     Nothing,
 }

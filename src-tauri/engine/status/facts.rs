@@ -10,8 +10,8 @@ use super::screen::Screen;
 use super::stamp::advance;
 use super::usage::Gauges;
 use super::{
-    About, Color, Continuation, Declared, Event, EventKind, Given, Hooks, Latest, Naming, Parking, Report, Reported,
-    Stamp, Start, Trace,
+    About, Color, Continuation, Declared, Event, EventKind, Given, Hooks, Latest, Naming, Parking, Remote, Report,
+    Reported, Stamp, Start, Trace,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -79,18 +79,6 @@ pub struct LinkedTree {
     pub root: String,
     /// The repository's own folder.
     pub repository: String,
-}
-
-/// A session behind `status wrap`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Remote {
-    /// An example is "ssh build-box".
-    pub place: String,
-    pub agent: String,
-    /// The last part of its folder's name, which the session is called by.
-    pub folder: String,
-    pub has_ended: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -203,11 +191,15 @@ impl Facts {
         }
     }
 
-    /// Whether the agent has said that it is exiting, and nothing was declared since.
+    /// Whether the tab has nothing left to show.
     pub fn is_closed(&self) -> bool {
-        let is_undeclared =
-            || self.declarations.current().is_none_or(|declared| Some(declared.variant_at) < self.hooks.heard_at);
-        self.remote.as_ref().is_some_and(|remote| remote.has_ended) || (self.hooks.closed() && is_undeclared())
+        self.remote.as_ref().is_some_and(|remote| remote.has_ended) || (self.has_quit() && self.far().next().is_none())
+    }
+
+    /// Whether the agent has said that it is exiting, and nothing was declared since.
+    pub(super) fn has_quit(&self) -> bool {
+        self.hooks.closed()
+            && self.declarations.current().is_none_or(|declared| Some(declared.variant_at) < self.hooks.heard_at)
     }
 
     /// Takes what the agent's file says now.

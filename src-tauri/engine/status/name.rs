@@ -126,7 +126,8 @@ impl Facts {
     /// The user's name for the session, else the agent's title, else its first prompt, else its folder.
     pub fn plain_name(&self) -> String {
         let place = self.remote.as_ref().map_or("", |remote| &remote.place);
-        first_fit([self.own_name(), self.title(), self.task(), self.folder_name(), place, "session"])
+        let told = self.told().map_or("", |held| &held.state.name);
+        first_fit([self.own_name(), told, self.title(), self.task(), self.folder_name(), place, "session"])
     }
 
     pub fn name(&self) -> String {

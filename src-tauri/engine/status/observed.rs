@@ -97,7 +97,8 @@ impl Observed {
 
 impl Facts {
     pub fn observed(&self, now_ms: i64) -> Observed {
-        let observed = self.dialog().unwrap_or_else(|| self.without_dialog(now_ms));
+        let told = self.told().map(|held| held.observed());
+        let observed = told.or_else(|| self.dialog()).unwrap_or_else(|| self.without_dialog(now_ms));
         let mut observed = self.with_screen(observed, now_ms);
         if observed.activity == Activity::Done && (0..FINISH_HOLD_MS).contains(&(now_ms - observed.since_ms)) {
             observed.recheck_ms = Some(observed.recheck_ms.unwrap_or(i64::MAX).min(observed.since_ms + FINISH_HOLD_MS));

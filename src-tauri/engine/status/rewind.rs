@@ -10,7 +10,7 @@ use super::{Facts, Stamp};
 impl Facts {
     /// If a time in the facts is in the future, moves them all back by as much as the clock went.
     pub fn follow_clock(&mut self, now: Stamp) {
-        let stamp = self.hooks.heard_at.max(self.visited_at).max(self.declarations.last_at());
+        let stamp = self.last_heard().max(self.visited_at).max(self.declarations.last_at());
         let traced = self.traces.values().flat_map(|trace| trace.clone().times().map(|ms| *ms));
         let others = [stamp.map(|at| at.ms), self.report.as_ref().map(|report| report.ms), self.approved_ms];
         let Some(newest_ms) = traced.chain(others).flatten().max().filter(|&ms| now.is_well_before(ms)) else { return };

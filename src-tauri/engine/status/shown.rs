@@ -80,9 +80,29 @@ impl Shown {
             shown.recolor(facts, wording, Color::Pink, wording.default_label(Color::Pink));
             shown.group = Group::Parked;
         }
-        match facts.snooze.filter(|snooze| now_ms < snooze.until_ms && snooze.cause == shown.cause()) {
-            Some(snooze) => Self { group: Group::Snoozed, snoozed_until_ms: Some(snooze.until_ms), ..shown },
+        if let Some(snooze) = facts.snooze.filter(|snooze| now_ms < snooze.until_ms && snooze.cause == shown.cause()) {
+            (shown.group, shown.snoozed_until_ms) = (Group::Snoozed, Some(snooze.until_ms));
+        }
+        match facts.remote.as_ref().and_then(|remote| remote.lost_ms) {
+            Some(since_ms) => shown.without_link(facts, since_ms),
             None => shown,
+        }
+    }
+
+    /// What was last heard may no longer be true, so only a need is still mentioned.
+    fn without_link(self, facts: &Facts, since_ms: i64) -> Self {
+        let label = text::dotted(&[&facts.name(), "link lost"]);
+        let was = if self.group == Group::Needs { format!("Was waiting: {}", self.reason) } else { String::new() };
+        Self {
+            face: Face { color: Color::None, variant: Variant::Plain, label, ticket: self.face.ticket },
+            observed: Observed::new(Activity::Unknown, "", since_ms, Evidence::Link),
+            declared: None,
+            reason: text::dotted(&["The link is lost", &was]),
+            since_ms,
+            seen: false,
+            group: Group::NotConnected,
+            snoozed_until_ms: self.snoozed_until_ms,
+            reminder: None,
         }
     }
 

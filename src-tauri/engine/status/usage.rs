@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Activity, Event, Facts, Latest, LimitWindow, Limits, Stamp};
 
 /// How full a session's context is, in tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, ts_rs::TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 pub struct ContextUse {
     pub used: u64,
     pub window: u64,
@@ -68,6 +68,9 @@ impl Gauges {
 
 impl Facts {
     pub fn context(&self, written: &WrittenUsage) -> Option<ContextUse> {
+        if let Some(held) = self.told() {
+            return held.state.context;
+        }
         let told = self.gauges.told.as_ref().filter(|told| told.value.0 == self.session_id());
         // A later gauge with no window means that the model has changed.
         let model_window = (self.gauges.model_window.as_ref())

@@ -103,6 +103,11 @@ impl Store {
         self.folder.join(".locks").join(name)
     }
 
+    /// The uplink's files. A container that shares HOME has its own.
+    pub fn uplink_folder(&self) -> PathBuf {
+        self.tabs_folder().join("uplink")
+    }
+
     pub fn lock(&self, tty: &Tty, wait: Duration) -> Result<Lock> {
         Lock::take(&self.lock_path(&tty.file_name("lock")), wait)?.ok_or_else(|| {
             refusal!("{tty} is busy: another writer held its lock for {:.1} s", wait.as_secs_f32(); "try again")

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::process::{self, Kernel, Table};
+use crate::process::{self, Kernel, Table, far_side};
 use crate::{Result, files, text};
 
 const FILE: &str = ".locks/namespace";
@@ -46,13 +46,20 @@ pub enum Tenure {
     Ours,
     /// Nobody's yet, or those of a namespace that must give way to ours.
     Free,
-    /// An older namespace's. This is the number of ours.
+    /// An older namespace's, or another machine's. This is the number of ours.
     Beside(u64),
 }
 
 pub fn tenure(folder: &Path) -> Tenure {
     let own = process::pid_namespace();
-    match Keeper::of(folder) {
+    match files::read_json::<Keeper>(&folder.join(FILE)) {
+        // The host may share its HOME with a virtual machine or over the network, where namespaces have the same numbers.
+        Some(keeper) if keeper.boot != process::boot_id() => {
+            match far_side::is_here() && keeper.system != Keeper::own().system {
+                true => Tenure::Beside(u64::from(text::hash(process::boot_id().bytes())) << 32 | own),
+                false => Tenure::Free,
+            }
+        }
         Some(keeper) if keeper.namespace == own => Tenure::Ours,
         Some(keeper) if keeper.outranks_us() => Tenure::Beside(own),
         _ => Tenure::Free,

@@ -22,6 +22,8 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 
+use crate::owners::Tab;
+use crate::status::FarState;
 pub(crate) use crate::tabs::title::SUPERVISOR_LOCK as LOCK_NAME;
 use crate::views::{Board, Row};
 use crate::{Engine, Result, refusal};
@@ -41,6 +43,9 @@ pub enum SupervisorKind {
     App,
     /// Running `status watch` is itself the request to paint every tab.
     Watch,
+    /// It serves the far side of `wrap`, and ends with the last agent. So it paints beside any other supervisor, and
+    /// leaves the Inbox, the user's command and the heartbeat to that.
+    Uplink,
 }
 
 pub struct Update {
@@ -48,6 +53,8 @@ pub struct Update {
     pub engine: Arc<Engine>,
     pub board: Board,
     pub changed: Vec<Row>,
+    /// Only an uplink gets these: each tab of this machine's agents, the most urgent first, with what to tell the host.
+    pub far_states: Vec<(Tab, FarState)>,
 }
 
 /// Why the loop woke.
@@ -81,7 +88,8 @@ pub async fn supervise(kind: SupervisorKind, interest: Arc<Interest>, mut publis
             Err(_) => {
                 if let Some((board, engine)) = &mut published {
                     *board = Board::not_running("Dotbar is held up by a file or a disk that does not answer.");
-                    publish(Update { engine: engine.clone(), board: board.clone(), changed: Vec::new() });
+                    let (changed, far_states) = Default::default();
+                    publish(Update { engine: engine.clone(), board: board.clone(), changed, far_states });
                 }
                 // The true board must replace that one, even if the pass found no change.
                 pass.await.map(|(mut supervisor, update)| {

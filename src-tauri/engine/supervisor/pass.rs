@@ -218,14 +218,16 @@ impl Supervisor {
         }
         self.copies.keep(&followed.session);
         let now_ms = clock::now().ms;
-        let shown = followed.session.shown(engine, now_ms);
-        let observed = &shown.observed;
-        followed.is_unseen = shown.group == Group::Finished && followed.session.record.is_some();
+        let listed = followed.session.listed().iter();
+        let all: Vec<_> = listed.map(|its| (its.shown(engine, now_ms), its.facts.is_in_sight())).collect();
+        let observed = &all[0].0.observed;
+        followed.is_unseen = followed.session.record.is_some()
+            && all.iter().any(|(shown, is_in_sight)| shown.group == Group::Finished && *is_in_sight);
         // All such dialogs are checked on one beat, so that one look at the process table serves them all.
         let next_look = awaits_silent_approval(&followed.tab.owner, observed.activity)
             .then(|| (now_ms / APPROVAL_CHECK_MS + 1) * APPROVAL_CHECK_MS);
         (followed.recheck_ms, followed.activity) =
-            (shown.recheck_ms().into_iter().chain(next_look).min(), observed.activity);
+            (all.iter().filter_map(|(shown, _)| shown.recheck_ms()).chain(next_look).min(), observed.activity);
         painted
     }
 
@@ -234,12 +236,14 @@ impl Supervisor {
         if self.job.is_some() {
             self.engine.store.remove_ended_asides();
             self.engine.store.remove_ended_daemon_records();
+        }
+        if self.is_in_charge() {
             heartbeat.write(&self.engine);
         }
     }
 
     fn assign_slots(&mut self) {
-        let mut eldest_first: Vec<_> = self.sessions().collect();
+        let mut eldest_first: Vec<_> = self.listed().collect();
         eldest_first.sort_by_key(|session| (session.tty.is_none(), session.owner.process.id));
         let awake = eldest_first.into_iter().map(|session| (session.key(), Some(session.facts.project())));
         // A suspended agent keeps its place for when it returns.

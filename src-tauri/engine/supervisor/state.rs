@@ -20,7 +20,7 @@ use crate::inbox;
 use crate::owners::Tab;
 use crate::process::{Process, ProcessId, Tty};
 use crate::sessions::Session;
-use crate::status::Activity;
+use crate::status::{Activity, FarState};
 use crate::views::{self, Board, Offer};
 use crate::{Engine, Result, agents, clock, install};
 
@@ -107,11 +107,32 @@ impl Supervisor {
         in_tabs.filter(|session| !session.facts.is_closed()).chain(&self.tabless)
     }
 
+    /// The sessions that have a dot.
+    pub fn listed(&self) -> impl Iterator<Item = &Session> {
+        self.sessions().flat_map(Session::listed)
+    }
+
+    /// Whether it has the jobs that only one supervisor may have.
+    pub fn is_in_charge(&self) -> bool {
+        self.job.is_some() && self.kind != SupervisorKind::Uplink
+    }
+
+    fn far_states(&self) -> Vec<(Tab, FarState)> {
+        let state = |session @ Session { facts, .. }: &Session| {
+            let (agent, context) = (session.owner.agent, facts.context(&session.usage()));
+            let state = FarState::of(facts, session.key(), agent.name(), context, clock::now().ms);
+            Some((session.tab().filter(|_| !agent.is_remote())?, state))
+        };
+        let mut sessions: Vec<_> = self.sessions().collect();
+        sessions.sort_by_cached_key(|session| session.shown(&self.engine, clock::now().ms).urgency());
+        sessions.into_iter().filter_map(state).collect()
+    }
+
     /// Only the tabs in `reread` can have a new row.
     pub fn update(&mut self, reread: &BTreeSet<Tty>) -> Update {
         self.front = self.poller.front();
-        let seated = self.sessions().filter_map(|session| Some((self.slots.of(&session.key())?, session)));
-        let front = self.front.last.as_ref().and_then(|tty| Some(self.tabs.get(tty)?.session.key()));
+        let seated = self.listed().filter_map(|session| Some((self.slots.of(&session.key())?, session)));
+        let front = self.front.last.as_ref().and_then(|tty| Some(self.tabs.get(tty)?.session.in_sight().key()));
         let board = views::board(&self.engine, seated, &self.meters.accounts, clock::now().ms);
         let board = Board {
             offer: self.offer.clone(),
@@ -121,9 +142,10 @@ impl Supervisor {
             ..board
         };
         let mut reporter = std::mem::take(&mut self.reporter);
-        let changed = reporter.report(&self.engine, self.sessions(), reread, self.job.is_some());
+        let changed = reporter.report(&self.engine, self.sessions(), reread, self.is_in_charge());
         self.reporter = reporter;
-        Update { engine: self.engine.clone(), board, changed }
+        let far_states = if self.kind == SupervisorKind::Uplink { self.far_states() } else { Vec::new() };
+        Update { engine: self.engine.clone(), board, changed, far_states }
     }
 
     /// The processes whose exit changes a dot.

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::LOCK_NAME;
 use super::changes::signature;
 use super::pass::Stale;
 use super::state::{Followed, Supervisor, load_engine};
+use super::{LOCK_NAME, SupervisorKind};
 use crate::files::Lock;
 use crate::process::Process;
 use crate::{inbox, install};
@@ -70,7 +70,10 @@ impl Supervisor {
         for (path, known) in &mut self.hook_files {
             stale.owners |= std::mem::replace(known, signature(path)) != *known;
         }
-        let lock_path = self.engine.store.lock_path(LOCK_NAME);
+        let lock_path = match self.kind {
+            SupervisorKind::Uplink => self.engine.store.uplink_folder().join("supervisor.lock"),
+            _ => self.engine.store.lock_path(LOCK_NAME),
+        };
         if !self.job.as_ref().is_some_and(|job| job.guards(&lock_path)) {
             self.inbox = None;
             self.job = Lock::take(&lock_path, Duration::ZERO).ok().flatten();
@@ -78,7 +81,7 @@ impl Supervisor {
                 self.schedule.backfill = Instant::now();
             }
         }
-        if self.job.is_some() && !self.inbox.as_ref().is_some_and(inbox::Server::is_reachable) {
+        if self.is_in_charge() && !self.inbox.as_ref().is_some_and(inbox::Server::is_reachable) {
             self.inbox = inbox::Server::start(&self.engine).ok();
         }
         // macOS does not report appends to a file that is held open, and any watch can be lost.

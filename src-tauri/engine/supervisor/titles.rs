@@ -18,7 +18,8 @@ pub(super) struct Rewrites {
 impl Rewrites {
     /// Starts over if the session has changed since the last call.
     pub fn follow(&mut self, session: &Session) {
-        let state = (session.last_paint(), session.facts.session_id().to_owned(), session.facts.report().cloned());
+        let state =
+            (session.last_paint(), session.in_sight().facts.session_id().to_owned(), session.facts.report().cloned());
         if state != self.state {
             *self = Self { due: state.0.map(|_| Instant::now() + PAUSES[0]), state, made: 0 };
         }

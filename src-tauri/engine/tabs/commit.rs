@@ -74,13 +74,13 @@ pub(crate) fn observe(
     let places = |facts: &Facts| [facts.cwd(), facts.transcript()].map(str::to_owned);
     let known = places(&locked.session.facts);
     let (heard_at, revision) =
-        (locked.session.facts.hooks.heard_at, locked.session.record.as_ref().map(|record| record.revision));
+        (locked.session.facts.last_heard(), locked.session.record.as_ref().map(|record| record.revision));
     change(&mut locked.session);
     if places(&locked.session.facts) != known || !locked.session.facts.is_told_apart() {
         sessions::refresh_evidence(engine, &mut locked.session);
     }
     let record = locked.commit(Write::Observation, at)?;
-    if locked.session.facts.hooks.heard_at != heard_at
+    if locked.session.facts.last_heard() != heard_at
         && Some(record.revision) != revision
         && let Err(error) = title::keep_if_unsupervised(engine, &record)
     {
@@ -107,18 +107,45 @@ impl<'a> LockedTab<'a> {
             return Err(refusal!("the agent on {} has ended or is suspended", tab.tty; "`status scan` lists the tabs")
                 .declined());
         }
-        Ok(Self { engine, tab, lock, timeouts, session: sessions::of_tab(engine, tab), is_call: true })
+        let session = sessions::of_tab(engine, tab);
+        if session.kin.id != tab.far {
+            return Err(refusal!("that session has ended, or {} no longer shows it", tab.tty).declined());
+        }
+        Ok(Self { engine, tab, lock, timeouts, session, is_call: true })
     }
 
     /// Saves the session's record and paints its tab. The status is kept even if the terminal takes none of it, and the
     /// error then says so.
     pub fn commit(&mut self, write: Write, at: Stamp) -> Result<Record> {
+        self.session.leave_far();
+        let record = self.commit_whole_tab(write, at);
+        self.session.enter_far(self.tab);
+        record
+    }
+
+    /// Returns what the tab shows, and drops each snooze that is over.
+    fn settle(&mut self) -> Shown {
+        let (engine, now_ms) = (self.engine, clock::now().ms);
+        let settle = |facts: &mut Facts| {
+            let shown = Shown::of(facts, &engine.config, now_ms);
+            facts.snooze.take_if(|_| shown.snoozed_until_ms.is_none());
+            shown
+        };
+        let own = settle(&mut self.session.facts);
+        self.session.facts.far_mut().for_each(|far| drop(settle(far)));
+        self.session.list_far();
+        match self.session.facts.far().next() {
+            Some(_) => self.session.leading(engine, now_ms).shown(engine, now_ms),
+            None => own,
+        }
+    }
+
+    fn commit_whole_tab(&mut self, write: Write, at: Stamp) -> Result<Record> {
         let engine = self.engine;
         engine.keep_config();
         // Scripts that were written for terminal_status.py take a tab that has a record to have a colour.
         self.session.facts.floor |= &*engine.config.profile == "terminal-status";
-        let shown = self.session.shown(engine, clock::now().ms);
-        self.session.facts.snooze.take_if(|_| shown.snoozed_until_ms.is_none());
+        let shown = self.settle();
         let before = self.session.record.take();
         let is_revision =
             write == Write::Declaration || before.as_ref().is_none_or(|before| before.face() != shown.face.stored());
@@ -134,10 +161,11 @@ impl<'a> LockedTab<'a> {
             self.session.other_owners_record.as_deref().or(before.as_ref()).and_then(|record| record.dotbar.as_ref());
         let (was_painted, was_tint) = (on_tab.and_then(|ours| ours.painted), on_tab.and_then(|ours| ours.tint));
         let tab = self.tab;
-        let (look, tint) = match self.session.facts.is_closed() {
+        let (mut look, tint) = match self.session.facts.is_closed() {
             true => (blank_look(&engine.config, was_tint.is_some()), None),
             false => look(engine, tab, &shown, record.revision, was_tint.is_some()),
         };
+        look.indicator.take_if(|_| self.session.facts.remote.as_ref().is_some_and(|its| its.is_shared_with_terminal));
         let identity = Identity::of(&tab.owner.environment);
         let codes = identity.terminal().codes(&look);
         let painted = Some(text::hash(codes.bytes()));
@@ -167,7 +195,7 @@ impl<'a> LockedTab<'a> {
     }
 
     fn revise(&self, record: &mut Record, shown: &Shown, write: Write, at: Stamp) {
-        let facts = &self.session.facts;
+        let facts = &self.session.leading(self.engine, at.ms).facts;
         let bound_seconds = facts.bound_ticket.as_ref().map(|bound| bound.at.ms as f64 / 1000.0);
         let face = shown.face.stored();
         record.title = face.title();

@@ -33,7 +33,7 @@ fn choose_tab(rules: &dyn Daemon, session: &DaemonSession, in_tabs: &[Session]) 
             Some(Candidate { owner, tty: tty.as_ref()?, facts, is_linked: daemon.is_some() })
         })
         .collect();
-    rules.link(session, &candidates).map(|found| Tab { tty: found.tty.clone(), owner: found.owner.clone() })
+    rules.link(session, &candidates).map(|found| Tab::new(found.tty.clone(), found.owner.clone()))
 }
 
 /// Applies an event that came from `host`. Returns the tab that shows its session, if one does.

@@ -4,7 +4,7 @@ use super::daemon::callers_tab;
 use crate::Engine;
 use crate::owners::{CallerPlace, Tab};
 use crate::process::{self, Tty};
-use crate::{Error, Result, refusal};
+use crate::{Error, Result, clock, refusal, sessions};
 
 /// The tab of the agent above this process.
 pub fn own(engine: &Engine) -> Result<Tab> {
@@ -14,15 +14,21 @@ pub fn own(engine: &Engine) -> Result<Tab> {
     })
 }
 
+/// Behind a `wrap`, it means the session that the tab shows.
 pub fn named(engine: &Engine, tty: &str) -> Result<Tab> {
     let tty = Tty::try_from(tty.to_owned()).map_err(Error::refused)?;
     let tabs = engine.owners().tabs();
     let owned = tabs.iter().find(|tab| tab.tty == tty).or_else(|| tabs.iter().find(|tab| tab.outer_tty() == tty));
-    owned.cloned().ok_or_else(|| refusal!("no single live agent owns {tty}"; "`status scan` lists the tabs"))
+    let tab =
+        owned.cloned().ok_or_else(|| refusal!("no single live agent owns {tty}"; "`status scan` lists the tabs"))?;
+    let leading = || sessions::of_tab(engine, &tab).leading(engine, clock::now().ms).tab();
+    Ok(tab.owner.agent.is_remote().then(leading).flatten().unwrap_or(tab))
 }
 
 /// `key` is a session's. Its tty would not do, since another agent may have that by now.
 pub fn with_key(engine: &Engine, key: &str) -> Result<Tab> {
-    let tab = engine.owners().tabs().into_iter().find(|tab| tab.owner.process.id.to_string() == key);
-    tab.ok_or_else(|| refusal!("that session has ended or is suspended"))
+    let (owner, far) = key.split_once('.').map_or((key, None), |(owner, far)| (owner, far.parse().ok()));
+    let tab = engine.owners().tabs().into_iter().find(|tab| tab.owner.process.id.to_string() == owner);
+    let is_there = |tab: &Tab| owner == key || sessions::of_tab(engine, tab).key() == key;
+    tab.map(|tab| Tab { far, ..tab }).filter(is_there).ok_or_else(|| refusal!("that session has ended or is suspended"))
 }

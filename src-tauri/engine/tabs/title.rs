@@ -57,7 +57,8 @@ pub(crate) fn rewrite(engine: &Engine, tab: &Tab) -> Result<()> {
     let locked = LockedTab::open(engine, tab, Timeouts::SUPERVISOR)?;
     let session = &locked.session;
     let revision = session.record.as_ref().map_or(0, |record| record.revision);
-    let shown = session.shown(engine, clock::now().ms);
+    let now_ms = clock::now().ms;
+    let shown = session.leading(engine, now_ms).shown(engine, now_ms);
     let title = shown.face.title_with(shown.mark(revision, &engine.config));
     if session.last_paint().is_none() || session.facts.is_closed() || title.is_empty() {
         return Ok(());

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{KINDS, Launch, Opener, Terminal, plain};
-use crate::process::Environment;
+use crate::process::{Environment, far_side};
+
+/// An identity has this in place of the envelope, which must not be stored.
+pub(super) const FAR_SIDE: &str = "FAR_SIDE";
 
 /// The few variables of an agent that say which terminal it runs in.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -20,6 +23,7 @@ impl Identity {
         if environment.get("TERM").is_some_and(|term| KINDS.iter().any(|kind| kind.nameless_terms.contains(&term))) {
             found.remove("TERM_PROGRAM");
         }
+        found.extend(far_side::has(environment).then(|| (FAR_SIDE.to_owned(), "1".to_owned())));
         Self(found)
     }
 

@@ -35,7 +35,7 @@ pub use spawn::Spawner;
 pub use way_back::{Spot, WayBack};
 pub use write::write;
 
-use crate::process::Tty;
+use crate::process::{Pid, Tty};
 use crate::status::Rgb;
 use crate::{Result, refusal};
 
@@ -52,6 +52,7 @@ kinds! {
     tmux,
     zellij,
     screen,
+    behind_wrap,
     kitty,
     iterm,
     apple,
@@ -126,6 +127,17 @@ pub enum Front {
     Unknown,
 }
 
+/// A client of a multiplexer, and one pane of the session that it is attached to.
+#[derive(Clone, Debug)]
+pub struct Viewer {
+    pub client: Pid,
+    pub last_active: u64,
+    pub pane: Tty,
+    pub window: String,
+    /// The client shows another window.
+    pub is_out_of_sight: bool,
+}
+
 pub trait Terminal: Send {
     fn kind(&self) -> &'static Kind;
 
@@ -193,6 +205,11 @@ pub trait Terminal: Send {
 
     /// Names the tab that a jump to `target` would leave, whether or not this terminal is in front.
     fn selected(&self, _target: &Spot, _may_script: bool) -> Option<Spot> {
+        None
+    }
+
+    /// Lists who is attached to which pane, if this is a multiplexer that tells.
+    fn viewers(&self) -> Option<Result<Vec<Viewer>>> {
         None
     }
 

@@ -7,10 +7,12 @@ use super::usage::{self, Account};
 use crate::Engine;
 use crate::sessions::{self, Session};
 use crate::status::{
-    Accounts, Activity, Color, ContextUse, Group, ReminderKind, Shown, StopCause, Variant, WrittenUsage,
+    Accounts, Activity, Color, ContextUse, Evidence, Group, ReminderKind, Shown, StopCause, Variant, WrittenUsage,
 };
 use crate::store::RecordSource;
 use crate::{clock, text};
+
+const NOT_RUNNING: &str = "Not running";
 
 /// The shape of a dot, so that no two states differ by colour alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
@@ -52,6 +54,9 @@ pub struct Tile {
     pub project: String,
     /// Where it runs, if its text comes from a container or another machine.
     pub remote: Option<String>,
+    /// Its tab shows another window of a multiplexer there.
+    #[serde(skip)]
+    pub is_out_of_sight: bool,
     pub ticket: String,
     pub ticket_url: Option<String>,
     /// The state in a word or two.
@@ -131,7 +136,11 @@ pub enum OfferKind {
 impl Board {
     /// It has no tiles, since old dots would be a lie.
     pub fn not_running(why: impl ToString) -> Self {
-        Self { summary: "Not running".to_owned(), problem: Some(why.to_string()), ..Self::default() }
+        Self { summary: NOT_RUNNING.to_owned(), problem: Some(why.to_string()), ..Self::default() }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.summary != NOT_RUNNING
     }
 
     pub fn count(&self, group: Group) -> usize {
@@ -174,6 +183,7 @@ fn mark_and_state(shown: &Shown) -> (Mark, &'static str) {
     }
     match (shown.face.color, shown.group) {
         (_, Group::NotConnected) if shown.observed.is_loading() => (Mark::NotConnected, "Starting"),
+        (_, Group::NotConnected) if shown.observed.evidence == Evidence::Link => (Mark::NotConnected, "Link lost"),
         (_, Group::NotConnected) => (Mark::NotConnected, "Not connected"),
         (_, Group::Snoozed) => (Mark::Snoozed, "Snoozed"),
         (Color::None, _) => (Mark::Cleared, "Cleared"),
@@ -205,7 +215,11 @@ pub fn current_board(engine: &Engine) -> Board {
         let has_stopped = session.facts.observed(now_ms).activity == Activity::Error;
         session.written_usage = Some(if has_stopped { session.usage() } else { WrittenUsage::default() });
     }
-    let seated = sessions.iter().enumerate().map(|(seat, session)| (Slot { cluster: 0, seat }, session));
+    let seated = sessions
+        .iter()
+        .flat_map(Session::listed)
+        .enumerate()
+        .map(|(seat, session)| (Slot { cluster: 0, seat }, session));
     board(engine, seated, &Accounts::default(), now_ms)
 }
 
@@ -244,7 +258,8 @@ fn tile(engine: &Engine, slot: Slot, session: &Session, shown: &Shown) -> Tile {
         project: text::unless_said(&session.facts.project(), &session.facts.name()).to_owned(),
         ticket: face.ticket.clone(),
         ticket_url: engine.config.tickets.link(&face.ticket).filter(|_| session.remote_place().is_none()),
-        remote: session.remote_place().map(str::to_owned),
+        remote: session.remote_label(),
+        is_out_of_sight: !session.facts.is_in_sight(),
         state: if stopped { format!("{state}, stopped") } else { state.to_owned() },
         reason: text::dotted(&[remark, &shown.reason]),
         since_ms: shown.since_ms,

@@ -13,7 +13,7 @@ use crate::{clock, sessions, text};
 #[derive(Debug, Serialize)]
 pub struct Explanation {
     pub row: Row,
-    /// `declared`, `hook`, `agent_file`, `process_table`, `launch`, `settings`, `silence` or `nothing`.
+    /// `declared`, `hook`, `agent_file`, `process_table`, `launch`, `settings`, `link`, `silence` or `nothing`.
     pub decided_by: &'static str,
     pub evidence: Vec<EvidenceLine>,
     /// The oldest comes first.
@@ -53,8 +53,15 @@ pub fn explain(engine: &Engine, tab: &Tab) -> Explanation {
     if let Some(declared) = &row.shown.declared {
         add("declared", text::dotted(&[declared.color.name(), &declared.label]), declared.at.ms);
     }
-    if let Some(at) = facts.hooks.heard_at {
-        add(Evidence::Hook.name(), facts.by_hooks_alone(now_ms).name().to_owned(), at.ms);
+    match facts.hooks.heard_at {
+        Some(at) if facts.is_followed_afar() => {
+            add("far_side", facts.observed(now_ms).activity.name().to_owned(), at.ms)
+        }
+        Some(at) => add(Evidence::Hook.name(), facts.by_hooks_alone(now_ms).name().to_owned(), at.ms),
+        None => {}
+    }
+    if let Some(ms) = facts.remote.as_ref().and_then(|remote| remote.lost_ms) {
+        add(Evidence::Link.name(), "it has stopped answering".to_owned(), ms);
     }
     if let Some(report) = facts.report() {
         add(Evidence::AgentFile.name(), text::dotted(&[describe(&report.state), &file]), report.ms);
@@ -88,7 +95,9 @@ pub fn explain(engine: &Engine, tab: &Tab) -> Explanation {
     let owner =
         format!("{} started as process {}, {hooked} Dotbar's hooks{daemon}", tab.owner.agent.display_name(), row.pid);
     let owner = row.remote.as_ref().map_or(owner, |place| {
-        format!("`status wrap` started as process {}; events come from {place} through the broker, so {UNSEEN_FROM_OUTSIDE}", row.pid)
+        let how =
+            if facts.is_followed_afar() { "`status explain` there has the evidence" } else { UNSEEN_FROM_OUTSIDE };
+        format!("process {} stands for a session in {place}; {how}", row.pid)
     });
     add("owner", owner, facts.started_ms);
     let decided_by = match () {

@@ -48,6 +48,8 @@ pub struct Row {
     pub resume_command: Option<String>,
     /// Where a session behind `status wrap` runs.
     pub remote: Option<String>,
+    /// Each session behind that `wrap`, the most urgent first. The rest of the row is the first one's.
+    pub remote_sessions: Vec<RemoteSession>,
     pub context: Option<ContextUse>,
     /// When the usage limit that stopped it ends.
     pub resets_at: Option<String>,
@@ -57,6 +59,42 @@ pub struct Row {
     pub shown: Shown,
 }
 
+#[derive(Clone, Debug, Serialize)]
+pub struct RemoteSession {
+    pub name: String,
+    /// Its window in a multiplexer there, if it has one.
+    pub window: Option<String>,
+    pub runtime: &'static str,
+    pub session_id: String,
+    pub ticket: String,
+    pub color: Color,
+    pub variant: Variant,
+    pub activity: Activity,
+    pub reason: String,
+    pub since: String,
+    pub seen: bool,
+}
+
+fn remote_sessions(engine: &Engine, tab: &Session, now_ms: i64) -> Vec<RemoteSession> {
+    let is_remote = |session: &&Session| session.remote_place().is_some() && session.facts.has_own_status();
+    let mut all = Vec::from_iter(tab.listed().iter().filter(is_remote).map(|its| (its.shown(engine, now_ms), its)));
+    all.sort_by_key(|(shown, _)| shown.urgency());
+    let describe = |(shown, session): (Shown, &Session)| RemoteSession {
+        name: session.facts.name(),
+        window: session.facts.remote.as_ref().map(|remote| remote.window.clone()).filter(|window| !window.is_empty()),
+        runtime: session.agent().name(),
+        session_id: session.facts.session_id().to_owned(),
+        ticket: shown.face.ticket,
+        color: shown.face.color,
+        variant: shown.face.variant,
+        activity: shown.observed.activity,
+        reason: shown.reason,
+        since: clock::iso(shown.since_ms),
+        seen: shown.seen,
+    };
+    all.into_iter().map(describe).collect()
+}
+
 impl Row {
     /// What makes `status audit` fail.
     pub fn is_suspect(&self) -> bool {
@@ -64,9 +102,9 @@ impl Row {
     }
 }
 
-pub fn row(engine: &Engine, session: &Session, now_ms: i64) -> Row {
-    let Session { owner, tty, facts, record, .. } = session;
-    let record = record.as_ref();
+pub fn row(engine: &Engine, tab: &Session, now_ms: i64) -> Row {
+    let (session, record) = (tab.leading(engine, now_ms), tab.record.as_ref());
+    let Session { owner, tty, facts, .. } = session;
     let shown = Shown::of(facts, &engine.config, now_ms);
     let (ticket, usage) = (facts.ticket(), session.usage());
     Row {
@@ -74,6 +112,7 @@ pub fn row(engine: &Engine, session: &Session, now_ms: i64) -> Row {
         pid: owner.process.id.pid.to_string(),
         runtime: session.agent().name(),
         remote: session.remote_place().map(str::to_owned),
+        remote_sessions: remote_sessions(engine, tab, now_ms),
         live: true,
         ticket_url: engine.config.tickets.link(&ticket.id).filter(|_| session.remote_place().is_none()),
         ticket: ticket.id,

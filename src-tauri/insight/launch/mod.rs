@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use command::Program;
 pub use command::{path_warning, resume_line, shell_line, usual_agents, with_settings};
 pub use marks::Marks;
-pub use pane::{PaneStage, run_in_pane};
+pub use pane::{PaneStage, run_in_pane, wrap_pane};
 pub use reservation::Reservation;
 
 use crate::history::Past;

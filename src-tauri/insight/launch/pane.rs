@@ -7,6 +7,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use dotbar_engine::process::{ProcessId, status_program};
+use dotbar_engine::status::Destination;
+use dotbar_engine::terminals::layout::NewPane;
 use dotbar_engine::{Doing, Engine, Error, Result, child, refusal, sessions, text};
 
 use super::reservation::{Reservation, TIME_TO_START};
@@ -28,6 +30,22 @@ pub enum PaneStage {
 
 fn user_shell() -> PathBuf {
     std::env::var_os("SHELL").map(PathBuf::from).filter(|shell| shell.is_file()).unwrap_or_else(|| "/bin/sh".into())
+}
+
+fn takes_our_scripts(shell: &Path) -> bool {
+    ["sh", "bash", "dash", "fish", "ksh", "zsh"].iter().any(|name| shell.ends_with(name))
+}
+
+/// A pane that enters a host or container under `status wrap`. It starts from the user's shell, whose files set the PATH
+/// and ssh's agent, and leaves one.
+pub fn wrap_pane(folder: &Path, to: &Destination) -> Option<NewPane> {
+    let script = format!(r#""$DOTBAR_STATUS" wrap -- {}; exec "$SHELL" -l"#, to.command()?.join(" "));
+    let (status, shell) = (status_program().ok()?, user_shell());
+    let runner = if takes_our_scripts(&shell) { shell.display().to_string() } else { "/bin/sh".to_owned() };
+    let variables = [format!("DOTBAR_STATUS={}", status.display()), format!("SHELL={}", shell.display())];
+    let command =
+        [&["/usr/bin/env".to_owned()][..], &variables, &[runner], &["-l", "-i", "-c", &script].map(str::to_owned)];
+    Some(NewPane { folder: folder.to_owned(), command: command.concat() })
 }
 
 fn replace_process(command: &mut Command) -> Error {
@@ -59,7 +77,7 @@ fn arrive(engine: &Engine, reservation: Reservation) -> Result<Error> {
     // We enter before the shell's files are read, since some of them go by the folder. `start` reports a failure.
     enter(&reservation.request.folder).ok();
     let shell = user_shell();
-    if !["sh", "bash", "dash", "fish", "ksh", "zsh"].iter().any(|name| shell.ends_with(name)) {
+    if !takes_our_scripts(&shell) {
         return start(engine, &reservation);
     }
     let mut login = Command::new(shell);

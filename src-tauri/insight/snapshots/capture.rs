@@ -84,9 +84,7 @@ pub fn asked(engine: &Engine, scope: Scope) -> Result<(Layout, Option<String>)> 
     Ok((whole(&OpenTerminals { layouts: terminals, clients: openers.clients() }, sessions), problem))
 }
 
-fn pane_of(engine: &Engine, session: &Session) -> SavedPane {
-    let (Session { owner, facts, .. }, home) = (session, &engine.paths.home);
-    let other_account = Some(owner.folder(home)).filter(|folder| *folder != owner.agent.folder(home, &|_| None));
+fn identity_of(session @ Session { owner, facts, .. }: &Session) -> PaneIdentity {
     let identity = session.tab().map(|tab| outermost(&tab.owner.process)).map(|in_pane| PaneIdentity {
         agent: Some(owner.process.id),
         shell: Kernel.process(owner.process.session).map(|leader| leader.id),
@@ -96,6 +94,12 @@ fn pane_of(engine: &Engine, session: &Session) -> SavedPane {
         is_working: facts.observed(clock::now().ms).activity == Activity::Working,
         ..PaneIdentity::default()
     });
+    identity.unwrap_or_default()
+}
+
+fn pane_of(engine: &Engine, session: &Session) -> SavedPane {
+    let (Session { owner, facts, .. }, home) = (session, &engine.paths.home);
+    let other_account = Some(owner.folder(home)).filter(|folder| *folder != owner.agent.folder(home, &|_| None));
     SavedPane {
         folder: session.folder().to_string_lossy().into_owned(),
         agent: owner.agent.name().to_owned(),
@@ -104,9 +108,21 @@ fn pane_of(engine: &Engine, session: &Session) -> SavedPane {
         marks: Marks::of(engine, facts),
         agent_folder: other_account.map(|folder| folder.to_string_lossy().into_owned()),
         has_transcript: Some(session.is_resumed() || owner.agent.has_conversation(Path::new(facts.transcript()))),
-        identity: identity.unwrap_or_default(),
+        identity: identity_of(session),
         ..SavedPane::default()
     }
+}
+
+/// Only what the user's own command line said is kept, and nothing that the far side did.
+fn pane_of_wrap(wrap: &Session) -> Option<SavedPane> {
+    let remote = wrap.facts.remote.as_ref()?;
+    Some(SavedPane {
+        folder: wrap.folder().to_string_lossy().into_owned(),
+        title: remote.place.clone(),
+        destination: Some(remote.destination.clone().filter(|there| there.command().is_some())?),
+        identity: PaneIdentity { is_working: false, ..identity_of(wrap) },
+        ..SavedPane::default()
+    })
 }
 
 /// Returns a pane for each session. One without a tab, such as a suspended one, counts if it can be resumed.
@@ -117,7 +133,7 @@ pub fn sessions(engine: &Engine) -> Vec<SavedPane> {
     let panes = running.iter().map(|session| pane_of(engine, session));
     let (in_tabs, mut others): (Vec<_>, Vec<_>) = panes.partition(|pane| pane.identity.tty.is_some());
     others.retain(|pane| pane.session_id.is_some() && !in_tabs.iter().any(|other| other.is_same_session(pane)));
-    [in_tabs, others].concat()
+    [in_tabs, sessions::wraps(engine).iter().filter_map(pane_of_wrap).collect(), others].concat()
 }
 
 fn pane_of_client(client: &AttachedClient) -> SavedPane {

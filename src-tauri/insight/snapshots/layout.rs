@@ -1,6 +1,7 @@
 //! What a snapshot holds: windows, tabs and panes, with the session in each.
 
 use dotbar_engine::process::{ProcessId, Tty};
+use dotbar_engine::status::Destination;
 use dotbar_engine::terminals::Attachment;
 use dotbar_engine::terminals::layout::Panes;
 use serde::{Deserialize, Serialize};
@@ -44,6 +45,8 @@ pub struct SavedPane {
     pub marks: Marks,
     /// The pane held a multiplexer's client.
     pub attachment: Option<Attachment>,
+    /// The pane held a `status wrap` to there.
+    pub destination: Option<Destination>,
     /// The agent's settings folder, if it is not the usual one.
     pub agent_folder: Option<String>,
     /// Whether the session's file existed. Other programs do not say.
@@ -73,7 +76,7 @@ pub struct PaneIdentity {
 
 impl SavedPane {
     pub fn is_session(&self) -> bool {
-        !self.agent.is_empty()
+        !self.agent.is_empty() || self.destination.is_some()
     }
 
     pub fn is_same_session(&self, other: &Self) -> bool {
@@ -83,7 +86,8 @@ impl SavedPane {
     /// A session whose id is not known is as good as any of its agent in its folder.
     pub fn is_stood_for_by(&self, other: &Self) -> bool {
         self.is_same_session(other)
-            || (self.session_id.is_none() && (&self.agent, &self.folder) == (&other.agent, &other.folder))
+            || (self.session_id.is_none()
+                && (&self.agent, &self.folder, &self.destination) == (&other.agent, &other.folder, &other.destination))
     }
 }
 

@@ -38,6 +38,13 @@ impl Progress {
         let running = sessions::local(engine);
         let (mut stand_ins, mut missing) = (StandIns::find(engine, layout, &running), 0);
         for (number, pane) in layout.sessions().enumerate() {
+            if let Some(to) = &pane.destination {
+                if stand_ins.take_wrap(to).is_some_and(|wrap| !self.ending.contains(&wrap.owner.process.id)) {
+                    self.back.insert(number);
+                }
+                missing += usize::from(!self.back.contains(&number));
+                continue;
+            }
             let (folder, starts_afresh) = (plan::folder(engine, pane), || plan::starts_afresh(pane, || &past));
             let successor = plan::same_session(pane, &running)
                 .or_else(|| stand_ins.take_running(&pane.agent, &folder, starts_afresh));

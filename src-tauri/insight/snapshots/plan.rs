@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use dotbar_engine::sessions::Session;
-use dotbar_engine::status::Color;
+use dotbar_engine::sessions::{self, Session};
+use dotbar_engine::status::{Color, Destination};
 use dotbar_engine::terminals::{Opener, Scope};
 use dotbar_engine::{Engine, agents, text};
 use serde::Serialize;
@@ -103,13 +103,22 @@ pub fn same_session<'a>(pane: &SavedPane, sessions: &'a [Session]) -> Option<&'a
 pub struct StandIns<'a> {
     running: Vec<&'a Session>,
     starting: Vec<Request>,
+    wraps: Vec<Session>,
 }
 
 impl<'a> StandIns<'a> {
     pub fn find(engine: &Engine, layout: &Layout, sessions: &'a [Session]) -> Self {
         let is_named = |id| layout.panes().any(|pane| pane.session_id.as_deref() == Some(id));
         let running = sessions.iter().filter(|session| !session.id().is_some_and(is_named)).collect();
-        Self { running, starting: launch::starting_afresh(engine, sessions) }
+        let wraps =
+            if layout.panes().any(|pane| pane.destination.is_some()) { sessions::wraps(engine) } else { Vec::new() };
+        Self { running, starting: launch::starting_afresh(engine, sessions), wraps }
+    }
+
+    pub fn take_wrap(&mut self, to: &Destination) -> Option<Session> {
+        let fits =
+            |wrap: &mut Session| wrap.facts.remote.as_ref().is_some_and(|its| its.destination.as_ref() == Some(to));
+        self.wraps.extract_if(.., fits).next()
     }
 
     pub fn take_running(&mut self, agent: &str, folder: &Path, is_afresh: impl Fn() -> bool) -> Option<&'a Session> {
@@ -211,6 +220,14 @@ impl<'a> Planner<'a> {
         }
         if !decision.folder.is_dir() {
             return Err(format!("the folder {} is missing", self.engine.paths.abbreviate(&decision.folder)));
+        }
+        if let Some(to) = &pane.destination {
+            let words = to.command().ok_or("it names no host or container")?;
+            match self.stand_ins.take_wrap(to) {
+                Some(wrap) => decision.skip(AlreadyOpen::Running(wrap.tab())),
+                None => decision.note(&format!("runs `status wrap -- {}`", words.join(" "))),
+            }
+            return Ok(());
         }
         if !pane.is_session() {
             return Ok(());

@@ -123,7 +123,8 @@ impl<'a> Restore<'a> {
         for (window, opener) in self.layout.windows.iter().zip(&self.openers) {
             for tab in &window.tabs {
                 let mut decisions: Vec<_> = decisions.by_ref().take(tab.panes.list().len()).collect();
-                let has_client = tab.panes.list().iter().any(|pane| pane.attachment.is_some());
+                let has_client =
+                    tab.panes.list().iter().any(|pane| pane.attachment.is_some() || pane.destination.is_some());
                 if has_client || decisions.iter().any(|decision| decision.request.is_some()) {
                     continue;
                 }
@@ -159,7 +160,10 @@ impl<'a> Restore<'a> {
                 let Some(request) = &mut decision.request else {
                     handed.push((index, None));
                     let client = pane.attachment.as_ref().and_then(|to| attaching.pane(self.engine, to));
-                    return client.or_else(|| Some(NewPane { folder: decision.folder.clone(), command: Vec::new() }));
+                    let wrap = || launch::wrap_pane(&decision.folder, pane.destination.as_ref()?);
+                    return client
+                        .or_else(wrap)
+                        .or_else(|| Some(NewPane { folder: decision.folder.clone(), command: Vec::new() }));
                 };
                 request.delay_ms = started * stagger_ms;
                 match launch::reserve(self.engine, request, &self.running) {

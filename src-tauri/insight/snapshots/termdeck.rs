@@ -31,7 +31,7 @@ const LARGEST_SIZE: u32 = 100_000;
 const OURS: &str = "dotbar";
 /// These are all the keys that this release writes under [`OURS`], for a tab or a pane.
 const OWN_KEYS: &str = "window window_name terminal place title layout \
-    color label variant ticket name reminder parked attachment agent_folder has_transcript trail";
+    color label variant ticket name reminder parked attachment destination agent_folder has_transcript trail";
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "a tab")]
@@ -108,6 +108,7 @@ impl WirePane {
         let dotbar = json!({
             "color": color, "label": label, "variant": variant, "ticket": ticket, "name": name, "title": pane.title,
             "reminder": reminder, "parked": is_parked.then_some(true), "attachment": pane.attachment,
+            "destination": pane.destination,
             "agent_folder": pane.agent_folder, "has_transcript": pane.has_transcript, "trail": identity,
         });
         let (dotbar, foreign) = put_back_unknown(pruned(dotbar), &pane.foreign);
@@ -140,6 +141,7 @@ impl WirePane {
             },
             title: line(&value::<String>(ours, "title")),
             attachment: value(ours, "attachment"),
+            destination: value(ours, "destination"),
             agent_folder: value::<Option<String>>(ours, "agent_folder").filter(|folder| !folder.is_empty()),
             has_transcript: value(ours, "has_transcript"),
             identity: value(ours, "trail"),

@@ -129,7 +129,8 @@ fn a_shared_daemon_reports_to_the_tab_in_its_sessions_folder_or_to_none() {
     let folder = |name: &str| Some(host.sandbox.write(format!("{name}/file"), "").parent().unwrap().to_owned());
     let codex_in = |name| {
         let session = host.wrapped();
-        let job = host.inside(&session, Job { cwd: folder(name), ..Job::new(&["codex"]) });
+        let job =
+            host.inside(&session, Job { cwd: folder(name), ..Job::new(&["codex"]) }).with(route::ORIGIN, "outside");
         (session.wrap.start(&host.sandbox, job), session)
     };
     let ((first, one), (_second, two)) = (codex_in("one"), codex_in("two"));

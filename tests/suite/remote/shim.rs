@@ -5,7 +5,7 @@ use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use dotbar_rig::{Job, Sandbox, events, find_program, wait_eq, wait_for};
+use dotbar_rig::{Job, Sandbox, events, find_program, wait_eq, wait_for, wait_until};
 use serde_json::json;
 
 use super::{far_shell, row};
@@ -88,6 +88,43 @@ fn each_shell_runs_it() {
     }
     far.run(Job::new(&[&shim]).with("CLAUDE_CODE_ENTRYPOINT", "sdk-cli").stdin(events::stop("headless"))).silent();
     assert_eq!(row(&sandbox, &tab, "detail"), "busybox ash");
+}
+
+#[test]
+fn under_a_shared_daemon_it_reports_to_the_lone_tab_in_its_folder_or_to_none() {
+    let sandbox = iterm();
+    let shim = shim(&sandbox);
+    let folder = |name: &str| Some(sandbox.write(format!("{name}/file"), "").parent().unwrap().to_owned());
+    let codex_in = |name| {
+        let tab = sandbox.tab();
+        let far = far_shell(&sandbox, &tab, Job::default());
+        (far.start(&sandbox, Job { cwd: folder(name), ..Job::new(&["codex"]) }), far, tab)
+    };
+    let (one, two) = (codex_in("one"), codex_in("two"));
+    let daemon = one.0.start_by(&sandbox, "codex", r#"exec setsid "$STAND_IN" app-server"#);
+    let send = |name, text| {
+        daemon.run(Job { cwd: folder(name), ..Job::new(&[&shim, "hook", "codex"]).stdin(events::stop(text)) }).silent();
+        [&one.2, &two.2].map(|tab| row(&sandbox, tab, "detail"))
+    };
+    wait_eq(|| send("two", "second"), ["", "second"]);
+    wait_eq(|| send("one", "first"), ["first", "second"]);
+    let _three = codex_in("one");
+    assert_eq!([send("one", "whose?"), send("elsewhere", "nobody's")], [["first", "second"]; 2]);
+}
+
+#[test]
+fn on_a_lost_link_it_leaves_before_the_answer_and_the_answer_ends_that() {
+    let sandbox = iterm();
+    let (shim, socket, marker) = (shim(&sandbox), sandbox.root.join("link"), sandbox.root.join("link.lost"));
+    let _listener = UnixListener::bind(&socket).unwrap();
+    sandbox.program("curl", "cat >~/sent; until [ -e ~/answer ]; do sleep 0.05; done");
+    let job = Job::new(&[&shim]).with("DOTBAR_SESSION", "envelope").with("DOTBAR_BROKER_SOCK", socket.display());
+    wait_until("the link to count as lost", || (sandbox.run(job.clone().stdin("{}")).silent(), marker.exists()).1);
+    // A shim that had waited for its two seconds would have ended the request, whose answer nobody would then take.
+    let send = || sandbox.run(job.clone().stdin(events::stop("late"))).silent();
+    wait_until("the event to go out", || (send(), sandbox.read("sent").contains("late")).1);
+    sandbox.write("answer", "");
+    wait_until("the link to count again", || !marker.exists());
 }
 
 #[test]

@@ -6,12 +6,14 @@ use super::wrapped;
 
 const BY_SOCKET: &str = "-e DOTBAR_SESSION -e DOTBAR_BROKER_TOKEN -e DOTBAR_BROKER_SOCK";
 const BY_PORT: &str = "-e DOTBAR_SESSION -e DOTBAR_BROKER_TOKEN -e DOTBAR_BROKER_HOST -e DOTBAR_BROKER_PORT";
+const OF_RUN: &str = "-e DOTBAR_RUN_SESSION";
 
 fn engines() -> (Sandbox, Tab) {
     let sandbox = crate::iterm();
     for name in ["docker", "podman", "docker-compose", "podman-compose"] {
         let script = r#"case "$*" in *"container inspect"*) exec cat ~/mounts ;; *"ps -q"*) exec echo 1f2e ;; esac
-            case "$*" in "context inspect"*far) exec echo ssh://far ;; "context inspect"*) exec echo unix:///s ;; esac
+            case "$*" in "context inspect"*far) exec echo ssh://far ;; "context inspect"*) exec echo "${CURRENT:-unix:///s}" ;; esac
+            case "$*" in "system connection"*) exec echo "machine true ${CURRENT:-ssh://core@127.0.0.1:50123/run/s}" ;; esac
             echo "${0##*/} $*" | sed 's|-v /[^:]*:/run/dotbar:ro|MOUNT|'
             env | grep ^DOTBAR_ >~/variables; status scan --json >~/rows"#;
         sandbox.program(name, script);
@@ -28,9 +30,9 @@ fn job(line: &str) -> Job {
 fn the_envelope_goes_by_name_with_each_run_and_exec() {
     let (sandbox, tab) = engines();
     let (run, exec) = if cfg!(target_os = "macos") {
-        (BY_PORT.to_owned(), BY_PORT)
+        (format!("{BY_PORT} {OF_RUN}"), BY_PORT)
     } else {
-        (format!("MOUNT {BY_SOCKET}"), BY_SOCKET)
+        (format!("MOUNT {BY_SOCKET} {OF_RUN}"), BY_SOCKET)
     };
     for (before, after, place) in [
         ("docker exec", "-it -u node box claude -d", "docker box"),
@@ -52,7 +54,7 @@ fn the_envelope_goes_by_name_with_each_run_and_exec() {
 fn a_named_host_takes_the_port_and_no_mount() {
     let (sandbox, tab) = engines();
     let outcome = tab.shell.run(job("docker run image").with("DOTBAR_BROKER_HOST", "host.docker.internal"));
-    assert_eq!(outcome.ok(), format!("docker run {BY_PORT} image\n"));
+    assert_eq!(outcome.ok(), format!("docker run {BY_PORT} {OF_RUN} image\n"));
     assert!(sandbox.read("variables").contains("DOTBAR_BROKER_HOST=host.docker.internal\n"));
 }
 
@@ -99,7 +101,6 @@ fn print_runs_nothing_and_shows_no_secret() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn an_engine_on_another_machine_is_given_no_folder_of_ours() {
     let (_sandbox, tab) = engines();
     for (line, name, value) in [
@@ -108,9 +109,23 @@ fn an_engine_on_another_machine_is_given_no_folder_of_ours() {
         ("docker -c far compose run app", "UNUSED", ""),
         ("docker run image", "DOCKER_CONTEXT", "far"),
         ("docker run image", "DOCKER_HOST", "tcp://far"),
+        ("docker run image", "CURRENT", "ssh://far"),
+        ("podman --remote run image", "CURRENT", "ssh://me@far:22/run/s"),
         ("podman -c far run image", "UNUSED", ""),
         ("podman run image", "CONTAINER_CONNECTION", "far"),
     ] {
-        assert_eq!(tab.shell.run(job(line).with(name, value)).ok().trim(), line);
+        for host in ["", "host.docker.internal"] {
+            assert_eq!(tab.shell.run(job(line).with(name, value).with("DOTBAR_BROKER_HOST", host)).ok().trim(), line);
+        }
     }
+    let in_a_virtual_machine = job("podman --remote run image").with("DOTBAR_BROKER_HOST", "host.containers.internal");
+    assert!(tab.shell.run(in_a_virtual_machine).ok().contains(BY_PORT));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn podman_compose_gets_values_since_it_takes_no_names() {
+    let (_sandbox, tab) = engines();
+    let line = tab.shell.run(job("podman-compose exec app sh")).ok();
+    assert!(line.contains(" -e DOTBAR_SESSION=") && line.contains(" -e DOTBAR_BROKER_SOCK=/run/dotbar/"), "{line}");
 }

@@ -6,6 +6,7 @@ mod layout;
 mod opener;
 mod socket;
 mod theme;
+mod viewers;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -16,9 +17,9 @@ use theme::FORMATS;
 
 use super::opener::callers_ttys;
 use super::{
-    Feature, Front, Identity, Jump, Kind, Launch, Look, Needs, Spot, Terminal, Tinting, outermost, window_title,
+    Feature, Front, Identity, Jump, Kind, Launch, Look, Needs, Spot, Terminal, Tinting, Viewer, outermost, window_title,
 };
-use crate::process::{Kernel, Pid, Table, Tty, own_pid};
+use crate::process::{Kernel, Pid, Table, Tty, far_side, own_pid};
 use crate::status::{Color, Rgb};
 use crate::{ErrorKind, Result, child, clock, refusal};
 
@@ -166,9 +167,12 @@ impl Tmux {
         let client = |[tty, pid, session, active, control, pane_tty, pane, flags, hears_focus]: [String; 9]| {
             let last_active: u64 = active.parse().ok()?;
             let has_just_typed = last_active.abs_diff(clock::now().ms as u64 / 1000) <= JUST_TYPED_SECONDS;
-            let is_focused = flags.contains("focused") && (hears_focus == "1" || has_just_typed);
             let (pid, is_control) = (pid.parse().ok()?, control == "1");
-            let identity = Identity::of(&Kernel.inherited_environment(pid));
+            let variables = Kernel.inherited_environment(pid);
+            // The client of a laptop that sleeps stays focused.
+            let is_focus_known = hears_focus == "1" && !far_side::has(&variables);
+            let is_focused = flags.contains("focused") && (is_focus_known || has_just_typed);
+            let identity = Identity::of(&variables);
             let outer = identity.terminal();
             let outer_tty = Kernel.process(pid).and_then(|client| outermost(&client).tty).or_else(|| Tty::parse(&tty));
             Some(Client {
@@ -314,6 +318,10 @@ impl Terminal for Tmux {
 
     fn selected(&self, target: &Spot, _may_script: bool) -> Option<Spot> {
         target.beside(Tty::parse(&self.latest_client()?.pane_tty))
+    }
+
+    fn viewers(&self) -> Option<Result<Vec<Viewer>>> {
+        Some(self.list_viewers())
     }
 
     fn shown_in(&self) -> Option<Spot> {
