@@ -36,6 +36,7 @@ function options() {
     answers: choice("answers"),
     link: choice("link"),
     profile: choice("profile"),
+    asylum: null,
   };
 }
 

@@ -302,7 +302,10 @@ mod tests {
     }
 
     fn tab(ours: Value) -> SavedTab {
-        let panes = json!([{"cwd": "/a", "dotbar": ours}, {"cwd": "/b"}]);
+        // A pane's title is its session's, and need not agree with anything.
+        let mut of_pane = ours.clone();
+        of_pane.as_object_mut().map(|keys| keys.remove("title"));
+        let panes = json!([{"cwd": "/a", "dotbar": of_pane}, {"cwd": "/b"}]);
         let file = json!([{"title": "theirs", "split": "horizontal", "panes": panes, "dotbar": ours}]);
         read(&file.to_string()).unwrap().windows.remove(0).tabs.remove(0)
     }
