@@ -192,6 +192,7 @@ impl<'a> Answering<'a> {
     }
 
     pub fn reply(&self, session_id: &str, text: &str) -> Result<()> {
+        channel_of(self.engine, &self.session).map_err(Error::refused)?;
         if self.session.facts.session_id() != session_id {
             return Err(refusal!("the tab shows another conversation now"; "look at it again"));
         }
