@@ -84,14 +84,17 @@ pub fn pids_newest_first() -> Vec<Pid> {
 /// Asking for a process's session costs a tenth of reading it, and most sessions have no terminal.
 pub fn each_on_a_terminal(mut take: impl FnMut(Process)) {
     let mut without_terminal = BTreeSet::new();
+    // All sessions that began outside this PID namespace are number zero. In a container one of them may have a
+    // terminal, whereas on a host they are the kernel's many threads.
+    let mixed_session = super::far_side::is_here().then_some(0);
     each_pid(|pid| {
         let Some(session) = session(pid).filter(|session| !without_terminal.contains(session)) else { return };
         let Some(read) = process(pid) else { return };
-        // The leader speaks for its session: a member may have given up the terminal for itself alone. All
-        // sessions that began outside this PID namespace have the number zero.
+        // The leader speaks for its session: a member may have given up the terminal for itself alone.
+        let has_none = || pid == session || process(session).is_none_or(|leader| leader.tty.is_none());
         if read.tty.is_some() {
             take(read);
-        } else if session != 0 && (pid == session || process(session).is_none_or(|leader| leader.tty.is_none())) {
+        } else if Some(session) != mixed_session && has_none() {
             without_terminal.insert(session);
         }
     });
