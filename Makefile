@@ -21,7 +21,7 @@ export PATH := $(PATH):/opt/homebrew/bin:/usr/local/bin
 export CARGO_PROFILE_RELEASE_STRIP := none
 endif
 
-.PHONY: run test fuzz bench demo format lint lint-macos static deb dmg types
+.PHONY: run test fuzz bench demo pictures format lint lint-macos static deb dmg types
 
 run:
 	@scripts/setup app
@@ -60,7 +60,13 @@ demo:
 	cargo build --workspace --locked --bins --examples
 	target/debug/examples/demo $(SESSIONS)
 
-# About half an hour. `make bench ONLY=commands` runs one part.
+# Takes the pictures in docs/ again. It needs Linux.
+pictures:
+	@scripts/setup pictures
+	cargo build --workspace --locked --bins --examples
+	scripts/isolated scripts/pictures
+
+# About forty minutes. `make bench ONLY=commands` runs one part.
 # ORIGINAL names the benchmark that comes with terminal_status.py, which runs that program in a sandbox of its own.
 bench:
 	@scripts/setup bench

@@ -29,8 +29,20 @@ pub fn measure_watch(report: &mut Report, rest: Duration) {
     let watch = sandbox.watch();
     sleep(SETTLING);
     let usage = Usage::of(&watch);
-    report.at_most("status watch, idle: CPU", usage.cpu(rest), 0.1, "%", "");
-    report.at_most("status watch, idle: resident memory", usage.megabytes("Rss"), 12.0, "MB", "");
+    let (cpu, megabytes) = (usage.cpu(rest), usage.megabytes("Rss"));
+    report.at_most("status watch, idle: CPU", cpu, 0.1, "%", "");
+    report.at_most("status watch, idle: resident memory", megabytes, 12.0, "MB", "");
+
+    drop(watch);
+    crowd::offer_to_restore(&sandbox);
+    let watch = sandbox.watch();
+    sleep(SETTLING);
+    let usage = Usage::of(&watch);
+    let (with_cpu, with_megabytes) = (usage.cpu(rest), usage.megabytes("Rss"));
+    assert!(sandbox.state().join("snapshots/offered").exists(), "the offer has ended");
+    report.at_most("with an offer and a long history: CPU", with_cpu / cpu, 1.1, "×", &format!("{with_cpu:.2}%"));
+    let detail = format!("{with_megabytes:.1} MB");
+    report.at_most("with an offer and a long history: memory", with_megabytes / megabytes, 1.1, "×", &detail);
 }
 
 /// Reads the bar's pixels from the display.

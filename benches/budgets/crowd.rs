@@ -9,6 +9,7 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 use serde_json::json;
 
 pub const TABS: usize = 50;
+const PAST_SESSIONS: usize = 20_000;
 const OTHER_PROCESSES: usize = 2000;
 
 /// Starts idle processes in a session with no terminal, like daemons and a browser's helpers.
@@ -42,4 +43,14 @@ pub fn working_tab(sandbox: &Sandbox) -> (Tab, StandIn) {
 
 pub fn working_tabs(sandbox: &Sandbox, count: usize) -> Vec<(Tab, StandIn)> {
     (0..count).map(|_| working_tab(sandbox)).collect()
+}
+
+/// Leaves a long history, and an offer to restore some of it in the folders where other sessions now run.
+pub fn offer_to_restore(sandbox: &Sandbox) {
+    let cwd = &sandbox.project;
+    let line = json!({"type": "user", "cwd": cwd, "message": {"content": "hello"}});
+    (0..PAST_SESSIONS).for_each(|id| _ = sandbox.write(format!(".claude/projects/p/{id}.jsonl"), format!("{line}\n")));
+    let tab = |id: usize| json!({"panes": [{"cwd": cwd, "agent": "claude", "session_id": id.to_string(), "dotbar": {"has_transcript": true}}]});
+    sandbox.write(".config/itermsnap/snaps/last-desk.json", json!(Vec::from_iter((0..TABS).map(tab))).to_string());
+    sandbox.write(sandbox.state().join("snapshots/offered"), "{}");
 }

@@ -85,7 +85,7 @@ fn a_remote_session_is_marked_and_a_click_goes_to_its_local_tab() {
     let bar = sessions.app.page(BAR);
     bar.find("button", "1 needs you").click();
     let row = bar.find("group", &format!("sh · {MARKUP} · Permission*"));
-    row.says_literally(&format!("sh {MARKUP}")).has_color(REMOTE_MARK).click();
+    row.says_literally(MARKUP).says("sh Allow Bash").has_color(REMOTE_MARK).click();
     wait_eq(|| sessions.tmux.run(&["display", "-p", "#{window_name}"]), "far");
 }
 

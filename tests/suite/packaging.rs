@@ -87,14 +87,29 @@ fn selftest_fails_for_an_app_with_no_status_beside_it() {
     assert!(selftest().stdout.contains("PASS a `status` that runs sits beside"));
 }
 
+fn verbs_in(help: &str) -> Vec<&str> {
+    let listed = help.split("Options:").next().unwrap().lines().filter_map(|line| line.strip_prefix("  "));
+    listed.filter_map(|line| line.split(' ').next()).collect()
+}
+
+#[test]
+fn the_help_leads_with_a_dozen_verbs_and_has_the_rest_on_request() {
+    let sandbox = Sandbox::default();
+    let help = |words: &[&str]| sandbox.status(words).ok();
+    let (short, all) = (help(&["--help"]), help(&["help", "all"]));
+    assert_eq!(verbs_in(&short).len(), 12);
+    assert!(!verbs_in(&short).contains(&"backfill") && verbs_in(&all).contains(&"backfill"));
+    assert_eq!(help(&["help"]), short);
+    assert_eq!(help(&["help", "backfill"]), help(&["backfill", "--help"]));
+    assert_eq!(sandbox.status(&["help", "nonsense"]).code, 2);
+}
+
 #[test]
 fn the_manual_has_each_verb_of_the_help_and_no_hidden_one() {
     let sandbox = Sandbox::default();
-    let (help, page) = (sandbox.status(&["--help"]).ok(), sandbox.status(&["manual"]).ok());
-    let listed = help.split("Options:").next().unwrap().lines().filter_map(|line| line.strip_prefix("  "));
-    let verbs: Vec<_> = listed.filter_map(|line| line.split(' ').next()).chain(["snapshot save"]).collect();
-    assert!(verbs.contains(&"scan"));
-    for verb in verbs {
+    let (help, page) = (sandbox.status(&["help", "all"]).ok(), sandbox.status(&["manual"]).ok());
+    assert!(verbs_in(&help).contains(&"scan"));
+    for verb in verbs_in(&help).into_iter().chain(["snapshot save"]) {
         assert!(page.contains(&format!(".SS \"status {verb}\"\n")), "{verb}");
     }
     assert!(page.contains(r"\-\-dry\-run") && !page.contains("status tint") && !page.contains("status manual"));

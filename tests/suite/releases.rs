@@ -79,22 +79,23 @@ fn each_record_is_read_whole_and_shows_what_it_showed() {
         for path in fixtures(release.join("records")) {
             let record = Record::parse(&fs::read(&path).unwrap()).unwrap();
             assert_holds(&json!(record), &read(&path));
-            let facts = record.dotbar.unwrap().facts;
+            let own = record.dotbar.unwrap().facts;
+            let facts = own.far().next().unwrap_or(&own).clone();
             let shown = Shown::of(&facts, &Config::default(), facts.started_ms + 60_000);
             assert_eq!(shown.face.title(), record.title);
             let (activity, is_snoozed) = (shown.observed.activity.name(), shown.snoozed_until_ms.is_some());
             let place = facts.remote.map(|remote| remote.place).unwrap_or_default();
-            seen.push(format!("{}|{}|{activity}|{is_snoozed}|{place}", name(&path), record.title));
+            seen.push(format!("{}|{activity}|{is_snoozed}|{place}", name(&path)));
         }
-        assert_eq!(
-            seen,
-            [
-                "declared.json|🟣🛑 SHOP-12 · approve the refund|unknown|false|",
-                "hooks.json|🔵 SHOP-7 · demo-project · Allow Bash|permission|false|",
-                "remote.json|🟡 api · Question|question|false|env",
-                "snoozed.json|🟢 review|done|true|"
-            ]
-        );
+        let mut wanted = vec![
+            "declared.json|unknown|false|",
+            "far.json|error|false|env",
+            "hooks.json|permission|false|",
+            "remote.json|question|false|env",
+            "snoozed.json|done|true|",
+        ];
+        wanted.retain(|line| name(&release) != "0.1.0" || !line.starts_with("far"));
+        assert_eq!(seen, wanted);
     }
 }
 

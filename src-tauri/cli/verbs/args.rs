@@ -6,20 +6,27 @@ use clap::{Command, CommandFactory, FromArgMatches};
 
 use super::{HEADINGS, Verb};
 
-const EXAMPLES: &str = "Examples:
+/// The help leads with these, and `status help all` has the rest.
+const EVERYDAY: &[(&str, &[&str])] = &[
+    ("Set up", &["install", "doctor"]),
+    ("See who needs you, and answer", &["scan", "next", "show", "answer", "reply", "set"]),
+    ("Bring back, or work elsewhere", &["sessions", "resume", "snapshot", "wrap"]),
+];
+const MORE: &str = "Examples:
   status install                               connect your agents
   status scan                                  see who needs you
   status set purple \"approve the refund memo\"  say why this tab stops
 
-`status VERB --help` has more. Exit codes: 0 done, 1 refused or failed, 2 wrong usage.";
+`status help VERB` has more, and `status help all` lists every verb.
+Exit codes: 0 done, 1 refused or failed, 2 wrong usage.";
 
 pub fn command() -> Command {
     Verb::command()
 }
 
-fn with_grouped_help(command: Command) -> Command {
+fn with_grouped_help(command: Command, headings: &[(&str, &[&str])]) -> Command {
     let mut groups = String::new();
-    for (heading, modules) in HEADINGS.iter().filter(|(heading, _)| !heading.is_empty()) {
+    for (heading, modules) in headings.iter().filter(|(heading, _)| !heading.is_empty()) {
         groups += &format!("{heading}:\n");
         for verb in modules.iter().filter_map(|module| command.find_subcommand(module.replace('_', "-"))) {
             groups += &format!("  {:16}{}\n", verb.get_name(), verb.get_about().unwrap_or_default());
@@ -27,15 +34,27 @@ fn with_grouped_help(command: Command) -> Command {
         groups += "\n";
     }
     command.help_template(format!(
-        "{{about}}\n\nUsage: status VERB [ARGUMENTS]\n\n{groups}Options:\n{{options}}\n\n{EXAMPLES}\n"
+        "{{about}}\n\nUsage: status VERB [ARGUMENTS]\n\n{groups}Options:\n{{options}}\n\n{MORE}\n"
     ))
 }
 
 pub fn parse(words: &[OsString]) -> Result<Verb, clap::Error> {
-    let words = with_dashed_text_last(words);
+    let help = || OsString::from("--help");
+    let (words, headings) = match words {
+        [program, verb, topic] if verb == "help" && topic == "all" => (vec![program.clone(), help()], HEADINGS),
+        // After any other word, `--help` could end up as an argument of a command that then runs.
+        [program, verb, topic @ ..] if verb == "help" && topic.len() <= 1 => {
+            ([program].into_iter().chain(topic).cloned().chain([help()]).collect(), EVERYDAY)
+        }
+        _ => (with_dashed_text_last(words), EVERYDAY),
+    };
     // Help and complaints come from the whole command.
     Verb::parse_alone(&words).map_or_else(
-        || Verb::from_arg_matches(&with_grouped_help(command()).bin_name("status").try_get_matches_from(&words)?),
+        || {
+            Verb::from_arg_matches(
+                &with_grouped_help(command(), headings).bin_name("status").try_get_matches_from(&words)?,
+            )
+        },
         Ok,
     )
 }

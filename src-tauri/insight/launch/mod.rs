@@ -125,6 +125,10 @@ pub fn check(engine: &Engine, request: &Request, sessions: &[Session]) -> Result
     Ok(None)
 }
 
+pub fn is_under_way(engine: &Engine) -> bool {
+    Reservation::under_way(engine).next().is_some()
+}
+
 /// Returns the launches of new sessions whose agents are not yet among `sessions`.
 pub fn starting_afresh(engine: &Engine, sessions: &[Session]) -> Vec<Request> {
     let waiting = Reservation::under_way(engine).filter(|held| held.tab_among(sessions).is_none());

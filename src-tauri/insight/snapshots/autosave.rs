@@ -103,6 +103,7 @@ struct Saver {
     refusals: Refusals,
     /// The message about a terminal that has refused twice running.
     lost_layout: Option<String>,
+    reviewer: offer::Reviewer,
     has_failed: bool,
     problem: Option<String>,
 }
@@ -129,7 +130,10 @@ impl Saver {
                 if self.kept.replace(Vec::new()).is_none() {
                     last_desk::keep(engine, None).ok();
                 }
-                return AutosaveStatus { offer: offer::review(engine), problem: problem(engine) };
+                return AutosaveStatus {
+                    offer: self.reviewer.offer(engine, has_news || is_due),
+                    problem: problem(engine),
+                };
             }
             Err(error) => Err(error),
         };
@@ -141,7 +145,7 @@ impl Saver {
             note_problem(engine, failure.as_deref());
             self.problem = failure;
         }
-        AutosaveStatus { offer: offer::review(engine), problem: self.problem.clone() }
+        AutosaveStatus { offer: self.reviewer.offer(engine, has_news || is_due), problem: self.problem.clone() }
     }
 
     fn take_job(&mut self, engine: &Engine) -> Result<bool> {

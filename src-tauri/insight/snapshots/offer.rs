@@ -1,7 +1,7 @@
 //! How much of the offered desk has come back. The offer ends only once all of it has been seen running.
 
-use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::cell::{LazyCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 
 use dotbar_engine::process::ProcessId;
 use dotbar_engine::{Engine, Result, agents, files, sessions};
@@ -25,6 +25,8 @@ struct Progress {
     ending: Vec<ProcessId>,
     /// The sessions that have run again. They stay in this set when the user closes them.
     back: BTreeSet<usize>,
+    /// Whether each has no conversation to resume, once that was needed. Finding out reads all of the history.
+    afresh: RefCell<BTreeMap<usize, bool>>,
 }
 
 impl Progress {
@@ -45,7 +47,11 @@ impl Progress {
                 missing += usize::from(!self.back.contains(&number));
                 continue;
             }
-            let (folder, starts_afresh) = (plan::folder(engine, pane), || plan::starts_afresh(pane, || &past));
+            let (folder, starts_afresh) = (plan::folder(engine, pane), || {
+                let is_resumable = pane.session_id.is_some() && pane.has_transcript == Some(true);
+                let mut known = self.afresh.borrow_mut();
+                !is_resumable && *known.entry(number).or_insert_with(|| plan::starts_afresh(pane, || &past))
+            });
             let successor = plan::same_session(pane, &running)
                 .or_else(|| stand_ins.take_running(&pane.agent, &folder, starts_afresh));
             if let Some(successor) = successor {
@@ -70,6 +76,26 @@ pub fn is_made(engine: &Engine) -> bool {
 pub fn make(engine: &Engine, lost: &Layout) -> Result<()> {
     let ending = lost.panes().filter_map(|pane| pane.identity.agent).collect();
     write_state(engine, FILE, &Progress { ending, ..Progress::default() })
+}
+
+/// Reviews the offer for a caller that asks all day, but only when it can have changed.
+#[derive(Default)]
+pub struct Reviewer {
+    offer: Option<LastDesk>,
+    /// What the last review rested on, unless a launch was under way, which may lapse unseen.
+    basis: Option<(Option<Vec<u8>>, Option<i64>)>,
+}
+
+impl Reviewer {
+    /// `has_news` says that the sessions may have changed.
+    pub fn offer(&mut self, engine: &Engine, has_news: bool) -> Option<LastDesk> {
+        let progress = files::read(&state_file(engine, FILE), files::MIB).ok().flatten();
+        let basis = (!launch::is_under_way(engine)).then(|| (progress, SnapshotDir::of(engine).saved_ms(LAST_DESK)));
+        if has_news || basis.is_none() || basis != self.basis {
+            *self = Self { offer: review(engine), basis };
+        }
+        self.offer.clone()
+    }
 }
 
 /// Returns the offer as it stands. There is none while all that is missing is starting, after which it may come back.

@@ -34,6 +34,13 @@ fn records(folder: &Path) {
     for payload in [event("SessionStart", json!({"source": "startup", "cwd": "/srv/api"})), question("Which branch?")] {
         far.run(Job::status(&["hook", "claude"]).stdin(payload)).silent();
     }
+    let behind = sandbox.tab();
+    let login = wrapped_shell(&sandbox, &behind);
+    let state = json!({"id": "1", "agent": "codex", "name": "api", "window": "2:api", "activity": "error", "since": 0});
+    let headers = r#"-H "Authorization: Bearer $DOTBAR_BROKER_TOKEN" -H "X-Asylum-Session: $DOTBAR_SESSION""#;
+    let post = format!(r#"curl -sf --unix-socket "$DOTBAR_BROKER_SOCK" {headers} -d @- http://localhost/sessions"#);
+    login.run(Job::shell(&post).stdin(json!({"now_ms": 0, "sessions": [state]}))).ok();
+    keep(&sandbox, sandbox.record_path(&behind.tty), folder.join("far.json"));
     for (name, tab) in [("declared", &declared.0), ("hooks", &hooks.0), ("snoozed", &snoozed.0), ("remote", &remote)] {
         keep(&sandbox, sandbox.record_path(&tab.tty), folder.join(format!("{name}.json")));
     }

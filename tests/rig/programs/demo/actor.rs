@@ -15,7 +15,7 @@ use dotbar_rig::{Job, Sandbox, StandIn, Tmux};
 use rustix::fs::{Mode, OFlags};
 use serde_json::{Value, json};
 
-use crate::scenes::Scene;
+use crate::scenes::{SCENES, Scene};
 
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
 const WINDOW_TOKENS: u64 = 200_000;
@@ -57,8 +57,12 @@ fn working_tree(sandbox: &Sandbox, scene: &Scene, index: usize) -> PathBuf {
     let repository = sandbox.write(format!("src/{}/README.md", scene.project), "").parent().unwrap().to_owned();
     let git = |script: &str| sandbox.run(Job { cwd: Some(repository.clone()), ..Job::shell(script) }).ok();
     git("[ -d .git ] || { git init -qb main && git add . && git commit -qm Begin; }");
-    let Some(word) = scene.title.split_whitespace().max_by_key(|word| word.len()) else { return repository };
-    let branch = format!("{}-{index}", word.to_lowercase());
+    if scene.title.is_empty() {
+        return repository;
+    }
+    // A number after a dash would be taken for a ticket's.
+    let round = if index < SCENES.len() { String::new() } else { index.to_string() };
+    let branch = Vec::from_iter(scene.title.split(' ').take(2)).join("-").to_lowercase() + &round;
     git(&format!("git worktree add -qb {branch} ../trees/{branch}"));
     sandbox.home.join("src/trees").join(branch)
 }
