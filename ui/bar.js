@@ -1,6 +1,7 @@
 // The bar. The app pushes each new board; the page never asks again.
 
 import { invoke, listen } from "./backend.js";
+import { followBoard } from "./board.js";
 import { byId, element, onClicks, setText, turnWheel } from "./dom.js";
 import { makeDraggable } from "./drag.js";
 import { whenKeyIsUp } from "./keys.js";
@@ -66,9 +67,9 @@ function draw(reorder = false) {
   if (!board) return;
   const { tiles, problem } = board;
   const offer = JSON.stringify(board.offer) === declined ? null : board.offer;
+  byId("strip").hidden = offer !== null && tiles.length === 0;
   drawStrip(board);
   byId("count").setAttribute("aria-expanded", String(isOpen));
-  byId("strip").hidden = offer !== null && tiles.length === 0;
   showIfAny("offer", offer ? offerText(offer) : "", "offer-text");
   setText("connect", OFFER_BUTTONS[offer?.kind ?? "connect"]);
   byId("offer").classList.toggle("explained", offer?.kind === "consent" || offer?.kind === "update");
@@ -210,10 +211,6 @@ for (const id of ["strip", "offer"]) makeDraggable(byId(id), (moved, done) => in
 new ResizeObserver(() => board && fit()).observe(byId("card"));
 
 await listen({
-  board(latest) {
-    board = latest;
-    draw();
-  },
   autosave(latest) {
     autosave = latest;
     draw();
@@ -228,9 +225,11 @@ await listen({
   wheel: turnWheel,
   pointer: (at) => pointAt(at && document.elementFromPoint(at[0], innerHeight - at[1])),
 });
-const first = await invoke("board");
+const first = await followBoard((latest) => {
+  board = latest;
+  draw();
+});
 document.body.classList.toggle("hidden", !first.shows_bar);
-board ??= first.board;
 consentTerminal = first.consent_terminal;
 autosave = await invoke("autosave_status");
 draw();

@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 
 use dotbar_engine::{agents, paths};
-use dotbar_rig::events::*;
 use dotbar_rig::{Job, Sandbox, StandIn, Tab, wait_eq};
 
-use crate::crowd::{self, TABS};
+use crate::crowd::{self, MANY_TABS, TABS, change};
 use crate::report::{Report, percentile};
 
 const RUNS: usize = 201;
-const MANY_TABS: usize = 500;
 
 #[derive(Default)]
 struct Times(BTreeMap<&'static str, Vec<f64>>);
@@ -42,11 +40,6 @@ impl Times {
         let (above, below) = (self.median(over), self.median(under));
         (above / below, format!("{above:.2} ms against {below:.2} ms"))
     }
-}
-
-/// Each of these events changes the colour, so it must be saved and painted.
-fn change(run: usize) -> serde_json::Value {
-    bash(["PermissionRequest", "PostToolUse"][run % 2], "make")
 }
 
 fn common_cases(times: &mut Times, sandbox: &Sandbox, tabs: &[(Tab, StandIn)], run: usize) {

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
+use std::time::Duration;
 
 use dotbar_rig::events::*;
 use dotbar_rig::{ITERM, Sandbox, StandIn, Started, Tab};
@@ -9,6 +10,9 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 use serde_json::json;
 
 pub const TABS: usize = 50;
+pub const MANY_TABS: usize = 500;
+/// The work of starting up is over after this long.
+pub const SETTLING: Duration = Duration::from_secs(10);
 const PAST_SESSIONS: usize = 20_000;
 const OTHER_PROCESSES: usize = 2000;
 
@@ -28,6 +32,17 @@ pub fn connected(sandbox: Sandbox) -> Sandbox {
     let sandbox = sandbox.with(&ITERM);
     sandbox.status(&["install", "claude", "--yes"]).ok();
     sandbox
+}
+
+pub fn answering(sandbox: Sandbox) -> Sandbox {
+    let sandbox = sandbox.with(&ITERM);
+    sandbox.status(&["install", "claude", "--yes", "--answers"]).ok();
+    sandbox
+}
+
+/// Each of these events changes the colour, so it must be saved and painted.
+pub fn change(run: usize) -> serde_json::Value {
+    bash(["PermissionRequest", "PostToolUse"][run % 2], "make")
 }
 
 /// Opens a tab with Claude Code in the middle of a turn, in a project of its own.

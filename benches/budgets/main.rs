@@ -1,11 +1,14 @@
 //! Measures each figure of `docs/performance.md`, and fails if one misses its target. It reads `/proc` and drives an
 //! X display, so it runs only on Linux.
 //!
-//! usage: budgets BUILD [--soak SECONDS] [--rest SECONDS] [commands] [watch] [app] [soak]
+//! usage: budgets BUILD [--soak SECONDS] [--rest SECONDS] [commands] [events] [watch] [app] [inbox] [soak]
 
 mod app;
 mod commands;
 mod crowd;
+mod display;
+mod events;
+mod inbox;
 mod report;
 // The tests use the rest of it.
 #[allow(dead_code)]
@@ -13,13 +16,14 @@ mod report;
 mod screen;
 mod soak;
 mod usage;
+mod watch;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
 use report::Report;
 
-const PARTS: [&str; 4] = ["commands", "watch", "app", "soak"];
+const PARTS: [&str; 6] = ["commands", "events", "watch", "app", "inbox", "soak"];
 
 fn main() -> ExitCode {
     let words: Vec<_> = std::env::args().skip(1).collect();
@@ -35,11 +39,17 @@ fn main() -> ExitCode {
     if is_wanted("commands") {
         commands::measure(&mut report);
     }
+    if is_wanted("events") {
+        events::measure(&mut report);
+    }
     if is_wanted("watch") {
-        app::measure_watch(&mut report, rest);
+        watch::measure(&mut report, rest);
     }
     if is_wanted("app") {
         app::measure(&mut report, rest);
+    }
+    if is_wanted("inbox") {
+        inbox::measure(&mut report);
     }
     if is_wanted("soak") {
         soak::measure(&mut report, seconds("--soak", 600));

@@ -32,6 +32,11 @@ impl Usage {
         Self(family(program.0.id() as i32))
     }
 
+    pub fn with(mut self, others: impl Iterator<Item = i32>) -> Self {
+        self.0.extend(others.flat_map(family));
+        self
+    }
+
     /// Returns the percentage of one core that is used over the next `span`.
     pub fn cpu(&self, span: Duration) -> f64 {
         let used = || self.0.iter().map(|&pid| cpu_seconds(pid)).sum::<f64>();

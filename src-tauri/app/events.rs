@@ -1,15 +1,16 @@
 //! What the app pushes to its pages.
 
-use dotbar_engine::views::Board;
 use dotbar_insight::snapshots::AutosaveStatus;
 use serde::Serialize;
 use tauri::{AppHandle, Emitter};
+
+use crate::board_changes::BoardChange;
 
 #[derive(Clone, Serialize, strum::IntoStaticStr, ts_rs::TS)]
 #[serde(tag = "name", content = "data", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum PageEvent {
-    Board(Board),
+    Board(BoardChange),
     Autosave(AutosaveStatus),
     Shortcuts(BoundShortcuts),
     /// The bar shows this message for a while.

@@ -1,5 +1,6 @@
 //! The `dotbar` program: a floating bar and a menu-bar icon over the engine.
 
+mod board_changes;
 mod commands;
 mod events;
 mod platform;
@@ -63,6 +64,7 @@ fn run() -> anyhow::Result<()> {
         .plugin(tauri_plugin_single_instance::init(|app, words, _| open(app, words.get(1))))
         .plugin(tauri_plugin_autostart::Builder::new().app_name(install::login::NAME).build())
         .manage(bar::Bar::load(&engine))
+        .manage(board_changes::SentBoard::default())
         .manage(commands::Drafts::default())
         .manage(commands::LastAction::default())
         .manage(commands::UsageMeter::default())

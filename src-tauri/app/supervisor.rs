@@ -7,6 +7,7 @@ use dotbar_engine::views::Board;
 use dotbar_pages::toolbelt;
 use tauri::{AppHandle, Manager};
 
+use crate::board_changes::SentBoard;
 use crate::events::PageEvent;
 use crate::platform;
 use crate::shell::bar::Bar;
@@ -17,7 +18,7 @@ use crate::state::{report, shared};
 const RESTART_DELAY: Duration = Duration::from_secs(2);
 
 fn publish(app: &AppHandle, board: &Board) {
-    report(PageEvent::Board(board.clone()).send(app));
+    report(PageEvent::Board(app.state::<SentBoard>().replace(board.clone())).send(app));
     platform::stay_awake(app, !board.tiles.is_empty());
     tray::refresh(app);
 }
@@ -28,7 +29,7 @@ fn pass_on(app: &AppHandle, toolbelt: &mut toolbelt::Host, update: Update) {
     toolbelt.see(shared(app), &engine);
     shortcuts::apply(app, &engine.config.shortcuts);
     publish(app, &board);
-    app.state::<Notifications>().news.send((engine, board.rows().cloned().collect())).ok();
+    app.state::<Notifications>().news.send((engine, board)).ok();
 }
 
 pub fn start(app: AppHandle) {

@@ -23,6 +23,10 @@ impl Asking {
         test_kill_process(Pid::from_raw(self.pid).unwrap()).is_ok()
     }
 
+    pub fn has_answer(&self) -> bool {
+        self.output.metadata().unwrap().len() > 0
+    }
+
     /// Waits for the hook to end, and returns the decision that it printed, or null.
     #[track_caller]
     pub fn decision(&self) -> Value {

@@ -16,6 +16,7 @@ impl Drop for Session<'_> {
 }
 
 #[test]
+// Run it with `make test ONLY='zellij -- --ignored'`.
 #[ignore = "needs zellij on PATH"]
 fn a_real_pane_is_titled_and_the_jump_does_what_the_release_allows() {
     let (sandbox, zellij) = (Sandbox::default(), find_program("zellij"));

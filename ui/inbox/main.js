@@ -1,6 +1,6 @@
 // The list and the card, with their keys. It is the whole of the Inbox, and the panel's Live page.
 
-import { invoke, listen } from "../backend.js";
+import { followBoard } from "../board.js";
 import * as dialog from "../confirm.js";
 import { byId, drawIfChanged, say, setText } from "../dom.js";
 import { IS_MAC, isComposing } from "../keys.js";
@@ -148,12 +148,11 @@ export function reset() {
   byId("list").scrollTop = 0;
 }
 
-/** @param {Board | null} latest */
+/** @param {Board} latest */
 function take(latest) {
-  board = latest;
-  if (board) picker.board = board;
+  picker.board = board = latest;
   // Only the panel follows the tab in front.
-  picker.followed = IN_PANEL ? (board?.front ?? null) : null;
+  picker.followed = IN_PANEL ? board.front : null;
   if (isShown) picker.draw();
 }
 
@@ -167,6 +166,5 @@ export async function start(given) {
   window.addEventListener("focus", () => isShown && writing.loadDrafts());
   // A failure that nothing else handles shows at the foot of the window.
   window.addEventListener("unhandledrejection", ({ reason }) => say(String(reason)));
-  await listen({ board: take });
-  take((await invoke("board")).board);
+  await followBoard(take);
 }

@@ -12,6 +12,7 @@ use serde::Serialize;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tauri::{AppHandle, Manager};
 
+use crate::board_changes::SentBoard;
 use crate::shell::bar::{self, Bar};
 use crate::shell::windows::{PanelTarget, Wanted};
 use crate::state::{report, shared};
@@ -19,6 +20,8 @@ use crate::state::{report, shared};
 #[derive(Serialize, ts_rs::TS)]
 pub struct FirstBoard {
     board: Option<Board>,
+    /// The next change has the number after this.
+    number: u32,
     shows_bar: bool,
     /// This names the terminal that an offer may ask consent for.
     consent_terminal: String,
@@ -27,9 +30,10 @@ pub struct FirstBoard {
 /// A page asks once, when it has loaded or was reloaded after a crash. Events tell it of each change after that.
 pub fn board(app: &AppHandle) -> FirstBoard {
     report(bar::tell_room(app));
-    let board = shared(app).board.latest.lock().clone();
+    let (number, board) = app.state::<SentBoard>().0.lock().clone();
     FirstBoard {
         board,
+        number,
         shows_bar: app.state::<Bar>().is_visible(),
         consent_terminal: terminals::names_with(Feature::FrontConsent),
     }
@@ -95,7 +99,7 @@ pub fn detail(app: &AppHandle, engine: &Engine, key: String) -> Result<Detail> {
     let tab = shared(app).board.tab(engine, &key)?;
     let explanation = views::explain(engine, &tab);
     Ok(Detail {
-        folder: shared(app).board.tile(&key)?.folder,
+        folder: shared(app).board.tile(&key)?.folder.clone(),
         terminal: explanation.row.terminal,
         resume_command: launch::resume_line(engine, &sessions::of_tab(engine, &tab)).ok(),
         usage: app.state::<UsageMeter>().read(tab.owner.process.id.pid),

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use dotbar_engine::attention::{self, Notice, Notifier};
 use dotbar_engine::status::Group;
-use dotbar_engine::views::Tile;
+use dotbar_engine::views::{Board, Tile};
 use dotbar_engine::{Engine, clock, tabs};
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
@@ -17,7 +17,7 @@ use super::inbox;
 use crate::platform;
 use crate::state::{report, shared};
 
-type News = (Arc<Engine>, Vec<Tile>);
+type News = (Arc<Engine>, Board);
 
 pub struct Notifications {
     pub news: mpsc::Sender<News>,
@@ -45,7 +45,8 @@ fn follow(app: &AppHandle, boards: &Receiver<News>) {
         let wait =
             due_ms.map_or(Duration::MAX, |ms| Duration::from_millis(u64::try_from(ms - clock::now().ms).unwrap_or(0)));
         match (boards.recv_timeout(wait), &latest) {
-            (Ok((engine, tiles)), _) => {
+            (Ok((engine, board)), _) => {
+                let tiles = Vec::from_iter(board.rows().filter(|row| row.group <= Group::Finished).cloned());
                 notifier.see(&tiles, &engine.config.notifications, clock::now().ms);
                 report(withdraw_answered(app, &tiles));
                 latest = Some(engine);
@@ -74,10 +75,8 @@ fn show(app: &AppHandle, engine: &Engine, notifier: &mut Notifier, id: i32) -> R
 }
 
 /// Takes back each notification whose sessions no longer wait.
-fn withdraw_answered(app: &AppHandle, tiles: &[Tile]) -> Result<()> {
-    let waits = |key: &String| {
-        tiles.iter().any(|tile| (tile.key == *key || tile.cause.as_ref() == Some(key)) && tile.group <= Group::Finished)
-    };
+fn withdraw_answered(app: &AppHandle, waiting: &[Tile]) -> Result<()> {
+    let waits = |key: &String| waiting.iter().any(|tile| tile.key == *key || tile.cause.as_ref() == Some(key));
     let state = app.state::<Notifications>();
     let answered: Vec<_> =
         state.shown.lock().extract_if(.., |_, keys| !keys.iter().any(waits)).map(|(id, _)| id).collect();

@@ -8,7 +8,7 @@ use dotbar_engine::status::{Group, Rgb};
 use dotbar_engine::text;
 use dotbar_engine::views::{Board, Tile};
 use parking_lot::Mutex;
-use tauri::menu::{CheckMenuItemBuilder, Menu, MenuBuilder, MenuItemBuilder, SubmenuBuilder};
+use tauri::menu::{CheckMenuItemBuilder, Menu, MenuBuilder, MenuItemBuilder};
 use tauri::tray::TrayIconBuilder;
 use tauri::{AppHandle, Manager, Wry};
 
@@ -17,7 +17,7 @@ use crate::platform;
 use crate::state::{report, shared};
 
 pub const ID: &str = "dotbar";
-/// More sessions than this go into a submenu.
+/// The Inbox has the rest.
 const LISTED: usize = 20;
 /// A menu is as wide as its longest line. A long name and project still leave room for the reason.
 const LINE_CHARS: usize = 90;
@@ -34,6 +34,7 @@ struct Contents {
     summary: String,
     /// Each session has its key and its line of the menu.
     sessions: Vec<(String, String)>,
+    unlisted: usize,
     bar_is_visible: bool,
     starts_at_login: bool,
 }
@@ -68,20 +69,19 @@ impl Contents {
             color: board.tiles.first().and_then(|tile| tile.color.clone()?.try_into().ok()),
             count: board.count_rows(if board.count(Group::Needs) > 0 { Group::Needs } else { Group::Finished }),
             summary: board.summary.clone(),
-            sessions: board.rows().map(entry).collect(),
+            sessions: board.rows().take(LISTED).map(entry).collect(),
+            unlisted: board.rows().skip(LISTED).count(),
             bar_is_visible: app.state::<bar::Bar>().is_visible(),
             starts_at_login: login::is_on(),
         }
     }
 
     fn menu(&self, app: &AppHandle) -> tauri::Result<Menu<Wry>> {
-        let (listed, rest) = self.sessions.split_at(self.sessions.len().min(LISTED));
         let heading = MenuItemBuilder::new(&self.summary).enabled(false).build(app)?;
         let mut menu =
-            listed.iter().fold(MenuBuilder::new(app).item(&heading), |menu, (key, line)| menu.text(key, line));
-        if !rest.is_empty() {
-            let more = SubmenuBuilder::new(app, format!("{} more", rest.len()));
-            menu = menu.item(&rest.iter().fold(more, |more, (key, line)| more.text(key, line)).build()?);
+            self.sessions.iter().fold(MenuBuilder::new(app).item(&heading), |menu, (key, line)| menu.text(key, line));
+        if self.unlisted > 0 {
+            menu = menu.text("more", format!("{} more…", self.unlisted));
         }
         menu.separator()
             .text("next", "Next who needs you")
@@ -116,7 +116,7 @@ fn choose(app: &AppHandle, id: &str) {
         "login" => login::set(app, !login::is_on()).unwrap_or_else(|error| bar::tell(app, &format!("{error:#}"))),
         "next" => actions::next(app),
         "back" => actions::back(app),
-        "inbox" => inbox::open_inbox(app, None),
+        "inbox" | "more" => inbox::open_inbox(app, None),
         "panel" => actions::open_panel(app, None, None),
         "connect" => actions::open_connect(app),
         key => actions::jump(app, key.to_owned()),

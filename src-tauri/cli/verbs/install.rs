@@ -61,7 +61,7 @@ pub struct Args {
     /// Take that link, also if Asylum is not found
     #[arg(long, conflicts_with = "no_asylum")]
     asylum: bool,
-    /// Link `status` into ~/.local/bin
+    /// Link `status` into ~/.local/bin, unless another program has that name
     #[arg(long)]
     link: bool,
 }

@@ -11,7 +11,7 @@ use crate::output::{say, say_json};
 pub struct Args {
     /// As `status scan` lists it
     tty: String,
-    /// Also put it on the clipboard
+    /// Also put it on the clipboard, with pbcopy, wl-copy, xclip or xsel
     #[arg(long)]
     copy: bool,
     /// Print it as a JSON string

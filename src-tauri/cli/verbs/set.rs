@@ -25,7 +25,7 @@ pub struct Args {
     /// One line of up to 512 bytes; a ticket at its start is bound to the tab
     #[arg(default_value = "", hide_default_value = true, allow_negative_numbers = true)]
     label: OsString,
-    /// Set every tab of this agent
+    /// Set every tab of this agent, from an agent's tab; with --tty, only that tab, which must be this agent's
     #[arg(long, value_name = "AGENT", value_parser = agent_parser())]
     pub(super) all: Option<&'static dyn Agent>,
     /// Set that tab, not this one
@@ -40,7 +40,7 @@ pub struct Args {
     /// Put the stop mark beside the dot
     #[arg(long)]
     stopped: bool,
-    /// For scripts: a green that leaves a colour that needs you alone
+    /// For scripts: a green that leaves a colour that needs you alone; with no label, a green tab keeps its own
     #[arg(long)]
     deferential: bool,
     #[command(flatten)]

@@ -43,7 +43,7 @@ fn delay_ms(settings: &Notifications) -> i64 {
 }
 
 impl Notifier {
-    /// `tiles` are the board's rows.
+    /// `tiles` are the board's rows. Those that are neither needs nor finished may be left out.
     pub fn see(&mut self, tiles: &[Tile], settings: &Notifications, now_ms: i64) {
         let mut before = std::mem::take(&mut self.waits);
         let waiting = tiles.iter().filter(|tile| tile.urgent || (settings.finished && tile.group == Group::Finished));

@@ -1,4 +1,12 @@
 //! Which of the dialogs that hooks told of is on the screen.
+//!
+//! Few agents report an approval, so any of these signs closes a dialog:
+//!
+//! - Its turn or its call ends. `Dialog::call` must be the id that the call's `ToolEnded` will have.
+//! - A later dialog or call starts, and not beside it, if its `Queue` is `Never`. An agent that asks several things at
+//!   once needs another `Queue`.
+//! - `Agent::read` gives a later `Report` other than `Waiting` or `Finished`, or a later time in the thread's `Trace`.
+//! - The approved command starts, if the agent's `Spec` has a `tool_marker`.
 
 use super::hooks::{CALLS_KEPT, Thread};
 use super::{Caller, Dialog, Facts, Latest, Queue, Reported, Stamp};

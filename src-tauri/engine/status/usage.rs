@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Activity, Event, Facts, Latest, LimitWindow, Limits, Stamp};
 
 /// How full a session's context is, in tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ts_rs::TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 pub struct ContextUse {
     pub used: u64,
     pub window: u64,

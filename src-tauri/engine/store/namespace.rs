@@ -1,5 +1,8 @@
 //! Keeps a container that shares HOME away from the host's records. Its ttys and pids have the same numbers as the
 //! host's, and it cannot see the host's agents, so it would take their records for those of agents that have ended.
+//!
+//! Its records go under `containers/`. If the host has written none since it booted, the oldest container that writes
+//! one takes the host's place.
 
 use std::path::Path;
 

@@ -28,10 +28,10 @@ impl Exits {
         Self { wakes, tasks: JoinSet::new(), followed: BTreeMap::new() }
     }
 
-    pub fn follow(&mut self, processes: BTreeSet<ProcessId>) {
+    pub fn follow(&mut self, processes: &BTreeSet<ProcessId>) {
         self.followed.extract_if(.., |id, _| !processes.contains(id)).for_each(|(_, task)| task.abort());
         while self.tasks.try_join_next().is_some() {}
-        for id in processes {
+        for &id in processes {
             self.followed.entry(id).or_insert_with(|| self.tasks.spawn(report_exit(id, self.wakes.clone())));
         }
     }

@@ -20,15 +20,15 @@ pub struct Meters {
 impl Meters {
     /// Gives its usage to each session that has been read anew. With `may_write`, new limits are saved.
     pub fn measure<'a>(&mut self, engine: &Engine, sessions: impl Iterator<Item = &'a mut Session>, may_write: bool) {
-        let mut in_use = BTreeSet::new();
-        for session in sessions {
-            if session.written_usage.is_none() {
-                session.written_usage = Some(self.read(engine, session, may_write));
-            }
-            in_use.insert(session.facts.transcript());
+        for session in sessions.filter(|session| session.written_usage.is_none()) {
+            session.written_usage = Some(self.read(engine, session, may_write));
         }
-        self.written.retain(|path, _| in_use.contains(path.as_str()));
         self.recheck_ms = self.accounts.recheck_ms(clock::now().ms);
+    }
+
+    pub fn forget_all_but<'a>(&mut self, sessions: impl Iterator<Item = &'a Session>) {
+        let in_use: BTreeSet<_> = sessions.map(|session| session.facts.transcript()).collect();
+        self.written.retain(|path, _| in_use.contains(path.as_str()));
     }
 
     fn read(&mut self, engine: &Engine, session: &Session, may_write: bool) -> WrittenUsage {

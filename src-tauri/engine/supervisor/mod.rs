@@ -10,6 +10,7 @@ mod meters;
 mod pass;
 mod record_copies;
 mod reporter;
+mod roster;
 mod slots;
 mod state;
 mod tick;
@@ -53,6 +54,8 @@ pub struct Update {
     pub engine: Arc<Engine>,
     pub board: Board,
     pub changed: Vec<Row>,
+    /// A session may have come or gone, and not just changed its state.
+    pub is_rearranged: bool,
     /// Only an uplink gets these: each tab of this machine's agents, the most urgent first, with what to tell the host.
     pub far_states: Vec<(Tab, FarState)>,
 }
@@ -88,12 +91,12 @@ pub async fn supervise(kind: SupervisorKind, interest: Arc<Interest>, mut publis
             Err(_) => {
                 if let Some((board, engine)) = &mut published {
                     *board = Board::not_running("Dotbar is held up by a file or a disk that does not answer.");
-                    let (changed, far_states) = Default::default();
-                    publish(Update { engine: engine.clone(), board: board.clone(), changed, far_states });
+                    let (changed, is_rearranged, far_states) = Default::default();
+                    publish(Update { engine: engine.clone(), board: board.clone(), changed, is_rearranged, far_states });
                 }
                 // The true board must replace that one, even if the pass found no change.
                 pass.await.map(|(mut supervisor, update)| {
-                    let update = update.or_else(|| Some(supervisor.update(&BTreeSet::new())));
+                    let update = update.or_else(|| Some(supervisor.update(&BTreeSet::new(), false)));
                     (supervisor, update)
                 })
             }
@@ -107,9 +110,13 @@ pub async fn supervise(kind: SupervisorKind, interest: Arc<Interest>, mut publis
             published = Some((update.board.clone(), update.engine.clone()));
             publish(update);
         }
-        exits.follow(supervisor.processes());
+        let mut has_new_watch = false;
+        if std::mem::take(&mut supervisor.schedule.is_watching_due) {
+            exits.follow(&supervisor.roster.processes);
+            has_new_watch = watches.follow(&supervisor.roster.watched);
+        }
         // Whatever happened in a folder before its watch began was missed.
-        let first = if watches.follow(supervisor.folders()) {
+        let first = if has_new_watch {
             Some(Wake::Owners)
         } else {
             let wake = tokio::select! {

@@ -1,6 +1,7 @@
 //! One pass of keeping the picture true: find what may have changed, read it again, then save and paint it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::time::Instant;
 
 use super::changes::signature;
@@ -51,7 +52,9 @@ impl Supervisor {
             return None;
         }
 
-        let reread = self.reread(stale);
+        let outlines = self.outlines(&stale.tabs);
+        self.reread(&mut stale);
+        let reread = stale.tabs;
         let mut heartbeat = Heartbeat::default();
         for tty in &reread {
             heartbeat.count(self.reconcile(tty, if is_backfill { Write::Repaint } else { Write::Observation }));
@@ -64,9 +67,12 @@ impl Supervisor {
         }
         let sessions = self.tabs.values_mut().map(|tab| &mut tab.session).chain(&mut self.tabless);
         self.meters.measure(&self.engine, sessions, self.job.is_some());
-        self.assign_slots();
+        let is_rearranged = stale.owners || self.outlines(&reread) != outlines;
+        if is_rearranged {
+            self.take_stock();
+        }
         self.inbox.as_ref().inspect(|inbox| inbox.sweep(self.tabs.values().map(|tab| &tab.session)));
-        Some(self.update(&reread))
+        Some(self.update(&reread, is_rearranged))
     }
 
     fn rewrite_titles(&mut self) {
@@ -86,12 +92,7 @@ impl Supervisor {
             let Wake::Changed(name) = wake else { continue };
             let is_state_file =
                 |session: &Session| session.state_file.as_ref().is_some_and(|path| path.ends_with(name));
-            // Some agents give every session's file the same name, so several tabs may match.
-            let its_tabs = self.tabs.iter().filter(|(tty, tab)| {
-                let is_title_file = tab.title_file.as_ref().is_some_and(|path| path.ends_with(name));
-                *name == tty.file_name("json") || is_state_file(&tab.session) || is_title_file
-            });
-            let ttys: Vec<_> = its_tabs.map(|(tty, _)| tty.clone()).collect();
+            let ttys = self.roster.by_file.get(OsStr::new(name)).cloned().unwrap_or_default();
             let is_daemons = DaemonRecord::is_file_name(name) || self.tabless.iter().any(is_state_file);
             stale.tabless |= is_daemons;
             stale.limits |= name == LIMITS_FILE;
@@ -104,8 +105,13 @@ impl Supervisor {
         stale
     }
 
-    /// Returns the tabs that were read again or have a new name.
-    fn reread(&mut self, mut stale: Stale) -> BTreeSet<Tty> {
+    /// Afterwards `stale` says what was read again, and its tabs include those that have a new name.
+    fn reread(&mut self, stale: &mut Stale) {
+        let names = |tabs: &BTreeMap<Tty, Followed>, ttys: &BTreeSet<Tty>| {
+            let facts = ttys.iter().filter_map(|tty| Some(&tabs.get(tty)?.session.facts));
+            facts.map(|facts| facts.is_told_apart().then(|| facts.name())).collect::<Option<Vec<_>>>()
+        };
+        let before = names(&self.tabs, &stale.tabs);
         stale.owners = stale.owners || !self.reread_tabs(&stale.tabs);
         if stale.owners {
             self.reread_owners();
@@ -114,11 +120,14 @@ impl Supervisor {
         if stale.owners || stale.tabless || !self.tabless.is_empty() {
             self.tabless = sessions::tabless(&self.engine, self.tabs.values().map(|tab| &tab.session));
         }
+        // Telling sessions apart reads the name of every one.
+        if !stale.owners && before.is_some() && before == names(&self.tabs, &stale.tabs) {
+            return;
+        }
         let names: Vec<_> = self.tabs.values().map(|tab| tab.session.facts.name()).collect();
         tell_apart(&self.engine, self.tabs.values_mut().map(|tab| &mut tab.session));
         let renamed = self.tabs.values().zip(names).filter(|(tab, before)| tab.session.facts.name() != *before);
         stale.tabs.extend(renamed.map(|(renamed, _)| renamed.tab.tty.clone()));
-        stale.tabs
     }
 
     fn read(&self, tab: &Tab) -> Followed {
@@ -138,6 +147,7 @@ impl Supervisor {
         Followed {
             tab,
             session,
+            tiles: Vec::new(),
             state_file,
             title_file,
             rewrites,
@@ -240,16 +250,5 @@ impl Supervisor {
         if self.is_in_charge() {
             heartbeat.write(&self.engine);
         }
-    }
-
-    fn assign_slots(&mut self) {
-        let mut eldest_first: Vec<_> = self.listed().collect();
-        eldest_first.sort_by_key(|session| (session.tty.is_none(), session.owner.process.id));
-        let awake = eldest_first.into_iter().map(|session| (session.key(), Some(session.facts.project())));
-        // A suspended agent keeps its place for when it returns.
-        let suspended =
-            self.agents.iter().filter(|process| process.suspended).map(|process| (process.id.to_string(), None));
-        let present: Vec<_> = awake.chain(suspended).collect();
-        self.slots.seat(&present);
     }
 }

@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::process::Tty;
 use crate::sessions::Session;
 use crate::status::{Activity, Color, Group, Variant};
 use crate::views::{self, Row};
@@ -41,39 +40,29 @@ impl State {
 
 impl Reporter {
     /// Returns the rows that changed. One that has gone comes a last time, with `live` false.
-    /// Only the tabs in `reread` can have a new row.
+    /// `read` are the sessions that were read again. `present` has every key, if any session can have gone.
     pub fn report<'a>(
         &mut self,
         engine: &Arc<Engine>,
-        sessions: impl Iterator<Item = &'a Session>,
-        reread: &BTreeSet<Tty>,
+        read: impl Iterator<Item = &'a Session>,
+        present: Option<BTreeSet<String>>,
         runs_command: bool,
     ) -> Vec<Row> {
-        let (now_ms, mut before) = (clock::now().ms, std::mem::take(&mut self.rows));
-        let (mut changes, mut news) = (Vec::new(), Vec::new());
-        for session in sessions {
-            let is_untouched = session.tty.as_ref().is_some_and(|tty| !reread.contains(tty));
-            let row = match before.remove(&session.key()) {
-                Some(row) if is_untouched => row,
-                known => {
-                    let row = views::row(engine, session, now_ms);
-                    let is_new_state = self
-                        .told
-                        .get(&session.key())
-                        .is_none_or(|told| *told != State::of(&row) && !row.shown.observed.is_unconfirmed_finish());
-                    if is_new_state {
-                        self.told.insert(session.key(), State::of(&row));
-                        news.push(row.clone());
-                    }
-                    if known.as_ref().map(gist) != Some(gist(&row)) {
-                        changes.push(row.clone());
-                    }
-                    row
-                }
-            };
-            self.rows.insert(session.key(), row);
+        let (now_ms, mut changes, mut news) = (clock::now().ms, Vec::new(), Vec::new());
+        for session in read {
+            let (key, row) = (session.key(), views::row(engine, session, now_ms));
+            let is_new_state = |told: &State| *told != State::of(&row) && !row.shown.observed.is_unconfirmed_finish();
+            if self.told.get(&key).is_none_or(is_new_state) {
+                self.told.insert(key.clone(), State::of(&row));
+                news.push(row.clone());
+            }
+            if self.rows.get(&key).map(gist) != Some(gist(&row)) {
+                changes.push(row.clone());
+            }
+            self.rows.insert(key, row);
         }
-        for (key, row) in before {
+        let gone = present.map(|present| Vec::from_iter(self.rows.extract_if(.., |key, _| !present.contains(key))));
+        for (key, row) in gone.into_iter().flatten() {
             self.told.remove(&key);
             let gone = Row { live: false, ..row };
             news.push(gone.clone());

@@ -11,22 +11,25 @@ use super::front_tab::{FrontTab, FrontTabPoller};
 use super::meters::Meters;
 use super::record_copies::RecordCopies;
 use super::reporter::Reporter;
+use super::roster::Roster;
 use super::slots::Slots;
 use super::tick::Schedule;
 use super::titles::Rewrites;
 use super::{SupervisorKind, Update};
-use crate::files::{self, Lock};
+use crate::files::Lock;
 use crate::inbox;
 use crate::owners::Tab;
-use crate::process::{Process, ProcessId, Tty};
+use crate::process::{Process, Tty};
 use crate::sessions::Session;
 use crate::status::{Activity, FarState};
-use crate::views::{self, Board, Offer};
-use crate::{Engine, Result, agents, clock, install};
+use crate::views::{self, Board, Offer, Tile};
+use crate::{Engine, Result, clock};
 
 pub(super) struct Followed {
     pub tab: Tab,
     pub session: Session,
+    /// There is one for each session that it lists.
+    pub tiles: Vec<Arc<Tile>>,
     pub state_file: Signature,
     pub title_file: Option<PathBuf>,
     pub rewrites: Rewrites,
@@ -56,6 +59,7 @@ pub(super) struct Supervisor {
     pub copies: RecordCopies,
     /// Tabs whose reset did not get through.
     pub unreleased: BTreeSet<Tty>,
+    pub roster: Roster,
     pub slots: Slots,
     pub meters: Meters,
     pub offer: Option<Offer>,
@@ -89,6 +93,7 @@ impl Supervisor {
             tabless: Vec::new(),
             copies: RecordCopies::default(),
             unreleased: BTreeSet::new(),
+            roster: Roster::default(),
             slots: Slots::default(),
             meters: Meters::default(),
             offer: None,
@@ -107,11 +112,6 @@ impl Supervisor {
         in_tabs.filter(|session| !session.facts.is_closed()).chain(&self.tabless)
     }
 
-    /// The sessions that have a dot.
-    pub fn listed(&self) -> impl Iterator<Item = &Session> {
-        self.sessions().flat_map(Session::listed)
-    }
-
     /// Whether it has the jobs that only one supervisor may have.
     pub fn is_in_charge(&self) -> bool {
         self.job.is_some() && self.kind != SupervisorKind::Uplink
@@ -128,12 +128,24 @@ impl Supervisor {
         sessions.into_iter().filter_map(state).collect()
     }
 
-    /// Only the tabs in `reread` can have a new row.
-    pub fn update(&mut self, reread: &BTreeSet<Tty>) -> Update {
+    /// Only the tabs in `reread` can have a new row. Any tab can have a new tile if the sessions were `rearranged`.
+    pub fn update(&mut self, reread: &BTreeSet<Tty>, is_rearranged: bool) -> Update {
+        let (engine, slots, now_ms) = (&self.engine, &self.slots, clock::now().ms);
+        let draw = |session: &Session| Some(views::tile(engine, slots.of(&session.key())?, session, now_ms));
+        let redraw = |tab: &mut Followed| {
+            let listed = if tab.session.facts.is_closed() { &[] } else { tab.session.listed() };
+            tab.tiles = listed.iter().filter_map(draw).collect();
+        };
+        if is_rearranged {
+            self.tabs.values_mut().for_each(redraw);
+        } else {
+            reread.iter().for_each(|tty| self.tabs.get_mut(tty).into_iter().for_each(redraw));
+        }
+        let in_tabs = self.tabs.values().flat_map(|tab| tab.tiles.iter().cloned().zip(tab.session.listed()));
+        let tabless = self.tabless.iter().filter_map(|session| Some((draw(session)?, session)));
+        let board = views::board(engine, in_tabs.chain(tabless).collect(), &self.meters.accounts, now_ms);
         self.front = self.poller.front();
-        let seated = self.listed().filter_map(|session| Some((self.slots.of(&session.key())?, session)));
         let front = self.front.last.as_ref().and_then(|tty| Some(self.tabs.get(tty)?.session.in_sight().key()));
-        let board = views::board(&self.engine, seated, &self.meters.accounts, clock::now().ms);
         let board = Board {
             offer: self.offer.clone(),
             front,
@@ -141,32 +153,13 @@ impl Supervisor {
             problem: self.unwritable.clone().or(board.problem),
             ..board
         };
-        let mut reporter = std::mem::take(&mut self.reporter);
-        let changed = reporter.report(&self.engine, self.sessions(), reread, self.is_in_charge());
-        self.reporter = reporter;
+        let present = is_rearranged.then(|| self.sessions().map(Session::key).collect());
+        let in_tabs = reread.iter().filter_map(|tty| self.tabs.get(tty)).map(|tab| &tab.session);
+        let read = in_tabs.filter(|session| !session.facts.is_closed()).chain(&self.tabless);
+        let runs_command = self.is_in_charge();
+        let changed = self.reporter.report(&self.engine, read, present, runs_command);
         let far_states = if self.kind == SupervisorKind::Uplink { self.far_states() } else { Vec::new() };
-        Update { engine: self.engine.clone(), board, changed, far_states }
-    }
-
-    /// The processes whose exit changes a dot.
-    pub fn processes(&self) -> BTreeSet<ProcessId> {
-        let runners = self.sessions().map(|session| session.daemon.unwrap_or(session.owner.process.id));
-        self.agents.iter().map(|process| process.id).chain(runners).collect()
-    }
-
-    /// The folders and files in which a change means that a dot may have changed.
-    pub fn folders(&self) -> BTreeSet<PathBuf> {
-        let with_launch_folder =
-            agents::ALL.iter().flat_map(|&agent| agent.spec().launch_folders.iter().map(move |name| (agent, name)));
-        let launches = with_launch_folder.flat_map(|(agent, name)| {
-            install::known_folders(&self.engine, agent).into_iter().map(move |folder| folder.join(name))
-        });
-        let states =
-            self.tabs.values().filter_map(|tab| Some(files::folder_of(tab.session.state_file.as_ref()?).to_owned()));
-        // These are watched by themselves, since much else may be written beside them.
-        let titles = self.tabs.values().filter_map(|tab| tab.title_file.clone());
-        let ours = [self.engine.store.tabs_folder(), self.engine.store.daemon_folder()];
-        launches.chain(states).chain(titles).chain(ours).collect()
+        Update { engine: self.engine.clone(), board, changed, is_rearranged, far_states }
     }
 
     /// How long the loop may sleep if nothing happens.

@@ -21,6 +21,8 @@ pub(super) struct Schedule {
     pub tick: Instant,
     pub backfill: Instant,
     pub last_pass_ms: i64,
+    /// There may be a folder or a process that is not watched yet.
+    pub is_watching_due: bool,
     calm_from: Instant,
     is_odd_tick: bool,
 }
@@ -28,7 +30,7 @@ pub(super) struct Schedule {
 impl Schedule {
     pub fn starting_now() -> Self {
         let now = Instant::now();
-        Self { tick: now, backfill: now, last_pass_ms: 0, calm_from: now + CALM_AFTER, is_odd_tick: false }
+        Self { tick: now, backfill: now, last_pass_ms: 0, is_watching_due: false, calm_from: now + CALM_AFTER, is_odd_tick: false }
     }
 }
 
@@ -57,6 +59,7 @@ impl Supervisor {
     }
 
     fn tick(&mut self, stale: &mut Stale) {
+        self.schedule.is_watching_due = true;
         stale.tabless |= !self.tabless.is_empty();
         if self.settings.have_changed(&self.engine.paths)
             && let Ok(engine) = load_engine(self.kind)

@@ -47,12 +47,12 @@ impl Watches {
     }
 
     /// Watches those of the folders that exist. Returns whether a watch is new.
-    pub fn follow(&mut self, folders: BTreeSet<PathBuf>) -> bool {
+    pub fn follow(&mut self, folders: &BTreeSet<PathBuf>) -> bool {
         self.watcher = self.watcher.take().or_else(|| self.start());
         self.is_blind = self.watcher.is_none();
         let Some(watcher) = &mut self.watcher else { return false };
-        let with_inode = |folder: PathBuf| folder.metadata().ok().map(|about| (folder, about.ino()));
-        let mut present: BTreeMap<_, _> = folders.into_iter().filter_map(with_inode).collect();
+        let with_inode = |folder: &PathBuf| folder.metadata().ok().map(|about| (folder.clone(), about.ino()));
+        let mut present: BTreeMap<_, _> = folders.iter().filter_map(with_inode).collect();
         let lost = self.lost.swap(false, Ordering::Relaxed);
         for (folder, _) in self.watched.extract_if(.., |folder, inode| lost || present.get(folder) != Some(inode)) {
             watcher.unwatch(&folder).ok();

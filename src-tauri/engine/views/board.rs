@@ -1,5 +1,7 @@
 //! All sessions as a bar shows them.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::incident::{self, Incident};
@@ -15,7 +17,7 @@ use crate::{clock, text};
 const NOT_RUNNING: &str = "Not running";
 
 /// The shape of a dot, so that no two states differ by colour alone.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Mark {
     Attention,
@@ -43,11 +45,14 @@ pub struct Slot {
     pub seat: usize,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
+// With `Eq`, two boards compare the tiles that they share by address.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ts_rs::TS)]
 pub struct Tile {
     /// The key stays the same for as long as the session lives.
     pub key: String,
     pub slot: Slot,
+    #[serde(skip)]
+    pub urgency: (u8, i64),
     pub tty: Option<String>,
     pub name: String,
     /// It is empty if the name says it already.
@@ -87,6 +92,11 @@ pub struct Tile {
 }
 
 impl Tile {
+    /// A board's tiles are in this order, and no two have the same.
+    pub fn order(&self) -> impl Ord + use<> {
+        (self.urgency, self.slot)
+    }
+
     /// Its dot and its state, with nothing that is one session's own.
     pub(super) fn look_alone(&self) -> Self {
         let Self { state, since_ms, group, mark, color, ink, emoji, urgent, cut_off, .. } = self.clone();
@@ -96,8 +106,8 @@ impl Tile {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct Board {
-    /// The most urgent comes first.
-    pub tiles: Vec<Tile>,
+    /// The most urgent comes first. Boards share the tiles that have not changed between them.
+    pub tiles: Vec<Arc<Tile>>,
     pub incidents: Vec<Incident>,
     /// An example is "4 need you · 1 finished".
     pub summary: String,
@@ -151,7 +161,7 @@ impl Board {
     pub fn rows(&self) -> impl Iterator<Item = &Tile> {
         self.tiles.iter().filter_map(|tile| match self.incidents.iter().find(|its| its.row.cause == tile.cause) {
             Some(incident) => (incident.members[0] == tile.key).then_some(&incident.row),
-            None => Some(tile),
+            None => Some(&**tile),
         })
     }
 
@@ -219,28 +229,20 @@ pub fn current_board(engine: &Engine) -> Board {
         .iter()
         .flat_map(Session::listed)
         .enumerate()
-        .map(|(seat, session)| (Slot { cluster: 0, seat }, session));
-    board(engine, seated, &Accounts::default(), now_ms)
+        .map(|(seat, session)| (tile(engine, Slot { cluster: 0, seat }, session, now_ms), session));
+    board(engine, seated.collect(), &Accounts::default(), now_ms)
 }
 
-/// `sessions` come with their slots.
-pub fn board<'a>(
-    engine: &Engine,
-    sessions: impl IntoIterator<Item = (Slot, &'a Session)>,
-    accounts: &Accounts,
-    now_ms: i64,
-) -> Board {
-    let mut shown: Vec<_> =
-        sessions.into_iter().map(|(slot, session)| (slot, session, session.shown(engine, now_ms))).collect();
-    shown.sort_by_key(|(slot, _, shown)| (shown.urgency(), *slot));
-    let tiles: Vec<_> = shown.iter().map(|(slot, session, shown)| tile(engine, *slot, session, shown)).collect();
-    let members: Vec<_> = tiles.iter().zip(&shown).map(|(tile, (_, session, shown))| (tile, *session, shown)).collect();
-    let (incidents, problem) = (incident::incidents(engine, &members, now_ms), engine.config_warning());
+pub(crate) fn board(engine: &Engine, mut all: Vec<(Arc<Tile>, &Session)>, accounts: &Accounts, now_ms: i64) -> Board {
+    all.sort_by_cached_key(|(tile, _)| tile.order());
+    let (incidents, problem) = (incident::incidents(engine, &all, now_ms), engine.config_warning());
+    let tiles = all.into_iter().map(|(tile, _)| tile).collect();
     let board = Board { tiles, incidents, problem, pulses: engine.config.bar.pulse, ..Board::default() };
     Board { summary: board.summarise(), usage: usage::accounts(accounts, now_ms), ..board }
 }
 
-fn tile(engine: &Engine, slot: Slot, session: &Session, shown: &Shown) -> Tile {
+pub(crate) fn tile(engine: &Engine, slot: Slot, session: &Session, now_ms: i64) -> Arc<Tile> {
+    let shown = &session.shown(engine, now_ms);
     let (face, usage) = (&shown.face, session.usage());
     let (mark, state) = mark_and_state(shown);
     let color = engine.config.colors.of(face.color, face.variant).filter(|_| mark != Mark::NotConnected);
@@ -250,9 +252,10 @@ fn tile(engine: &Engine, slot: Slot, session: &Session, shown: &Shown) -> Tile {
         RecordSource::Invalid => RecordSource::Invalid.explanation(),
         _ => "",
     };
-    Tile {
+    Arc::new(Tile {
         key: session.key(),
         slot,
+        urgency: shown.urgency(),
         tty: session.tty.as_ref().map(ToString::to_string),
         name: session.facts.name(),
         project: text::unless_said(&session.facts.project(), &session.facts.name()).to_owned(),
@@ -279,5 +282,5 @@ fn tile(engine: &Engine, slot: Slot, session: &Session, shown: &Shown) -> Tile {
         resets_at: usage.resets_ms(shown.observed.activity).map(clock::iso),
         cause: incident::cause_key(engine, session, shown),
         reminder: shown.reminder.as_ref().map(|reminder| reminder.kind),
-    }
+    })
 }

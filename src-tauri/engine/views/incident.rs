@@ -1,5 +1,7 @@
 //! The sessions that one usage limit or outage has stopped, as one row.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::Tile;
@@ -51,14 +53,16 @@ pub(crate) fn resumes_alone(session: &Session, shown: &Shown, now_ms: i64) -> bo
 type Member<'a> = (&'a Tile, &'a Session, &'a Shown);
 
 /// `all` is in the board's order. One session alone is no incident, unless it waits to be continued.
-pub(super) fn incidents(engine: &Engine, all: &[Member], now_ms: i64) -> Vec<Incident> {
+pub(super) fn incidents(engine: &Engine, all: &[(Arc<Tile>, &Session)], now_ms: i64) -> Vec<Incident> {
+    let stopped = all.iter().filter(|(tile, _)| tile.cause.is_some());
+    let stopped = Vec::from_iter(stopped.map(|(tile, session)| (&**tile, *session, session.shown(engine, now_ms))));
     let mut keys: Vec<&String> = Vec::new();
-    for key in all.iter().filter_map(|(tile, ..)| tile.cause.as_ref()) {
+    for key in stopped.iter().filter_map(|(tile, ..)| tile.cause.as_ref()) {
         keys.extend((!keys.contains(&key)).then_some(key));
     }
     let of_key = |key: &String| {
-        let members: Vec<_> = all.iter().filter(|(tile, ..)| tile.cause.as_ref() == Some(key)).copied().collect();
-        incident(engine, key, &members, now_ms)
+        let members = stopped.iter().filter(|(tile, ..)| tile.cause.as_ref() == Some(key));
+        incident(engine, key, &Vec::from_iter(members.map(|(tile, session, shown)| (*tile, *session, shown))), now_ms)
     };
     keys.into_iter()
         .map(of_key)

@@ -6,7 +6,8 @@ mod incident;
 mod row;
 mod usage;
 
-pub use board::{Board, Mark, Offer, OfferKind, Slot, Tile, board, current_board, state_name};
+pub use board::{Board, Mark, Offer, OfferKind, Slot, Tile, current_board, state_name};
+pub(crate) use board::{board, tile};
 pub use explain::{EvidenceLine, Explanation, explain};
 pub use incident::Incident;
 pub(crate) use incident::{cause_key, resumes_alone};

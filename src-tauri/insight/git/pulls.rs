@@ -133,6 +133,7 @@ fn all_runs(pull: &Value) -> &[Value] {
 /// GitHub also lists the earlier runs of a check that ran again. gh does not give a run's event, so two that overlap
 /// are taken for two events' runs, such as a push's and a pull request's.
 fn replaces(new: &Value, old: &Value) -> bool {
+    // A later run replaces one that was cancelled or had ended. A cancelled run that nothing replaces counts as failed.
     let check = |run| ["name", "workflowName", "context"].map(|key| first(run, &[key]));
     let is_cancelled = |run: &Value| run["conclusion"] == "CANCELLED";
     // The times are all in UTC, so they compare as text.

@@ -23,7 +23,7 @@ pub struct Route {
 pub struct Probe {
     pub api: String,
     pub state: ProbeState,
-    /// Only a probe that is ok has a time.
+    /// Only a probe that is ok has a time. It covers the whole request, with the connection and TLS.
     pub ms: Option<u32>,
     /// Why the probe is not ok.
     pub detail: String,

@@ -4,6 +4,7 @@ use super::ProbeState::{self, Auth, Blocked, Down, Error, Ok};
 use super::curl::Reply;
 
 /// The APIs' 403s have these words, here in lower case, for a region that is not served.
+/// They come from users' public bug reports; no real API was asked.
 const REGION_WORDS: [&str; 3] = ["request not allowed", "unsupported_country", "region, or territory not supported"];
 
 const SOCKS_REFUSALS: [&str; 2] = ["user was rejected", "no authentication method"];

@@ -19,6 +19,8 @@ use super::recent::Closings;
 const FIRST_SAVE: Duration = Duration::from_secs(60);
 /// This much time passes between two looks at the sessions, however much news there is.
 const LOOK_GAP: Duration = Duration::from_secs(3);
+/// A look reads and saves every session. So where none has come or gone, the gap is at least this much for each.
+const GAP_FOR_EACH: Duration = Duration::from_millis(60);
 /// The thread looks this often for what sends no news: a terminal's end, and what another process does.
 const RECHECK: Duration = Duration::from_secs(10);
 
@@ -31,7 +33,7 @@ pub struct AutosaveStatus {
 
 enum News {
     /// The supervisor has seen a change, with these settings.
-    Update(Arc<Engine>),
+    Update { engine: Arc<Engine>, is_rearranged: bool },
     Refresh,
 }
 
@@ -46,7 +48,7 @@ impl Autosaver {
     }
 
     pub fn see(&self, update: &Update) {
-        self.0.send(News::Update(update.engine.clone())).ok();
+        self.0.send(News::Update { engine: update.engine.clone(), is_rearranged: update.is_rearranged }).ok();
     }
 
     /// Looks again at once, as after a restore or a dismissal.
@@ -58,11 +60,14 @@ impl Autosaver {
 fn run(news: &Receiver<News>, on_change: impl Fn(AutosaveStatus)) {
     let (mut saver, mut told) = (Saver::default(), AutosaveStatus::default());
     let (mut engine, mut has_news) = (None, false);
-    let (mut due, mut earliest) = (None::<Instant>, Instant::now());
+    let (mut due, mut looked_at) = (None::<Instant>, None::<Instant>);
     loop {
         let wait = due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
         match news.recv_timeout(wait) {
-            Ok(News::Update(newest)) => {
+            Ok(News::Update { engine: newest, is_rearranged }) => {
+                let sessions = if is_rearranged { 0 } else { saver.sessions.len() as u32 };
+                let gap = LOOK_GAP.max(GAP_FOR_EACH * sessions).min(newest.config.snapshots.autosave_seconds.duration());
+                let earliest = looked_at.map_or_else(Instant::now, |then| then + gap);
                 (engine, has_news) = (Some(newest), true);
                 due = Some(due.map_or(earliest, |due| due.min(earliest)));
             }
@@ -81,7 +86,7 @@ fn run(news: &Receiver<News>, on_change: impl Fn(AutosaveStatus)) {
         let pause = if saver.closings == Closings::Fresh { LOOK_GAP } else { RECHECK };
         let recheck = (engine.config.snapshots.autosave && is_unsettled).then(|| Instant::now() + pause.min(period));
         due = saver.next_save.into_iter().chain(recheck).min();
-        earliest = Instant::now() + LOOK_GAP.min(period);
+        looked_at = Some(Instant::now());
         if status != told {
             told = status.clone();
             on_change(status);

@@ -52,7 +52,7 @@ pub fn card(shared: &Shared, engine: &Engine, key: String) -> Result<DrawnCard> 
 
 /// The page names a session, never a URL.
 pub fn open_ticket(shared: &Shared, _: &Engine, key: String) -> Result<()> {
-    Ok(child::open_url(&shared.board.tile(&key)?.ticket_url.context("tickets.url is not set")?)?)
+    Ok(child::open_url(&shared.board.tile(&key)?.ticket_url.clone().context("tickets.url is not set")?)?)
 }
 
 /// `since_ms` names the turn that was read.

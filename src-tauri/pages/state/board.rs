@@ -17,7 +17,7 @@ pub struct LiveBoard {
 }
 
 impl LiveBoard {
-    pub fn tile(&self, key: &str) -> Result<Tile> {
+    pub fn tile(&self, key: &str) -> Result<Arc<Tile>> {
         let latest = self.latest.lock();
         let tile = latest.iter().flat_map(|board| &board.tiles).find(|tile| tile.key == key);
         tile.cloned().context("that session has ended")

@@ -1,5 +1,7 @@
 //! All that the served page may ask. Nothing here answers, replies, changes a setting or gives a request's text.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use dotbar_engine::Engine;
 use dotbar_engine::views::{Board, Tile};
@@ -13,7 +15,7 @@ use crate::state::{Shared, engine};
 
 #[derive(Default, Serialize)]
 struct InFront {
-    tile: Option<Tile>,
+    tile: Option<Arc<Tile>>,
     summary: String,
     problem: Option<String>,
 }

@@ -15,7 +15,8 @@ use crate::status::{About, Event, EventKind, Queue};
 const LONGEST_TURN_BYTES: u64 = 16 * files::MIB;
 const REVIEWER_KEY: &str = r#""approvals_reviewer""#;
 
-/// Its hooks are Claude's, but a question raises no dialog event.
+/// Its hooks are Claude's, but a question raises no dialog event. No hook tells of one that an MCP server asks. The
+/// daemon and Codex's own title would, but a client is named in requests to the model, and the title replaces ours.
 pub fn decode(payload: &Payload) -> Event {
     let mut event = claude::decode(payload);
     if payload.event_name() == "PreToolUse" && payload.text("/tool_name") == QUESTION_TOOL {

@@ -1,5 +1,7 @@
 //! GitHub Copilot CLI. Its hooks say nothing at an approval, a refusal or Esc, nor when it gives up on an API error.
 //! Its session's log does.
+//!
+//! It takes no answer or reply: it draws no dialog while a hook waits, and runs extensions only with `--experimental`.
 
 mod events;
 mod feed;

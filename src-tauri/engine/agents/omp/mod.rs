@@ -26,6 +26,7 @@ const SPEC: Spec = Spec {
     short_resume_word: Some("-r"),
     // With its auto-resume on, omp would open the last session instead of a new one.
     new_session_settings: Some(SettingsFile { flag: "--config", name: "omp-new.yml", text: "autoResume: false\n" }),
+    // This order is from omp's source. The other agents' orders were measured, against proxies on loopback.
     proxy_variables: &["PI_PROXY_*", "PI_PROXY", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"],
     ..Spec::named("omp", "omp")
 };
