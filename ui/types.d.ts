@@ -75,12 +75,15 @@ export type Answer = { "allow": { mode: string | null, } } | { "deny": { message
 export type AutosaveStatus = { offer: LastDesk | null, problem: string | null, };
 export type Badge = { text: string, tone: Tone, };
 export type Board = {
-  /** The most urgent comes first. */ tiles: Array<Tile>, incidents: Array<Incident>,
+  /** The most urgent comes first. Boards share the tiles that have not changed between them. */ tiles: Array<Tile>, incidents: Array<Incident>,
   /** An example is "4 need you · 1 finished". */ summary: string, offer: Offer | null,
   /** The key of the session whose tab was last in front, for a host that asked. */ front: string | null,
   /** The user is still in that tab. */ is_in_front: boolean, pulses: boolean,
   /** What the user should know, such as a mistake in the config. */ problem: string | null,
   /** The accounts of which a limit is known. */ usage: Array<Account>, };
+export type BoardChange = { number: number,
+  /** The tiles at these places of the last board go. Then the others come at theirs. Both lists ascend. */ removed: Array<number>, added: Array<[number, Tile]>,
+  /** The new board without its tiles. */ rest: Board, };
 export type BoundShortcuts = { next: string, find: string, back: string, problems: Array<string>, };
 export type BranchChange = { files: Array<FileChange>, file_count: number, lines: LineCounts | null, };
 export type Call = {
@@ -126,7 +129,8 @@ export type FileChange = {
   /** `conflicted`, `modified`, `added`, `deleted`, `renamed`, `copied`, `retyped` or `untracked`. */ status: string,
   /** The earlier path of a renamed or copied file. */ from: string | null,
   /** Some of the change is in the index. */ is_staged: boolean, };
-export type FirstBoard = { board: Board | null, shows_bar: boolean,
+export type FirstBoard = { board: Board | null,
+  /** The next change has the number after this. */ number: number, shows_bar: boolean,
   /** This names the terminal that an offer may ask consent for. */ consent_terminal: string, };
 export type Group = "needs" | "finished" | "working" | "snoozed" | "parked" | "idle" | "not_connected";
 export type InboxState = { is_open: boolean,
@@ -163,7 +167,7 @@ export type Options = {
   /** Take the profile that is offered. */ profile: boolean | null,
   /** Let agents in Asylum light their tabs. */ asylum: boolean | null, };
 export type Outcome = "open" | "running" | "skipped" | "cannot";
-export type PageEvent = { "name": "board", "data": Board } | { "name": "autosave", "data": AutosaveStatus } | { "name": "shortcuts", "data": BoundShortcuts } | { "name": "notice", "data": string } | { "name": "bar_visible", "data": boolean } | { "name": "room", "data": [boolean, number] } | { "name": "pointer", "data": [number, number] | null } | { "name": "wheel", "data": number } | { "name": "inbox", "data": InboxState } | { "name": "panel_wanted", "data": null } | { "name": "searched", "data": [number, number] };
+export type PageEvent = { "name": "board", "data": BoardChange } | { "name": "autosave", "data": AutosaveStatus } | { "name": "shortcuts", "data": BoundShortcuts } | { "name": "notice", "data": string } | { "name": "bar_visible", "data": boolean } | { "name": "room", "data": [boolean, number] } | { "name": "pointer", "data": [number, number] | null } | { "name": "wheel", "data": number } | { "name": "inbox", "data": InboxState } | { "name": "panel_wanted", "data": null } | { "name": "searched", "data": [number, number] };
 export type Part = "paragraph" | "heading" | "subheading" | "quote" | "block" | "language" | "list" | "item" | "marker" | "table" | "row" | "cell" | "rule" | "code" | "strong" | "emphasis" | "struck" | "plain" | "target";
 export type Past = { id: string, agent: string,
   /** This is as the agent wrote it, so it is not safe to print. It is empty if the agent kept no note of it. */ cwd: string,
@@ -185,7 +189,7 @@ export type Preview = { agents: Array<string>, files: Array<PreviewedFile>,
 export type PreviewedFile = { path: string, reasons: Array<string>,
   /** The changed lines, or for a change to make by hand a whole unified diff. */ diff: Array<string>, };
 export type Probe = { api: string, state: ProbeState,
-  /** Only a probe that is ok has a time. */ ms: number | null,
+  /** Only a probe that is ok has a time. It covers the whole request, with the connection and TLS. */ ms: number | null,
   /** Why the probe is not ok. */ detail: string, };
 export type ProbeState = "ok" | "blocked" | "auth" | "error" | "down";
 export type Proposal = { preview: Preview, ticks: Ticks,

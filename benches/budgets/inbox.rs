@@ -9,12 +9,12 @@ use dotbar_rig::events::*;
 use dotbar_rig::{Sandbox, StandIn, Tab};
 use serde_json::json;
 
+use crate::app;
 use crate::crowd::{self, SETTLING};
 use crate::display::{Display, Key, shows_need};
 use crate::report::Report;
 use crate::screen::{Rect, Screen};
 use crate::usage::Usage;
-use crate::app;
 
 const INBOX: &str = "Dotbar Inbox";
 const SESSIONS: usize = 70;

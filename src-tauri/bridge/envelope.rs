@@ -27,7 +27,7 @@ pub fn seal(engine: &Engine, wrap: ProcessId, reach: Reach) -> Result<String> {
 fn seal_with(key: &Secret, boot: &str, wrap: ProcessId, reach: Reach) -> Result<String> {
     let kind = [FORMAT, u8::from(reach == Reach::SocketOrPort)];
     let contents = [&kind[..], &wrap.pid.to_be_bytes(), &wrap.start.to_be_bytes(), boot.as_bytes()].concat();
-    let nonce = secrets::random::<NONCE_BYTES>()?;
+    let nonce = dotbar_engine::random::bytes::<NONCE_BYTES>()?;
     let sealed = XChaCha20Poly1305::new(key.into()).encrypt(&XNonce::from(nonce), contents.as_slice());
     let sealed = sealed.map_err(|error| refusal!("cannot seal the envelope: {error}"))?;
     Ok(BASE64_URL_SAFE_NO_PAD.encode([&nonce[..], &sealed].concat()))

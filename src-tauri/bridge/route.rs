@@ -22,5 +22,5 @@ pub fn origin() -> String {
 
 /// Returns the user's name for our loopback, as a container sees it.
 pub fn named_host() -> Option<String> {
-    std::env::var(HOST).ok().filter(|host| !host.is_empty())
+    process::own_variable(HOST)
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use dotbar_engine::files::{self, Lock};
-use dotbar_engine::{Engine, Result, refusal};
+use dotbar_engine::{Engine, Result, random};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
@@ -21,12 +21,6 @@ pub enum Flaw {
     Missing,
     Damaged,
     Exposed,
-}
-
-pub fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|error| refusal!("the system gives no random numbers: {error}"))?;
-    Ok(bytes)
 }
 
 /// The token that one `wrap` gives out. It is good only beside that envelope, so it ends with the `wrap`.
@@ -60,7 +54,7 @@ fn make(engine: &Engine, path: &Path, earlier: Option<Secret>) -> Result<Secret>
         Ok(made_meanwhile) => return Ok(made_meanwhile),
         Err(flaw) => flaw,
     };
-    let secret = earlier.filter(|_| flaw != Flaw::Exposed).map_or_else(random, Ok)?;
+    let secret = earlier.filter(|_| flaw != Flaw::Exposed).map_or_else(random::bytes, Ok)?;
     // The old file goes first, since the new one would take over its mode.
     files::remove(path)?;
     files::replace_durably(path, &secret, 0o600)?;

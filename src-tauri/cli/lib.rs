@@ -9,7 +9,7 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use dotbar_bridge::asylum;
-use dotbar_engine::process::far_side;
+use dotbar_engine::process::{far_side, has_variable};
 use dotbar_engine::status::Stamp;
 use dotbar_engine::{Engine, clock, text};
 
@@ -57,7 +57,7 @@ pub fn run() -> ExitCode {
 
 fn run_here(verb: Verb, words: &[OsString], at: Stamp) -> anyhow::Result<()> {
     let engine = Engine::load()?;
-    if std::env::var_os("TERMINAL_STATUS_DEBUG").is_some_and(|value| !value.is_empty()) {
+    if has_variable("TERMINAL_STATUS_DEBUG") {
         output::warn(&format!("state in {}; processes are read from the kernel", engine.store.folder.display()));
     }
     let context = Context { engine, at };

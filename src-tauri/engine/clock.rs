@@ -1,5 +1,6 @@
 //! The time, and how it is written.
 
+use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::process;
@@ -11,6 +12,11 @@ pub fn now() -> Stamp {
 
 pub fn unix_ms(time: SystemTime) -> i64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
+}
+
+/// When the file was last written. A link is followed.
+pub fn modified_ms(path: &Path) -> Option<i64> {
+    path.metadata().and_then(|about| about.modified()).ok().map(unix_ms)
 }
 
 /// `2026-12-25T08:41:18.123000+00:00`, which every release of Python's `fromisoformat` reads.

@@ -8,7 +8,7 @@ use crate::config::{Config, Mistake, ProfileChoice, last_good};
 use crate::manifest::Manifest;
 use crate::owners::{Owners, Tab};
 use crate::paths::{self, Paths};
-use crate::process::Tty;
+use crate::process::{Tty, own_variable};
 use crate::status::Facts;
 use crate::store::{ProvenTable, RecordSource, Store};
 use crate::tint::Tinter;
@@ -43,7 +43,7 @@ pub(crate) trait Mirror: Sync {
 
 impl Engine {
     pub(crate) fn with(paths: Paths, manifest: Manifest) -> Self {
-        let chosen = std::env::var("DOTBAR_PROFILE").ok().filter(|name| !name.is_empty());
+        let chosen = own_variable("DOTBAR_PROFILE");
         let profile = ProfileChoice { chosen: chosen.as_deref(), recorded: manifest.profile.as_deref() };
         let (config, source) = last_good::in_force(&paths, profile);
         let store = Store::at(paths.expand(&config.store.folder, &paths.state_home));

@@ -50,10 +50,14 @@ pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_slice(&read(path, MIB).ok()??).ok()
 }
 
+/// What is in a folder. One that cannot be read is empty.
+pub fn paths_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 /// The `*.json` files in a folder.
 pub fn json_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|end| end == "json"))
+    paths_in(folder).filter(|path| path.extension().is_some_and(|end| end == "json"))
 }
 
 pub fn create_private_folder(path: &Path) -> Result<()> {

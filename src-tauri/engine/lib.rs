@@ -19,6 +19,7 @@ pub mod manifest;
 pub mod owners;
 pub mod paths;
 pub mod process;
+pub mod random;
 pub mod secrets;
 pub mod sessions;
 pub mod socket;

@@ -129,6 +129,10 @@ impl Manifest {
         self.state_home.is_none()
     }
 
+    pub fn connections_of(&self, agent: &str) -> impl Iterator<Item = &Connected> {
+        self.connections.iter().filter(move |connected| connected.agent == agent)
+    }
+
     pub fn takes_answers(&self, agent: &str) -> bool {
         self.parts.get(agent).is_some_and(|parts| parts.answers) && !self.disconnected.contains(agent)
     }

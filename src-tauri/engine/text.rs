@@ -16,6 +16,30 @@ pub fn printable(text: &str) -> String {
     text.chars().filter(|&letter| !is_unsafe(letter)).collect()
 }
 
+/// As [`printable`], but newlines and tabs stay.
+pub fn printable_lines(text: &str) -> String {
+    text.chars().filter(|&letter| matches!(letter, '\n' | '\t') || !is_unsafe(letter)).collect()
+}
+
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
+}
+
+/// The number of the line that has the byte at `offset`, counted from 1.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+/// `words` has a space between each two.
+pub fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}
+
+/// A pattern that ends in `*` stands for all names that begin so.
+pub fn fits(name: &str, pattern: &str) -> bool {
+    pattern.strip_suffix('*').map_or(name == pattern, |stem| name.starts_with(stem))
+}
+
 pub fn first_chars(text: &str, count: usize) -> &str {
     text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
 }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::config::{self, Draft};
-use dotbar_engine::{Engine, Result, refusal, text};
+use dotbar_engine::{Engine, Result, process, refusal, text};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -181,9 +181,7 @@ impl Import<'_> {
 }
 
 pub fn import(engine: &Engine, dry_run: bool) -> Result<Report> {
-    let given = ["AGENTBELT_HOME", "ITERM_TOOLBELT_HOME"]
-        .iter()
-        .find_map(|name| std::env::var(name).ok().filter(|folder| !folder.is_empty()));
+    let given = ["AGENTBELT_HOME", "ITERM_TOOLBELT_HOME"].into_iter().find_map(process::own_variable);
     let source =
         engine.paths.expand(given.as_deref().unwrap_or("~/.config/agentbelt"), "".as_ref()).join("config.json");
     let text = config::read(&source)?

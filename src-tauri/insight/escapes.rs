@@ -11,6 +11,5 @@ pub fn without_escapes(raw: &str) -> String {
         let pattern = r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]";
         Regex::new(pattern).expect("the tests compile it")
     });
-    let plain = ESCAPE.replace_all(raw, "");
-    plain.chars().filter(|&letter| matches!(letter, '\n' | '\t') || !text::is_unsafe(letter)).collect()
+    text::printable_lines(&ESCAPE.replace_all(raw, ""))
 }

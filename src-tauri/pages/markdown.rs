@@ -116,8 +116,7 @@ impl<'a> Writer<'a> {
 
     /// An entity can stand for a character that reorders text.
     fn text(&mut self, text: &str) {
-        let safe: String =
-            text.chars().filter(|&letter| matches!(letter, '\n' | '\t') || !text::is_unsafe(letter)).collect();
+        let safe = text::printable_lines(text);
         self.pieces.extend((!safe.is_empty()).then_some(Piece::Text(safe)));
     }
 

@@ -83,7 +83,6 @@ field.addEventListener("input", () => {
   draw();
 });
 field.addEventListener("keydown", (event) => {
-  // WebKit ends a composition before it tells of the Enter that did so, which then has this code.
   if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
   event.preventDefault();
   if (!event.repeat) send();

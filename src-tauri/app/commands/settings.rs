@@ -59,7 +59,7 @@ pub fn settings(app: &AppHandle, engine: &Engine) -> Result<Settings> {
     let health = |agent: &'static dyn Agent| AgentHealth {
         name: agent.name(),
         display_name: agent.display_name(),
-        is_connected: engine.manifest.connections.iter().any(|connected| connected.agent == agent.name()),
+        is_connected: engine.manifest.connections_of(agent.name()).next().is_some(),
         can_skip_permissions: agent.spec().skip_permissions_flag.is_some(),
         checks: checks.extract_if(.., |check| check.subject == agent.display_name()).collect(),
     };

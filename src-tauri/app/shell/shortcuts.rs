@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use dotbar_engine::config::Shortcuts;
+use dotbar_engine::process::has_variable;
 use parking_lot::Mutex;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_global_shortcut::Shortcut;
@@ -25,7 +26,7 @@ fn bind(app: &AppHandle, keys: &str, press: fn(&AppHandle)) -> Result<(), String
         return Err(format!("{keys} alone would take that key from every app"));
     }
     // XWayland would grant it, and deliver it only over X11 windows.
-    if std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty()) {
+    if has_variable("WAYLAND_DISPLAY") {
         return Err(format!("Wayland lets no app take {keys}"));
     }
     platform::take_key(app, shortcut, press).map_err(|_| format!("{keys} is taken"))

@@ -14,7 +14,6 @@ use super::DeclarationParser;
 use super::connection::Handler;
 use super::limit::Transport;
 use crate::paths::BrokerPaths;
-use crate::secrets;
 
 pub const TICK: Duration = Duration::from_secs(1);
 
@@ -80,7 +79,8 @@ async fn bind_port(paths: &BrokerPaths) -> Option<(TcpListener, u16)> {
         return bind(recorded).await;
     }
     for _ in 0..16 {
-        let port = LASTING_PORTS.start + u16::from_ne_bytes(secrets::random().ok()?) % LASTING_PORTS.len() as u16;
+        let port =
+            LASTING_PORTS.start + u16::from_ne_bytes(dotbar_engine::random::bytes().ok()?) % LASTING_PORTS.len() as u16;
         if let Some(bound) = bind(port).await {
             return paths.record_port(port).ok().map(|()| bound);
         }

@@ -3,7 +3,6 @@
 
 mod links;
 
-use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -55,7 +54,7 @@ pub fn greet(engine: &Engine) -> Result<()> {
 
 /// Also clears away the links of logins that have ended.
 fn has_login(engine: &Engine) -> bool {
-    let links = fs::read_dir(logins_folder(engine)).into_iter().flatten().flatten().map(|entry| entry.path());
+    let links = files::paths_in(&logins_folder(engine));
     let (open, ended): (Vec<_>, Vec<_>) = links.partition(|link| link.exists());
     ended.iter().for_each(|link| drop(files::remove(link)));
     !open.is_empty()

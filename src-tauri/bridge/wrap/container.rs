@@ -46,10 +46,6 @@ pub struct Container {
     host: Option<String>,
 }
 
-fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
 impl Container {
     pub fn parse(words: &[OsString]) -> Result<Self> {
         let program = base_name(&words[0]);
@@ -61,7 +57,7 @@ impl Container {
         while let Some(word) = words.get(parsed.verb) {
             match word.as_str() {
                 "compose" => parsed.compose = Some(parsed.verb),
-                flag if is_among(GLOBAL_VALUES, flag) => parsed.verb += 1,
+                flag if text::is_among(flag, GLOBAL_VALUES) => parsed.verb += 1,
                 flag if flag.starts_with('-') || flag == "container" => {}
                 _ => break,
             }
@@ -102,7 +98,8 @@ impl Container {
             let (flag, value) = if word == "--" {
                 continue;
             } else if word.starts_with("--") {
-                let without_value = || (word, if is_among(SWITCHES, word) { "" } else { words.next().unwrap_or("") });
+                let without_value =
+                    || (word, if text::is_among(word, SWITCHES) { "" } else { words.next().unwrap_or("") });
                 word.split_once('=').unwrap_or_else(without_value)
             } else if let Some(letters) = word.strip_prefix('-') {
                 let rest = letters.trim_start_matches(SHORT_SWITCHES);

@@ -4,12 +4,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use dotbar_engine::child;
+use dotbar_engine::process::own_variable;
 
 pub const QUESTION_TIMEOUT: Duration = Duration::from_millis(700);
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
 
 /// `globals` are the options before the verb. An engine in a virtual machine is reached over loopback, which elsewhere
 /// could only be a tunnel.
@@ -23,10 +20,10 @@ pub fn is_remote(tool: &str, globals: &[String], may_be_virtual: bool) -> bool {
     let ask = |question: &[&str]| child::run(Command::new(tool).args(question), QUESTION_TIMEOUT).ok();
     let address = given.or_else(|| match tool {
         "podman" => {
-            let named = flag(&["-c", "--connection"]).or_else(|| variable("CONTAINER_CONNECTION"));
+            let named = flag(&["-c", "--connection"]).or_else(|| own_variable("CONTAINER_CONNECTION"));
             let is_client = cfg!(target_os = "macos") || globals.iter().any(|word| word == "-r" || word == "--remote");
-            if named.is_none() && (!is_client || variable("CONTAINER_HOST").is_some()) {
-                return variable("CONTAINER_HOST");
+            if named.is_none() && (!is_client || own_variable("CONTAINER_HOST").is_some()) {
+                return own_variable("CONTAINER_HOST");
             }
             let listed = ask(&["system", "connection", "list", "--format", "{{.Name}} {{.Default}} {{.URI}}"]);
             let is_meant = |line: &&str| match &named {
@@ -39,9 +36,9 @@ pub fn is_remote(tool: &str, globals: &[String], may_be_virtual: bool) -> bool {
         }
         _ => {
             let named = flag(&["-c", "--context"]);
-            variable("DOCKER_HOST").filter(|_| named.is_none()).or_else(|| {
+            own_variable("DOCKER_HOST").filter(|_| named.is_none()).or_else(|| {
                 let mut question = vec!["context", "inspect", "--format", "{{.Endpoints.docker.Host}}", "--"];
-                let context = named.or_else(|| variable("DOCKER_CONTEXT"));
+                let context = named.or_else(|| own_variable("DOCKER_CONTEXT"));
                 question.extend(context.as_deref());
                 ask(&question)
             })

@@ -93,8 +93,8 @@ impl Ssh {
             || refusal!("ssh cannot forward to a path such as {}", address.socket.display(); "set XDG_STATE_HOME"),
         )?;
         // The path is a fresh one, since sshd neither replaces a socket nor removes one.
-        let remote = format!("/tmp/dotbar-{}.sock", hex::encode(crate::secrets::random::<8>()?));
-        let round_trip = format!("/tmp/dotbar-{}.link", hex::encode(crate::secrets::random::<8>()?));
+        let remote = format!("/tmp/dotbar-{}.sock", hex::encode(dotbar_engine::random::bytes::<8>()?));
+        let round_trip = format!("/tmp/dotbar-{}.link", hex::encode(dotbar_engine::random::bytes::<8>()?));
         let forwards = ["-R", &format!("{remote}:{local}"), "-L", &format!("{round_trip}:{remote}")];
         let mut options = [&forwards[..], &["-o", "ExitOnForwardFailure=no"]].concat();
         let mut command = words[self.command..].to_vec();

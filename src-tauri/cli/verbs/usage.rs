@@ -24,7 +24,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, Context { engine, .. }: &Context) -> anyhow::Result<()> {
-    let sessions = sessions::all(engine);
+    let mut sessions = sessions::all(engine);
+    sessions.iter_mut().for_each(Session::keep_usage);
     let accounts = views::current_accounts(engine, &sessions);
     if args.json {
         return say_json(&accounts);

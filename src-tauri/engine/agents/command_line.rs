@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{ALL, Agent, Role, wrap};
+use crate::text::is_among;
 
 const INTERPRETERS: [&str; 3] = ["node", "nodejs", "bun"];
 
@@ -43,11 +44,6 @@ pub(crate) fn recognise(
     let agent = ALL.iter().copied().find(|agent| base_name(path) == agent.name() || agent.is_installed_at(path));
     let agent = agent.or_else(|| wrap::is_call(path, &arguments).then_some(&wrap::Wrap as _)).or(proven)?;
     Some((agent, agent.role(&arguments), arguments))
-}
-
-/// `words` has a space between each two.
-pub(super) fn is_among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
 }
 
 pub(super) fn has_any(arguments: &[String], flags: &[&str]) -> bool {

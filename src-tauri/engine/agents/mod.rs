@@ -39,6 +39,7 @@ pub use wrap::NAME as WRAP;
 
 use crate::process::{Environment, Process};
 use crate::status::{About, AccountLimits, Event, Facts, Limits, Report, StartScreen, Trace, WrittenUsage};
+use crate::text;
 
 /// Declares each agent's module and lists the agent, so that neither can be forgotten.
 macro_rules! agents {
@@ -83,7 +84,7 @@ pub trait Agent: Sync {
 
     /// All that the dialog asks of which this payload tells. With `None`, it is looked for in the transcript.
     fn request(&self, payload: &Payload) -> Option<Request> {
-        Some(Request::of_call(payload.0["tool_name"].as_str()?, payload.0.get("tool_input")?, payload.text("/cwd")))
+        Request::of_hook(payload, payload.text("/cwd"))
     }
 
     /// All that it asks while it waits for the user with no hook to say so, if its files tell.
@@ -220,10 +221,7 @@ pub(crate) fn owner_named(name: &str) -> Option<&'static dyn Agent> {
 /// The display names of the agents that pass, as in "A, B and C".
 pub fn listed(passes: impl Fn(&dyn Agent) -> bool) -> String {
     let names: Vec<_> = ALL.iter().filter(|agent| passes(**agent)).map(|agent| agent.display_name()).collect();
-    match names.split_last() {
-        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
-        _ => names.concat(),
-    }
+    text::listed(&names)
 }
 
 /// The variables that any agent sets for its children.

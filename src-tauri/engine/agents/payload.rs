@@ -15,7 +15,7 @@ pub struct Payload(pub Value);
 impl Payload {
     /// Also says what is wrong if the JSON is broken, cut off or too deep. The fields before the fault still count.
     pub fn parse(bytes: &[u8]) -> (Self, Option<String>) {
-        let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+        let bytes = text::without_bom(bytes);
         let (fields, fault) = match fields::read(bytes) {
             // A lone surrogate is fine in JavaScript, so agents do send them.
             (_, Some(_)) => fields::read(without_surrogates(&String::from_utf8_lossy(bytes)).as_bytes()),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::command_line::{base_name, is_among};
+use super::command_line::base_name;
 use super::wiring::{Wire, WiringTarget};
 use super::{Agent, Payload, Role, Spec, Variables};
 use crate::status::Event;
@@ -25,7 +25,7 @@ impl Agent for Wrap {
 
     fn role(&self, arguments: &[String]) -> Role {
         let mut own_flags = arguments.iter().skip(1).take_while(|word| word.starts_with('-') && *word != "--");
-        let only_prints = own_flags.any(|flag| is_among(flag, "--print --help -h"));
+        let only_prints = own_flags.any(|flag| crate::text::is_among(flag, "--print --help -h"));
         if only_prints { Role::Headless } else { Role::Interactive }
     }
 

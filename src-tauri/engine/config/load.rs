@@ -31,7 +31,7 @@ impl fmt::Display for Mistake {
 
 impl Mistake {
     fn at(source: &str, key: &str, error: &toml::de::Error) -> Self {
-        let line = error.span().map(|span| line_at(source, span.start));
+        let line = error.span().map(|span| text::line_at(source, span.start));
         let is_pasted = |line: usize| source.lines().nth(line - 1).is_some_and(|text| text.contains('\u{a0}'));
         let problem = match key.is_empty() && line.is_some_and(is_pasted) {
             true => "this line has a no-break space, as text from a web page may; type a plain one".to_owned(),
@@ -40,10 +40,6 @@ impl Mistake {
         };
         Self { line, key: text::detail(key), problem }
     }
-}
-
-fn line_at(source: &str, offset: usize) -> usize {
-    1 + source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
 /// serde quotes a value of the wrong type, and that may be a password.
@@ -71,7 +67,7 @@ pub(super) fn decode(bytes: &[u8], path: &Path) -> Result<String> {
     let (source, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     match source.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged) {
         Some(at) => Err(refusal!(
-            "line {} of {} is not UTF-8", line_at(&source, at), path.display();
+            "line {} of {} is not UTF-8", text::line_at(&source, at), path.display();
             "save it as UTF-8"
         )),
         None => Ok(source.into_owned()),

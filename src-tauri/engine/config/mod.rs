@@ -189,7 +189,7 @@ table!(RepoCheck {
     file: String,
     command: Words,
     timeout_seconds: Seconds = Seconds(25.0),
-    max_lines: usize = 6,
+    max_lines: u32 = 6,
 });
 
 table!(Snapshots {

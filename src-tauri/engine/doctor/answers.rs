@@ -26,7 +26,7 @@ pub(super) fn check(engine: &Engine, report: &mut Checks) {
 
 pub(super) fn check_session(engine: &Engine, tab: &Tab, session: &Session, report: &mut Checks) {
     let (agent, observed) = (tab.owner.agent, session.facts.observed(clock::now().ms));
-    let mut its_folders = engine.manifest.connections.iter().filter(|connected| connected.agent == agent.name());
+    let mut its_folders = engine.manifest.connections_of(agent.name());
     let should_work = agent.spec().channel.is_some()
         && engine.manifest.takes_answers(agent.name())
         && its_folders.all(|connected| too_old_for_answers(connected).is_none());

@@ -145,8 +145,7 @@ fn conflicting_folders(engine: &Engine, report: &mut Checks) {
 
 fn wiring(engine: &Engine, agent: &dyn Agent, report: &mut Checks) {
     let name = agent.display_name();
-    let connections: Vec<_> =
-        engine.manifest.connections.iter().filter(|connected| connected.agent == agent.name()).collect();
+    let connections: Vec<_> = engine.manifest.connections_of(agent.name()).collect();
     if connections.is_empty() {
         // One agent left out is a choice; none at all is why nothing works.
         let level = if engine.manifest.connections.is_empty() { Level::Broken } else { Level::Warning };

@@ -13,6 +13,7 @@ pub use json_edit::{Handler, JsonEdit, JsonUndo, edited_json, handlers, hooked_e
 use json_text::JsonText;
 pub use toml_text::{TomlEdit, TomlUndo};
 
+use crate::text::line_at;
 use crate::{Error, Result, files, refusal};
 
 const SETTINGS_LIMIT: u64 = 16 * files::MIB;
@@ -50,8 +51,4 @@ fn split_bom(text: &str) -> (&str, &str) {
 
 pub fn unreadable(path: &Path) -> impl Fn(Fault) -> Error {
     move |fault| refusal!("cannot use {}, {fault}", path.display(); "mend it and try again")
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.as_bytes()[..offset].iter().filter(|&&byte| byte == b'\n').count()
 }

@@ -49,7 +49,7 @@ pub(super) fn common_parts(each: impl Iterator<Item = Parts>) -> Parts {
 /// An agent that is new does not get a part that was turned down for another.
 pub(super) fn chosen_parts(engine: &Engine, ledger: &Ledger, agent: &dyn Agent, options: &Options) -> Parts {
     let earlier = |agent: &dyn Agent| {
-        let connected = engine.manifest.connections.iter().find(|connected| connected.agent == agent.name());
+        let connected = engine.manifest.connections_of(agent.name()).next();
         engine.manifest.parts.get(agent.name()).copied().or_else(|| installed_parts(engine, ledger, connected?))
     };
     let answers = options.answers.unwrap_or_else(|| answers_so_far(&engine.manifest, agent));

@@ -26,10 +26,10 @@ use crate::agents::wiring::{Wire, WiringTarget};
 use crate::agents::{self, Agent, Running};
 use crate::config::Variable;
 use crate::manifest::Parts;
-use crate::{Engine, child};
+use crate::{Engine, child, process};
 
 fn default_folder(engine: &Engine, agent: &dyn Agent) -> PathBuf {
-    agent.folder(&engine.paths.home, &|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+    agent.folder(&engine.paths.home, &process::own_variable)
 }
 
 /// The wires of a folder that was connected earlier. If `release` is empty, the agent may be run to learn it.
@@ -50,7 +50,7 @@ fn every_wire(engine: &Engine, agent: &'static dyn Agent, folder: &Path) -> Vec<
 
 /// The folder that our own variables give, and those that were connected before.
 pub fn known_folders(engine: &Engine, agent: &dyn Agent) -> BTreeSet<PathBuf> {
-    let recorded = engine.manifest.connections.iter().filter(|connection| connection.agent == agent.name());
+    let recorded = engine.manifest.connections_of(agent.name());
     recorded.map(|connection| connection.folder.clone()).chain([default_folder(engine, agent)]).collect()
 }
 

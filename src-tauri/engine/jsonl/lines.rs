@@ -13,13 +13,13 @@ use regex::bytes::Regex;
 
 use super::ReadAt;
 use crate::files::MIB;
+use crate::text::without_bom;
 
 /// A longer line is skipped.
 pub const LINE_LIMIT: u64 = 32 * MIB;
 /// Many visitors want only the first few lines.
 const FIRST_BLOCK: usize = 16 << 10;
 const BLOCK: usize = 256 << 10;
-const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// This is held while a line that fits no block is in memory, so that the peak does not grow with the threads.
 static LONG_LINE: Mutex<()> = Mutex::new(());
@@ -151,7 +151,7 @@ pub fn backwards(
 }
 
 fn trimmed(line: &[u8]) -> &[u8] {
-    line.strip_prefix(BOM).unwrap_or(line).trim_ascii()
+    without_bom(line).trim_ascii()
 }
 
 /// The lines of a block that are not blank, without a BOM or a carriage return.

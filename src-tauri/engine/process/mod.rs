@@ -233,6 +233,16 @@ pub(crate) fn is_in_our_pid_namespace(pid: Pid) -> bool {
     pid_namespace_of(pid) == pid_namespace()
 }
 
+/// One of our own environment variables. An empty one is `None`, and so is one that is not UTF-8.
+pub fn own_variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Whether we have this environment variable, and it is not empty.
+pub fn has_variable(name: &str) -> bool {
+    std::env::var_os(name).is_some_and(|value| !value.is_empty())
+}
+
 pub fn own_pid() -> Pid {
     std::process::id() as Pid
 }

@@ -63,6 +63,11 @@ impl Session {
         Shown::of(&self.facts, &engine.config, now_ms)
     }
 
+    /// Reads the usage now, for a caller that will ask for it more than once.
+    pub fn keep_usage(&mut self) {
+        self.written_usage = Some(self.usage());
+    }
+
     /// What its transcript says of usage. Only those who show usage ask, so that hooks do not pay for it.
     pub fn usage(&self) -> WrittenUsage {
         let transcript = Some(Path::new(self.facts.transcript())).filter(|path| path.is_absolute());

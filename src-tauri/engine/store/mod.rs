@@ -65,7 +65,7 @@ fn is_from_an_earlier_boot(path: &Path) -> bool {
     // Linux leaves out time asleep, so this can be later than the boot. An empty file has nothing to lose by that.
     let now = clock::now();
     let booted_ms = now.ms - (now.ns / 1_000_000) as i64;
-    path.metadata().and_then(|about| about.modified()).is_ok_and(|time| clock::unix_ms(time) < booted_ms)
+    clock::modified_ms(path).is_some_and(|ms| ms < booted_ms)
 }
 
 fn read(path: &Path) -> Stored {

@@ -8,6 +8,7 @@ use crate::owners::Tab;
 use crate::process::{self, Pid, Process, ProcessId, Tty};
 use crate::status::{Change, Color, Face, Facts, LABEL_LIMIT, Variant};
 use crate::terminals::{Identity, Tint};
+use crate::text::without_bom;
 
 pub const PENDING: &str = "pending";
 pub const APPLIED: &str = "applied";
@@ -174,7 +175,7 @@ impl Record {
 
     /// `None` unless the record is whole and agrees with itself.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+        let bytes = without_bom(bytes);
         // If only our own part cannot be read, what is shown still can.
         let without_ours = || {
             let mut fields: Map<String, Value> = serde_json::from_slice(bytes).ok()?;

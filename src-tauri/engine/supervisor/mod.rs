@@ -92,7 +92,13 @@ pub async fn supervise(kind: SupervisorKind, interest: Arc<Interest>, mut publis
                 if let Some((board, engine)) = &mut published {
                     *board = Board::not_running("Dotbar is held up by a file or a disk that does not answer.");
                     let (changed, is_rearranged, far_states) = Default::default();
-                    publish(Update { engine: engine.clone(), board: board.clone(), changed, is_rearranged, far_states });
+                    publish(Update {
+                        engine: engine.clone(),
+                        board: board.clone(),
+                        changed,
+                        is_rearranged,
+                        far_states,
+                    });
                 }
                 // The true board must replace that one, even if the pass found no change.
                 pass.await.map(|(mut supervisor, update)| {

@@ -30,7 +30,14 @@ pub(super) struct Schedule {
 impl Schedule {
     pub fn starting_now() -> Self {
         let now = Instant::now();
-        Self { tick: now, backfill: now, last_pass_ms: 0, is_watching_due: false, calm_from: now + CALM_AFTER, is_odd_tick: false }
+        Self {
+            tick: now,
+            backfill: now,
+            last_pass_ms: 0,
+            is_watching_due: false,
+            calm_from: now + CALM_AFTER,
+            is_odd_tick: false,
+        }
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Guard {
 
 impl Guard {
     pub fn from_environment(forced: bool) -> Self {
-        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let is_set = process::has_variable;
         let hints = || agents::ALL.iter().filter_map(|agent| agent.spec().subagent_variables);
         Self {
             forced,

@@ -16,6 +16,8 @@ const RUNTIMES: [&str; 2] = ["claude", "codex"];
 const FILE_LIMIT: u64 = 64 * 1024;
 /// A label at its limit, with a dot and a ticket before it.
 const TITLE_LIMIT: usize = 600;
+/// The kernel dates a file by its last tick, which may be before a process that had started by then.
+const FILE_CLOCK_LAG_MS: i64 = 10;
 
 fn path(home: &Path, runtime: &str, tty: &Tty) -> PathBuf {
     home.join(format!(".{runtime}/tab-dots")).join(tty.file_name("dot"))
@@ -42,7 +44,7 @@ impl Mirror for DotFiles {
         };
         let (title, at) = (text.trim_start_matches('\u{feff}').trim(), Stamp { ns: 0, ms: clock::unix_ms(modified) });
         let is_title = title.len() <= TITLE_LIMIT && !title.contains(|letter: char| letter.is_ascii_control());
-        if !is_title || at.ms / 1000 < facts.started_ms / 1000 {
+        if !is_title || (at.ms + FILE_CLOCK_LAG_MS) / 1000 < facts.started_ms / 1000 {
             return RecordSource::LegacyStale;
         }
         let (color, variant, rest) = split_title(title);

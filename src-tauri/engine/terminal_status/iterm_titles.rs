@@ -11,7 +11,7 @@ use std::time::Duration;
 use crate::Engine;
 use crate::clock::seconds_from_env;
 use crate::files::{self, Lock};
-use crate::process::Tty;
+use crate::process::{Tty, has_variable};
 use crate::sessions::Session;
 use crate::status::Color;
 use crate::terminals::iterm::TITLES_SCRIPT;
@@ -45,7 +45,7 @@ impl Titles {
         };
         let fresh = || stored(seconds_from_env("TERMINAL_STATUS_ITERM_TTL", 30.0), Freshness::Cached);
         let asked = || {
-            let alone = std::env::var_os("TERMINAL_STATUS_NO_SINGLEFLIGHT").is_some_and(|value| !value.is_empty());
+            let alone = has_variable("TERMINAL_STATUS_NO_SINGLEFLIGHT");
             let wait = seconds_from_env("TERMINAL_STATUS_ITERM_SF_WAIT", 6.0);
             let _turn = if alone { None } else { Lock::take(&cache.with_extension("lock"), wait).transpose()?.ok() };
             fresh().or_else(|| Self::ask(&osascript, cache).ok())

@@ -56,7 +56,6 @@ impl Kind {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Feature {
     Color,
-    Badge,
     /// Dotbar can read the terminal's windows, tabs and splits.
     Layout,
     /// Dotbar needs the user's consent to ask the terminal which tab is in front.

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::{KINDS, Needs, kind};
 use crate::child::{self, AtLimit};
-use crate::process::Pid;
-use crate::{Result, clock, files, paths, refusal};
+use crate::process::{Pid, has_variable};
+use crate::{Result, clock, files, paths, refusal, text};
 
 /// A terminal that cannot start, as with no display, says so within this time.
 const FIRST_MOMENT: Duration = Duration::from_millis(1500);
@@ -71,14 +71,12 @@ impl Spawner {
 
 /// Returns the names of our own variables that fit one of the patterns.
 fn set_among(patterns: &[&str]) -> Vec<String> {
-    let fits =
-        |name: &str, pattern: &str| pattern.strip_suffix('*').map_or(name == pattern, |stem| name.starts_with(stem));
     let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-    names.filter(|name| patterns.iter().any(|pattern| fits(name, pattern))).collect()
+    names.filter(|name| patterns.iter().any(|pattern| text::fits(name, pattern))).collect()
 }
 
 pub fn has_display() -> bool {
-    ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
+    has_variable("DISPLAY") || has_variable("WAYLAND_DISPLAY")
 }
 
 /// Finds a macOS app's bundle.

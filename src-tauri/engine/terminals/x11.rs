@@ -10,7 +10,7 @@ use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, Event
 use x11rb::rust_connection::RustConnection;
 
 use super::{Front, Identity, Jump, Kind, Terminal};
-use crate::process::{Tty, holder_of, holds_one_tty};
+use crate::process::{Tty, holder_of, holds_one_tty, own_variable};
 use crate::{Result, refusal};
 
 pub const KIND: Kind = Kind {
@@ -70,9 +70,8 @@ impl Server {
 impl X11 {
     /// The window that the user works in, whichever program has it. Under Wayland, X knows only some of the windows.
     pub(super) fn in_use() -> Option<Self> {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let display =
-            variable("DISPLAY").filter(|name| name.starts_with(':') && variable("WAYLAND_DISPLAY").is_none())?;
+        let display = own_variable("DISPLAY")
+            .filter(|name| name.starts_with(':') && own_variable("WAYLAND_DISPLAY").is_none())?;
         let desktop = Self { display, window: 0 };
         let window = desktop.ask(|server| {
             let mut windows = server.numbers(server.root, "_NET_CLIENT_LIST_STACKING")?;

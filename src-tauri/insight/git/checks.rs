@@ -55,7 +55,7 @@ fn judge(check: &RepoCheck, outcome: Result<Captured>) -> RepoCheckResult {
             if output.trim().is_empty() && !status.success() {
                 output = status.to_string();
             }
-            let lines = shown::output_lines(&output, check.max_lines.min(MOST_LINES));
+            let lines = shown::output_lines(&output, (check.max_lines as usize).min(MOST_LINES));
             RepoCheckResult { name, ok: status.success(), lines }
         }
         Err(error) => RepoCheckResult { name, ok: false, lines: vec![text::detail(&error.to_string())] },

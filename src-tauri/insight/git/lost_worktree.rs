@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::program::{Git, failure};
 use super::worktrees::listed;
-use crate::history::{self, Past, Search};
+use crate::history::{self, Past};
 
 /// A checkout may run the user's filters and hooks, which may download.
 const CHECKOUT: Duration = Duration::from_secs(300);
@@ -55,9 +55,8 @@ fn likely_root<'a>(folder: &'a Path, repository: &str, branch: Option<&str>) -> 
 /// which some session ran, and whose name is in its path.
 fn guess(engine: &Engine, folder: &Path, branch: Option<&str>) -> Option<(PathBuf, PathBuf, Option<String>)> {
     let own_folder = |inside: &Path| Some(Repository::around(inside)?.own_folder().to_owned());
-    let others =
-        history::list(engine, &Search::default(), &|_, _| true).into_iter().map(|past| PathBuf::from(past.cwd));
-    let beside = files::folder_of(folder).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let others = history::all(engine).into_iter().map(|past| PathBuf::from(past.cwd));
+    let beside = files::paths_in(files::folder_of(folder));
     let places: BTreeSet<_> = others.chain(beside).filter(|place| place.is_dir()).collect();
     let repositories: BTreeSet<_> =
         places.iter().filter_map(|place| own_folder(place)).chain(own_folder(folder)).collect();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use dotbar_engine::agents::Agent;
 use dotbar_engine::agents::history::{History, Place};
 use dotbar_engine::config::Variable;
+use dotbar_engine::process::own_variable;
 use dotbar_engine::sessions::Session;
 use dotbar_engine::{Engine, files, install};
 
@@ -19,10 +20,6 @@ fn noted_file(engine: &Engine) -> PathBuf {
 
 fn noted(engine: &Engine) -> Noted {
     files::read_json(&noted_file(engine)).unwrap_or_default()
-}
-
-fn own_variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 /// A variable as an agent would have it if we launched it.

@@ -8,7 +8,7 @@ use dotbar_engine::owners::Tab;
 use dotbar_engine::process::{self, Kernel, ProcessId, Table};
 use dotbar_engine::sessions::Session;
 use dotbar_engine::terminals::layout::NewPane;
-use dotbar_engine::{Engine, Result, agents, clock, refusal};
+use dotbar_engine::{Engine, Result, agents, clock, random, refusal};
 use serde::{Deserialize, Serialize};
 
 use super::{Request, command};
@@ -55,7 +55,7 @@ impl Reservation {
                 files::remove(&path)?;
             }
         }
-        let name = getrandom::u64().map_err(|cause| refusal!("the system gives no random numbers: {cause}"))?;
+        let name = u64::from_ne_bytes(random::bytes()?);
         let mut reservation = Self {
             request: Request { agent: command::Program::named(&request.agent)?.name.to_owned(), ..request.clone() },
             search_path: std::env::var("PATH").unwrap_or_default(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use dotbar_engine::child::{self, Captured};
 use dotbar_engine::config::ProxyUrl;
-use dotbar_engine::{Result, files, refusal};
+use dotbar_engine::{Result, files, process, refusal};
 
 use super::variables;
 
@@ -49,7 +49,7 @@ impl Request {
         let place = format!("{}://{}:{}", proxy.scheme, proxy.host, proxy.port);
         let mut request = Self::to(url, timeout).with("proxy", &place);
         // Not every curl trusts these for a proxy as it does for a site.
-        let named = |name| std::env::var(name).ok().filter(|file| !file.is_empty());
+        let named = process::own_variable;
         if let Some(bundle) = named("CURL_CA_BUNDLE").or_else(|| named("SSL_CERT_FILE")) {
             request = request.with("proxy-cacert", &bundle);
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use dotbar_engine::agents::{Agent, Startup, VariableFile};
+use dotbar_engine::text;
 
 pub(crate) struct EffectiveVariables {
     agent: &'static dyn Agent,
@@ -39,11 +40,8 @@ impl EffectiveVariables {
 
     /// The variable that names the agent's proxy.
     pub fn proxy(&self) -> Option<FoundVariable<'_>> {
-        let fits = |pattern: &str, name: &str| {
-            pattern.strip_suffix('*').map_or(name == pattern, |stem| name.starts_with(stem))
-        };
         let names = self.agent.spec().proxy_variables.iter();
-        let names = names.flat_map(|pattern| self.values.keys().filter(move |name| fits(pattern, name)));
+        let names = names.flat_map(|pattern| self.values.keys().filter(move |name| text::fits(name, pattern)));
         names.filter_map(|name| self.get(name)).find(|found| !found.value.is_empty())
     }
 }

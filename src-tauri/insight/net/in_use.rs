@@ -75,7 +75,7 @@ fn route_of(engine: &Engine, running: &Running, facts: &Facts) -> Option<String>
     }
     let Some(proxy) = effective.proxy() else { return Some(DIRECT.to_owned()) };
     let was_read = |file: &VariableFile| {
-        let changed_ms = file.path.metadata().and_then(|about| about.modified()).map_or(0, clock::unix_ms);
+        let changed_ms = clock::modified_ms(&file.path).unwrap_or(0);
         // The kernel dates a start to the hundredth of a second, and an agent runs no hook where it is not trusted.
         (file.is_reread || changed_ms <= running.process.id.started_ms() + 10)
             && (!file.needs_trust || facts.hooks.heard_at.is_some())

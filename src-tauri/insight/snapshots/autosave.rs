@@ -33,7 +33,10 @@ pub struct AutosaveStatus {
 
 enum News {
     /// The supervisor has seen a change, with these settings.
-    Update { engine: Arc<Engine>, is_rearranged: bool },
+    Update {
+        engine: Arc<Engine>,
+        is_rearranged: bool,
+    },
     Refresh,
 }
 
@@ -66,7 +69,8 @@ fn run(news: &Receiver<News>, on_change: impl Fn(AutosaveStatus)) {
         match news.recv_timeout(wait) {
             Ok(News::Update { engine: newest, is_rearranged }) => {
                 let sessions = if is_rearranged { 0 } else { saver.sessions.len() as u32 };
-                let gap = LOOK_GAP.max(GAP_FOR_EACH * sessions).min(newest.config.snapshots.autosave_seconds.duration());
+                let gap =
+                    LOOK_GAP.max(GAP_FOR_EACH * sessions).min(newest.config.snapshots.autosave_seconds.duration());
                 let earliest = looked_at.map_or_else(Instant::now, |then| then + gap);
                 (engine, has_news) = (Some(newest), true);
                 due = Some(due.map_or(earliest, |due| due.min(earliest)));

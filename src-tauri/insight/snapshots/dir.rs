@@ -81,7 +81,7 @@ impl SnapshotDir {
 
     /// Returns `None` if there is no such snapshot.
     pub fn saved_ms(&self, name: &str) -> Option<i64> {
-        self.path(name).ok()?.metadata().and_then(|about| about.modified()).ok().map(clock::unix_ms)
+        clock::modified_ms(&self.path(name).ok()?)
     }
 
     pub fn read(&self, name: &str) -> Result<Layout> {

@@ -11,7 +11,7 @@ use super::dir::{LAST_DESK, PREVIOUS_DESK, SnapshotDir};
 use super::last_desk::{self, LastDesk, state_file, write_state};
 use super::layout::{Layout, SavedPane};
 use super::plan::{self, Decision, Outcome, StandIns};
-use crate::history::{self, Search};
+use crate::history;
 use crate::launch::{self, Request};
 
 /// This file holds the [`Progress`], and exists while the last desk is offered.
@@ -36,7 +36,7 @@ impl Progress {
 
     /// Notes which sessions run again, and counts those that neither do nor are about to.
     fn count_missing(&mut self, engine: &Engine, layout: &Layout) -> usize {
-        let past = LazyCell::new(|| history::list(engine, &Search::default(), &|_, _| true));
+        let past = LazyCell::new(|| history::all(engine));
         let running = sessions::local(engine);
         let (mut stand_ins, mut missing) = (StandIns::find(engine, layout, &running), 0);
         for (number, pane) in layout.sessions().enumerate() {

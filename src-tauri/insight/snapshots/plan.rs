@@ -9,7 +9,7 @@ use dotbar_engine::{Engine, agents, text};
 use serde::Serialize;
 
 use super::layout::{Layout, SavedPane};
-use crate::history::{self, Past, Search};
+use crate::history::{self, Past};
 use crate::launch::{self, AlreadyOpen, Marks, Program, Request};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
@@ -275,7 +275,7 @@ impl<'a> Planner<'a> {
 /// Returns a decision for each pane, in order.
 pub fn decide(engine: &Engine, layout: &Layout, sessions: &[Session]) -> Vec<Decision> {
     let has_ids = layout.panes().any(|pane| pane.session_id.is_some());
-    let past = if has_ids { history::list(engine, &Search::default(), &|_, _| true) } else { Vec::new() };
+    let past = if has_ids { history::all(engine) } else { Vec::new() };
     let stand_ins = StandIns::find(engine, layout, sessions);
     let mut planner = Planner { engine, sessions, stand_ins, past, earlier: Vec::new() };
     layout.panes().map(|pane| planner.decision(pane)).collect()

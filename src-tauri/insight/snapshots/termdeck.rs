@@ -6,6 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use dotbar_engine::paths::Paths;
+use dotbar_engine::process::own_variable;
 use dotbar_engine::status::{LABEL_LIMIT, Reminder};
 use dotbar_engine::terminals::layout::Panes;
 use dotbar_engine::text;
@@ -58,7 +59,7 @@ struct WirePane {
 }
 
 pub fn folder(paths: &Paths) -> PathBuf {
-    let given = std::env::var(HOME_VARIABLE).ok().filter(|folder| !folder.is_empty());
+    let given = own_variable(HOME_VARIABLE);
     paths.expand(given.as_deref().unwrap_or(USUAL_HOME), &paths.home).join("snaps")
 }
 

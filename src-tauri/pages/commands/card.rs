@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use dotbar_engine::agents::request::TextForm;
 use dotbar_engine::{Engine, agents, attention, child, sessions, tabs, text};
 use dotbar_insight::card::{self, Card};
-use dotbar_insight::history::{self, Past, Search};
+use dotbar_insight::history::{self, Past};
 use serde::Serialize;
 
 use crate::markdown::{self, Piece};
@@ -89,7 +89,7 @@ pub fn ended_sessions(_: &Shared, engine: &Engine) -> Result<Vec<EndedSession>> 
         title: past.title,
         updated_ms: past.updated_ms,
     };
-    let all = history::list(engine, &Search::default(), &|_, _| true);
+    let all = history::all(engine);
     Ok(all.into_iter().filter(|past| !past.live).map(ended).collect())
 }
 

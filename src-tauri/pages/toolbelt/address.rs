@@ -5,10 +5,10 @@ use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
-use dotbar_engine::Engine;
+use anyhow::{Context, Result};
 use dotbar_engine::files::{self, Lock};
 use dotbar_engine::socket::LASTING_PORTS;
+use dotbar_engine::{Engine, random};
 use serde::{Deserialize, Serialize};
 
 const TOKEN_BYTES: usize = 32;
@@ -22,12 +22,6 @@ pub struct Address {
 
 fn path(engine: &Engine) -> PathBuf {
     engine.store.folder.join("toolbelt/address.json")
-}
-
-pub fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|error| anyhow!("the system gives no random numbers: {error}"))?;
-    Ok(bytes)
 }
 
 impl Address {
@@ -45,11 +39,13 @@ impl Address {
         if let Some(recorded) = Self::recorded(engine) {
             return Ok(recorded);
         }
-        let first = usize::from(u16::from_ne_bytes(random()?));
+        let first = usize::from(u16::from_ne_bytes(random::bytes()?));
         let mut ports = LASTING_PORTS.cycle().skip(first).take(100);
         let port = ports.find(|&port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok());
-        let address =
-            Self { port: port.context("no port on loopback is free")?, token: hex::encode(random::<TOKEN_BYTES>()?) };
+        let address = Self {
+            port: port.context("no port on loopback is free")?,
+            token: hex::encode(random::bytes::<TOKEN_BYTES>()?),
+        };
         // The old file goes first, since the new one would take over its mode.
         files::remove(&path)?;
         files::replace_durably(&path, &serde_json::to_vec(&address)?, 0o600)?;

@@ -11,7 +11,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use super::address::{Address, random};
+use super::address::Address;
 use super::allowed;
 use crate::state::Shared;
 
@@ -35,7 +35,7 @@ pub struct Site {
 
 impl Site {
     pub fn new(address: Address, shared: Arc<Shared>) -> anyhow::Result<Self> {
-        let salt = hex::encode(random::<16>()?);
+        let salt = hex::encode(dotbar_engine::random::bytes::<16>()?);
         Ok(Self { key: hex::encode(Sha256::digest(format!("{}{salt}", address.token))), address, salt, shared })
     }
 }

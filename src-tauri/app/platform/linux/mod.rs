@@ -26,7 +26,7 @@ pub const TRAY_HAS_TITLE: bool = false;
 const CORNER_RADIUS: f64 = 17.0;
 
 pub fn builder() -> Result<Builder<Wry>> {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let is_set = dotbar_engine::process::has_variable;
     match (is_set("DISPLAY"), is_set("WAYLAND_DISPLAY")) {
         (false, false) => bail!("there is no display; `status watch` does the same work without a window"),
         // Wayland lets no window place itself or stay on top, and XWayland does.

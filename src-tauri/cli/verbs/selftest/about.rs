@@ -36,7 +36,7 @@ pub fn lines(engine: &Engine) -> Vec<String> {
     let terminal = Identity::of(&variables).terminal().kind().display_name;
     let release = dotted(variables.get("TERM_PROGRAM_VERSION").and_then(text::version));
     let shell = variables.get("SHELL").and_then(|path| Path::new(path).file_name()?.to_str()).unwrap_or("none");
-    let connected = agents::listed(|agent| engine.manifest.connections.iter().any(|its| its.agent == agent.name()));
+    let connected = agents::listed(|agent| engine.manifest.connections_of(agent.name()).next().is_some());
     let toolbelt = if engine.config.toolbelt.enabled { "on" } else { "off" };
     let mut lines = vec![
         format!("Dotbar {} on {}, {}", env!("CARGO_PKG_VERSION"), system(), std::env::consts::ARCH),

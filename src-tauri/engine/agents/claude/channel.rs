@@ -17,8 +17,8 @@ const NO_HOOK: &str = "It was asked while Dotbar was not waiting for it, so only
 const NO_PLUGIN: &str = "Dotbar's plugin is not running in this session. Try /reload-plugins in its tab.";
 
 pub fn request(payload: &Payload) -> Option<Request> {
-    let input = payload.0.get("tool_input")?;
-    let mut request = Request::of_call(payload.0["tool_name"].as_str()?, input, payload.text("/cwd"));
+    let mut request = Request::of_hook(payload, payload.text("/cwd"))?;
+    let input = &payload.0["tool_input"];
     if request.kind != RequestKind::Permission {
         request.handle = input.clone();
     }

@@ -1,7 +1,6 @@
 //! `tool_use` and `tool_result` blocks. Subagents of any depth are in `<session>/subagents/agent-<name>.jsonl`.
 
 use std::collections::HashSet;
-use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -105,7 +104,7 @@ impl Feed for Claude {
             let places = [&folder, beside].map(|folder| folder.join(format!("agent-{name}.jsonl")));
             return places.into_iter().filter(|path| path.is_file()).take(1).collect();
         }
-        let all = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let all = files::paths_in(&folder);
         let free = all.filter(|path| path.extension().is_some_and(|ending| ending == "jsonl") && !taken.contains(path));
         free.filter(|path| was_started_by(path, spawn)).take(1).collect()
     }

@@ -11,7 +11,7 @@ use crate::agents::Variables;
 use crate::agents::history::{Head, History, Place, SessionTitles};
 use crate::agents::said::{self, Said};
 use crate::agents::tail::Tail;
-use crate::clock;
+use crate::clock::modified_ms;
 use crate::jsonl::{Json, JsonlFile, Object, holds, lines, marker, stop_if, with_record};
 
 /// How much of the end is searched for the folder of a session that began in another.
@@ -56,10 +56,9 @@ fn typed_command(content: Json) -> Option<Said> {
 impl History for Claude {
     /// A conversation moves into a worker under a new id, and only the old file's last line tells of that.
     fn moved_from(&self, transcript: &Path) -> Option<PathBuf> {
-        let written_ms = |path: &Path| Some(clock::unix_ms(path.metadata().ok()?.modified().ok()?));
-        let (id, moved_ms) = (transcript.file_stem()?.to_str()?, written_ms(transcript)?);
+        let (id, moved_ms) = (transcript.file_stem()?.to_str()?, modified_ms(transcript)?);
         let siblings = transcript.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
-        let mut recent = siblings.filter(|path| written_ms(path).is_some_and(|ms| (ms - moved_ms).abs() < MOVE_MS));
+        let mut recent = siblings.filter(|path| modified_ms(path).is_some_and(|ms| (ms - moved_ms).abs() < MOVE_MS));
         recent.find(|path| Tail::of(path).lines(&["continued-in"]).any(|line| line.text("/continuedInSessionId") == id))
     }
 

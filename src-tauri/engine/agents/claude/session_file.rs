@@ -24,8 +24,7 @@ impl SessionFile {
     }
 
     pub fn new(fields: Payload, path: &Path) -> Option<Self> {
-        let modified_ms = || Some(clock::unix_ms(path.metadata().ok()?.modified().ok()?));
-        Some(Self { written_ms: fields.0["statusUpdatedAt"].as_i64().or_else(modified_ms)?, fields })
+        Some(Self { written_ms: fields.0["statusUpdatedAt"].as_i64().or_else(|| clock::modified_ms(path))?, fields })
     }
 
     /// The file outlives a `kill -9`, so it may be that of an earlier process with this pid.

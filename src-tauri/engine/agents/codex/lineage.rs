@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::link::made_ms;
 use crate::files;
 use crate::jsonl::{JsonlFile, Prefix, lines, with_record};
 
@@ -20,18 +21,17 @@ pub fn stem(file_name: &str) -> Option<&str> {
     file_name.strip_suffix(".zst").unwrap_or(file_name).strip_suffix(".jsonl")
 }
 
-/// An id opens with the time at which it was made.
-fn time_in(id: &str) -> Option<Timestamp> {
-    Timestamp::from_millisecond(i64::from_str_radix(&id.get(..13)?.replace('-', ""), 16).ok()?).ok()
-}
-
 /// Finds a rollout among the same user's as `near`. It is filed under the day on which it began, in a zone that we do
 /// not know, unless it is archived.
 pub fn find(near: &Path, id: &str) -> Option<PathBuf> {
     let beside = files::folder_of(near);
     let home = beside.ancestors().nth(if beside.ends_with(ARCHIVE) { 1 } else { 4 }).unwrap_or(beside);
     let days = [0, -14, 14].into_iter().filter_map(|hours| {
-        let day = time_in(id)?.checked_add(SignedDuration::from_hours(hours)).ok()?.strftime("%Y/%m/%d");
+        let day = Timestamp::from_millisecond(made_ms(id)?)
+            .ok()?
+            .checked_add(SignedDuration::from_hours(hours))
+            .ok()?
+            .strftime("%Y/%m/%d");
         Some(home.join(SESSIONS).join(day.to_string()))
     });
     let folders = days.chain([beside.to_owned(), home.join(ARCHIVE)]);

@@ -72,7 +72,7 @@ impl Daemon for Codex {
 }
 
 /// A UUIDv7 begins with the millisecond at which it was made.
-fn made_ms(id: &str) -> Option<i64> {
+pub(super) fn made_ms(id: &str) -> Option<i64> {
     let digits = id.get(..13).filter(|_| id.get(13..15) == Some("-7"))?.replace('-', "");
     i64::from_str_radix(&digits, 16).ok()
 }

@@ -18,7 +18,7 @@ mod wiring;
 
 use std::path::{Path, PathBuf};
 
-use super::command_line::{flag_value, has_any, is_among, subcommand};
+use super::command_line::{flag_value, has_any, subcommand};
 use super::request::Request;
 use super::wiring::{Obstacle, Wire, WiringTarget};
 use super::{
@@ -92,7 +92,9 @@ impl Agent for Codex {
     fn role(&self, arguments: &[String]) -> Role {
         match subcommand(arguments, VALUED_FLAGS) {
             "app-server" => Role::Daemon,
-            word if is_among(word, UTILITIES) || has_any(arguments, &["-V", "--version", "-h", "--help"]) => {
+            word if crate::text::is_among(word, UTILITIES)
+                || has_any(arguments, &["-V", "--version", "-h", "--help"]) =>
+            {
                 Role::Headless
             }
             _ => Role::Interactive,
@@ -126,7 +128,8 @@ impl Agent for Codex {
     }
 
     fn request(&self, payload: &Payload) -> Option<Request> {
-        request::of_hook(payload)
+        // A hook has the session's folder, which may not be the one where the command would run.
+        Request::of_hook(payload, "")
     }
 
     fn unannounced_request(&self, facts: &Facts) -> Option<Request> {

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::agents::Payload;
 use crate::agents::request::Request;
 use crate::agents::tail::Tail;
 use crate::agents::tools::ToolCall;
@@ -14,11 +13,6 @@ use crate::status::{CallId, Facts};
 pub const SHELL_TOOL: &str = "Bash";
 pub const PATCH_TOOL: &str = "apply_patch";
 pub const QUESTION_TOOL: &str = "request_user_input";
-
-/// A hook has the session's folder, which may not be the one where the command would run.
-pub fn of_hook(payload: &Payload) -> Option<Request> {
-    Some(Request::of_call(payload.0["tool_name"].as_str()?, payload.0.get("tool_input")?, ""))
-}
 
 /// The plan above the menu "Implement this plan?", which is the tab's own and no request of the daemon's.
 pub fn plan(facts: &Facts) -> Option<Request> {

@@ -25,7 +25,7 @@ pub fn read(folder: &Path, running: &Running, facts: &Facts) -> Option<Reading> 
     let fit = |name: Name| if name.is_by_user { text::headline(&name.text) } else { name_of_prompt(&name.text) };
     let title = name(&path).map(fit).unwrap_or_default();
     let started_ms = running.process.id.started_ms();
-    let (report, mut traces) = if modified_ms(&path) < Some(started_ms) {
+    let (report, mut traces) = if clock::modified_ms(&path) < Some(started_ms) {
         // Copilot writes nothing to a new or resumed session's log before the first prompt.
         (Some(Report { state: Reported::Interrupted, ms: started_ms }), Vec::new())
     } else {
@@ -57,7 +57,7 @@ fn session_id(folder: &Path, running: &Running, facts: &Facts) -> Option<String>
     // A lock outlives a `kill -9`, so it may be that of an earlier process with this pid.
     let locked_ms = |id: &str| {
         let lock = is_session_id(id).then(|| session_folder(folder, id).join(format!("inuse.{}.lock", process.pid)))?;
-        modified_ms(&lock).filter(|&ms| ms >= process.started_ms() - START_SKEW_MS)
+        clock::modified_ms(&lock).filter(|&ms| ms >= process.started_ms() - START_SKEW_MS)
     };
     let known = Some(facts.session_id()).filter(|id| facts.hooks.heard_at.is_some() && is_session_id(id));
     let newest = || {
@@ -79,10 +79,6 @@ fn session_folder(folder: &Path, id: &str) -> PathBuf {
 
 fn open_sessions(folder: &Path) -> Value {
     files::read_json(&folder.join(OPEN_SESSIONS)).unwrap_or_default()
-}
-
-fn modified_ms(path: &Path) -> Option<i64> {
-    path.metadata().and_then(|about| about.modified()).map(clock::unix_ms).ok()
 }
 
 pub struct Name {

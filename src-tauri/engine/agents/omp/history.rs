@@ -1,6 +1,5 @@
 //! pi's format, with the title on the first line. Each profile has its own sessions, and they may be in an XDG folder.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Omp, PROFILE_VARIABLE, PROFILES, root};
@@ -8,6 +7,7 @@ use crate::agents::Variables;
 use crate::agents::history::{Head, History, Place, SessionVariable, data_home};
 use crate::agents::pi::{self, Pi};
 use crate::agents::said::Said;
+use crate::files;
 use crate::jsonl::Object;
 
 /// Where `omp config init-xdg` puts the data of this settings folder. A folder of the user's choosing keeps its own.
@@ -33,7 +33,7 @@ impl History for Omp {
 
     fn profile_folders(&self, home: &Path, variable: Variables) -> Vec<PathBuf> {
         let root = root(home, variable);
-        let named = fs::read_dir(root.join(PROFILES)).into_iter().flatten().flatten().map(|profile| profile.path());
+        let named = files::paths_in(&root.join(PROFILES));
         named.chain([root.clone()]).map(|profile| profile.join("agent")).collect()
     }
 

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use similar::{Algorithm, DiffTag};
 
 use super::{Question, Request, RequestDetail, RequestKind, TextForm};
+use crate::agents::Payload;
 use crate::agents::tools::readable_name;
 
 /// After this a diff is still right, but not the shortest.
@@ -59,6 +60,11 @@ impl Request {
             request.folder = fields.take(&["workdir", "cwd"]).unwrap_or_else(|| cwd.to_owned());
         }
         Self { details: fields.details(), ..request }
+    }
+
+    /// The call that a hook tells of.
+    pub fn of_hook(payload: &Payload, cwd: &str) -> Option<Self> {
+        Some(Self::of_call(payload.0["tool_name"].as_str()?, payload.0.get("tool_input")?, cwd))
     }
 
     /// `files` has a heading and a unified diff for each. The lines above a diff's first hunk only repeat its path.

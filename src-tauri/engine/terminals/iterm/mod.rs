@@ -19,7 +19,7 @@ use crate::{Result, files, refusal};
 pub const KIND: Kind = Kind {
     variables: &["ITERM_SESSION_ID"],
     tab_variables: &["ITERM_SESSION_ID"],
-    features: &[Feature::Color, Feature::Badge, Feature::Layout, Feature::FrontConsent],
+    features: &[Feature::Color, Feature::Layout, Feature::FrontConsent],
     bundle_id: Some(BUNDLE_ID),
     launch: Some(Launch::new::<Iterm>("iterm2", 10, Needs::MacApp("iTerm"))),
     scripts: scripts::ALL,

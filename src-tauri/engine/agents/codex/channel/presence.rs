@@ -59,8 +59,8 @@ impl Presence {
     /// This is certain, where the rest of [`Self::check`] only suspects.
     pub fn has_left(&self) -> bool {
         let own_lock = self.folder.join(LIVE_THREADS).join(format!("{}.lock", self.thread));
-        let opened_ms = own_lock.metadata().and_then(|about| about.modified()).map(clock::unix_ms);
-        self.tab.id.alive().is_none() || !opened_ms.is_ok_and(|ms| ms <= self.prompted_ms)
+        let opened_ms = clock::modified_ms(&own_lock);
+        self.tab.id.alive().is_none() || opened_ms.is_none_or(|ms| ms > self.prompted_ms)
     }
 
     pub fn check(&self) -> Possible {
