@@ -6,6 +6,8 @@ const DISC = "M6.8 10a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0";
 const RING = "M6 10a4 4 0 1 0 8 0a4 4 0 1 0-8 0";
 const DIAMOND = "M8.6 2.6a2 2 0 0 1 2.8 0l6 6a2 2 0 0 1 0 2.8l-6 6a2 2 0 0 1-2.8 0l-6-6a2 2 0 0 1 0-2.8z";
 const OCTAGON = "M6.8 2.2h6.4l4.6 4.6v6.4l-4.6 4.6H6.8l-4.6-4.6V6.8z";
+const DIAMOND_HALO = "M6.5.8a5 5 0 0 1 7 0l5.7 5.7a5 5 0 0 1 0 7l-5.7 5.7a5 5 0 0 1-7 0L.8 13.5a5 5 0 0 1 0-7z";
+const ROUND_HALO = "M-1.5 10a11.5 11.5 0 1 0 23 0a11.5 11.5 0 1 0-23 0";
 
 /** @type {Record<Mark, Record<string, string>>} Each layer is a class and its path, from the bottom up. */
 const SHAPES = {
@@ -42,13 +44,13 @@ export function drawDot(dot, { mark, color, ink, stopped, urgent }) {
   if (dot.dataset.look === look) return;
   dot.dataset.look = look;
   dot.classList.add("dot");
-  dot.classList.toggle("urgent", urgent);
   dot.classList.toggle("stopped", stopped);
   dot.style.setProperty("--color", color);
   dot.style.setProperty("--mark", ink);
   const picture = svg("svg", { viewBox: "0 0 20 20", "aria-hidden": "true" });
   const layers = Object.entries(SHAPES[mark]);
   if (stopped) layers[0] = ["stop", OCTAGON];
+  if (urgent) layers.unshift(["halo", stopped ? ROUND_HALO : DIAMOND_HALO]);
   picture.append(...layers.map(([name, d]) => svg("path", { class: name, d })));
   dot.replaceChildren(picture);
 }
