@@ -66,7 +66,7 @@ pictures:
 	cargo build --workspace --locked --bins --examples
 	scripts/isolated scripts/pictures
 
-# About forty minutes. `make bench ONLY=commands` runs one part.
+# About fifty minutes. `make bench ONLY=commands` runs one part.
 # ORIGINAL names the benchmark that comes with terminal_status.py, which runs that program in a sandbox of its own.
 bench:
 	@scripts/setup bench

@@ -60,12 +60,13 @@ pub fn working_tabs(sandbox: &Sandbox, count: usize) -> Vec<(Tab, StandIn)> {
     (0..count).map(|_| working_tab(sandbox)).collect()
 }
 
-/// Leaves a long history, and an offer to restore some of it in the folders where other sessions now run.
+/// Leaves a long history, and an offer to restore some of it in the folders where other sessions now run. One offered
+/// session had no transcript when it was saved, so the history must be searched for it.
 pub fn offer_to_restore(sandbox: &Sandbox) {
     let cwd = &sandbox.project;
     let line = json!({"type": "user", "cwd": cwd, "message": {"content": "hello"}});
     (0..PAST_SESSIONS).for_each(|id| _ = sandbox.write(format!(".claude/projects/p/{id}.jsonl"), format!("{line}\n")));
-    let tab = |id: usize| json!({"panes": [{"cwd": cwd, "agent": "claude", "session_id": id.to_string(), "dotbar": {"has_transcript": true}}]});
+    let tab = |id: usize| json!({"panes": [{"cwd": cwd, "agent": "claude", "session_id": id.to_string(), "dotbar": {"has_transcript": id > 0}}]});
     sandbox.write(".config/itermsnap/snaps/last-desk.json", json!(Vec::from_iter((0..TABS).map(tab))).to_string());
     sandbox.write(sandbox.state().join("snapshots/offered"), "{}");
 }

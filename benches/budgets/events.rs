@@ -11,7 +11,8 @@ use crate::report::Report;
 use crate::screen::Screen;
 use crate::usage::Usage;
 
-const EVENTS: u32 = 300;
+/// Both spans end within the host's first minute, after which it repaints and saves every tab, with events or without.
+const EVENTS: u32 = 220;
 const GAP: Duration = Duration::from_millis(100);
 
 /// Returns the milliseconds of CPU for each event, beyond what the host uses at rest over as long a time.

@@ -6,7 +6,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use dotbar_rig::events::*;
-use dotbar_rig::{Sandbox, StandIn, Tab};
+use dotbar_rig::{Sandbox, StandIn, Tab, wait_until};
 use serde_json::json;
 
 use crate::app;
@@ -72,10 +72,12 @@ fn measure_opening(report: &mut Report, screen: &Screen, display: &Display, agen
     let (inbox, focus) = (screen.rect(INBOX), display.focus());
     let dots = Rect { width: 40, height: 150, ..inbox };
     let open = |_| {
-        sleep(STILL);
-        time(display, &[Key::Escape], || !shows_need(&display.look(dots)));
-        // The list has changed since the Inbox last showed it.
+        // The need is new to the Inbox, so its last picture cannot pass for the next.
         agent.hook(bash("PostToolUse", "make"));
+        wait_until("the need to go", || !shows_need(&display.look(dots)));
+        sleep(STILL);
+        time(display, &[Key::Escape], || display.focus() != focus);
+        sleep(STILL);
         agent.hook(permission("make"));
         sleep(GUARDED);
         time(display, &shortcut, || display.focus() == focus && shows_need(&display.look(dots)))

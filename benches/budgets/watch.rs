@@ -21,7 +21,8 @@ pub fn measure(report: &mut Report, rest: Duration) {
     let usage = Usage::of(&watch);
     let (cpu, megabytes) = (usage.cpu(rest), usage.megabytes("Rss"));
     report.at_most("status watch, idle: CPU", cpu, 0.1, "%", "");
-    report.at_most("status watch, idle: resident memory", megabytes, 12.0, "MB", "");
+    let detail = format!("{:.1} MB of it is not from a file", usage.megabytes("Anonymous"));
+    report.at_most("status watch, idle: resident memory", megabytes, 12.0, "MB", &detail);
 
     drop(watch);
     crowd::offer_to_restore(&sandbox);

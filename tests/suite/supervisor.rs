@@ -129,6 +129,9 @@ fn equal_names_get_the_branch_or_a_number() {
         || tabs.each_ref().map(|(tab, _)| tab.shows("tab")),
         ["🟢 demo-project", "🟢 demo-project (fix/login)", "🟢 demo-project 2"],
     );
+    std::fs::write(head, "ref: refs/heads/other\n").unwrap();
+    tabs[1].1.hook(event("UserPromptSubmit", json!({"cwd": sandbox.home.join("other/demo-project")})));
+    wait_eq(|| tabs[1].0.shows("tab"), "🟢 demo-project (other)");
 }
 
 #[test]

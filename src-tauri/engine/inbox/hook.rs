@@ -15,8 +15,10 @@ use crate::{Engine, clock};
 
 /// A supervisor that has hung holds a hook up for no longer than this at each step.
 const TIMEOUT: Duration = Duration::from_millis(250);
-/// The supervisor ends the wait when the dialog closes. In case it has hung, the hook looks for itself this often.
-const OWN_LOOK: Duration = Duration::from_millis(1500);
+/// The supervisor ends the wait when the dialog closes. In case it has hung, the hook looks for itself after this long,
+/// and then ever more seldom: a hook that outlives its dialog holds nothing up, and dozens may wait for hours.
+const FIRST_LOOK: Duration = Duration::from_millis(1500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(600);
 
 /// Does nothing unless the event is a dialog and a supervisor listens. With `may_wait`, it stays until the dialog is
 /// over, and prints the decision if the user gave one in the Inbox.
@@ -46,10 +48,12 @@ fn request_in(agent: &dyn Agent, payload: &[u8]) -> Option<Request> {
 
 fn await_decision(engine: &Engine, mut connection: Connection, is_open: impl Fn() -> bool) -> io::Result<()> {
     connection.read::<Outcome<()>>()?.map_err(io::Error::other)?;
-    while !connection.is_ready(OWN_LOOK) {
+    let mut pause = FIRST_LOOK;
+    while !connection.is_ready(pause) {
         if !is_open() {
             return Ok(());
         }
+        pause = LONGEST_PAUSE.min(pause * 4);
     }
     let Delivery { id, until_ms, message } = connection.read()?;
     if clock::now().ms > until_ms {

@@ -71,6 +71,9 @@ impl Supervisor {
         if is_rearranged {
             self.take_stock();
         }
+        // A file that is replaced loses its watch.
+        self.schedule.is_watching_due |=
+            reread.iter().any(|tty| self.tabs.get(tty).is_some_and(|tab| tab.title_file.is_some()));
         self.inbox.as_ref().inspect(|inbox| inbox.sweep(self.tabs.values().map(|tab| &tab.session)));
         Some(self.update(&reread, is_rearranged))
     }
@@ -109,7 +112,7 @@ impl Supervisor {
     fn reread(&mut self, stale: &mut Stale) {
         let names = |tabs: &BTreeMap<Tty, Followed>, ttys: &BTreeSet<Tty>| {
             let facts = ttys.iter().filter_map(|tty| Some(&tabs.get(tty)?.session.facts));
-            facts.map(|facts| facts.is_told_apart().then(|| facts.name())).collect::<Option<Vec<_>>>()
+            Vec::from_iter(facts.map(|facts| (facts.name(), facts.branch.clone(), facts.is_told_apart())))
         };
         let before = names(&self.tabs, &stale.tabs);
         stale.owners = stale.owners || !self.reread_tabs(&stale.tabs);
@@ -120,12 +123,14 @@ impl Supervisor {
         if stale.owners || stale.tabless || !self.tabless.is_empty() {
             self.tabless = sessions::tabless(&self.engine, self.tabs.values().map(|tab| &tab.session));
         }
-        // Telling sessions apart reads the name of every one.
-        if !stale.owners && before.is_some() && before == names(&self.tabs, &stale.tabs) {
+        // Telling sessions apart reads the name of every one. A suffix may be a branch.
+        if !stale.owners && self.are_told_apart && before == names(&self.tabs, &stale.tabs) {
             return;
         }
         let names: Vec<_> = self.tabs.values().map(|tab| tab.session.facts.name()).collect();
         tell_apart(&self.engine, self.tabs.values_mut().map(|tab| &mut tab.session));
+        let are_told_apart = self.sessions().all(|session| session.tty.is_none() || session.facts.is_told_apart());
+        self.are_told_apart = are_told_apart;
         let renamed = self.tabs.values().zip(names).filter(|(tab, before)| tab.session.facts.name() != *before);
         stale.tabs.extend(renamed.map(|(renamed, _)| renamed.tab.tty.clone()));
     }

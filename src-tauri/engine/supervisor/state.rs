@@ -60,6 +60,8 @@ pub(super) struct Supervisor {
     /// Tabs whose reset did not get through.
     pub unreleased: BTreeSet<Tty>,
     pub roster: Roster,
+    /// It is false while a name could not be claimed.
+    pub are_told_apart: bool,
     pub slots: Slots,
     pub meters: Meters,
     pub offer: Option<Offer>,
@@ -94,6 +96,7 @@ impl Supervisor {
             copies: RecordCopies::default(),
             unreleased: BTreeSet::new(),
             roster: Roster::default(),
+            are_told_apart: false,
             slots: Slots::default(),
             meters: Meters::default(),
             offer: None,

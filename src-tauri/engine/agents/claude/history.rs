@@ -57,7 +57,7 @@ impl History for Claude {
     /// A conversation moves into a worker under a new id, and only the old file's last line tells of that.
     fn moved_from(&self, transcript: &Path) -> Option<PathBuf> {
         let (id, moved_ms) = (transcript.file_stem()?.to_str()?, modified_ms(transcript)?);
-        let siblings = transcript.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
+        let siblings = crate::files::paths_in(transcript.parent()?);
         let mut recent = siblings.filter(|path| modified_ms(path).is_some_and(|ms| (ms - moved_ms).abs() < MOVE_MS));
         recent.find(|path| Tail::of(path).lines(&["continued-in"]).any(|line| line.text("/continuedInSessionId") == id))
     }

@@ -18,6 +18,8 @@ use crate::scenes::SCENES;
 const DESKTOP: [&str; 6] =
     ["DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "GTK_THEME"];
 const WELCOME: &str = "Ctrl+Alt+P opens the Inbox, and a dot leads to its window. Ctrl-B then D ends the demo.";
+/// Scenes begin in turn, so that the queue has the same order each time.
+const STAGGER: std::time::Duration = std::time::Duration::from_millis(300);
 
 fn main() {
     let count = std::env::args().nth(1).map_or(SCENES.len(), |count| count.parse().expect("the number of sessions"));
@@ -35,8 +37,11 @@ fn main() {
     let cast: Vec<_> =
         scenes.map(|(index, scene)| (Actor::enter(&sandbox, &tmux, scene, index, &is_over), scene)).collect();
     std::thread::scope(|scope| {
-        for (actor, scene) in cast {
-            scope.spawn(move || (scene.play)(&actor).and_then(|()| actor.take_prompts()));
+        for (index, (actor, scene)) in cast.into_iter().enumerate() {
+            scope.spawn(move || {
+                std::thread::sleep(STAGGER * (index % SCENES.len()) as u32);
+                (scene.play)(&actor).and_then(|()| actor.take_prompts())
+            });
         }
         if std::io::stdin().is_terminal() {
             tmux.run(&["send-keys", "-t", "main:0", "-l", WELCOME]);
