@@ -112,7 +112,7 @@ impl Ssh {
         Ok(Plan {
             words: [&words[..1], &options, &words[1..self.command], &preamble, &command].concat(),
             afterwards: self.cancel(&words[0], &forwards),
-            round_trip: Some(round_trip.clone().into()),
+            round_trip: Some(round_trip.into()),
             ..Plan::default()
         })
     }

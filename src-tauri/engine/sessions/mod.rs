@@ -138,6 +138,12 @@ impl Session {
 
 /// Every live session: those in tabs by tty, then those that no tab shows, then the suspended ones.
 pub fn all(engine: &Engine) -> Vec<Session> {
+    let mut sessions = with_closed(engine);
+    sessions.retain(|session| !session.facts.is_closed());
+    sessions
+}
+
+fn with_closed(engine: &Engine) -> Vec<Session> {
     // Each session is read while the kernel still lists processes, which takes as long.
     let mut sessions = Vec::new();
     let tabs = engine.owners().tabs_among(process::on_terminals_as_they_come(), |running| {
@@ -155,7 +161,6 @@ pub fn all(engine: &Engine) -> Vec<Session> {
     let is_launcher =
         |parent: &&Session| suspended.iter().any(|child| engine.owners().launches(&parent.owner, &child.owner));
     sessions.extend(suspended.iter().filter(|session| !is_launcher(session)).cloned());
-    sessions.retain(|session| !session.facts.is_closed());
     sessions
 }
 
@@ -168,12 +173,14 @@ pub fn awake(engine: &Engine) -> Vec<Session> {
 
 /// The sessions of this machine. What a remote one says of itself must never become a path or a command here.
 pub fn local(engine: &Engine) -> Vec<Session> {
-    all(engine).into_iter().filter(|session| !session.owner.agent.is_remote()).collect()
+    local_and_wraps(engine).0
 }
 
-/// Each tab's `wrap`, also while no agent runs behind it.
-pub fn wraps(engine: &Engine) -> Vec<Session> {
-    let tabs = engine.owners().tabs().into_iter().filter(|tab| tab.owner.agent.is_remote());
-    let is_open = |session: &Session| session.facts.remote.as_ref().is_some_and(|remote| !remote.has_ended);
-    tabs.map(|tab| of_tab(engine, &tab)).filter(is_open).collect()
+/// [`local`], and each tab's `wrap`, also while no agent runs behind it.
+pub fn local_and_wraps(engine: &Engine) -> (Vec<Session>, Vec<Session>) {
+    let mut local = with_closed(engine);
+    let is_open = |wrap: &Session| wrap.tab().is_some() && wrap.facts.remote.as_ref().is_some_and(|its| !its.has_ended);
+    let wraps = local.extract_if(.., |session| session.owner.agent.is_remote()).filter(is_open).collect();
+    local.retain(|session| !session.facts.is_closed());
+    (local, wraps)
 }

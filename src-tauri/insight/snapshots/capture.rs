@@ -127,13 +127,13 @@ fn pane_of_wrap(wrap: &Session) -> Option<SavedPane> {
 
 /// Returns a pane for each session. One without a tab, such as a suspended one, counts if it can be resumed.
 pub fn sessions(engine: &Engine) -> Vec<SavedPane> {
-    let running = sessions::local(engine);
+    let (running, wraps) = sessions::local_and_wraps(engine);
     // A restore must find these sessions when their agents are no longer there to show where they are.
     history::note_places(engine, &running);
     let panes = running.iter().map(|session| pane_of(engine, session));
     let (in_tabs, mut others): (Vec<_>, Vec<_>) = panes.partition(|pane| pane.identity.tty.is_some());
     others.retain(|pane| pane.session_id.is_some() && !in_tabs.iter().any(|other| other.is_same_session(pane)));
-    [in_tabs, sessions::wraps(engine).iter().filter_map(pane_of_wrap).collect(), others].concat()
+    [in_tabs, wraps.iter().filter_map(pane_of_wrap).collect(), others].concat()
 }
 
 fn pane_of_client(client: &AttachedClient) -> SavedPane {

@@ -110,8 +110,11 @@ impl<'a> StandIns<'a> {
     pub fn find(engine: &Engine, layout: &Layout, sessions: &'a [Session]) -> Self {
         let is_named = |id| layout.panes().any(|pane| pane.session_id.as_deref() == Some(id));
         let running = sessions.iter().filter(|session| !session.id().is_some_and(is_named)).collect();
-        let wraps =
-            if layout.panes().any(|pane| pane.destination.is_some()) { sessions::wraps(engine) } else { Vec::new() };
+        let wraps = if layout.panes().any(|pane| pane.destination.is_some()) {
+            sessions::local_and_wraps(engine).1
+        } else {
+            Vec::new()
+        };
         Self { running, starting: launch::starting_afresh(engine, sessions), wraps }
     }
 
