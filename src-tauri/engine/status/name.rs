@@ -187,6 +187,12 @@ impl Facts {
         self.plain_name() == self.naming.suffixed_name
     }
 
+    /// Whether its suffix is a branch that it has left.
+    pub fn names_another_branch(&self) -> bool {
+        let named = self.naming.suffix.strip_prefix(" (").and_then(|rest| rest.strip_suffix(')'));
+        named.is_some_and(|branch| branch != self.branch)
+    }
+
     pub fn set_suffix(&mut self, suffix: &str) {
         (self.naming.suffixed_name, self.naming.suffix) = (self.plain_name(), suffix.to_owned());
     }

@@ -112,7 +112,7 @@ impl Supervisor {
     fn reread(&mut self, stale: &mut Stale) {
         let names = |tabs: &BTreeMap<Tty, Followed>, ttys: &BTreeSet<Tty>| {
             let facts = ttys.iter().filter_map(|tty| Some(&tabs.get(tty)?.session.facts));
-            Vec::from_iter(facts.map(|facts| (facts.name(), facts.branch.clone(), facts.is_told_apart())))
+            Vec::from_iter(facts.map(|facts| (facts.name(), facts.is_told_apart())))
         };
         let before = names(&self.tabs, &stale.tabs);
         stale.owners = stale.owners || !self.reread_tabs(&stale.tabs);
@@ -123,8 +123,10 @@ impl Supervisor {
         if stale.owners || stale.tabless || !self.tabless.is_empty() {
             self.tabless = sessions::tabless(&self.engine, self.tabs.values().map(|tab| &tab.session));
         }
-        // Telling sessions apart reads the name of every one. A suffix may be a branch.
-        if !stale.owners && self.are_told_apart && before == names(&self.tabs, &stale.tabs) {
+        // Telling sessions apart reads the name of every one.
+        let has_old_branch = |tty| self.tabs.get(tty).is_some_and(|tab| tab.session.facts.names_another_branch());
+        let are_settled = self.are_told_apart && !stale.tabs.iter().any(has_old_branch);
+        if !stale.owners && are_settled && before == names(&self.tabs, &stale.tabs) {
             return;
         }
         let names: Vec<_> = self.tabs.values().map(|tab| tab.session.facts.name()).collect();
